@@ -1,0 +1,3 @@
+"""Everything MineRisk does, free of Qt."""
+
+__version__ = "1.0.0"

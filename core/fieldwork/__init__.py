@@ -1,0 +1,1 @@
+"""Field packs, merging and withdrawal."""

@@ -1,0 +1,64 @@
+"""Writing a file so that a failure leaves the earlier one whole."""
+
+import errno
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from core.errors import MineRiskError
+
+STUDY_SUFFIX = ".minerisk"
+PACK_SUFFIX = ".mrpack"
+RETURN_SUFFIX = ".mrreturn"
+
+
+class FileError(MineRiskError):
+    """The system refused to read or write a file."""
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of `path` once the block has written it.
+
+    Every output goes through here, so none can replace a study.
+    """
+    if path.suffix.lower() == STUDY_SUFFIX or path.resolve().suffix.lower() == STUDY_SUFFIX:
+        raise FileError(f"{path.name} is the name of a study. Choose another name for the output.")
+    with staging(path) as scratch:
+        yield scratch
+
+
+@contextmanager
+def staging(path: Path) -> Iterator[Path]:
+    """`replacing` without its guard, for the code that creates and restores studies."""
+    scratch = path.with_name(f".{secrets.token_hex(4)}.part{path.suffix}")
+    try:
+        scratch.touch(exist_ok=False)
+        yield scratch
+        with scratch.open("r+b") as written:
+            os.fsync(written.fileno())
+        scratch.replace(path)
+    except OSError as error:
+        raise write_error(error, path) from error
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
+
+
+def write_error(error: OSError, path: Path) -> FileError:
+    """Say in plain words why `path` could not be written."""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        cause = "the disk is full. Free some space and try again"
+    elif isinstance(error, FileNotFoundError | NotADirectoryError):
+        cause = f"the folder {path.parent} does not exist"
+    elif path.is_dir():
+        cause = "it is a folder. Give the name of a file"
+    elif isinstance(error, PermissionError) and path.exists():
+        cause = "it is open in another program, such as Excel, or read-only. Close it and try again"
+    elif isinstance(error, PermissionError) or error.errno == errno.EROFS:
+        cause = "the folder is read-only. Choose another folder"
+    else:
+        cause = error.strerror or str(error)
+    return FileError(f"{path.name} could not be written: {cause}.")

@@ -1,0 +1,1 @@
+"""Incidents, and the models that predict their outcome from a narrative."""

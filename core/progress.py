@@ -1,0 +1,70 @@
+"""The one object through which long work reports progress and learns of a cancel."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass
+from typing import Any
+
+
+class Cancelled(Exception):
+    """The user stopped the work. Raised inside it, so that its transaction rolls back."""
+
+
+@dataclass(frozen=True)
+class Update:
+    """How far the whole job has come."""
+
+    fraction: float
+    message: str
+    seconds_left: float | None
+    partial: Any = None
+    """A result so far that a view may draw, such as a convergence curve."""
+
+
+class Progress:
+    """Progress and cancel for one job. Safe to use from any thread."""
+
+    def __init__(self, listener: Callable[[Update], None] | None = None) -> None:
+        self._listener = listener
+        self._cancelled = threading.Event()
+        self._started = time.monotonic()
+        self._start, self._width = 0.0, 1.0
+        self._message = ""
+
+    def part(self, start: float, end: float, message: str = "") -> Progress:
+        """The progress of a step whose 0 to 1 spans `start` to `end` of this one."""
+        step = copy(self)
+        step._start = self._start + start * self._width
+        step._width = (end - start) * self._width
+        step._message = message or self._message
+        return step
+
+    def report(self, fraction: float, message: str = "", partial: Any = None) -> None:
+        """Tell the listener how far this step is; raise `Cancelled` if the user has stopped it."""
+        self.check()
+        if self._listener is None:
+            return
+        done = self._start + fraction * self._width
+        elapsed = time.monotonic() - self._started
+        left = elapsed * (1 - done) / done if done > 0.02 and elapsed > 1 else None
+        self._listener(Update(done, message or self._message, left, partial))
+
+    def check(self) -> None:
+        """Raise `Cancelled` if the user has stopped the work."""
+        if self._cancelled.is_set():
+            raise Cancelled
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    @property
+    def cancelled(self) -> bool:
+        return self._cancelled.is_set()
+
+
+SILENT = Progress()
+"""The default for callers that neither watch nor cancel."""

@@ -1,0 +1,1 @@
+"""Risk-tolerance models: the swarm, the forest, training, checking and scoring."""

@@ -1,0 +1,1 @@
+"""The encrypted study file: opening, schema, migrations and backups."""

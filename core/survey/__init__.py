@@ -1,0 +1,1 @@
+"""The questionnaire, its interviews, sampling and quality flags."""

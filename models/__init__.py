@@ -1,0 +1,1 @@
+"""The starter injury model and its model card."""
