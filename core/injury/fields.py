@@ -1,0 +1,180 @@
+"""The incident frame: its columns, where MSHA keeps each, and what its codes mean.
+
+Codes are zero-padded text as MSHA writes them. A mine's own register may use its own wording
+instead, which is kept in lower case and learned like any other code.
+"""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache
+from importlib.resources import files
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Field:
+    """Something about an incident that an officer may know on the day.
+
+    A time is held as minutes after midnight, and experience as years.
+    """
+
+    name: str
+    label: str
+    msha_column: str
+    kind: Literal["code", "time", "years"] = "code"
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """The plain label of each of MSHA's codes."""
+        return _code_book().get(self.name, {})
+
+    def describe(self, code: str) -> str:
+        return self.labels.get(code) or _sentence_case(code)
+
+    def code_for(self, text: str) -> str | None:
+        """MSHA's code for a code or label as typed; other wording stands for itself."""
+        return _code_for(self.name, text)
+
+
+FIELDS = {
+    field.name: field
+    for field in (
+        Field("body_part", "Body part", "INJ_BODY_PART_CD"),
+        Field("nature", "Nature of injury", "NATURE_INJURY_CD"),
+        Field("accident_type", "Accident type", "ACCIDENT_TYPE_CD"),
+        Field("subunit", "Part of the mine", "SUBUNIT_CD"),
+        Field("mine_type", "Coal or metal", "COAL_METAL_IND"),
+        Field("classification", "Classification", "CLASSIFICATION_CD"),
+        Field("activity", "Activity", "ACTIVITY_CD"),
+        Field("injury_source", "Source of injury", "INJURY_SOURCE_CD"),
+        Field("occupation", "Occupation", "OCCUPATION_CD"),
+        Field("mine", "Mine", "MINE_ID"),
+        Field("accident_time", "Time of accident", "ACCIDENT_TIME", "time"),
+        Field("shift_start", "Start of shift", "SHIFT_BEGIN_TIME", "time"),
+        Field("total_experience", "Years in mining", "TOT_EXPER", "years"),
+        Field("mine_experience", "Years at this mine", "MINE_EXPER", "years"),
+        Field("job_experience", "Years in this job", "JOB_EXPER", "years"),
+    )
+}
+
+# Only the narrative and FIELDS may feed a model: the rest names the case or follows from its end.
+MSHA_COLUMNS = {
+    "document_no": "DOCUMENT_NO",
+    "date": "ACCIDENT_DT",
+    "narrative": "NARRATIVE",
+    "outcome": "DEGREE_INJURY_CD",
+    "days_lost": "DAYS_LOST",
+    "days_restricted": "DAYS_RESTRICT",
+    **{field.name: field.msha_column for field in FIELDS.values()},
+}
+COLUMNS = tuple(MSHA_COLUMNS)
+
+OUTCOMES = {
+    "00": "Accident without injury",
+    "01": "Death",
+    "02": "Permanent disability",
+    "03": "Days away",
+    "04": "Days away and restricted duty",
+    "05": "Restricted duty only",
+    "06": "Treated, no time lost",
+    "07": "Occupational illness",
+    "08": "Natural causes",
+    "09": "Injury to a non-employee",
+    "10": "First aid or other",
+}
+
+
+class Severity(IntEnum):
+    """How grave an outcome is, on one scale for MSHA's codes and a register's own names."""
+
+    NO_TIME_LOST = 0
+    RESTRICTED = 1
+    TIME_LOST = 2
+    PERMANENT = 3
+    DEATH = 4
+
+
+_MSHA_SEVERITY = {
+    "01": Severity.DEATH,
+    "02": Severity.PERMANENT,
+    "03": Severity.TIME_LOST,
+    "04": Severity.TIME_LOST,
+    "05": Severity.RESTRICTED,
+}
+
+# The first match decides, so "non-fatal" and "no lost time" come before what they negate.
+_OWN_SEVERITY = (
+    (r"\bno[nt]?[ -]?(fatal|permanent|serious)", None),
+    (r"\b(no[nt]?|without)[ -]?(lost|loss|time|days|lti|report)", Severity.NO_TIME_LOST),
+    (r"fatal|death|died|killed", Severity.DEATH),
+    (r"serious|permanent|major|severe|grievous", Severity.PERMANENT),
+    (r"reportable|lost[ -](time|work|day)|time[ -]lost|days away|\blti\b", Severity.TIME_LOST),
+    (r"restricted|light duty|\brw[ci]\b", Severity.RESTRICTED),
+    (r"minor|slight|first[ -]?aid|medical treatment|\b(mt|fa)[ci]\b", Severity.NO_TIME_LOST),
+)
+
+
+def outcome_code(text: str) -> str | None:
+    """MSHA's code for an outcome as typed; a register's own name stands for itself."""
+    return _code_for("outcome", text)
+
+
+def outcome_name(code: str) -> str:
+    return OUTCOMES.get(code) or _sentence_case(code)
+
+
+def is_injury(code: str) -> bool:
+    """Whether an employee was hurt, which makes the incident a case to learn from."""
+    return code not in ("00", "09", "near miss", "near-miss", "no injury", "dangerous occurrence")
+
+
+def severity(code: str) -> Severity | None:
+    """Where an outcome stands, or None for an own name that does not tell."""
+    if code in OUTCOMES:
+        return _MSHA_SEVERITY.get(code, Severity.NO_TIME_LOST)
+    return next((level for pattern, level in _OWN_SEVERITY if re.search(pattern, code)), None)
+
+
+def loses_time(code: str) -> bool:
+    """Whether the worker is lost to the mine for a day or more.
+
+    The days recorded cannot say: they are blank for deaths and for many open cases.
+    """
+    return (severity(code) or 0) >= Severity.TIME_LOST
+
+
+def is_severe(code: str) -> bool:
+    """Whether the outcome is death or permanent disability; in a register, fatal or serious."""
+    return (severity(code) or 0) >= Severity.PERMANENT
+
+
+@cache
+def _code_book() -> dict[str, dict[str, str]]:
+    return tomllib.loads(files("resources").joinpath("injury_codes.toml").read_text("utf-8"))
+
+
+@cache
+def _spellings(column: str) -> dict[str, str]:
+    labels = OUTCOMES if column == "outcome" else _code_book().get(column, {})
+    # A register that says "death" beside "minor" is using its own names, not one of MSHA's.
+    named = {label.lower(): code for code, label in labels.items() if label != OUTCOMES["01"]}
+    return named | {_unpadded(code.lower()): code for code in labels}
+
+
+def _code_for(column: str, text: str) -> str | None:
+    wording = " ".join(text.lower().split())
+    if wording in ("", "?", "no value found"):
+        return None
+    return _spellings(column).get(_unpadded(wording), wording)
+
+
+def _unpadded(wording: str) -> str:
+    """A number as it survives a spreadsheet: 04, 4 and 4.0 are one code."""
+    number = re.fullmatch(r"0*(\d+)(\.0*)?", wording)
+    return number[1] if number else wording
+
+
+def _sentence_case(wording: str) -> str:
+    return wording[:1].upper() + wording[1:]
