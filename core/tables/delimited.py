@@ -1,0 +1,106 @@
+"""Rows from text whose cells are set apart by commas, semicolons, tabs or pipes."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import deque
+from collections.abc import Iterator
+from functools import cache
+
+from charset_normalizer import from_bytes
+
+from core.tables import limits
+from core.tables.errors import TableError, TooLarge
+
+SEPARATORS = ",;\t|"
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+_FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
+_TEXT_FORMULA = re.compile(r'="([^"]*)"')
+
+
+def guarded(text: str) -> str:
+    """The text with an apostrophe before it, if a spreadsheet would run it as a formula."""
+    return f"'{text}" if _FORMULA_START.match(text) else text
+
+
+def unguarded(cell: str) -> str:
+    """Undo `guarded`, and the ="00123" with which other programs keep leading zeros."""
+    if cell.startswith("'") and _FORMULA_START.match(cell):
+        return cell[1:]
+    if cell.startswith('="') and (quoted := _TEXT_FORMULA.fullmatch(cell)):
+        return quoted[1]
+    return cell
+
+
+class DelimitedText:
+    """The bytes of a text file, which can be read with any separator."""
+
+    def __init__(self, name: str, data: bytes) -> None:
+        limits.check_shape(name, max(data.count(b"\n"), data.count(b"\r")), 1)
+        found = from_bytes(
+            data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
+        ).best()
+        if found is None or "\0" in str(found)[:1_000]:
+            raise TableError(
+                f"{name} is not a table that can be read. Save it as “CSV UTF-8” or as xlsx."
+            )
+        self._name, self._data = name, data
+        self._encoding = "utf_8_sig" if found.encoding == "utf_8" else found.encoding
+        self._characters, self._characters_read = len(str(found)), 0
+
+    def fraction_read(self) -> float:
+        return min(self._characters_read / max(self._characters, 1), 1)
+
+    def rows(self, separator: str) -> Iterator[list[str]]:
+        """Every row, blank ones included.
+
+        MSHA quotes its values without escaping the quotes inside, and people leave quotes open.
+        A row that breaks the rules is read from its own line alone, so it cannot swallow the next.
+        """
+        lines = self._lines()
+        taken: list[str] = []
+        put_back: deque[str] = deque()
+
+        def feed() -> Iterator[str]:
+            while line := put_back.popleft() if put_back else next(lines, ""):
+                taken.append(line)
+                yield line
+
+        while True:
+            try:
+                for cells in csv.reader(
+                    feed(), delimiter=separator, strict=True, skipinitialspace=True
+                ):
+                    taken.clear()
+                    yield cells
+                return
+            except csv.Error:
+                put_back.extendleft(reversed(taken[1:]))
+                yield _split_loosely(taken[0].rstrip("\r\n"), separator)
+                taken.clear()
+
+    def _lines(self) -> Iterator[str]:
+        self._characters_read = 0
+        stream = io.TextIOWrapper(io.BytesIO(self._data), self._encoding, newline="")
+        while line := stream.readline(limits.MAX_LINE_CHARACTERS + 1):
+            if len(line) > limits.MAX_LINE_CHARACTERS:
+                raise TooLarge(
+                    f"{self._name} has a line of more than {limits.MAX_LINE_CHARACTERS:,} "
+                    "characters, which is the limit. It is probably not a table."
+                )
+            self._characters_read += len(line)
+            yield line
+
+
+@cache
+def _loose_cell(separator: str) -> re.Pattern[str]:
+    mark = re.escape(separator)
+    return re.compile(rf'(?:^|{mark})(?: *"(.{{0,5000}}?)" *(?={mark}|$)|([^{mark}]*))')
+
+
+def _split_loosely(line: str, separator: str) -> list[str]:
+    """Split a line in which a quote ends a value only where a separator follows it."""
+    # The space keeps a blank first cell from being an empty match.
+    return [quoted or bare for quoted, bare in _loose_cell(separator).findall(f" {line}")]
