@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,6 +18,10 @@ _LONGEST_NAME = 32
 _LONGEST_LABEL = {".sav": 255, ".dta": 80}
 _LONGEST_VALUE_LABEL = 120
 _FIRST_MISSING_CODE = -99
+_RESERVED = frozenset(
+    {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"}
+    | {"byte", "double", "float", "if", "in", "int", "long", "using"}
+)
 
 
 def write_labelled(path: Path, sheet: Sheet) -> None:
@@ -36,7 +41,8 @@ def write_labelled(path: Path, sheet: Sheet) -> None:
             data[name] = pd.Series(["" if v is None else str(v) for v in values], dtype=object)
             continue
         recode = codes | marks
-        numbers = [recode.get(value, value) for value in values]
+        # Beside a letter, pyreadstat writes a blank among whole numbers as a huge number.
+        numbers = [_as_float(recode.get(value, value)) for value in values]
         has_letters = suffix == ".dta" and not marks.keys().isdisjoint(values)
         data[name] = pd.Series(numbers, dtype=object if has_letters else float)
         meanings = {**variable.value_labels, **variable.missing}
@@ -57,6 +63,10 @@ def write_labelled(path: Path, sheet: Sheet) -> None:
             pyreadstat.write_dta(frame, path, missing_user_values=missing, **common)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise TableError(f"The {suffix} file could not be written: {error}.") from error
+
+
+def _as_float(value: float | str | None) -> float | str:
+    return value if isinstance(value, str) else math.nan if value is None else float(value)
 
 
 def _codes(variable: Variable, values: Sequence[Any]) -> dict[Any, int] | None:
@@ -80,12 +90,6 @@ def _legal_names(variables: Sequence[Variable]) -> list[str]:
             name = f"{name[: _LONGEST_NAME - 5]}_{position}"
         names[name.lower()] = name
     return list(names.values())
-
-
-_RESERVED = frozenset(
-    {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"}
-    | {"byte", "double", "float", "if", "in", "int", "long", "using"}
-)
 
 
 def _cut(label: str, most_bytes: int) -> str:
