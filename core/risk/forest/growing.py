@@ -1,0 +1,143 @@
+"""Running the kernel on all cores, in pieces short enough for a prompt cancel."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import product
+from typing import Self, TypeVar
+
+import numpy as np
+
+from core.progress import SILENT, Progress
+from core.risk.forest import CLASSES, LEAF
+from core.risk.forest.kernel import VOTE, Rows, grow_trees, new_bench
+from core.risk.forest.trees import Forest, goes_left
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_PIECE = 2_000_000
+"""The most rows × trees in one call to the kernel: about a tenth of a second."""
+
+
+class Workers:
+    """A pool of threads that stops when the user cancels. Use it in a `with` block."""
+
+    def __init__(self, threads: int | None = None, progress: Progress = SILENT) -> None:
+        self.threads = threads or os.cpu_count() or 1
+        self.progress = progress
+        self._pool = ThreadPoolExecutor(self.threads, "forest")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+    def map(self, work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
+        """The tasks' results, in order."""
+        for result in (self._pool.map if self.threads > 1 else map)(work, tasks):
+            self.progress.check()
+            yield result
+
+    def share(self, count: int, rows_each: int) -> list[slice]:
+        """Cut `count` items into a piece for each thread, or more if those would be too long."""
+        size = max(1, min(-(-count // self.threads), _PIECE // rows_each))
+        return [slice(start, start + size) for start in range(0, count, size)]
+
+
+def tree_seeds(rng: np.random.Generator, *shape: int) -> np.ndarray:
+    return rng.integers(2**64, size=shape, dtype=np.uint64)
+
+
+def square_root(subsets: np.ndarray) -> np.ndarray:
+    """How many candidates a node draws from each subset: scikit-learn's `max_features="sqrt"`."""
+    return np.sqrt(subsets.sum(axis=1)).astype(np.int64)
+
+
+def _all_known(levels: np.ndarray, classes: np.ndarray) -> Rows:
+    # The kernel doesn't check its indices.
+    if len(classes) != len(levels) or not np.isin(classes, range(CLASSES)).all():
+        raise ValueError(f"Each row needs a class from 0 to {CLASSES - 1}.")
+    everyone = np.arange(len(levels), dtype=np.uint32)
+    return Rows(goes_left(levels).view(np.uint8), classes.astype(np.uint8), everyone, everyone[:0])
+
+
+def grow_forest(
+    levels: np.ndarray,
+    classes: np.ndarray,
+    subset: np.ndarray,
+    seeds: np.ndarray,
+    workers: Workers,
+    leaf: int = 1,
+    candidates: Callable[[np.ndarray], np.ndarray] = square_root,
+) -> Forest:
+    """A tree for each seed on the factors in `subset`. Levels and classes run from 0 to 4."""
+    rows, subsets = _all_known(levels, classes), np.array([subset], bool)
+    drawn, no_votes = candidates(subsets), np.zeros((1, 0, CLASSES), np.int32)
+
+    def grow(trees: slice) -> Forest:
+        bench, grown = new_bench(*levels.shape), []
+        for seed in seeds[trees, None]:
+            nodes = grow_trees(bench, rows, seed, subsets, drawn, leaf, no_votes)
+            splits = bench.node_split[:nodes].copy()
+            counts = bench.leaf_counts[:nodes][splits == LEAF]
+            grown.append(Forest(np.array([nodes]), splits, counts))
+        return Forest.join(grown)
+
+    return Forest.join(list(workers.map(grow, workers.share(len(seeds), len(levels)))))
+
+
+class CrossValidation:
+    """Forests for subsets of factors, each row judged by the trees of the other folds.
+
+    `seeds` has a row for each fold and a column for each tree. They fix every bootstrap sample, so
+    a subset's result is the same whenever, and on whichever thread, it is asked for.
+    """
+
+    def __init__(
+        self,
+        levels: np.ndarray,
+        classes: np.ndarray,
+        fold_of_row: np.ndarray,
+        seeds: np.ndarray,
+        workers: Workers,
+        leaf: int = 1,
+    ) -> None:
+        rows = _all_known(levels, classes)
+        self._folds = [
+            rows._replace(known=rows.known[fold_of_row != k], asked=rows.known[fold_of_row == k])
+            for k in range(len(seeds))
+        ]
+        if not all(len(fold.known) and len(fold.asked) for fold in self._folds):
+            raise ValueError("Each fold needs rows both in it and outside it.")
+        self._shape, self._seeds, self._workers, self._leaf = levels.shape, seeds, workers, leaf
+
+    def shares(self, subsets: np.ndarray) -> np.ndarray:
+        """Each row's mean class shares, of shape (subsets, rows, CLASSES)."""
+        return np.concatenate(list(self._votes(subsets))) / (VOTE * self._seeds.shape[1])
+
+    def predict(self, subsets: np.ndarray) -> np.ndarray:
+        """Each row's class, of shape (subsets, rows). As in scikit-learn, the lowest wins a tie."""
+        return np.concatenate([votes.argmax(axis=2) for votes in self._votes(subsets)])
+
+    def _votes(self, subsets: np.ndarray) -> Iterator[np.ndarray]:
+        batch = max(1, _PIECE // 4 // self._shape[0])
+        for start in range(0, len(subsets), batch):
+            yield self._batch_votes(np.ascontiguousarray(subsets[start : start + batch], bool))
+
+    def _batch_votes(self, subsets: np.ndarray) -> np.ndarray:
+        rows, drawn = self._shape[0], square_root(subsets)
+
+        def run(task: tuple[int, slice]) -> np.ndarray:
+            fold, seeds = self._folds[task[0]], self._seeds[task]
+            votes = np.zeros((len(subsets), len(fold.asked), CLASSES), np.int32)
+            grow_trees(new_bench(*self._shape), fold, seeds, subsets, drawn, self._leaf, votes)
+            return votes
+
+        pieces = self._workers.share(self._seeds.shape[1], rows * len(subsets))
+        tasks = list(product(range(len(self._folds)), pieces))
+        total = np.zeros((len(subsets), rows, CLASSES), np.int32)
+        for (fold, _), votes in zip(tasks, self._workers.map(run, tasks), strict=True):
+            total[:, self._folds[fold].asked] += votes
+        return total

@@ -1,0 +1,137 @@
+"""Particle swarm optimisation over subsets of factors, as the paper sets it out."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from core.progress import Progress
+from core.risk.forest.growing import CrossValidation, Workers, tree_seeds
+from core.risk.learning import metrics
+from core.risk.learning.results import Curves
+from core.risk.learning.sample import Sample
+from core.risk.learning.settings import Settings
+
+
+def decode(positions: np.ndarray) -> np.ndarray:
+    """A particle keeps the factors at which its position is above 0."""
+    return positions > 0
+
+
+def next_velocity(
+    velocity: np.ndarray,
+    position: np.ndarray,
+    own_best: np.ndarray,
+    swarm_best: np.ndarray,
+    settings: Settings,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """Equation 3. Unclamped, a swarm with inertia 1 flies apart."""
+    r1, r2 = rng.random((2, *position.shape))
+    velocity = (
+        settings.inertia * velocity
+        + settings.cognitive * r1 * (own_best - position)
+        + settings.social * r2 * (swarm_best - position)
+    )
+    return velocity.clip(-settings.limit, settings.limit)
+
+
+def next_position(position: np.ndarray, velocity: np.ndarray, settings: Settings) -> np.ndarray:
+    """Equation 4."""
+    return (position + velocity).clip(-settings.limit, settings.limit)
+
+
+def fly(
+    fitness: Callable[[np.ndarray], np.ndarray],
+    factors: int,
+    settings: Settings,
+    rng: np.random.Generator,
+) -> Iterator[np.ndarray]:
+    """Yield the best subset so far after each iteration. `fitness` scores a batch of subsets."""
+    position = rng.uniform(-settings.limit, settings.limit, (settings.particles, factors))
+    velocity = np.zeros_like(position)
+    own_best, own_fitness = position.copy(), np.full(settings.particles, -np.inf)
+    leader = 0
+    for _ in range(settings.iterations):
+        scores = fitness(decode(position))
+        improved = scores > own_fitness
+        own_best[improved], own_fitness[improved] = position[improved], scores[improved]
+        if own_fitness.max() > own_fitness[leader]:
+            leader = int(own_fitness.argmax())
+        yield decode(own_best[leader])
+        velocity = next_velocity(velocity, position, own_best, own_best[leader], settings, rng)
+        position = next_position(position, velocity, settings)
+
+
+def cross_validation(
+    sample: Sample,
+    folds: np.ndarray,
+    trees: int,
+    leaf: int,
+    rng: np.random.Generator,
+    workers: Workers,
+) -> CrossValidation:
+    """Forests over the sample's varying factors, on the given folds."""
+    seeds = tree_seeds(rng, folds.max() + 1, trees)
+    levels = sample.levels[:, sample.varying]
+    return CrossValidation(levels, sample.classes, folds, seeds, workers, leaf)
+
+
+class Swarm:
+    """One search of a sample, on folds of its own."""
+
+    def __init__(
+        self,
+        sample: Sample,
+        settings: Settings,
+        leaf: int,
+        rng: np.random.Generator,
+        workers: Workers,
+    ) -> None:
+        folds = sample.folds(settings.folds, rng)
+        self._forests = cross_validation(sample, folds, settings.trees, leaf, rng, workers)
+        self._sample = sample
+        self._fitness: dict[bytes, float] = {}
+        self._flight = fly(self._score, sample.varying.sum(), settings, rng)
+        self._best = np.zeros(0, bool)
+        self.scores = np.zeros(4)
+        """The best subset's precision, recall, F1 and accuracy on the swarm's folds."""
+
+    @property
+    def subset(self) -> np.ndarray:
+        """The best subset so far, among all of the sample's factors."""
+        subset = self._sample.varying.copy()
+        subset[subset] = self._best
+        return subset
+
+    def advance(self) -> None:
+        """Run one iteration."""
+        best = next(self._flight)
+        if not best.any():  # every particle so far has been empty
+            best = ~best
+        if not np.array_equal(best, self._best):
+            predicted = self._forests.predict(best[None])[0]
+            self.scores = metrics.paper_scores(metrics.confusion(self._sample.classes, predicted))
+            self._best = best
+
+    def _score(self, subsets: np.ndarray) -> np.ndarray:
+        """Micro F1 over the folds. Most subsets recur, so each is worked out only once."""
+        keys = [packed.tobytes() for packed in np.packbits(subsets, axis=1)]
+        new = {key: particle for particle, key in enumerate(keys) if key not in self._fitness}
+        if new:
+            fresh = subsets[list(new.values())]
+            scores = metrics.micro_f1(self._sample.classes, self._forests.predict(fresh))
+            self._fitness.update(zip(new, np.where(fresh.any(axis=1), scores, -1), strict=True))
+        return np.array([self._fitness[key] for key in keys])
+
+
+def search(swarms: Sequence[Swarm], iterations: int, progress: Progress, live: bool) -> Curves:
+    """Fly the swarms in step. If `live`, report their mean convergence curves as they grow."""
+    history = np.empty((iterations, 4))
+    for done in range(1, iterations + 1):
+        for swarm in swarms:
+            swarm.advance()
+        history[done - 1] = np.mean([swarm.scores for swarm in swarms], axis=0)
+        precision, recall, f1, accuracy = history[:done].T.tolist()
+        curves = Curves(precision, recall, f1, accuracy, iterations)
+        progress.report(done / iterations, partial=curves if live else None)
+    return curves

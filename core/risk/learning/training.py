@@ -1,0 +1,79 @@
+"""A retrain: fit the model, then check the whole method on people it hasn't seen."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.progress import SILENT, Progress
+from core.risk.forest import CLASSES
+from core.risk.forest.growing import Workers
+from core.risk.learning.check import judge
+from core.risk.learning.effects import factor_effects
+from core.risk.learning.methods import fit, random_streams
+from core.risk.learning.model import RiskModel, prediction_from
+from core.risk.learning.results import Check, Curves, FactorEffect, Prediction
+from core.risk.learning.sample import Sample
+from core.risk.learning.settings import ENSEMBLE, Settings
+
+OUTER_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Training:
+    """A model and what is known of it. Without the check, the last four are None or empty."""
+
+    model: RiskModel
+    curves: Curves
+    factors: list[FactorEffect]
+    check: Check | None
+    held_out: Prediction | None
+    """Each training row's prediction by `fold_models[fold_of_row[row]]`."""
+    fold_of_row: np.ndarray | None
+    fold_models: list[RiskModel]
+    """For each fold, the model that never saw its people."""
+
+
+def train(
+    answers: np.ndarray,
+    classes: np.ndarray,
+    groups: np.ndarray | None = None,
+    *,
+    settings: Settings = ENSEMBLE,
+    seed: int = 0,
+    check: bool = True,
+    threads: int | None = None,
+    progress: Progress = SILENT,
+) -> Training:
+    """Train on answers (rows, factors) and classes (rows,), both 1 to 5; NaN is a missing answer.
+
+    Rows with equal `groups` are one person's, and are never parted by a fold. The seed alone
+    fixes the model: neither the check nor the number of threads changes it.
+    """
+    sample = Sample.of(answers, classes, groups)
+    sample.require_enough()
+    model_rng, effects_rng, folds_rng, *fold_rngs = random_streams(seed, 3 + OUTER_FOLDS)
+    # Each outer fold trains on less than the whole sample, and takes less time in proportion.
+    marks = np.linspace(1 / OUTER_FOLDS if check else 1, 1, OUTER_FOLDS + 1) * 0.98
+    verdict = held_out = fold_of_row = None
+    with Workers(threads, progress) as workers:
+        searching = progress.part(0, marks[0], "Searching for the factors that matter")
+        searching.report(0)
+        fits = [fit(sample, settings, model_rng, workers, searching)]
+        if check:
+            fold_of_row = sample.folds(OUTER_FOLDS, folds_rng)
+            probabilities = np.empty((len(sample), CLASSES))
+            for fold, rng in enumerate(fold_rngs):
+                message = f"Checking on unseen respondents, part {fold + 1} of {OUTER_FOLDS}"
+                checking = progress.part(marks[fold], marks[fold + 1], message)
+                unseen = fold_of_row == fold
+                fits.append(fit(sample[~unseen], settings, rng, workers, checking, live=False))
+                probabilities[unseen] = fits[-1].model.predict(sample.answers[unseen]).probabilities
+            held_out = prediction_from(probabilities)
+            verdict = judge(sample, held_out, fold_of_row)
+
+    progress.report(marks[-1], "Weighing the factors")
+    final, subsets = fits[0], np.concatenate([each.subsets for each in fits])
+    factors = factor_effects(final.model, sample, subsets, effects_rng)
+    progress.report(1, "Weighing the factors")
+    fold_models = [each.model for each in fits[1:]]
+    return Training(final.model, final.curves, factors, verdict, held_out, fold_of_row, fold_models)
