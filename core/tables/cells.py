@@ -100,10 +100,11 @@ def choice(spellings: Mapping[Value, Iterable[str]]) -> Callable[[str], Value]:
     allowed = ", ".join(str(value) for value in spellings)
 
     def look_up(part: str) -> Value | None:
-        # Folding drops signs and points, so numbers are read as numbers: -1 and 0.1 are not 1.
+        # Folding drops signs and points, so numbers are read as numbers: -1 and <1 are not 1.
         if readings := _readings(part):
             return known.get(str(int(readings[0]))) if readings[0].is_integer() else None
-        return known.get(fold(part))
+        folded = fold(part)
+        return None if folded.isdigit() else known.get(folded)
 
     def parse(cell: str) -> Value:
         if (value := look_up(cell)) is not None:

@@ -97,9 +97,9 @@ class Matcher:
         for column in columns:
             for rank, spelling in enumerate((column.name, *column.aliases, column.label)):
                 self._spellings[fold(spelling)].append((rank, column.name))
-            for spelling in column.grid_rows:
-                self._spellings[fold(spelling)].append((_LAST, column.name))
-                self._grid_rows[fold(spelling)] = column.name
+            self._grid_rows |= dict.fromkeys(map(fold, column.grid_rows), column.name)
+        for folded, name in self._grid_rows.items():
+            self._spellings.setdefault(folded, [(_LAST, name)])
         self._spellings.pop("", None)
 
     def match(self, headers: Sequence[str], corrections: Corrections) -> dict[int, str]:

@@ -1,0 +1,50 @@
+import gzip
+import zipfile
+
+import openpyxl
+import pytest
+
+from core.tables import limits
+from core.tables.columns import Column
+from core.tables.errors import TooLarge
+from core.tables.reader import read_table
+
+COLUMNS = [Column("score")]
+FILLER = b"score\n" + b"1" * (limits.ALWAYS_UNPACKED + 1)
+
+
+@pytest.mark.parametrize("members", [["big.csv"], ["xl/sheet1.xml", "[Content_Types].xml"]])
+def test_a_small_archive_that_unpacks_to_a_great_deal(tmp_path, members):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for member, content in zip(members, [FILLER, b""], strict=False):
+            archive.writestr(member, content)
+    with pytest.raises(TooLarge, match="MB"):
+        read_table(tmp_path / "a.zip", COLUMNS)
+
+
+def test_a_gzip_that_does(tmp_path):
+    (tmp_path / "a.gz").write_bytes(gzip.compress(FILLER))
+    with pytest.raises(TooLarge, match="MB"):
+        read_table(tmp_path / "a.gz", COLUMNS)
+
+
+def test_a_stray_cell_in_the_far_corner_of_a_sheet(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1048576"] = "score", 1
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(TooLarge, match="cells"):
+        read_table(tmp_path / "a.xlsx", COLUMNS)
+
+
+@pytest.mark.parametrize(
+    ("filler", "count", "unit"),
+    [
+        ("\n", limits.MAX_ROWS, "rows"),
+        (",", limits.MAX_COLUMNS, "columns"),
+        ("x", limits.MAX_LINE_CHARACTERS, "characters"),
+    ],
+)
+def test_text_past_a_limit(tmp_path, filler, count, unit):
+    (tmp_path / "a.csv").write_text("score" + filler * (count + 1))
+    with pytest.raises(TooLarge, match=unit):
+        read_table(tmp_path / "a.csv", COLUMNS)

@@ -1,0 +1,234 @@
+import csv
+import gzip
+import io
+import zipfile
+from datetime import date
+from functools import partial
+
+import openpyxl
+import pandas as pd
+import pytest
+import xlwt
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from core.errors import MineRiskError
+from core.progress import Cancelled, Progress
+from core.tables import cells
+from core.tables.columns import Column
+from core.tables.dates import DATE
+from core.tables.errors import TableError
+from core.tables.matching import Matching
+from core.tables.reader import read_table
+
+COLUMNS = [
+    Column("worker", "Employee number", parse=cells.identifier, names_row=True),
+    Column("day", "Date", parse=DATE),
+    Column("score", parse=cells.whole(1, 5), required=True),
+    Column("remark"),
+]
+HEADER = ["worker", "day", "score", "remark"]
+ROWS = [["00123", "2024-03-14", "4", 'café, 6" pipe'], ["3-4", "2024-01-02", "1", ""]]
+EXPECTED = [
+    {"worker": "00123", "day": date(2024, 3, 14), "score": 4, "remark": 'café, 6" pipe'},
+    {"worker": "3-4", "day": date(2024, 1, 2), "score": 1, "remark": None},
+]
+quick = settings(derandomize=True, database=None, deadline=None, max_examples=60)
+
+
+def as_text(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+def values(table):
+    return [row.values for row in table.rows()]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, matching=None, name="table.csv"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(path, COLUMNS, matching)
+
+    return read
+
+
+@quick
+@given(
+    separator=st.sampled_from(",;\t|"),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    line_end=st.sampled_from(["\n", "\r\n", "\r"]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    titles=st.lists(st.sampled_from([[], ["Survey; March, 2024"], ["Date", "today"]]), max_size=3),
+    order=st.permutations(range(5)),
+    respell=st.sampled_from([str, str.upper, " {} ".format]),
+)
+def test_however_a_file_is_saved_it_reads_the_same(
+    tmp_path_factory, separator, encoding, line_end, quoting, titles, order, respell
+):
+    grid = [list(map(respell, HEADER)), ROWS[0], [""] * 4, ROWS[1]]
+    grid = [[[*row, ""][at] for at in order] for row in grid]
+    path = tmp_path_factory.getbasetemp() / "saved.csv"
+    text = as_text(titles + grid, delimiter=separator, lineterminator=line_end, quoting=quoting)
+    path.write_bytes(text.encode(encoding))
+    table = read_table(path, COLUMNS)
+    assert values(table) == EXPECTED
+    assert table.numbers == [len(titles) + 2, len(titles) + 4]
+
+
+@quick
+@given(
+    st.binary(max_size=60) | st.text('a1,;|"\r\n\0', max_size=60).map(str.encode),
+    st.sampled_from([b"", b"score,remark\n", b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"]),
+)
+def test_any_bytes_give_a_table_or_a_message(tmp_path_factory, noise, start):
+    path = tmp_path_factory.getbasetemp() / "noise.csv"
+    path.write_bytes(start + noise)
+    try:
+        table = read_table(path, COLUMNS)
+    except MineRiskError as error:
+        assert "noise.csv" in str(error)
+    else:
+        assert len(values(table)) + len(table.rejected) == len(table) > 0
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".ods"])
+def test_the_data_may_be_on_any_sheet(tmp_path, suffix):
+    path = tmp_path / f"book{suffix}"
+    with pd.ExcelWriter(path) as book:
+        pd.DataFrame({"About": ["score"]}).to_excel(book, sheet_name="Notes", index=False)
+        pd.DataFrame(EXPECTED).to_excel(
+            book, sheet_name="Data", index=False, startrow=2, startcol=1
+        )
+    table = read_table(path, COLUMNS)
+    assert values(table) == EXPECTED
+    assert table.numbers == [4, 5]
+
+
+def test_an_old_workbook_under_a_wrong_suffix(read):
+    book, saved = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("Sheet1")
+    for row, line in enumerate([HEADER, *ROWS]):
+        for column, cell in enumerate(line):
+            sheet.write(row, column, cell)
+    book.save(saved)
+    assert values(read(saved.getvalue())) == EXPECTED
+
+
+def test_two_sheets_of_data_are_not_half_imported(tmp_path):
+    path = tmp_path / "mines.xlsx"
+    with pd.ExcelWriter(path) as book:
+        pd.DataFrame(EXPECTED[:1]).to_excel(book, sheet_name="North", index=False)
+        pd.DataFrame(EXPECTED[1:]).to_excel(book, sheet_name="South", index=False)
+    with pytest.raises(TableError, match="North, South"):
+        read_table(path, COLUMNS)
+    assert values(read_table(path, COLUMNS, Matching(sheet="South"))) == EXPECTED[1:]
+
+
+def test_identifiers_that_a_workbook_holds_as_numbers(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["worker", "score"], [123, 1], [123456789012345678, 1], [date(2026, 4, 3), 1]):
+        book.active.append(row)
+    book.save(tmp_path / "ids.xlsx")
+    table = read_table(tmp_path / "ids.xlsx", COLUMNS)
+    assert [row.values["worker"] for row in table.rows()] == ["123"]
+    assert [rejection.row for rejection in table.rejected] == [3, 4]
+
+
+def test_mshas_layout_with_its_unescaped_quotes_in_a_zip(read):
+    text = (
+        "WORKER|DAY|SCORE|REMARK\r\n"
+        '"24""|"07/17/2023"|3|"a 6" pipe and an "A" frame"\r\n'
+        '|"07/01/2023"|3|"ends in a quote""\r\n'
+        '"9"|"07/02/2023"|3|"12½ feet | 200°\x9d"\r\n'
+    )
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("Accidents.txt", text.encode("latin-1"))
+    table = read(packed.getvalue(), name="Accidents.zip")
+    assert table.values["worker"] == ['24"', None, "9"]
+    assert table.values["remark"] == [
+        'a 6" pipe and an "A" frame',
+        'ends in a quote"',
+        "12½ feet | 200°\x9d",
+    ]
+    assert not table.rejected
+
+
+def test_gzip(read):
+    assert values(read(gzip.compress(as_text([HEADER, *ROWS]).encode()))) == EXPECTED
+
+
+def test_an_open_quote_swallows_no_other_row(read):
+    table = read('score,remark\n1,"open\n2,b\n3,"two\nlines"\n')
+    assert table.values["score"] == [1, 2, 3]
+    assert table.values["remark"][2] == "two\nlines"
+
+
+def test_a_rejection_names_row_column_value_and_cause(read):
+    table = read("Title\n\nEmployee number,SCORE\nA1,6\nA2,NA\nA3,0\n")
+    assert [str(rejection) for rejection in table.rejected] == [
+        "Row 4 (A1), column “SCORE”: “6” is not between 1 and 5.",
+        "Row 6 (A3), column “SCORE”: “0” is not between 1 and 5.",
+    ]
+    assert [row.problem is None for row in table.all_rows()] == [False, True, False]
+    assert list(table.frame().index) == [5]
+
+
+def test_rows_that_gained_or_lost_a_cell_are_rejected(read):
+    table = read("worker,score,remark\na,1,x\n2,3\nc,1,2,x\nd,1,x,,\n")
+    assert [rejection.row for rejection in table.rejected] == [3, 4]
+
+
+def test_rows_saved_without_their_blank_ends_and_repeated_headers(read):
+    table = read("worker,score,remark\na,1,x\nb,2\nworker,score,remark\nc,3\n")
+    assert table.values["score"] == [1, 2, 3]
+    assert not table.rejected
+
+
+@pytest.mark.parametrize(
+    ("suffix", "load"),
+    [(".csv", pd.read_csv), (".xlsx", partial(pd.read_excel, engine="openpyxl"))],
+)
+def test_rejected_rows_are_saved_whole_and_import_once_mended(read, tmp_path, suffix, load):
+    table = read("worker,shift,score\n007,night,9\n008,day,2\n")
+    saved = tmp_path / f"mend{suffix}"
+    table.rejected.save(saved)
+    frame = load(saved, dtype=str)
+    assert frame.to_numpy().tolist() == [
+        ["2", "score: “9” is not between 1 and 5", "007", "night", "9"]
+    ]
+    assert read(frame.assign(score="5").to_csv(index=False)).values["worker"] == ["007"]
+
+
+def test_rejected_rows_never_replace_their_file(read, tmp_path):
+    table = read("score\n9\n2\n")
+    with pytest.raises(TableError, match="the file being read"):
+        table.rejected.save(tmp_path / "table.csv")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "is empty"),
+        ("a,b\n1,2\n", "No column of table.csv was recognised"),
+        ("worker\n1\n", "no column for: score"),
+        ("score\n", "no rows"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a table"),
+        (b"PK\x03\x04cut short", "damaged"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_cause(read, content, cause):
+    with pytest.raises(TableError, match=cause):
+        read(content)
+
+
+def test_a_cancel_stops_the_reading(tmp_path):
+    path = tmp_path / "long.csv"
+    path.write_text("score\n" + "1\n" * 5000)
+    progress = Progress(lambda update: update.fraction > 0.2 and progress.cancel())
+    with pytest.raises(Cancelled):
+        read_table(path, COLUMNS, progress=progress)
