@@ -4,7 +4,7 @@ import errno
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from core.errors import MineRiskError
@@ -31,15 +31,19 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def staging(path: Path) -> Iterator[Path]:
-    """`replacing` without its guard, for the code that creates and restores studies."""
+def staging(path: Path, swap: AbstractContextManager[None] | None = None) -> Iterator[Path]:
+    """`replacing` without its guard, for the code that creates and restores studies.
+
+    `swap` is held around the moment at which the files change places.
+    """
     scratch = path.with_name(f".{secrets.token_hex(4)}.part{path.suffix}")
     try:
         scratch.touch(exist_ok=False)
         yield scratch
         with scratch.open("r+b") as written:
             os.fsync(written.fileno())
-        scratch.replace(path)
+        with swap or nullcontext():
+            scratch.replace(path)
     except OSError as error:
         raise write_error(error, path) from error
     finally:

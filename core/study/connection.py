@@ -1,0 +1,65 @@
+"""Opening and verifying one encrypted file."""
+
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from sqlcipher3 import dbapi2 as sqlcipher
+
+from core.study.errors import DamagedStudy, WrongPassphrase, explained
+from core.study.keys import Key
+
+Connection: TypeAlias = Any
+"""A `sqlcipher3` connection, which has the interface of `sqlite3`'s but no type stubs."""
+
+PAGE_BYTES = 4096
+
+_PRAGMAS = (
+    # A rollback journal, because a WAL-mode file copied alone loses committed answers.
+    "journal_mode = DELETE",
+    # In exclusive mode the journal outlives its transaction; this empties it of old pages.
+    "journal_size_limit = 0",
+    "synchronous = FULL",
+    "secure_delete = ON",
+    "temp_store = MEMORY",  # Temporary files would not be encrypted.
+    "foreign_keys = ON",
+    "cache_size = -65536",
+)
+
+
+def connect(path: Path, key: Key) -> Connection:
+    """Open `path`, or start it if it is empty, and keep every other process out until closed."""
+    with explained(path):
+        connection = sqlcipher.connect(
+            path, timeout=0.2, isolation_level=None, check_same_thread=False
+        )
+        try:
+            connection.execute("PRAGMA cipher_log_level = NONE")
+            connection.execute(f"PRAGMA key = {key.literal}")
+            connection.execute("PRAGMA locking_mode = EXCLUSIVE")
+            _take_lock(connection, path)
+            for pragma in _PRAGMAS:
+                connection.execute(f"PRAGMA {pragma}")
+        except BaseException:
+            connection.close()
+            raise
+    return connection
+
+
+def verify(connection: Connection, path: Path) -> None:
+    """Check every page against its signature, which finds any changed or missing byte."""
+    with explained(path):
+        if connection.execute("PRAGMA cipher_integrity_check").fetchall():
+            raise DamagedStudy(path)
+
+
+def _take_lock(connection: Connection, path: Path) -> None:
+    """The first read also rolls back a transaction that a crash left, and tries the key."""
+    try:
+        connection.execute("BEGIN EXCLUSIVE")
+        connection.execute("SELECT count(*) FROM sqlite_master").fetchall()
+        connection.execute("COMMIT")
+    except sqlcipher.DatabaseError as error:
+        if "not a database" not in str(error):
+            raise
+        whole_pages = path.stat().st_size % PAGE_BYTES == 0
+        raise (WrongPassphrase(path) if whole_pages else DamagedStudy(path)) from None

@@ -1,0 +1,249 @@
+"""An open study: transactions, settings, the log, and word of what changed."""
+
+from __future__ import annotations
+
+import getpass
+import hmac
+import json
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from enum import StrEnum, auto
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from core.study.connection import Connection, connect
+from core.study.errors import explained
+from core.study.keys import Key
+
+T = TypeVar("T")
+
+
+class Role(StrEnum):
+    """What a file is for. There are no accounts: the role follows from the file."""
+
+    OFFICE = auto()
+    LAPTOP = auto()
+    PACK = auto()
+
+
+class Topic(StrEnum):
+    """What a transaction says that it changes, so that views and caches can follow."""
+
+    SETTINGS = auto()
+    FORM = auto()
+    DRAFTS = auto()
+    INTERVIEWS = auto()
+    FIELDWORK = auto()
+    RISK = auto()
+    INCIDENTS = auto()
+    INJURY_MODEL = auto()
+
+
+Listener = Callable[[frozenset[Topic]], None]
+
+
+def now() -> str:
+    """This computer's time, for people to read. No decision may rest on it."""
+    return datetime.now().isoformat(sep=" ", timespec="seconds")
+
+
+class Study:
+    """One open file. Any thread may use it; they take turns.
+
+    Get one from `core.study.lifecycle`.
+    """
+
+    def __init__(self, path: Path, key: Key, connection: Connection) -> None:
+        self.path = path
+        self.key = key
+        self.operator = _login_name()
+        """Who the log and corrections name."""
+        self._connection = connection
+        self._lock = threading.RLock()
+        self._listeners: list[Listener] = []
+        self._changed: set[Topic] = set()
+        self._writing = False
+        self._after_commit: list[Callable[[Study], None]] = []
+        self._versions: Counter[Topic] = Counter()
+        self._cache: dict[Callable[..., Any], tuple[list[int], Any]] = {}
+        self._cache_locks: defaultdict[object, threading.RLock] = defaultdict(threading.RLock)
+        self._settings = self._read_settings()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+            self._cache.clear()
+
+    # What the file is. These never wait for the disk or for another thread.
+
+    @property
+    def id(self) -> str:
+        """Shared by the office's file, its packs and its laptops."""
+        return str(self.setting("id"))
+
+    @property
+    def name(self) -> str:
+        return str(self.setting("name"))
+
+    @property
+    def role(self) -> Role:
+        return Role(self.setting("role"))
+
+    @property
+    def station(self) -> str:
+        """The laptop's name, or "Office"."""
+        return str(self.setting("station"))
+
+    @property
+    def simulated(self) -> bool:
+        return bool(self.setting("simulated", False))
+
+    @property
+    def generation(self) -> int:
+        """How many transactions the file has seen: its age, on a clock that cannot be reset."""
+        return int(self.setting("generation", 0))
+
+    def setting(self, name: str, default: Any = None) -> Any:
+        return self._settings.get(name, default)
+
+    def digest(self, text: str) -> bytes:
+        """A keyed hash that all files of this study agree on and nobody else can compute."""
+        return hmac.digest(bytes.fromhex(self.setting("secret")), text.encode(), "sha256")
+
+    # Reading
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """The connection, with no other thread's write between the statements of the block."""
+        with self._lock, explained(self.path):
+            yield self._connection
+
+    def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
+        with self.reading() as connection:
+            return list(connection.execute(sql, parameters))
+
+    def column(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        return [row[0] for row in self.rows(sql, parameters)]
+
+    def value(self, sql: str, parameters: Sequence[object] = ()) -> Any:
+        """The first cell of the result, or None if there is no row."""
+        return next(iter(self.column(sql, parameters)), None)
+
+    def cached(self, load: Callable[[Study], T], *topics: Topic) -> T:
+        """`load(self)`, kept until one of `topics` changes. Callers must not alter the result."""
+        with self._lock:
+            if self._writing:  # Only this thread sees the open transaction, and it may roll back.
+                return load(self)
+            turn = self._cache_locks[load]
+        with turn:
+            versions = [self._versions[topic] for topic in topics]
+            if load not in self._cache or self._cache[load][0] != versions:
+                self._cache[load] = versions, load(self)
+            return self._cache[load][1]
+
+    def stale(self, load: Callable[[Study], T]) -> T | None:
+        """What `cached` last returned for `load`, from which to reuse the unchanged parts."""
+        return self._cache.get(load, (None, None))[1]
+
+    # Writing
+
+    @contextmanager
+    def transaction(self, *topics: Topic) -> Iterator[Connection]:
+        """All of the block reaches the disk, or none. An inner one joins the outer one."""
+        with self.reading() as connection:
+            self.touch(*topics)
+            if self._writing:
+                yield connection
+                return
+            try:
+                self._writing = True
+                connection.execute("BEGIN")
+                yield connection
+                self._store_setting("generation", self.generation + 1)
+                connection.execute("COMMIT")
+            except BaseException:
+                connection.rollback()
+                self._settings = self._read_settings()
+                raise
+            finally:
+                self._writing = False
+                changed, self._changed = self._changed, set()
+                follow_ups, self._after_commit = self._after_commit, []
+            self._versions.update(changed)
+        self._announce(changed)
+        for follow_up in follow_ups:
+            follow_up(self)
+
+    def touch(self, *topics: Topic) -> None:
+        """Add to what the open transaction changes, when that shows only along the way."""
+        self._changed.update(topics)
+
+    def after_commit(self, follow_up: Callable[[Study], None]) -> None:
+        """Run `follow_up` once, if and when the open transaction commits."""
+        if follow_up not in self._after_commit:
+            self._after_commit.append(follow_up)
+
+    def set_setting(self, name: str, value: Any, topic: Topic = Topic.SETTINGS) -> None:
+        """Store a small JSON-able value."""
+        with self.transaction(topic):
+            self._store_setting(name, value)
+
+    def log(self, action: str, detail: str = "") -> None:
+        """Note who did what. The log outlives withdrawals: no answers or employee numbers."""
+        with self.transaction() as connection:
+            connection.execute(
+                "INSERT INTO log (at, who, action, detail) VALUES (?, ?, ?, ?)",
+                (now(), self.operator, action, detail),
+            )
+
+    def log_entries(self) -> list[tuple[str, str, str, str]]:
+        """When, who, action and detail, newest first."""
+        return self.rows("SELECT at, who, action, detail FROM log ORDER BY rowid DESC")
+
+    def subscribe(self, listener: Listener) -> Callable[[], None]:
+        """Call `listener` after each commit, on the writer's thread. Returns the way to stop."""
+        self._listeners.append(listener)
+        return lambda: self._listeners.remove(listener)
+
+    @contextmanager
+    def released(self) -> Iterator[None]:
+        """Let go of the file while the block replaces it, which Windows needs; then reopen it."""
+        with self._lock:
+            self._connection.close()
+            try:
+                yield
+            finally:
+                self._connection = connect(self.path, self.key)
+                self._settings = self._read_settings()
+                self._versions.update(Topic)
+        self._announce(Topic)
+
+    def _announce(self, topics: Iterable[Topic]) -> None:
+        if changed := frozenset(topics):
+            for listener in list(self._listeners):
+                listener(changed)
+
+    def _read_settings(self) -> dict[str, Any]:
+        stored = self.rows("SELECT name, value FROM settings")
+        return {name: json.loads(value) for name, value in stored}
+
+    def _store_setting(self, name: str, value: Any) -> None:
+        text = json.dumps(value)
+        self._connection.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (name, text))
+        self._settings[name] = json.loads(text)
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError, ImportError):  # Which one depends on the system and the Python.
+        return ""
