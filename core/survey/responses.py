@@ -1,0 +1,121 @@
+"""A study's cases as one table, and what of it consent allows anyone to see."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from core.study.study import Study, Topic
+from core.survey.answers import AGE_BANDS, DECLINED, EXPERIENCE_BANDS, Answers
+from core.survey.cases import Case, all_cases
+from core.survey.forms import all_forms, current_form
+from core.survey.interviews import Consent
+from core.survey.questionnaire import LABEL, Question, Questionnaire
+
+_TEXT_FIELDS = (
+    "person", "respondent_id", "round", "consent", "interviewer", "mine", "date", "source",
+    "station",
+)  # fmt: skip
+BANDED = {"age": AGE_BANDS, "experience": EXPERIENCE_BANDS}
+IDENTIFYING = ["respondent_id", "interviewer", "date", "station"]
+"""Beside exact age and experience, what "group statistics only" keeps out of sight."""
+
+
+@dataclass(frozen=True)
+class Responses:
+    """One row for each case. Shared between threads: never alter the frames."""
+
+    form: Questionnaire
+    retired: list[Question]
+    """Questions of earlier versions that this one lacks, named like `f07_v1`."""
+    cases: list[Case]
+    """By the frames' index."""
+    frame: pd.DataFrame
+    """Everything, for counting and training. Rows that a person will see come from `disclosed`.
+
+    Columns: `interview`, the text fields of `Interview` (empty where unknown), `seconds`,
+    `practice`, `private`, `conflict`, `excluded`, `age_band`, `experience_band`, and each
+    question by name (missing where not asked or declined).
+    """
+    declined: pd.DataFrame
+    """For each question by name, whether the respondent declined it."""
+
+    @cached_property
+    def counted(self) -> pd.DataFrame:
+        """The rows for training and results: neither practice nor excluded."""
+        return self.frame[~(self.frame["practice"] | self.frame["excluded"])]
+
+    def disclosed(self, *, mask_station: str | None = None) -> pd.DataFrame:
+        """The rows as consent lets them show.
+
+        Risk frequencies that were keyed in privately on `mask_station` are left out too.
+        """
+        shown = self.frame.drop(columns="person")
+        group_only = shown["consent"] == Consent.GROUP
+        shown.loc[group_only, IDENTIFYING] = ""
+        for question in (*self.form.questions, *self.retired):
+            name = question.name.split("_v")[0]
+            if name in BANDED:
+                shown.loc[group_only, question.name] = np.nan
+            elif name == LABEL:
+                masked = self.frame["private"] & (self.frame["station"] == mask_station)
+                shown.loc[masked, question.name] = np.nan
+        return shown
+
+
+def load_responses(study: Study) -> Responses:
+    return study.cached(_load_responses, Topic.INTERVIEWS, Topic.FORM)
+
+
+def answer_columns(questions: list[Question], answers: list[Answers]) -> tuple[pd.DataFrame, ...]:
+    """The answers by question name, and which of them were declined."""
+    values, declined = {}, {}
+    for question in questions:
+        key = question.key
+        given = np.array([each.get(key, np.nan) for each in answers], dtype=object)
+        declined[question.name] = given == DECLINED
+        given[declined[question.name]] = np.nan
+        values[question.name] = given.astype(float) if question.numeric else _text(given)
+    return pd.DataFrame(values), pd.DataFrame(declined)
+
+
+def band(years: pd.Series, bands: dict[str, int]) -> pd.Series:
+    return pd.cut(years, [*bands.values(), np.inf], right=False, labels=list(bands))
+
+
+def _load_responses(study: Study) -> Responses:
+    cases, form = all_cases(study), current_form(study)
+    retired = _retired_questions(list(all_forms(study).values()))
+    excluded = set(study.column("SELECT interview FROM reviews WHERE decision = 'excluded'"))
+    interviews = [case.interview for case in cases]
+    answers, declined = answer_columns(form.questions + retired, [i.answers for i in interviews])
+    details = pd.DataFrame(
+        {
+            "interview": _text([i.id for i in interviews]),
+            **{name: _text([str(getattr(i, name)) for i in interviews]) for name in _TEXT_FIELDS},
+            "seconds": np.array([i.seconds for i in interviews], dtype=float),
+            "practice": np.array([i.practice for i in interviews], dtype=bool),
+            "private": np.array([i.private for i in interviews], dtype=bool),
+            "conflict": np.array([case.conflict for case in cases], dtype=bool),
+            "excluded": np.array([i.id in excluded for i in interviews], dtype=bool),
+        }
+    )
+    unknown = pd.Series(np.nan, index=details.index)
+    for name, bands in BANDED.items():
+        details[f"{name}_band"] = band(answers.get(name, unknown), bands)
+    return Responses(form, retired, cases, pd.concat([details, answers], axis=1), declined)
+
+
+def _retired_questions(forms: list[Questionnaire]) -> list[Question]:
+    by_key = {
+        question.key: replace(question, name=f"{question.name}_v{form.version}")
+        for form in forms
+        for question in form.questions
+    }
+    current = {question.key for question in forms[-1].questions}
+    return [question for key, question in by_key.items() if key not in current]
+
+
+def _text(values: object) -> pd.Series:
+    return pd.Series(values, dtype="str")
