@@ -1,0 +1,121 @@
+"""How every chart looks, and the only ways to turn one into pixels or a file."""
+
+import io
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib import font_manager
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.colors import Colormap, LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
+
+import resources
+from core.errors import MineRiskError
+from core.files import replacing
+from core.reporting.palette import PRINT, Palette
+
+Drawing = Callable[[Figure, Palette], object]
+"""A chart, as a function that draws it into an empty figure."""
+
+Size = tuple[float, float]
+"""Width and height in inches."""
+
+_CANVASES = {"png": FigureCanvasAgg, "svg": FigureCanvasSVG}
+
+# matplotlib's settings are global, and are read as late as the moment of rendering.
+_TURN = threading.RLock()
+
+
+def ramp(palette: Palette) -> Colormap:
+    """From nothing to much, for heat maps."""
+    return LinearSegmentedColormap.from_list("ramp", [palette.surface, palette.accent])
+
+
+def figure_pixels(drawing: Drawing, size: Size, palette: Palette, dpi: float) -> np.ndarray:
+    """The chart as RGBA bytes of shape (height, width, 4)."""
+    with drawn(drawing, size, palette, dpi) as figure:
+        canvas = FigureCanvasAgg(figure)
+        canvas.draw()
+        return np.array(canvas.buffer_rgba())
+
+
+def figure_bytes(
+    drawing: Drawing, kind: str, size: Size, palette: Palette = PRINT, dpi: float = 200
+) -> bytes:
+    """The chart as the content of a "png" or "svg" file."""
+    content = io.BytesIO()
+    with drawn(drawing, size, palette, dpi) as figure:
+        _CANVASES[kind](figure).print_figure(content, format=kind, dpi=dpi)
+    return content.getvalue()
+
+
+def save_figure(drawing: Drawing, path: Path, size: Size = (8, 4.5)) -> None:
+    """Write the chart in the colours for print. The suffix picks the format."""
+    kind = path.suffix.lower().removeprefix(".")
+    if kind not in _CANVASES:
+        raise MineRiskError(f"A chart is saved as .png or .svg, and {path.name} is neither.")
+    with replacing(path) as scratch:
+        scratch.write_bytes(figure_bytes(drawing, kind, size))
+
+
+@contextmanager
+def drawn(
+    drawing: Drawing, size: Size = (8, 4.5), palette: Palette = PRINT, dpi: float = 100
+) -> Iterator[Figure]:
+    """The finished figure, which must be rendered within the block."""
+    with _TURN, matplotlib.rc_context(_settings(palette)):
+        _prepare()
+        figure = Figure(figsize=size, dpi=dpi, layout="constrained")
+        drawing(figure, palette)
+        yield figure
+
+
+@cache
+def _prepare() -> None:
+    for file in resources.FONTS.glob("*.ttf"):
+        font_manager.fontManager.addfont(file)
+    # These warnings would quote users' text on the console, or only say that a window is small.
+    warnings.filterwarnings("ignore", "Glyph .* missing from|constrained_layout not applied")
+
+
+def _settings(palette: Palette) -> dict[Any, Any]:
+    return {
+        "font.family": ["Noto Sans", "Noto Sans Devanagari", "DejaVu Sans"],
+        "font.size": 9.5,
+        "text.parse_math": False,  # A mine may have two dollar signs in its name.
+        "text.color": palette.text,
+        "figure.facecolor": palette.surface,
+        "figure.titlesize": 11,
+        "figure.titleweight": "bold",
+        "axes.facecolor": palette.surface,
+        "axes.edgecolor": palette.line,
+        "axes.labelcolor": palette.muted,
+        "axes.titlesize": 10,
+        "axes.titleweight": "bold",
+        "axes.titlelocation": "left",
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.axisbelow": True,
+        "axes.prop_cycle": cycler(color=palette.series),
+        "grid.color": palette.line,
+        "grid.linewidth": 0.6,
+        "xtick.color": palette.line,
+        "ytick.color": palette.line,
+        "xtick.labelcolor": palette.muted,
+        "ytick.labelcolor": palette.text,
+        "ytick.alignment": "center",
+        "legend.frameon": False,
+        "legend.fontsize": 9,
+        "lines.linewidth": 2,
+        "patch.edgecolor": palette.surface,
+        "svg.hashsalt": "MineRisk",
+    }

@@ -1,0 +1,99 @@
+"""Dialogs in the app's own look and language, which show all text as plain text."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
+
+from gui.kit.language import tr
+from gui.kit.layout import STRETCH, column, row
+from gui.kit.widgets import Banner, Button, Label, labelled
+
+
+class Dialog(QDialog):
+    """A heading, a body, a place for a complaint, and a row of buttons."""
+
+    def __init__(self, parent: QWidget | None, title: str, text: str = "") -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(480)
+        self.body = column(spacing=10)
+        self._complaint = Banner(tone="danger")
+        self._buttons = row(STRETCH)
+        layout = column(Label(title, "heading"), self.body, self._complaint, self._buttons)
+        layout.setStretch(1, 1)
+        layout.setContentsMargins(22, 18, 22, 18)
+        self.setLayout(layout)
+        if text:
+            self.body.addWidget(Label(text, selectable=True))
+            self.setAccessibleDescription(text)
+
+    def add_field(self, label: str, field: QWidget) -> None:
+        self.body.addLayout(labelled(label, field))
+
+    def add_buttons(
+        self,
+        action: str,
+        on_accept: Callable[[], object] | None = None,
+        cancel: bool = True,
+        danger: bool = False,
+    ) -> Button:
+        """Enter presses the returned button, unless what it does is dangerous."""
+        main = Button(action, on_accept or self.accept, "danger" if danger else "primary")
+        self._buttons.addWidget(main)
+        main.setDefault(not danger)
+        if cancel:
+            way_out = Button(tr("Cancel"), self.reject)
+            self._buttons.addWidget(way_out)
+            way_out.setDefault(danger)
+        return main
+
+    def add_extra(self, button: QWidget) -> None:
+        self._buttons.insertWidget(0, button)
+
+    def complain(self, text: str) -> None:
+        self._complaint.say(text)
+        self._fit_text()
+
+    def ask(self) -> bool:
+        """Show it and wait. It is deleted once control returns to the event loop."""
+        accepted = self.exec() == QDialog.DialogCode.Accepted
+        self.deleteLater()
+        return accepted
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self.testAttribute(Qt.WidgetAttribute.WA_Resized) and self.hasHeightForWidth():
+            self.resize(self.width(), self.heightForWidth(self.width()))
+        room = self.screen().availableSize()
+        self.resize(min(self.width(), room.width()), min(self.height(), room.height() - 30))
+        super().showEvent(event)
+
+    def _fit_text(self) -> None:
+        """Qt does not grow a window for text that wraps."""
+        self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+
+
+def inform(parent: QWidget, title: str, text: str) -> None:
+    dialog = Dialog(parent, title, text)
+    dialog.add_buttons(tr("OK"), cancel=False)
+    dialog.ask()
+
+
+def confirm(parent: QWidget, title: str, text: str, action: str, danger: bool = False) -> bool:
+    dialog = Dialog(parent, title, text)
+    dialog.add_buttons(action, danger=danger)
+    return dialog.ask()
+
+
+def ask_text(
+    parent: QWidget, title: str, label: str, action: str = "", text: str = ""
+) -> str | None:
+    """A line that is not blank, or None if the user cancels."""
+    dialog = Dialog(parent, title)
+    line = QLineEdit(text)
+    dialog.add_field(label, line)
+    button = dialog.add_buttons(action or tr("OK"))
+    button.setEnabled(bool(text.strip()))
+    line.textChanged.connect(lambda typed: button.setEnabled(bool(typed.strip())))
+    return line.text().strip() if dialog.ask() else None

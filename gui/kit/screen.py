@@ -1,0 +1,107 @@
+"""The base of every screen: a title, actions, and a body that keeps up with the study."""
+
+from typing import Any, ClassVar
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+from shiboken6 import isValid
+
+from core.progress import Progress
+from core.study.study import Study, Topic
+from gui.kit.language import language
+from gui.kit.layout import column, row
+from gui.kit.progress import TaskBar
+from gui.kit.tasks import run
+from gui.kit.threads import on_ui_thread
+from gui.kit.widgets import Label
+
+_TOAST_MS = 5000
+
+
+class Screen(QWidget):
+    """Subclasses fill `body`, read the study in `load` and show the result in `present`."""
+
+    topics: ClassVar[frozenset[Topic]] = frozenset()
+    """The changes to the study that call for a new `load`."""
+
+    navigate = Signal(str)
+    """Asks the window for another screen, by its name."""
+
+    def __init__(self, study: Study | None, title: str) -> None:
+        super().__init__()
+        self.study: Study = study  # type: ignore[assignment]  # Only Injuries can do without.
+        self.title = Label(title, "title", wrap=False)
+        self.subtitle = Label(role="muted", wrap=False)
+        self.subtitle.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.subtitle.setContentsMargins(6, 6, 0, 0)
+        self.tasks = TaskBar()
+        self.body = column()
+        self._header = row(self.title, self.subtitle)
+        self._header.setStretch(1, 1)
+        layout = column(self._header, self.tasks, self.body, spacing=10)
+        layout.setStretch(2, 1)
+        layout.setContentsMargins(20, 12, 20, 14)
+        self.setLayout(layout)
+        self.setAccessibleName(title)
+
+        self._stale = True
+        self._loading = False
+        language().changed.connect(self.refresh)
+        if study is not None:
+            unsubscribe = study.subscribe(self._study_changed)
+            self.destroyed.connect(lambda: unsubscribe())
+
+    def load(self, progress: Progress) -> Any:
+        """Read what the screen shows. This runs on a worker, and must touch no widget."""
+
+    def present(self, data: Any, /) -> None:
+        """Show what `load` returned."""
+
+    def add_action(self, action: QWidget) -> None:
+        self._header.addWidget(action)
+
+    def refresh(self) -> None:
+        """Load again: now if the screen is in view, else when it next is."""
+        self._stale = True
+        if self.isVisible() and not self._loading:
+            self._stale, self._loading = False, True
+            run(self, self.load, self._loaded, ended=self._load_ended)
+
+    def notify(self, text: str) -> None:
+        toast(self, text)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self._stale:
+            self.refresh()
+
+    def _study_changed(self, changed: frozenset[Topic]) -> None:
+        if changed & self.topics:
+            on_ui_thread(lambda: isValid(self) and self.refresh())
+
+    def _load_ended(self) -> None:
+        self._loading = False
+        if self._stale:
+            self.refresh()
+
+    def _loaded(self, data: Any) -> None:
+        if not self._loading:  # Else the study has changed meanwhile, and newer data is coming.
+            self.present(data)
+
+
+def toast(near: QWidget, text: str) -> None:
+    """Say that something is done, at the foot of the window, without asking for a click."""
+    window = near.window()
+    for earlier in window.findChildren(Label, "toast"):
+        earlier.hide()
+    note = Label(text, "toast")
+    note.setObjectName("toast")
+    note.setParent(window)
+    note.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+    note.ensurePolished()
+    width = min(note.fontMetrics().horizontalAdvance(text) + 48, window.width() - 120)
+    note.resize(width, note.heightForWidth(width))
+    note.move((window.width() - width) // 2, window.height() - note.height() - 24)
+    note.show()
+    QTimer.singleShot(_TOAST_MS, note, note.deleteLater)

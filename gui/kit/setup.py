@@ -1,0 +1,19 @@
+"""What the kit needs of the application before the first widget is made."""
+
+from PySide6.QtWidgets import QApplication
+
+from core import __version__
+from gui.kit import tasks, theme
+from gui.kit.icons import app_icon
+from gui.kit.language import set_language
+from gui.kit.preferences import preference
+from gui.kit.threads import prepare_threads
+
+
+def prepare_application() -> None:
+    QApplication.setApplicationName("MineRisk")
+    QApplication.setApplicationVersion(__version__)
+    QApplication.setWindowIcon(app_icon())
+    prepare_threads(tasks.idle)
+    theme.install(preference("appearance", "system"))
+    set_language(preference("language", "en"))

@@ -1,0 +1,270 @@
+"""A table of a data frame, to search, sort and save, at any size."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QKeyEvent, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QTableView, QWidget
+
+from core.progress import Progress
+from gui.kit.cells import Cells, Format
+from gui.kit.files import pick_save
+from gui.kit.language import say, tr
+from gui.kit.layout import STRETCH, column, row
+from gui.kit.progress import run_modal
+from gui.kit.screen import toast
+from gui.kit.tasks import Latest
+from gui.kit.widgets import Button, Label, is_enter, plain_tip, search_box
+
+Index = QModelIndex | QPersistentModelIndex
+
+_ROW_HEIGHT = 30
+_WIDEST_COLUMN = 340
+_MEASURED_ROWS = 30
+_RESELECTED_ROWS = 500
+_ROOT = QModelIndex()
+_DISPLAY = Qt.ItemDataRole.DisplayRole.value
+_ALIGNMENT = Qt.ItemDataRole.TextAlignmentRole.value
+_TIP = Qt.ItemDataRole.ToolTipRole.value
+_LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
+_RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.cells = Cells(pd.DataFrame(), {}, {}, [])
+        self.rows = np.arange(0)
+
+    def replace(self, cells: Cells, rows: np.ndarray) -> None:
+        self.beginResetModel()
+        self.cells, self.rows = cells, rows
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.cells.columns)
+
+    def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        if role == _ALIGNMENT:
+            return _RIGHT if self.cells.columns[index.column()].numeric else _LEFT
+        if role == _DISPLAY:
+            return self.cells.columns[index.column()].text(self.rows[index.row()])
+        if role == _TIP and len(text := self.data(index)) > 20:
+            return plain_tip(text)
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if orientation == Qt.Orientation.Horizontal and section < len(self.cells.columns):
+            shown = self.cells.columns[section]
+            if role == _DISPLAY:
+                return str(shown.header)
+            if role == _ALIGNMENT:
+                return _RIGHT if shown.numeric else _LEFT
+        return None
+
+
+class _View(QTableView):
+    entered_row = Signal(int)
+    resized = Signal()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if is_enter(event) and self.currentIndex().isValid():
+            self.entered_row.emit(self.currentIndex().row())
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        # Entering from Python takes the GIL once, not anew for every question about every cell.
+        super().paintEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.resized.emit()
+
+
+class FrameTable(QWidget):
+    selection_changed = Signal()
+    activated = Signal(object)
+    """The row, as a Series, that was double-clicked or entered."""
+
+    def __init__(
+        self,
+        name: str,
+        searchable: bool = True,
+        saveable: bool = True,
+        multiple: bool = False,
+        fit_rows: bool = False,
+    ) -> None:
+        super().__init__()
+        self._fit_rows = fit_rows
+        self._model = _Model(self)
+        self._cells = self._model.cells
+        self._stretch: Any = None
+        self._widths: list[int] = []
+        self._arranging = Latest(self)
+
+        self.search = search_box(tr("Search"), lambda _: self._arrange())
+        self.search.setMaximumWidth(260)
+        self._count = Label(role="muted", wrap=False)
+        save = Button(tr("Save as xlsx"), self.save_as, "quiet", icon="save")
+        self.view = self._make_view(multiple)
+        say(self.view.setAccessibleName, name)
+        self.toolbar = row(self.search, STRETCH, self._count, save)
+        self.setLayout(column(self.toolbar, self.view, spacing=6))
+        self.search.setVisible(searchable)
+        self._count.setVisible(searchable)
+        save.setVisible(saveable)
+
+    def set_frame(
+        self,
+        frame: pd.DataFrame,
+        headers: Mapping[Any, str] | None = None,
+        formats: Mapping[Any, Format] | None = None,
+        columns: Sequence[Any] | None = None,
+        stretch: Any = None,
+    ) -> None:
+        """Show `columns` of `frame`, with the spare width going to `stretch`."""
+        shown = list(frame.columns if columns is None else columns)
+        if shown != self._cells.names:
+            self.view.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self._cells, self._stretch = Cells(frame, headers or {}, formats or {}, shown), stretch
+        self._arrange()
+
+    def add_filter(self, control: QWidget) -> None:
+        last = self.toolbar.itemAt(self.toolbar.count() - 4)
+        self.toolbar.insertWidget(self.toolbar.count() - 3, control)
+        if last and (before := last.widget()):
+            QWidget.setTabOrder(before, control)
+
+    def visible(self) -> pd.DataFrame:
+        return self._model.cells.frame.iloc[self._model.rows]
+
+    def selected(self) -> pd.DataFrame:
+        return self._model.cells.frame.iloc[self._selected_positions()]
+
+    def save_as(self) -> None:
+        name = self.view.accessibleName()
+        if not (path := pick_save(self, tr("Save as xlsx"), f"{name}.xlsx", "Excel (*.xlsx)")):
+            return
+        cells, rows = self._model.cells, self._model.rows
+
+        def write(progress: Progress) -> None:
+            from core.tables.writer import write_frame
+
+            write_frame(path, cells.for_saving(rows), progress=progress)
+
+        saved = tr("Saved {name}", name=path.name)
+        run_modal(self, tr("Saving"), write, lambda _: toast(self, saved))
+
+    def _make_view(self, multiple: bool) -> _View:
+        view = _View(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        view.setModel(self._model)
+        header = view.horizontalHeader()
+        # To see whether its column is selected, a header would ask about every selected row.
+        header.setSelectionModel(QItemSelectionModel(self._model, header))
+        modes = QTableView.SelectionMode
+        view.setSelectionMode(modes.ExtendedSelection if multiple else modes.SingleSelection)
+        view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        view.verticalHeader().hide()
+        view.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
+        header.setSectionsClickable(True)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicatorClearable(True)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.sortIndicatorChanged.connect(self._arrange)
+        view.selectionModel().selectionChanged.connect(self.selection_changed)
+        view.doubleClicked.connect(lambda index: self._activate(index.row()))
+        view.entered_row.connect(self._activate)
+        view.resized.connect(self._share_width)
+        return view
+
+    def _activate(self, place: int) -> None:
+        self.activated.emit(self._model.cells.frame.iloc[self._model.rows[place]])
+
+    def _selected_positions(self) -> np.ndarray:
+        chosen = np.zeros(len(self._model.rows), bool)
+        selection = self.view.selectionModel().selection()
+        for span in map(selection.at, range(selection.count())):
+            chosen[span.top() : span.bottom() + 1] = True
+        return self._model.rows[chosen]
+
+    def _arrange(self) -> None:
+        header, cells, search = self.view.horizontalHeader(), self._cells, self.search.text()
+        sort_by = header.sortIndicatorSection()
+        descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+        if search.strip() or sort_by >= 0:
+            self._arranging.run(
+                lambda progress: cells.arrange(search, sort_by, descending, progress),
+                lambda rows: self._show(cells, rows),
+            )
+        else:
+            self._arranging.cancel()
+            self._show(cells, np.arange(len(cells.frame)))
+
+    def _show(self, cells: Cells, rows: np.ndarray) -> None:
+        before = self._model.cells
+        labels = before.frame.index[self._selected_positions()]
+        scrolled = self.view.verticalScrollBar().value()
+        self._model.replace(cells, rows)
+        if cells is not before:
+            self._measure_columns()
+            self.view.verticalScrollBar().setValue(scrolled)
+        if len(labels):
+            self._reselect(labels)
+            self.selection_changed.emit()
+        total = len(cells.frame)
+        self._count.setText(f"{total:,}" if len(rows) == total else f"{len(rows):,} / {total:,}")
+        self._share_width()
+
+    def _reselect(self, labels: pd.Index) -> None:
+        if len(labels) > _RESELECTED_ROWS:
+            return
+        model, selection = self._model, QItemSelection()
+        places = np.flatnonzero(model.cells.frame.index.isin(labels)[model.rows]).tolist()
+        for place in places:
+            selection.select(model.index(place, 0), model.index(place, model.columnCount() - 1))
+        if places:
+            chooser, flag = self.view.selectionModel(), QItemSelectionModel.SelectionFlag
+            chooser.select(selection, flag.Select)
+            chooser.setCurrentIndex(model.index(places[0], 0), flag.NoUpdate)
+
+    def _measure_columns(self) -> None:
+        """From a sample of rows: Qt's own measuring asks about a thousand."""
+        cells, measure = self._model.cells, self.view.fontMetrics().horizontalAdvance
+        sample = range(0, len(cells.frame), max(1, len(cells.frame) // _MEASURED_ROWS))
+        self._widths = []
+        for shown in cells.columns:
+            texts = {shown.text(position)[:80] for position in sample}
+            widest = max([measure(shown.header) + 14, *map(measure, texts)])
+            self._widths.append(min(widest + 26, _WIDEST_COLUMN))
+
+    def _share_width(self) -> None:
+        names, widths = self._model.cells.names, list(self._widths)
+        spare = self.view.viewport().width() - sum(widths)
+        if self._stretch in names:
+            place = names.index(self._stretch)
+            widths[place] = max(widths[place] + spare, min(widths[place], 200))
+        elif spare > 0:
+            widths = [width + spare // len(widths) for width in widths]
+        for place, width in enumerate(widths):
+            self.view.setColumnWidth(place, width)
+        if self._fit_rows:
+            bar = self.view.horizontalScrollBar().sizeHint().height()
+            height = self.view.horizontalHeader().sizeHint().height() + 4
+            height += bar if sum(widths) > self.view.viewport().width() else 0
+            self.view.setFixedHeight(height + _ROW_HEIGHT * max(1, len(self._model.rows)))

@@ -1,0 +1,173 @@
+"""The one way that work leaves the UI thread. Every callback runs back on it."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
+
+from core.progress import Cancelled, Progress, Update
+from gui.kit.errors import show_error
+from gui.kit.threads import on_ui_thread
+
+T = TypeVar("T")
+Work = Callable[[Progress], T]
+
+_UNNOTICED_SECONDS = 0.05
+_running: set[Task] = set()
+
+
+class Task:
+    """One run of `work(progress)` on a thread of its own.
+
+    `done(result)` or `failed(error)` follows, unless the task was cancelled or its owner is gone.
+    `watch(update)` gets the newest report whenever the UI thread has time for it. `ended()` comes
+    first, once the worker has stopped for whatever reason.
+    """
+
+    def __init__(
+        self,
+        owner: QObject,
+        work: Work[T],
+        done: Callable[[T], object] | None = None,
+        *,
+        failed: Callable[[Exception], object] | None = None,
+        watch: Callable[[Update], object] | None = None,
+        ended: Callable[[], object] | None = None,
+    ) -> None:
+        self.owner = owner
+        self.progress = Progress(self._report if watch else None)
+        self._work, self._done, self._failed = work, done, failed
+        self._watch, self._ended = watch, ended
+        self._wanted = True
+        self._update: Update | None = None
+        self._update_posted = False
+        self._outcome: Future[T] = Future()
+
+    @property
+    def running(self) -> bool:
+        return self in _running
+
+    def start(self) -> Task:
+        _running.add(self)
+        self._on_owner_destroyed = self.owner.destroyed.connect(self.cancel)
+        threading.Thread(target=self._run, daemon=True).start()
+        return self
+
+    def cancel(self) -> None:
+        """Ask the work to stop, and drop whatever it may still return."""
+        self._wanted = False
+        self.progress.cancel()
+
+    def _run(self) -> None:
+        _fulfil(self._outcome, lambda: self._work(self.progress))
+        on_ui_thread(self._land)
+
+    def _report(self, update: Update) -> None:
+        if update.partial is None and self._update and self._update_posted:
+            # A plain report must not push out a partial result that has yet to be drawn.
+            update = Update(
+                update.fraction, update.message, update.seconds_left, self._update.partial
+            )
+        self._update = update
+        if not self._update_posted:
+            self._update_posted = True
+            on_ui_thread(self._show_update)
+
+    def _show_update(self) -> None:
+        self._update_posted = False
+        if self.running and self._wanted and self._watch and self._update:
+            self._watch(self._update)
+
+    def _land(self) -> None:
+        _running.discard(self)
+        owner, done, failed, ended = self.owner, self._done, self._failed, self._ended
+        outcome = self._outcome
+        # These may hold the last reference to a widget, which the worker must not be left with.
+        del self.owner, self._work, self._done, self._failed, self._watch, self._ended
+        del self._outcome
+        if not isValid(owner):
+            return
+        QObject.disconnect(self._on_owner_destroyed)
+        if ended:
+            ended()
+        error = outcome.exception()
+        if not self._wanted or isinstance(error, Cancelled):
+            return
+        if error is None:
+            if done:
+                done(outcome.result())
+        elif failed and isinstance(error, Exception):
+            failed(error)
+        else:
+            show_error(owner if isinstance(owner, QWidget) else None, error)
+
+
+def run(
+    owner: QObject, work: Work[T], done: Callable[[T], object] | None = None, **callbacks: Any
+) -> Task:
+    """Start a `Task`, which describes the callbacks."""
+    return Task(owner, work, done, **callbacks).start()
+
+
+class Latest:
+    """Runs of which only the newest matters, such as a search while the user types."""
+
+    def __init__(self, owner: QObject) -> None:
+        self._owner = owner
+        self._task: Task | None = None
+
+    def run(
+        self, work: Work[T], done: Callable[[T], object] | None = None, **callbacks: Any
+    ) -> Task:
+        self.cancel()
+        self._task = run(self._owner, work, done, **callbacks)
+        return self._task
+
+    def cancel(self) -> None:
+        if self._task:
+            self._task.cancel()
+
+
+def wait_for(call: Callable[[], T]) -> T:
+    """The result of a short read or write, which may have to queue behind a long one.
+
+    The window goes on painting. Keys and clicks are held back and arrive afterwards, in order.
+    """
+    outcome: Future[T] = Future()
+    threading.Thread(target=_fulfil, args=(outcome, call), daemon=True).start()
+    if not wait([outcome], _UNNOTICED_SECONDS).done:
+        outcome.add_done_callback(lambda _: on_ui_thread(lambda: None))
+        _paint_until(outcome.done)
+    return outcome.result()
+
+
+def idle() -> bool:
+    return not _running
+
+
+def stop_all() -> None:
+    """Cancel every task and wait until its worker has let go of the study."""
+    while _running:
+        stopping = set(_running)
+        for task in stopping:
+            task.cancel()
+        _paint_until(lambda: _running.isdisjoint(stopping))  # noqa: B023
+
+
+def _paint_until(finished: Callable[[], bool]) -> None:
+    flag = QEventLoop.ProcessEventsFlag
+    while not finished():
+        QCoreApplication.processEvents(flag.ExcludeUserInputEvents | flag.WaitForMoreEvents)
+
+
+def _fulfil(outcome: Future[T], call: Callable[[], T]) -> None:
+    try:
+        outcome.set_result(call())
+    except BaseException as error:
+        outcome.set_exception(error)

@@ -1,0 +1,270 @@
+"""The small parts of screens. None of them reads text as markup; `theme.qss` gives their look."""
+
+import html
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFrame,
+    QLabel,
+    QLineEdit,
+    QMenu,
+    QPushButton,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+from gui.kit.icons import Glyph, themed_icon
+from gui.kit.language import follow, say
+from gui.kit.layout import STRETCH, column, row
+
+MenuEntry = tuple[str, Callable[[], object]] | None
+
+
+class Label(QLabel):
+    """Roles: body, muted, small, strong, heading, title, display."""
+
+    def __init__(
+        self, text: str = "", role: str = "body", wrap: bool = True, selectable: bool = False
+    ) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+        self.setProperty("role", role)
+        if selectable:
+            self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setText(text)
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        follow(self, "setText", text)
+
+    def clear(self) -> None:
+        self.setText("")
+
+
+class Button(QPushButton):
+    """Kinds: normal, primary, danger, quiet."""
+
+    def __init__(
+        self,
+        text: str,
+        on_click: Callable[[], object] | None = None,
+        kind: str = "normal",
+        icon: str = "",
+        tip: str = "",
+    ) -> None:
+        super().__init__(autoDefault=False)
+        self.setProperty("kind", kind)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setText(text)
+        if icon:
+            ink = {"primary": "on_accent", "quiet": "accent"}.get(kind, "text")
+            self.setIcon(themed_icon(icon, ink))
+            self.setIconSize(QSize(20, 16))
+        if tip:
+            set_tip(self, tip)
+            if not text:
+                say(self.setAccessibleName, tip)
+        if on_click:
+            self.clicked.connect(lambda: on_click())
+
+    def setText(self, text: str) -> None:
+        super().setText(no_mnemonic(text))
+        follow(self, "setText", text)
+
+    def set_tip(self, text: str) -> None:
+        self.setToolTip(plain_tip(text))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if is_enter(event):  # Qt takes only the space bar outside dialogs.
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+
+class MenuButton(Button):
+    def __init__(
+        self,
+        text: str,
+        entries: Iterable[MenuEntry],
+        kind: str = "normal",
+        icon: str = "",
+        tip: str = "",
+    ) -> None:
+        super().__init__(text, kind=kind, icon=icon, tip=tip)
+        self.setProperty("opens", bool(text))
+        self.setMenu(fill_menu(QMenu(self), entries))
+
+
+class Card(QFrame):
+    def __init__(self, title: str = "", note: str = "") -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.title, self.note = _Optional(title, "heading"), _Optional(note, "muted")
+        self.header = row(self.title)
+        self.header.setStretch(0, 1)
+        self.body = column(spacing=8)
+        layout = column(column(self.header, self.note, spacing=2), self.body, spacing=8)
+        layout.setStretch(1, 1)
+        layout.setContentsMargins(16, 12, 16, 14)
+        self.setLayout(layout)
+        say(self.setAccessibleName, title)
+
+
+class StatTile(QFrame):
+    """One figure, with what it counts."""
+
+    def __init__(self, caption: str, value: str = "–", note: str = "") -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.caption = Label(caption, "muted")
+        self.value, self.note = Label(value, "title"), _Optional(note, "small")
+        layout = column(self.caption, self.value, self.note, spacing=0)
+        layout.setAlignment(Qt.AlignmentFlag.AlignTop)
+        layout.setContentsMargins(16, 10, 16, 10)
+        self.setLayout(layout)
+
+    def set(self, value: object, note: str = "") -> None:
+        self.value.setText(value if isinstance(value, str) else str(value))
+        self.note.setText(note)
+
+
+class Banner(QFrame):
+    """A message in the page, hidden while it has none. Tones: info, good, warning, danger."""
+
+    def __init__(self, text: str = "", tone: str = "info") -> None:
+        super().__init__()
+        self.setProperty("role", "banner")
+        self.label = Label(selectable=True)
+        self._glyph = Glyph("info", 18)
+        self._row = row(self._glyph, self.label, spacing=10)
+        self._row.setStretch(1, 1)
+        self._row.setContentsMargins(12, 8, 12, 8)
+        self.setLayout(self._row)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.say(text, tone)
+
+    def say(self, text: str, tone: str | None = None) -> None:
+        if tone:
+            restyle(self, tone=tone)
+            # The shape carries the tone too, for those who cannot tell the colours apart.
+            shape = {"info": "info", "good": "check"}.get(tone, "alert")
+            self._glyph.change(shape, "accent" if tone == "info" else tone)
+        self.label.setText(text)
+        _show_if(self, bool(text))
+
+    def text(self) -> str:
+        return self.label.text()
+
+    def add_action(self, button: QWidget) -> None:
+        self._row.addWidget(button)
+
+
+class EmptyState(QWidget):
+    """Stands where there is nothing to show yet, and says what to do next."""
+
+    def __init__(self, title: str, text: str, *buttons: QWidget, icon: str = "") -> None:
+        super().__init__()
+        self.title, self.text = Label(title, "heading"), Label(text, "muted")
+        middle = column(STRETCH, spacing=8)
+        if icon:
+            middle.addWidget(Glyph(icon, 44, "neutral"), alignment=Qt.AlignmentFlag.AlignHCenter)
+        for label in (self.title, self.text):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            middle.addWidget(label)
+        middle.addSpacing(6)
+        middle.addLayout(row(STRETCH, *buttons, STRETCH))
+        middle.addStretch(1)
+        layout = row(STRETCH, middle, STRETCH)
+        layout.setStretch(1, 3)
+        self.setLayout(layout)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+
+class _Optional(Label):
+    """A label that takes no room while it is empty."""
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        _show_if(self, bool(text))
+
+
+def choice(
+    options: Iterable[tuple[str, Any]], name: str, on_change: Callable[[Any], object] | None = None
+) -> QComboBox:
+    box = QComboBox()
+    say(box.setAccessibleName, name)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+    for label, value in options:
+        box.addItem(label, value)
+    if on_change:
+        box.currentIndexChanged.connect(lambda: on_change(box.currentData()))
+    return box
+
+
+def search_box(placeholder: str, on_change: Callable[[str], object]) -> QLineEdit:
+    box = QLineEdit(clearButtonEnabled=True)
+    box.addAction(themed_icon("search", "muted"), QLineEdit.ActionPosition.LeadingPosition)
+    say(box.setPlaceholderText, placeholder)
+    say(box.setAccessibleName, placeholder)
+    box.textChanged.connect(on_change)
+    return box
+
+
+def labelled(label: str, field: QWidget) -> QVBoxLayout:
+    say(field.setAccessibleName, label)
+    return column(Label(label, "muted"), field, spacing=3)
+
+
+def fill_menu(menu: QMenu, entries: Iterable[MenuEntry]) -> QMenu:
+    """None among the entries is a separator."""
+    for entry in entries:
+        if entry is None:
+            menu.addSeparator()
+        else:
+            action = menu.addAction(no_mnemonic(entry[0]))
+            follow(action, "setText", entry[0])
+            action.triggered.connect(lambda _checked=False, call=entry[1]: call())
+    return menu
+
+
+def set_tip(widget: QWidget, text: str) -> None:
+    if isinstance(widget, Button):
+        say(widget.set_tip, text)
+    else:
+        widget.setToolTip(plain_tip(text))
+
+
+def plain_tip(text: str) -> str:
+    """A tooltip cannot be told to be plain, so this is markup that shows `text` as it is."""
+    wrapping = "pre-wrap" if len(text) > 60 else "pre"
+    return f"<p style='white-space:{wrapping}'>{html.escape(text)}</p>" if text else ""
+
+
+def no_mnemonic(text: str) -> str:
+    return text.replace("&", "&&")
+
+
+def is_enter(event: QKeyEvent) -> bool:
+    return event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+
+def restyle(widget: QWidget, **properties: object) -> None:
+    """Change properties that the style sheet selects by."""
+    if any(widget.property(name) != value for name, value in properties.items()):
+        for name, value in properties.items():
+            widget.setProperty(name, value)
+        widget.style().polish(widget)
+        widget.update()
+
+
+def _show_if(widget: QWidget, wanted: bool) -> None:
+    if wanted and widget.parentWidget() is None:
+        # Showing it now would open it as a window. Leave that to the layout that it joins.
+        widget.setAttribute(Qt.WidgetAttribute.WA_WState_ExplicitShowHide, False)
+    else:
+        widget.setVisible(wanted)
