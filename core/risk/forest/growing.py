@@ -10,7 +10,8 @@ import numpy as np
 
 from core.progress import SILENT, Progress
 from core.risk.forest import CLASSES, LEAF
-from core.risk.forest.kernel import VOTE, Rows, grow_trees, new_bench
+from core.risk.forest.bench import Rows, new_bench
+from core.risk.forest.kernel import VOTE, grow_trees
 from core.risk.forest.trees import Forest, goes_left
 
 Task = TypeVar("Task")
@@ -55,12 +56,12 @@ def square_root(subsets: np.ndarray) -> np.ndarray:
     return np.sqrt(subsets.sum(axis=1)).astype(np.int64)
 
 
-def _all_known(levels: np.ndarray, classes: np.ndarray) -> Rows:
+def _all_rows(levels: np.ndarray, classes: np.ndarray) -> Rows:
     # The kernel doesn't check its indices.
     if len(classes) != len(levels) or not np.isin(classes, range(CLASSES)).all():
         raise ValueError(f"Each row needs a class from 0 to {CLASSES - 1}.")
     everyone = np.arange(len(levels), dtype=np.uint32)
-    return Rows(goes_left(levels).view(np.uint8), classes.astype(np.uint8), everyone, everyone[:0])
+    return Rows(goes_left(levels).view(np.uint8), classes.astype(np.uint8), everyone, everyone)
 
 
 def grow_forest(
@@ -73,14 +74,16 @@ def grow_forest(
     candidates: Callable[[np.ndarray], np.ndarray] = square_root,
 ) -> Forest:
     """A tree for each seed on the factors in `subset`. Levels and classes run from 0 to 4."""
-    rows, subsets = _all_known(levels, classes), np.array([subset], bool)
-    drawn, no_votes = candidates(subsets), np.zeros((1, 0, CLASSES), np.int32)
+    rows, subsets = _all_rows(levels, classes), np.array([subset], bool)
+    draws = candidates(subsets)
 
     def grow(trees: slice) -> Forest:
         bench, grown = new_bench(*levels.shape), []
+        # Asking about every row makes the kernel grow every branch; the votes go unread.
+        votes = np.zeros((1, len(levels), CLASSES), np.int32)
         for seed in seeds[trees, None]:
-            nodes = grow_trees(bench, rows, seed, subsets, drawn, leaf, no_votes)
-            splits = bench.node_split[:nodes].copy()
+            nodes = grow_trees(bench, rows, seed, subsets, draws, leaf, votes)
+            splits = bench.nodes["split"][:nodes].copy()
             counts = bench.leaf_counts[:nodes][splits == LEAF]
             grown.append(Forest(np.array([nodes]), splits, counts))
         return Forest.join(grown)
@@ -104,7 +107,7 @@ class CrossValidation:
         workers: Workers,
         leaf: int = 1,
     ) -> None:
-        rows = _all_known(levels, classes)
+        rows = _all_rows(levels, classes)
         self._folds = [
             rows._replace(known=rows.known[fold_of_row != k], asked=rows.known[fold_of_row == k])
             for k in range(len(seeds))
@@ -127,12 +130,12 @@ class CrossValidation:
             yield self._batch_votes(np.ascontiguousarray(subsets[start : start + batch], bool))
 
     def _batch_votes(self, subsets: np.ndarray) -> np.ndarray:
-        rows, drawn = self._shape[0], square_root(subsets)
+        rows, draws = self._shape[0], square_root(subsets)
 
         def run(task: tuple[int, slice]) -> np.ndarray:
             fold, seeds = self._folds[task[0]], self._seeds[task]
             votes = np.zeros((len(subsets), len(fold.asked), CLASSES), np.int32)
-            grow_trees(new_bench(*self._shape), fold, seeds, subsets, drawn, self._leaf, votes)
+            grow_trees(new_bench(*self._shape), fold, seeds, subsets, draws, self._leaf, votes)
             return votes
 
         pieces = self._workers.share(self._seeds.shape[1], rows * len(subsets))

@@ -1,36 +1,28 @@
-"""Growing Gini trees on bit sets.
+"""Growing Gini trees on bit sets, laid out as bench.py describes.
 
-A tree's bootstrap sample is packed 64 rows to a *word*, each word holding rows of one class. For
-every word and split, a mask says which of its rows go left. A node is a list of *entries*: the
-words that still have rows in it, each with the bits of those rows. Counting a split is then an
-AND and a popcount for each entry, and dividing a node is two ANDs. Emptied words are dropped, so
-a node never costs more than its rows, however large the study.
-
-Rows to be predicted travel down with the sample, in words of the extra class `ASKED`. A branch
-that none of them takes can't affect their votes, and isn't grown.
+Counting a split is an AND and a popcount for each of a node's entries, and dividing the node is
+an AND and an XOR. Emptied words are dropped, so a node never costs more than its rows, however
+large the study. A branch that no asked row takes can't affect a vote, and isn't grown.
 """
 
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 from numba import njit
 
 from core.risk.forest import CLASSES, CUTS, LEAF
+from core.risk.forest.bench import ASKED, WORD, Bench, Rows
 from core.risk.forest.lanes import (
     FACTORS_AT_ONCE,
     WIDTH,
     at_least,
     count_left,
     highest,
-    load,
     lowest_bit,
     popcount,
     spread,
-    store,
 )
 
-WORD = 64
-ASKED = CLASSES
 VOTE = 720_720
 """One tree's vote. Whole numbers add up alike in any order, and 1 to 16 all divide this one."""
 
@@ -42,284 +34,249 @@ MIDDLE_CUT = np.array([cuts[len(cuts) // 2] for cuts in _TIED], np.uint8)
 # The kernel allocates nothing, so it can do without reference counts, which would dominate it.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 step = njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
-entry_point = njit(nogil=True, cache=True, **_OPTIONS)
-index = np.uint64  # an unsigned index spares numba's test for a negative one
+u64: Any = np.uint64  # as an index, it spares numba's test for a negative one
 
-
-class Rows(NamedTuple):
-    """The study as the kernel reads it."""
-
-    goes_left: np.ndarray
-    """(rows, splits): 1 where the split sends the row left."""
-    classes: np.ndarray
-    known: np.ndarray
-    """The rows to learn from."""
-    asked: np.ndarray
-    """The rows to vote on. With none, the whole tree is grown."""
-
-
-class Bench(NamedTuple):
-    """One thread's working memory. After a call it holds the last tree grown."""
-
-    masks: np.ndarray
-    word_class: np.ndarray
-    word_rows: np.ndarray
-    open_word: np.ndarray
-    entry_word: np.ndarray
-    entry_bits: np.ndarray
-    node_start: np.ndarray
-    node_end: np.ndarray
-    node_classes: np.ndarray
-    """A bit for each class that has rows in the node."""
-    node_split: np.ndarray
-    leaf_counts: np.ndarray
-    factors: np.ndarray
-    left: np.ndarray
-    right: np.ndarray
-
-
-def new_bench(rows: int, factors: int) -> Bench:
-    """Working memory for trees whose known and asked rows come to at most `rows`."""
-    words = rows // WORD + ASKED + 2
-    entries, nodes = 4 * (rows + words), 2 * rows + 2
-    return Bench(
-        masks=np.empty((words, factors * CUTS), np.uint64),
-        word_class=np.empty(words, np.uint8),
-        word_rows=np.empty(words, np.uint64),
-        open_word=np.empty(ASKED + 1, np.uint32),
-        entry_word=np.empty(entries, np.uint32),
-        entry_bits=np.empty(entries, np.uint64),
-        node_start=np.empty(nodes, np.uint32),
-        node_end=np.empty(nodes, np.uint32),
-        node_classes=np.empty(nodes, np.uint32),
-        node_split=np.empty(nodes, np.int32),
-        leaf_counts=np.empty((nodes, CLASSES), np.uint32),
-        factors=np.zeros(factors + FACTORS_AT_ONCE, np.uint32),
-        left=np.zeros((ASKED + 1, WIDTH), np.float32),
-        right=np.zeros((ASKED + 1, WIDTH), np.float32),
-    )
+Tally = tuple[int, int, int]
+"""How much of the bench's `nodes`, `mixed` and `pure` is in use."""
 
 
 @step
-def random_bits(seed: np.uint64, draw: int) -> np.uint64:
+def random_bits(seed: int, draw: int) -> int:
     """The `draw`-th number of the SplitMix64 sequence that starts from `seed`."""
-    bits = seed + np.uint64(draw + 1) * np.uint64(0x9E3779B97F4A7C15)
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> np.uint64(31))
+    bits = seed + u64(draw + 1) * u64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> u64(30))) * u64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> u64(27))) * u64(0x94D049BB133111EB)
+    return bits ^ (bits >> u64(31))
 
 
 @step
-def bootstrap_row(known: np.ndarray, seed: np.uint64, draw: int) -> int:
-    fraction = random_bits(seed, draw) >> np.uint64(32)
-    return known[fraction * np.uint64(len(known)) >> np.uint64(32)]
+def bootstrap_row(known: np.ndarray, seed: int, draw: int) -> int:
+    fraction = random_bits(seed, draw) >> u64(32)
+    return known[fraction * u64(len(known)) >> u64(32)]
 
 
 @step
-def pack(bench: Bench, rows: Rows, row: int, kind: int, words: int) -> int:
-    """Add a row to the open word of its class; return how many words there now are."""
-    word = index(bench.open_word[kind])
-    if word == len(bench.word_rows) or popcount(bench.word_rows[word]) == WORD:
-        word = index(words)
+def pack(bench: Bench, rows: Rows, members: np.ndarray, kind: int, words: int) -> int:
+    """Add rows of one class as new words; return how many words there now are."""
+    for start in range(0, len(members), WORD):
+        count = min(WORD, len(members) - start)
+        word, masks = bench.words[words], bench.masks[words]
+        word.bits, word.word, word.kind = ~u64(0) >> u64(WORD - count), words, kind
+        for split in range(len(masks)):
+            masks[split] = 0
+        last = len(members) - 1
+        for bit in range(0, count, 4):
+            first = start + bit
+            a, b = rows.goes_left[members[first]], rows.goes_left[members[min(first + 1, last)]]
+            c = rows.goes_left[members[min(first + 2, last)]]
+            d = rows.goes_left[members[min(first + 3, last)]]
+            for split in range(len(masks)):
+                four = np.uint8(a[split] | b[split] << 1 | c[split] << 2 | d[split] << 3)
+                masks[split] |= u64(four) << u64(bit)
         words += 1
-        bench.open_word[kind], bench.word_class[word], bench.word_rows[word] = word, kind, 0
-        for split in range(bench.masks.shape[1]):
-            bench.masks[word, split] = 0
-    bit = np.uint64(popcount(bench.word_rows[word]))
-    bench.word_rows[word] |= np.uint64(1) << bit
-    masks, goes_left = bench.masks[word], rows.goes_left[row]
-    for split in range(len(masks)):
-        masks[split] |= np.uint64(goes_left[split]) << bit
     return words
 
 
 @step
-def draw_candidates(
-    factors: np.ndarray, first: int, count: int, kept: int, bits: np.uint64
-) -> None:
-    """Shuffle `count` factors not yet tried at this node to the places from `first` on."""
-    for place in range(first, first + count):
-        fraction = np.int64(bits & np.uint64(0xFFFF))
-        here, there = index(place), index(place + (fraction * (kept - place) >> 16))
-        factors[here], factors[there] = factors[there], factors[here]
-        bits >>= np.uint64(16)
+def pack_bootstrap(bench: Bench, rows: Rows, seed: int, words: int) -> int:
+    """Draw as many known rows as there are, with replacement, and pack them."""
+    for kind in range(CLASSES):
+        bench.sampled_count[kind] = 0
+    for draw in range(len(rows.known)):
+        row = bootstrap_row(rows.known, seed, draw)
+        kind = rows.classes[row]
+        bench.sampled[kind, bench.sampled_count[kind]] = row
+        bench.sampled_count[kind] += 1
+    for kind in range(CLASSES):
+        words = pack(bench, rows, bench.sampled[kind, : bench.sampled_count[kind]], kind, words)
+    return words
 
 
 @step
-def best_of_four(bench: Bench, node: int, first: int, count: int, leaf: int) -> tuple[float, int]:
-    """The purest split among `count` candidates, and its purity, which is 0 if none is allowed.
+def draw_candidates(factors: np.ndarray, first: int, count: int, kept: int, bits: int) -> Any:
+    """Shuffle `count` untried factors to the places from `first` on; return four from there."""
+    for place in range(first, first + count):
+        fraction = np.int64(bits & u64(0xFFFF))
+        here, there = u64(place), u64(place + (fraction * (kept - place) >> 16))
+        factors[here], factors[there] = factors[there], factors[here]
+        bits >>= u64(16)
+    drawn = factors[u64(first) :]
+    return drawn[0], drawn[1], drawn[2], drawn[3]
+
+
+@step
+def gini_purity(bench: Bench, node: Any, factors: Any) -> tuple[Any, Any, Any]:
+    """The purity and the two children's sizes, for each cut of four factors.
 
     Lowering the children's weighted Gini impurity is the same as raising their purity: the sum,
     over both, of the squared class counts divided by the child's size.
     """
-    drawn = bench.factors
-    factors = (
-        drawn[index(first)],
-        drawn[index(first + 1)],
-        drawn[index(first + 2)],
-        drawn[index(first + 3)],
-    )
-    zero = spread(0)
-    for kind in range(ASKED + 1):
-        store(bench.left, kind, zero)
-        store(bench.right, kind, zero)
-    for entry in range(bench.node_start[node], bench.node_end[node]):
-        word, bits = bench.entry_word[entry], bench.entry_bits[entry]
-        kind = bench.word_class[word]
-        left = count_left(bench.masks, word, factors, bits)
-        store(bench.left, kind, load(bench.left, kind) + left)
-        store(bench.right, kind, load(bench.right, kind) + (spread(popcount(bits)) - left))
-
-    left_size = right_size = left_squares = right_squares = zero
-    for kind in range(CLASSES):
-        left, right = load(bench.left, kind), load(bench.right, kind)
+    left_size = right_size = left_squares = right_squares = spread(0)
+    place = u64(node.start)
+    while bench.entries[place].kind != ASKED:
+        kind, left, size = bench.entries[place].kind, spread(0), 0
+        while bench.entries[place].kind == kind:
+            entry = bench.entries[place]
+            left = left + count_left(bench.masks, entry.word, factors, entry.bits)
+            size += popcount(entry.bits)
+            place += u64(1)
+        right = spread(size) - left
         left_size, left_squares = left_size + left, left_squares + left * left
         right_size, right_squares = right_size + right, right_squares + right * right
-    purity = left_squares / left_size + right_squares / right_size
-
-    allowed = at_least(left_size, spread(leaf)) & at_least(right_size, spread(leaf))
-    allowed &= (1 << count * CUTS) - 1
-    best = highest(purity, allowed)
-    tied = at_least(purity, spread(best)) & allowed
-    winner = (lowest_bit(tied) & (WIDTH - 1)) // CUTS
-    cut = MIDDLE_CUT[tied >> winner * CUTS & (1 << CUTS) - 1]
-    return best, np.int64(drawn[index(first + winner)]) * CUTS + cut
+    return left_squares / left_size + right_squares / right_size, left_size, right_size
 
 
 @step
-def choose_split(
-    bench: Bench, node: int, kept: int, candidates: int, leaf: int, seed: np.uint64
-) -> int:
-    """The best split among random candidates. Like scikit-learn, draw on until one can split."""
-    best, split, tried = np.float32(0), LEAF, 0
-    while tried < candidates or (split == LEAF and tried < kept):
-        count = max(1, min(FACTORS_AT_ONCE, candidates - tried))
-        draw_candidates(bench.factors, tried, count, kept, random_bits(seed, node * kept + tried))
-        purity, contender = best_of_four(bench, node, tried, count, leaf)
-        if purity > best:
-            best, split = purity, contender
+def choose_split(bench: Bench, number: int, kept: int, draws: int, leaf: int, seed: int) -> int:
+    """The purest split among random candidates, or `LEAF` if none leaves `leaf` rows a side.
+
+    As in scikit-learn, drawing goes on past `draws` while no candidate varies within the node.
+    """
+    best, split, tried, varying = np.float32(0), LEAF, 0, 0
+    while tried < draws or (not varying and tried < kept):
+        count = max(1, min(FACTORS_AT_ONCE, draws - tried))
+        bits = random_bits(seed, number * kept + tried)
+        factors = draw_candidates(bench.factors, tried, count, kept, bits)
+        purity, left, right = gini_purity(bench, bench.nodes[number], factors)
+        in_use = (1 << count * CUTS) - 1
+        varying |= in_use & at_least(left, spread(1)) & at_least(right, spread(1))
+        allowed = in_use & at_least(left, spread(leaf)) & at_least(right, spread(leaf))
+        top = highest(purity, allowed)
+        tied = allowed & at_least(purity, spread(top))
+        winner = lowest_bit(tied) % WIDTH // CUTS
+        cut = MIDDLE_CUT[tied >> winner * CUTS & (1 << CUTS) - 1]
+        if top > best:
+            best, split = top, np.int64(bench.factors[u64(tried + winner)]) * CUTS + cut
         tried += count
     return split
 
 
 @step
-def add_node(bench: Bench, nodes: int, start: int, end: int, classes: int, needed: int) -> int:
-    """Queue a node if it holds the `needed` classes; return how many nodes there now are."""
-    node = index(nodes)
-    bench.node_start[node], bench.node_end[node], bench.node_classes[node] = start, end, classes
-    return nodes + (classes & needed == needed)
+def add_node(bench: Bench, tally: Tally, start: int, asked: int, end: int) -> Tally:
+    """Queue a node as mixed or pure, unless no asked row reaches it.
+
+    Here and in `deal`, all is written and only what is wanted is counted: tests of such random
+    conditions would be mispredicted.
+    """
+    nodes, mixed, pure = tally
+    node = bench.nodes[u64(nodes)]
+    node.start, node.asked, node.end, node.split = start, asked, end, LEAF
+    bench.mixed[u64(mixed)] = bench.pure[u64(pure)] = nodes
+    reached = end > asked
+    one_class = bench.entries[u64(start)].kind == bench.entries[u64(asked - 1)].kind
+    return nodes + reached, mixed + (reached & (not one_class)), pure + (reached & one_class)
 
 
 @step
-def divide(
-    bench: Bench, node: int, split: int, free: int, nodes: int, needed: int
-) -> tuple[int, int]:
-    """Write a node's children from entry `free` on; return the new `free` and number of nodes."""
-    start, end = bench.node_start[node], bench.node_end[node]
-    middle = free + np.int64(end - start)
-    left_end, right_end, left_classes, right_classes = free, middle, 0, 0
-    for entry in range(start, end):
-        word, bits = bench.entry_word[entry], bench.entry_bits[entry]
-        left = bits & bench.masks[word, index(split)]
-        right = bits ^ left
-        # An empty entry is written too, and then overwritten: a test would be mispredicted.
-        bench.entry_word[index(left_end)], bench.entry_bits[index(left_end)] = word, left
-        bench.entry_word[index(right_end)], bench.entry_bits[index(right_end)] = word, right
-        left_end += left != 0
-        right_end += right != 0
-        left_classes |= np.int64(left != 0) << bench.word_class[word]
-        right_classes |= np.int64(right != 0) << bench.word_class[word]
-    nodes = add_node(bench, nodes, free, left_end, left_classes, needed)
-    return right_end, add_node(bench, nodes, middle, right_end, right_classes, needed)
+def deal(bench: Bench, entry: Any, split: int, left_end: int, right_end: int) -> tuple[int, int]:
+    """Share an entry's rows between two children; return where each one's entries now end."""
+    bits, word, kind = entry.bits, entry.word, entry.kind
+    goes_left = bits & bench.masks[word, u64(split)]
+    left, right = bench.entries[u64(left_end)], bench.entries[u64(right_end)]
+    left.bits, left.word, left.kind = goes_left, word, kind
+    right.bits, right.word, right.kind = bits ^ goes_left, word, kind
+    return left_end + (goes_left != 0), right_end + (goes_left != bits)
 
 
 @step
-def vote(bench: Bench, node: int, first_asked: int, votes: np.ndarray) -> None:
+def divide(bench: Bench, node: Any, free: int, tally: Tally) -> tuple[int, Tally]:
+    """Write a node's children from entry `free` on; return the next free entry and the tally."""
+    place, end, split = u64(node.start), node.end, node.split
+    left = left_start = free
+    right = right_start = free + np.int64(end - place)
+    while bench.entries[place].kind != ASKED:
+        left, right = deal(bench, bench.entries[place], split, left, right)
+        place += u64(1)
+    left_asked, right_asked = left, right
+    while place < end:
+        left, right = deal(bench, bench.entries[place], split, left, right)
+        place += u64(1)
+    tally = add_node(bench, tally, left_start, left_asked, left)
+    return right, add_node(bench, tally, right_start, right_asked, right)
+
+
+@step
+def vote(bench: Bench, number: int, votes: np.ndarray) -> None:
     """Count a leaf's classes, and share one vote among them for each asked row in it."""
-    counts, size = bench.leaf_counts[node], 0
+    node, counts, size = bench.nodes[number], bench.leaf_counts[number], 0
     for kind in range(CLASSES):
         counts[kind] = 0
-    for entry in range(bench.node_start[node], bench.node_end[node]):
-        word, bits = bench.entry_word[entry], bench.entry_bits[entry]
-        if word < first_asked:
-            counts[bench.word_class[word]] += popcount(bits)
-            size += popcount(bits)
-            continue
+    place = u64(node.start)
+    while bench.entries[place].kind != ASKED:
+        entry = bench.entries[place]
+        counts[entry.kind] += popcount(entry.bits)
+        size += popcount(entry.bits)
+        place += u64(1)
+    for kind in range(CLASSES):
+        bench.leaf_vote[kind] = counts[kind] * (VOTE / size) + 0.5
+    for asked in range(node.asked, node.end):
+        word, bits = bench.entries[asked].word, bench.entries[asked].bits
         while bits:
-            row = index((word - first_asked) * WORD + lowest_bit(bits))
+            row = u64(word * WORD + lowest_bit(bits))
             for kind in range(CLASSES):
-                votes[row, kind] += np.int32(counts[kind] * (VOTE / size) + 0.5)
-            bits &= bits - np.uint64(1)
+                votes[row, kind] += bench.leaf_vote[kind]
+            bits &= bits - u64(1)
+
+
+@step
+def plant(bench: Bench, asked_words: int, words: int) -> Tally:
+    """Make the root, which holds every word. The asked ones were packed first, and go last."""
+    sample_words = words - asked_words
+    for word in range(words):
+        bench.entries[word + sample_words if word < asked_words else word - asked_words] = (
+            bench.words[word]
+        )
+    return add_node(bench, (0, 0, 0), 0, sample_words, words)
 
 
 @step
 def grow(
-    bench: Bench,
-    words: int,
-    first_asked: int,
-    kept: int,
-    candidates: int,
-    leaf: int,
-    seed: np.uint64,
-    votes: np.ndarray,
+    bench: Bench, tally: Tally, kept: int, draws: int, leaf: int, seed: int, votes: np.ndarray
 ) -> int:
-    """Grow one tree, level by level; return how many nodes it has."""
-    classes = 0
-    for word in range(words):
-        bench.entry_word[word], bench.entry_bits[word] = word, bench.word_rows[word]
-        classes |= 1 << bench.word_class[word]
-    needed = classes & 1 << ASKED
-    done, nodes = 0, add_node(bench, 0, 0, words, classes, needed)
-    half, base = len(bench.entry_word) // 2, 0
-    while done < nodes:
-        # Levels take turns at the two halves of the entries.
+    """Grow a tree from its root, a level at a time; return how many nodes it has."""
+    half, base, done = len(bench.entries) // 2, 0, 0
+    while True:
+        nodes, mixed, pure = tally
+        for number in bench.pure[:pure]:
+            vote(bench, number, votes)
+        if done == mixed:
+            return nodes
+        # Choosing a level's splits before using any lets the processor overlap the nodes.
+        level = bench.mixed[done:mixed]
+        for number in level:
+            bench.nodes[number].split = choose_split(bench, number, kept, draws, leaf, seed)
+        done, tally = mixed, (nodes, mixed, 0)
         free = base = half - base
-        level, done = range(index(done), index(nodes)), nodes
-        for node in level:
-            split = LEAF
-            if popcount(bench.node_classes[node] & ~needed) > 1:
-                split = choose_split(bench, node, kept, candidates, leaf, seed)
-            bench.node_split[node] = split
-            if split == LEAF:
-                vote(bench, node, first_asked, votes)
+        for number in level:
+            if bench.nodes[number].split == LEAF:
+                vote(bench, number, votes)
             else:
-                free, nodes = divide(bench, node, split, free, nodes, needed)
-    return nodes
+                free, tally = divide(bench, bench.nodes[number], free, tally)
 
 
-@entry_point
+@njit(nogil=True, cache=True, **_OPTIONS)
 def grow_trees(
     bench: Bench,
     rows: Rows,
     seeds: np.ndarray,
     subsets: np.ndarray,
-    candidates: np.ndarray,
+    draws: np.ndarray,
     leaf: int,
     votes: np.ndarray,
 ) -> int:
     """Grow a tree for each seed and subset of factors; return the last tree's number of nodes.
 
-    Votes are added to `votes[subset, asked row, class]`. All subsets share a seed's bootstrap sample,
-    so it is packed once. No leaf is smaller than `leaf`.
+    A node tries `draws[subset]` candidates, and no leaf is smaller than `leaf`. Votes are added to
+    `votes[subset, asked row, class]`. The subsets share a seed's sample, so it is packed only once.
     """
-    nodes = 0
+    nodes, asked_words = 0, pack(bench, rows, rows.asked, ASKED, 0)
     for seed in seeds:
-        words = 0
-        for kind in range(ASKED + 1):
-            bench.open_word[kind] = len(bench.word_rows)
-        for draw in range(len(rows.known)):
-            row = bootstrap_row(rows.known, seed, draw)
-            words = pack(bench, rows, row, rows.classes[row], words)
-        first_asked = words
-        for row in rows.asked:
-            words = pack(bench, rows, row, ASKED, words)
-
+        words = pack_bootstrap(bench, rows, seed, asked_words)
         for subset in range(len(subsets)):
             kept = 0
             for factor in range(subsets.shape[1]):
                 bench.factors[kept] = factor
                 kept += subsets[subset, factor]
-            nodes = grow(
-                bench, words, first_asked, kept, candidates[subset], leaf, ~seed, votes[subset]
-            )
+            root = plant(bench, asked_words, words)
+            nodes = grow(bench, root, kept, draws[subset], leaf, ~seed, votes[subset])
     return nodes

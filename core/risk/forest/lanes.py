@@ -4,7 +4,7 @@ numba has no vector type and LLVM doesn't vectorise a loop this short, so this m
 It emits only LLVM's portable vector operations, which become whatever the processor has:
 AVX-512, AVX2, SSE2 or NEON. The arithmetic is plain IEEE, so all of them give the same answer.
 
-numba's cache notices edits to kernel.py only: touch that file after changing this one.
+numba's cache notices edits to kernel.py only: delete __pycache__ after changing this file.
 """
 
 import operator
@@ -53,11 +53,6 @@ def _repeat(builder: Any, value: Any) -> Any:
     return _shuffle(builder, vector, vector, [0] * WIDTH)
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any, vector: Any) -> Any:
-    data = context.make_array(kind)(context, builder, array).data
-    return builder.bitcast(builder.gep(data, [offset]), vector.as_pointer())
-
-
 @intrinsic
 def popcount(_typing: Any, bits: Any) -> Any:
     """How many bits are set."""
@@ -81,41 +76,17 @@ def spread(_typing: Any, value: Any) -> Any:
 
 
 @intrinsic
-def load(_typing: Any, table: Any, row: Any) -> Any:
-    """A row of a C-ordered float32 table with `WIDTH` columns."""
-
-    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        offset = builder.mul(args[1], _I64(WIDTH))
-        return builder.load(_address(context, builder, table, args[0], offset, _FLOATS), align=4)
-
-    return Lanes(table, types.int64), emit
-
-
-@intrinsic
-def store(_typing: Any, table: Any, row: Any, lanes: Any) -> Any:
-    """Write a row for `load` to read."""
-
-    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        offset = builder.mul(args[1], _I64(WIDTH))
-        builder.store(args[2], _address(context, builder, table, args[0], offset, _FLOATS), align=4)
-
-    return types.void(table, types.int64, Lanes), emit
-
-
-@intrinsic
 def count_left(_typing: Any, masks: Any, word: Any, factors: Any, bits: Any) -> Any:
     """`popcount(masks[word, split] & bits)` for each split of four factors."""
 
     def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        splits = builder.extract_value(
-            context.make_array(masks)(context, builder, args[0]).shape, 1
-        )
-        row = builder.mul(args[1], splits)
-        parts = []
-        for factor in cgutils.unpack_tuple(builder, args[2]):
-            offset = builder.add(row, builder.mul(factor, _I64(CUTS)))
-            cuts = _address(context, builder, masks, args[0], offset, ir.VectorType(_I64, CUTS))
-            parts.append(builder.load(cuts, align=8))
+        array = context.make_array(masks)(context, builder, args[0])
+        row = builder.gep(array.data, [builder.mul(args[1], builder.extract_value(array.shape, 1))])
+        cuts = builder.bitcast(row, ir.VectorType(_I64, CUTS).as_pointer())
+        parts = [
+            builder.load(builder.gep(cuts, [factor]), align=8)
+            for factor in cgutils.unpack_tuple(builder, args[2])
+        ]
         halves = [_shuffle(builder, *pair, range(WIDTH // 2)) for pair in (parts[:2], parts[2:])]
         left = builder.and_(
             _shuffle(builder, halves[0], halves[1], range(WIDTH)), _repeat(builder, args[3])
@@ -123,7 +94,9 @@ def count_left(_typing: Any, masks: Any, word: Any, factors: Any, bits: Any) -> 
         counts = _call(builder, f"llvm.ctpop.v{WIDTH}i64", left.type, left)
         return builder.sitofp(builder.trunc(counts, ir.VectorType(_I32, WIDTH)), _FLOATS)
 
-    return Lanes(masks, types.int64, types.UniTuple(types.int64, 4), types.uint64), emit
+    return Lanes(
+        masks, types.int64, types.UniTuple(types.int64, FACTORS_AT_ONCE), types.uint64
+    ), emit
 
 
 @intrinsic
@@ -139,7 +112,7 @@ def at_least(_typing: Any, lanes: Any, floor: Any) -> Any:
 
 @intrinsic
 def highest(_typing: Any, lanes: Any, allowed: Any) -> Any:
-    """The highest of the lanes whose bit is set in `allowed`, or 0. None of those may be below 0."""
+    """The highest of the lanes with a bit in `allowed`, or 0. None of those may be below 0."""
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         bits = builder.trunc(args[1], ir.IntType(WIDTH))
