@@ -106,6 +106,12 @@ def choice(spellings: Mapping[Value, Iterable[str]]) -> Callable[[str], Value]:
         folded = fold(part)
         return None if folded.isdigit() else known.get(folded)
 
+    def agree(by_number: Value, by_label: Value) -> bool:
+        # Many forms call the ends of a scale "1 - Low" and "5 - High" where we add "very".
+        order = list(spellings)
+        at_an_end = len(order) >= 5 and [by_number, by_label] in (order[:2], order[:-3:-1])
+        return by_number == by_label or at_an_end
+
     def parse(cell: str) -> Value:
         if (value := look_up(cell)) is not None:
             return value
@@ -118,7 +124,7 @@ def choice(spellings: Mapping[Value, Iterable[str]]) -> Callable[[str], Value]:
             by_number, by_label = look_up(both[2]), look_up(both[1])
         else:
             by_number = by_label = None
-        if by_number is not None and by_label is not None and by_number != by_label:
+        if by_number is not None and by_label is not None and not agree(by_number, by_label):
             raise BadValue(f"has the number of {by_number} but the label of {by_label}")
         if by_number is not None:
             return by_number

@@ -19,6 +19,8 @@ class Column:
     parse: cells.Parser | Dates = cells.text
     required: bool = False
     """The file is refused without this column. Its cells may still be blank."""
+    one_of: str = ""
+    """Names a set of columns, such as "any factor", of which the file must have at least one."""
     names_row: bool = False
     """Its value is quoted in a rejection, so that the user can find the row."""
     grid_rows: tuple[str, ...] = ()

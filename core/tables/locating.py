@@ -70,7 +70,9 @@ def check_place(best: Place, columns: Sequence[Column]) -> None:
             f"No column of {name} was recognised. Its headers begin {headers}; expected are "
             f"headers such as {wanted}. Rename the columns, or match them by hand."
         )
-    if lacking := [c.title for c in columns if c.required and c.name not in found]:
+    lacking = [c.title for c in columns if c.required and c.name not in found]
+    lacking += {c.one_of for c in columns} - {"", *(c.one_of for c in columns if c.name in found)}
+    if lacking:
         raise TableError(
             f"{name} has no column for: {', '.join(lacking)}. "
             "Add or rename the column, or match it by hand."

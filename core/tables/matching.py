@@ -23,7 +23,12 @@ DATE_ORDERS = {"day-first": True, "month-first": False}
 _GRID_ROW = re.compile(r".*\[(.+)\]\s*", re.DOTALL)
 _NUMBERING = re.compile(r"\s*(?:Q|प्रश्न)?\s*\d+\s*[.):\-–]?\s+(.+)", re.IGNORECASE | re.DOTALL)
 _LEADING_NAME = re.compile(r"\s*([A-Za-z]+\d+)\s*[.):\-–\s]\s*\D.*", re.DOTALL)
-_UNIT = re.compile(r"(.+?)\s*[(\[][^()\[\]]*[)\]]\s*", re.DOTALL)
+# Only remarks that leave the meaning alone: "Experience (months)" is not our experience.
+_REMARK = re.compile(
+    r"(.+?)\s*[(\[]((in )?(years?|yrs?|days?)|\d ?(-|–|to) ?\d|optional|required|[dmy/.-]+"
+    r"|साल( में)?|वर्ष( में)?)[)\]]\W*",
+    re.IGNORECASE | re.DOTALL,
+)
 _LONGEST_HEADER = 1_000
 _LAST = 1_000
 
@@ -152,6 +157,9 @@ class Matcher:
         # ODK joins groups with hyphens, which also occur inside ordinary headers.
         if " " not in header and (name := re.split("[-:.]", header)[-1]) in self._names:
             yield (1, 0), name
+        # "f01 Pressure" is f01, but "Q7 Shoe size" is another survey's seventh question.
+        if (named := _LEADING_NAME.fullmatch(header)) and named[1].lower() in self._names:
+            yield (4, 0), named[1].lower()
 
 
 def _cores(header: str) -> Iterator[tuple[int, str]]:
@@ -165,7 +173,5 @@ def _cores(header: str) -> Iterator[tuple[int, str]]:
         yield cuts, part
         if numbered := _NUMBERING.fullmatch(part):
             yield cuts + 1, numbered[1]
-        if with_unit := _UNIT.fullmatch(part):
-            yield cuts + 2, with_unit[1]
-        if named := _LEADING_NAME.fullmatch(part):
-            yield cuts + 3, named[1]
+        if remarked := _REMARK.fullmatch(numbered[1] if numbered else part):
+            yield cuts + 2, remarked[1]

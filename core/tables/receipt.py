@@ -14,6 +14,7 @@ from core.tables.sources import open_source
 from core.tables.writer import write_table
 
 ROW_HEADER, CAUSE_HEADER = "rejected_row", "rejected_because"
+REJECTED_SUFFIXES = (".xlsx", ".csv")
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class Rejected:
             if rejection := self.by_row.get(number):
                 rows.append([number, rejection.reason, *map(restore, cells[own:])])
         headers = [ROW_HEADER, CAUSE_HEADER, *place.headers[own:]]
-        write_table(path, headers, rows, progress, suffixes=(".csv", ".xlsx"))
+        write_table(path, headers, rows, progress, suffixes=REJECTED_SUFFIXES)
 
 
 @dataclass(frozen=True)

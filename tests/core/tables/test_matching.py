@@ -35,14 +35,17 @@ def match(*headers, corrections=None):
         "How much does it count?.Production pressure",
         "Production pressure (1-5)",
         "f01 - Pressure",
-        "Q7: Pressure",
+        "Q7: Production pressure",
     ],
 )
 def test_the_headers_that_tools_and_people_write(header):
     assert match(header) == ["f01"]
 
 
-@pytest.mark.parametrize("header", ["f011", "Q70", "f01/1", "average", "age of the truck", ""])
+@pytest.mark.parametrize(
+    "header",
+    ["f011", "Q70", "f01/1", "average", "age of the truck", "Age (months)", "Q7. Shoe size", ""],
+)
 def test_a_header_that_only_resembles_one_is_left_alone(header):
     assert match(header) == [None]
 

@@ -1,0 +1,107 @@
+"""The options and the output that all commands which read a table share."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from core.cli.common import FILE, emit, note
+
+if TYPE_CHECKING:
+    from core.study.study import Study
+    from core.tables.matching import Matching
+    from core.tables.receipt import Receipt
+
+_MOST_LISTED = 50
+
+_matching_option = click.option(
+    "--matching",
+    "matching_path",
+    type=FILE,
+    metavar="FILE",
+    help="A JSON file that says which column holds which field.",
+)
+_sheet_option = click.option("--sheet", metavar="NAME", help="The sheet of a workbook to read.")
+_dates_option = click.option(
+    "--dates",
+    type=click.Choice(["day-first", "month-first"]),
+    help="How to read a column of dates such as 01/02/2024, if none of them settles it.",
+)
+_rejected_option = click.option(
+    "--rejected",
+    "rejected_path",
+    type=FILE,
+    metavar="OUT",
+    help="Save the rejected rows, each with its cause, to this .csv or .xlsx file.",
+)
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    matching_path: Path | None
+    sheet: str | None
+    dates: str | None
+    rejected_path: Path | None = None
+
+    def matching(self, study: Study | None) -> Matching:
+        """What the options say, over what the study remembers."""
+        from core.survey.exchange.matchings import remembered_matchings
+        from core.tables.matching import DATE_ORDERS, Matching
+        from core.tables.receipt import REJECTED_SUFFIXES
+        from core.tables.writer import check_suffix
+
+        if self.rejected_path:
+            check_suffix(self.rejected_path, REJECTED_SUFFIXES)
+        given = Matching.load(self.matching_path) if self.matching_path else Matching()
+        return replace(
+            given,
+            sheet=self.sheet or given.sheet,
+            day_first=DATE_ORDERS[self.dates] if self.dates else given.day_first,
+            remembered=remembered_matchings(study),
+        )
+
+    def finish(self, receipt: Receipt, noun: str) -> None:
+        """Print the outcome, and end with status 1 if any row was rejected."""
+        from core.errors import MineRiskError
+
+        for line in (*receipt.notes, *islice(receipt.rejected, _MOST_LISTED)):
+            note(str(line))
+        if (unlisted := len(receipt.rejected) - _MOST_LISTED) > 0:
+            note(f"And {unlisted:,} more. --rejected saves them all to a file.")
+        if receipt.rejected and self.rejected_path:
+            try:
+                receipt.rejected.save(self.rejected_path)
+                note(f"The rejected rows are in {self.rejected_path}.")
+            except MineRiskError as error:
+                # The good rows are stored by now, so the counts must still be told.
+                note(f"The rejected rows were not saved. {error}")
+        emit(receipt.counts(), receipt.summary(noun))
+        if receipt.rejected:
+            raise SystemExit(1)
+
+
+def reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add --matching, --sheet and --dates, which the command gets as `importing`."""
+
+    @functools.wraps(command)
+    def gathered(
+        matching_path: Path | None,
+        sheet: str | None,
+        dates: str | None,
+        rejected_path: Path | None = None,
+        **others: Any,
+    ) -> None:
+        command(importing=ImportOptions(matching_path, sheet, dates, rejected_path), **others)
+
+    return _matching_option(_sheet_option(_dates_option(gathered)))
+
+
+def import_options(command: Callable[..., None]) -> Callable[..., None]:
+    """`reading_options`, and --rejected."""
+    return _rejected_option(reading_options(command))

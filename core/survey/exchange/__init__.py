@@ -1,0 +1,1 @@
+"""Interviews and questionnaires going to and coming from other programs."""

@@ -1,0 +1,211 @@
+"""Importing interviews from a file."""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import cache, partial
+from pathlib import Path
+
+from core.errors import MineRiskError
+from core.progress import SILENT, Progress
+from core.study.backups import back_up
+from core.study.study import Study
+from core.survey.answers import AnswerError, Answers, check_experience
+from core.survey.exchange.answers import answers_in
+from core.survey.exchange.columns import REFUSED, survey_columns
+from core.survey.exchange.recognition import Recognizer, Verdict
+from core.survey.forms import add_round, all_forms, current_form, current_round
+from core.survey.identity import person_of
+from core.survey.interviews import Consent, Interview, Source, add_interviews
+from core.survey.questionnaire import Questionnaire
+from core.tables.matching import Matching
+from core.tables.reader import read_table
+from core.tables.receipt import Receipt, counted
+from core.tables.table import Row, Table
+
+_REPORT_EVERY = 500
+_MOST_LISTED = 8
+
+
+def import_survey(
+    study: Study,
+    path: Path,
+    *,
+    consent: Consent | None = None,
+    round_name: str | None = None,
+    version: int | None = None,
+    matching: Matching | None = None,
+    progress: Progress = SILENT,
+) -> Receipt:
+    """Add the file's new interviews in one transaction.
+
+    A row gets the narrower of its own consent and `consent`, and group statistics only if
+    neither is given. `round_name` is for rows that name no round. `version` is that of the
+    questionnaire which the file's respondents were asked.
+    """
+    form, table = _read(study, path, version, matching, progress.part(0, 0.3))
+    progress.report(0.3, "Backing up the study")
+    back_up(study, "before import")
+    with study.transaction():
+        sifter = _Sifter(study, form, table, consent, round_name or current_round(study))
+        fresh = sifter.sift(progress.part(0.35, 0.65, "Looking for interviews already here"))
+        progress.report(0.65, "Storing the interviews")
+        added = add_interviews(study, fresh) if fresh else 0
+        receipt = Receipt(
+            added,
+            len(table) - added - len(table.rejected),
+            table.rejected,
+            notes=[*sifter.notes(withdrawn=len(fresh) - added), *table.notes],
+        )
+        # The file's name stays out of the log, as it may hold a name or a number.
+        study.log("Imported interviews", receipt.summary("interview"))
+        progress.report(1)
+    return receipt
+
+
+def replaced_names(study: Study) -> set[str]:
+    """The field names that have stood for different questions in different versions."""
+    meanings = {(q.name, q.key) for form in all_forms(study).values() for q in form.questions}
+    return {name for name, count in Counter(name for name, _ in meanings).items() if count > 1}
+
+
+def form_version(study: Study, version: int | None) -> Questionnaire:
+    """That version of the questionnaire, or the current one."""
+    forms = {form.version: form for form in all_forms(study).values()}
+    if version is not None and version not in forms:
+        raise MineRiskError(
+            f"The questionnaire has no version {version}; the last is {max(forms)}."
+        )
+    return current_form(study) if version is None else forms[version]
+
+
+def _read(
+    study: Study, path: Path, version: int | None, matching: Matching | None, progress: Progress
+) -> tuple[Questionnaire, Table]:
+    """The file, read with the version of the questionnaire that its columns follow."""
+    form = form_version(study, version)
+    table = read_table(path, survey_columns(form), matching, progress)
+    marks = set(table.values["questionnaire_id"]) - {None}
+    if len(marks) == 1 and (marked := all_forms(study).get(marks.pop())):
+        if marked.id == form.id:
+            return form, table
+        return marked, read_table(path, survey_columns(marked), matching, progress.part(1, 1))
+    if version is None and (unclear := sorted(replaced_names(study) & table.present)):
+        raise MineRiskError(
+            f"What {', '.join(unclear[:_MOST_LISTED])} asks depends on the version of the "
+            f"questionnaire. Say which version {path.name} answers (on the command line, "
+            f"--form-version; the current one is {form.version})."
+        )
+    return form, table
+
+
+class _Sifter:
+    """Turns the rows of one file into the interviews that the study lacks."""
+
+    def __init__(
+        self,
+        study: Study,
+        form: Questionnaire,
+        table: Table,
+        consent: Consent | None,
+        round_name: str,
+    ) -> None:
+        self._study, self._form, self._table = study, form, table
+        self._consent, self._round_name = consent, round_name
+        self._round = cache(partial(add_round, study))
+        self._known = Recognizer(study)
+        self._tally: Counter[str] = Counter()
+
+    def sift(self, progress: Progress) -> list[Interview]:
+        fresh = []
+        for done, row in enumerate(self._table.all_rows()):
+            if done % _REPORT_EVERY == 0:
+                progress.report(done / len(self._table))
+            if row.values["consent"] == REFUSED:
+                self._table.rejected.by_row.pop(row.number, None)
+                self._tally["refused"] += 1
+            elif row.problem is None and (interview := self._if_new(row)):
+                self._known.add(interview)
+                fresh.append(interview)
+        return fresh
+
+    def notes(self, withdrawn: int) -> list[str]:
+        reasons = {
+            "already in the study": self._tally["known"],
+            "withdrawn": withdrawn,
+            "consent refused": self._tally["refused"],
+        }
+        notes = [f"Skipped, {why}: {counted(n, 'row')}." for why, n in reasons.items() if n]
+        if self._tally["second"]:
+            notes.append(
+                f"{counted(self._tally['second'], 'interview')} of a worker who already has one "
+                "in that round. Each worker counts once; settle the conflicts in Responses."
+            )
+        absent = [q.name for q in self._form.questions if q.name not in self._table.present]
+        if absent:
+            more = f" and {len(absent) - _MOST_LISTED} more" if len(absent) > _MOST_LISTED else ""
+            notes.append(
+                f"Not in the file, so unanswered: {', '.join(absent[:_MOST_LISTED])}{more}."
+            )
+        return notes
+
+    def _if_new(self, row: Row) -> Interview | None:
+        answers = answers_in(row.values, self._form)
+        try:
+            check_experience(self._form, answers)
+        except AnswerError as error:
+            self._table.reject(row, str(error), error.question.name)
+            return None
+        given_uuid = row.values["interview_uuid"] or row.values["submission_uuid"]
+        interview = self._interview(row, answers, given_uuid)
+        verdict = self._known.verdict(interview, has_uuid=bool(given_uuid))
+        if verdict is Verdict.KNOWN:
+            self._tally["known"] += 1
+        elif verdict is Verdict.DIFFERENT:
+            known_by = (
+                "its UUID" if given_uuid else f"its employee number in round {interview.round}"
+            )
+            self._table.reject(
+                row,
+                f"by {known_by} this interview is already in the study or higher up in the file, "
+                "with other answers. Check the row, or correct the interview in Responses",
+            )
+        elif not answers:
+            self._table.reject(row, "it has no answers")
+        else:
+            self._tally["second"] += verdict is Verdict.SECOND
+            return interview
+        return None
+
+    def _interview(self, row: Row, answers: Answers, given_uuid: str | None) -> Interview:
+        values = row.values
+        number, mine = values["respondent_id"] or "", values["mine"] or ""
+        day = values["date"].isoformat() if values["date"] else ""
+        person = person_of(self._study, number)
+        round_name = self._round(values["round"] or self._round_name)
+        if given_uuid:
+            interview_id = given_uuid
+        elif person:
+            interview_id = self._known.id_by_number(person, round_name)
+        else:
+            named = {
+                q.name: values[q.name] for q in self._form.questions if values[q.name] is not None
+            }
+            details = (mine, day, round_name if values["round"] else "")
+            interview_id = self._known.id_by_answers(named, details)
+        stated = {values["consent"], self._consent} - {None}
+        consent = Consent.INDIVIDUAL if stated == {Consent.INDIVIDUAL} else Consent.GROUP
+        return Interview(
+            id=interview_id,
+            form=self._form.id,
+            round=round_name,
+            consent=consent,
+            person=person,
+            respondent_id=number if consent is Consent.INDIVIDUAL else "",
+            interviewer=values["interviewer"] or "",
+            mine=mine,
+            date=day,
+            source=Source.IMPORT,
+            station=self._study.station,
+            answers=answers,
+        )

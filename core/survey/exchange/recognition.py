@@ -1,0 +1,100 @@
+"""Telling whether a row of a file is an interview that the study already has."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from enum import Enum, auto
+
+from core.study.study import Study
+from core.survey.forms import all_forms
+from core.survey.identity import derived_id
+from core.survey.interviews import Interview, read_revisions
+
+Details = tuple[str, str, str]
+"""Mine, date and round, each blank where a row does not give it."""
+
+
+class Verdict(Enum):
+    NEW = auto()
+    SECOND = auto()
+    """New by its UUID, but its worker has another in that round: both are kept as a conflict."""
+    KNOWN = auto()
+    DIFFERENT = auto()
+    """The same interview by its UUID or employee number, but with other answers."""
+
+
+class Recognizer:
+    """The study's interviews, and those of one file as they are met."""
+
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self._keys = {
+            form.id: {question.name: question.key for question in form.questions}
+            for form in all_forms(study).values()
+        }
+        self._by_id: defaultdict[str, list[Interview]] = defaultdict(list)
+        self._by_person: defaultdict[tuple[str, str], list[Interview]] = defaultdict(list)
+        # Replaced revisions count too: a file stays known after its interview is corrected.
+        for revision in read_revisions(study):
+            self.add(revision.interview)
+        self._occurrences: Counter[tuple[str, Details]] = Counter()
+        self._used: set[str] = set()
+        self._nth_ids: defaultdict[str, list[str]] = defaultdict(list)
+
+    def add(self, interview: Interview) -> None:
+        self._by_id[interview.id].append(interview)
+        if interview.person:
+            self._by_person[interview.person, interview.round.casefold()].append(interview)
+
+    def id_by_number(self, person: str, round_name: str) -> str:
+        return derived_id(self._study, "number", person, round_name.casefold())
+
+    def id_by_answers(self, answers: dict[str, object], details: Details) -> str:
+        """The id of the next occurrence of these answers, given by field name.
+
+        An occurrence that the study has from another mine, day or round is somebody else.
+        """
+        content = json.dumps(answers, sort_keys=True)
+        ids = self._nth_ids[content]
+        while True:
+            nth = self._occurrences[content, details]
+            self._occurrences[content, details] += 1
+            if nth == len(ids):
+                ids.append(derived_id(self._study, "answers", content, str(nth)))
+            stored = self._by_id.get(ids[nth])
+            if ids[nth] not in self._used and (not stored or _may_be(stored, details)):
+                self._used.add(ids[nth])
+                return ids[nth]
+
+    def verdict(self, interview: Interview, *, has_uuid: bool) -> Verdict:
+        same_id = self._by_id.get(interview.id, [])
+        same_person = self._by_person.get((interview.person, interview.round.casefold()), [])
+        if any(self._agrees(interview, stored) for stored in (*same_id, *same_person)):
+            return Verdict.KNOWN
+        if same_id or (same_person and not has_uuid):
+            return Verdict.DIFFERENT
+        return Verdict.SECOND if same_person else Verdict.NEW
+
+    def _agrees(self, row: Interview, stored: Interview) -> bool:
+        """Whether the row says nothing new. It may say less, as an export hides exact ages."""
+        if row.answers.items() <= stored.answers.items():
+            return True
+        stored_keys = self._keys[stored.form]
+        return all(
+            row.answers[key]
+            in (stored.answers.get(key), stored.answers.get(stored_keys.get(name, "")))
+            for name, key in self._keys[row.form].items()
+            if key in row.answers
+        )
+
+
+def _may_be(versions: Iterable[Interview], details: Details) -> bool:
+    return any(
+        all(
+            not (ours and theirs) or ours.casefold() == theirs.casefold()
+            for ours, theirs in zip((stored.mine, stored.date, stored.round), details, strict=True)
+        )
+        for stored in versions
+    )
