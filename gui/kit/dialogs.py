@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from gui.kit.language import tr
 from gui.kit.layout import STRETCH, column, row
+from gui.kit.messages import message_of
 from gui.kit.widgets import Banner, Button, Label, labelled
 
 
@@ -55,6 +56,10 @@ class Dialog(QDialog):
     def complain(self, text: str) -> None:
         self._complaint.say(text)
         self._fit_text()
+
+    def fail(self, error: Exception) -> None:
+        """Show `error` in the dialog, which stays open for another try."""
+        self.complain(message_of(error))
 
     def ask(self) -> bool:
         """Show it and wait. It is deleted once control returns to the event loop."""

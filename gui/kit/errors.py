@@ -2,38 +2,31 @@
 
 import sys
 import threading
+from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
-from core import crashlog
-from core.errors import MineRiskError
 from core.progress import Cancelled
-from core.translation import translate_message
 from gui.kit.dialogs import Dialog
-from gui.kit.language import language, tr
+from gui.kit.language import tr
+from gui.kit.messages import message_of as message_of
 from gui.kit.threads import on_ui_thread
 
+Presenter = Callable[[QWidget | None, BaseException], None]
+
 _on_show: set[str] = set()
-
-
-def message_of(error: BaseException) -> str:
-    """What to tell the user. An unexpected error is logged, and its own text is never shown."""
-    if isinstance(error, MineRiskError):
-        return translate_message(str(error), language().code)
-    if isinstance(error, MemoryError):
-        return tr("This computer ran out of memory. Close other programs and try again.")
-    return tr(
-        "Something went wrong that MineRisk did not expect. What you had saved is safe. "
-        "If it happens again, send this file to whoever supports you. It holds no answers.\n\n"
-        "{path}",
-        path=crashlog.record(error),
-    )
 
 
 def show_error(parent: QWidget | None, error: BaseException) -> None:
     if not isinstance(error, Cancelled):
         _present(parent, error)
+
+
+def present_with(presenter: Presenter) -> None:
+    """For a run that nobody watches, where a dialog would wait for ever."""
+    global _present
+    _present = presenter
 
 
 def catch_uncaught_errors() -> None:
@@ -47,7 +40,7 @@ def catch_uncaught_errors() -> None:
     threading.excepthook = lambda hook: caught(hook.exc_value)
 
 
-def _present(parent: QWidget | None, error: BaseException) -> None:
+def _open_dialog(parent: QWidget | None, error: BaseException) -> None:
     message = message_of(error)
     if message in _on_show:  # A fault in painting or in a timer would bury the window in these.
         return
@@ -61,3 +54,6 @@ def _present(parent: QWidget | None, error: BaseException) -> None:
     dialog.destroyed.connect(lambda: _on_show.discard(message))
     dialog.setModal(True)
     dialog.show()
+
+
+_present: Presenter = _open_dialog

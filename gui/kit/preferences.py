@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings
 
-_RECENT_STUDIES = 5
+_RECENT_STUDIES = 4
 
 
 def preference(name: str, default: str = "") -> str:

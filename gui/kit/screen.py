@@ -61,6 +61,15 @@ class Screen(QWidget):
     def add_action(self, action: QWidget) -> None:
         self._header.addWidget(action)
 
+    @property
+    def entering(self) -> bool:
+        """Whether someone is keying in answers, which a backup must not hold up."""
+        return False
+
+    def take_focus(self) -> None:
+        """The screen has been chosen. Override this to put the keyboard where work starts."""
+        self.setFocus()
+
     def refresh(self) -> None:
         """Load again: now if the screen is in view, else when it next is."""
         self._stale = True

@@ -1,5 +1,6 @@
 """What the kit needs of the application before the first widget is made."""
 
+from PySide6.QtCore import QLoggingCategory
 from PySide6.QtWidgets import QApplication
 
 from core import __version__
@@ -11,6 +12,8 @@ from gui.kit.threads import prepare_threads
 
 
 def prepare_application() -> None:
+    # Qt would complain each time that it passes Hindi on from the first font to the second.
+    QLoggingCategory.setFilterRules("qt.text.font.db=false")
     QApplication.setApplicationName("MineRisk")
     QApplication.setApplicationVersion(__version__)
     QApplication.setWindowIcon(app_icon())

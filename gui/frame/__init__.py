@@ -1,0 +1,1 @@
+"""What stands around the screens: the start screen, the sidebar, and the study as a file."""

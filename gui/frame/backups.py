@@ -1,0 +1,113 @@
+"""Backups while the window is open, and going back to one."""
+
+import time
+from collections.abc import Callable
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QListWidget, QWidget
+
+from core.study.backups import Backup, back_up, backups_of
+from core.study.restore import restore
+from core.study.study import Study
+from core.translation import translate_message
+from gui.kit import tasks
+from gui.kit.dialogs import Dialog, confirm
+from gui.kit.errors import show_error
+from gui.kit.language import language, tr
+from gui.kit.progress import run_modal
+from gui.kit.screen import toast
+from gui.kit.widgets import Button
+
+EVERY_SECONDS = 600
+_LOOK_MS = 2000
+
+
+class AutomaticBackups(QTimer):
+    """A backup holds the study while it copies, so it waits for a moment between interviews."""
+
+    def __init__(self, owner: QWidget, study: Study, in_use: Callable[[], bool]) -> None:
+        super().__init__(owner, interval=_LOOK_MS)
+        self._owner, self._study, self._in_use = owner, study, in_use
+        self.due = time.monotonic() + EVERY_SECONDS
+        self._failing = False
+        self.timeout.connect(self.back_up_if_due)
+        self.start()
+
+    def back_up_if_due(self) -> None:
+        quiet = tasks.idle() and not self._in_use() and not QApplication.activeModalWidget()
+        if quiet and time.monotonic() >= self.due:
+            self.due = time.monotonic() + EVERY_SECONDS
+            tasks.run(self, lambda _: back_up(self._study), self._made, failed=self._failed)
+
+    def _made(self, _: Backup) -> None:
+        self._failing = False
+
+    def _failed(self, error: Exception) -> None:
+        if not self._failing:  # Once is enough for a disk that stays full.
+            show_error(self._owner, error)
+        self._failing = True
+
+
+class BackupsDialog(Dialog):
+    def __init__(self, parent: QWidget, study: Study) -> None:
+        text = tr(
+            "MineRisk backs the study up every ten minutes, between interviews, and when you "
+            "close it. Backups are encrypted and lie in a folder beside the study."
+        )
+        super().__init__(parent, tr("Backups"), text)
+        self._parent, self._study = parent, study
+        self._backups: list[Backup] = []
+        self.list = QListWidget()
+        self.list.setAccessibleName(tr("Backups"))
+        self.body.addWidget(self.list, 1)
+        self.add_extra(Button(tr("Back up now"), self._back_up))
+        self._restore = self.add_buttons(tr("Restore…"), self._confirm_restore, danger=True)
+        self._restore.setEnabled(False)
+        self.list.itemSelectionChanged.connect(
+            lambda: self._restore.setEnabled(bool(self.list.selectedItems()))
+        )
+        self.resize(560, 420)
+        self._list()
+
+    def _list(self, _: object = None) -> None:
+        tasks.run(self, lambda _: backups_of(self._study), self._listed)
+
+    def _listed(self, backups: list[Backup]) -> None:
+        self._backups = backups
+        self.list.clear()
+        for backup in backups:
+            reason = translate_message(backup.reason, language().code)
+            self.list.addItem(f"{backup.made:%Y-%m-%d  %H:%M}   ·   {reason}")
+
+    def _back_up(self) -> None:
+        run_modal(
+            self,
+            tr("Backing up"),
+            lambda _: back_up(self._study, "on request"),
+            self._list,
+            failed=self.fail,
+            cancellable=False,
+        )
+
+    def _confirm_restore(self) -> None:
+        backup = self._backups[self.list.currentRow()]
+        text = tr(
+            "The study goes back to how it was at {time}. Its present state is backed up first, "
+            "so you can return to it. People who have withdrawn stay withdrawn.",
+            time=f"{backup.made:%Y-%m-%d %H:%M}",
+        )
+        if not confirm(self, tr("Restore a backup?"), text, tr("Restore"), danger=True):
+            return
+
+        def restored(_: None) -> None:
+            toast(self._parent, tr("Restored the backup of {time}.", time=backup.made))
+            self.accept()
+
+        run_modal(
+            self,
+            tr("Restoring"),
+            lambda _: restore(self._study, backup),
+            restored,
+            failed=self.fail,
+            cancellable=False,
+        )

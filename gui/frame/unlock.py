@@ -1,0 +1,114 @@
+"""Opening a study by its passphrase, and bringing a damaged one back from a backup."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+
+from core.progress import Progress
+from core.study.backups import list_backups
+from core.study.errors import DamagedStudy, WrongPassphrase
+from core.study.keys import read_salt
+from core.study.lifecycle import open_study
+from core.study.restore import recover
+from core.study.study import Study
+from gui.frame.passphrase import remember_box, secret_line, store_passphrase
+from gui.kit.dialogs import Dialog, confirm
+from gui.kit.language import tr
+from gui.kit.progress import run_modal
+from gui.kit.screen import toast
+from gui.kit.widgets import Button
+
+
+def unlock(parent: QWidget, path: Path, done: Callable[[Study], object]) -> None:
+    """Open `path` with the remembered passphrase, or else ask for it."""
+
+    def try_remembered(_: Progress) -> Study | None:
+        from core.study.remembered import recall  # keyring is slow to import.
+
+        if not path.exists() and list_backups(path):
+            return None
+        if passphrase := recall(read_salt(path)):
+            with suppress(WrongPassphrase, DamagedStudy):
+                return open_study(path, passphrase)
+        return None
+
+    def go_on(study: Study | None) -> None:
+        if study is None:
+            dialog = UnlockDialog(parent, path)
+            dialog.ask()
+            study = dialog.study
+        if study:
+            done(study)
+
+    run_modal(parent, tr("Opening"), try_remembered, go_on, cancellable=False)
+
+
+class UnlockDialog(Dialog):
+    def __init__(self, parent: QWidget, path: Path) -> None:
+        super().__init__(parent, tr("Open {name}", name=path.stem))
+        self.study: Study | None = None
+        self._parent, self._path = parent, path
+        self._restored: datetime | None = None
+        self.line = secret_line()
+        self.add_field(tr("Passphrase"), self.line)
+        reveal = QCheckBox(tr("Show what I type"))
+        modes = QLineEdit.EchoMode
+        reveal.toggled.connect(
+            lambda shown: self.line.setEchoMode(modes.Normal if shown else modes.Password)
+        )
+        self.remember = remember_box()
+        self.body.addWidget(reveal)
+        self.body.addWidget(self.remember)
+        self.body.setSpacing(4)
+        self._restore = Button(tr("Restore a backup…"), self._recover)
+        self.add_extra(self._restore)
+        self._restore.setVisible(not path.exists())
+        self.add_buttons(tr("Open"), self._open)
+        if not path.exists():
+            self.complain(tr("The study's file is gone, but its backups are there."))
+
+    def _open(self) -> None:
+        passphrase = self.line.text()
+        self._run(lambda _: open_study(self._path, passphrase))
+
+    def _recover(self) -> None:
+        text = tr(
+            "MineRisk will go back to the newest sound backup that this passphrase opens. "
+            "Whatever was entered after that backup will be missing."
+        )
+        if not confirm(self, tr("Restore a backup?"), text, tr("Restore"), danger=True):
+            return
+        passphrase = self.line.text()
+
+        def recover_and_open(_: Progress) -> Study:
+            # The passphrase may only have been mistyped before, and the study be sound.
+            if self._path.exists():
+                with suppress(WrongPassphrase, DamagedStudy):
+                    return open_study(self._path, passphrase)
+            self._restored = recover(self._path, passphrase).made
+            return open_study(self._path, passphrase)
+
+        self._run(recover_and_open)
+
+    def _run(self, work: Callable[[Progress], Study]) -> None:
+        self._restored = None
+        run_modal(self, tr("Opening"), work, self._opened, failed=self._refused, cancellable=False)
+
+    def _opened(self, study: Study) -> None:
+        self.study = study
+        if self.remember.isChecked():
+            store_passphrase(self._parent, study, self.line.text())
+        if self._restored:
+            toast(self._parent, tr("Restored the backup of {time}.", time=self._restored))
+        self.accept()
+
+    def _refused(self, error: Exception) -> None:
+        # Damage to the first page looks just like a wrong passphrase.
+        if isinstance(error, DamagedStudy | WrongPassphrase) and list_backups(self._path):
+            self._restore.show()
+        self.fail(error)
+        self.line.selectAll()
+        self.line.setFocus()

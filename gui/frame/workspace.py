@@ -1,0 +1,147 @@
+"""An open study: the sidebar, and its screens, each built when it is first asked for."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent, QShortcut
+from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
+
+from core.study.study import Role, Study
+from gui.frame.backups import AutomaticBackups, BackupsDialog
+from gui.frame.help import help_menu
+from gui.frame.passphrase import ChangePassphraseDialog, forget_passphrase
+from gui.frame.screens import SCREENS, MakeScreen
+from gui.frame.settings import add_appearance_menu, other_language, switch_language
+from gui.frame.sidebar import RailButton, Sidebar
+from gui.frame.study_log import show_log
+from gui.kit.files import open_outside
+from gui.kit.language import tr
+from gui.kit.layout import column, row
+from gui.kit.preferences import preference, set_preference
+from gui.kit.screen import Screen
+from gui.kit.tasks import Latest
+from gui.kit.widgets import Label, MenuEntry, fill_menu
+
+_WIDE_ENOUGH = 1120
+
+
+class Workspace(QWidget):
+    def __init__(self, study: Study | None, lasting: bool, leave: Callable[[], object]) -> None:
+        """`lasting` is false for the demo, which has no passphrase and needs no backups."""
+        super().__init__()
+        self.study, self.lasting = study, lasting
+        self.on_laptop = study is not None and study.role is Role.LAPTOP
+        self.screens: dict[str, Screen] = {}
+        self.current = ""
+        self._opening = Latest(self)
+        self.backups = AutomaticBackups(self, study, self._in_use) if study and lasting else None
+
+        self._buttons = {name: self._button(name, n) for n, name in enumerate(self._names(), 1)}
+        self.sidebar = Sidebar(
+            study.name if study else tr("No study is open"),
+            tr("Office") if study and not self.on_laptop else study.station if study else "",
+            list(self._buttons.values()),
+            [
+                RailButton(other_language(), "language", switch_language, "F2"),
+                RailButton(tr("Study"), "folder", self._study_menu(leave))
+                if study
+                else RailButton(tr("Start screen"), "back", leave, "Ctrl+W"),
+                RailButton(tr("Help"), "help", help_menu(self, self.on_laptop), "F1"),
+            ],
+        )
+        self._waiting = Label(tr("Opening…"), "muted")
+        self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self._waiting)
+        content = column(self._pages, spacing=0)
+        if study and study.simulated:
+            mark = tr("Simulated data. Nothing here describes real workers or a real mine.")
+            content.insertWidget(0, Label(mark, "simulated", wrap=False))
+        self.setLayout(row(self.sidebar, content, spacing=0))
+
+    @property
+    def home(self) -> str:
+        if self.study is None:
+            return "injuries"
+        if self.on_laptop:
+            return "interview"
+        last = preference("screen")
+        return "risk" if self.study.simulated else last if last in SCREENS else "fieldwork"
+
+    @property
+    def busy(self) -> bool:
+        return any(screen.tasks.busy for screen in self.screens.values())
+
+    def go(self, name: str, then: Callable[[Any], object] | None = None) -> None:
+        """Show a screen, and hand it to `then` once it is there."""
+        if name not in self._buttons:
+            return
+        self.current = name
+        for other, button in self._buttons.items():
+            button.setChecked(other == name)
+        if self.lasting:
+            set_preference("screen", name)
+        if name in self.screens:
+            self._opening.cancel()
+            self._show(name, then)
+        else:
+            self._pages.setCurrentWidget(self._waiting)
+            self._opening.run(SCREENS[name].load, partial(self._build, name, then))
+
+    def stop(self) -> None:
+        """Start nothing more: the study is about to close."""
+        self.hide()
+        if self.backups:
+            self.backups.stop()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.sidebar.set_compact(self.width() < _WIDE_ENOUGH)
+
+    def _build(self, name: str, then: Callable[[Any], object] | None, make: MakeScreen) -> None:
+        screen = self.screens[name] = make(self.study)
+        screen.navigate.connect(self.go)
+        self._pages.addWidget(screen)
+        self._show(name, then)
+
+    def _show(self, name: str, then: Callable[[Any], object] | None) -> None:
+        screen = self.screens[name]
+        self._pages.setCurrentWidget(screen)
+        screen.take_focus()
+        if then:
+            then(screen)
+
+    def _names(self) -> list[str]:
+        if self.study is None:
+            return ["injuries"]
+        return [name for name, entry in SCREENS.items() if entry.on_laptops or not self.on_laptop]
+
+    def _button(self, name: str, number: int) -> RailButton:
+        keys, go = f"Ctrl+{number}", partial(self.go, name)
+        button = RailButton(SCREENS[name].title, name, go, keys)
+        button.setCheckable(True)
+        QShortcut(keys, self).activated.connect(go)
+        return button
+
+    def _in_use(self) -> bool:
+        return any(screen.entering for screen in self.screens.values())
+
+    def _study_menu(self, leave: Callable[[], object]) -> QMenu:
+        study = self.study
+        assert study is not None
+        entries: list[MenuEntry] = []
+        if self.lasting:
+            entries.append((tr("Backups…"), lambda: BackupsDialog(self, study).ask()))
+            entries.append((tr("Show the study's folder"), lambda: open_outside(study.path.parent)))
+        if not self.on_laptop:
+            entries.append((tr("The study's log…"), lambda: show_log(self, study)))
+        if self.lasting and not self.on_laptop:
+            change = tr("Change the passphrase…")
+            entries.append((change, lambda: ChangePassphraseDialog(self, study).ask()))
+        if self.lasting:
+            forget = tr("Forget the passphrase on this computer")
+            entries.append((forget, lambda: forget_passphrase(self, study)))
+        menu = fill_menu(QMenu(self), [*entries, None])
+        add_appearance_menu(menu)
+        return fill_menu(menu, [None, (tr("Close the study"), leave)])
