@@ -1,13 +1,9 @@
 """A respondent's withdrawal from the study."""
 
-import re
-
 from core.errors import MineRiskError
 from core.study.backups import enforce_withdrawals
 from core.study.study import Study, Topic
-from core.survey.identity import parse_code, person_of
-
-_LOOKS_LIKE_A_CODE = re.compile(r"\w{5}-\w{5}")
+from core.survey.identity import looks_like_code, parse_code, person_of
 
 
 def withdraw(study: Study, number_or_code: str) -> int:
@@ -18,14 +14,27 @@ def withdraw(study: Study, number_or_code: str) -> int:
     person, code = person_of(study, number_or_code), parse_code(number_or_code)
     if not person:
         raise MineRiskError("Give the worker's employee number or withdrawal code.")
-    text = number_or_code.strip()
     with study.transaction(Topic.INTERVIEWS, Topic.FIELDWORK) as connection:
         known = study.value("SELECT 1 FROM revisions WHERE person = ?", (person,))
-        if not (code or known) and _LOOKS_LIKE_A_CODE.fullmatch(text) and not text[:5].isdigit():
-            raise MineRiskError(f"{text} is not a valid withdrawal code. Check it for a slip.")
+        if not (code or known) and looks_like_code(number_or_code):
+            raise MineRiskError("That withdrawal code has a slip in it. Check it and try again.")
         # An employee number may pass for a code by chance, so it is withdrawn as both.
         tokens = [(token,) for token in (person, code) if token]
         connection.executemany("INSERT OR IGNORE INTO withdrawals VALUES (?)", tokens)
         erased = enforce_withdrawals(study)
         study.log("Withdrew a respondent", f"Interviews erased: {erased}")
     return erased
+
+
+def receipt(erased: int) -> str:
+    """What to tell the person who recorded the withdrawal."""
+    if not erased:
+        return (
+            "No interview here has that number or code, so check it, leading zeros included. "
+            "The withdrawal is recorded, and erases any such interview that arrives later."
+        )
+    interviews = "1 interview is" if erased == 1 else f"{erased} interviews are"
+    return (
+        f"{interviews} erased, from the backups too. Laptops erase theirs when they join from a "
+        "new field pack. Files that were already exported cannot be recalled."
+    )

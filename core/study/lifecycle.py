@@ -86,6 +86,9 @@ def open_study(path: Path, secret: str | Key) -> Study:
             raise StudyError(f"{path.name} is {_NOT_STUDIES[PACK_SUFFIX]}.")
         _rekey_backups(study, SILENT)
         scrub_backups(study)
+        # An older copy put in the study's place must still make backups that count as newest.
+        if (latest := max((b.generation for b in backups_of(study)), default=0)) > study.generation:
+            study.set_setting("generation", latest)
         on_failure.pop_all()
     return study
 

@@ -1,6 +1,7 @@
 """Going back to a backup."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from core.files import staging
@@ -9,6 +10,7 @@ from core.study.copies import open_file
 from core.study.erasure import copy_rows, pass_on_withdrawals
 from core.study.errors import DamagedStudy, StudyError, WrongPassphrase
 from core.study.keys import Key, read_salt
+from core.study.lifecycle import open_study
 from core.study.study import Study, now
 
 KEPT_TABLES: tuple[str, ...] = ("laptops",)
@@ -37,7 +39,13 @@ def recover(path: Path, passphrase: str) -> Backup:
 
     The damaged file moves to the backup folder, where it stays until the next withdrawal.
     """
+    if path.exists():
+        with suppress(DamagedStudy, WrongPassphrase), open_study(path, passphrase):
+            raise StudyError(f"{path.name} is not damaged. Open it to restore one of its backups.")
     backups = list_backups(path)
+    # A sound study with another passphrase must not give way to a backup of its predecessor.
+    if path.exists() and any(read_salt(b.path) == read_salt(path) for b in backups):
+        backups = list_backups(path, read_salt(path))
     keys = {salt: Key.derive(passphrase, salt) for salt in {read_salt(b.path) for b in backups}}
     for backup in backups:
         key = keys[read_salt(backup.path)]

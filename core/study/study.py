@@ -6,7 +6,7 @@ import getpass
 import hmac
 import json
 import threading
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -69,7 +69,6 @@ class Study:
         self._after_commit: list[Callable[[Study], None]] = []
         self._versions: Counter[Topic] = Counter()
         self._cache: dict[Callable[..., Any], tuple[list[int], Any]] = {}
-        self._cache_locks: defaultdict[object, threading.RLock] = defaultdict(threading.RLock)
         self._settings = self._read_settings()
 
     def __enter__(self) -> Self:
@@ -141,14 +140,14 @@ class Study:
     def cached(self, load: Callable[[Study], T], *topics: Topic) -> T:
         """`load(self)`, kept until one of `topics` changes. Callers must not alter the result."""
         with self._lock:
-            if self._writing:  # Only this thread sees the open transaction, and it may roll back.
-                return load(self)
-            turn = self._cache_locks[load]
-        with turn:
+            if self._changed.intersection(topics):
+                return load(self)  # What the open transaction wrote may yet roll back.
             versions = [self._versions[topic] for topic in topics]
-            if load not in self._cache or self._cache[load][0] != versions:
-                self._cache[load] = versions, load(self)
-            return self._cache[load][1]
+            if load in self._cache and self._cache[load][0] == versions:
+                return self._cache[load][1]
+        result = load(self)  # Outside the lock, so that a keyed answer need not wait for it.
+        self._cache[load] = versions, result
+        return result
 
     def stale(self, load: Callable[[Study], T]) -> T | None:
         """What `cached` last returned for `load`, from which to reuse the unchanged parts."""

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 
+from core.errors import MineRiskError
 from core.study.study import Study, Topic
 from core.survey.interviews import Consent, Interview, Revision, read_revisions, replaced_revisions
 
@@ -45,6 +46,13 @@ def all_cases(study: Study) -> list[Case]:
 
 def conflicts(study: Study) -> list[Case]:
     return [case for case in all_cases(study) if case.conflict]
+
+
+def case_of(study: Study, interview_id: str) -> Case:
+    for case in all_cases(study):
+        if any(revision.interview.id == interview_id for revision in case.revisions):
+            return case
+    raise MineRiskError(f"This study has no interview {interview_id}.")
 
 
 def _load_cases(study: Study) -> list[Case]:

@@ -1,15 +1,19 @@
 """Correcting an interview, settling a conflict, and the history that both leave."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 
 from core.errors import MineRiskError
 from core.study.erasure import withdrawn_people
 from core.study.study import Study
-from core.survey.answers import check_answers
+from core.survey.answers import Answer, AnswerError, check_answer, check_answers
 from core.survey.cases import Case
-from core.survey.forms import all_forms
-from core.survey.identity import person_of, tidy_number
+from core.survey.forms import add_round, all_forms
+from core.survey.identity import person_of, tidy_number, western_digits
 from core.survey.interviews import (
+    Consent,
     Interview,
     Revision,
     add_revisions,
@@ -17,19 +21,39 @@ from core.survey.interviews import (
     read_revisions,
     replaced_revisions,
 )
+from core.survey.questionnaire import Question, in_language
 
 
-def with_number(study: Study, interview: Interview, respondent_id: str) -> Interview:
-    """`interview` as that of the worker with this employee number."""
-    number = tidy_number(respondent_id)
-    return replace(interview, respondent_id=number, person=person_of(study, number))
+def correct(study: Study, case: Case, changes: Mapping[str, str], reason: str) -> None:
+    """Change details or answers, given as typed and by field name. An empty answer is not asked."""
+    if case.conflict:
+        raise MineRiskError("This interview has conflicting versions. Settle that first.")
+    with study.transaction():
+        interview = case.interview
+        for name, text in changes.items():
+            interview = _with_change(study, interview, name, text.strip())
+        if interview.consent == Consent.GROUP:
+            interview = replace(interview, respondent_id="")
+        elif case.interview.consent == Consent.GROUP and not interview.respondent_id:
+            raise MineRiskError("Individual advice needs the employee number. Type it in again.")
+        if interview == case.interview:
+            raise MineRiskError("Nothing has been changed.")
+        revise(study, list(case.revisions), interview, reason)
+
+
+def settle(study: Study, case: Case, kept: Revision, reason: str) -> None:
+    """End a conflict in favour of one version. The others stay in its history.
+
+    Choosing between answers never widens consent: that takes a correction of its own.
+    """
+    interview = kept.interview
+    if case.interview.consent == Consent.GROUP:
+        interview = replace(interview, consent=Consent.GROUP, respondent_id="")
+    revise(study, list(case.revisions), interview, reason)
 
 
 def revise(study: Study, parents: list[Revision], interview: Interview, reason: str) -> None:
-    """Put `interview` in the place of `parents`, which stay in its history.
-
-    One parent makes a correction; all the revisions of a case settle its conflict.
-    """
+    """Put `interview` in the place of `parents`, which stay in its history."""
     if not reason.strip():
         raise MineRiskError("Say why this is being changed. The reason stays with the interview.")
     check_answers(all_forms(study)[interview.form], interview.answers)
@@ -46,6 +70,16 @@ def revise(study: Study, parents: list[Revision], interview: Interview, reason: 
         study.log("Corrected an interview" if len(ids) == 1 else "Settled a conflict")
 
 
+def separate(study: Study, revision: Revision, respondent_id: str, reason: str) -> None:
+    """End a conflict caused by a mistyped employee number: give one version the right one."""
+    revise(
+        study,
+        [revision],
+        _with_change(study, revision.interview, "respondent_id", respondent_id),
+        reason,
+    )
+
+
 def history(study: Study, case: Case) -> list[Revision]:
     """The case's revisions and all that they replaced, each after its parents."""
     ordered: dict[str, Revision] = {}
@@ -58,3 +92,50 @@ def history(study: Study, case: Case) -> list[Revision]:
     for latest in case.revisions:
         visit(latest)
     return list(ordered.values())
+
+
+def _with_change(study: Study, interview: Interview, name: str, text: str) -> Interview:
+    form = all_forms(study)[interview.form]
+    match name:
+        case "respondent_id":
+            return replace(
+                interview, respondent_id=tidy_number(text), person=person_of(study, text)
+            )
+        case "consent" if text in tuple(Consent):
+            return replace(interview, consent=Consent(text))
+        case "consent":
+            raise MineRiskError("Consent is either group or individual.")
+        case "round":
+            return replace(interview, round=add_round(study, text))
+        case "mine":
+            return replace(interview, mine=text)
+        case "interviewer":
+            return replace(interview, interviewer=text)
+        case "date":
+            return replace(interview, date=text and _iso_date(text))
+        case _ if name in form:
+            answers = {k: v for k, v in interview.answers.items() if k != form[name].key}
+            if text:
+                answers[form[name].key] = _answer(form[name], text)
+            return replace(interview, answers=answers)
+    raise MineRiskError(f"An interview has no field named {name}.")
+
+
+def _answer(question: Question, text: str) -> Answer:
+    answer: Answer = text
+    with suppress(ValueError):
+        number = float(text.replace(",", "."))
+        if question.numeric:
+            answer = int(number) if number.is_integer() else number
+    try:
+        check_answer(question, answer)
+    except AnswerError as error:
+        raise MineRiskError(f"{in_language(question.title)}: {error}") from None
+    return answer
+
+
+def _iso_date(text: str) -> str:
+    try:
+        return date.fromisoformat(western_digits(text)).isoformat()
+    except ValueError:
+        raise MineRiskError("Write the date as year-month-day, such as 2027-01-31.") from None

@@ -47,6 +47,14 @@ def parse_code(text: str) -> str | None:
     return code if code[-1] == symbols[-1] else None
 
 
+def looks_like_code(text: str) -> bool:
+    """Whether `text` is written as a code is, valid or not, and unlike an employee number."""
+    written = re.fullmatch(
+        f"[{_CODE_SYMBOLS}]{{5}}[ -][{_CODE_SYMBOLS}]{{5}}", text.strip().upper()
+    )
+    return bool(written) and not text.strip()[-5:].isdigit()
+
+
 def _with_check(digits: list[int]) -> str:
     # There are 31 symbols, a prime, so weights by place catch any one slip or swap.
     check = sum(place * digit for place, digit in enumerate(digits, 1)) % len(_CODE_SYMBOLS)

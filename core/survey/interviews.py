@@ -17,9 +17,13 @@ from core.survey.identity import withdrawal_code
 
 class Consent(StrEnum):
     GROUP = auto()
-    """Group statistics only."""
     INDIVIDUAL = auto()
-    """Also individual advice."""
+
+
+CONSENT_NAMES = {
+    Consent.GROUP: "Group statistics only",
+    Consent.INDIVIDUAL: "Also individual advice",
+}
 
 
 class Source(StrEnum):

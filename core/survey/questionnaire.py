@@ -116,4 +116,5 @@ def standard_questionnaire() -> Questionnaire:
 
 def _question(entry: dict[str, Any]) -> Question:
     choices = [Choice(**choice) for choice in entry["choices"]]
-    return Question(**entry | {"kind": Kind(entry["kind"]), "choices": choices})
+    typed: dict[str, Any] = {"kind": Kind(entry["kind"]), "choices": choices}
+    return Question(**entry | typed)
