@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from core import __version__
-from core.cli import check, exchange, field, injury, paper, report, risk, study, survey
+from core.cli import backup, check, exchange, field, injury, paper, report, risk, study, survey
 from core.cli.common import emit, note
 from core.errors import MineRiskError
 
@@ -28,7 +28,7 @@ class Presenter(click.Group):
             message = f"Something unexpected went wrong. The details are in {record(error)}."
         note(f"Error: {message}")
         emit({"error": message})
-        context.exit(1)
+        raise click.exceptions.Exit(1)
 
 
 def _accept_json(command: click.Command) -> None:
@@ -63,6 +63,7 @@ cli = Presenter(
         click.Group("field", field.COMMANDS, help="Draw the sample, make packs, merge returns."),
         click.Group("risk", risk.COMMANDS, help="Train, score and compare risk models."),
         click.Group("injury", injury.COMMANDS, help="Import incidents and predict outcomes."),
+        click.Group("backup", backup.COMMANDS, help="Make, list and restore backups."),
         *report.COMMANDS,
         *check.COMMANDS,
     ],

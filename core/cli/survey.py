@@ -1,3 +1,135 @@
+"""Commands on interviews that the study already holds."""
+
+from pathlib import Path
+
 import click
 
-COMMANDS: list[click.Command] = []
+from core.cli.common import emit, opened, study_argument, table_text
+
+reason_option = click.option("--reason", required=True, help="Why; it stays with the interview.")
+
+
+@click.command()
+@study_argument
+@click.argument("respondent_id")
+def withdraw(study_path: Path, respondent_id: str) -> None:
+    """Erase a respondent for good, by employee number or withdrawal code."""
+    from core.fieldwork import withdrawal
+
+    with opened(study_path) as study:
+        erased = withdrawal.withdraw(study, respondent_id)
+    emit({"erased": erased}, withdrawal.receipt(erased))
+
+
+@click.command("round")
+@study_argument
+@click.argument("name")
+def round_(study_path: Path, name: str) -> None:
+    """Start a survey round, or go back to one: new interviews belong to it."""
+    from core.survey.forms import start_round
+
+    with opened(study_path) as study:
+        name = start_round(study, name)
+    emit({"round": name}, f"New interviews belong to round {name}.")
+
+
+@click.command()
+@study_argument
+@click.argument("interview_id", metavar="INTERVIEW")
+@click.argument("changes", metavar="FIELD=VALUE...", nargs=-1, required=True)
+@reason_option
+def correct(study_path: Path, interview_id: str, changes: tuple[str, ...], reason: str) -> None:
+    """Correct an interview, known by its UUID. The earlier revision is kept."""
+    from core.survey import corrections
+    from core.survey.cases import case_of
+
+    if not all("=" in change for change in changes):
+        raise click.UsageError("Write each change as FIELD=VALUE, such as age=41.")
+    with opened(study_path) as study:
+        typed = dict(change.split("=", 1) for change in changes)
+        corrections.correct(study, case_of(study, interview_id), typed, reason)
+    emit({"corrected": interview_id}, "Corrected.")
+
+
+@click.command()
+@study_argument
+def conflicts(study_path: Path) -> None:
+    """Show each conflict's versions side by side."""
+    import pandas as pd
+
+    from core.survey import cases
+    from core.survey.transcript import side_by_side
+
+    found, texts = [], []
+    with opened(study_path) as study:
+        for case in cases.conflicts(study):
+            versions = [f"version {place}" for place, _ in enumerate(case.revisions, 1)]
+            table = pd.DataFrame(side_by_side(study, case), columns=["field", *versions])
+            found.append({"interview": case.interview.id, "differences": table})
+            shown = table_text(table) if len(table) else "They differ only in hidden details."
+            texts.append(f"Interview {case.interview.id}\n{shown}")
+    emit({"conflicts": found}, "\n\n".join(texts) or "There are no conflicts.")
+
+
+@click.command()
+@study_argument
+@click.argument("interview_id", metavar="INTERVIEW")
+@click.option("--keep", type=click.IntRange(1), required=True, help="The version's number.")
+@click.option("--number", help="Instead, give that version this, its right, employee number.")
+@reason_option
+def settle(study_path: Path, interview_id: str, keep: int, number: str | None, reason: str) -> None:
+    """Settle a conflict in favour of one version. The others stay in its history."""
+    from core.errors import MineRiskError
+    from core.survey import corrections
+    from core.survey.cases import case_of
+
+    with opened(study_path) as study:
+        case = case_of(study, interview_id)
+        if not case.conflict or keep > len(case.revisions):
+            raise MineRiskError(f"That interview has no conflicting version {keep}.")
+        if number:
+            corrections.separate(study, case.revisions[keep - 1], number, reason)
+        else:
+            corrections.settle(study, case, case.revisions[keep - 1], reason)
+    emit({"settled": interview_id}, "Settled.")
+
+
+@click.command()
+@study_argument
+def flags(study_path: Path) -> None:
+    """List the interviews that the quality checks flag."""
+    from core.survey.listing import load_listing
+
+    with opened(study_path) as study:
+        table = load_listing(study).table
+    flagged = table.loc[table["flags"] != "", ["interview", "flags", "status", "reason"]]
+    summary = f"{len(flagged):,} of {len(table):,} interviews are flagged."
+    emit(
+        {"interviews": len(table), "flagged": len(flagged), "rows": flagged},
+        f"{table_text(flagged)}\n{summary}" if len(flagged) else summary,
+    )
+
+
+@click.command()
+@study_argument
+@click.argument("decision", type=click.Choice(["keep", "exclude"]))
+@click.argument("interview_ids", metavar="[INTERVIEW]...", nargs=-1)
+@click.option("--flagged", is_flag=True, help="Every flagged interview that awaits a decision.")
+@reason_option
+def review(
+    study_path: Path, decision: str, interview_ids: tuple[str, ...], flagged: bool, reason: str
+) -> None:
+    """Keep interviews in training and results, or exclude them."""
+    from core.survey.listing import FLAGGED, load_listing
+    from core.survey.quality import Decision, decide
+
+    if not (interview_ids or flagged):
+        raise click.UsageError("Name the interviews, or give --flagged.")
+    verdict = Decision.KEPT if decision == "keep" else Decision.EXCLUDED
+    with opened(study_path) as study:
+        waiting = load_listing(study).where(status=FLAGGED)["interview"] if flagged else ()
+        count = decide(study, [*interview_ids, *waiting], verdict, reason)
+    emit({str(verdict): count}, f"Interviews {verdict}: {count:,}.")
+
+
+COMMANDS: list[click.Command] = [withdraw, round_, correct, conflicts, settle, flags, review]

@@ -1,0 +1,24 @@
+"""A simulated study to try the app on."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+from core.progress import SILENT, Progress
+from core.study.keys import Key
+from core.study.study import Study
+from core.survey.interviews import add_interviews
+from core.survey.simulation import simulate_interviews
+from core.survey.studies import create_study
+
+RESPONDENTS = 360
+"""As many as the risk-tolerance paper interviewed."""
+
+
+def create_demo(path: Path, secret: str | Key, progress: Progress = SILENT) -> Study:
+    """Create the demo and return it open. It is marked as simulated, and has no model yet."""
+    with ExitStack() as on_failure:
+        study = on_failure.enter_context(create_study(path, secret, simulated=True))
+        progress.report(0.3, "Simulating respondents")
+        add_interviews(study, simulate_interviews(study, RESPONDENTS))
+        on_failure.pop_all()
+    return study

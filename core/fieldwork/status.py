@@ -1,0 +1,21 @@
+"""What a study holds, in a few counts."""
+
+from core.study.study import Study
+from core.survey.cases import all_cases
+from core.survey.forms import current_round
+
+
+def study_status(study: Study) -> dict[str, int | str]:
+    """`interviews` counts each worker once a round, with the excluded but without practice."""
+    cases = [case for case in all_cases(study) if not case.interview.practice]
+    return {
+        "name": study.name,
+        "role": str(study.role),
+        "simulated": study.simulated,
+        "round": current_round(study),
+        "interviews": len(cases),
+        "conflicts": sum(case.conflict for case in cases),
+        "excluded": study.value("SELECT count(*) FROM reviews WHERE decision = 'excluded'"),
+        "drafts": study.value("SELECT count(*) FROM drafts"),
+        "incidents": study.value("SELECT count(*) FROM incidents"),
+    }
