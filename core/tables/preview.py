@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -13,8 +14,8 @@ from core.tables.errors import AmbiguousDates, TableError
 from core.tables.locating import check_place, filled_rows, locate, rival_sheets
 from core.tables.matching import Matching, distinct_headers, layout
 from core.tables.reader import parse_rows
-from core.tables.receipt import Rejection
-from core.tables.sources import open_source
+from core.tables.receipt import Rejection, counted
+from core.tables.sources import Source, open_source
 from core.tables.workbooks import Workbook
 
 SAMPLE_ROWS = 200
@@ -40,8 +41,6 @@ class Preview:
     header_row: int
     layout: str
     columns: list[FileColumn]
-    absent: list[Column]
-    """The wanted fields that no column holds."""
     rows_checked: int
     rejections: list[Rejection]
     refusal: str | None
@@ -49,16 +48,38 @@ class Preview:
     dates_unclear: bool
     """The rows checked leave open whether the day or the month comes first."""
 
+    def summary(self) -> str:
+        used = sum(column.field is not None for column in self.columns)
+        text = f"{used} of {counted(len(self.columns), 'column')} will be read."
+        return f"{text} To read one as something else, click it."
+
+    def warnings(self) -> list[str]:
+        found = []
+        if self.rejections:
+            found.append(
+                f"{len(self.rejections)} of the first {counted(self.rows_checked, 'row')} would be "
+                f"rejected. {self.rejections[0]}"
+            )
+        if self.other_data_sheets:
+            others = ", ".join(self.other_data_sheets)
+            found.append(f"Only the sheet {self.sheet} is read. There is more data on: {others}.")
+        return found
+
 
 class Previewer:
     """Holds a file open, so that each correction is previewed without reading it again."""
 
-    def __init__(self, path: Path, columns: Sequence[Column], progress: Progress = SILENT) -> None:
+    def __init__(self, path: Path, columns: Sequence[Column]) -> None:
         self._path, self._columns = path, columns
-        self._source = open_source(path, progress)
+        self._source: Source | None = None
+        self._turn = threading.Lock()
 
-    def preview(self, matching: Matching) -> Preview:
-        source = self._source
+    def preview(self, matching: Matching, progress: Progress = SILENT) -> Preview:
+        with self._turn:
+            self._source = self._source or open_source(self._path, progress)
+            return self._preview(self._source, matching)
+
+    def _preview(self, source: Source, matching: Matching) -> Preview:
         places = locate(self._path, source, self._columns, matching)
         place = places[0]
         rows = list(islice(filled_rows(source, place.part, place.header_row), SAMPLE_ROWS))
@@ -89,7 +110,6 @@ class Previewer:
                 for column, header in zip(columns, place.headers, strict=True)
                 if header or column.examples
             ],
-            absent=[c for c in self._columns if c.name not in place.fields.values()],
             rows_checked=len(rows),
             rejections=rejections,
             refusal=refusal,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from core.progress import SILENT, Progress
 from core.tables.delimited import DelimitedText, unguarded
@@ -12,6 +13,9 @@ from core.tables.errors import TableError
 from core.tables.locating import Place, filled_rows
 from core.tables.sources import open_source
 from core.tables.writer import write_table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 ROW_HEADER, CAUSE_HEADER = "rejected_row", "rejected_because"
 REJECTED_SUFFIXES = (".xlsx", ".csv")
@@ -51,6 +55,14 @@ class Rejected:
 
     def __iter__(self) -> Iterator[Rejection]:
         return (self.by_row[row] for row in sorted(self.by_row))
+
+    def frame(self) -> pd.DataFrame:
+        """For showing. "Known as" is there only if the rows have names."""
+        import pandas as pd
+
+        rows = [(each.row, each.name, each.column, each.cause) for each in self]
+        frame = pd.DataFrame(rows, columns=["Row", "Known as", "Column", "Cause"])
+        return frame if frame["Known as"].any() else frame.drop(columns="Known as")
 
     def save(self, path: Path, progress: Progress = SILENT) -> None:
         """Write the rows as they were, each with its cause, to be mended and imported again."""

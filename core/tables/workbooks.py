@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, time, timedelta
 
@@ -57,7 +57,9 @@ class Workbook:
         if sheet.end is None:
             return
         limits.check_shape(self._name, sheet.end[0] + 1, sheet.width)
-        for self._rows_read, row in enumerate(sheet.iter_rows(preserve_errors=True)):
+        rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+        for number, row in enumerate(rows):
+            self._rows_read = number
             yield [cell if type(cell) is str else _as_text(cell) for cell in row]
 
     @contextmanager

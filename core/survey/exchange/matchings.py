@@ -13,10 +13,8 @@ def remembered_matchings(study: Study | None) -> dict[str, Corrections]:
 
 
 def remember_matching(study: Study, layout: str, corrections: Corrections) -> None:
-    """Keep these corrections for files with this layout, in place of any earlier ones."""
-    before = remembered_matchings(study)
-    kept = {other: columns for other, columns in before.items() if other != layout}
+    """Add to the corrections for files with this layout."""
     if corrections:
-        kept[layout] = dict(corrections)
-    if kept != before:
+        kept = remembered_matchings(study)
+        kept[layout] = {**kept.pop(layout, {}), **corrections}
         study.set_setting(_SETTING, dict(list(kept.items())[-_MOST_KEPT:]))

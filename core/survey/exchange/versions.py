@@ -169,14 +169,14 @@ def _kept_keys(form: Questionnaire, newest_first: list[Questionnaire]) -> dict[s
     return kept
 
 
-def _wording(form: Questionnaire, question: Question) -> dict[object, Text]:
+def _wording(form: Questionnaire, question: Question) -> dict[str, Text]:
     """All that a respondent hears: the question, the prompt for factors and each choice."""
     prompt = {"prompt": form.prompt} if question.kind is Kind.FACTOR else {}
-    choices = {("choice", choice.value): choice.label for choice in question.choices}
+    choices = {f"{choice.value} = ": choice.label for choice in question.choices}
     return {"text": question.text, **prompt, **choices}
 
 
-def _same_wording(old: dict[object, Text], new: dict[object, Text]) -> bool:
+def _same_wording(old: dict[str, Text], new: dict[str, Text]) -> bool:
     return old.keys() == new.keys() and not any(_differing(old[p], new[p]) for p in old)
 
 
@@ -194,7 +194,7 @@ def _change(current: Questionnaire, old: Question, form: Questionnaire, new: Que
     before, after = _wording(current, old), _wording(form, new)
     was, now = [in_language(old.text)], [in_language(new.text)]
     for part in {**before, **after}:
-        mark = f"{part[1]} = " if isinstance(part, tuple) else ""
+        mark = "" if part in ("text", "prompt") else part
         for first, second in _differing(before.get(part, {}), after.get(part, {})):
             was += [mark + first] if first and first not in was else []
             now += [mark + second] if second and second not in now else []

@@ -1,0 +1,187 @@
+"""Importing any table: a preview whose matching of columns the user can correct."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSpinBox, QWidget
+
+from core.errors import MineRiskError
+from core.progress import Progress
+from core.study.study import Study
+from core.survey.exchange.matchings import remember_matching, remembered_matchings
+from core.tables.columns import Column
+from core.tables.errors import AmbiguousDates
+from core.tables.limits import MAX_ROWS
+from core.tables.matching import Matching
+from core.tables.preview import Preview, Previewer
+from core.tables.receipt import Receipt
+from core.tables.sources import READABLE_SUFFIXES
+from gui.exchange.matching_table import MatchingTable
+from gui.exchange.receipt_dialog import ReceiptDialog
+from gui.kit.dialogs import Dialog
+from gui.kit.errors import show_error
+from gui.kit.files import pick_file, pick_save
+from gui.kit.layout import STRETCH, row
+from gui.kit.progress import run_modal
+from gui.kit.tasks import Latest
+from gui.kit.widgets import Banner, Button, choice, labelled
+
+Job = Callable[[Matching, Progress], Any]
+
+_DATE_ORDERS = [
+    ("Decide from the file", None),
+    ("Day first: 31/12/2024", True),
+    ("Month first: 12/31/2024", False),
+]
+
+
+def choose_table(parent: QWidget, title: str) -> Path | None:
+    patterns = " ".join(f"*{suffix}" for suffix in READABLE_SUFFIXES)
+    return pick_file(parent, title, f"Tables ({patterns});;All files (*)")
+
+
+class ImportDialog(Dialog):
+    """Runs `job(matching, progress)` once the user agrees, and shows any `Receipt` from it."""
+
+    imported = Signal(object)
+    """What the job returned."""
+
+    def __init__(
+        self,
+        parent: QWidget | None,
+        *,
+        title: str,
+        noun: str,
+        path: Path,
+        columns: Sequence[Column],
+        study: Study | None,
+        job: Job,
+        options: QWidget | None = None,
+        action: str = "Import",
+    ) -> None:
+        super().__init__(parent, f"{title}: {path.name}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(900, 640)
+        self._noun, self._study, self._job = noun, study, job
+        self._previewer = Previewer(path, columns)
+        self._previewing = Latest(self)
+        self._matching = Matching(remembered=remembered_matchings(study))
+        self._preview: Preview | None = None
+
+        self.verdict = Banner("Reading the file…")
+        self.table = MatchingTable(columns)
+        self.table.corrected.connect(self._correct)
+        self.sheet = choice([], "Sheet")
+        self.sheet.activated.connect(lambda: self._move(self.sheet.currentData(), None))
+        self.header_row = QSpinBox(minimum=1, maximum=MAX_ROWS)
+        self.header_row.setKeyboardTracking(False)
+        self.header_row.valueChanged.connect(lambda n: self._move(self.sheet.currentData(), n))
+        self.dates = choice(_DATE_ORDERS, "Dates", lambda order: self._change(day_first=order))
+        self._sheet_field = _field("Sheet", self.sheet)
+        self._dates_field = _field("Dates", self.dates)
+        self._sheet_field.hide()
+        self._dates_field.hide()
+        settings = [self._sheet_field, _field("Header row", self.header_row), self._dates_field]
+        self.body.addWidget(self.verdict)
+        self.body.addWidget(self.table, 1)
+        self.body.addLayout(row(*filter(None, [options]), STRETCH, *settings, spacing=12))
+        self.button = self.add_buttons(action, self._start)
+        tip = "Save this matching for the command line's --matching."
+        self._save = Button("Save matching…", self._save_matching, "quiet", tip=tip)
+        self.add_extra(self._save)
+        self._change()
+
+    def done(self, result: int) -> None:
+        self._previewing.cancel()
+        super().done(result)
+
+    def _correct(self, header: str, field: str | None) -> None:
+        self._change(columns={**self._matching.columns, header: field})
+
+    def _move(self, sheet: str | None, header_row: int | None) -> None:
+        """Corrections name headers, so they do not carry over to another sheet or row."""
+        self._change(sheet=sheet, header_row=header_row, columns={})
+
+    def _change(self, **changes: Any) -> None:
+        matching = self._matching = replace(self._matching, **changes)
+        previewer = self._previewer
+        self._preview = None
+        self.button.setEnabled(False)
+        self._save.setEnabled(False)
+        self.complain("")
+        self._previewing.run(
+            lambda progress: previewer.preview(matching, progress),
+            self._present,
+            failed=self._unreadable,
+        )
+
+    def _present(self, preview: Preview) -> None:
+        self._preview = preview
+        self.table.present(preview.columns)
+        self.sheet.clear()
+        for name in preview.sheets:
+            self.sheet.addItem(name, name)
+        self.sheet.setCurrentIndex(self.sheet.findData(preview.sheet))
+        self._sheet_field.setVisible(len(preview.sheets) > 1)
+        self.header_row.blockSignals(True)
+        self.header_row.setValue(preview.header_row)
+        self.header_row.blockSignals(False)
+        if preview.dates_unclear:
+            self._dates_field.show()
+        tone = "danger" if preview.refusal else "warning" if preview.warnings() else "good"
+        lines = [preview.refusal] if preview.refusal else [preview.summary(), *preview.warnings()]
+        self.verdict.say("\n".join(lines), tone)
+        self.button.setEnabled(preview.refusal is None)
+        self._save.setEnabled(True)
+
+    def _unreadable(self, error: Exception) -> None:
+        self.table.present([])
+        if isinstance(error, MineRiskError):
+            self.verdict.say(str(error), "danger")
+        else:
+            show_error(self, error)
+
+    def _start(self) -> None:
+        assert self._preview
+        study, job, layout = self._study, self._job, self._preview.layout
+        matching = replace(
+            self._matching, sheet=self._preview.sheet, header_row=self._preview.header_row
+        )
+
+        def work(progress: Progress) -> Any:
+            result = job(matching, progress)
+            if study:
+                remember_matching(study, layout, matching.columns)
+            return result
+
+        run_modal(self, "Reading the file", work, self._finish, failed=self._refused)
+
+    def _refused(self, error: Exception) -> None:
+        if isinstance(error, AmbiguousDates):
+            self._dates_field.show()
+            self.dates.setFocus()
+        if isinstance(error, MineRiskError):
+            self.complain(str(error))
+        else:
+            show_error(self, error)
+
+    def _finish(self, result: Any) -> None:
+        self.accept()
+        if isinstance(result, Receipt):
+            ReceiptDialog(self.parentWidget(), result, self._noun).open()
+        self.imported.emit(result)
+
+    def _save_matching(self) -> None:
+        preview = self._preview
+        if preview and (path := pick_save(self, "Save matching", "matching.json", "JSON (*.json)")):
+            columns = {column.header: column.field for column in preview.columns}
+            replace(self._matching, columns=columns).save(path)
+
+
+def _field(label: str, control: QWidget) -> QWidget:
+    field = QWidget()
+    field.setLayout(labelled(label, control))
+    return field
