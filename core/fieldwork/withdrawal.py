@@ -33,8 +33,7 @@ def receipt(erased: int) -> str:
             "No interview here has that number or code, so check it, leading zeros included. "
             "The withdrawal is recorded, and erases any such interview that arrives later."
         )
-    interviews = "1 interview is" if erased == 1 else f"{erased} interviews are"
     return (
-        f"{interviews} erased, from the backups too. Laptops erase theirs when they join from a "
-        "new field pack. Files that were already exported cannot be recalled."
+        f"Interviews erased: {erased}, from the backups too. Other computers erase theirs with "
+        "the next field pack or merge. Files that were already exported cannot be recalled."
     )

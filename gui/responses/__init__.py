@@ -1,0 +1,1 @@
+"""The Responses screen: every interview, and what the officer does about one."""

@@ -1,0 +1,86 @@
+"""Conflicting versions of an interview, side by side, for the officer to choose between."""
+
+from functools import partial
+
+import pandas as pd
+from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
+
+from core.study.study import Study
+from core.survey.cases import Case, conflicts
+from core.survey.corrections import separate, settle
+from core.survey.transcript import side_by_side
+from gui.kit.dialogs import ask_text
+from gui.kit.layout import STRETCH, row
+from gui.kit.table import FrameTable
+from gui.kit.tasks import wait_for
+from gui.kit.widgets import Button, Label
+from gui.responses.reasoned import ReasonedDialog
+
+
+def settle_conflicts(parent: QWidget, study: Study) -> None:
+    """Go through the conflicts one by one, until none is left or the officer stops."""
+    skipped: set[str] = set()
+    while waiting := [
+        case for case in wait_for(lambda: conflicts(study)) if case.interview.id not in skipped
+    ]:
+        dialog = ConflictDialog(parent, study, waiting[0], len(waiting) - 1)
+        if not dialog.ask():
+            return
+        if dialog.skipped:
+            skipped.add(waiting[0].interview.id)
+
+
+class ConflictDialog(ReasonedDialog):
+    def __init__(self, parent: QWidget, study: Study, case: Case, more: int = 0) -> None:
+        twice = len({revision.interview.id for revision in case.revisions}) > 1
+        number = case.interview.respondent_id
+        who = f"Employee {number}" if number else "One worker"
+        super().__init__(
+            parent,
+            study,
+            f"{who} was interviewed more than once"
+            if twice
+            else f"{who}’s interview has two edits",
+            "Choose the version that should count. The other stays in the history. "
+            "Until you choose, only version 1 counts.",
+        )
+        self.skipped = False
+        self._case = case
+        versions = [f"Version {place}" for place, _ in enumerate(case.revisions, 1)]
+        if differences := wait_for(lambda: side_by_side(study, case)):
+            table = FrameTable("Differences", searchable=False, saveable=False)
+            table.set_frame(pd.DataFrame(differences, columns=["What differs", *versions]))
+            self.body.addWidget(table, 1)
+        else:
+            self.body.addWidget(Label("They differ only in details that are kept out of sight."), 1)
+
+        self.versions = QButtonGroup(self)
+        for place, name in enumerate(versions):
+            self.versions.addButton(QRadioButton(name), place)
+        self.body.addLayout(row(*self.versions.buttons(), STRETCH, spacing=24))
+        self.add_reason("Such as: the second interview was complete")
+
+        needing_a_choice = [self.add_buttons("Keep this version", self._keep)]
+        if twice:
+            needing_a_choice.append(Button("It is another worker’s…", self._renumber))
+            self.add_extra(needing_a_choice[-1])
+        if more:
+            self.add_extra(Button(f"Skip ({more} more)", self._skip))
+        for button in needing_a_choice:
+            button.setEnabled(False)
+            self.versions.idToggled.connect(lambda *_, button=button: button.setEnabled(True))
+        self.resize(760, 600)
+
+    def _keep(self) -> None:
+        chosen = self._case.revisions[self.versions.checkedId()]
+        self.carry_out(partial(settle, self.study, self._case, chosen))
+
+    def _renumber(self) -> None:
+        chosen = self._case.revisions[self.versions.checkedId()]
+        if number := ask_text(self, "Whose interview is it?", "The right employee number"):
+            self.reason.setText(self.reason.text() or "The employee number was mistyped")
+            self.carry_out(partial(separate, self.study, chosen, number))
+
+    def _skip(self) -> None:
+        self.skipped = True
+        self.accept()

@@ -1,0 +1,86 @@
+"""The short dialogs: excluding or keeping interviews, a withdrawal, a new round."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from core.fieldwork.withdrawal import receipt, withdraw
+from core.study.study import Study
+from core.survey.forms import current_round, start_round
+from core.survey.quality import Decision, decide
+from core.translation import translate_message
+from gui.kit.dialogs import Dialog, inform
+from gui.kit.errors import message_of
+from gui.kit.language import language, tr
+from gui.kit.progress import run_modal
+from gui.kit.tasks import wait_for
+from gui.responses.reasoned import ReasonedDialog
+
+_WORDING = {
+    Decision.KEPT: ("Keep", "They count in training and results, and leave the review list."),
+    Decision.EXCLUDED: (
+        "Exclude",
+        "They stay in the study, but leave training and results. You can keep them again later.",
+    ),
+}
+
+
+def ask_decision(parent: QWidget, study: Study, interviews: list[str], decision: Decision) -> None:
+    verb, effect = _WORDING[decision]
+    which = "this interview" if len(interviews) == 1 else f"{len(interviews):,} interviews"
+    dialog = ReasonedDialog(parent, study, f"{verb} {which}", effect)
+    dialog.add_reason("Such as: asked the interviewer")
+    dialog.add_buttons(verb, lambda: dialog.carry_out(partial(decide, study, interviews, decision)))
+    dialog.ask()
+
+
+def ask_withdrawal(parent: QWidget, study: Study) -> None:
+    dialog = Dialog(
+        parent,
+        tr("Withdraw a respondent"),
+        tr(
+            "Their answers and scores in every round are erased, from the backups too. "
+            "This cannot be undone, and they cannot be interviewed again in this study."
+        ),
+    )
+    number = QLineEdit()
+    dialog.add_field(tr("Employee number or withdrawal code"), number)
+
+    erased: list[int] = []
+
+    def done(count: int) -> None:
+        erased.append(count)
+        dialog.accept()
+
+    def erase() -> None:
+        typed = number.text()
+        run_modal(
+            dialog,
+            tr("Erasing"),
+            lambda _progress: withdraw(study, typed),
+            done,
+            failed=lambda error: dialog.complain(message_of(error)),
+            cancellable=False,
+        )
+
+    dialog.add_buttons(tr("Erase for good"), erase, danger=True)
+    if dialog.ask():
+        inform(parent, tr("The withdrawal is recorded"), translate_message(receipt(erased[0]), language().code))
+
+
+def ask_round(parent: QWidget, study: Study) -> None:
+    dialog = Dialog(
+        parent,
+        "Start a survey round",
+        f"New interviews now belong to round {current_round(study)}. In a new round each worker "
+        "can be interviewed again, and the Risk screen shows how people have moved. Give the "
+        "laptops new field packs afterwards.",
+    )
+    name = QLineEdit(placeholderText="Such as 2, or Monsoon 2027")
+    dialog.add_field("Name of the round", name)
+    start = dialog.add_buttons("Start round")
+    start.setEnabled(False)
+    name.textChanged.connect(lambda typed: start.setEnabled(bool(typed.strip())))
+    if dialog.ask():
+        typed = name.text()
+        wait_for(lambda: start_round(study, typed))

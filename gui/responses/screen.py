@@ -1,0 +1,179 @@
+"""The table of interviews, with counts by stratum and whatever awaits the officer."""
+
+from functools import partial
+from typing import NamedTuple
+
+import pandas as pd
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QComboBox, QStackedWidget
+
+from core.progress import Progress
+from core.study.study import Study, Topic
+from core.survey.cases import case_of
+from core.survey.forms import current_round
+from core.survey.listing import CONFLICT, FLAGGED, HEADERS, STATUSES, load_listing
+from core.survey.quality import Decision
+from core.survey.questionnaire import STRATUM
+from gui.exchange.export_dialog import ExportDialog
+from gui.exchange.questionnaire_dialog import QuestionnaireDialog
+from gui.exchange.survey_import import import_survey_file
+from gui.kit.layout import STRETCH, clear, page, row
+from gui.kit.screen import Screen
+from gui.kit.table import FrameTable
+from gui.kit.tasks import wait_for
+from gui.kit.widgets import Banner, Button, EmptyState, Label, MenuButton, choice
+from gui.responses.case_dialog import CaseDialog
+from gui.responses.conflicts import ConflictDialog, settle_conflicts
+from gui.responses.decisions import ask_decision, ask_round, ask_withdrawal
+
+_FILTERS = {
+    "round": "All rounds",
+    STRATUM: "All designations",
+    "mine": "All mines",
+    "status": "Any status",
+}
+
+
+class _View(NamedTuple):
+    empty: bool
+    rows: pd.DataFrame
+    columns: list[str]
+    counts: dict[str, int]
+    options: dict[str, list[str]]
+    conflicts: int
+    flagged: int
+
+
+class ResponsesScreen(Screen):
+    topics = frozenset({Topic.INTERVIEWS, Topic.FORM})
+
+    def __init__(self, study: Study) -> None:
+        super().__init__(study, "Responses")
+        self._wanted: dict[str, str | None] = dict.fromkeys(_FILTERS)
+        self._add_actions()
+        self._counts = row(spacing=6)
+        self._attention = Banner(tone="warning")
+        self._settle = Button("Settle conflicts", lambda: settle_conflicts(self, study))
+        self._review = Button("Review flagged", self._show_flagged)
+        self._attention.add_action(self._settle)
+        self._attention.add_action(self._review)
+
+        self.table = FrameTable("Interviews", multiple=True)
+        self.table.activated.connect(lambda _row: self._open())
+        self.table.selection_changed.connect(self._selection_changed)
+        self.filters = {name: self._add_filter(name) for name in _FILTERS}
+        self._opening = Button("Open", self._open)
+        self._deciding = [
+            Button("Keep…", lambda: self._decide(Decision.KEPT)),
+            Button("Exclude…", lambda: self._decide(Decision.EXCLUDED)),
+        ]
+        self._hint = Label(role="muted", wrap=False)
+        footer = row(self._opening, *self._deciding, self._hint, STRETCH)
+
+        self._empty = EmptyState(
+            "No interviews yet",
+            "Interview someone on this computer, merge the laptops’ files on the Fieldwork "
+            "screen, or import a spreadsheet of answers.",
+            Button("Start an interview", lambda: self.navigate.emit("interview"), "primary"),
+            Button("Import a file", self._import),
+            icon="responses",
+        )
+        self._full = page(self._counts, self._attention, self.table, footer, spacing=8)
+        self._pages = QStackedWidget()
+        for each in (Label("Reading the interviews…", "muted"), self._empty, self._full):
+            self._pages.addWidget(each)
+        self.body.addWidget(self._pages)
+        self._selection_changed()
+
+    def load(self, progress: Progress) -> _View:
+        listing, wanted = load_listing(self.study), dict(self._wanted)
+        options = {name: listing.values(name) for name in _FILTERS}
+        options["status"] = [status for status in STATUSES if status in options["status"]]
+        # A filter on something that has gone, such as the last flag, would show nothing for ever.
+        wanted = {name: value for name, value in wanted.items() if value in options[name]}
+        rows = listing.where(**wanted).set_index("interview")
+        counts = listing.counts_by_stratum(wanted.get("round"), wanted.get("mine"))
+        waiting = listing.count(CONFLICT), listing.count(FLAGGED)
+        return _View(listing.table.empty, rows, listing.columns(rows), counts, options, *waiting)
+
+    def present(self, view: _View) -> None:
+        self.subtitle.setText(f"Round {current_round(self.study)}")
+        self._pages.setCurrentWidget(self._empty if view.empty else self._full)
+        self._export.setEnabled(not view.empty)
+        self._show_counts(view.counts)
+        self._show_attention(view.conflicts, view.flagged)
+        for name, options in view.options.items():
+            self._offer(name, options)
+        self.table.set_frame(view.rows, HEADERS, columns=view.columns)
+
+    def _add_actions(self) -> None:
+        study = self.study
+        self._export = Button("Export", lambda: ExportDialog(self, study).open())
+        more = [
+            ("Withdraw a respondent…", lambda: ask_withdrawal(self, study)),
+            ("Start a survey round…", lambda: ask_round(self, study)),
+            ("Questionnaire…", lambda: QuestionnaireDialog(self, study).open()),
+        ]
+        for action in (Button("Import", self._import), self._export, MenuButton("More", more)):
+            self.add_action(action)
+
+    def _add_filter(self, name: str) -> QComboBox:
+        def changed(value: str | None) -> None:
+            self._wanted[name] = value
+            self.refresh()
+
+        box = choice([(_FILTERS[name], None)], f"Filter by {name}", changed)
+        box.setMaximumWidth(170)
+        self.table.add_filter(box)
+        return box
+
+    def _offer(self, name: str, options: list[str]) -> None:
+        box = self.filters[name]
+        with QSignalBlocker(box):
+            box.clear()
+            box.addItem(_FILTERS[name], None)
+            for option in options:
+                box.addItem(option, option)
+            box.setCurrentIndex(max(0, box.findData(self._wanted[name])))
+        self._wanted[name] = box.currentData()
+        box.setVisible(len(options) > (0 if name == "status" else 1))
+
+    def _show_counts(self, counts: dict[str, int]) -> None:
+        clear(self._counts)
+        for caption, count in {"interviews count": sum(counts.values()), **counts}.items():
+            self._counts.addWidget(Label(f"{count:,}", "heading", wrap=False))
+            self._counts.addWidget(Label(caption, "muted", wrap=False))
+            self._counts.addSpacing(18)
+        self._counts.addStretch(1)
+
+    def _show_attention(self, conflicts: int, flagged: int) -> None:
+        parts = []
+        if conflicts:
+            parts.append(f"Conflicts to settle: {conflicts:,}.")
+        if flagged:
+            parts.append(f"Flagged for quality: {flagged:,}. They count until you exclude them.")
+        self._attention.say(" ".join(parts))
+        self._settle.setVisible(bool(conflicts))
+        self._review.setVisible(bool(flagged) and self._wanted["status"] != FLAGGED)
+
+    def _show_flagged(self) -> None:
+        self.filters["status"].setCurrentText(FLAGGED)
+        self.table.view.setFocus()
+
+    def _selection_changed(self) -> None:
+        count = len(self.table.selected())
+        self._opening.setEnabled(count == 1)
+        for button in self._deciding:
+            button.setEnabled(count > 0)
+        self._hint.setText(f"{count:,} selected" if count else "Select a row, or all with Ctrl+A")
+
+    def _open(self) -> None:
+        for interview in self.table.selected().index[:1]:
+            case = wait_for(partial(case_of, self.study, interview))
+            (ConflictDialog if case.conflict else CaseDialog)(self, self.study, case).ask()
+
+    def _decide(self, decision: Decision) -> None:
+        ask_decision(self, self.study, list(self.table.selected().index), decision)
+
+    def _import(self) -> None:
+        import_survey_file(self, self.study)

@@ -1,0 +1,114 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QComboBox, QLineEdit
+
+from core.survey.cases import all_cases, conflicts
+from core.survey.forms import current_round
+from core.survey.interviews import Consent, add_interviews
+from core.survey.responses import load_responses
+from core.survey.transcript import changes
+from gui.responses.screen import ResponsesScreen
+from tests.support import interview
+
+
+@pytest.fixture
+def search(settle):
+    def search(screen, text):
+        screen.table.search.clear()
+        QTest.keyClicks(screen.table.search, text)
+        settle()
+        return screen.table.visible()
+
+    return search
+
+
+def give_reason(dialog):
+    QTest.keyClicks(dialog.reason, "Checked")
+
+
+def test_an_empty_study_says_what_to_do_and_fills_by_itself(study, show, texts, settle):
+    screen = show(ResponsesScreen(study))
+    assert "No interviews yet" in texts(screen)
+    add_interviews(study, [interview(study, "1", {"designation": "supervisor"})])
+    settle()
+    assert "1\nSupervisor" in texts(screen)
+
+
+def test_filters_narrow_the_table(surveyed, show, settle):
+    screen = show(ResponsesScreen(surveyed))
+    QTest.keyClicks(screen.filters["designation"], "Exec")
+    settle()
+    executives = (load_responses(surveyed).frame["designation"] == "executive").sum()
+    assert 0 < len(screen.table.visible()) == executives
+
+
+def test_only_those_who_agreed_can_be_found_by_number(study, show, search):
+    add_interviews(study, [interview(study, "X71"), interview(study, "X72", consent=Consent.GROUP)])
+    screen = show(ResponsesScreen(study))
+    assert (len(search(screen, "x71")), len(search(screen, "x72"))) == (1, 0)
+
+
+def test_a_correction_by_keyboard_needs_a_reason(study, show, dialogs, settle):
+    add_interviews(study, [interview(study, "1", {"f01": 3, "age": 40}, consent=Consent.GROUP)])
+    screen = show(ResponsesScreen(study))
+
+    def edit(dialog):
+        age = dialog.findChild(QLineEdit, "age")
+        assert (age.text(), age.placeholderText()) == ("", "40–49")
+        QTest.keyClicks(dialog.findChild(QComboBox, "f01"), "5")
+
+    dialogs.press("Save correction", edit)
+    dialogs.press("Save correction", give_reason)
+    screen.table.view.selectRow(0)
+    QTest.keyClick(screen.table.view, Qt.Key.Key_Return)
+    settle()
+    (case,) = all_cases(study)
+    assert "Say why" in dialogs.seen[1]
+    assert case.interview.answers == {"f01": 5, "age": 40}
+    assert changes(study, case)[-1].why == "Checked"
+
+
+def test_conflicts_are_settled_one_after_another(study, show, dialogs, click, texts):
+    add_interviews(study, [interview(study, n, {"f01": level}) for n in "12" for level in (1, 2)])
+    wanted = [case.revisions[1].interview for case in conflicts(study)]
+    screen = show(ResponsesScreen(study))
+
+    def choose_second(dialog):
+        dialog.versions.button(1).click()
+        give_reason(dialog)
+
+    dialogs.press("Keep this version", choose_second)
+    dialogs.press("Keep this version", choose_second)
+    click(screen, "Settle conflicts")
+    assert [case.interview for case in all_cases(study)] == wanted
+    assert "Settle conflicts" not in texts(screen)
+
+
+def test_flagged_interviews_are_excluded_in_bulk(surveyed, show, dialogs, click):
+    same = {f"f{n:02d}": 4 for n in range(1, 37)}
+    add_interviews(surveyed, [interview(surveyed, str(n), same) for n in range(3)])
+    screen = show(ResponsesScreen(surveyed))
+    click(screen, "Review flagged")
+    QTest.keyClick(screen.table.view, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    dialogs.press("Exclude", give_reason)
+    click(screen, "Exclude…")
+    assert len(load_responses(surveyed).counted) == 120
+    assert len(screen.table.visible()) == 123
+
+
+def test_a_withdrawal_leaves_the_table(surveyed, show, dialogs, click):
+    screen = show(ResponsesScreen(surveyed))
+    dialogs.press("Erase for good", lambda d: QTest.keyClicks(d.findChild(QLineEdit), "sim00003"))
+    dialogs.press("OK")
+    click(screen, "Withdraw a respondent…")
+    assert "Interviews erased: 1" in dialogs.seen[1]
+    assert len(screen.table.visible()) == 119
+
+
+def test_a_new_round_is_started(study, show, dialogs, click, texts):
+    screen = show(ResponsesScreen(study))
+    dialogs.press("Start round", lambda d: QTest.keyClicks(d.findChild(QLineEdit), "Round 2"))
+    click(screen, "Start a survey round…")
+    assert current_round(study) == "2"
+    assert "Round 2" in texts(screen)
