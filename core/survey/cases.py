@@ -15,6 +15,8 @@ class Case:
 
     revisions: tuple[Revision, ...]
     """Ordered by id, which every copy of the study agrees on and no clock affects."""
+    key: str
+    """Those ids, joined: it changes whenever the case does."""
 
     @property
     def interview(self) -> Interview:
@@ -86,7 +88,8 @@ def _group(latest: list[Revision]) -> Iterator[Case]:
                     if other.id not in linked:
                         linked[other.id] = other
                         unvisited.append(other)
-        yield Case(tuple(linked[each] for each in sorted(linked)))
+        ids = sorted(linked)
+        yield Case(tuple(linked[each] for each in ids), " ".join(ids))
 
 
 def _identities(interview: Interview) -> tuple[Hashable, ...]:

@@ -1,5 +1,7 @@
 """Signs that an interview's answers may not be a respondent's own. Arrays in, masks out."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -40,16 +42,19 @@ def near_copies(levels: NDArray[np.uint8], people: NDArray[np.int64]) -> Mask:
     # Two rows with at most `allowed` differences agree wholly on one of `allowed + 1` blocks,
     # so only rows that share a block are compared.
     for block in range(allowed + 1):
-        part = levels[varied, block :: allowed + 1]
-        buckets = pd.DataFrame(part).groupby(list(range(part.shape[1]))).ngroup()
-        shared = buckets[buckets.duplicated(keep=False)]
-        for members in shared.groupby(shared).groups.values():
-            rows = varied[members]
-            for row in rows:
-                if not copied[row]:
-                    close = (levels[rows] != levels[row]).sum(axis=1) <= allowed
-                    if (twins := rows[close & (people[rows] != people[row])]).size:
-                        copied[twins] = copied[row] = True
+        part = np.ascontiguousarray(levels[varied, block :: allowed + 1])
+        buckets = np.unique(part.view(f"V{part.shape[1]}").ravel(), return_inverse=True)[1]
+        order = np.argsort(buckets)
+        rows, buckets = varied[order], np.append(buckets[order], -1)
+        places = np.arange(len(rows))
+        for gap in itertools.count(1):
+            places = places[buckets[places] == buckets[places + gap]]
+            first, second = rows[places], rows[places + gap]
+            if copied[first].all() and copied[second].all():
+                break
+            close = (levels[first] != levels[second]).sum(axis=1) <= allowed
+            twins = close & (people[first] != people[second])
+            copied[first[twins]] = copied[second[twins]] = True
     return copied
 
 

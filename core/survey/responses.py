@@ -9,7 +9,7 @@ import pandas as pd
 from core.study.study import Study, Topic
 from core.survey.answers import AGE_BANDS, DECLINED, EXPERIENCE_BANDS, Answers
 from core.survey.cases import Case, all_cases
-from core.survey.forms import all_forms, current_form
+from core.survey.forms import all_forms
 from core.survey.interviews import Consent
 from core.survey.questionnaire import LABEL, Question, Questionnaire
 
@@ -68,7 +68,9 @@ def load_responses(study: Study) -> Responses:
     return study.cached(_load_responses, Topic.INTERVIEWS, Topic.FORM)
 
 
-def answer_columns(questions: list[Question], answers: list[Answers]) -> tuple[pd.DataFrame, ...]:
+def answer_columns(
+    questions: list[Question], answers: list[Answers]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The answers by question name, and which of them were declined."""
     values, declined = {}, {}
     for question in questions:
@@ -85,11 +87,30 @@ def band(years: pd.Series, bands: dict[str, int]) -> pd.Series:
 
 
 def _load_responses(study: Study) -> Responses:
-    cases, form = all_cases(study), current_form(study)
-    retired = _retired_questions(list(all_forms(study).values()))
-    excluded = set(study.column("SELECT interview FROM reviews WHERE decision = 'excluded'"))
+    cases, forms = all_cases(study), list(all_forms(study).values())
+    form, retired = forms[-1], _retired_questions(forms)
+    # One new interview must not cost a rebuild of all the rows, so the last load's are reused.
+    last = study.stale(_load_responses)
+    if last is None or (last.form, last.retired) != (form, retired):
+        last = Responses(form, retired, [], *_tabulate([], form.questions + retired))
+    places = {case.key: place for place, case in enumerate(last.cases)}
+    fresh = [case for case in cases if case.key not in places]
+    places.update((case.key, place) for place, case in enumerate(fresh, len(last.cases)))
+    order = [places[case.key] for case in cases]
+    frame, declined = (
+        pd.concat([old, new]).take(order).reset_index(drop=True)
+        for old, new in zip(
+            (last.frame, last.declined), _tabulate(fresh, form.questions + retired), strict=True
+        )
+    )
+    excluded = study.column("SELECT interview FROM reviews WHERE decision = 'excluded'")
+    frame["excluded"] = frame["interview"].isin(excluded)
+    return Responses(form, retired, cases, frame, declined)
+
+
+def _tabulate(cases: list[Case], questions: list[Question]) -> tuple[pd.DataFrame, pd.DataFrame]:
     interviews = [case.interview for case in cases]
-    answers, declined = answer_columns(form.questions + retired, [i.answers for i in interviews])
+    answers, declined = answer_columns(questions, [i.answers for i in interviews])
     details = pd.DataFrame(
         {
             "interview": _text([i.id for i in interviews]),
@@ -98,13 +119,13 @@ def _load_responses(study: Study) -> Responses:
             "practice": np.array([i.practice for i in interviews], dtype=bool),
             "private": np.array([i.private for i in interviews], dtype=bool),
             "conflict": np.array([case.conflict for case in cases], dtype=bool),
-            "excluded": np.array([i.id in excluded for i in interviews], dtype=bool),
+            "excluded": False,
         }
     )
     unknown = pd.Series(np.nan, index=details.index)
     for name, bands in BANDED.items():
         details[f"{name}_band"] = band(answers.get(name, unknown), bands)
-    return Responses(form, retired, cases, pd.concat([details, answers], axis=1), declined)
+    return pd.concat([details, answers], axis=1), declined
 
 
 def _retired_questions(forms: list[Questionnaire]) -> list[Question]:

@@ -35,7 +35,7 @@ def simulate_interviews(study: Study, count: int, seed: int = 0) -> list[Intervi
             mine=MINES[random.integers(len(MINES))],
             date=f"2026-11-{1 + 28 * index // count:02d}",
             source=Source.SIMULATED,
-            station=study.station,
+            station=f"Laptop {'ABC'[index % 3]}",
             seconds=float(random.integers(480, 1200)),
             answers=answers,
         )
