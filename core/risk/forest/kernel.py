@@ -56,23 +56,26 @@ def bootstrap_row(known: np.ndarray, seed: int, draw: int) -> int:
 
 
 @step
+def fill_masks(masks: np.ndarray, goes_left: np.ndarray, members: np.ndarray) -> None:
+    """Set a word's masks, four rows to a pass. Bits past the last row repeat it, and go unread."""
+    for split in range(len(masks)):
+        masks[split] = 0
+    last = len(members) - 1
+    for bit in range(0, len(members), 4):
+        a, b = goes_left[members[bit]], goes_left[members[min(bit + 1, last)]]
+        c, d = goes_left[members[min(bit + 2, last)]], goes_left[members[min(bit + 3, last)]]
+        for split in range(len(masks)):
+            four = np.uint8(a[split] | b[split] << 1 | c[split] << 2 | d[split] << 3)
+            masks[split] |= u64(four) << u64(bit)
+
+
+@step
 def pack(bench: Bench, rows: Rows, members: np.ndarray, kind: int, words: int) -> int:
     """Add rows of one class as new words; return how many words there now are."""
     for start in range(0, len(members), WORD):
-        count = min(WORD, len(members) - start)
-        word, masks = bench.words[words], bench.masks[words]
-        word.bits, word.word, word.kind = ~u64(0) >> u64(WORD - count), words, kind
-        for split in range(len(masks)):
-            masks[split] = 0
-        last = len(members) - 1
-        for bit in range(0, count, 4):
-            first = start + bit
-            a, b = rows.goes_left[members[first]], rows.goes_left[members[min(first + 1, last)]]
-            c = rows.goes_left[members[min(first + 2, last)]]
-            d = rows.goes_left[members[min(first + 3, last)]]
-            for split in range(len(masks)):
-                four = np.uint8(a[split] | b[split] << 1 | c[split] << 2 | d[split] << 3)
-                masks[split] |= u64(four) << u64(bit)
+        word, in_word = bench.words[words], members[start : start + WORD]
+        word.bits, word.word, word.kind = ~u64(0) >> u64(WORD - len(in_word)), words, kind
+        fill_masks(bench.masks[words], rows.goes_left, in_word)
         words += 1
     return words
 
@@ -221,12 +224,12 @@ def vote(bench: Bench, number: int, votes: np.ndarray) -> None:
 @step
 def plant(bench: Bench, asked_words: int, words: int) -> Tally:
     """Make the root, which holds every word. The asked ones were packed first, and go last."""
-    sample_words = words - asked_words
-    for word in range(words):
-        bench.entries[word + sample_words if word < asked_words else word - asked_words] = (
-            bench.words[word]
-        )
-    return add_node(bench, (0, 0, 0), 0, sample_words, words)
+    sampled = words - asked_words
+    for word in range(sampled):
+        bench.entries[word] = bench.words[asked_words + word]
+    for word in range(asked_words):
+        bench.entries[sampled + word] = bench.words[word]
+    return add_node(bench, (0, 0, 0), 0, sampled, words)
 
 
 @step

@@ -5,28 +5,27 @@ from statistics import NormalDist
 import numpy as np
 
 from core.risk.learning import metrics
+from core.risk.learning.ranges import coverage
 from core.risk.learning.results import Check, Prediction
 from core.risk.learning.sample import Sample
 
 SIGNIFICANCE = 0.05
 
 
-def judge(sample: Sample, held_out: Prediction, fold_of_row: np.ndarray) -> Check:
-    """Score held-out predictions beside guessing, which also learns from the other folds only."""
-    folds = range(fold_of_row.max() + 1)
-    counts = [sample[fold_of_row != fold].class_counts for fold in folds]
-    guesses = np.array([metrics.frequencies(count) for count in counts])[fold_of_row]
+def judge(sample: Sample, held_out: Prediction) -> Check:
+    """Score held-out predictions beside guessing.
+
+    Guessing is told the whole study's class frequencies, which makes it the best guess that
+    ignores the answers: no model can beat it through some accident of the folds.
+    """
+    guesses = np.tile(sample.class_counts / len(sample), (len(sample), 1))
     losses = metrics.log_losses(sample.classes, held_out.probabilities)
     guess_losses = metrics.log_losses(sample.classes, guesses)
     p_value = paired_p_value(guess_losses - losses, sample.people)
 
     matrix = metrics.confusion(sample.classes, held_out.predicted - 1)
-    # The study's commonest class, not each fold's: where two classes are level, a fold's
-    # commonest class is the one that its own rows lack, which would make guessing look worse.
-    commonest = np.full(len(sample), sample.class_counts.argmax())
-    guess_matrix = metrics.confusion(sample.classes, commonest)
+    guess_matrix = metrics.confusion(sample.classes, guesses.argmax(axis=1))
     low, high = wilson_interval(metrics.accuracy(matrix), sample.headcount)
-    reported = sample.classes + 1
     return Check(
         respondents=len(sample),
         accuracy=metrics.accuracy(matrix),
@@ -40,7 +39,7 @@ def judge(sample: Sample, held_out: Prediction, fold_of_row: np.ndarray) -> Chec
         baseline_log_loss=float(guess_losses.mean()),
         p_value=p_value,
         beats_guessing=p_value < SIGNIFICANCE,
-        range_coverage=float(np.mean((held_out.low <= reported) & (reported <= held_out.high))),
+        range_coverage=coverage(held_out, sample.classes),
         range_width=float(np.mean(held_out.high - held_out.low + 1)),
         confusion=matrix.tolist(),
     )

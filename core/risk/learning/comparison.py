@@ -27,7 +27,7 @@ MOST_SPLITS = 100
 
 NOTES = {
     "PSO-RF": "The paper's method: one long swarm picks the factors for a random forest.",
-    "Ensemble": "MineRisk's default: several short swarms' forests, blended with linear models.",
+    "Ensemble": "The default: several short swarms' forests, blended with an ordinal regression.",
     "SVM": "A support vector machine with an RBF kernel.",
     "5-nearest neighbours": "The vote of the five respondents with the closest answers.",
     "Decision tree": (
@@ -39,7 +39,7 @@ NOTES = {
 
 
 def learning_area(sizes: np.ndarray, accuracies: np.ndarray) -> float:
-    """The area between a learning curve and its best accuracy, as a share of all below that best."""
+    """The area between a learning curve and its best accuracy, as a share of all below it."""
     best, span = accuracies.max(), sizes[-1] - sizes[0]
     return float(np.trapezoid(best - accuracies, sizes) / (best * span)) if best * span else 0.0
 

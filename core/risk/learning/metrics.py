@@ -45,8 +45,3 @@ def weighted_kappa(matrix: np.ndarray) -> float:
 def log_losses(classes: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
     """Each row's surprise at its true class, in nats."""
     return -np.log(np.maximum(probabilities[np.arange(len(classes)), classes], 1e-15))
-
-
-def frequencies(class_counts: np.ndarray) -> np.ndarray:
-    """The classes' shares, with half a person added to each so that none is impossible."""
-    return (class_counts + 0.5) / (class_counts + 0.5).sum()

@@ -9,51 +9,41 @@ import numpy as np
 from core.errors import MineRiskError
 from core.risk.forest import CLASSES, LEVELS
 from core.risk.forest.trees import Forest
-from core.risk.learning.linear import Discriminant, Ordinal
+from core.risk.learning.ordinal import Points
+from core.risk.learning.ranges import MASSES, prediction_from
 from core.risk.learning.results import Prediction
 from core.risk.learning.sample import checked_answers, to_levels
 from core.risk.learning.settings import BadInput
 
 FORMAT = 1
-RANGE_MASS = 0.8
-
-_RANGES = np.array([(low, low + more) for more in range(CLASSES) for low in range(CLASSES - more)])
-_IN_RANGE = (_RANGES[:, :1] <= np.arange(CLASSES)) & (np.arange(CLASSES) <= _RANGES[:, 1:])
-
-
-def prediction_from(probabilities: np.ndarray) -> Prediction:
-    """The likeliest class, and the narrowest range around it that holds `RANGE_MASS`."""
-    likeliest = probabilities.argmax(axis=1)
-    mass = probabilities @ _IN_RANGE.T
-    will_do = (mass >= RANGE_MASS) & _IN_RANGE.T[likeliest]
-    low, high = _RANGES[np.where(will_do, _IN_RANGE.sum(axis=1) - mass, np.inf).argmin(axis=1)].T
-    score = probabilities @ np.arange(1, CLASSES + 1)
-    return Prediction(probabilities, likeliest + 1, low + 1, high + 1, score)
+_TRIALS = 10_000
+"""How many changed answers `explain` scores at once."""
 
 
 @dataclass(frozen=True)
 class RiskModel:
-    """A weighted mean of a forest and two linear models. The paper's is the forest alone."""
+    """A weighted mean of a forest's and a regression's class probabilities."""
 
     typical: np.ndarray
     """Each factor's median answer, which stands in for a missing one."""
     selected: np.ndarray
     forest: Forest
-    ordinal: Ordinal
-    discriminant: Discriminant
-    weights: np.ndarray
+    points: Points
+    forest_weight: float
+    range_mass: float
+    """How much of the probability a likely range must hold."""
 
     def predict(self, answers: np.ndarray) -> Prediction:
         """Score answers of shape (respondents, factors): 1 to 5, or NaN where missing."""
-        return prediction_from(self._probabilities(self._levels(answers)))
+        return prediction_from(self._probabilities(self._levels(answers)), self.range_mass)
 
     def explain(self, answers: np.ndarray) -> np.ndarray:
         """How much higher each score is than had that one answer been the typical one."""
         levels, typical = self._levels(answers), self.typical - 1
         pushes, score = np.zeros(levels.shape), self._score(levels)
         rows, factors = np.nonzero(levels != typical)
-        for start in range(0, len(rows), 10_000):
-            row, factor = rows[start : start + 10_000], factors[start : start + 10_000]
+        for start in range(0, len(rows), _TRIALS):
+            row, factor = rows[start : start + _TRIALS], factors[start : start + _TRIALS]
             changed = levels[row]
             changed[np.arange(len(row)), factor] = typical[factor]
             pushes[row, factor] = score[row] - self._score(changed)
@@ -67,11 +57,9 @@ class RiskModel:
             "tree_sizes": _narrow(self.forest.sizes),
             "splits": self.forest.splits.astype(np.min_scalar_type(-self.forest.splits.max() - 2)),
             "leaf_counts": _narrow(self.forest.counts),
-            "ordinal_slopes": self.ordinal.slopes,
-            "ordinal_cuts": self.ordinal.cuts,
-            "discriminant_slopes": self.discriminant.slopes,
-            "discriminant_offsets": self.discriminant.offsets,
-            "weights": self.weights,
+            "points": self.points.table,
+            "offsets": self.points.offsets,
+            "blend": np.array([self.forest_weight, self.range_mass]),
         }
         return arrays, {"format": FORMAT, "factors": len(self.typical)}
 
@@ -94,17 +82,12 @@ class RiskModel:
             take("typical", "iu", factors),
             take("selected", "b", factors),
             Forest(take("tree_sizes", "iu"), take("splits", "i"), take("leaf_counts", "iu")),
-            Ordinal(take("ordinal_slopes", "f", factors), take("ordinal_cuts", "f", CLASSES - 1)),
-            Discriminant(
-                take("discriminant_slopes", "f", factors, CLASSES),
-                take("discriminant_offsets", "f", CLASSES),
-            ),
-            take("weights", "f", 3),
+            Points(take("points", "f", factors, LEVELS, CLASSES), take("offsets", "f", CLASSES)),
+            *take("blend", "f", 2).tolist(),
         )
         _require(np.isin(model.typical, range(1, LEVELS + 1)).all())
         _require(model.forest.is_sound(factors))
-        _require((np.diff(model.ordinal.cuts) >= 0).all())
-        _require(model.weights.min() >= 0 and np.isclose(model.weights.sum(), 1))
+        _require(0 <= model.forest_weight <= 1 and 0 < model.range_mass <= max(MASSES))
         return model
 
     def _levels(self, answers: np.ndarray) -> np.ndarray:
@@ -114,11 +97,11 @@ class RiskModel:
         return to_levels(answers, self.typical)
 
     def _probabilities(self, levels: np.ndarray) -> np.ndarray:
-        parts = (self.forest, self.ordinal, self.discriminant)
-        return np.tensordot(self.weights, [part.predict(levels) for part in parts], axes=1)
+        forest, regression = self.forest.predict(levels), self.points.predict(levels)
+        return self.forest_weight * forest + (1 - self.forest_weight) * regression
 
     def _score(self, levels: np.ndarray) -> np.ndarray:
-        return self._probabilities(levels) @ np.arange(1, CLASSES + 1)
+        return self._probabilities(levels) @ np.arange(CLASSES)
 
 
 def _narrow(counts: np.ndarray) -> np.ndarray:

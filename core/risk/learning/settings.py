@@ -65,5 +65,5 @@ class Settings:
 
 
 PAPER = Settings()
-ENSEMBLE = Settings("ensemble", swarms=8, particles=16, iterations=12, trees=50)
+ENSEMBLE = Settings("ensemble", swarms=8, particles=12, iterations=12, trees=40)
 DEFAULTS: dict[str, Settings] = {settings.method: settings for settings in (ENSEMBLE, PAPER)}

@@ -109,9 +109,13 @@ class Swarm:
         if not best.any():  # every particle so far has been empty
             best = ~best
         if not np.array_equal(best, self._best):
-            predicted = self._forests.predict(best[None])[0]
-            self.scores = metrics.paper_scores(metrics.confusion(self._sample.classes, predicted))
             self._best = best
+            predicted = self.best_shares().argmax(axis=1)
+            self.scores = metrics.paper_scores(metrics.confusion(self._sample.classes, predicted))
+
+    def best_shares(self) -> np.ndarray:
+        """Each row's cross-validated class shares under the best subset."""
+        return self._forests.shares(self._best[None])[0]
 
     def _score(self, subsets: np.ndarray) -> np.ndarray:
         """Micro F1 over the folds. Most subsets recur, so each is worked out only once."""

@@ -10,7 +10,8 @@ from core.risk.forest.growing import Workers
 from core.risk.learning.check import judge
 from core.risk.learning.effects import factor_effects
 from core.risk.learning.methods import fit, random_streams
-from core.risk.learning.model import RiskModel, prediction_from
+from core.risk.learning.model import RiskModel
+from core.risk.learning.ranges import prediction_from
 from core.risk.learning.results import Check, Curves, FactorEffect, Prediction
 from core.risk.learning.sample import Sample
 from core.risk.learning.settings import ENSEMBLE, Settings
@@ -68,8 +69,9 @@ def train(
                 unseen = fold_of_row == fold
                 fits.append(fit(sample[~unseen], settings, rng, workers, checking, live=False))
                 probabilities[unseen] = fits[-1].model.predict(sample.answers[unseen]).probabilities
-            held_out = prediction_from(probabilities)
-            verdict = judge(sample, held_out, fold_of_row)
+            masses = np.array([each.model.range_mass for each in fits[1:]])
+            held_out = prediction_from(probabilities, masses[fold_of_row])
+            verdict = judge(sample, held_out)
 
     progress.report(marks[-1], "Weighing the factors")
     final, subsets = fits[0], np.concatenate([each.subsets for each in fits])

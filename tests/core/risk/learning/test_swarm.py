@@ -1,0 +1,45 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from core.errors import MineRiskError
+from core.risk.learning.settings import PAPER, Settings
+from core.risk.learning.swarm import decode, fly, next_position, next_velocity
+
+
+def test_the_papers_example_particle_decodes_as_printed():
+    particle = [2.2, 1.0, -3.0, -5.0, -2.3, 2.9, -1.5, -2.9, -1.6, -3.6, 1.0, 1.4, 3.3, 0.0]
+    assert (np.flatnonzero(decode(np.array(particle))) + 1).tolist() == [1, 2, 6, 11, 12, 13]
+
+
+def test_equations_3_and_4_with_their_clamps():
+    settings = replace(PAPER, inertia=0.5, cognitive=1.0, social=3.0)
+    velocity, position = np.array([1.0, 5.0]), np.array([0.5, 4.0])
+    own, best = np.array([1.0, 5.0]), np.array([-0.5, 50.0])
+    r1, r2 = np.random.default_rng(0).random((2, 2))[:, 0]
+    moved = next_velocity(velocity, position, own, best, settings, np.random.default_rng(0))
+    assert moved == pytest.approx([0.5 * 1 + 1 * r1 * 0.5 + 3 * r2 * -1, 5])
+    assert next_position(position, moved, settings) == pytest.approx([0.5 + moved[0], 5])
+
+
+def test_a_swarm_finds_a_planted_subset_and_its_best_never_worsens():
+    wanted, asked = np.arange(70) % 3 == 0, []
+
+    def fitness(subsets):
+        asked.extend(subsets)
+        return (subsets == wanted).mean(axis=-1)
+
+    best = [(each == wanted).mean() for each in fly(fitness, 70, PAPER, np.random.default_rng(0))]
+    assert len(asked) == 20_000
+    assert best == sorted(best)
+    assert best[0] < 0.75
+    assert best[-1] > 0.85
+
+
+@pytest.mark.parametrize(
+    "bad", [{"particles": 0}, {"trees": 2.5}, {"folds": 1}, {"inertia": np.nan}, {"method": "x"}]
+)
+def test_a_bad_setting_is_refused_by_name(bad):
+    with pytest.raises(MineRiskError, match=next(iter(bad))):
+        Settings(**bad)
