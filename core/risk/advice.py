@@ -1,0 +1,57 @@
+"""For each group of workers, the factors to address first and what to do about them."""
+
+import numpy as np
+import pandas as pd
+
+from core.risk.factors import STRONG
+from core.risk.measures import all_measures
+from core.risk.store import ModelRecord
+from core.risk.workforce import Workforce
+from core.study.study import Study
+from core.survey.questionnaire import in_language
+
+PRIORITIES = 3
+CAVEAT = (
+    "These factors go together with frequent risk taking in the answers. That does not prove "
+    "that they cause it: talk them over with the crews before spending on them."
+)
+
+
+def advice_table(study: Study, workforce: Workforce, record: ModelRecord | None) -> pd.DataFrame:
+    """Up to three rows for each group; none unless the model beat guessing.
+
+    A factor ranks by its weight in the model times the share of the group who call it a strong
+    influence. Only factors that clearly go with more risk taking are advised on.
+    """
+    effects = {}
+    if record and record.beats_guessing:
+        effects = dict(zip(record.factors, record.effects, strict=True))
+    factors = [
+        factor
+        for factor in workforce.form.factors
+        if factor.key in effects and effects[factor.key].direction > 0
+    ]
+    weights = np.array([effects[factor.key].importance for factor in factors])
+    strong = workforce.rows[[factor.name for factor in factors]].to_numpy(float) >= STRONG
+    measures, rows = all_measures(study), []
+    for group in workforce.groups:
+        # A share of the whole group: one of only those who answered would be about other people
+        # than the groups that were cleared for showing.
+        shares = strong[group.members].mean(axis=0)
+        first = np.argsort(-weights * shares, kind="stable")[:PRIORITIES]
+        for rank, place in enumerate(first[shares[first] > 0], 1):
+            factor, measure = factors[place], measures[factors[place].key]
+            priority = [rank, in_language(factor.title), shares[place], measure.kind, measure.text]
+            rows.append([group.dimension, group.name, *priority])
+    columns = ["By", "Group", "Rank", "Factor", "Rated strong", "Kind", "Measure"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def why_no_advice(record: ModelRecord | None) -> str:
+    if record is None:
+        return "Advice needs a trained model."
+    if record.check is None:
+        return "This model was not checked, so it gives no advice. Retrain it with the check."
+    if not record.beats_guessing:
+        return "This model is no better than guessing, so it gives no advice."
+    return "No factor clearly goes with more risk taking. More interviews may show one."

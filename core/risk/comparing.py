@@ -1,0 +1,93 @@
+"""The paper's comparison of algorithms, run on a study's own interviews and kept with it."""
+
+from dataclasses import asdict, dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.progress import SILENT, Progress
+from core.risk.learning.results import AlgorithmResult, Comparison, Curves
+from core.risk.learning.settings import ENSEMBLE, PAPER, Settings, TooLittleData
+from core.risk.training import training_set
+from core.study.study import Study, Topic
+
+SCORES = ("Precision", "Recall", "F1", "Accuracy")
+GUESSING = "Always the commonest class"
+
+_SETTING = "risk_comparison"
+
+
+@dataclass(frozen=True)
+class KeptComparison:
+    comparison: Comparison
+    up_to_date: bool
+    """Whether the study's interviews are still those that it was run on."""
+
+
+def compare_methods(
+    study: Study,
+    splits: int = 5,
+    seed: int = 0,
+    *,
+    paper: Settings = PAPER,
+    ensemble: Settings = ENSEMBLE,
+    progress: Progress = SILENT,
+) -> Comparison:
+    """Train on 75% of the people and test on the rest, so many times. No model is changed."""
+    progress.report(0, "Getting ready")
+    data = training_set(study)
+    if shortfall := data.shortfall:
+        raise TooLittleData(shortfall)
+
+    from core.risk.learning.comparison import compare  # Loads scikit-learn and the kernel.
+
+    comparison = compare(
+        data.answers,
+        data.classes,
+        data.people,
+        splits=splits,
+        paper=paper,
+        ensemble=ensemble,
+        seed=seed,
+        progress=progress,
+    )
+    study.set_setting(_SETTING, [data.fingerprint, asdict(comparison)], Topic.RISK)
+    return comparison
+
+
+def last_comparison(study: Study) -> KeptComparison | None:
+    if study.setting(_SETTING) is None:
+        return None
+    fingerprint, data = study.setting(_SETTING)
+    parts = {
+        "curves": Curves(**data["curves"]),
+        "algorithms": [AlgorithmResult(**entry) for entry in data["algorithms"]],
+    }
+    return KeptComparison(
+        Comparison(**data | parts), fingerprint == training_set(study).fingerprint
+    )
+
+
+def comparison_table(comparison: Comparison) -> pd.DataFrame:
+    """Means over the splits, and guessing beside them."""
+    rows = [
+        {
+            "Algorithm": result.name,
+            **{score: np.mean(getattr(result, score.lower())) for score in SCORES},
+            "Learning area": result.learning_area,
+            "Median AUC": np.median(result.auc) if result.auc else np.nan,
+        }
+        for result in comparison.algorithms
+    ]
+    guessing = {"Algorithm": GUESSING, "Accuracy": comparison.baseline_accuracy, "Median AUC": 0.5}
+    return pd.DataFrame([*rows, guessing])
+
+
+def comparison_headline(comparison: Comparison) -> str:
+    best = max(comparison.algorithms, key=lambda result: np.mean(result.accuracy))
+    splits = len(best.accuracy)
+    return (
+        f"{best.name} named the right class most often: {np.mean(best.accuracy):.0%} of unseen "
+        f"respondents, against {comparison.baseline_accuracy:.0%} by guessing, over "
+        f"{splits} split{'s' * (splits > 1)} of {comparison.respondents:,} interviews."
+    )

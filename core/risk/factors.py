@@ -1,0 +1,66 @@
+"""The factors: how people rate them, what the model makes of them, and how they hang together."""
+
+import numpy as np
+import pandas as pd
+
+from core.risk.learning.settings import MIN_RESPONDENTS
+from core.risk.store import ModelRecord
+from core.risk.workforce import Workforce
+from core.survey.questionnaire import in_language
+
+STRONG = 4
+"""From this answer up, someone calls a factor a strong influence."""
+DIRECTIONS = {1: "More risk taking", -1: "Less risk taking", 0: "No clear direction"}
+_AGREEMENT = {0.8: "Good", 0.7: "Acceptable", 0.6: "Doubtful", -np.inf: "Poor"}
+
+
+def factor_table(workforce: Workforce, record: ModelRecord | None) -> pd.DataFrame:
+    """A row for each factor that someone answered, by its key.
+
+    `Kept` is absent if the model failed its check; `Weight`, `Goes with` and `Steadiness` are
+    there only if it passed.
+    """
+    form = workforce.form
+    factors = [factor for factor in form.factors if workforce.rows[factor.name].notna().any()]
+    factors = factors if workforce.groups else []
+    table = pd.DataFrame(
+        {
+            "Factor": [in_language(factor.title) for factor in factors],
+            "Group": [in_language(form.groups.get(f.group, {})) or "Other" for f in factors],
+            "Rated strong": [(workforce.rows[factor.name] >= STRONG).mean() for factor in factors],
+        },
+        index=[factor.key for factor in factors],
+    )
+    if record is None or (record.check and not record.beats_guessing):
+        return table
+    effects = pd.DataFrame(record.effects, index=record.factors).reindex(table.index)
+    table["Kept"] = effects["selected"].eq(True)
+    if record.beats_guessing:
+        table["Weight"] = effects["importance"].fillna(0)
+        table["Goes with"] = effects["direction"].fillna(0).map(DIRECTIONS)
+        table["Steadiness"] = effects["steadiness"]
+    return table
+
+
+def cronbach_alpha(answers: np.ndarray) -> float:
+    """For answers of shape (respondents, items) with none missing. NaN where it is undefined."""
+    items, total_variance = answers.shape[1], answers.sum(axis=1).var()
+    if items < 2 or total_variance == 0:
+        return np.nan
+    return float(items / (items - 1) * (1 - answers.var(axis=0).sum() / total_variance))
+
+
+def reliability_table(workforce: Workforce) -> pd.DataFrame:
+    """Cronbach's alpha for each factor group, among those who answered all that was asked of it."""
+    rows = []
+    for group, title in workforce.form.groups.items():
+        names = [factor.name for factor in workforce.form.factors if factor.group == group]
+        answers = workforce.rows[names].dropna(axis="columns", how="all")
+        if answers.empty:
+            continue
+        complete = answers.dropna().to_numpy()
+        alpha = cronbach_alpha(complete) if len(complete) >= MIN_RESPONDENTS else np.nan
+        verdict = next((word for least, word in _AGREEMENT.items() if alpha >= least), "Too few")
+        rows.append([in_language(title), answers.shape[1], len(complete), alpha, verdict])
+    columns = ["Factor group", "Factors", "People", "Cronbach's alpha", "Agreement"]
+    return pd.DataFrame(rows if workforce.groups else [], columns=columns)

@@ -1,0 +1,94 @@
+"""The groups of workers that results may be shown for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.risk.learning.settings import MIN_RESPONDENTS
+from core.risk.suppression import POOLED, SMALLEST_GROUP, pool_small_groups
+from core.study.study import Study
+from core.survey.forms import all_rounds
+from core.survey.questionnaire import LABEL, STRATUM, Questionnaire
+from core.survey.responses import load_responses
+
+EVERYONE = "Everyone"
+NOT_GIVEN = "Not given"
+OTHERS = "Other groups"
+DIMENSIONS = {
+    STRATUM: "Designation",
+    "mine": "Mine",
+    "age_band": "Age",
+    "experience_band": "Years of experience",
+}
+"""By column of the responses. Where two would reveal someone together, the later gives way."""
+HIDING_NOTE = (
+    "Groups of under five people are never shown alone. They are counted in with others, as is "
+    "any group from which they could be worked out."
+)
+
+
+@dataclass(frozen=True)
+class Group:
+    dimension: str
+    """One of the titles in `DIMENSIONS`, or `EVERYONE`."""
+    name: str
+    members: np.ndarray
+    """A mask over the rows that were divided."""
+    pooled: bool = False
+
+
+def surveyed_rounds(study: Study) -> dict[str, int]:
+    """How many reported a class in each round that has interviews, oldest first."""
+    sizes = load_responses(study).counted.groupby("round")[LABEL].count()
+    return {name: int(sizes[name]) for name in all_rounds(study) if name in sizes}
+
+
+def leading_round(rounds: dict[str, int]) -> str:
+    """The latest round that is well under way, so that its first interviews displace nothing."""
+    enough = min(MIN_RESPONDENTS, max(rounds.values(), default=0))
+    return next((name for name in reversed(rounds) if rounds[name] >= enough), "")
+
+
+def divide(rows: pd.DataFrame, form: Questionnaire) -> list[Group]:
+    """Everyone, then each dimension's groups, such that together they give nobody away."""
+    if len(rows) < SMALLEST_GROUP:
+        return []
+    named = {column: _group_names(rows, column, form) for column in DIMENSIONS if column in rows}
+    named = {column: names for column, names in named.items() if (names != NOT_GIVEN).any()}
+    pooled = pool_small_groups([names.codes.astype(int) for names in named.values()])
+    groups = [Group(EVERYONE, EVERYONE, np.ones(len(rows), bool))]
+    for (column, names), numbers in zip(named.items(), pooled, strict=True):
+        title, hidden = DIMENSIONS[column], numbers == POOLED
+        shown = np.unique(numbers[~hidden])
+        groups += [Group(title, names.categories[each], numbers == each) for each in shown]
+        if hidden.any() and len(shown):
+            groups.append(Group(title, _pool_name(names[hidden]), hidden, pooled=True))
+    return groups
+
+
+def _group_names(rows: pd.DataFrame, column: str, form: Questionnaire) -> pd.Categorical:
+    values = rows[column]
+    if column == STRATUM:
+        names = form[STRATUM].labels()
+    elif column == "mine":
+        commonest_last = values[values != ""].value_counts(ascending=True).index
+        spelling = {_folded(name): name for name in commonest_last}
+        names = {name: spelling[_folded(name)] for name in sorted(commonest_last, key=_folded)}
+    else:
+        names = {band: band for band in values.cat.categories}
+    order = list(dict.fromkeys([*names.values(), NOT_GIVEN]))
+    return pd.Categorical(values.astype(object).map(names).fillna(NOT_GIVEN), order)
+
+
+def _folded(name: str) -> str:
+    return " ".join(name.casefold().split())
+
+
+def _pool_name(names: pd.Categorical) -> str:
+    """Most often a few people declined the question, and a whole group shelters them."""
+    sizes = names.value_counts().drop(NOT_GIVEN)
+    sizes = sizes[sizes > 0]
+    if len(sizes) == 1 and sizes.iloc[0] >= SMALLEST_GROUP and NOT_GIVEN in names:
+        return f"{sizes.index[0]}, or not given"
+    return OTHERS

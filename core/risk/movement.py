@@ -1,0 +1,90 @@
+"""How people and groups have moved between two rounds, by the classes that they reported."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.risk.groups import divide
+from core.risk.workforce import HIGH_SHARE, Workforce, workforce_of
+from core.study.study import Study
+from core.survey.interviews import Consent
+from core.survey.questionnaire import LABEL
+
+MOVES = ["Moved down", "Stayed", "Moved up"]
+
+
+@dataclass(frozen=True)
+class Movement:
+    earlier: str
+    later: str
+    groups: pd.DataFrame
+    """The share in the two highest classes in each round, for the groups that both may show."""
+    moves: pd.DataFrame
+    """By group, how many of those who answered in both rounds moved down, stayed or moved up."""
+    people: pd.DataFrame
+    """Only those who agreed to individual advice in both rounds."""
+
+    @property
+    def headline(self) -> str:
+        if self.groups.empty:
+            return "Both rounds need at least five respondents before they can be compared."
+        everyone = self.groups.iloc[0]
+        before, after = everyone["Before"], everyone["After"]
+        verdict = "more than" if everyone["Beyond chance"] else "no more than"
+        return (
+            f"The share in the two highest classes went from {before:.0%} to {after:.0%}, "
+            f"which is {verdict} chance would explain."
+        )
+
+
+def movement_between(study: Study, earlier: str, later: str) -> Movement:
+    before, after = workforce_of(study, earlier), workforce_of(study, later)
+    first = before.rows.loc[before.rows["person"] != "", ["person", "consent", LABEL]]
+    first = first.assign(masked=_masked(study, before.rows))
+    both = after.rows.assign(masked=_masked(study, after.rows)).merge(
+        first, on="person", suffixes=("", "_before")
+    )
+    change = (both[LABEL] - both[f"{LABEL}_before"]).to_numpy(int)
+    moves = [
+        [group.dimension, group.name, *np.bincount(np.sign(change[group.members]) + 1, minlength=3)]
+        for group in divide(both, after.form)
+    ]
+    people = pd.DataFrame(
+        {
+            "Employee number": both["respondent_id"],
+            "Before": both[f"{LABEL}_before"].astype(int),
+            "After": both[LABEL].astype(int),
+            "Change": change,
+        }
+    )
+    agreed = (both[["consent", "consent_before"]] == Consent.INDIVIDUAL).all(axis=1)
+    people = people[agreed & ~both["masked"] & ~both["masked_before"]]
+    return Movement(
+        before.round,
+        after.round,
+        _shares(before, after),
+        pd.DataFrame(moves, columns=["By", "Group", *MOVES]),
+        people.sort_values("Change", ascending=False, kind="stable"),
+    )
+
+
+def _masked(study: Study, rows: pd.DataFrame) -> pd.Series:
+    return rows["private"] & (rows["station"] == study.station)
+
+
+def _shares(before: Workforce, after: Workforce) -> pd.DataFrame:
+    """A pool may hold other groups in each round, so pools are not compared."""
+    sides = [
+        side.table.loc[[not group.pooled or "," in group.name for group in side.groups]]
+        .rename(columns={"People": f"People {when.lower()}", HIGH_SHARE: when})
+        .filter(["By", "Group", f"People {when.lower()}", when])
+        for side, when in ((before, "Before"), (after, "After"))
+    ]
+    table = sides[0].merge(sides[1], on=["By", "Group"])
+    old, new, old_size, new_size = (
+        table[name].to_numpy(float) for name in ("Before", "After", "People before", "People after")
+    )
+    share = (old * old_size + new * new_size) / (old_size + new_size)
+    error = np.sqrt(share * (1 - share) * (1 / old_size + 1 / new_size))
+    return table.assign(**{"Change": new - old, "Beyond chance": np.abs(new - old) > 1.96 * error})

@@ -1,0 +1,81 @@
+"""What a model's check means, in words and in a table."""
+
+import pandas as pd
+
+from core.risk.learning.results import Check
+from core.risk.store import ModelRecord
+
+METHOD_NAMES = {"ensemble": "Ensemble", "paper": "PSO-RF (paper)"}
+SEARCH_CAVEAT = (
+    "The search picks factors for these very scores, so they flatter it. "
+    "They are not the model's accuracy."
+)
+
+
+def verdict(check: Check | None) -> str:
+    """One sentence on what the model is good for."""
+    if check is None:
+        return "This model was not checked, so nobody knows whether it beats guessing."
+    if not check.beats_guessing:
+        return "This model is no better than guessing, so it gives no individual scores or advice."
+    if check.kappa < 0.4:
+        return (
+            "This model beats guessing but is often wrong about one person: use it to plan for "
+            "groups, not to judge anyone."
+        )
+    return (
+        "This model is good for planning training and choosing whom to talk to first, but not "
+        "for deciding on anyone's job by itself."
+    )
+
+
+def evidence(check: Check) -> str:
+    return (
+        f"For people it had never seen, it named the exact class {check.accuracy:.0%} of the time "
+        f"(likely {check.accuracy_low:.0%} to {check.accuracy_high:.0%}); always guessing the "
+        f"commonest class gets {check.baseline_accuracy:.0%}. It was within one class "
+        f"{check.within_one:.0%} of the time, against {check.baseline_within_one:.0%}."
+    )
+
+
+def check_table(check: Check) -> pd.DataFrame:
+    interval = f"{check.accuracy_low:.1%} to {check.accuracy_high:.1%}"
+    p_value = "under 0.001" if check.p_value < 0.001 else f"{check.p_value:.3f}"
+    rows = [
+        ("Accuracy", f"{check.accuracy:.1%}", f"{check.baseline_accuracy:.1%}"),
+        ("Its 95% interval", interval, ""),
+        ("Within one class", f"{check.within_one:.1%}", f"{check.baseline_within_one:.1%}"),
+        ("Weighted kappa", f"{check.kappa:.2f}", "0.00"),
+        ("Log loss (lower is better)", f"{check.log_loss:.3f}", f"{check.baseline_log_loss:.3f}"),
+        ("p-value of that difference", p_value, ""),
+        ("Likely range held the class", f"{check.range_coverage:.1%}", ""),
+        ("Classes in a range, on average", f"{check.range_width:.1f}", ""),
+    ]
+    return pd.DataFrame(rows, columns=["On unseen respondents", "Model", "Guessing"])
+
+
+def models_table(records: list[ModelRecord]) -> pd.DataFrame:
+    def status(record: ModelRecord) -> str:
+        marks = {
+            "in use": record.in_use,
+            "not checked": record.check is None,
+            "no better than guessing": record.check is not None and not record.beats_guessing,
+            "needs retraining": record.lost_respondents,
+        }
+        return ", ".join(mark for mark, applies in marks.items() if applies).capitalize()
+
+    columns = ["Model", "Trained", "By", "Method", "Interviews", "Accuracy", "Guessing", "Status"]
+    rows = [
+        (
+            record.number,
+            record.trained_at[:16],
+            record.author,
+            METHOD_NAMES[record.settings.method],
+            record.interviews,
+            record.check.accuracy if record.check else float("nan"),
+            record.check.baseline_accuracy if record.check else float("nan"),
+            status(record),
+        )
+        for record in records
+    ]
+    return pd.DataFrame(rows, columns=columns, index=[record.number for record in records])
