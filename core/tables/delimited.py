@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import math
 import re
 from collections import deque
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from core.tables import limits
 from core.tables.errors import TableError, TooLarge
 
 SEPARATORS = ",;\t|"
+# Latin-1 is for MSHA, whose narratives hold the few bytes that Windows-1252 lacks.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
@@ -39,19 +41,25 @@ class DelimitedText:
 
     def __init__(self, name: str, data: bytes) -> None:
         limits.check_shape(name, max(data.count(b"\n"), data.count(b"\r")), 1)
-        found = from_bytes(
-            data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
-        ).best()
-        if found is None or "\0" in str(found)[:1_000]:
+        # The first encoding that fits, not the library's favourite: it finds short names in an
+        # unusual script messy, and would rather read their UTF-8 as Windows-1252.
+        found = min(
+            from_bytes(
+                data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+            ),
+            key=lambda match: _ENCODINGS.index(match.encoding),
+            default=None,
+        )
+        if found is None or (found.encoding != "utf_16" and b"\0" in data[:1_000]):
             raise TableError(
                 f"{name} is not a table that can be read. Save it as “CSV UTF-8” or as xlsx."
             )
         self._name, self._data = name, data
         self._encoding = "utf_8_sig" if found.encoding == "utf_8" else found.encoding
-        self._characters, self._characters_read = len(str(found)), 0
+        self._bytes_read = 0
 
     def fraction_read(self) -> float:
-        return min(self._characters_read / max(self._characters, 1), 1)
+        return self._bytes_read / max(len(self._data), 1)
 
     def rows(self, separator: str) -> Iterator[list[str]]:
         """Every row, blank ones included.
@@ -82,15 +90,15 @@ class DelimitedText:
                 taken.clear()
 
     def _lines(self) -> Iterator[str]:
-        self._characters_read = 0
-        stream = io.TextIOWrapper(io.BytesIO(self._data), self._encoding, newline="")
+        raw = io.BytesIO(self._data)
+        stream = io.TextIOWrapper(raw, self._encoding, newline="")
         while line := stream.readline(limits.MAX_LINE_CHARACTERS + 1):
             if len(line) > limits.MAX_LINE_CHARACTERS:
                 raise TooLarge(
                     f"{self._name} has a line of more than {limits.MAX_LINE_CHARACTERS:,} "
                     "characters, which is the limit. It is probably not a table."
                 )
-            self._characters_read += len(line)
+            self._bytes_read = raw.tell()
             yield line
 
 

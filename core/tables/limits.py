@@ -3,6 +3,8 @@
 from core.tables.errors import TooLarge
 
 MEGABYTE = 1_000_000
+CHUNK = 4 * MEGABYTE
+"""How much is unpacked between one look at the limits, or at a cancel, and the next."""
 
 MAX_BYTES = 1_000 * MEGABYTE
 MAX_ROWS = 2_000_000
@@ -13,6 +15,10 @@ MAX_LINE_CHARACTERS = 1_000_000
 # Real tables shrink 5 to 30 times; only filler shrinks hundreds of times.
 MAX_SHRINKAGE = 200
 ALWAYS_UNPACKED = 50 * MEGABYTE
+
+# A sheet is held as a full grid, so one stray cell far from the data costs gigabytes.
+MAX_SPAN_PER_FILLED_CELL = 100
+ALWAYS_SPANNED = 10_000_000
 
 
 def unpacked_limit(packed_size: int) -> int:
@@ -31,11 +37,16 @@ def check_bytes(name: str, size: int, limit: int = MAX_BYTES) -> None:
 def check_shape(name: str, rows: int, columns: int) -> None:
     _check_span(name, rows, MAX_ROWS, "rows")
     _check_span(name, columns, MAX_COLUMNS, "columns")
-    check_cells(name, rows * columns)
+    _check_span(name, rows * columns, MAX_CELLS, "cells")
 
 
-def check_cells(name: str, cells: int) -> None:
-    _check_span(name, cells, MAX_CELLS, "cells")
+def check_sheet(name: str, rows: int, columns: int, filled: int) -> None:
+    if rows * columns > max(ALWAYS_SPANNED, filled * MAX_SPAN_PER_FILLED_CELL):
+        raise TooLarge(
+            f"{name} has stray cells far from its data, as far as row {rows:,} and column "
+            f"{columns:,}. Delete the rows and columns beyond the data, and save it again."
+        )
+    check_shape(name, rows, columns)
 
 
 def _check_span(name: str, count: int, limit: int, unit: str) -> None:

@@ -7,12 +7,14 @@ import io
 import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
+from typing import IO
 
 from core.progress import SILENT, Progress
 from core.tables import limits
 from core.tables.delimited import DelimitedText
 from core.tables.errors import TableError
-from core.tables.workbooks import Workbook, check_extent
+from core.tables.extents import ODS_CONTENT, check_extents
+from core.tables.workbooks import Workbook
 
 Source = DelimitedText | Workbook
 
@@ -20,7 +22,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
 READABLE_SUFFIXES = (*TABLE_SUFFIXES, ".zip", ".gz")
 
 _ZIP, _GZIP, _XLS = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
-_WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml"}
+_WORKBOOK_PARTS = {"[Content_Types].xml", ODS_CONTENT}
 
 
 def open_source(path: Path, progress: Progress = SILENT) -> Source:
@@ -53,9 +55,7 @@ def _source(name: str, data: bytes, progress: Progress, *, may_unpack: bool) -> 
     if data.startswith(_XLS):
         return Workbook(name, data)
     if data.startswith(_GZIP) and may_unpack:
-        unpacked = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
-        limits.check_bytes(name, len(unpacked), limit)
-        return _source(name, unpacked, progress, may_unpack=False)
+        return _unpacked(name, gzip.GzipFile(fileobj=io.BytesIO(data)), limit, progress)
     if not data.startswith(_ZIP):
         return DelimitedText(name, data)
     archive = zipfile.ZipFile(io.BytesIO(data))
@@ -64,11 +64,20 @@ def _source(name: str, data: bytes, progress: Progress, *, may_unpack: bool) -> 
     if any(member.flag_bits & 1 for member in archive.infolist()):
         raise TableError(f"{name} is protected by a password. Unpack it first.")
     if _WORKBOOK_PARTS & set(archive.namelist()) or not may_unpack:
-        check_extent(name, archive, progress)
+        check_extents(name, archive, progress)
         return Workbook(name, data)
-    member = _only_table(name, archive)
-    with archive.open(member) as packed:
-        return _source(name, packed.read(member.file_size), progress, may_unpack=False)
+    return _unpacked(name, archive.open(_only_table(name, archive)), limit, progress)
+
+
+def _unpacked(
+    name: str, packed: IO[bytes] | gzip.GzipFile, limit: int, progress: Progress
+) -> Source:
+    data = io.BytesIO()
+    with packed:
+        while data.write(packed.read(limits.CHUNK)):
+            progress.check()
+            limits.check_bytes(name, data.tell(), limit)
+    return _source(name, data.getvalue(), progress, may_unpack=False)
 
 
 def _only_table(name: str, archive: zipfile.ZipFile) -> zipfile.ZipInfo:

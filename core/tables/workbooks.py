@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import io
-import re
-import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, time, timedelta
@@ -19,16 +17,12 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from core.progress import Progress
 from core.tables import limits
 from core.tables.cells import DateCell
 from core.tables.errors import TableError
 
 # Spreadsheets keep 15 digits, so a longer whole number has already lost its end.
 _EXACT_BELOW = 1e15
-_CHUNK = 4 * limits.MEGABYTE
-_CELL_COLUMN = re.compile(rb""" r=["']([A-Z]+)\d""")
-_CELL_ROW = re.compile(rb""" r=["'][A-Z]+(\d{1,12})""")
 
 
 class Workbook:
@@ -74,28 +68,6 @@ class Workbook:
             raise TableError(
                 f"{self._name} is damaged or is not a spreadsheet ({error}). Save it again."
             ) from error
-
-
-def check_extent(name: str, archive: zipfile.ZipFile, progress: Progress) -> None:
-    """Refuse an xlsx with a stray far-off cell: calamine would reserve memory for all between."""
-    for member in archive.infolist():
-        rows = columns = 0
-        with archive.open(member) as xml:
-            while chunk := xml.read(_CHUNK):
-                progress.check()
-                chunk += xml.readline(200)
-                rows = max([rows, *map(int, set(_CELL_ROW.findall(chunk)))])
-                columns = max([columns, *map(_column_number, set(_CELL_COLUMN.findall(chunk)))])
-                # Formatting alone can run along a whole row, so the width is checked on loading.
-                limits.check_shape(name, rows, 1)
-                limits.check_cells(name, rows * columns)
-
-
-def _column_number(letters: bytes) -> int:
-    number = 0
-    for letter in letters[:5]:
-        number = number * 26 + letter - ord("A") + 1
-    return number
 
 
 def _as_text(cell: object) -> str:

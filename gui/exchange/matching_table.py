@@ -108,6 +108,9 @@ class _FieldPicker(QStyledItemDelegate):
         QTimer.singleShot(0, box, box.showPopup)
         return box
 
+    def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, _: Index) -> None:
+        editor.setGeometry(option.rect)
+
     def setEditorData(self, _editor: QWidget, _index: Index) -> None:
         """The box comes with its field chosen."""
 

@@ -179,7 +179,7 @@ class _Sifter:
 
     def _interview(self, row: Row, answers: Answers, given_uuid: str | None) -> Interview:
         values = row.values
-        number, mine = values["respondent_id"] or "", values["mine"] or ""
+        number, mine = values["respondent_id"] or "", self._known.spelling(values["mine"])
         day = values["date"].isoformat() if values["date"] else ""
         person = person_of(self._study, number)
         round_name = self._round(values["round"] or self._round_name)
@@ -202,7 +202,7 @@ class _Sifter:
             consent=consent,
             person=person,
             respondent_id=number if consent is Consent.INDIVIDUAL else "",
-            interviewer=values["interviewer"] or "",
+            interviewer=self._known.spelling(values["interviewer"]),
             mine=mine,
             date=day,
             source=Source.IMPORT,

@@ -37,8 +37,11 @@ class Recognizer:
         self._by_id: defaultdict[str, list[Interview]] = defaultdict(list)
         self._by_person: defaultdict[tuple[str, str], list[Interview]] = defaultdict(list)
         # Replaced revisions count too: a file stays known after its interview is corrected.
-        for revision in read_revisions(study):
-            self.add(revision.interview)
+        stored = [revision.interview for revision in read_revisions(study)]
+        for interview in stored:
+            self.add(interview)
+        names = dict.fromkeys(name for each in stored for name in (each.mine, each.interviewer))
+        self._spellings = {name.casefold(): name for name in names}
         self._occurrences: Counter[tuple[str, Details]] = Counter()
         self._used: set[str] = set()
         self._nth_ids: defaultdict[str, list[str]] = defaultdict(list)
@@ -47,6 +50,11 @@ class Recognizer:
         self._by_id[interview.id].append(interview)
         if interview.person:
             self._by_person[interview.person, interview.round.casefold()].append(interview)
+
+    def spelling(self, name: str | None) -> str:
+        """A mine or interviewer as already spelled, so that "north pit" is no second mine."""
+        name = " ".join((name or "").split())
+        return self._spellings.setdefault(name.casefold(), name)
 
     def id_by_number(self, person: str, round_name: str) -> str:
         return derived_id(self._study, "number", person, round_name.casefold())

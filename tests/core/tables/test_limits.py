@@ -36,6 +36,19 @@ def test_a_stray_cell_in_the_far_corner_of_a_sheet(tmp_path):
         read_table(tmp_path / "a.xlsx", COLUMNS)
 
 
+def test_the_same_in_ods_where_blank_rows_are_only_counted(tmp_path):
+    far = (
+        '<table:table table:name="A"><table:table-row table:number-rows-repeated="1000000"/>'
+        '<table:table-row><table:table-cell table:number-columns-repeated="90"/>'
+        '<table:table-cell office:value-type="float" office:value="1"/></table:table-row>'
+        "</table:table>"
+    )
+    with zipfile.ZipFile(tmp_path / "a.ods", "w") as archive:
+        archive.writestr("content.xml", far)
+    with pytest.raises(TooLarge, match="row 1,000,001 and column 91"):
+        read_table(tmp_path / "a.ods", COLUMNS)
+
+
 @pytest.mark.parametrize(
     ("filler", "count", "unit"),
     [

@@ -158,6 +158,11 @@ def test_mshas_layout_with_its_unescaped_quotes_in_a_zip(read):
     assert not table.rejected
 
 
+@pytest.mark.parametrize("name", ["铲甘狡汞铲甘狡汞铲 José", "ᱥᱟᱱᱛᱟᱲᱤ", "é№§¶", "राम–José"])
+def test_utf_8_is_never_taken_for_another_encoding(read, name):
+    assert read(f"score,remark\n1,{name}\n").values["remark"] == [name]
+
+
 def test_gzip(read):
     assert values(read(gzip.compress(as_text([HEADER, *ROWS]).encode()))) == EXPECTED
 

@@ -1,0 +1,100 @@
+import csv
+
+import pyreadstat
+import pytest
+
+from core.fieldwork.withdrawal import withdraw
+from core.survey.cases import all_cases
+from core.survey.exchange.exporting import export_survey
+from core.survey.exchange.importing import import_survey
+from core.survey.interviews import Consent, add_interviews
+from core.survey.studies import create_study
+from tests.support import KEY, interview
+
+ANSWERS = {"designation": "executive", "age": 43, "experience": 7.5, "f01": 5, "f02": "declined"}
+DETAILS = {"interviewer": "=आशा", "mine": "-North", "date": "2026-03-04"}
+
+
+@pytest.fixture
+def three(study):
+    add_interviews(
+        study,
+        [
+            interview(study, "00123", ANSWERS, **DETAILS),
+            interview(study, "00456", ANSWERS, **DETAILS, consent=Consent.GROUP),
+            interview(study, "00789", ANSWERS, practice=True),
+        ],
+    )
+    return study
+
+
+def exported_rows(study, path, **options):
+    export_survey(study, path, **options)
+    return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+
+
+def test_an_export_is_pseudonymous_unless_asked(three, tmp_path):
+    entries = len(three.log_entries())
+    named, _ = exported_rows(three, tmp_path / "out.csv")
+    assert named["respondent_id"].startswith("anon-")
+    assert named["interviewer"] == ""
+    assert len(three.log_entries()) == entries
+
+
+def test_identities_are_logged_and_never_those_of_group_only(three, tmp_path):
+    named, group_only = exported_rows(three, tmp_path / "out.csv", identities=True)
+    assert (named["respondent_id"], named["age"], named["f02"]) == ("00123", "43", "declined")
+    hidden = ("respondent_id", "interviewer", "date", "age", "experience")
+    assert [group_only[name] for name in hidden] == [""] * 5
+    assert (group_only["age_band"], group_only["experience_band"]) == ("40–49", "5–9")
+    assert three.log_entries()[0][2] == "Exported interviews with identities"
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+@pytest.mark.parametrize("identities", [False, True])
+def test_an_export_imported_again_adds_nothing_even_after_a_withdrawal(
+    three, tmp_path, suffix, identities
+):
+    path = tmp_path / f"out{suffix}"
+    assert export_survey(three, path, identities=identities).left_out == 1
+    withdraw(three, "00123")
+    receipt = import_survey(three, path)
+    assert (receipt.added, receipt.skipped, len(receipt.rejected)) == (0, 2, 0)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_an_export_with_identities_carries_the_answers_to_another_study(
+    surveyed, three, tmp_path, suffix
+):
+    def individual(study):
+        return [
+            (i.id, i.respondent_id, i.round, i.mine, i.interviewer, i.date, i.answers)
+            for case in all_cases(study)
+            if (i := case.interview).consent is Consent.INDIVIDUAL and not i.practice
+        ]
+
+    export_survey(surveyed, tmp_path / f"out{suffix}", identities=True)
+    with create_study(tmp_path / "Other.minerisk", KEY) as other:
+        assert import_survey(other, tmp_path / f"out{suffix}").added == 122
+        assert individual(other) == individual(surveyed) != []
+
+
+@pytest.mark.parametrize(
+    ("suffix", "read"), [(".sav", pyreadstat.read_sav), (".dta", pyreadstat.read_dta)]
+)
+def test_spss_and_stata(three, tmp_path, suffix, read):
+    export_survey(three, tmp_path / f"out{suffix}")
+    frame, about = read(tmp_path / f"out{suffix}", apply_value_formats=True)
+    assert frame.loc[0, ["designation", "f01", "experience"]].tolist() == [
+        "Executive",
+        "Very high",
+        7.5,
+    ]
+    assert frame["f02"].isna().all()
+    assert about.column_names_to_labels["f01"] == "Production pressure"
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".sav", ".dta"])
+def test_an_empty_study_exports(study, tmp_path, suffix):
+    assert export_survey(study, tmp_path / f"out{suffix}").interviews == 0
+    assert (tmp_path / f"out{suffix}").stat().st_size

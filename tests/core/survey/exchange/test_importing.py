@@ -1,0 +1,204 @@
+import csv
+import uuid
+from dataclasses import replace
+
+import pytest
+
+from core.errors import MineRiskError
+from core.fieldwork.withdrawal import withdraw
+from core.progress import Cancelled, Progress
+from core.survey.cases import all_cases, conflicts
+from core.survey.corrections import revise
+from core.survey.exchange.answers import read_answers
+from core.survey.exchange.importing import import_survey
+from core.survey.forms import all_rounds
+from core.survey.identity import withdrawal_code
+from core.survey.interviews import Consent
+from core.survey.questionnaire import standard_questionnaire
+
+FORM = standard_questionnaire()
+ANSWERS = {
+    "designation": "supervisor",
+    "age": 41,
+    "gender": "male",
+    "experience": 12.5,
+    "risk_type": "none",
+    "risk_frequency": 2,
+    **{factor.name: place % 5 + 1 for place, factor in enumerate(FORM.factors)},
+}
+FIRST, SECOND = (str(uuid.UUID(int=n, version=4)) for n in (1, 2))
+
+
+@pytest.fixture
+def load(study, tmp_path):
+    def load(text, **options):
+        (tmp_path / "in.csv").write_text(text, encoding="utf-8")
+        return import_survey(study, tmp_path / "in.csv", **options)
+
+    return load
+
+
+def stored(study):
+    return [case.interview for case in all_cases(study)]
+
+
+def counts(receipt):
+    return receipt.added, receipt.skipped, len(receipt.rejected)
+
+
+def in_a_grid(question):
+    if not question.group:
+        return question.text["en"]
+    return f"{FORM.prompt['en']} [{question.title['en'].removesuffix(' as an influence')}]"
+
+
+@pytest.mark.parametrize(
+    ("header", "language"),
+    [
+        (lambda q: q.name.upper(), None),
+        (lambda q: f"Q{FORM.questions.index(q) + 1}", None),
+        (lambda q: q.title["en"], "en"),
+        (lambda q: q.text["hi"], "hi"),
+        (lambda q: f"took_part/{q.group}/{q.name}", None),
+        (lambda q: f"took_part-{q.group}-{q.name}", None),
+        (lambda q: f"{FORM.groups.get(q.group, {'en': 'You'})['en']}/{q.text['en']}", "en"),
+        (in_a_grid, "en"),
+        (lambda q: f"{FORM.questions.index(q) + 1}. {q.text['en']}\xa0", "en"),
+    ],
+    ids=["names", "q", "titles", "hindi", "kobo", "odk", "kobo labels", "google", "microsoft"],
+)
+def test_every_tools_headers_and_labels_give_the_same_answers(study, tmp_path, header, language):
+    cells = [
+        q.labels(language).get(ANSWERS[q.name], ANSWERS[q.name]) if language else ANSWERS[q.name]
+        for q in FORM.questions
+    ]
+    with (tmp_path / "in.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(
+            [["ID", "_status", *map(header, FORM.questions)], [1, "submitted", *cells]]
+        )
+    import_survey(study, tmp_path / "in.csv")
+    [interview] = stored(study)
+    assert interview.answers == ANSWERS
+    assert interview.person == ""
+
+
+def test_peoples_spellings(study, load):
+    load("Designation;Age;f01;f02;f03;f04;f05\nOverman;४१ साल;4,0;5 - High;NA;-;Declined\n")
+    assert stored(study)[0].answers == {
+        "designation": "supervisor",
+        "age": 41,
+        "f01": 4,
+        "f02": 5,
+        "f05": "declined",
+    }
+
+
+def test_bad_rows_are_listed_and_good_ones_load(study, load):
+    receipt = load("age,experience,f01,remark\n30,5,3,\n30,5,6,\n20,15,3,\n,,,seen\n")
+    assert counts(receipt) == (1, 0, 3)
+    assert [(each.row, each.column) for each in receipt.rejected] == [
+        (3, "f01"),
+        (4, "experience"),
+        (5, ""),
+    ]
+
+
+def test_another_survey_that_asks_age_and_gender_is_refused(study, load):
+    with pytest.raises(MineRiskError, match="any factor"):
+        load("Age,Gender,Q7. Shoe size\n30,Male,4\n")
+    assert not stored(study)
+
+
+def test_a_file_twice_adds_nothing_while_twins_stay_two(load):
+    assert counts(load("f01,f02\n1,2\n1,2\n3,3\n")) == (3, 0, 0)
+    assert counts(load("F02;F01\n3;3\n2;1\n2;1\n")) == (0, 3, 0)
+    assert counts(load("f01,f02\n1,2\n1,2\n1,2\n")) == (1, 2, 0)
+
+
+def test_the_same_answers_from_another_mine_are_another_person(load):
+    assert counts(load("mine,f01\nNorth,3\n")) == (1, 0, 0)
+    assert counts(load("mine,f01\nSouth,3\n")) == (1, 0, 0)
+    assert counts(load("mine,f01\nSouth,3\nNorth,3\n")) == (0, 2, 0)
+
+
+def test_a_mine_keeps_one_spelling(study, load):
+    load("mine,f01\nNorth Pit,1\n")
+    load("mine,f01\nnorth\xa0pit,2\n")
+    assert {interview.mine for interview in stored(study)} == {"North Pit"}
+
+
+def test_an_employee_number_counts_once_a_round(study, load):
+    assert counts(load("emp no,f01\n007,1\n7,1\n007,1\n007,2\n")) == (2, 1, 1)
+    assert counts(load("emp no,f01\n007,2\n", round_name="Round 2")) == (1, 0, 0)
+    assert counts(load("emp no,round,f01\n007,2,2\n")) == (0, 1, 0)
+    assert all_rounds(study) == ["1", "2"]
+
+
+def test_a_file_stays_known_after_a_correction(study, load):
+    load("emp no,f01\n007,1\n")
+    [case] = all_cases(study)
+    revise(study, list(case.revisions), replace(case.interview, answers={"f01": 2}), "Slip")
+    assert counts(load("emp no,f01\n007,1\n")) == (0, 1, 0)
+
+
+def test_kobo_and_odk_know_a_submission_by_the_same_uuid(study, load):
+    load(f"_uuid,f01\n{FIRST},3\n{SECOND},3\n")
+    assert counts(load(f"KEY,f01\nuuid:{SECOND.upper()},3\n")) == (0, 1, 0)
+    assert [interview.id for interview in stored(study)] == [FIRST, SECOND]
+
+
+def test_two_submissions_for_one_worker_become_a_conflict(study, load):
+    receipt = load(f"_uuid,respondent_id,f01\n{FIRST},9,3\n{SECOND},9,4\n")
+    assert len(conflicts(study)) == len(all_cases(study)) == 1
+    assert any("conflict" in note for note in receipt.notes)
+
+
+@pytest.mark.parametrize(
+    ("in_file", "asked", "consent"),
+    [
+        ("", None, "group"),
+        ("yes", None, "group"),
+        ("", Consent.INDIVIDUAL, "individual"),
+        ("individual", None, "individual"),
+        ("individual", Consent.GROUP, "group"),
+        ("Group statistics only", Consent.INDIVIDUAL, "group"),
+    ],
+)
+def test_consent_is_never_wider_than_either_side_says(study, load, in_file, asked, consent):
+    load(f"respondent_id,consent,f01\n007,{in_file},3\n", consent=asked)
+    [interview] = stored(study)
+    assert interview.consent == consent
+    assert interview.respondent_id == ("007" if consent == "individual" else "")
+
+
+def test_a_refusal_stores_no_answers(study, load):
+    assert counts(load("consent,f01\nrefused,3\nNo,9\n")) == (0, 2, 0)
+    assert not stored(study)
+
+
+def test_the_withdrawn_never_come_back(study, load):
+    text = "respondent_id,f01\n007,1\n,2\n008,3\n"
+    load(text)
+    withdraw(study, "007")
+    withdraw(study, withdrawal_code(study, stored(study)[0].id))
+    assert counts(load(text)) == (0, 3, 0)
+    load(text, round_name="2")
+    assert {interview.answers["f01"] for interview in stored(study)} == {3}
+
+
+def test_a_late_cancel_leaves_the_study_as_it_was(study, load):
+    progress = Progress(lambda update: update.fraction >= 0.65 and progress.cancel())
+    with pytest.raises(Cancelled):
+        load("round,f01\n5,1\n", progress=progress)
+    assert (stored(study), all_rounds(study)) == ([], ["1"])
+
+
+def test_a_file_to_score_gives_one_entry_for_each_row(tmp_path):
+    (tmp_path / "in.csv").write_text("emp no,Age,f01\n007,old,3\n008,30,9\n009,30,\n")
+    rows = read_answers(tmp_path / "in.csv", FORM)
+    assert [(row.respondent_id, row.answers) for row in rows] == [
+        ("007", {"f01": 3}),
+        ("008", {}),
+        ("009", {}),
+    ]
+    assert [bool(row.problem) for row in rows] == [False, True, False]

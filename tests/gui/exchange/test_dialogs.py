@@ -1,0 +1,122 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from core.survey.cases import all_cases
+from core.survey.forms import current_form
+from gui.exchange.export_dialog import ExportDialog
+from gui.exchange.questionnaire_dialog import QuestionnaireDialog
+from gui.exchange.receipt_dialog import ReceiptDialog
+from gui.exchange.survey_import import import_survey_file
+from gui.exchange.version_dialog import VersionDialog
+from tests.xlsforms import ENGLISH, HINDI, edited_form
+
+
+@pytest.fixture
+def window(show):
+    return show(QWidget())
+
+
+@pytest.fixture
+def preview(window, study, tmp_path, pick, settle):
+    def preview(text):
+        (tmp_path / "in.csv").write_text(text, encoding="utf-8")
+        pick(tmp_path / "in.csv")
+        dialog = import_survey_file(window, study)
+        settle()
+        return dialog
+
+    return preview
+
+
+def box(dialog, name):
+    return next(b for b in dialog.findChildren(QComboBox) if b.accessibleName() == name)
+
+
+def test_a_matching_is_corrected_by_keys_and_remembered(
+    window, study, preview, qtbot, settle, click, texts
+):
+    dialog = preview("<b>Dabav</b>,age\n4,30\n")
+    assert not dialog.button.isEnabled()
+    assert dialog.table.item(0, 0).text() == "<b>Dabav</b>"
+    dialog.table.setCurrentCell(0, 0)
+    qtbot.keyClick(dialog.table, Qt.Key.Key_Space)
+    settle()
+    fields = dialog.table.findChild(QComboBox).view()
+    qtbot.keyClicks(fields, "Prod")
+    qtbot.keyClick(fields, Qt.Key.Key_Return)
+    settle()
+    assert "2 of 2 columns" in dialog.verdict.text()
+    click(dialog, "Import")
+    assert "Added 1 interview." in texts(window)
+    click(window, "Close")
+    assert all_cases(study)[0].interview.answers == {"age": 30, "f01": 4}
+
+    again = preview("age,<b>Dabav</b>\n41,2\n")
+    assert again.table.item(1, 1).text() == "Production pressure (f01)"
+    click(again, "Cancel")
+
+
+def test_rejected_rows_are_foreseen_listed_and_saved(window, preview, click, pick, tmp_path):
+    dialog = preview("f01\n3\n6\n")
+    assert "1 of the first 2 rows would be rejected" in dialog.verdict.text()
+    click(dialog, "Import")
+    receipt = window.findChild(ReceiptDialog)
+    assert receipt.table.visible()["Row"].tolist() == [3]
+    pick(tmp_path / "mend.csv")
+    click(receipt, "Save rejected rows…")
+    assert (tmp_path / "mend.csv").read_text("utf-8").endswith(",6\n")
+    click(receipt, "Close")
+
+
+def test_unclear_dates_are_asked_about(window, study, preview, click, settle, texts):
+    dialog = preview("respondent_id,date,f01\n007,01/02/2026,3\n")
+    click(dialog, "Import")
+    assert "day first or month first" in texts(dialog)
+    dialog.dates.setCurrentIndex(1)
+    box(dialog, "Consent").setCurrentText("Also individual advice")
+    settle()
+    click(dialog, "Import")
+    click(window, "Close")
+    interview = all_cases(study)[0].interview
+    assert (interview.date, interview.respondent_id) == ("2026-02-01", "007")
+
+
+def test_an_unreadable_file_says_why(preview, click):
+    dialog = preview("")
+    assert "is empty" in dialog.verdict.text()
+    assert not dialog.button.isEnabled()
+    click(dialog, "Cancel")
+
+
+def test_export(window, surveyed, click, pick, texts, tmp_path):
+    dialog = ExportDialog(window, surveyed)
+    dialog.open()
+    dialog.format.setCurrentText("CSV")
+    pick(tmp_path / "out")
+    click(dialog, "Export…")
+    assert "Wrote 120 interviews to out.csv." in texts(window)
+    assert "anon-" in (tmp_path / "out.csv").read_text("utf-8")
+
+
+def test_each_changed_question_is_decided_and_imports_then_ask_the_version(
+    window, study, click, pick, texts, tmp_path, dialogs, preview
+):
+    edits = {"f01": {ENGLISH: "Rain.", HINDI: "बारिश।"}, "f02": {ENGLISH: "Managers."}}
+    pick(edited_form(study, tmp_path / "form.xlsx", edits))
+    dialog = QuestionnaireDialog(window, study)
+    dialog.open()
+    click(dialog, "Import XLSForm…")
+    review = dialog.findChild(VersionDialog)
+    review.cards["f01"].new.click()
+    assert not review.button.isEnabled()
+    click(review, "The rest are reworded")
+    click(review, "Use this version")
+    assert "Version 2 is in use" in texts(dialog)
+    assert [factor.key for factor in current_form(study).factors[:2]] == ["f01.2", "f02"]
+    click(dialog, "Close")
+
+    dialogs.press("Continue", lambda asked: asked.findChild(QComboBox).setCurrentIndex(0))
+    click(preview("f01\n3\n"), "Import")
+    click(window, "Close")
+    assert all_cases(study)[0].interview.answers == {"f01": 3}
