@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from core.cli.common import FILE, emit, note, opened, progress_bar, study_argument
-from core.cli.importing import ImportOptions, import_options
+from core.cli.importing import ImportOptions, form_version_option, import_options
 
 
 @click.command("import")
@@ -23,12 +23,7 @@ from core.cli.importing import ImportOptions, import_options
     metavar="NAME",
     help="The round of rows that name none. By default, the current round.",
 )
-@click.option(
-    "--form-version",
-    type=int,
-    metavar="N",
-    help="The version of the questionnaire that was asked. Needed once a question is replaced.",
-)
+@form_version_option
 @import_options
 def import_command(
     study_path: Path,

@@ -20,6 +20,12 @@ if TYPE_CHECKING:
 
 _MOST_LISTED = 50
 
+form_version_option = click.option(
+    "--form-version",
+    type=int,
+    metavar="N",
+    help="The version of the questionnaire that was asked. Needed once a question is replaced.",
+)
 _matching_option = click.option(
     "--matching",
     "matching_path",

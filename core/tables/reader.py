@@ -17,13 +17,13 @@ from core.tables.delimited import DelimitedText, unguarded
 from core.tables.errors import TableError
 from core.tables.locating import Place, check_place, filled_rows, locate, rival_sheets
 from core.tables.matching import Matching, distinct_headers
-from core.tables.receipt import CAUSE_HEADER, ROW_HEADER, counted
+from core.tables.receipt import CAUSE_HEADER, ROW_HEADER, counted, listed
 from core.tables.sources import Source, open_source
 from core.tables.table import Table
 
 _BATCH = 1_000
 _LONGEST_QUOTE = 60
-_MOST_LISTED = 6
+_MOST_FURTHER_FAULTS = 3
 
 Faults = dict[int, list[tuple[str, str]]]
 """For each faulty row, by its index: the field (blank for the whole row) and the cause."""
@@ -87,7 +87,7 @@ def parse_rows(
     for index, found in faults.items():
         (name, cause), others = found[0], found[1:]
         if name:
-            cause += "".join(f"; {other}: {why}" for other, why in others[: _MOST_LISTED // 2])
+            cause += "".join(f"; {other}: {why}" for other, why in others[:_MOST_FURTHER_FAULTS])
         table.reject(table.row_at(index), cause, name)
     return table
 
@@ -197,7 +197,4 @@ def _unused_columns(place: Place) -> list[str]:
         for position, header in enumerate(place.headers)
         if position not in place.fields and header not in ("", ROW_HEADER, CAUSE_HEADER)
     ]
-    if not unused:
-        return []
-    more = f" and {len(unused) - _MOST_LISTED} more" if len(unused) > _MOST_LISTED else ""
-    return [f"Columns not used: {', '.join(unused[:_MOST_LISTED])}{more}."]
+    return [f"Columns not used: {listed(unused)}."] if unused else []

@@ -118,6 +118,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def listed(names: Sequence[str], most: int = 6) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
 def check_apart(source: Path, output: Path) -> None:
     """Refuse an output that would take the place of the file it is made from."""
     if output.exists() and source.exists() and output.samefile(source):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -63,6 +64,11 @@ class Table:
                 row.number, self._headers.get(column, column), cause.rstrip("."), str(name or "")
             ),
         )
+
+    def checksum(self) -> str:
+        """Of the file, by which it is known under any name."""
+        with self.place.path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
 
     def row_at(self, index: int) -> Row:
         return Row(self.numbers[index], {name: cells[index] for name, cells in self.values.items()})

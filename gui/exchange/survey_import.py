@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QWidget
 from core.progress import Progress
 from core.study.study import Study
 from core.survey.exchange.columns import survey_columns
-from core.survey.exchange.importing import import_survey, replaced_names
+from core.survey.exchange.importing import import_survey
+from core.survey.exchange.reading import replaced_names
 from core.survey.forms import all_forms, all_rounds, current_round
 from core.survey.interviews import Consent
 from core.survey.questionnaire import Questionnaire
@@ -33,7 +34,7 @@ def import_survey_file(
 ) -> ImportDialog | None:
     """Ask for a file unless one is given, and open its preview."""
     if not (path := path or choose_table(parent, _TITLE)) or not (
-        form := _asked_form(parent, study)
+        form := asked_form(parent, study)
     ):
         return None
     options = _Options(wait_for(lambda: all_rounds(study)), current_round(study))
@@ -77,7 +78,7 @@ class _Options(QWidget):
         self.setLayout(row(labelled("Consent", consent), labelled("Round", round_name), spacing=12))
 
 
-def _asked_form(parent: QWidget, study: Study) -> Questionnaire | None:
+def asked_form(parent: QWidget, study: Study) -> Questionnaire | None:
     """The version that the file answers. It matters only once a question has been replaced."""
     replaced, forms = wait_for(lambda: (replaced_names(study), list(all_forms(study).values())))
     if not replaced:

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from core.progress import SILENT, Progress
+from core.study.study import Study
 from core.survey.answers import Answers
-from core.survey.exchange.columns import question_column, respondent_column
+from core.survey.exchange.columns import survey_columns
+from core.survey.exchange.reading import answers_in, read_as_asked, uuid_in
 from core.survey.questionnaire import Questionnaire
 from core.tables import cells
 from core.tables.columns import Column
 from core.tables.matching import Matching
-from core.tables.reader import read_table
+
+_IDENTIFYING = {"consent", "interview_uuid", "submission_uuid"}
 
 
 @dataclass(frozen=True)
@@ -23,38 +24,53 @@ class AnswerRow:
     """The row as a spreadsheet shows it."""
     respondent_id: str
     answers: Answers
-    """The factors only, so that a slip in the age does not cost a row its score."""
+    """The factors only, by key."""
     problem: str | None
+    interview_uuid: str = ""
+    consent: str = ""
+    """What the file says, if anything: a `Consent`, or `REFUSED`."""
 
 
 def answer_columns(form: Questionnaire) -> list[Column]:
-    factors = [replace(question_column(form, f), one_of="any factor") for f in form.factors]
-    # Without these, a header such as "Age" would be free to pass for a factor.
-    others = [
-        replace(question_column(form, question), parse=cells.text, one_of="")
-        for question in form.questions
-        if question not in form.factors
+    """A survey's columns, unchecked but for the factors: a slip in the age costs no score."""
+    factors = {factor.name for factor in form.factors}
+    return [
+        replace(column, one_of="any factor")
+        if column.name in factors
+        else replace(
+            column, one_of="", parse=column.parse if column.name in _IDENTIFYING else cells.text
+        )
+        for column in survey_columns(form)
     ]
-    return [*factors, *others, respondent_column(cells.text)]
 
 
 def read_answers(
-    path: Path, form: Questionnaire, matching: Matching | None = None, progress: Progress = SILENT
+    study: Study,
+    path: Path,
+    *,
+    version: int | None = None,
+    matching: Matching | None = None,
+    progress: Progress = SILENT,
 ) -> list[AnswerRow]:
     """One entry for each row of the file, in its order, bad rows included."""
-    table = read_table(path, answer_columns(form), matching, progress)
+    form, table = read_as_asked(study, path, answer_columns, version, matching, progress)
     factors = replace(form, questions=form.factors)
     return [
         AnswerRow(
             row.number,
-            row.values["respondent_id"] or "",
-            answers_in(row.values, factors),
+            _number(row.values["respondent_id"] or ""),
+            answers_in(row, factors),
             row.problem,
+            uuid_in(row),
+            str(row.values["consent"] or ""),
         )
         for row in table.all_rows()
     ]
 
 
-def answers_in(values: Mapping[str, Any], form: Questionnaire) -> Answers:
-    """A row's answers as interviews hold them."""
-    return {q.key: values[q.name] for q in form.questions if values[q.name] is not None}
+def _number(cell: str) -> str:
+    """The employee number as an import reads it. A ruined one is only echoed."""
+    try:
+        return cells.identifier(cell)
+    except cells.BadValue:
+        return cell

@@ -19,7 +19,6 @@ from core.survey.questionnaire import (
     Questionnaire,
     Text,
     in_language,
-    standard_questionnaire,
 )
 from core.tables import cells
 from core.tables.columns import Column
@@ -63,9 +62,6 @@ def choice_spellings(question: Question) -> dict[int | str, list[str]]:
     if question.name == LABEL:
         return {value: [RISK_CLASSES[int(value)], *names] for value, names in spellings.items()}
     return spellings
-
-
-DESIGNATION_SPELLINGS = choice_spellings(standard_questionnaire()[STRATUM])
 
 
 def question_column(form: Questionnaire, question: Question) -> Column:

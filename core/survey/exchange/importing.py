@@ -6,25 +6,22 @@ from collections import Counter
 from functools import cache, partial
 from pathlib import Path
 
-from core.errors import MineRiskError
 from core.progress import SILENT, Progress
 from core.study.backups import back_up
 from core.study.study import Study
 from core.survey.answers import AnswerError, Answers, check_experience
-from core.survey.exchange.answers import answers_in
 from core.survey.exchange.columns import REFUSED, survey_columns
-from core.survey.exchange.recognition import Recognizer, Verdict
-from core.survey.forms import add_round, all_forms, current_form, current_round
+from core.survey.exchange.reading import answers_in, read_as_asked, uuid_in
+from core.survey.exchange.recognition import FileReading, Recognizer, Verdict
+from core.survey.forms import add_round, current_round
 from core.survey.identity import person_of
 from core.survey.interviews import Consent, Interview, Source, add_interviews
 from core.survey.questionnaire import Questionnaire
 from core.tables.matching import Matching
-from core.tables.reader import read_table
-from core.tables.receipt import Receipt, counted
+from core.tables.receipt import Receipt, counted, listed
 from core.tables.table import Row, Table
 
 _REPORT_EVERY = 500
-_MOST_LISTED = 8
 
 
 def import_survey(
@@ -43,7 +40,11 @@ def import_survey(
     neither is given. `round_name` is for rows that name no round. `version` is that of the
     questionnaire which the file's respondents were asked.
     """
-    form, table = _read(study, path, version, matching, progress.part(0, 0.3))
+    form, table = read_as_asked(
+        study, path, survey_columns, version, matching, progress.part(0, 0.3)
+    )
+    reading = FileReading(study, form, table)
+    reading.check_same_as_before()
     progress.report(0.3, "Backing up the study")
     back_up(study, "before import")
     with study.transaction():
@@ -51,6 +52,8 @@ def import_survey(
         fresh = sifter.sift(progress.part(0.35, 0.65, "Looking for interviews already here"))
         progress.report(0.65, "Storing the interviews")
         added = add_interviews(study, fresh) if fresh else 0
+        if added:
+            reading.record()
         receipt = Receipt(
             added,
             len(table) - added - len(table.rejected),
@@ -61,42 +64,6 @@ def import_survey(
         study.log("Imported interviews", receipt.summary("interview"))
         progress.report(1)
     return receipt
-
-
-def replaced_names(study: Study) -> set[str]:
-    """The field names that have stood for different questions in different versions."""
-    meanings = {(q.name, q.key) for form in all_forms(study).values() for q in form.questions}
-    return {name for name, count in Counter(name for name, _ in meanings).items() if count > 1}
-
-
-def form_version(study: Study, version: int | None) -> Questionnaire:
-    """That version of the questionnaire, or the current one."""
-    forms = {form.version: form for form in all_forms(study).values()}
-    if version is not None and version not in forms:
-        raise MineRiskError(
-            f"The questionnaire has no version {version}; the last is {max(forms)}."
-        )
-    return current_form(study) if version is None else forms[version]
-
-
-def _read(
-    study: Study, path: Path, version: int | None, matching: Matching | None, progress: Progress
-) -> tuple[Questionnaire, Table]:
-    """The file, read with the version of the questionnaire that its columns follow."""
-    form = form_version(study, version)
-    table = read_table(path, survey_columns(form), matching, progress)
-    marks = set(table.values["questionnaire_id"]) - {None}
-    if len(marks) == 1 and (marked := all_forms(study).get(marks.pop())):
-        if marked.id == form.id:
-            return form, table
-        return marked, read_table(path, survey_columns(marked), matching, progress.part(1, 1))
-    if version is None and (unclear := sorted(replaced_names(study) & table.present)):
-        raise MineRiskError(
-            f"What {', '.join(unclear[:_MOST_LISTED])} asks depends on the version of the "
-            f"questionnaire. Say which version {path.name} answers (on the command line, "
-            f"--form-version; the current one is {form.version})."
-        )
-    return form, table
 
 
 class _Sifter:
@@ -143,20 +110,17 @@ class _Sifter:
             )
         absent = [q.name for q in self._form.questions if q.name not in self._table.present]
         if absent:
-            more = f" and {len(absent) - _MOST_LISTED} more" if len(absent) > _MOST_LISTED else ""
-            notes.append(
-                f"Not in the file, so unanswered: {', '.join(absent[:_MOST_LISTED])}{more}."
-            )
+            notes.append(f"Not in the file, so unanswered: {listed(absent)}.")
         return notes
 
     def _if_new(self, row: Row) -> Interview | None:
-        answers = answers_in(row.values, self._form)
+        answers = answers_in(row, self._form)
         try:
             check_experience(self._form, answers)
         except AnswerError as error:
             self._table.reject(row, str(error), error.question.name)
             return None
-        given_uuid = row.values["interview_uuid"] or row.values["submission_uuid"]
+        given_uuid = uuid_in(row)
         interview = self._interview(row, answers, given_uuid)
         verdict = self._known.verdict(interview, has_uuid=bool(given_uuid))
         if verdict is Verdict.KNOWN:
@@ -177,7 +141,7 @@ class _Sifter:
             return interview
         return None
 
-    def _interview(self, row: Row, answers: Answers, given_uuid: str | None) -> Interview:
+    def _interview(self, row: Row, answers: Answers, given_uuid: str) -> Interview:
         values = row.values
         number, mine = values["respondent_id"] or "", self._known.spelling(values["mine"])
         day = values["date"].isoformat() if values["date"] else ""

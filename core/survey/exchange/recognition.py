@@ -7,13 +7,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from enum import Enum, auto
 
+from core.errors import MineRiskError
 from core.study.study import Study
 from core.survey.forms import all_forms
 from core.survey.identity import derived_id
 from core.survey.interviews import Interview, read_revisions
+from core.survey.questionnaire import Questionnaire
+from core.tables.table import Table
 
 Details = tuple[str, str, str]
 """Mine, date and round, each blank where a row does not give it."""
+
+_IDENTITIES = ("interview_uuid", "submission_uuid", "respondent_id")
+_READINGS = "imported_files"
 
 
 class Verdict(Enum):
@@ -96,6 +102,35 @@ class Recognizer:
             for name, key in self._keys[row.form].items()
             if key in row.answers
         )
+
+
+class FileReading:
+    """The columns by which one file's rows are told apart.
+
+    With another matching the same rows would look like other people, and be counted twice.
+    """
+
+    def __init__(self, study: Study, form: Questionnaire, table: Table) -> None:
+        self._study, self._name = study, table.place.path.name
+        names = set(_IDENTITIES)
+        if not all(map(any, zip(*(table.values[name] for name in _IDENTITIES), strict=True))):
+            names |= {question.name for question in form.questions}
+        self._columns = " ".join(
+            f"{position}:{name}" for position, name in table.place.fields.items() if name in names
+        )
+        self._file = study.digest(f"file {table.checksum()} {table.place.part}").hex()[:16]
+
+    def check_same_as_before(self) -> None:
+        if self._study.setting(_READINGS, {}).get(self._file, self._columns) != self._columns:
+            raise MineRiskError(
+                f"{self._name} was imported before with its columns matched differently, so its "
+                "interviews would be counted twice. To import it anew, first restore the backup "
+                "made before that import."
+            )
+
+    def record(self) -> None:
+        readings = self._study.setting(_READINGS, {}) | {self._file: self._columns}
+        self._study.set_setting(_READINGS, readings)
 
 
 def _may_be(versions: Iterable[Interview], details: Details) -> bool:

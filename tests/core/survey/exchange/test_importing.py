@@ -15,6 +15,7 @@ from core.survey.forms import all_rounds
 from core.survey.identity import withdrawal_code
 from core.survey.interviews import Consent
 from core.survey.questionnaire import standard_questionnaire
+from core.tables.matching import Matching
 
 FORM = standard_questionnaire()
 ANSWERS = {
@@ -121,6 +122,13 @@ def test_the_same_answers_from_another_mine_are_another_person(load):
     assert counts(load("mine,f01\nSouth,3\nNorth,3\n")) == (0, 2, 0)
 
 
+def test_another_matching_does_not_count_a_file_twice(study, load):
+    load("f01,Dabav\n1,2\n")
+    with pytest.raises(MineRiskError, match="counted twice"):
+        load("f01,Dabav\n1,2\n", matching=Matching({"Dabav": "f02"}))
+    assert len(stored(study)) == 1
+
+
 def test_a_mine_keeps_one_spelling(study, load):
     load("mine,f01\nNorth Pit,1\n")
     load("mine,f01\nnorth\xa0pit,2\n")
@@ -193,9 +201,9 @@ def test_a_late_cancel_leaves_the_study_as_it_was(study, load):
     assert (stored(study), all_rounds(study)) == ([], ["1"])
 
 
-def test_a_file_to_score_gives_one_entry_for_each_row(tmp_path):
+def test_a_file_to_score_gives_one_entry_for_each_row(study, tmp_path):
     (tmp_path / "in.csv").write_text("emp no,Age,f01\n007,old,3\n008,30,9\n009,30,\n")
-    rows = read_answers(tmp_path / "in.csv", FORM)
+    rows = read_answers(study, tmp_path / "in.csv")
     assert [(row.respondent_id, row.answers) for row in rows] == [
         ("007", {"f01": 3}),
         ("008", {}),

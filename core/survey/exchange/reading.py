@@ -1,0 +1,67 @@
+"""Reading a file by the version of the questionnaire that its respondents were asked."""
+
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from core.errors import MineRiskError
+from core.progress import Progress
+from core.study.study import Study
+from core.survey.answers import Answers
+from core.survey.forms import all_forms, current_form
+from core.survey.questionnaire import Questionnaire
+from core.tables.columns import Column
+from core.tables.matching import Matching
+from core.tables.reader import read_table
+from core.tables.receipt import listed
+from core.tables.table import Row, Table
+
+
+def replaced_names(study: Study) -> set[str]:
+    """The field names that have stood for different questions in different versions."""
+    meanings = {(q.name, q.key) for form in all_forms(study).values() for q in form.questions}
+    return {name for name, count in Counter(name for name, _ in meanings).items() if count > 1}
+
+
+def read_as_asked(
+    study: Study,
+    path: Path,
+    columns: Callable[[Questionnaire], list[Column]],
+    version: int | None,
+    matching: Matching | None,
+    progress: Progress,
+) -> tuple[Questionnaire, Table]:
+    """Our own exports name their version. For other files it is `version` or the current one."""
+    form = _form(study, version)
+    table = read_table(path, columns(form), matching, progress)
+    marks = set(table.values["questionnaire_id"]) - {None}
+    if len(marks) == 1 and (marked := all_forms(study).get(marks.pop())):
+        if marked.id == form.id:
+            return form, table
+        return marked, read_table(path, columns(marked), matching, progress.part(1, 1))
+    if version is None and (unclear := sorted(replaced_names(study) & table.present)):
+        raise MineRiskError(
+            f"What {listed(unclear)} asks depends on the version of the questionnaire. Say which "
+            f"version {path.name} answers (on the command line, --form-version; the current one "
+            f"is {form.version})."
+        )
+    return form, table
+
+
+def answers_in(row: Row, form: Questionnaire) -> Answers:
+    """A row's answers as interviews hold them."""
+    values = row.values
+    return {q.key: values[q.name] for q in form.questions if values[q.name] is not None}
+
+
+def uuid_in(row: Row) -> str:
+    return str(row.values["interview_uuid"] or row.values["submission_uuid"] or "")
+
+
+def _form(study: Study, version: int | None) -> Questionnaire:
+    if version is None:
+        return current_form(study)
+    forms = {form.version: form for form in all_forms(study).values()}
+    if version not in forms:
+        raise MineRiskError(f"The questionnaire has versions 1 to {max(forms)}, not {version}.")
+    return forms[version]
