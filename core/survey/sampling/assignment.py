@@ -1,0 +1,145 @@
+"""Sharing a round's sample or quotas among laptops."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from core.errors import MineRiskError
+from core.study.study import Study
+from core.survey.sampling.calls import Call, State, all_calls
+from core.survey.sampling.plan import (
+    UNASSIGNED,
+    Cell,
+    Draw,
+    Plan,
+    load_draws,
+    load_plan,
+    require_office,
+    store_plan,
+)
+
+LONGEST_NAME = 40
+
+
+def assign(study: Study, postings: Mapping[str, str]) -> Plan:
+    """Share the workers not yet seen evenly among these laptops, moving as few as possible.
+
+    `postings` gives the mine where each laptop stays, or "" for one that goes to the other mines.
+    """
+    require_office(study)
+    with study.transaction():
+        if not (plan := load_plan(study)):
+            raise MineRiskError("There is nothing to share yet. Draw a sample or set quotas first.")
+        plan = replace(plan, postings=_checked(study, postings))
+        if plan.drawn:
+            plan, draws = _share_sample(plan, all_calls(study))
+            store_plan(study, plan, draws)
+        else:
+            store_plan(study, plan := _share_quotas(plan))
+        study.log("Shared the work among laptops", ", ".join(plan.postings))
+    return plan
+
+
+def laptop_name(study: Study, typed: str) -> str:
+    """The study's spelling of a laptop's name, in whatever letter case it is typed."""
+    name = " ".join(unicodedata.normalize("NFC", typed).split())
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise MineRiskError(f"A laptop needs a name of up to {LONGEST_NAME} characters.")
+    if name.casefold() == study.station.casefold():
+        raise MineRiskError(f"{study.station} is the office's own name. Choose another.")
+    return {known.casefold(): known for known in laptop_names(study)}.get(name.casefold(), name)
+
+
+def laptop_names(study: Study) -> list[str]:
+    """Those that have had a pack, and those that have a share of this round."""
+    plan = load_plan(study)
+    with_keys = study.column("SELECT name FROM laptops ORDER BY rowid")
+    return list(dict.fromkeys([*with_keys, *(plan.postings if plan else ())]))
+
+
+def planned_mines(study: Study) -> list[str]:
+    """The mines at which this round has somebody to interview."""
+    plan = load_plan(study)
+    mines = {draw.mine for draw in load_draws(study)}
+    mines |= {stratum.cell.mine for stratum in plan.strata} if plan else set()
+    return sorted(mines - {""})
+
+
+def _checked(study: Study, postings: Mapping[str, str]) -> dict[str, str]:
+    mines = {mine.casefold(): mine for mine in ("", *planned_mines(study))}
+    checked = {}
+    for laptop, mine in postings.items():
+        if mine.strip().casefold() not in mines:
+            raise MineRiskError(f"This round has nobody to interview at a mine named {mine}.")
+        checked[laptop_name(study, laptop)] = mines[mine.strip().casefold()]
+    if len({laptop.casefold() for laptop in checked}) < len(postings):
+        raise MineRiskError("Two laptops have the same name. Give each its own.")
+    return checked
+
+
+def _eligible(plan: Plan, mine: str) -> tuple[str, ...]:
+    there = tuple(laptop for laptop, post in plan.postings.items() if post == mine)
+    roaming = tuple(laptop for laptop, post in plan.postings.items() if not post)
+    return there or roaming or (UNASSIGNED,)
+
+
+def _share_quotas(plan: Plan) -> Plan:
+    load: Counter[str] = Counter()
+    strata = []
+    for stratum in plan.strata:
+        laptops = _eligible(plan, stratum.cell.mine)
+        dealt = _deal([UNASSIGNED] * stratum.target, laptops, load)
+        strata.append(replace(stratum, shares=dict(Counter(dealt))))
+    return replace(plan, strata=strata)
+
+
+def _share_sample(plan: Plan, calls: Sequence[Call]) -> tuple[Plan, list[Draw]]:
+    """Those already seen stay with their laptop, and nobody's turn changes."""
+    # Queues are at different depths, so the called go first lest a reserve overtake one.
+    calls = sorted(calls, key=lambda call: not call.called)
+    draws = [call.draw for call in calls]
+    cells = [plan.cell(draw.designation, draw.mine) for draw in draws]
+    shares: defaultdict[Cell, Counter[str]] = defaultdict(Counter)
+
+    def deal(state: State) -> None:
+        groups = defaultdict(list)
+        for place, call in enumerate(calls):
+            if call.state is state:
+                groups[cells[place], call.mine if any(plan.postings.values()) else ""].append(place)
+        load: Counter[str] = Counter()
+        for (cell, mine), places in groups.items():
+            laptops = _eligible(plan, mine)
+            if state is State.WAITING:  # A laptop with no share of a stratum calls no reserves.
+                laptops = tuple(each for each in laptops if shares[cell][each]) or laptops
+            dealt = _deal([draws[place].laptop for place in places], laptops, load)
+            for place, laptop in zip(places, dealt, strict=True):
+                draws[place] = draws[place]._replace(laptop=laptop)
+
+    deal(State.DUE)
+    for call, draw, cell in zip(calls, draws, cells, strict=True):
+        if call.called and call.state in (State.DUE, State.INTERVIEWED):
+            shares[cell][draw.laptop] += 1
+    for stratum in plan.strata:  # Where the reserves have run out, the target stays.
+        if short := stratum.target - shares[stratum.cell].total():
+            shares[stratum.cell][_eligible(plan, stratum.cell.mine)[0]] += short
+    deal(State.WAITING)
+    strata = [replace(stratum, shares=dict(shares[stratum.cell])) for stratum in plan.strata]
+    return replace(plan, strata=strata), draws
+
+
+def _deal(holders: Sequence[str], laptops: Sequence[str], load: Counter[str]) -> list[str]:
+    """A laptop for each worker: their present holder, as long as that leaves the counts even."""
+    each, odd = divmod(len(holders), len(laptops))
+    held = Counter(holders)
+    # The odd ones stay where they are, or else go to the laptops with the least to do.
+    by_claim = sorted(laptops, key=lambda laptop: (held[laptop] <= each, load[laptop]))
+    room = Counter({laptop: each + (rank < odd) for rank, laptop in enumerate(by_claim)})
+    load.update(room)
+    dealt: list[str | None] = []
+    for holder in holders:
+        stays = room[holder] > 0
+        room[holder] -= stays
+        dealt.append(holder if stays else None)
+    free = room.elements()
+    return [next(free) if laptop is None else laptop for laptop in dealt]

@@ -1,0 +1,146 @@
+"""Who is to be interviewed next, and the refusals and absences that call up reserves.
+
+Each laptop has its own queue in each stratum, so two laptops never call up the same reserve.
+Who is due is worked out afresh from the queues and is not stored, so merging cannot upset it.
+"""
+
+import uuid
+from collections import Counter
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from core.errors import MineRiskError
+from core.study.erasure import withdrawn_people
+from core.study.study import Role, Study, Topic
+from core.survey.forms import current_round
+from core.survey.identity import person_of
+from core.survey.interviews import replaced_revisions
+from core.survey.sampling.plan import UNASSIGNED, Draw, load_draws, load_plan
+
+
+class Outcome(StrEnum):
+    """Of a visit. Between two laptops' visits of the same turn, the earlier one here holds."""
+
+    REFUSED = auto()
+    ABSENT = auto()
+    AGAIN = auto()
+    """Takes back a refusal or an absence."""
+
+
+class State(StrEnum):
+    DUE = auto()
+    WAITING = auto()
+    """A reserve who is not needed yet."""
+    INTERVIEWED = auto()
+    REFUSED = auto()
+    ABSENT = auto()
+    WITHDRAWN = auto()
+
+
+class Call(NamedTuple):
+    """A drawn worker, and where the fieldwork stands with them."""
+
+    draw: Draw
+    state: State
+    reserve: bool
+    called: bool
+    """Whether the queue has reached them."""
+
+    @property
+    def number(self) -> str:
+        return self.draw.number
+
+    @property
+    def name(self) -> str:
+        return self.draw.name
+
+    @property
+    def designation(self) -> str:
+        return self.draw.designation
+
+    @property
+    def mine(self) -> str:
+        return self.draw.mine
+
+
+class Visit(NamedTuple):
+    person: str
+    outcome: Outcome
+    station: str
+
+
+def all_calls(study: Study, round_name: str | None = None) -> list[Call]:
+    """Everyone drawn for the round, in order."""
+    round_name = round_name or current_round(study)
+    with study.reading():
+        plan, draws = load_plan(study, round_name), load_draws(study, round_name)
+        if not (plan and draws):
+            return []
+        settled = {v.person: State(v.outcome) for v in standing_visits(study, round_name)}
+        settled |= dict.fromkeys(interviewed_people(study, round_name), State.INTERVIEWED)
+        settled |= {draw.person: State.INTERVIEWED for draw in draws if draw.seen}
+        settled |= dict.fromkeys(withdrawn_people(study), State.WITHDRAWN)
+    shares = {(s.cell, laptop): n for s in plan.strata for laptop, n in s.shares.items()}
+    passed: Counter[object] = Counter()
+    filled: Counter[object] = Counter()
+    calls = []
+    for draw in draws:
+        queue = plan.cell(draw.designation, draw.mine), draw.laptop
+        share = shares.get(queue, 0)
+        called = filled[queue] < share
+        state = settled.get(draw.person, State.DUE if called else State.WAITING)
+        calls.append(Call(draw, state, passed[queue] >= share, called))
+        passed[queue] += 1
+        filled[queue] += state in (State.DUE, State.INTERVIEWED)
+    return calls
+
+
+def calls_due(study: Study) -> list[Call]:
+    """Whom this computer should interview. The office has those whom no laptop has been given."""
+    own = UNASSIGNED if study.role is Role.OFFICE else study.station
+    return [c for c in all_calls(study) if c.state is State.DUE and c.draw.laptop == own]
+
+
+def find_call(study: Study, number: str) -> Call | None:
+    person = person_of(study, number)
+    return next((call for call in all_calls(study) if call.draw.person == person), None)
+
+
+def record_outcome(study: Study, number: str, outcome: Outcome) -> Call | None:
+    """Note a refusal or an absence, or take one back, and return the reserve that it calls up.
+
+    Someone who gives no number is only counted.
+    """
+    person, round_name = person_of(study, number), current_round(study)
+    if not person and outcome is not Outcome.REFUSED:
+        raise MineRiskError("Give the worker's employee number.")
+    with study.transaction(Topic.FIELDWORK) as connection:
+        if outcome is Outcome.AGAIN and person in withdrawn_people(study):
+            raise MineRiskError("This worker has withdrawn from the study, and is not to be asked.")
+        waiting = {call.draw.person for call in all_calls(study) if call.state is State.WAITING}
+        last_turn = "SELECT coalesce(max(turn), 0) FROM visits WHERE round = ? AND person = ?"
+        turn = study.value(last_turn, (round_name, person)) + 1
+        connection.execute(
+            "INSERT INTO visits VALUES (?, ?, ?, ?, ?, ?)",
+            (uuid.uuid4().hex, round_name, person, turn, str(outcome), study.station),
+        )
+        due = (call for call in all_calls(study) if call.state is State.DUE)
+        return next((call for call in due if call.draw.person in waiting), None)
+
+
+def standing_visits(study: Study, round_name: str) -> list[Visit]:
+    """Each worker's last refusal or absence, unless taken back. Turns decide, never clocks."""
+    ranks = {str(outcome): rank for rank, outcome in enumerate(Outcome)}
+    sql = "SELECT turn, outcome, id, person, station FROM visits WHERE round = ?"
+    rows = sorted(study.rows(sql, (round_name,)), key=lambda row: (row[0], -ranks[row[1]], row[2]))
+    last = {
+        person or visit: Visit(person, Outcome(outcome), station)
+        for _, outcome, visit, person, station in rows
+    }
+    return [visit for visit in last.values() if visit.outcome is not Outcome.AGAIN]
+
+
+def interviewed_people(study: Study, round_name: str) -> set[str]:
+    sql = "SELECT id, person FROM revisions WHERE person <> '' AND round = ? COLLATE NOCASE"
+    replaced = replaced_revisions(study)
+    return {person for each, person in study.rows(sql, (round_name,)) if each not in replaced}

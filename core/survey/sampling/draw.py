@@ -1,0 +1,215 @@
+"""Planning a round: a stratified random sample of the roster, or quotas without one."""
+
+import hashlib
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from core.errors import MineRiskError
+from core.progress import SILENT, Progress
+from core.study.backups import back_up
+from core.study.erasure import withdrawn_people
+from core.study.study import Study
+from core.survey.sampling.allocation import Allocation, allocate, margin_of_error, suggest_size
+from core.survey.sampling.assignment import assign, planned_mines
+from core.survey.sampling.plan import (
+    UNASSIGNED,
+    Cell,
+    Draw,
+    Plan,
+    Stratum,
+    designations,
+    head_counts,
+    in_order,
+    label_of,
+    load_draws,
+    load_plan,
+    require_office,
+    store_plan,
+)
+from core.survey.sampling.roster import (
+    LARGEST_ROSTER,
+    Worker,
+    load_roster,
+    read_roster,
+    store_roster,
+)
+from core.tables.cells import fold
+from core.tables.matching import Matching
+from core.tables.receipt import Receipt
+
+USUAL_MARGIN = 0.05
+FEWEST_RESERVES = 10
+
+
+@dataclass(frozen=True)
+class Design:
+    """What the officer asks for."""
+
+    size: int | None = None
+    """None takes the size that `margin` calls for."""
+    margin: float = USUAL_MARGIN
+    allocation: Allocation = Allocation.PROPORTIONAL
+    by_mine: bool = False
+    seed: int = 0
+    reserves: int = 100
+    """For every hundred workers drawn."""
+    sizes: Mapping[Cell, int] = field(default_factory=dict)
+    """For a hand-set allocation."""
+
+
+@dataclass(frozen=True)
+class Workforce:
+    """The roster's strata, on which to try designs without drawing anybody."""
+
+    populations: dict[Cell, int]
+    available: dict[Cell, int]
+    """Without those who have withdrawn."""
+    labels: dict[Cell, str]
+
+    def suggested_size(self, margin: float) -> int:
+        wanted = suggest_size(margin, sum(self.populations.values()))
+        return min(max(wanted, len(self.populations)), sum(self.available.values()))
+
+    def sizes(self, design: Design) -> dict[Cell, int]:
+        if design.allocation is not Allocation.MANUAL:
+            size = design.size or self.suggested_size(design.margin)
+            sizes = allocate(size, list(self.available.values()), design.allocation)
+            return dict(zip(self.available, sizes, strict=True))
+        for cell, size in design.sizes.items():
+            if not 0 <= size <= (most := self.available.get(cell, 0)):
+                name = self.labels.get(cell) or label_of(cell, {})
+                raise MineRiskError(f"{name} has {most:,} workers to draw from, not {size:,}.")
+        if not any(design.sizes.values()):
+            raise MineRiskError("Give at least one stratum a size.")
+        return {cell: design.sizes.get(cell, 0) for cell in self.available}
+
+    def margin(self, sizes: Mapping[Cell, int]) -> float:
+        return margin_of_error([self.populations[cell] for cell in sizes], list(sizes.values()))
+
+
+def workforce(study: Study, by_mine: bool) -> Workforce:
+    if not (populations := head_counts(study, by_mine)):
+        raise MineRiskError("There is no roster to draw from. Import one, or set quotas.")
+    available, names = Counter(populations), designations(study)
+    for person in withdrawn_people(study):
+        sql = "SELECT designation, mine FROM roster WHERE person = ?"
+        for designation, mine in study.rows(sql, (person,)):
+            available[Cell(designation, mine if by_mine else "")] -= 1
+    labels = {cell: label_of(cell, names) for cell in populations}
+    return Workforce(populations, dict(available), labels)
+
+
+def draw_sample(study: Study, design: Design) -> Plan:
+    """Draw the current round's sample, in the place of any earlier one."""
+    require_office(study)
+    with study.transaction():
+        staff = workforce(study, design.by_mine)
+        if design.by_mine and not any(cell.mine for cell in staff.populations):
+            raise MineRiskError("The roster names no mines, so it cannot be stratified by mine.")
+        sizes = staff.sizes(design)
+        strata = [Stratum(c, staff.populations[c], {UNASSIGNED: sizes[c]}) for c in sizes]
+        plan = Plan(strata, design.by_mine, design.allocation, design.seed, design.reserves)
+        queues, withdrawn = defaultdict(list), withdrawn_people(study)
+        for worker in sorted(load_roster(study), key=lambda each: lot(each, design.seed)):
+            if worker.person not in withdrawn:
+                queues[plan.cell(worker.designation, worker.mine)].append(worker)
+        draws = [
+            Draw(*worker)
+            for cell, size in sizes.items()
+            for worker in queues[cell][: size + _reserves(size, design.reserves)]
+        ]
+        return _adopt(study, plan, draws)
+
+
+def sample_roster(
+    study: Study,
+    path: Path,
+    design: Design,
+    matching: Matching | None = None,
+    progress: Progress = SILENT,
+) -> tuple[Receipt, Plan | None]:
+    """Make a file the roster and draw from it: both or neither. No plan if no row can be used."""
+    table = read_roster(study, path, matching, progress)
+    back_up(study, "before a roster import")
+    with study.transaction():
+        receipt = store_roster(study, table, replace=True)
+        if receipt.rejected and len(receipt.rejected) == len(table):
+            return receipt, None
+        return receipt, draw_sample(study, design)
+
+
+def lot(worker: Worker, seed: int) -> bytes:
+    """A worker's random place in their stratum.
+
+    It rests on the seed and their number alone, so the roster's order does not matter, and a
+    larger sample with the same seed keeps everyone who was drawn before.
+    """
+    return hashlib.sha256(f"{seed} {worker.number.casefold()}".encode()).digest()
+
+
+def set_quotas(
+    study: Study, quotas: Mapping[Cell, int], populations: Mapping[Cell, int] | None = None
+) -> Plan:
+    """Plan the current round without a roster. With the strata's sizes, totals are weighted."""
+    require_office(study)
+    populations, names = populations or {}, designations(study)
+    cells = in_order(study, (cell for cell in quotas if quotas[cell] or populations.get(cell)))
+    if not 0 < sum(quotas.values()) <= LARGEST_ROSTER:
+        raise MineRiskError(f"The quotas must add up to between 1 and {LARGEST_ROSTER:,}.")
+    if len({bool(cell.mine) for cell in cells}) > 1:
+        raise MineRiskError("Give a mine with every quota, or with none.")
+    if len({bool(populations.get(cell)) for cell in cells}) > 1:
+        raise MineRiskError("Give the number of workers for every stratum, or for none.")
+    if len({(cell.designation, fold(cell.mine)) for cell in cells}) < len(cells):
+        raise MineRiskError("A mine is named twice, in two spellings.")
+    for cell in cells:
+        if quotas[cell] > (populations.get(cell) or math.inf):
+            raise MineRiskError(f"The quota of {label_of(cell, names)} is above its workforce.")
+    strata = [Stratum(c, populations.get(c) or None, {UNASSIGNED: quotas[c]}) for c in cells]
+    with study.transaction():
+        return _adopt(study, Plan(strata, by_mine=bool(cells[0].mine)), [])
+
+
+def cell_named(study: Study, text: str) -> Cell:
+    """The stratum that is written as DESIGNATION or DESIGNATION@MINE."""
+    designation, _, mine = (part.strip() for part in text.partition("@"))
+    known = {
+        fold(name): value for value, label in designations(study).items() for name in (value, label)
+    }
+    if fold(designation) not in known:
+        choices = ", ".join(designations(study))
+        raise MineRiskError(f"{designation} is not a designation. Choose from {choices}.")
+    mines = {fold(cell.mine): cell.mine for cell in head_counts(study, by_mine=True)}
+    return Cell(known[fold(designation)], mines.get(fold(mine), mine))
+
+
+def _reserves(size: int, percent: int) -> int:
+    return max(FEWEST_RESERVES, math.ceil(size * percent / 100)) if size and percent else 0
+
+
+def _adopt(study: Study, plan: Plan, draws: list[Draw]) -> Plan:
+    """Store a plan. Laptops that shared the last one share this, and keep whom they can."""
+    earlier = load_plan(study)
+    holders = {draw.person: draw.laptop for draw in load_draws(study)}
+    draws = [draw._replace(laptop=holders.get(draw.person, UNASSIGNED)) for draw in draws]
+    if draws:
+        plan = _with_shares_as_held(plan, draws)
+    store_plan(study, plan, draws)
+    study.log("Drew a sample" if plan.drawn else "Set quotas", plan.method)
+    if not (earlier and earlier.postings):
+        return plan
+    mines = set(planned_mines(study))
+    return assign(
+        study, {name: mine if mine in mines else "" for name, mine in earlier.postings.items()}
+    )
+
+
+def _with_shares_as_held(plan: Plan, draws: list[Draw]) -> Plan:
+    holders = defaultdict(list)
+    for draw in draws:
+        holders[plan.cell(draw.designation, draw.mine)].append(draw.laptop)
+    strata = [replace(s, shares=dict(Counter(holders[s.cell][: s.target]))) for s in plan.strata]
+    return replace(plan, strata=strata)

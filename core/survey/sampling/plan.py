@@ -1,0 +1,144 @@
+"""A round's plan: its strata, their targets, and each laptop's share of them."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from typing import NamedTuple
+
+from core.errors import MineRiskError
+from core.study.study import Role, Study, Topic
+from core.survey.forms import current_form, current_round
+from core.survey.questionnaire import STRATUM
+from core.survey.sampling.allocation import Allocation
+
+UNASSIGNED = ""
+"""In the place of a laptop's name."""
+
+
+class Cell(NamedTuple):
+    """What tells strata apart. The mine is empty unless the plan is stratified by mine."""
+
+    designation: str
+    mine: str = ""
+
+
+@dataclass(frozen=True)
+class Stratum:
+    cell: Cell
+    population: int | None
+    shares: dict[str, int]
+    """How many interviews each laptop is to bring."""
+
+    @property
+    def target(self) -> int:
+        return sum(self.shares.values())
+
+
+@dataclass(frozen=True)
+class Plan:
+    strata: list[Stratum]
+    by_mine: bool = False
+    allocation: Allocation = Allocation.MANUAL
+    seed: int | None = None
+    """None for quotas, which draw nobody."""
+    reserves: int = 0
+    """How many reserves were drawn for every hundred workers."""
+    postings: dict[str, str] = field(default_factory=dict)
+    """The laptops that share the work, each with the mine where it stays, or "" for any."""
+
+    @property
+    def drawn(self) -> bool:
+        return self.seed is not None
+
+    @property
+    def target(self) -> int:
+        return sum(stratum.target for stratum in self.strata)
+
+    def share_of(self, laptop: str) -> int:
+        return sum(stratum.shares.get(laptop, 0) for stratum in self.strata)
+
+    def cell(self, designation: str, mine: str) -> Cell:
+        return Cell(designation, mine if self.by_mine else "")
+
+    @property
+    def method(self) -> str:
+        by = "designation and mine" if self.by_mine else "designation"
+        if not self.drawn:
+            return f"Quotas by {by}, for {self.target:,} interviews. They are not a random sample."
+        allocation = "hand-set" if self.allocation is Allocation.MANUAL else self.allocation
+        workers = sum(stratum.population or 0 for stratum in self.strata)
+        return (
+            f"A random sample of {self.target:,} from {workers:,} workers, stratified by {by}, "
+            f"with {allocation} allocation and seed {self.seed}."
+        )
+
+
+class Draw(NamedTuple):
+    """A worker who is in the sample or is one of its reserves."""
+
+    person: str
+    number: str
+    name: str
+    designation: str
+    mine: str
+    laptop: str = UNASSIGNED
+    seen: bool = False
+    """In a pack or on a laptop: the office already has this worker's interview."""
+
+
+def load_plan(study: Study, round_name: str | None = None) -> Plan | None:
+    sql = "SELECT definition FROM plans WHERE round = ?"
+    if not (stored := study.value(sql, (round_name or current_round(study),))):
+        return None
+    data = json.loads(stored)
+    strata = [Stratum(**each | {"cell": Cell(*each["cell"])}) for each in data["strata"]]
+    return Plan(**data | {"strata": strata, "allocation": Allocation(data["allocation"])})
+
+
+def load_draws(study: Study, round_name: str | None = None) -> list[Draw]:
+    sql = f"SELECT {', '.join(Draw._fields)} FROM draws WHERE round = ? ORDER BY place"
+    return list(map(Draw._make, study.rows(sql, (round_name or current_round(study),))))
+
+
+def store_plan(study: Study, plan: Plan, draws: Iterable[Draw] = ()) -> None:
+    """Make this the current round's plan, with `draws` in the order of calling."""
+    round_name = current_round(study)
+    with study.transaction(Topic.FIELDWORK) as connection:
+        definition = json.dumps(asdict(plan))
+        connection.execute("INSERT OR REPLACE INTO plans VALUES (?, ?)", (round_name, definition))
+        connection.execute("DELETE FROM draws WHERE round = ?", (round_name,))
+        connection.executemany(
+            "INSERT INTO draws VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            ((round_name, place, *draw) for place, draw in enumerate(draws)),
+        )
+
+
+def head_counts(study: Study, by_mine: bool) -> dict[Cell, int]:
+    """The roster's strata and their sizes, in the questionnaire's order of designations."""
+    mine = "mine" if by_mine else "''"
+    rows = study.rows(f"SELECT designation, {mine}, count(*) FROM roster GROUP BY 1, 2")
+    counts = {Cell(designation, mine): count for designation, mine, count in rows}
+    return {cell: counts[cell] for cell in in_order(study, counts)}
+
+
+def in_order(study: Study, cells: Iterable[Cell]) -> list[Cell]:
+    ranks = {designation: rank for rank, designation in enumerate(designations(study))}
+    return sorted(cells, key=lambda cell: (ranks.get(cell.designation, len(ranks)), cell))
+
+
+def designations(study: Study, language: str = "en") -> dict[str, str]:
+    """Each designation's label, by its value."""
+    form = current_form(study)
+    labels = form[STRATUM].labels(language) if STRATUM in form else {}
+    return {str(value): label for value, label in labels.items()}
+
+
+def label_of(cell: Cell, labels: dict[str, str]) -> str:
+    return ", ".join(filter(None, (labels.get(cell.designation, cell.designation), cell.mine)))
+
+
+def require_office(study: Study) -> None:
+    if study.role is not Role.OFFICE:
+        raise MineRiskError("This is a laptop's study. That is done in the office's study.")

@@ -1,0 +1,154 @@
+"""The staff roster that samples are drawn from."""
+
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from core.errors import MineRiskError
+from core.progress import SILENT, Progress
+from core.study.backups import back_up
+from core.study.study import Study, Topic
+from core.survey.exchange.columns import choice_spellings, respondent_column
+from core.survey.forms import current_form
+from core.survey.identity import person_of, tidy_number
+from core.survey.questionnaire import STRATUM
+from core.survey.sampling.plan import require_office
+from core.tables import cells
+from core.tables.columns import Column
+from core.tables.matching import Matching
+from core.tables.reader import read_table
+from core.tables.receipt import Receipt
+from core.tables.table import Table
+
+LARGEST_ROSTER = 500_000
+
+
+class Worker(NamedTuple):
+    person: str
+    number: str
+    name: str
+    designation: str
+    mine: str
+
+
+def roster_columns(study: Study) -> list[Column]:
+    form = current_form(study)
+    if STRATUM not in form:
+        raise MineRiskError(f"The questionnaire has no question named {STRATUM} to stratify by.")
+    number = respondent_column(lambda cell: tidy_number(cells.identifier(cell)))
+    numbers = ("PIS no", "EIS no", "NEIS no", "token no", "personnel no", "staff no", "id")
+    names = ("employee name", "worker name", "full name", "name of employee", "emp name", "नाम")
+    posts = ("post", "job title", "cadre", "category", "पद")
+    mines = ("mine name", "name of mine", "colliery", "unit", "खदान")
+    return [
+        Column(
+            number.name,
+            number.label,
+            (*number.aliases, *numbers),
+            number.parse,
+            required=True,
+            names_row=True,
+        ),
+        Column("name", "Name", names, _single_spaced),
+        Column(
+            STRATUM,
+            "Designation",
+            posts,
+            cells.choice(choice_spellings(form[STRATUM])),
+            required=True,
+        ),
+        Column("mine", "Mine", mines, _single_spaced),
+    ]
+
+
+def import_roster(
+    study: Study,
+    path: Path,
+    *,
+    replace: bool = False,
+    matching: Matching | None = None,
+    progress: Progress = SILENT,
+) -> Receipt:
+    """Add a file's workers and update those already there. `replace` drops all others."""
+    table = read_roster(study, path, matching, progress)
+    back_up(study, "before a roster import")
+    return store_roster(study, table, replace=replace)
+
+
+def read_roster(study: Study, path: Path, matching: Matching | None, progress: Progress) -> Table:
+    require_office(study)
+    table = read_table(path, roster_columns(study), matching=matching, progress=progress)
+    if len(table) > LARGEST_ROSTER:
+        raise MineRiskError(f"A roster may list up to {LARGEST_ROSTER:,} workers. Split the study.")
+    return table
+
+
+def store_roster(study: Study, table: Table, *, replace: bool) -> Receipt:
+    with study.transaction(Topic.FIELDWORK) as connection:
+        before = {worker.person: worker for worker in load_roster(study)}
+        workers = _listed_workers(study, table, {} if replace else before)
+        notes = list(table.notes)
+        # A file of which no row can be used must not empty the roster.
+        if replace and workers:
+            connection.execute("DELETE FROM roster")
+            if gone := len(before.keys() - {worker.person for worker in workers}):
+                notes.append(f"Workers taken off the roster, as the file lacks them: {gone:,}.")
+        add_workers(study, workers)
+        added = sum(worker.person not in before for worker in workers)
+        updated = sum(worker != before.get(worker.person, worker) for worker in workers)
+        skipped = len(table) - len(table.rejected) - added - updated
+        study.log("Imported a roster", f"Added {added}, updated {updated}")
+    return Receipt(added, skipped, table.rejected, updated, notes)
+
+
+def add_workers(study: Study, workers: Iterable[Worker]) -> None:
+    with study.transaction(Topic.FIELDWORK) as connection:
+        connection.executemany("INSERT OR REPLACE INTO roster VALUES (?, ?, ?, ?, ?)", workers)
+
+
+def load_roster(study: Study) -> list[Worker]:
+    return list(map(Worker._make, study.rows("SELECT * FROM roster")))
+
+
+def _listed_workers(study: Study, table: Table, known: dict[str, Worker]) -> list[Worker]:
+    """Each worker once. What the file leaves blank stays as `known` has it."""
+    spelling = _mine_spellings(table.values["mine"]) | _mine_spellings(
+        worker.mine for worker in known.values()
+    )
+    first: dict[str, tuple[int, Worker]] = {}
+    for row in table.rows():
+        number, name, designation, mine = row.values.values()
+        if not number:
+            table.reject(row, "the employee number is missing", "respondent_id")
+        elif designation is None:
+            table.reject(row, "the designation is missing", STRATUM)
+        else:
+            person = person_of(study, number)
+            worker = Worker(
+                person, number, name or "", str(designation), spelling.get(_key(mine), "")
+            )
+            if old := known.get(person):
+                worker = worker._replace(name=worker.name or old.name, mine=worker.mine or old.mine)
+            at, earlier = first.setdefault(person, (row.number, worker))
+            if _details(earlier) != _details(worker):
+                table.reject(row, f"row {at} has this number with other details", "respondent_id")
+    return [worker for _, worker in first.values()]
+
+
+def _mine_spellings(mines: Iterable[str | None]) -> dict[str, str]:
+    """The commonest spelling of each mine, so that NORTH and North make one stratum."""
+    counts = Counter(filter(None, mines))
+    return {_key(mine): mine for mine in sorted(counts, key=lambda mine: (counts[mine], mine))}
+
+
+def _key(mine: str | None) -> str:
+    return (mine or "").casefold()
+
+
+def _details(worker: Worker) -> tuple[str, ...]:
+    return worker.name.casefold(), worker.designation, worker.mine
+
+
+def _single_spaced(cell: str) -> str:
+    return " ".join(cell.split())

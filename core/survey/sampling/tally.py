@@ -1,0 +1,139 @@
+"""Progress against target, and response rates, by stratum and by laptop."""
+
+import math
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+import pandas as pd
+
+from core.study.erasure import withdrawn_people
+from core.study.study import Study
+from core.survey.forms import current_round
+from core.survey.responses import load_responses
+from core.survey.sampling.calls import Call, State, all_calls, interviewed_people, standing_visits
+from core.survey.sampling.plan import Cell, Plan, designations, in_order, label_of
+from core.survey.sampling.strata import cells_of, plan_or_roster
+
+ELSEWHERE = "Stratum not known"
+NOT_ASSIGNED = "Not assigned"
+
+_OTHER = Cell("")
+_LOSSES = ("refused", "absent", "withdrawn")
+
+
+@dataclass(frozen=True)
+class Tally:
+    plan: Plan
+    """Without targets if the round has no sample or quotas."""
+    calls: list[Call]
+    strata: pd.DataFrame
+    """`stratum`, `designation`, `mine`, `population`, `target`, `interviewed`, `refused`,
+    `absent`, `withdrawn`, `response_rate`, `remaining` and `short` (reserves lacking)."""
+    laptops: pd.DataFrame
+    """`laptop`, `target`, `interviewed`, `refused` and `absent`."""
+    interviewed: int
+    refused: int
+    absent: int
+    withdrawn: int
+    response_rate: float | None
+    """Interviews among those approached. None if nothing says how many were."""
+
+    @property
+    def target(self) -> int:
+        return self.plan.target
+
+    @property
+    def remaining(self) -> int:
+        """Interviews beyond one stratum's target do not make up for another's."""
+        return int(self.strata["remaining"].sum())
+
+    @property
+    def method(self) -> str:
+        return self.plan.method if self.target else "No sample was drawn and no quotas were set."
+
+
+def tally(study: Study, round_name: str | None = None) -> Tally:
+    round_name = round_name or current_round(study)
+    counted = load_responses(study).counted
+    rows = counted[counted["round"].str.casefold() == round_name.casefold()]
+    plan, calls = plan_or_roster(study, round_name), all_calls(study, round_name)
+    labels = designations(study)
+    targets = {stratum.cell: stratum.target for stratum in plan.strata}
+    targets = targets or dict.fromkeys(map(Cell, labels), 0)
+    by_cell: defaultdict[Cell, Counter[str]] = defaultdict(Counter)
+    by_laptop: defaultdict[str, Counter[str]] = defaultdict(Counter)
+
+    for stratum in plan.strata:
+        for laptop, share in stratum.shares.items():
+            by_laptop[laptop or NOT_ASSIGNED]["target"] += share
+    for cell, station in zip(cells_of(study, plan, rows), rows["station"], strict=True):
+        cell = cell if cell in targets or cell.designation else _OTHER
+        by_cell[cell]["interviewed"] += 1
+        by_laptop[station or study.station]["interviewed"] += 1
+    for call in calls:
+        counts = by_cell[plan.cell(call.designation, call.mine)]
+        if call.called and call.state is State.INTERVIEWED:
+            counts["responded"] += 1
+        elif call.called or call.state in (State.REFUSED, State.ABSENT):
+            counts[str(call.state)] += 1
+    drawn = {call.draw.person for call in calls}
+    done = interviewed_people(study, round_name) | withdrawn_people(study)
+    for visit in standing_visits(study, round_name):
+        if visit.person not in done:
+            by_laptop[visit.station][str(visit.outcome)] += 1
+            if visit.person not in drawn:
+                by_cell[_OTHER][str(visit.outcome)] += 1
+
+    total = sum(by_cell.values(), Counter())
+    populations = {stratum.cell: stratum.population for stratum in plan.strata}
+    strata = [
+        {
+            "stratum": label_of(cell, labels) or ELSEWHERE,
+            **cell._asdict(),
+            "population": populations.get(cell) or math.nan,
+            **_stratum_counts(by_cell[cell], targets.get(cell, 0), plan.drawn),
+        }
+        for cell in in_order(study, targets.keys() | by_cell.keys() or {_OTHER})
+    ]
+    columns = ["target", "interviewed", "refused", "absent"]
+    laptops = [
+        [laptop, *(by_laptop[laptop][column] for column in columns)]
+        for laptop in sorted(by_laptop)
+        if by_laptop[laptop].total()
+    ]
+    return Tally(
+        plan,
+        calls,
+        pd.DataFrame(strata),
+        pd.DataFrame(laptops, columns=["laptop", *columns]),
+        len(rows),
+        total["refused"],
+        total["absent"],
+        total["withdrawn"],
+        _overall_rate(by_cell, total, plan),
+    )
+
+
+def _stratum_counts(counts: Counter[str], target: int, drawn: bool) -> dict[str, float]:
+    rate = _rate(counts["responded"], counts) if drawn and target else None
+    return {
+        "target": target,
+        "interviewed": counts["interviewed"],
+        **{loss: counts[loss] for loss in _LOSSES},
+        "response_rate": math.nan if rate is None else rate,
+        "remaining": max(0, target - counts["interviewed"]),
+        "short": max(0, target - counts["responded"] - counts["due"]) if drawn else 0,
+    }
+
+
+def _overall_rate(
+    by_cell: dict[Cell, Counter[str]], total: Counter[str], plan: Plan
+) -> float | None:
+    if plan.drawn:  # Those who were not drawn count on neither side.
+        return _rate(total["responded"], total - by_cell.get(_OTHER, Counter()))
+    return _rate(total["interviewed"], total) if total["refused"] or total["absent"] else None
+
+
+def _rate(responded: int, counts: Counter[str]) -> float | None:
+    approached = responded + sum(counts[loss] for loss in _LOSSES)
+    return responded / approached if approached else None
