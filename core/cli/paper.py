@@ -1,3 +1,24 @@
+"""`survey form`: the blank questionnaire, to print."""
+
+from pathlib import Path
+
 import click
 
-COMMANDS: list[click.Command] = []
+from core.cli.common import FILE, emit, opened, study_argument
+
+
+@click.command("form")
+@study_argument
+@click.argument("out", type=FILE)
+@click.option("--language", default="en", show_default=True, help="en, or hi for Hindi.")
+def form(study_path: Path, out: Path, language: str) -> None:
+    """Write the blank paper form to OUT, an A4 PDF."""
+    from core.reporting.paper_form import write_paper_form
+    from core.survey.forms import current_form
+
+    with opened(study_path) as study:
+        write_paper_form(current_form(study), out, language.lower(), study.name)
+    emit({"file": out}, f"Wrote {out}.")
+
+
+COMMANDS: list[click.Command] = [form]

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication, QListWidget, QWidget
+from PySide6.QtWidgets import QListWidget, QWidget
 
 from core.study.backups import Backup, back_up, backups_of
 from core.study.restore import restore
@@ -25,17 +25,16 @@ _LOOK_MS = 2000
 class AutomaticBackups(QTimer):
     """A backup holds the study while it copies, so it waits for a moment between interviews."""
 
-    def __init__(self, owner: QWidget, study: Study, in_use: Callable[[], bool]) -> None:
+    def __init__(self, owner: QWidget, study: Study, quiet: Callable[[], bool]) -> None:
         super().__init__(owner, interval=_LOOK_MS)
-        self._owner, self._study, self._in_use = owner, study, in_use
+        self._owner, self._study, self._quiet = owner, study, quiet
         self.due = time.monotonic() + EVERY_SECONDS
         self._failing = False
         self.timeout.connect(self.back_up_if_due)
         self.start()
 
     def back_up_if_due(self) -> None:
-        quiet = tasks.idle() and not self._in_use() and not QApplication.activeModalWidget()
-        if quiet and time.monotonic() >= self.due:
+        if time.monotonic() >= self.due and self._quiet():
             self.due = time.monotonic() + EVERY_SECONDS
             tasks.run(self, lambda _: back_up(self._study), self._made, failed=self._failed)
 

@@ -1,12 +1,12 @@
-"""An open study: the sidebar, and its screens, each built when it is first asked for."""
+"""An open study: the sidebar, and its screens, each built when asked for or when idle."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent, QShortcut
-from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget, QWidget
 
 from core.study.study import Role, Study
 from gui.frame.backups import AutomaticBackups, BackupsDialog
@@ -16,6 +16,7 @@ from gui.frame.screens import SCREENS, MakeScreen
 from gui.frame.settings import add_appearance_menu, other_language, switch_language
 from gui.frame.sidebar import RailButton, Sidebar
 from gui.frame.study_log import show_log
+from gui.kit import tasks
 from gui.kit.files import open_outside
 from gui.kit.language import tr
 from gui.kit.layout import column, row
@@ -36,7 +37,11 @@ class Workspace(QWidget):
         self.screens: dict[str, Screen] = {}
         self.current = ""
         self._opening = Latest(self)
-        self.backups = AutomaticBackups(self, study, self._in_use) if study and lasting else None
+        self.backups = AutomaticBackups(self, study, self._quiet) if study and lasting else None
+        self._unprepared = self._names()
+        self._preparing = QTimer(self, interval=700)
+        self._preparing.timeout.connect(self._prepare_a_screen)
+        self._preparing.start()
 
         self._buttons = {name: self._button(name, n) for n, name in enumerate(self._names(), 1)}
         self.sidebar = Sidebar(
@@ -93,6 +98,7 @@ class Workspace(QWidget):
     def stop(self) -> None:
         """Start nothing more: the study is about to close."""
         self.hide()
+        self._preparing.stop()
         if self.backups:
             self.backups.stop()
 
@@ -100,10 +106,28 @@ class Workspace(QWidget):
         self.sidebar.set_compact(self.width() < _WIDE_ENOUGH)
 
     def _build(self, name: str, then: Callable[[Any], object] | None, make: MakeScreen) -> None:
-        screen = self.screens[name] = make(self.study)
-        screen.navigate.connect(self.go)
-        self._pages.addWidget(screen)
+        self._screen(name, make)
         self._show(name, then)
+
+    def _screen(self, name: str, make: MakeScreen) -> Screen:
+        if name not in self.screens:
+            screen = self.screens[name] = make(self.study)
+            screen.navigate.connect(self.go)
+            self._pages.addWidget(screen)
+        return self.screens[name]
+
+    def _prepare_a_screen(self) -> None:
+        """Read a large study before its screens are asked for, so that they open at once."""
+        if not self._unprepared:
+            self._preparing.stop()
+        elif self._quiet():
+            name = self._unprepared.pop(0)
+            tasks.run(
+                self,
+                SCREENS[name].load,
+                lambda make: self._quiet() and self._screen(name, make).catch_up(),
+                failed=lambda _: None,  # It is reported if and when that screen is opened.
+            )
 
     def _show(self, name: str, then: Callable[[Any], object] | None) -> None:
         screen = self.screens[name]
@@ -124,8 +148,10 @@ class Workspace(QWidget):
         QShortcut(keys, self).activated.connect(go)
         return button
 
-    def _in_use(self) -> bool:
-        return any(screen.entering for screen in self.screens.values())
+    def _quiet(self) -> bool:
+        """Whether a chore can hold the study now without keeping anyone waiting."""
+        entering = any(screen.entering for screen in self.screens.values())
+        return tasks.idle() and not entering and QApplication.activeModalWidget() is None
 
     def _study_menu(self, leave: Callable[[], object]) -> QMenu:
         study = self.study

@@ -73,7 +73,12 @@ class Screen(QWidget):
     def refresh(self) -> None:
         """Load again: now if the screen is in view, else when it next is."""
         self._stale = True
-        if self.isVisible() and not self._loading:
+        if self.isVisible():
+            self.catch_up()
+
+    def catch_up(self) -> None:
+        """Load if that is due, in view or not."""
+        if self._stale and not self._loading:
             self._stale, self._loading = False, True
             run(self, self.load, self._loaded, ended=self._load_ended)
 
@@ -82,8 +87,7 @@ class Screen(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        if self._stale:
-            self.refresh()
+        self.catch_up()
 
     def _study_changed(self, changed: frozenset[Topic]) -> None:
         if changed & self.topics:

@@ -1,0 +1,1 @@
+"""Taking an interview, and typing one in from paper."""

@@ -1,0 +1,89 @@
+"""Before any question: the notice, the respondent's choice, and their employee number."""
+
+from PySide6.QtCore import Signal
+
+from core.survey.interviews import Consent
+from core.survey.questionnaire import Questionnaire
+from gui.interview.options import Options
+from gui.interview.page import Entry, Page
+from gui.interview.wording import said
+from gui.kit.language import say, tr
+from gui.kit.layout import STRETCH, column, page, row, scrolling
+from gui.kit.widgets import Banner, Button, Card, Label
+
+CONSENT_KEYS = {"1": Consent.GROUP, "2": Consent.INDIVIDUAL}
+_REFUSAL_KEY = "3"
+
+
+def consent_labels() -> dict[str, str]:
+    return {"1": tr("Group statistics only"), "2": tr("Also individual advice")}
+
+
+class ConsentPage(Page):
+    agreed = Signal(object)
+    refused = Signal()
+
+    def __init__(self, form: Questionnaire) -> None:
+        super().__init__()
+        self._form = form
+        self._notice = Label(role="spoken")
+        self.read_aloud = [self._notice]
+        self._options = Options(self.press)
+        card = Card()
+        card.body.addWidget(scrolling(page(self._notice, STRETCH)))
+        self.setLayout(column(Label(tr("Read this aloud"), "eyebrow"), card, self._options))
+        self.redraw()
+
+    def redraw(self) -> None:
+        self._notice.setText(said(self._form.consent))
+        self.setAccessibleName(self._notice.text())
+        self._options.offer(consent_labels() | {_REFUSAL_KEY: tr("Does not agree")})
+
+    def press(self, key: str) -> None:
+        if key == _REFUSAL_KEY:
+            self.refused.emit()
+        elif key in CONSENT_KEYS:
+            self.agreed.emit(CONSENT_KEYS[key])
+
+    def back(self) -> None:
+        self.left.emit()
+
+
+class NumberPage(Page):
+    given = Signal(str)
+    went_back = Signal()
+
+    def __init__(self, consent: Consent) -> None:
+        super().__init__()
+        self.problem = Banner(tone="warning")
+        self.line = Entry()
+        self.line.setFixedWidth(300)
+        say(self.line.setAccessibleName, tr("Employee number"))
+        purpose = (
+            tr("It is kept with the answers, so that the officer can give advice.")
+            if consent is Consent.INDIVIDUAL
+            else tr(
+                "It is not kept with the answers. It only catches a second interview, and lets "
+                "the worker withdraw. It may be left empty."
+            )
+        )
+        self.setLayout(
+            column(
+                STRETCH,
+                Label(tr("What is your employee number?"), "question"),
+                Label(purpose, "muted"),
+                row(self.line, Button(tr("Next (Enter)"), self.enter, "primary"), STRETCH),
+                self.problem,
+                STRETCH,
+                row(Button(tr("Back (Backspace)"), self.back, icon="back"), STRETCH),
+            )
+        )
+
+    def take_focus(self) -> None:
+        self.line.setFocus()
+
+    def enter(self) -> None:
+        self.given.emit(self.line.text())
+
+    def back(self) -> None:
+        self.went_back.emit()

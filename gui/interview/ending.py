@@ -1,0 +1,131 @@
+"""After the last question: the withdrawal code, and the respondent's result if there is one."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from core.progress import Progress
+from core.study.study import Study
+from core.survey.interviews import Consent, Interview, Source
+from gui.interview.page import Page
+from gui.interview.wording import said
+from gui.kit import theme
+from gui.kit.language import Phrase, tr
+from gui.kit.layout import STRETCH, column, page, row, scrolling
+from gui.kit.tasks import run
+from gui.kit.widgets import Banner, Button, Card, Label
+
+if TYPE_CHECKING:
+    from core.risk.person import PersonResult
+
+_PUSHES_SHOWN = 3
+
+
+def class_names() -> list[Phrase]:
+    return [tr("Very low"), tr("Low"), tr("Moderate"), tr("High"), tr("Very high")]
+
+
+class EndingPage(Page):
+    def __init__(self, study: Study, interview: Interview, code: str) -> None:
+        super().__init__()
+        self._result: PersonResult | None = None
+        saved = tr("The interview is saved.")
+        if interview.practice:
+            saved = tr("Practice is over. It counts in no result.")
+        self._code_card = Card(
+            tr("Withdrawal code"),
+            tr("Write this down for the worker. With it they can have their answers erased."),
+        )
+        self._code_card.body.addWidget(Label(code, "display", selectable=True))
+        for label in self._code_card.findChildren(Label):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._result_card = Card(
+            tr("Risk tolerance"),
+            tr("An estimate from these answers, not a judgement of the person."),
+        )
+        self._verdict, self._pushes = Label(role="strong"), Label(role="muted")
+        self._chances = _Chances()
+        self._result_card.body.addLayout(
+            column(self._verdict, self._chances, self._pushes, spacing=4)
+        )
+        self._result_card.hide()
+        # Behind a button, as the next worker in the queue may be looking on.
+        self._reveal = Button(tr("Show the result"), self._show_result, icon="risk")
+        content = page(
+            STRETCH, Banner(saved, "good"), self._code_card, self._result_card, STRETCH, spacing=8
+        )
+        content.setMaximumWidth(720)
+        centred = scrolling(content)
+        centred.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        done = Button(tr("Done (Enter)"), self.enter, "primary")
+        self.setLayout(column(centred, row(self._reveal, STRETCH, done), spacing=6))
+        self._reveal.hide()
+
+        def score(_: Progress) -> PersonResult | None:
+            from core.risk.person import result_at_interview
+
+            return result_at_interview(study, interview)
+
+        if interview.consent is Consent.INDIVIDUAL and interview.source is Source.SPOKEN:
+            run(self, score, self._scored)
+
+    def enter(self) -> None:
+        self.left.emit()
+
+    def redraw(self) -> None:
+        if (result := self._result) is None:
+            return
+        names = class_names()
+        self._verdict.setText(
+            tr(
+                "Most likely: {best}. Likely range: {low} to {high}.",
+                best=names[result.predicted - 1],
+                low=names[result.low - 1],
+                high=names[result.high - 1],
+            )
+        )
+        self._chances.show_shares(list(result.probabilities))
+        raised = [said(push.factor.title) for push in result.pushes if push.classes > 0]
+        factors = ", ".join(raised[:_PUSHES_SHOWN])
+        self._pushes.setText(tr("Raised most by: {factors}", factors=factors) if raised else "")
+
+    def _scored(self, result: PersonResult | None) -> None:
+        self._result = result
+        self._reveal.setVisible(result is not None)
+
+    def _show_result(self) -> None:
+        showing = self._result_card.isHidden()
+        self.redraw()
+        self._result_card.setVisible(showing)
+        self._reveal.setText(tr("Hide the result") if showing else tr("Show the result"))
+
+
+class _Chances(QWidget):
+    """Five bars. Painted here, so that they are in the interviewer's language and up at once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shares: list[float] = []
+        self.setFixedHeight(96)
+
+    def show_shares(self, shares: list[float]) -> None:
+        self._shares = shares
+        pairs = zip(class_names(), shares, strict=True)
+        self.setAccessibleName(", ".join(f"{name} {share:.0%}" for name, share in pairs))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        palette, text_height = theme.current(), 20
+        width, floor = self.width() / 5, self.height() - text_height
+        with QPainter(self) as painter:
+            for place, (name, share) in enumerate(zip(class_names(), self._shares, strict=False)):
+                height = max(2, (floor - text_height) * share / max(self._shares))
+                bar = QRectF(place * width + 8, floor - height, width - 16, height)
+                painter.fillRect(bar, QColor(palette.classes[place]))
+                for top, text in ((bar.top() - text_height, f"{share:.0%}"), (floor, name)):
+                    box = QRectF(place * width, top, width, text_height)
+                    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)

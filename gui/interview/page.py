@@ -1,0 +1,77 @@
+"""One step of an interview: it takes the keyboard, and redraws when the language changes."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from core.survey.identity import western_digits
+from core.survey.keying import DECLINE_KEY
+from gui.kit.language import language
+from gui.kit.widgets import Label, is_enter, restyle
+
+_ROOMY_HEIGHT = 500
+
+
+class Page(QWidget):
+    """A page is made for one respondent and deleted with them, so the next sees nothing of it."""
+
+    left = Signal()
+    """Esc was pressed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.read_aloud: list[Label] = []
+        """These are set larger where the screen has room."""
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        language().changed.connect(self.redraw)
+
+    def redraw(self) -> None:
+        """Show the wording that comes from the questionnaire."""
+
+    def take_focus(self) -> None:
+        self.setFocus()
+
+    def press(self, key: str) -> None:
+        """A digit from 0 to 9 in whichever script it was typed, or another sign."""
+
+    def enter(self) -> None:
+        """Enter was pressed."""
+
+    def back(self) -> None:
+        """Backspace was pressed."""
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        for label in self.read_aloud:
+            restyle(label, roomy=self.height() > _ROOMY_HEIGHT)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.isAutoRepeat():  # A finger that rests on a key must not fill in the form.
+            return
+        if is_enter(event):
+            self.enter()
+        elif event.key() == Qt.Key.Key_Backspace:
+            self.back()
+        elif event.key() == Qt.Key.Key_Escape:
+            self.left.emit()
+        elif event.text() and event.text().isprintable():
+            self.press(western_digits(event.text()))
+        else:
+            super().keyPressEvent(event)
+
+
+class Entry(QLineEdit):
+    """A line that passes a key on to its page whenever the key is not for editing."""
+
+    def __init__(self, declinable: bool = False) -> None:
+        super().__init__(maxLength=40)
+        self._declinable = declinable
+        self.setProperty("role", "large")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        untouched = not (self.text() and self.isModified())
+        goes_back = event.key() == Qt.Key.Key_Backspace
+        declines = self._declinable and event.text() == DECLINE_KEY
+        if untouched and (goes_back or declines or event.key() == Qt.Key.Key_End):
+            event.ignore()
+        else:
+            super().keyPressEvent(event)

@@ -1,0 +1,188 @@
+"""One question at a time, answered with one key."""
+
+import time
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication, QProgressBar, QSizePolicy
+
+from core.errors import MineRiskError
+from core.survey.answers import DECLINED, AnswerError
+from core.survey.keying import (
+    decline_key,
+    is_masked,
+    keyed_answer,
+    keyed_choices,
+    keys_of,
+    takes_one_key,
+)
+from core.survey.questionnaire import LABEL, Kind, Question
+from gui.interview.options import Options
+from gui.interview.page import Entry, Page
+from gui.interview.sitting import Sitting
+from gui.interview.wording import answer_text, said
+from gui.kit.errors import show_error
+from gui.kit.language import say, tr
+from gui.kit.layout import STRETCH, column, page, row, scrolling
+from gui.kit.widgets import Banner, Button, Label
+
+
+class QuestionPage(Page):
+    ended = Signal()
+    """It is time for the review."""
+
+    def __init__(self, sitting: Sitting) -> None:
+        super().__init__()
+        self._sitting = sitting
+        self.position = 0
+        self._private = False
+        self._only_this = False
+        self._asked_at = time.monotonic()
+
+        self._place = Label(role="eyebrow", wrap=False)
+        self._previous = Label(role="muted", wrap=False)
+        self._previous.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._previous.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._bar = QProgressBar(textVisible=False, maximum=len(sitting.questions))
+        say(self._bar.setAccessibleName, tr("Questions answered"))
+        self._text, self._hint = Label(role="question"), Label(role="spoken")
+        self.read_aloud = [self._text, self._hint]
+        self._options = Options(self._submit)
+        self._line = Entry(declinable=True)
+        self._line.setFixedWidth(160)
+        self._typing = page(
+            row(self._line, Button(tr("Next (Enter)"), self.enter, "primary"), STRETCH)
+        )
+        self._notice = Banner()
+        self._decline = Button("", lambda: self._submit(decline_key(self.question)))
+        self._decline.setCheckable(True)
+        self._hand_over = Button(tr("Answer in private (F3)"), self._toggle_private, icon="lock")
+        self._hand_over.setCheckable(True)
+
+        top = row(self._place, self._previous)
+        top.setStretch(1, 1)
+        # The wording has a slot of its own, so that the answers stay put from one to the next.
+        wording = page(STRETCH, self._text, self._hint, spacing=4)
+        answers = page(self._options, self._typing, self._notice, STRETCH, spacing=8)
+        middle = column(wording, answers, spacing=14)
+        middle.setStretch(0, 2)
+        middle.setStretch(1, 4)
+        keys = row(
+            Button(tr("Back (Backspace)"), self.back, icon="back"),
+            self._decline,
+            self._hand_over,
+            STRETCH,
+            Button(tr("Review (End)"), self.ended.emit, "quiet"),
+        )
+        self.setLayout(column(top, self._bar, scrolling(page(middle)), keys, spacing=6))
+
+    @property
+    def question(self) -> Question:
+        return self._sitting.questions[self.position]
+
+    def ask(self, position: int, only_this: bool = False) -> None:
+        """With `only_this`, answering leads straight back to the review."""
+        if position >= len(self._sitting.questions):
+            self.ended.emit()
+            return
+        self.position, self._only_this = position, only_this
+        self._private = False
+        self._asked_at = time.monotonic()
+        answer = self._sitting.draft.answer(self.question.name)
+        shown = answer != DECLINED and not is_masked(self._sitting.draft, self.question)
+        self._line.setText(keys_of(self.question, answer) if shown else "")
+        self._line.selectAll()
+        self.redraw()
+        self.take_focus()
+
+    def redraw(self) -> None:
+        draft, question = self._sitting.draft, self.question
+        masked = self._private or is_masked(draft, question)
+        answer = None if masked else draft.answer(question.name)
+        self._draw_place()
+        self._text.setText(said(question.text))
+        prompt = said(draft.form.prompt) if question.kind is Kind.FACTOR else ""
+        self._hint.setText("\n".join(filter(None, (prompt, said(question.hint)))))
+        self._hint.setVisible(bool(self._hint.text()))
+        labels = {key: said(choice.label) for key, choice in keyed_choices(question).items()}
+        self._options.offer(labels, keys_of(question, answer))
+        self._options.setVisible(bool(labels))
+        self._typing.setVisible(not takes_one_key(question))
+        self._decline.setText(tr("Declined ({key})", key=decline_key(question)))
+        self._decline.setChecked(answer == DECLINED)
+        self._hand_over.setVisible(question.name == LABEL)
+        self._hand_over.setChecked(self._private)
+        self._notice.say(self._privacy_notice(), "info")
+        for widget in (self, self._line):
+            widget.setAccessibleName(self._text.text())
+        self.setAccessibleDescription(", ".join(f"{k} {label}" for k, label in labels.items()))
+
+    def take_focus(self) -> None:
+        (self if takes_one_key(self.question) else self._line).setFocus()
+
+    def press(self, key: str) -> None:
+        if takes_one_key(self.question) or key == decline_key(self.question):
+            self._submit(key)
+
+    def enter(self) -> None:
+        answered = self._sitting.draft.answer(self.question.name) is not None
+        if not takes_one_key(self.question) and (self._line.text() or not answered):
+            self._submit(self._line.text())
+        elif answered:
+            self._move_on()
+
+    def back(self) -> None:
+        self.ask(max(0, self.position - 1))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_End:
+            self.ended.emit()
+        elif event.key() == Qt.Key.Key_F3:
+            self._toggle_private()
+        else:
+            super().keyPressEvent(event)
+
+    def _submit(self, typed: str) -> None:
+        seconds = time.monotonic() - self._asked_at
+        try:
+            answer = keyed_answer(self.question, typed)
+            self._sitting.record(self.question, answer, seconds, self._private)
+        except AnswerError as error:
+            self.redraw()
+            self._notice.say(tr(error.template, **error.values), "warning")
+            QApplication.beep()
+        except MineRiskError as error:
+            # A dialog, so that the keys meant for the next questions do not land on this one.
+            self.redraw()
+            show_error(self, error)
+        else:
+            self._move_on()
+
+    def _move_on(self) -> None:
+        if self._only_this:
+            self.ended.emit()
+        else:
+            self.ask(self.position + 1)
+
+    def _toggle_private(self) -> None:
+        self._private = self.question.name == LABEL and not self._private
+        self.redraw()
+
+    def _privacy_notice(self) -> str:
+        if self._private:
+            return tr("Turn the laptop to the worker. The number they press will not be shown.")
+        if is_masked(self._sitting.draft, self.question):
+            return tr("This was answered in private. Enter keeps the answer; a number replaces it.")
+        return ""
+
+    def _draw_place(self) -> None:
+        draft, questions = self._sitting.draft, self._sitting.questions
+        place = tr("Question {number} of {count}", number=self.position + 1, count=len(questions))
+        group = said(draft.form.groups.get(self.question.group, {}))
+        self._place.setText(f"{place}  ·  {group}" if group else place)
+        self._bar.setValue(len(draft.interview.answers))
+        if self.position:  # A slip of the finger shows here, one Backspace away.
+            before = questions[self.position - 1]
+            self._previous.setText(f"{said(before.title)}: {answer_text(draft, before)}")
+        else:
+            self._previous.clear()
