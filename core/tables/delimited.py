@@ -15,7 +15,8 @@ from charset_normalizer import from_bytes
 from core.tables import limits
 from core.tables.errors import TableError, TooLarge
 
-SEPARATORS = ",;\t|"
+# Tab is first as it wins ties: in a file of one column, commas belong to the text.
+SEPARATORS = "\t,;|"
 # Latin-1 is for MSHA, whose narratives hold the few bytes that Windows-1252 lacks.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _FORMULA_START = re.compile(r"'*[=+\-@\t\r]")

@@ -44,6 +44,19 @@ def filled_rows(source: Source, part: str, after: int = 0) -> Iterator[tuple[int
             yield number, cells
 
 
+def aligned_rows(source: Source, place: Place) -> Iterator[tuple[int, list[str]]]:
+    """The rows below the header, with the blank ones that lie among them."""
+    width = len(place.headers)
+    blank: list[int] = []
+    for number, cells in islice(enumerate(source.rows(place.part), 1), place.header_row, None):
+        if any(map(str.strip, cells)):
+            yield from ((earlier, [""] * width) for earlier in blank)
+            blank.clear()
+            yield number, cells
+        elif cells or width == 1:  # A line without even separators is only spacing.
+            blank.append(number)
+
+
 def locate(
     path: Path, source: Source, columns: Sequence[Column], matching: Matching
 ) -> list[Place]:
@@ -120,7 +133,7 @@ def _best_header(
 
 
 def _merit(place: Place) -> tuple[int, int]:
-    """Most fields matched; with none, the row that looks most like a header."""
+    """Most fields matched, then most columns. With no match, the row most like a header."""
     if place.fields:
-        return len(set(place.fields.values())), 0
+        return len(set(place.fields.values())), len(place.headers)
     return 0, sum(1 for header in place.headers if header and not fold(header[:20]).isdigit())

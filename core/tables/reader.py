@@ -15,7 +15,7 @@ from core.tables.columns import Column
 from core.tables.dates import Dates
 from core.tables.delimited import DelimitedText, unguarded
 from core.tables.errors import TableError
-from core.tables.locating import Place, check_place, filled_rows, locate, rival_sheets
+from core.tables.locating import Place, aligned_rows, check_place, filled_rows, locate, rival_sheets
 from core.tables.matching import Matching, distinct_headers
 from core.tables.receipt import CAUSE_HEADER, ROW_HEADER, counted, listed
 from core.tables.sources import Source, open_source
@@ -34,8 +34,13 @@ def read_table(
     columns: Sequence[Column],
     matching: Matching | None = None,
     progress: Progress = SILENT,
+    *,
+    aligned: bool = False,
 ) -> Table:
-    """Read the wanted columns of a file. Bad rows are rejected; a bad file raises `TableError`."""
+    """Read the wanted columns of a file. Bad rows are rejected; a bad file raises `TableError`.
+
+    `aligned` keeps blank rows among the data, so that results pasted beside it line up.
+    """
     matching = matching or Matching()
     progress.report(0, f"Opening {path.name}")
     source = open_source(path, progress)
@@ -48,7 +53,11 @@ def read_table(
             f"{path.name} has data on several sheets: {', '.join([place.part, *rivals])}. "
             "Import them one at a time, choosing the sheet (on the command line, --sheet)."
         )
-    rows = filled_rows(source, place.part, after=place.header_row)
+    rows = (
+        aligned_rows(source, place)
+        if aligned
+        else filled_rows(source, place.part, place.header_row)
+    )
     table = parse_rows(source, place, rows, columns, matching.day_first, progress.part(0.1, 1))
     if not table:
         raise TableError(f"{path.name} has a header but no rows below it.")

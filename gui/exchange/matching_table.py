@@ -109,6 +109,7 @@ class _FieldPicker(QStyledItemDelegate):
         return box
 
     def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, _: Index) -> None:
+        editor.setFixedWidth(option.rect.width())
         editor.setGeometry(option.rect)
 
     def setEditorData(self, _editor: QWidget, _index: Index) -> None:

@@ -53,7 +53,9 @@ def read_answers(
     progress: Progress = SILENT,
 ) -> list[AnswerRow]:
     """One entry for each row of the file, in its order, bad rows included."""
-    form, table = read_as_asked(study, path, answer_columns, version, matching, progress)
+    form, table = read_as_asked(
+        study, path, answer_columns, version, matching, progress, aligned=True
+    )
     factors = replace(form, questions=form.factors)
     return [
         AnswerRow(

@@ -98,7 +98,7 @@ def survey_columns(form: Questionnaire) -> list[Column]:
     return [
         *(question_column(form, question) for question in form.questions),
         respondent_column(lambda cell: tidy_number(cells.identifier(cell))),
-        _detail("round", ["survey round", "wave"]),
+        _detail("round", ["survey round", "wave"], lambda cell: cell.removesuffix(".0")),
         _detail("consent", [], _consent_parser()),
         _detail("interviewer", ["interviewer name", "enumerator"]),
         _detail("mine", ["mine name", "colliery"]),

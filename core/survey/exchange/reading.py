@@ -30,15 +30,18 @@ def read_as_asked(
     version: int | None,
     matching: Matching | None,
     progress: Progress,
+    *,
+    aligned: bool = False,
 ) -> tuple[Questionnaire, Table]:
     """Our own exports name their version. For other files it is `version` or the current one."""
     form = _form(study, version)
-    table = read_table(path, columns(form), matching, progress)
+    table = read_table(path, columns(form), matching, progress, aligned=aligned)
     marks = set(table.values["questionnaire_id"]) - {None}
     if len(marks) == 1 and (marked := all_forms(study).get(marks.pop())):
         if marked.id == form.id:
             return form, table
-        return marked, read_table(path, columns(marked), matching, progress.part(1, 1))
+        again = progress.part(1, 1)
+        return marked, read_table(path, columns(marked), matching, again, aligned=aligned)
     if version is None and (unclear := sorted(replaced_names(study) & table.present)):
         raise MineRiskError(
             f"What {listed(unclear)} asks depends on the version of the questionnaire. Say which "

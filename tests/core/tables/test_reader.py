@@ -163,6 +163,16 @@ def test_utf_8_is_never_taken_for_another_encoding(read, name):
     assert read(f"score,remark\n1,{name}\n").values["remark"] == [name]
 
 
+def test_one_column_of_text_keeps_its_commas_and_if_aligned_its_gaps(tmp_path):
+    path, columns = tmp_path / "one.csv", [Column("narrative")]
+    path.write_text('narrative\nslipped, fell\n\n"cut, bled"\n\n')
+    assert read_table(path, columns).values["narrative"] == ["slipped, fell", "cut, bled"]
+    aligned = read_table(path, columns, aligned=True)
+    assert aligned.values["narrative"] == ["slipped, fell", None, "cut, bled"]
+    path.write_text("narrative;;\nslipped, fell;;\n")
+    assert read_table(path, columns).values["narrative"] == ["slipped, fell"]
+
+
 def test_gzip(read):
     assert values(read(gzip.compress(as_text([HEADER, *ROWS]).encode()))) == EXPECTED
 
