@@ -95,7 +95,8 @@ class CrossValidation:
     """Forests for subsets of factors, each row judged by the trees of the other folds.
 
     `seeds` has a row for each fold and a column for each tree. They fix every bootstrap sample, so
-    a subset's result is the same whenever, and on whichever thread, it is asked for.
+    a subset's result is the same whenever, and on whichever thread, it is asked for. Rows of
+    fold -1 are only ever learned from, and get no votes.
     """
 
     def __init__(

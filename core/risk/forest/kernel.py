@@ -34,6 +34,7 @@ MIDDLE_CUT = np.array([cuts[len(cuts) // 2] for cuts in _TIED], np.uint8)
 # The kernel allocates nothing, so it can do without reference counts, which would dominate it.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 step = njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+i64: Any = np.int64
 u64: Any = np.uint64  # as an index, it spares numba's test for a negative one
 
 Tally = tuple[int, int, int]
@@ -99,7 +100,7 @@ def pack_bootstrap(bench: Bench, rows: Rows, seed: int, words: int) -> int:
 def draw_candidates(factors: np.ndarray, first: int, count: int, kept: int, bits: int) -> Any:
     """Shuffle `count` untried factors to the places from `first` on; return four from there."""
     for place in range(first, first + count):
-        fraction = np.int64(bits & u64(0xFFFF))
+        fraction = i64(bits & u64(0xFFFF))
         here, there = u64(place), u64(place + (fraction * (kept - place) >> 16))
         factors[here], factors[there] = factors[there], factors[here]
         bits >>= u64(16)
@@ -149,7 +150,7 @@ def choose_split(bench: Bench, number: int, kept: int, draws: int, leaf: int, se
         winner = lowest_bit(tied) % WIDTH // CUTS
         cut = MIDDLE_CUT[tied >> winner * CUTS & (1 << CUTS) - 1]
         if top > best:
-            best, split = top, np.int64(bench.factors[u64(tried + winner)]) * CUTS + cut
+            best, split = top, i64(bench.factors[u64(tried + winner)]) * CUTS + cut
         tried += count
     return split
 
@@ -186,7 +187,7 @@ def divide(bench: Bench, node: Any, free: int, tally: Tally) -> tuple[int, Tally
     """Write a node's children from entry `free` on; return the next free entry and the tally."""
     place, end, split = u64(node.start), node.end, node.split
     left = left_start = free
-    right = right_start = free + np.int64(end - place)
+    right = right_start = free + i64(end - place)
     while bench.entries[place].kind != ASKED:
         left, right = deal(bench, bench.entries[place], split, left, right)
         place += u64(1)

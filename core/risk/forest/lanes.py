@@ -87,7 +87,7 @@ def count_left(_typing: Any, masks: Any, word: Any, factors: Any, bits: Any) -> 
             builder.load(builder.gep(cuts, [factor]), align=8)
             for factor in cgutils.unpack_tuple(builder, args[2])
         ]
-        halves = [_shuffle(builder, *pair, range(WIDTH // 2)) for pair in (parts[:2], parts[2:])]
+        halves = [_shuffle(builder, parts[i], parts[i + 1], range(WIDTH // 2)) for i in (0, 2)]
         left = builder.and_(
             _shuffle(builder, halves[0], halves[1], range(WIDTH)), _repeat(builder, args[3])
         )

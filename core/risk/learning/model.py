@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -20,6 +20,19 @@ _TRIALS = 10_000
 """How many changed answers `explain` scores at once."""
 
 
+class Blend(NamedTuple):
+    """How a forest's class shares and a regression's probabilities become one answer."""
+
+    forest_weight: float
+    sharpness: float
+    """The power to which the shares are raised: where the signal is clear, votes understate it."""
+
+    def mix(self, forest: np.ndarray, regression: np.ndarray) -> np.ndarray:
+        forest = forest**self.sharpness
+        forest /= forest.sum(axis=1, keepdims=True)
+        return self.forest_weight * forest + (1 - self.forest_weight) * regression
+
+
 @dataclass(frozen=True)
 class RiskModel:
     """A weighted mean of a forest's and a regression's class probabilities."""
@@ -29,7 +42,7 @@ class RiskModel:
     selected: np.ndarray
     forest: Forest
     points: Points
-    forest_weight: float
+    blend: Blend
     range_mass: float
     """How much of the probability a likely range must hold."""
 
@@ -59,7 +72,8 @@ class RiskModel:
             "leaf_counts": _narrow(self.forest.counts),
             "points": self.points.table,
             "offsets": self.points.offsets,
-            "blend": np.array([self.forest_weight, self.range_mass]),
+            "blend": np.array(self.blend),
+            "range_mass": np.array([self.range_mass]),
         }
         return arrays, {"format": FORMAT, "factors": len(self.typical)}
 
@@ -83,11 +97,13 @@ class RiskModel:
             take("selected", "b", factors),
             Forest(take("tree_sizes", "iu"), take("splits", "i"), take("leaf_counts", "iu")),
             Points(take("points", "f", factors, LEVELS, CLASSES), take("offsets", "f", CLASSES)),
-            *take("blend", "f", 2).tolist(),
+            Blend(*take("blend", "f", 2).tolist()),
+            take("range_mass", "f", 1).item(),
         )
         _require(np.isin(model.typical, range(1, LEVELS + 1)).all())
         _require(model.forest.is_sound(factors))
-        _require(0 <= model.forest_weight <= 1 and 0 < model.range_mass <= max(MASSES))
+        _require(0 <= model.blend.forest_weight <= 1 and 1 <= model.blend.sharpness <= 10)
+        _require(0 < model.range_mass <= max(MASSES))
         return model
 
     def _levels(self, answers: np.ndarray) -> np.ndarray:
@@ -97,8 +113,7 @@ class RiskModel:
         return to_levels(answers, self.typical)
 
     def _probabilities(self, levels: np.ndarray) -> np.ndarray:
-        forest, regression = self.forest.predict(levels), self.points.predict(levels)
-        return self.forest_weight * forest + (1 - self.forest_weight) * regression
+        return self.blend.mix(self.forest.predict(levels), self.points.predict(levels))
 
     def _score(self, levels: np.ndarray) -> np.ndarray:
         return self._probabilities(levels) @ np.arange(CLASSES)

@@ -62,20 +62,6 @@ def fly(
         position = next_position(position, velocity, settings)
 
 
-def cross_validation(
-    sample: Sample,
-    folds: np.ndarray,
-    trees: int,
-    leaf: int,
-    rng: np.random.Generator,
-    workers: Workers,
-) -> CrossValidation:
-    """Forests over the sample's varying factors, on the given folds."""
-    seeds = tree_seeds(rng, folds.max() + 1, trees)
-    levels = sample.levels[:, sample.varying]
-    return CrossValidation(levels, sample.classes, folds, seeds, workers, leaf)
-
-
 class Swarm:
     """One search of a sample, on folds of its own."""
 
@@ -88,7 +74,9 @@ class Swarm:
         workers: Workers,
     ) -> None:
         folds = sample.folds(settings.folds, rng)
-        self._forests = cross_validation(sample, folds, settings.trees, leaf, rng, workers)
+        seeds = tree_seeds(rng, folds.max() + 1, settings.trees)
+        levels = sample.levels[:, sample.varying]
+        self._forests = CrossValidation(levels, sample.classes, folds, seeds, workers, leaf)
         self._sample = sample
         self._fitness: dict[bytes, float] = {}
         self._flight = fly(self._score, sample.varying.sum(), settings, rng)
@@ -128,8 +116,10 @@ class Swarm:
         return np.array([self._fitness[key] for key in keys])
 
 
-def search(swarms: Sequence[Swarm], iterations: int, progress: Progress, live: bool) -> Curves:
-    """Fly the swarms in step. If `live`, report their mean convergence curves as they grow."""
+def search(
+    swarms: Sequence[Swarm], iterations: int, progress: Progress, live: bool
+) -> tuple[np.ndarray, Curves]:
+    """Fly the swarms in step; return each one's best subset, and their mean convergence curves."""
     history = np.empty((iterations, 4))
     for done in range(1, iterations + 1):
         for swarm in swarms:
@@ -138,4 +128,4 @@ def search(swarms: Sequence[Swarm], iterations: int, progress: Progress, live: b
         precision, recall, f1, accuracy = history[:done].T.tolist()
         curves = Curves(precision, recall, f1, accuracy, iterations)
         progress.report(done / iterations, partial=curves if live else None)
-    return curves
+    return np.array([swarm.subset for swarm in swarms]), curves

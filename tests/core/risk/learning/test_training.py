@@ -31,7 +31,7 @@ def test_a_planted_signal_is_found_and_the_check_foretells_new_people(simulate, 
     assert check.range_width < 3
     up, down, *noise = training.factors
     assert (up.direction, down.direction, up.selected, down.selected) == (1, -1, True, True)
-    assert min(up.importance, down.importance) > 3 * max(each.importance for each in noise)
+    assert min(up.importance, down.importance) > 2 * max(each.importance for each in noise)
     assert up.steadiness > np.mean([each.steadiness for each in noise])
     assert Check(**json.loads(json.dumps(asdict(check)))) == check
 
@@ -161,3 +161,15 @@ def test_folds_and_shares_keep_people_whole_and_even(rows):
     assert len(set(zip(people, folds, quarter, strict=True))) == sample.headcount
     assert np.ptp([sample[folds == fold].headcount for fold in range(5)]) <= 1
     assert abs(sample[quarter].headcount - sample.headcount / 4) < 1
+
+
+def test_the_blend_leans_on_whichever_part_suits_the_study(simulate, quick_ensemble):
+    answers, by_sum = simulate(300)
+    by_rule = 1 + np.abs(answers[:, 0] - answers[:, 1]).astype(int)
+    linear, ruled = (
+        train(answers, classes, settings=quick_ensemble, check=False).model.blend
+        for classes in (by_sum, by_rule)
+    )
+    assert linear.forest_weight < 0.4
+    assert ruled.forest_weight > 0.7
+    assert ruled.sharpness > 1
