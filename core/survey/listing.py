@@ -25,9 +25,9 @@ HEADERS = {
     "answered": "Answered",
     "date": "Date",
     "interviewer": "Interviewer",
-    "consent": "Consent",
 }
 NOT_GIVEN = "Not given"
+GROUP_ONLY = "(group only)"
 CONFLICT, PRACTICE, EXCLUDED, KEPT, FLAGGED = "Conflict", "Practice", "Excluded", "Kept", "Flagged"
 STATUSES = (CONFLICT, PRACTICE, EXCLUDED, KEPT, FLAGGED)
 """In order of precedence. An interview with nothing to remark on has an empty status."""
@@ -88,7 +88,7 @@ def _load_listing(study: Study) -> Listing:
         table[name] = _years_or_band(shown, name)
     table[LABEL] = _reported_class(responses, shown)
     table["answered"] = asked.count(axis=1)
-    table["consent"] = shown["consent"].map({each: each.capitalize() for each in Consent})
+    table.loc[shown["consent"] == Consent.GROUP, "respondent_id"] = GROUP_ONLY
     remarks = [
         shown["conflict"],
         shown["practice"],
@@ -99,7 +99,7 @@ def _load_listing(study: Study) -> Listing:
     table["status"] = np.select(remarks, STATUSES, "")
     table["flags"] = _flag_names(review)
     table["reason"] = review["reason"]
-    return Listing(table, list(strata.values()))
+    return Listing(table.loc[responses.order], list(strata.values()))
 
 
 def _years_or_band(shown: pd.DataFrame, name: str) -> pd.Series:

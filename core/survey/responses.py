@@ -10,7 +10,7 @@ from core.study.study import Study, Topic
 from core.survey.answers import AGE_BANDS, DECLINED, EXPERIENCE_BANDS, Answers
 from core.survey.cases import Case, all_cases
 from core.survey.forms import all_forms
-from core.survey.interviews import Consent
+from core.survey.interviews import Consent, Source
 from core.survey.questionnaire import LABEL, Question, Questionnaire
 
 _TEXT_FIELDS = (
@@ -45,6 +45,20 @@ class Responses:
     def counted(self) -> pd.DataFrame:
         """The rows for training and results: neither practice nor excluded."""
         return self.frame[~(self.frame["practice"] | self.frame["excluded"])]
+
+    @cached_property
+    def order(self) -> pd.Index:
+        """The order in which to show rows: as entered, but with the group-only ones last.
+
+        Between its neighbours such a row would give away its date, interviewer and place in the
+        interviewer's list, so they are shuffled too, by their UUIDs. Imports keep the file's order.
+        """
+        group_only = self.frame["consent"] == Consent.GROUP
+        shuffled = group_only & (self.frame["source"] != Source.IMPORT)
+        parts = (self.frame.index[~group_only], self.frame.index[group_only & ~shuffled])
+        return self.frame.index[:0].append(
+            [*parts, self.frame["interview"][shuffled].sort_values().index]
+        )
 
     def disclosed(self, *, mask_station: str | None = None) -> pd.DataFrame:
         """The rows as consent lets them show.

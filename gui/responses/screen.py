@@ -58,7 +58,8 @@ class ResponsesScreen(Screen):
         self._attention.add_action(self._settle)
         self._attention.add_action(self._review)
 
-        self.table = FrameTable("Interviews", multiple=True)
+        # Saving goes through Export, which leaves out identities unless asked, and logs it.
+        self.table = FrameTable("Interviews", saveable=False, multiple=True)
         self.table.activated.connect(lambda _row: self._open())
         self.table.selection_changed.connect(self._selection_changed)
         self.filters = {name: self._add_filter(name) for name in _FILTERS}
@@ -140,7 +141,7 @@ class ResponsesScreen(Screen):
 
     def _show_counts(self, counts: dict[str, int]) -> None:
         clear(self._counts)
-        for caption, count in {"interviews count": sum(counts.values()), **counts}.items():
+        for caption, count in {"interviews": sum(counts.values()), **counts}.items():
             self._counts.addWidget(Label(f"{count:,}", "heading", wrap=False))
             self._counts.addWidget(Label(caption, "muted", wrap=False))
             self._counts.addSpacing(18)

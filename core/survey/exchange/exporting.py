@@ -48,10 +48,10 @@ def export_survey(
     progress.report(0, "Gathering the interviews")
     responses = load_responses(study)
     station = study.station if study.role is Role.LAPTOP else None
-    rows = responses.counted.index
+    rows = responses.order[responses.order.isin(responses.counted.index)]
     shown = responses.disclosed(mask_station=station).loc[rows]
     if not identities:
-        shown = _without_identities(study, shown, responses.counted["person"])
+        shown = _without_identities(study, shown, responses.frame.loc[rows, "person"])
 
     columns = _detail_columns(shown, identities)
     for question in (*responses.form.questions, *responses.retired):
