@@ -103,7 +103,7 @@ class MainWindow(QMainWindow):
     def join(self, pack: Path | None = None) -> None:
         def load(_: Progress) -> Callable[..., object]:
             with importing:
-                from gui.fieldwork.join import join_from_pack
+                from gui.fieldwork.joining import join_from_pack
             return join_from_pack
 
         run_modal(

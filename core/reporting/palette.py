@@ -58,7 +58,7 @@ DARK = Palette(
     warning="#f0bb55",
     danger="#ff917c",
     neutral="#5d6d7b",
-    classes=("#3f80c6", "#94c2e6", "#ead9a4", "#f0a054", "#d9562b"),
+    classes=("#4688ce", "#94c2e6", "#ead9a4", "#f0a054", "#d9562b"),
     series=("#3fb0c9", "#f0b232", "#b592d8", "#b5defa", "#ee7533", "#94a1ad"),
 )
 PRINT = replace(LIGHT, text="#000000", muted="#4a5560", line="#c9d0d6")

@@ -15,7 +15,7 @@ from core.translation import translate
 _LINE = 4.8
 _BOX = 5.0
 _INDENT = 8.0
-_SCALE_COLUMN = 14.0
+_SCALE_COLUMN = 12.5
 
 
 def write_paper_form(form: Questionnaire, path: Path, language: str, study_name: str = "") -> None:
@@ -62,7 +62,10 @@ class _PaperForm(Document):
             self.paragraph(part, size=9.5)
         consents = [self._tr("Group statistics only"), self._tr("Also individual advice")]
         self._tick_boxes([("1", consents[0]), ("2", consents[1])], indent=0)
-        self.paragraph(self._tr("If the worker refuses, fill in nothing."), size=9, muted=True)
+        advice = self._tr(
+            "If the worker refuses, fill in nothing. Paper has no code: they withdraw by number."
+        )
+        self.paragraph(advice, size=9, muted=True)
         blanks = [self._tr(name) for name in ("Employee number", "Mine", "Date", "Interviewer")]
         self.ln(7)
         self.use(8.5, colour=PRINT.muted)
@@ -94,9 +97,9 @@ class _PaperForm(Document):
         return (self.epw - _INDENT) / columns
 
     def _tick_boxes(self, options: list[tuple[str, str]], indent: float) -> None:
-        self.use(9.5)
+        self.use(9)
         widest = max(self.get_string_width(label) for _, label in options) + _BOX + 5
-        columns = max(1, min(4, int((self.epw - _INDENT) // widest)))
+        columns = max(2, min(4, int((self.epw - _INDENT) // widest)))
         width = self._column_width(columns)
         for start in range(0, len(options), columns):
             self.keep_together(2 * _LINE)
@@ -104,7 +107,7 @@ class _PaperForm(Document):
             for place, (key, label) in enumerate(options[start : start + columns]):
                 left = self.l_margin + indent + place * width
                 self._box(left, top, key)
-                self.use(9.5)
+                self.use(9)
                 self.set_xy(left + _BOX + 2, top)
                 self._wrapped(width - _BOX - 2, label)
                 bottom = max(bottom, self.y)
@@ -116,10 +119,10 @@ class _PaperForm(Document):
         group = None
         for number, question in numbered:
             text = self._said(question.text)
-            self.use(9.5)
+            self.use(9)
             height = self._height(width, text) + 2.6
             if group is None or self.will_page_break(height + 8 * (question.group != group)):
-                self.keep_together(60)
+                self.keep_together(35)
                 self._scale_header(scale, width)
             if question.group != group:
                 group = question.group
@@ -129,7 +132,7 @@ class _PaperForm(Document):
             self.set_draw_color(*channels(PRINT.line))
             self.line(self.l_margin, top, self.l_margin + self.epw, top)
             self.set_y(top + 1.3)
-            self.use(9.5)
+            self.use(9)
             self.cell(_INDENT, _LINE, f"{number}.")
             self._wrapped(width, text)
             for place, (key, _) in enumerate(scale):
@@ -140,10 +143,10 @@ class _PaperForm(Document):
 
     def _scale_header(self, scale: list[tuple[str, str]], width: float) -> None:
         top = self.y
-        self.use(11, bold=True)
+        self.use(10, bold=True)
         self._wrapped(width + _INDENT - 2, self._said(self._form.prompt), 5.5)
         bottom = self.y
-        self.use(7.5, colour=PRINT.muted)
+        self.use(7, colour=PRINT.muted)
         for place, (_, label) in enumerate(scale):
             self.set_xy(self.l_margin + _INDENT + width + place * _SCALE_COLUMN, top)
             self.multi_cell(_SCALE_COLUMN, 3.8, label, align="C")

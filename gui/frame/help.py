@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QImage, QTextCursor, QTextTable, QTextTableFormat
+from PySide6.QtGui import QColor, QImage, QTextCursor, QTextTable, QTextTableFormat
 from PySide6.QtWidgets import QMenu, QTextBrowser, QWidget
 
 import resources
@@ -82,7 +82,7 @@ class _Reader(QTextBrowser):
             if isinstance(table, QTextTable):
                 rules = table.format()
                 rules.setBorderStyle(QTextTableFormat.BorderStyle.BorderStyle_Solid)
-                rules.setBorderBrush(theme.current().line)
+                rules.setBorderBrush(QColor(theme.current().line))
                 rules.setCellPadding(5)
                 table.setFormat(rules)
 

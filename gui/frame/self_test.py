@@ -33,6 +33,8 @@ def self_test(window: MainWindow) -> None:
         end(1)
 
     def step() -> None:
+        for screen in filter(None, map(window.screen_named, SCREENS)):
+            screen.tasks.cancel()  # The demo starts to train by itself, which is slow to wait for.
         if not tasks.idle():
             return
         if steps:

@@ -1,5 +1,6 @@
 """The first thing that anyone sees: every way into the app."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
@@ -8,6 +9,7 @@ from pathlib import Path
 from PySide6.QtGui import QResizeEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
+from core.study.backups import backup_folder
 from gui.frame.help import help_menu
 from gui.frame.settings import other_language, switch_language
 from gui.frame.sidebar import RailButton, logo
@@ -71,7 +73,7 @@ class StartScreen(QWidget):
         if event.spontaneous():
             return
         clear(self._recent)
-        tiles = [self._recent_tile(path) for path in recent_studies()]
+        tiles = [self._recent_tile(path) for path in recent_studies() if _can_be_opened(path)]
         if tiles:
             self._recent.addWidget(Label(tr("Recent"), "heading"))
             self._recent.addWidget(Columns(*tiles, min_width=250))
@@ -113,6 +115,11 @@ class StartScreen(QWidget):
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         content = row(Glyph("lock", 20, "muted"), column(name, folder, spacing=0), spacing=12)
         return Tile(path.stem, content, partial(self._open_file, path), margins=(16, 7))
+
+
+def _can_be_opened(path: Path) -> bool:
+    # Unlike Path's, this raises nothing for a drive that is locked or gone.
+    return any(map(os.path.exists, (path, backup_folder(path))))
 
 
 def _way(icon: str, title: str, text: str, action: Action) -> Tile:

@@ -63,6 +63,8 @@ class Workspace(QWidget):
         content = column(self._pages, spacing=0)
         if study and study.simulated:
             mark = tr("Simulated data. Nothing here describes real workers or a real mine.")
+            if not lasting:
+                mark = tr("{simulated} The demo keeps nothing once it is closed.", simulated=mark)
             content.insertWidget(0, Label(mark, "simulated", wrap=False))
         self.setLayout(row(self.sidebar, content, spacing=0))
 
@@ -113,8 +115,13 @@ class Workspace(QWidget):
         if name not in self.screens:
             screen = self.screens[name] = make(self.study)
             screen.navigate.connect(self.go)
+            if name == "fieldwork":
+                screen.interview_requested.connect(self._interview)  # type: ignore[attr-defined]
             self._pages.addWidget(screen)
         return self.screens[name]
+
+    def _interview(self, call: object) -> None:
+        self.go("interview", lambda screen: screen.start(call))
 
     def _prepare_a_screen(self) -> None:
         """Read a large study before its screens are asked for, so that they open at once."""

@@ -43,7 +43,8 @@ def prepare_threads(idle: Callable[[], bool]) -> None:
 
 def _collect(idle: bool) -> None:
     young, middle, old = gc.get_count()
-    if old > 10 and idle:  # A full pass would be long while a worker has its data in memory.
-        gc.collect()
+    # The older generations would take long while a worker has its data in them.
+    if idle and middle > 10:
+        gc.collect(2 if old > 10 else 1)
     elif young > 2000:
-        gc.collect(1 if middle > 10 else 0)
+        gc.collect(0)

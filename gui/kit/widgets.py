@@ -80,10 +80,10 @@ class Button(QPushButton):
         self.setToolTip(plain_tip(text))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if is_enter(event):  # Qt takes only the space bar outside dialogs.
-            self.click()
-        else:
+        if not is_enter(event):
             super().keyPressEvent(event)
+        elif not event.isAutoRepeat():
+            self.click()  # Qt takes only the space bar outside dialogs.
 
 
 class MenuButton(Button):

@@ -4,12 +4,14 @@ import gc
 import os
 import time
 from collections import deque
+from pathlib import Path
 
 import pytest
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 from PySide6.QtCore import QEvent, QSettings, QTimer
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLabel, QMenu
 
 from core.errors import MineRiskError
@@ -168,6 +170,16 @@ def pick(monkeypatch):
     }.items():
         monkeypatch.setattr(QFileDialog, name, answer)
     return lambda *paths: chosen.append([str(path) for path in paths])
+
+
+@pytest.fixture
+def opened_outside(monkeypatch):
+    """The files that the system was asked to show."""
+    paths = []
+    monkeypatch.setattr(
+        QDesktopServices, "openUrl", lambda url: paths.append(Path(url.toLocalFile()))
+    )
+    return paths
 
 
 def _settle():

@@ -1,0 +1,24 @@
+import re
+
+import pypdf
+import pytest
+
+from core.survey.questionnaire import standard_questionnaire
+
+
+@pytest.mark.parametrize("language", ["en", "hi"])
+def test_the_form_has_every_question_on_one_a4_sheet(study, run, tmp_path, language):
+    study.close()
+    run("survey", "form", study.path, tmp_path / "form.pdf", "--language", language)
+    pages = pypdf.PdfReader(tmp_path / "form.pdf").pages
+    text = " ".join(" ".join(page.extract_text().split()) for page in pages)
+    assert (len(pages), round(pages[0].mediabox.width)) == (2, 595)
+    assert [int(number) for number in re.findall(r"(\d+)\.", text)] == list(range(1, 43))
+    in_english = [question.text["en"] in text for question in standard_questionnaire().questions]
+    assert set(in_english) == {language == "en"}
+
+
+def test_an_unknown_language_is_named(study, run, tmp_path):
+    study.close()
+    refused = run("survey", "form", study.path, tmp_path / "f.pdf", "--language", "fr", status=1)
+    assert "en, hi" in refused.stderr

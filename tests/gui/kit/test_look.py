@@ -1,0 +1,83 @@
+import sys
+import threading
+
+import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QTextDocument
+from PySide6.QtWidgets import QApplication, QWidget
+
+from core import crashlog
+from core.reporting.palette import DARK, LIGHT
+from gui.kit import errors as presenter
+from gui.kit import theme
+from gui.kit.chart import Chart
+from gui.kit.dialogs import Dialog, confirm
+from gui.kit.layout import Columns
+from gui.kit.widgets import Button, Label, StatTile
+from tests.gui.keyboard import ENTER, type_keys
+
+
+def test_users_text_is_never_markup(show):
+    text = "<h1>R&D</h1><img src=x>"
+    label, button, tip = show(Label(text)), show(Button(text, tip=text)), QTextDocument()
+    tip.setHtml(button.toolTip())
+    assert label.sizeHint().height() <= 2 * label.fontMetrics().height()
+    assert (tip.toPlainText(), button.shortcut().isEmpty()) == (text, True)
+
+
+def test_columns_fold_evenly_when_narrow(show, settle):
+    tiles = [StatTile(name) for name in "abcd"]
+    columns = show(Columns(*tiles, min_width=250))
+    assert len({tile.y() for tile in tiles}) == 1
+    columns.resize(800, 400)
+    settle()
+    assert len({tile.y() for tile in tiles}) == len({tile.x() for tile in tiles}) == 2
+
+
+def test_a_chart_is_drawn_on_a_worker_follows_the_theme_and_saves(
+    show, settle, click, pick, tmp_path
+):
+    threads, chart = [], show(Chart("Classes"), (400, 300))
+    chart.plot(lambda figure, _: threads.append(threading.current_thread()) or figure.subplots())
+    settle()
+    assert chart.image.pixelColor(1, 1).name() == LIGHT.surface
+    theme.set_appearance("dark")
+    try:
+        settle()
+        assert chart.image.pixelColor(1, 1).name() == DARK.surface
+    finally:
+        theme.set_appearance("system")
+    assert threading.current_thread() not in threads
+    pick(tmp_path / "classes")
+    click(chart, "Save as SVG…")
+    assert "<svg" in (tmp_path / "classes.svg").read_text("utf-8")
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
+def test_an_unexpected_error_on_any_thread_gets_one_calm_dialog(show, settle, texts, monkeypatch):
+    def fail():
+        raise KeyError("employee 4711 answered daily")
+
+    window = show(QWidget())
+    monkeypatch.setattr(presenter, "_present", lambda _, e: presenter._open_dialog(window, e))
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    monkeypatch.setattr(threading, "excepthook", threading.excepthook)
+    presenter.catch_uncaught_errors()
+    for _ in range(2):
+        (thread := threading.Thread(target=fail)).start()
+        thread.join()
+    settle()
+
+    (dialog,) = window.findChildren(Dialog)
+    log = crashlog.log_path().read_text("utf-8")
+    assert str(crashlog.log_path()) in texts(dialog)
+    assert "KeyError" in log
+    assert "in fail" in log
+    assert "4711" not in log + texts(dialog).replace(str(crashlog.log_path()), "")
+    dialog.close()
+
+
+def test_a_stray_enter_does_nothing_dangerous(show):
+    window = show(QWidget())
+    QTimer.singleShot(50, lambda: type_keys(QApplication.activeModalWidget(), ENTER))
+    assert not confirm(window, "Discard?", "It will be erased.", "Discard", danger=True)

@@ -1,0 +1,73 @@
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PySide6.QtCore import Qt
+
+from core.progress import SILENT
+from gui.kit.cells import Cells
+from gui.kit.table import FrameTable
+
+UP, DOWN = Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder
+
+
+@pytest.fixture
+def table(show):
+    table = FrameTable("Workers", multiple=True)
+    frame = pd.DataFrame(
+        {
+            "number": ["10", "9", None, "=1+1"],
+            "age": pd.array([40, None, 25, 31], "Int64"),
+            "class": pd.Categorical(["Low", "High", "Low", "High"], ["Low", "High"], ordered=True),
+            "secret": ["x", "y", "z", "needle"],
+        },
+        index=list("abcd"),
+    )
+    table.set_frame(frame, {"age": "Age"}, columns=["number", "age", "class"])
+    return show(table)
+
+
+@pytest.mark.parametrize(
+    ("column", "order", "rows"),
+    [(0, UP, "badc"), (1, UP, "cdab"), (1, DOWN, "adcb"), (2, DOWN, "bdac")],
+)
+def test_sorting_is_natural_with_blanks_last(table, settle, column, order, rows):
+    table.view.sortByColumn(column, order)
+    settle()
+    assert "".join(table.visible().index) == rows
+
+
+@pytest.mark.parametrize(("typed", "rows"), [("HIGH", "bd"), ("low 25", "c"), ("needle", "")])
+def test_search_needs_every_word_and_sees_only_shown_columns(table, settle, typed, rows):
+    table.search.setText(typed)
+    settle()
+    assert "".join(table.visible().index) == rows
+
+
+def test_the_selection_follows_its_row(table, settle):
+    table.view.selectRow(2)
+    table.view.sortByColumn(1, UP)
+    settle()
+    assert table.selected()["secret"].tolist() == ["z"]
+
+
+def test_saving_writes_what_is_in_view_and_no_formula(table, click, pick, settle, tmp_path):
+    table.search.setText("high")
+    settle()
+    pick(tmp_path / "out")
+    click(table, "Save as xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert list(sheet.values) == [
+        ("number", "Age", "class"),
+        ("9", None, "High"),
+        ("=1+1", 31, "High"),
+    ]
+    assert sheet["A3"].data_type == "s"
+
+
+@given(st.lists(st.none() | st.text("abAB. ", max_size=4)), st.text("abB.", min_size=1, max_size=2))
+def test_searching_and_sorting_agree_with_plain_python(values, word):
+    cells = Cells(pd.DataFrame({"text": pd.Series(values, dtype=object)}), {}, {}, ["text"])
+    found = [values[row].lower() for row in cells.arrange(word, 0, False, SILENT)]
+    assert found == sorted(v.lower() for v in values if v and word.lower() in v.lower())
