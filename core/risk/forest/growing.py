@@ -1,8 +1,9 @@
 """Running the kernel on all cores, in pieces short enough for a prompt cancel."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import product
 from typing import Self, TypeVar
 
@@ -33,13 +34,21 @@ class Workers:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._pool.shutdown(cancel_futures=True)
+        # On a first launch a thread may be compiling the kernel, and a cancel mustn't wait for it.
+        self._pool.shutdown(wait=False, cancel_futures=True)
 
     def map(self, work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
         """The tasks' results, in order."""
-        for result in (self._pool.map if self.threads > 1 else map)(work, tasks):
+        if self.threads == 1:
+            for task in tasks:
+                self.progress.check()
+                yield work(task)
+            return
+        futures = deque(self._pool.submit(work, task) for task in tasks)
+        while futures:
             self.progress.check()
-            yield result
+            if futures[0].done() or wait([futures[0]], timeout=0.1).done:
+                yield futures.popleft().result()
 
     def share(self, count: int, rows_each: int) -> list[slice]:
         """Cut `count` items into a piece for each thread, or more if those would be too long."""

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+from core.progress import Cancelled, Progress
 from core.risk.forest import CUTS, LEAF, kernel
 from core.risk.forest.growing import CrossValidation, Workers, grow_forest, tree_seeds
 
@@ -198,3 +200,16 @@ print(*grow_forest(*arrays, Workers(1)).splits)
         cwd=Path(kernel.__file__).parents[3],
     )
     assert list(map(int, output.split())) == forest_of(levels, classes, 20).splits.tolist()
+
+
+def test_a_cancel_does_not_wait_for_a_busy_thread():
+    progress, released, finished = Progress(), threading.Event(), []
+
+    def busy(_):
+        progress.cancel()
+        finished.append(released.wait(30))
+
+    with pytest.raises(Cancelled), Workers(2, progress) as workers:
+        list(workers.map(busy, [1]))
+    assert not finished
+    released.set()
