@@ -1,3 +1,197 @@
+"""Commands for incidents and the injury model."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+
 import click
 
-COMMANDS: list[click.Command] = []
+from core.cli.common import (
+    FILE,
+    emit,
+    note,
+    opened,
+    progress_bar,
+    seed_option,
+    study_argument,
+    table_text,
+)
+from core.cli.importing import ImportOptions, import_options
+from core.cli.injury_prediction import field_option, predict
+
+
+def _ending_options(command: Callable[..., None]) -> Callable[..., None]:
+    options = [
+        click.option("--days-lost", type=int, help="Days away from work."),
+        click.option("--days-restricted", type=int, help="Days of restricted duty."),
+        click.option("--open", "still_open", is_flag=True, help="The days are not final yet."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@click.command("import")
+@study_argument
+@click.argument("file", type=FILE)
+@import_options
+def import_(study_path: Path, file: Path, importing: ImportOptions) -> None:
+    """Import MSHA's accident file, an extract of it, or a mine's own register."""
+    from core.injury.importing import import_incidents
+
+    with opened(study_path) as study, progress_bar("Importing incidents") as progress:
+        receipt = import_incidents(study, file, importing.matching(study), progress)
+    importing.finish(receipt, "incident")
+
+
+@click.command()
+@study_argument
+@click.option("--text", required=True, help="What happened.")
+@click.option("--date", "day", type=click.DateTime(["%Y-%m-%d"]), help="When, as 2024-12-31.")
+@field_option
+@click.option("--outcome", help="Its name or MSHA's two-digit code, if it is known yet.")
+@_ending_options
+def add(
+    study_path: Path,
+    text: str,
+    day: datetime | None,
+    fields: dict[str, str],
+    outcome: str | None,
+    days_lost: int | None,
+    days_restricted: int | None,
+    still_open: bool,
+) -> None:
+    """Enter one incident in the register."""
+    from core.injury.entry import Ending, add_incident, parse_fields
+
+    ending = Ending(outcome, days_lost, days_restricted, final=not still_open)
+    with opened(study_path) as study:
+        number = add_incident(
+            study, text, day.date() if day else None, parse_fields(fields), ending
+        )
+    emit({"number": number}, f"Added incident {number}.")
+
+
+@click.command("outcome")
+@study_argument
+@click.argument("number", type=click.IntRange(1, 2**63 - 1))
+@click.argument("outcome")
+@_ending_options
+def record(
+    study_path: Path,
+    number: int,
+    outcome: str,
+    days_lost: int | None,
+    days_restricted: int | None,
+    still_open: bool,
+) -> None:
+    """Record the real OUTCOME, a name or MSHA's two-digit code, of incident NUMBER."""
+    from core.injury.entry import Ending, record_outcome
+
+    with opened(study_path) as study:
+        record_outcome(study, number, Ending(outcome, days_lost, days_restricted, not still_open))
+    emit({"number": number}, f"Recorded the outcome of incident {number}.")
+
+
+@click.command("list")
+@study_argument
+@click.option("--open", "only_open", is_flag=True, help="Only those that have not closed.")
+@click.option("--out", type=FILE, help="Write them to this .xlsx, .csv, .sav or .dta file.")
+def list_(study_path: Path, only_open: bool, out: Path | None) -> None:
+    """List the register, newest first."""
+    from core.injury.register import Showing, list_incidents
+    from core.tables.writer import write_frame
+
+    with opened(study_path) as study:
+        register = list_incidents(study, Showing.UNFINISHED if only_open else Showing.ALL)
+    if out:
+        write_frame(out, register)
+        emit({"incidents": len(register), "out": out}, f"Wrote {out}.")
+    else:
+        brief = register[["number", "date", "outcome", "days_lost", "status"]].astype(object)
+        lines = brief.assign(narrative=register["narrative"].str[:60]).fillna("")
+        emit({"incidents": register}, lines.to_string(index=False) if len(lines) else "None.")
+
+
+@click.command()
+@study_argument
+@seed_option
+@click.option("--force", is_flag=True, help="Use the new model even if it has not proved better.")
+def train(study_path: Path, seed: int, force: bool) -> None:
+    """Retrain on the study's incidents, and compare with the model in use."""
+    from core.injury import plain
+    from core.injury.study_model import retrain_model
+
+    with opened(study_path) as study, progress_bar("Retraining") as progress:
+        result = retrain_model(study, seed, force, progress)
+    comparison = result.comparison
+    lines = [
+        plain.origin(result.model),
+        plain.left_out(result.left_out),
+        plain.reliability(result.model),
+        comparison.summary,
+        f"Model {result.number} is now in use."
+        if result.adopted
+        else f"Model {result.number} is kept but not in use; `injury models --use` can choose it.",
+    ]
+    emit(
+        {
+            "model": result.number,
+            "adopted": result.adopted,
+            "incidents": result.model.card.incidents,
+            "outcomes": result.model.outcomes,
+            "left_out": result.left_out,
+            "scores": asdict(result.model.card.scores),
+            "comparison": asdict(comparison),
+        },
+        "\n".join(filter(None, lines)),
+    )
+
+
+@click.command()
+@study_argument
+@click.option("--use", type=int, metavar="NUMBER", help="Predict with this one; 0 is the starter.")
+def models(study_path: Path, use: int | None) -> None:
+    """List the study's injury models, or go back to one of them."""
+    from core.injury.study_model import list_models, use_model
+
+    with opened(study_path) as study:
+        if use is not None:
+            use_model(study, use)
+        entries = list_models(study)
+    lines = [
+        f"{entry.number}{' (in use)' * entry.in_use}: {entry.trained_at or 'the starter'}, "
+        f"{entry.incidents:,} incidents. {entry.verdict}"
+        for entry in entries
+    ]
+    emit({"models": list(map(asdict, entries))}, "\n".join(lines))
+
+
+@click.command()
+@study_argument
+@seed_option
+@click.option("--out", type=FILE, help="Also save every table to this .xlsx file.")
+def compare(study_path: Path, seed: int, out: Path | None) -> None:
+    """Run the injury paper's experiments on the study's incidents."""
+    from core.injury.comparison import basis, compare_methods, confusion_table, save_comparison
+    from core.tables.writer import check_suffix
+
+    if out:
+        check_suffix(out, [".xlsx"])
+    with opened(study_path) as study, progress_bar("Comparing") as progress:
+        results = compare_methods(study, seed, progress)
+    if out:
+        save_comparison(results, out)
+        note(f"The tables are in {out}.")
+    confusions = {name: confusion_table(counts) for name, counts in results.confusions.items()}
+    parts = [f"{t.title}\n{t.note}\n{table_text(t.frame)}" for t in results.tables.values()]
+    parts += [f"Confusion matrix: {name}\n{table_text(t)}" for name, t in confusions.items()]
+    tables = {name: table.frame for name, table in results.tables.items()}
+    emit(
+        {"rows": results.rows, **tables, "confusions": confusions},
+        "\n\n".join([basis(results), *parts]),
+    )
+
+
+COMMANDS: list[click.Command] = [import_, add, record, list_, train, models, predict, compare]

@@ -29,6 +29,8 @@ from core.injury.incidents import (
 from core.study.study import Study, Topic
 from core.tables.cells import BadValue, is_missing
 
+_RECENT_INCIDENTS = 2_000
+
 
 class IncidentError(MineRiskError):
     """What was entered cannot be saved."""
@@ -74,12 +76,16 @@ def format_field(name: str, value: Any) -> str:
     return f"{value:g}" if field.kind == "years" else field.describe(value)
 
 
-def outcome_choices(study: Study) -> list[str]:
-    """The study's own outcome names, gravest first, and then MSHA's codes."""
-    used = study.column("SELECT DISTINCT outcome FROM incidents WHERE outcome IS NOT NULL")
-    own = sorted(set(used) - set(OUTCOMES), key=lambda name: (-(severity(name) or 0), name))
-    first, *injuries = OUTCOMES
-    return [*own, *injuries, first]
+def entry_choices(study: Study) -> dict[str, list[str]]:
+    """For the outcome and each coded field: the wordings in recent use, then MSHA's codes."""
+    known = {"outcome": OUTCOMES} | {n: f.labels for n, f in FIELDS.items() if f.kind == "code"}
+    recent = study.rows(
+        f"SELECT {', '.join(known)} FROM incidents ORDER BY id DESC LIMIT {_RECENT_INCIDENTS}"
+    )
+    return {
+        name: [*sorted({row[place] for row in recent} - {None, *codes}), *codes]
+        for place, (name, codes) in enumerate(known.items())
+    }
 
 
 def add_incident(
@@ -87,7 +93,7 @@ def add_incident(
     narrative: str,
     day: date | None,
     fields: Mapping[str, Any],
-    ending: Ending = Ending(),  # noqa: B008  (it is frozen)
+    ending: Ending = Ending(),
 ) -> int:
     """Save a new incident and return its number in the register."""
     incident = dict.fromkeys(COLUMNS) | _details(narrative, day, fields) | _ending(ending)

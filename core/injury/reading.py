@@ -72,7 +72,7 @@ def canonical_values(table: Table) -> dict[str, list[Any]]:
 
 
 def _outcomes(wordings: list[str | None]) -> list[str | None]:
-    """Codes if the column is MSHA's. Beside "minor", "fatality" is one of a register's own names."""
+    """Codes if the column is MSHA's. Beside "minor", "fatality" is a register's own name."""
     distinct = set(filter(None, wordings))
     codes = {text: _MSHA_WORDINGS.get(fold(text)) or outcome_code(text) for text in distinct}
     if any(code not in OUTCOMES for code in codes.values()):

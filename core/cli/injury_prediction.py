@@ -1,0 +1,109 @@
+"""`injury predict`, for one narrative or a whole file."""
+
+from __future__ import annotations
+
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from core.cli.common import FILE, emit, note, opened, progress_bar, wants_json
+from core.cli.importing import ImportOptions, reading_options
+
+if TYPE_CHECKING:
+    from core.study.study import Study
+
+_MOST_LISTED = 20
+
+
+def _as_pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    if any("=" not in pair for pair in given):
+        raise click.BadParameter("write it as NAME=VALUE, such as body_part=knee.")
+    return dict(pair.split("=", 1) for pair in given)
+
+
+field_option = click.option(
+    "--field",
+    "fields",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=_as_pairs,
+    help="Something else that is known, such as body_part=knee. May be repeated.",
+)
+
+
+@click.command()
+@click.argument("file", type=FILE, required=False)
+@click.option("--text", help="One narrative, in place of a FILE.")
+@field_option
+@click.option("--study", "study_path", type=FILE, help="Use this study's model, not the starter.")
+@click.option("--out", type=FILE, help="Write the results to a .csv, .xlsx, .sav or .dta file.")
+@reading_options
+def predict(
+    file: Path | None,
+    text: str | None,
+    fields: dict[str, str],
+    study_path: Path | None,
+    out: Path | None,
+    importing: ImportOptions,
+) -> None:
+    """Predict the outcome and days away, for a narrative or for each row of a FILE."""
+    if (file is None) == (text is None):
+        raise click.UsageError("Give either a FILE or --text.")
+    if file and fields:
+        raise click.UsageError("--field goes with --text. A FILE brings its own columns.")
+    with opened(study_path) if study_path else nullcontext() as study:
+        if file:
+            _predict_file(study, file, out, importing)
+        else:
+            _predict_text(study, text or "", fields, out)
+
+
+def _predict_text(study: Study | None, text: str, typed: dict[str, str], out: Path | None) -> None:
+    from core.injury import plain
+    from core.injury.assessment import as_row, assess, unlearned
+    from core.injury.entry import parse_fields
+    from core.injury.study_model import model_in_use
+    from core.tables.writer import write_table
+
+    model, fields = model_in_use(study), parse_fields(typed)
+    assessment = assess(model, text, fields)
+    row = as_row(model, assessment)
+    if out:
+        write_table(out, list(row), [list(row.values())])
+    if assessment.prediction is None:
+        note(assessment.reason)
+        emit(row)
+        raise SystemExit(1)
+    for label in unlearned(model, fields):
+        note(f"{label}: the model has learned nothing about that value, so it plays no part.")
+    emit(row, plain.in_full(model, assessment.prediction))
+
+
+def _predict_file(
+    study: Study | None, file: Path, out: Path | None, importing: ImportOptions
+) -> None:
+    from core.injury.scoring import score_file
+    from core.tables.delimited import guarded
+
+    with progress_bar("Predicting") as progress:
+        scored = score_file(study, file, out, importing.matching(study), progress)
+    for row, reason in scored.reasons[:_MOST_LISTED]:
+        note(f"Row {row}: {reason}")
+    counts = {
+        "rows": len(scored.results),
+        "scored": scored.answered,
+        "unscored": len(scored.reasons),
+    }
+    if out:
+        emit({**counts, "out": out}, f"{scored.summary} The results are in {out}.")
+    elif wants_json():
+        results = scored.results.astype(object)
+        emit({**counts, "predictions": results.where(results.notna(), None)})
+    else:
+        safe = scored.results.astype(object).map(lambda v: guarded(v) if type(v) is str else v)
+        click.echo(safe.to_csv(index=False, lineterminator="\n"), nl=False)
+        note(scored.summary)
+    if scored.reasons:
+        raise SystemExit(1)

@@ -1,0 +1,73 @@
+"""The study's incidents as the officer browses them."""
+
+from collections.abc import Callable
+from enum import StrEnum
+
+import numpy as np
+import pandas as pd
+
+from core.injury.fields import FIELDS, is_severe, loses_time, outcome_name, severity
+from core.injury.frames import load_frame
+from core.injury.incidents import Stage
+from core.study.study import Study
+
+HEADERS = {
+    "number": "No.",
+    "date": "Date",
+    "narrative": "What happened",
+    "outcome": "Outcome",
+    "days_lost": "Days lost",
+    "status": "Status",
+    "body_part": "Body part",
+    "mine": "Mine",
+    "document_no": "Document",
+}
+
+
+class Showing(StrEnum):
+    ALL = "All incidents"
+    UNFINISHED = "Still open"
+    LOST_TIME = "Lost time"
+    SEVERE = "Grave outcomes"
+
+
+def list_incidents(study: Study, showing: Showing = Showing.ALL) -> pd.DataFrame:
+    """The columns of `HEADERS` in words, newest first, indexed by the incident's number."""
+    frame = load_frame(study)
+    register = pd.DataFrame(
+        {
+            "number": frame.index,
+            "date": _in_words(frame["date"], str),
+            "narrative": frame["narrative"],
+            "outcome": _in_words(frame["outcome"], outcome_name, lambda c: severity(c) or 0),
+            "days_lost": frame["days_lost"],
+            "status": _in_words(frame["stage"], lambda stage: Stage(stage).label, int),
+            "body_part": _in_words(frame["body_part"], FIELDS["body_part"].describe),
+            "mine": _in_words(frame["mine"], str.title),
+            "document_no": frame["document_no"],
+        },
+        index=frame.index,
+    )
+    newest_first = np.argsort(register["date"].cat.codes.to_numpy(), kind="stable")[::-1]
+    return register.iloc[newest_first[_wanted(frame, showing).to_numpy()[newest_first]]]
+
+
+def _wanted(frame: pd.DataFrame, showing: Showing) -> pd.Series:
+    if showing == Showing.ALL:
+        return pd.Series(True, frame.index)
+    if showing == Showing.UNFINISHED:
+        return frame["stage"] < Stage.CLOSED
+    test = loses_time if showing == Showing.LOST_TIME else is_severe
+    return frame["outcome"].isin(list(filter(test, frame["outcome"].dropna().unique())))
+
+
+def _in_words(
+    codes: pd.Series, describe: Callable[..., str], rank: Callable[..., int] = lambda _: 0
+) -> pd.Categorical:
+    """Categories, which sort by `rank` and cost little to search however many rows there are."""
+    positions, distinct = codes.factorize()
+    labels = [describe(code) for code in distinct]
+    ranked = sorted(zip(map(rank, distinct), labels, strict=True))
+    place = {label: at for at, label in enumerate(dict.fromkeys(label for _, label in ranked))}
+    places = np.array([*map(place.__getitem__, labels), -1])
+    return pd.Categorical.from_codes(places[positions], list(place), ordered=True)

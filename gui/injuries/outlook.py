@@ -1,0 +1,117 @@
+"""The answer: plain words first, then the pictures, then how far to trust them."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from core.injury import plain
+from core.injury.assessment import Assessment
+from core.injury.model.prediction import Prediction
+from core.injury.model.predictor import InjuryModel
+from core.reporting.injury_charts import draw_days, draw_outcomes
+from gui.kit.chart import Chart
+from gui.kit.layout import STRETCH, column, page, row
+from gui.kit.widgets import Banner, Button, Card, EmptyState, Label
+
+_INVITATION = (
+    "How bad is it likely to be?",
+    "Type what happened. The likely outcome and the days to plan cover for appear as you write.",
+)
+
+
+class _Figure(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.value, self.caption = Label(role="title", wrap=False), Label(role="small")
+        self.setLayout(column(self.value, self.caption, STRETCH, spacing=0))
+
+    def present(self, chance: float | None, caption: str) -> None:
+        self.setVisible(chance is not None)
+        self.value.setText(plain.percent(chance or 0))
+        self.caption.setText(caption)
+
+
+class OutlookCard(Card):
+    def __init__(self, example: Button) -> None:
+        super().__init__()
+        self.setAccessibleName("Prediction")
+        self._example = example
+        self._severe_label = ""
+        self.waiting = EmptyState(*_INVITATION, example, icon="injuries")
+        self.statement = Banner(tone="danger")
+        self.headline, self.likeliest = Label(role="title"), Label(role="muted")
+        self._lost_time, self._severe = _Figure(), _Figure()
+        self.outcomes = Chart("Chance of each outcome", height=168)
+        self.advice = Label(role="strong")
+        self.days = Chart("Days away if time is lost", height=66)
+        self.days.setMaximumHeight(66)
+        self.what_if = Banner()
+        self._graver, self._lighter = Label(), Label()
+        self.trust = Label(role="small")
+
+        figures = row(self._lost_time, self._severe, spacing=16)
+        figures.setStretch(0, 2)
+        figures.setStretch(1, 3)
+        self.answer = page(
+            self.statement,
+            column(self.headline, self.likeliest, spacing=0),
+            figures,
+            self.what_if,
+            self.outcomes,
+            column(self.advice, self.days, spacing=0),
+            column(self._graver, self._lighter, spacing=2),
+            spacing=8,
+        )
+        self.outcomes.setMaximumHeight(230)
+        self.answer.hide()
+        self.body.addWidget(self.waiting, 100)
+        self.body.addWidget(self.answer, 10)
+        self.body.addStretch(1)
+        self.body.addWidget(self.trust)
+
+    def use(self, model: InjuryModel) -> None:
+        self._severe_label = model.severe_label
+        self.trust.setText(f"{plain.origin(model)} {plain.reliability(model)}")
+
+    def invite(self) -> None:
+        self._wait(*_INVITATION)
+        self._example.show()
+
+    def decline(self, reason: str) -> None:
+        self._wait("No prediction yet", reason)
+        self._example.hide()
+
+    def present(self, assessment: Assessment) -> None:
+        if (prediction := assessment.prediction) is None:
+            self.decline(assessment.reason)
+            return
+        self.statement.say(prediction.statement or "")
+        self.headline.setText(plain.headline(prediction))
+        self.likeliest.setText(plain.likeliest(prediction))
+        self._lost_time.present(prediction.lost_time, "chance of lost time")
+        self._severe.present(prediction.severe, f"chance of {self._severe_label}")
+        alone = assessment.alone
+        self.what_if.say(plain.effect_of_details(alone, prediction) if alone else "")
+        self.outcomes.plot(partial(draw_outcomes, prediction.probabilities), self.likeliest.text())
+        self._present_days(prediction)
+        for label, graver in ((self._graver, True), (self._lighter, False)):
+            label.setText(plain.driving_words(prediction, graver))
+            label.setVisible(bool(label.text()))
+        self.waiting.hide()
+        self.answer.show()
+
+    def _present_days(self, prediction: Prediction) -> None:
+        days = prediction.days
+        self.advice.setVisible(days is not None)
+        self.days.setVisible(days is not None)
+        if days:
+            self.advice.setText(plain.days_advice(days))
+            self.days.plot(partial(draw_days, days), self.advice.text())
+
+    def _wait(self, title: str, text: str) -> None:
+        self.waiting.title.setText(title)
+        self.waiting.text.setText(text)
+        self.answer.hide()
+        self.outcomes.clear()
+        self.days.clear()
+        self.waiting.show()

@@ -1,0 +1,133 @@
+"""The Injuries screen. Without a study it only predicts, with the starter model."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QTabWidget
+
+from core.injury.columns import INCIDENT_COLUMNS, SCORING_COLUMNS
+from core.injury.importing import import_incidents
+from core.injury.overview import Overview, overview
+from core.injury.precedents import Precedents
+from core.injury.scoring import Scored, score_file
+from core.injury.summary import InjurySummary, summarise
+from core.progress import Progress
+from core.study.study import Study, Topic
+from gui.exchange.import_dialog import ImportDialog, choose_table
+from gui.injuries.paper import PaperTab
+from gui.injuries.patterns import PatternsTab
+from gui.injuries.predicting import PredictTab
+from gui.injuries.register import RegisterTab
+from gui.injuries.training import ModelTab
+from gui.kit.dialogs import inform
+from gui.kit.files import accept_drops, pick_save
+from gui.kit.screen import Screen
+from gui.kit.tasks import Latest
+from gui.kit.widgets import Button
+
+
+class InjuriesScreen(Screen):
+    topics = frozenset({Topic.INCIDENTS, Topic.INJURY_MODEL})
+
+    def __init__(self, study: Study | None) -> None:
+        super().__init__(study, "Injuries")
+        self._study = study
+        self._reading = Latest(self)
+        self.predicting = PredictTab(has_study=study is not None)
+        self.add_action(Button("Score a file…", self.score))
+        if study is None:
+            self.body.addWidget(self.predicting)
+            return
+
+        self.add_action(Button("Import incidents…", self.import_file))
+        self.register = RegisterTab(study, self.import_file)
+        self.patterns = PatternsTab()
+        self.training = ModelTab(study, self.tasks)
+        self.paper = PaperTab(study, self.tasks)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self.predicting, "Predict")
+        self.tabs.addTab(self.register, "Register")
+        self.tabs.addTab(self.patterns, "Patterns")
+        self.tabs.addTab(self.training, "Model")
+        self.tabs.addTab(self.paper, "Research paper")
+        self.body.addWidget(self.tabs)
+        self.predicting.keep.connect(self._keep)
+        self.register.predict.connect(self._predict_for)
+        accept_drops(self, lambda paths: self.import_file(paths[0]))
+
+    def load(self, progress: Progress) -> Overview:
+        return overview(self._study)
+
+    def present(self, data: Overview) -> None:
+        self.subtitle.setText(data.caption)
+        if data.model:
+            self.predicting.use(data.model)
+        else:
+            self.predicting.fail(data.fault)
+        if study := self._study:
+            self.training.present(data.model, data.models)
+            self.register.present(data.incidents)
+            # A large register takes seconds to read, and predicting need not wait for it.
+            self._reading.run(lambda _: summarise(study), self._register_read)
+
+    def take_focus(self) -> None:
+        if self.predicting.isVisible():
+            self.predicting.story.narrative.setFocus()
+        else:
+            super().take_focus()
+
+    def import_file(self, path: Path | None = None) -> None:
+        study = self.study
+        if chosen := path or choose_table(self, "Import incidents"):
+            dialog = ImportDialog(
+                self,
+                title="Import incidents",
+                noun="incident",
+                path=chosen,
+                columns=INCIDENT_COLUMNS,
+                study=study,
+                job=lambda matching, progress: import_incidents(study, chosen, matching, progress),
+            )
+            dialog.imported.connect(lambda _: self.tabs.setCurrentWidget(self.register))
+            dialog.open()
+
+    def score(self) -> None:
+        study = self._study
+        if not (path := choose_table(self, "Choose the file to score")):
+            return
+        name = f"{path.stem} predictions.xlsx"
+        if not (
+            out := pick_save(self, "Save the predictions", name, "Excel (*.xlsx);;CSV (*.csv)")
+        ):
+            return
+
+        def tell(scored: Scored) -> None:
+            inform(self, "The file is scored", f"{scored.summary}\n\nThe results are in {out}.")
+
+        dialog = ImportDialog(
+            self,
+            title="Score a file",
+            noun="incident",
+            path=path,
+            columns=SCORING_COLUMNS,
+            study=study,
+            job=lambda matching, progress: score_file(study, path, out, matching, progress),
+            action="Score",
+        )
+        dialog.imported.connect(tell)
+        dialog.open()
+
+    def _register_read(self, summary: InjurySummary) -> None:
+        study = self.study
+        self.patterns.present(summary)
+        self.register.reload()
+        self._reading.run(
+            lambda progress: Precedents(study, progress), self.predicting.compare_with
+        )
+
+    def _keep(self, incident: dict[str, object]) -> None:
+        if self.register.enter(incident):
+            self.predicting.story.clear()
+
+    def _predict_for(self, incident: dict[str, object]) -> None:
+        self.tabs.setCurrentWidget(self.predicting)
+        self.predicting.story.fill(incident)

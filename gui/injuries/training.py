@@ -1,0 +1,117 @@
+"""The Model tab: how good the model in use is, retraining, and going back."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from core.errors import MineRiskError
+from core.injury import plain
+from core.injury.model.predictor import InjuryModel
+from core.injury.study_model import ModelEntry, Retrained, retrain_model, use_model
+from core.reporting.injury_charts import draw_check, draw_contest
+from core.study.study import Study
+from gui.kit.chart import Chart
+from gui.kit.errors import show_error
+from gui.kit.layout import STRETCH, Columns, clear, column, page, row, scrolling
+from gui.kit.progress import TaskBar
+from gui.kit.tasks import wait_for
+from gui.kit.widgets import Banner, Button, Card, Label
+
+
+class ModelTab(QWidget):
+    def __init__(self, study: Study, tasks: TaskBar) -> None:
+        super().__init__()
+        self._study, self._tasks = study, tasks
+
+        self._about = Card("The model in use")
+        self._reliability, self._days = Label(), Label()
+        self.check = Chart("How often the model is right", height=190)
+        self.check.setMaximumHeight(230)
+        for part in (self._reliability, self.check, self._days):
+            self._about.body.addWidget(part)
+        self._about.body.addStretch(1)
+
+        self.button = Button("Retrain", self.retrain, "primary", "refresh")
+        self.verdict = Banner()
+        self.contest = Chart("The new model beside the old", height=100)
+        self.contest.setMaximumHeight(100)
+        self._history = column(spacing=10)
+        teaching = Card(
+            "Teach it your own incidents",
+            "Retraining learns from the register's injuries whose outcome is known. The new model "
+            "is tested beside the old on incidents that neither has seen, and does not take over "
+            "if it does worse.",
+        )
+        teaching.body.addLayout(row(self.button, STRETCH))
+        teaching.body.addWidget(self.verdict)
+        teaching.body.addWidget(self.contest)
+        teaching.body.addSpacing(6)
+        teaching.body.addWidget(Label("Models in this study", "heading"))
+        teaching.body.addLayout(self._history)
+        teaching.body.addStretch(1)
+        self.contest.hide()
+        self.setLayout(column(scrolling(page(Columns(self._about, teaching), STRETCH))))
+        tasks.busy_changed.connect(self.button.setDisabled)
+
+    def present(self, model: InjuryModel | None, entries: Sequence[ModelEntry]) -> None:
+        self._about.setVisible(model is not None)
+        if model:
+            self._about.note.setText(plain.origin(model))
+            self._reliability.setText(plain.reliability(model))
+            self._days.setText(plain.days_reliability(model))
+            self.check.setVisible(model.card.scores.narrative is not None)
+            if model.card.scores.narrative:
+                self.check.plot(partial(draw_check, model.card.scores), self._reliability.text())
+        clear(self._history)
+        for entry in entries:
+            facts = " · ".join(
+                filter(None, [f"{entry.incidents:,} incidents", entry.trained_at[:16]])
+            )
+            words = column(
+                Label(entry.name, "strong"), Label(f"{facts}. {entry.verdict}", "small"), spacing=0
+            )
+            use = Button("In use" if entry.in_use else "Use", partial(self._use, entry))
+            use.setAccessibleName(f"Use {entry.name.lower()}")
+            use.setEnabled(not entry.in_use)
+            use.setFixedWidth(76)
+            line = row(words, use, spacing=12)
+            line.setStretch(0, 1)
+            self._history.addLayout(line)
+
+    def retrain(self) -> None:
+        study = self._study
+        self._say("")
+        self._tasks.run(
+            "Retraining the injury model",
+            lambda progress: retrain_model(study, progress=progress),
+            self._retrained,
+            failed=self._refused,
+        )
+
+    def _retrained(self, result: Retrained) -> None:
+        comparison = result.comparison
+        decision = (
+            f"Model {result.number} is now in use."
+            if result.adopted
+            else f"The model in use has not changed. Model {result.number} is kept below."
+        )
+        lines = [decision, comparison.summary, plain.left_out(result.left_out)]
+        self._say("\n".join(filter(None, lines)), "good" if result.adopted else "warning")
+        if comparison.old and comparison.new:
+            self.contest.plot(partial(draw_contest, comparison.old, comparison.new), lines[1])
+            self.contest.show()
+
+    def _refused(self, error: Exception) -> None:
+        if isinstance(error, MineRiskError):
+            self._say(str(error), "warning")
+        else:
+            show_error(self, error)
+
+    def _use(self, entry: ModelEntry) -> None:
+        wait_for(lambda: use_model(self._study, entry.number))
+        self._say(f"{entry.name} is now in use.", "good")
+
+    def _say(self, text: str, tone: str = "info") -> None:
+        self.verdict.say(text, tone)
+        self.contest.hide()

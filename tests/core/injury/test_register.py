@@ -1,0 +1,116 @@
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pypdf import PdfReader
+
+from core.injury.entry import (
+    Ending,
+    IncidentError,
+    add_incident,
+    delete_incident,
+    entry_choices,
+    find_incident,
+    parse_fields,
+    record_outcome,
+)
+from core.injury.importing import add_incidents
+from core.injury.incidents import Stage
+from core.injury.precedents import Precedents
+from core.injury.register import Showing, list_incidents
+from core.injury.simulation import simulate_incidents
+from core.injury.summary import SMALLEST_GROUP, summarise
+from core.reporting.injury_section import add_injury_section
+from core.reporting.pdf import Document
+from core.study.study import Topic
+
+
+@pytest.fixture
+def three(study):
+    add_incident(study, "Cut his thumb with a knife.", date(2024, 1, 5), {}, Ending("Minor"))
+    add_incident(study, "A rock broke his foot.", date(2024, 3, 1), {}, Ending("serious", 40))
+    add_incident(study, "A rock hit his helmet.", date(2024, 2, 1), {"body_part": "100"})
+    return study
+
+
+def test_the_real_outcome_can_follow_later(three):
+    assert find_incident(three, 3)["stage"] == Stage.AWAITING
+    record_outcome(three, 3, Ending("Days away"))
+    assert Ending.of(find_incident(three, 3)) == Ending("03", final=False)
+    record_outcome(three, 3, Ending("03", 6))
+    assert find_incident(three, 3)["stage"] == Stage.CLOSED_BY_HAND
+
+
+@pytest.mark.parametrize(
+    ("ending", "cause"),
+    [
+        (Ending(None, 4), "Choose the outcome"),
+        (Ending("06", 4), "no days were lost"),
+        (Ending("03", -1), "between 0 and"),
+        (Ending("1"), "not an outcome"),
+    ],
+)
+def test_an_impossible_ending_is_refused(three, ending, cause):
+    with pytest.raises(IncidentError, match=cause):
+        record_outcome(three, 3, ending)
+    assert find_incident(three, 3)["outcome"] is None
+
+
+def test_fields_are_read_as_typed():
+    typed = {"body_part": "KNEE", "accident_time": "2:30 pm", "job_experience": "1,5", "mine": " "}
+    assert parse_fields(typed) == {"body_part": "512", "accident_time": 870, "job_experience": 1.5}
+    with pytest.raises(IncidentError, match="Time of accident: “noonish”"):
+        parse_fields({"accident_time": "noonish"})
+
+
+def test_a_deleted_number_is_not_used_again(three):
+    delete_incident(three, 3)
+    assert add_incident(three, "Another.", None, {}) == 4
+    with pytest.raises(IncidentError, match="no incident number 3"):
+        find_incident(three, 3)
+
+
+def test_the_register_lists_newest_first_and_filters(three):
+    assert list(list_incidents(three).index) == [2, 3, 1]
+    assert list(list_incidents(three, Showing.UNFINISHED)["status"]) == ["Awaiting outcome"]
+    assert list(list_incidents(three, Showing.SEVERE)["outcome"]) == ["Serious"]
+    assert entry_choices(three)["outcome"][:2] == ["minor", "serious"]
+
+
+def test_similar_incidents_are_those_with_a_real_outcome(three):
+    closest, *others = Precedents(three).like("A falling rock hit his foot.")
+    assert (closest.number, closest.ending) == (2, "Serious: 40 days lost")
+    assert 3 not in [other.number for other in others]
+
+
+def test_an_empty_study_has_an_empty_register(study):
+    assert list_incidents(study).empty
+    assert Precedents(study).like("He cut his hand.") == []
+    assert summarise(study).headline.startswith("No injury")
+
+
+@given(st.integers(0, 60), st.integers(0, 1000))
+def test_no_small_group_shows_or_follows_by_subtraction(study, count, seed):
+    with study.transaction() as connection:
+        connection.execute("DELETE FROM incidents")
+        study.touch(Topic.INCIDENTS)
+        add_incidents(study, simulate_incidents(count, seed))
+        summary = summarise(study)
+    for groups in (summary.outcomes, summary.body_parts, summary.accident_types, summary.years):
+        sizes = [group.injuries for group in groups]
+        assert all(size >= SMALLEST_GROUP for size in sizes)
+        assert sum(sizes) in (0, summary.injuries)
+    if summary.lost_time:
+        running = [sum(g.injuries for g in summary.outcomes[:end]) for end in range(9)]
+        assert summary.lost_time in running
+
+
+def test_the_report_has_counts_but_no_narratives(study, tmp_path):
+    add_incidents(study, simulate_incidents(100))
+    document = Document("Report")
+    add_injury_section(document, study)
+    document.save(tmp_path / "report.pdf")
+    text = "".join(page.extract_text() for page in PdfReader(tmp_path / "report.pdf").pages)
+    assert "97 injuries are on record" in text
+    assert "fitter" not in text
