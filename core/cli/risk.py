@@ -1,3 +1,240 @@
+"""`risk`: training, scoring, comparing, and going back to an earlier model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
 import click
 
-COMMANDS: list[click.Command] = []
+from core.cli import risk_results
+from core.cli.common import (
+    FILE,
+    emit,
+    note,
+    opened,
+    progress_bar,
+    seed_option,
+    study_argument,
+    table_text,
+)
+from core.cli.importing import ImportOptions, form_version_option, reading_options
+from core.risk.learning.settings import DEFAULTS, ENSEMBLE, PAPER, RANGES
+from core.risk.setting_names import SETTING_NAMES
+
+if TYPE_CHECKING:
+    from core.risk.store import ModelRecord
+    from core.study.study import Study
+
+
+def swarm_options(command: Callable[..., None]) -> Callable[..., None]:
+    """An option for each setting of the search. One that is not given arrives as None."""
+    for name, (_, meaning) in reversed(SETTING_NAMES.items()):
+        least, most = RANGES[name]
+        kind = click.IntRange if isinstance(least, int) else click.FloatRange
+        defaults = f"Ensemble: {getattr(ENSEMBLE, name):g}; paper: {getattr(PAPER, name):g}."
+        command = click.option(f"--{name}", type=kind(least, most), help=f"{meaning} {defaults}")(
+            command
+        )
+    return command
+
+
+@click.command()
+@study_argument
+@click.option(
+    "--method",
+    type=click.Choice(list(DEFAULTS)),
+    default=ENSEMBLE.method,
+    show_default=True,
+    help="Several short swarms blended with an ordinal model, or PSO-RF as the paper has it.",
+)
+@seed_option
+@click.option(
+    "--no-check",
+    is_flag=True,
+    help="Skip the check on unseen respondents. Such a model gives no advice, enters no field "
+    "pack, and scores only people whom it did not learn from.",
+)
+@swarm_options
+def train(study_path: Path, method: str, seed: int, no_check: bool, **swarm: Any) -> None:
+    """Train a model on all rounds, check it and put it in use."""
+    from core.risk.training import retrain
+
+    settings = replace(DEFAULTS[method], **_given(swarm))
+    with opened(study_path) as study, progress_bar("Training") as progress:
+        _describe(study, retrain(study, settings, seed, not no_check, progress))
+
+
+@click.command()
+@study_argument
+@click.argument("source", metavar="[FILE]", type=FILE, required=False)
+@click.option("--out", type=FILE, metavar="OUT", required=True, help="A .csv, .xlsx, .sav or .dta.")
+@click.option(
+    "--force",
+    is_flag=True,
+    help="For researchers: use a model that failed its check, and let an unchecked one score "
+    "people whom it learned from. It never overrides consent.",
+)
+@form_version_option
+@reading_options
+def score(
+    study_path: Path,
+    source: Path | None,
+    out: Path,
+    force: bool,
+    form_version: int | None,
+    importing: ImportOptions,
+) -> None:
+    """Score each row of FILE, or else everyone who agreed to individual advice."""
+    from core.risk.scores import write_scores
+    from core.risk.standing import standing_of
+
+    with opened(study_path) as study, progress_bar("Scoring") as progress:
+        matching = importing.matching(study)
+        scoring = write_scores(
+            study,
+            out,
+            source,
+            force=force,
+            version=form_version,
+            matching=matching,
+            progress=progress,
+        )
+        for caution in filter(None, (scoring.caution, standing_of(study).reason_to_retrain)):
+            note(caution)
+    emit(asdict(scoring), scoring.summary(out))
+    if source and scoring.unscored:
+        raise SystemExit(1)
+
+
+@click.command()
+@study_argument
+@click.option(
+    "--splits",
+    type=click.IntRange(1, 100),
+    default=5,
+    show_default=True,
+    help="How many times to divide the people 75 to 25.",
+)
+@seed_option
+@click.option("--out", type=FILE, metavar="OUT", help="Save the table to this .csv or .xlsx.")
+@click.option("--figures", type=FILE, metavar="FOLDER", help="Save the paper's figures 7 to 9.")
+@swarm_options
+def compare(
+    study_path: Path, splits: int, seed: int, out: Path | None, figures: Path | None, **swarm: Any
+) -> None:
+    """Compare six algorithms on unseen respondents, as the paper does.
+
+    A setting of the search applies to both PSO-RF and the ensemble.
+    """
+    from core.risk.comparing import compare_methods, comparison_headline, comparison_table
+    from core.tables.writer import check_suffix, write_frame
+
+    if out:
+        check_suffix(out)
+    given = _given(swarm)
+    paper, ensemble = replace(PAPER, **given | {"swarms": 1}), replace(ENSEMBLE, **given)
+    with opened(study_path) as study, progress_bar("Comparing") as progress:
+        result = compare_methods(
+            study, splits, seed, paper=paper, ensemble=ensemble, progress=progress
+        )
+    table = comparison_table(result)
+    if out:
+        write_frame(out, table)
+    if figures:
+        from core.reporting.model_charts import save_paper_figures
+
+        save_paper_figures(result, figures, study.simulated)
+    notes = "\n".join(f"{each.name}: {each.note}" for each in result.algorithms)
+    text = f"{comparison_headline(result)}\n\n{table_text(table)}\n\n{notes}"
+    emit({"table": risk_results.keyed(table), **asdict(result)}, text)
+
+
+@click.command()
+@study_argument
+def models(study_path: Path) -> None:
+    """List the study's risk models, newest first."""
+    from core.risk.store import all_models
+    from core.risk.verdict import models_table
+
+    with opened(study_path) as study:
+        records = all_models(study)
+        text = table_text(models_table(records)) if records else "No model has been trained yet."
+        emit({"models": [_facts(study, record) for record in records]}, text)
+
+
+@click.command()
+@study_argument
+@click.argument("number", type=int)
+def restore(study_path: Path, number: int) -> None:
+    """Put the model with this NUMBER back in use."""
+    from core.risk.store import restore_model
+
+    with opened(study_path) as study:
+        _describe(study, restore_model(study, number))
+
+
+@click.command()
+@study_argument
+@click.argument("number", type=int)
+def delete(study_path: Path, number: int) -> None:
+    """Delete a model that is not in use."""
+    from core.risk.store import delete_model
+
+    with opened(study_path) as study:
+        delete_model(study, number)
+    emit({"deleted": number}, f"Model {number} is deleted.")
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _facts(study: Study, record: ModelRecord) -> dict[str, Any]:
+    from core.risk.factors import kept_factors
+
+    check = record.check
+    return {
+        "model": record.number,
+        "in_use": record.in_use,
+        "needs_retraining": record.lost_respondents,
+        "trained_at": record.trained_at,
+        "method": record.settings.method,
+        "seed": record.seed,
+        "interviews": record.interviews,
+        "factors": [factor.name for factor in kept_factors(study, record)],
+        "accuracy": check.accuracy if check else None,
+        "beats_guessing": check.beats_guessing if check else None,
+        "check": asdict(check) if check else None,
+        "settings": asdict(record.settings),
+        "simulated": study.simulated,
+    }
+
+
+def _describe(study: Study, record: ModelRecord) -> None:
+    from core.risk.training import reason_to_retrain
+    from core.risk.verdict import check_table, verdict
+
+    facts = _facts(study, record)
+    kept = ", ".join(facts["factors"]) or "none"
+    parts = [
+        f"Model {record.number}, trained on {record.interviews:,} interviews, is in use.",
+        verdict(record.check),
+        table_text(check_table(record.check)) if record.check else "",
+        f"Factors that the search kept: {kept}.",
+        reason_to_retrain(study, record),
+    ]
+    emit(facts, "\n\n".join(filter(None, parts)))
+
+
+COMMANDS: list[click.Command] = [
+    train,
+    score,
+    compare,
+    models,
+    restore,
+    delete,
+    *risk_results.COMMANDS,
+]

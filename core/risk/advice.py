@@ -40,7 +40,7 @@ def advice_table(study: Study, workforce: Workforce, record: ModelRecord | None)
         shares = strong[group.members].mean(axis=0)
         first = np.argsort(-weights * shares, kind="stable")[:PRIORITIES]
         for rank, place in enumerate(first[shares[first] > 0], 1):
-            factor, measure = factors[place], measures[factors[place].key]
+            factor, measure = factors[place], measures[factors[place].name]
             priority = [rank, in_language(factor.title), shares[place], measure.kind, measure.text]
             rows.append([group.dimension, group.name, *priority])
     columns = ["By", "Group", "Rank", "Factor", "Rated strong", "Kind", "Measure"]

@@ -13,6 +13,10 @@ from core.study.study import Study, Topic
 
 SCORES = ("Precision", "Recall", "F1", "Accuracy")
 GUESSING = "Always the commonest class"
+COMPARISON_FORMATS = dict.fromkeys(SCORES, "{:.1%}") | {
+    "Learning area": "{:.3f}",
+    "Median AUC": "{:.3f}",
+}
 
 _SETTING = "risk_comparison"
 

@@ -3,15 +3,23 @@
 import numpy as np
 import pandas as pd
 
+from core.risk.answers import factor_questions
 from core.risk.learning.settings import MIN_RESPONDENTS
 from core.risk.store import ModelRecord
 from core.risk.workforce import Workforce
-from core.survey.questionnaire import in_language
+from core.study.study import Study
+from core.survey.questionnaire import Question, in_language
 
 STRONG = 4
 """From this answer up, someone calls a factor a strong influence."""
 DIRECTIONS = {1: "More risk taking", -1: "Less risk taking", 0: "No clear direction"}
 _AGREEMENT = {0.8: "Good", 0.7: "Acceptable", 0.6: "Doubtful", -np.inf: "Poor"}
+
+
+def kept_factors(study: Study, record: ModelRecord) -> list[Question]:
+    """The factors that the search selected."""
+    pairs = zip(factor_questions(study, record.factors), record.effects, strict=True)
+    return [question for question, effect in pairs if effect.selected]
 
 
 def factor_table(workforce: Workforce, record: ModelRecord | None) -> pd.DataFrame:
@@ -40,6 +48,16 @@ def factor_table(workforce: Workforce, record: ModelRecord | None) -> pd.DataFra
         table["Goes with"] = effects["direction"].fillna(0).map(DIRECTIONS)
         table["Steadiness"] = effects["steadiness"]
     return table
+
+
+def factor_headline(table: pd.DataFrame) -> str:
+    if "Weight" not in table:
+        top = table.nlargest(3, "Rated strong")["Factor"]
+        return f"Most often called a strong influence: {'; '.join(top)}."
+    rising = table[table["Goes with"] == DIRECTIONS[1]].nlargest(3, "Weight")["Factor"]
+    if rising.empty:
+        return "No factor clearly goes with more risk taking."
+    return f"Most closely tied to frequent risk taking: {'; '.join(rising)}."
 
 
 def cronbach_alpha(answers: np.ndarray) -> float:

@@ -67,6 +67,13 @@ def divide(rows: pd.DataFrame, form: Questionnaire) -> list[Group]:
     return groups
 
 
+def group_labels(table: pd.DataFrame) -> list[str]:
+    """Names for the rows of a table by group, fit to stand in one list: "Under 5" of what?"""
+    prefixes = dict(zip(DIMENSIONS.values(), ("", "Mine: ", "Age: ", "Experience: "), strict=True))
+    pairs = zip(table["By"], table["Group"], strict=True)
+    return [prefixes.get(dimension, "") + name for dimension, name in pairs]
+
+
 def _group_names(rows: pd.DataFrame, column: str, form: Questionnaire) -> pd.Categorical:
     values = rows[column]
     if column == STRATUM:

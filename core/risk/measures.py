@@ -28,10 +28,10 @@ UNWRITTEN = Measure("Management", "Ask the crews how this leads to risks, and ag
 
 
 def all_measures(study: Study) -> dict[str, Measure]:
-    """The measure for each factor of the current questionnaire, by its key."""
+    """The measure for each factor of the current questionnaire, by its name."""
     own = study.setting(_SETTING, {})
     return {
-        factor.key: Measure(**own[factor.key]) if factor.key in own else standard_measure(factor)
+        factor.name: Measure(**own[factor.key]) if factor.key in own else standard_measure(factor)
         for factor in current_form(study).factors
     }
 

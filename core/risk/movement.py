@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.risk.groups import divide
+from core.risk.groups import OTHERS, divide, surveyed_rounds
 from core.risk.workforce import HIGH_SHARE, Workforce, workforce_of
 from core.study.study import Study
 from core.survey.interviews import Consent
 from core.survey.questionnaire import LABEL
 
 MOVES = ["Moved down", "Stayed", "Moved up"]
+SHARE_FORMATS = {"Before": "{:.0%}", "After": "{:.0%}", "Change": "{:+.0%}"}
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,13 @@ class Movement:
             f"The share in the two highest classes went from {before:.0%} to {after:.0%}, "
             f"which is {verdict} chance would explain."
         )
+
+
+def movement_since(study: Study, later: str) -> Movement | None:
+    """From the round before `later`, if there is one."""
+    rounds = list(surveyed_rounds(study))
+    place = rounds.index(later) if later in rounds else 0
+    return movement_between(study, rounds[place - 1], later) if place else None
 
 
 def movement_between(study: Study, earlier: str, later: str) -> Movement:
@@ -74,9 +82,9 @@ def _masked(study: Study, rows: pd.DataFrame) -> pd.Series:
 
 
 def _shares(before: Workforce, after: Workforce) -> pd.DataFrame:
-    """A pool may hold other groups in each round, so pools are not compared."""
+    """The pool of small groups may hold different ones in each round, so it is not compared."""
     sides = [
-        side.table.loc[[not group.pooled or "," in group.name for group in side.groups]]
+        side.table[side.table["Group"] != OTHERS]
         .rename(columns={"People": f"People {when.lower()}", HIGH_SHARE: when})
         .filter(["By", "Group", f"People {when.lower()}", when])
         for side, when in ((before, "Before"), (after, "After"))

@@ -39,6 +39,11 @@ def range_name(low: int, high: int) -> str:
     return RISK_CLASSES[low] + (f" to {RISK_CLASSES[high].lower()}" if high > low else "")
 
 
+def chance_text(chance: float) -> str:
+    """A percentage that never rounds to a certainty."""
+    return "<1%" if chance < 0.01 else ">99%" if chance > 0.99 else f"{chance:.0%}"
+
+
 def person_result(study: Study, interview_id: str) -> PersonResult:
     """Score and explain a stored interview, or raise the reason why that may not be."""
     return _result(study, case_of(study, interview_id).interview)

@@ -18,6 +18,7 @@ from core.survey.questionnaire import RISK_CLASSES
 NO_MODEL = "There is no risk model yet. Train one first."
 FAILED = "This model is no better than guessing, so it gives no individual scores or advice."
 SEEN = "The model learned from this person, so its score would flatter it. Retrain with the check."
+LOST_TRACK = "The model may have learned from this person, in a merge that was undone. Retrain it."
 
 _BATCH = 2000
 
@@ -82,6 +83,8 @@ class Scorer:
                 [folds[row]] = theirs
                 if known and known.fingerprint == marks[row]:
                     chances[row] = np.frombuffer(known.chances, "<f8")
+            elif self.record.lost_track:
+                seen[row], reasons[row] = True, "" if force else LOST_TRACK
             elif (fold := self._fold_of_answers.get(marks[row])) is not None:
                 # Nothing says who this is, but it may well be the row that it learned from.
                 folds[row], seen[row] = fold, fold == FINAL

@@ -46,6 +46,9 @@ class ModelRecord:
     in_use: bool = True
     lost_respondents: bool = False
     """Someone whom it learned from has withdrawn, so it is due for retraining."""
+    lost_track: bool = False
+    """A merge that it learned from was undone. Should those people return, it can't tell them
+    from strangers."""
 
     @property
     def beats_guessing(self) -> bool:
@@ -78,7 +81,7 @@ def save_model(
     """Store a new model, by fold, and put it in use."""
     packed = [(fold, *_pack(model)) for fold, model in models.items()]
     summary = asdict(record)
-    for column in ("number", "in_use", "lost_respondents"):
+    for column in ("number", "in_use", "lost_respondents", "lost_track"):
         del summary[column]
     with study.transaction(Topic.RISK) as connection:
         connection.execute("UPDATE risk_models SET in_use = 0 WHERE in_use")
@@ -149,7 +152,7 @@ def pass_on_model(source: Study, target: Study) -> bool:
         [final] = source.rows(
             "SELECT * FROM risk_folds WHERE model = ? AND fold = ?", (record.number, FINAL)
         )
-        connection.execute("INSERT INTO risk_models VALUES (?, ?, ?, ?)", model)
+        connection.execute("INSERT INTO risk_models VALUES (?, ?, ?, ?, ?)", model)
         connection.execute("INSERT INTO risk_folds VALUES (?, ?, ?, ?)", final)
     return True
 
@@ -166,7 +169,7 @@ def _load_records(study: Study) -> list[ModelRecord]:
     return [_parse(*row) for row in study.rows("SELECT * FROM risk_models ORDER BY number DESC")]
 
 
-def _parse(number: int, summary: str, in_use: int, lost_respondents: int) -> ModelRecord:
+def _parse(number: int, summary: str, in_use: int, lost: int, lost_track: int) -> ModelRecord:
     data = json.loads(summary)
     data.update(
         settings=Settings(**data["settings"]),
@@ -175,7 +178,11 @@ def _parse(number: int, summary: str, in_use: int, lost_respondents: int) -> Mod
         effects=[FactorEffect(**effect) for effect in data["effects"]],
     )
     return ModelRecord(
-        **data, number=number, in_use=bool(in_use), lost_respondents=bool(lost_respondents)
+        **data,
+        number=number,
+        in_use=bool(in_use),
+        lost_respondents=bool(lost),
+        lost_track=bool(lost_track),
     )
 
 

@@ -16,7 +16,9 @@ MOST_GROUPS = 24
 POOLED = -1
 
 
-def pool_small_groups(tables: Sequence[np.ndarray]) -> list[np.ndarray]:
+def pool_small_groups(
+    tables: Sequence[np.ndarray], most: int | None = MOST_GROUPS
+) -> list[np.ndarray]:
     """Each table's group number for each person, with `POOLED` for those of a hidden group.
 
     Every table covers the same people, five at least. Earlier tables keep more of their groups.
@@ -24,7 +26,7 @@ def pool_small_groups(tables: Sequence[np.ndarray]) -> list[np.ndarray]:
     published: list[np.ndarray] = []
     for groups in tables:
         sizes = np.bincount(groups)
-        largest_first = np.argsort(-sizes, kind="stable")[:MOST_GROUPS]
+        largest_first = np.argsort(-sizes, kind="stable")[:most]
         shown = largest_first[sizes[largest_first] >= SMALLEST_GROUP]
         for count in range(len(shown), -1, -1):
             pooled = np.where(np.isin(groups, shown[:count]), groups, POOLED)

@@ -1,18 +1,20 @@
 """Risk classes across the workforce in one round."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from core.errors import MineRiskError
-from core.risk.groups import EVERYONE, Group, divide, leading_round, surveyed_rounds
+from core.risk.groups import Group, divide, leading_round, surveyed_rounds
 from core.risk.learning.check import wilson_interval
 from core.risk.scores import predicted_classes
+from core.risk.suppression import POOLED, SMALLEST_GROUP, pool_small_groups
 from core.study.study import Study
 from core.survey.questionnaire import LABEL, RISK_CLASSES, Questionnaire
 from core.survey.responses import load_responses
+from core.survey.sampling.weights import Weighting, weigh
 
 CLASS_NAMES = list(RISK_CLASSES.values())
 HIGH = 4
@@ -32,6 +34,7 @@ class Workforce:
     classes: np.ndarray
     groups: list[Group]
     """Empty with under five respondents."""
+    weighting: Weighting
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -58,12 +61,25 @@ class Workforce:
     def headline(self) -> str:
         if not self.groups:
             return "Results appear once five people have said how often they take risks."
-        share = self.table[HIGH_SHARE].iloc[0]
+        share = self._estimate(self.classes >= HIGH)[0]
+        weighted = self.weighting.weighted
+        who = f"About {share:.0%} of workers" if weighted else f"{share:.0%} of respondents"
         if self.predicted:
-            return f"The model puts {share:.0%} of respondents in the two highest risk classes."
+            return f"{who} are in the two highest risk classes, by the model's estimate."
         labels = self.form[LABEL].labels()
         often = " or ".join(labels[number].lower() for number in RISK_CLASSES if number >= HIGH)
-        return f"{share:.0%} of respondents say that they take risks {often}."
+        return f"{who} say that they take risks {often}."
+
+    @property
+    def margin(self) -> str:
+        """What the headline rests on, and how sure it is."""
+        _, low, high = self._estimate(self.classes >= HIGH)
+        basis = f"From {len(self.classes):,} interviews"
+        if self.weighting.weighted:
+            basis += f", weighted to {self.weighting.population:,} workers"
+        if self.predicted:
+            return f"{basis}. Predictions crowd towards the middle classes."
+        return f"{basis}; likely between {low:.0%} and {high:.0%}."
 
     @property
     def standing_out(self) -> str:
@@ -86,23 +102,51 @@ class Workforce:
         )
 
     @property
-    def overall(self) -> list[int]:
-        return list(self.by(EVERYONE)[CLASS_NAMES].iloc[0])
+    def totals(self) -> pd.DataFrame:
+        """Each class's share of the workforce, with its 95% interval."""
+        labels = self.form[LABEL].labels()
+        rows = [
+            (name, labels[number], *self._estimate(self.classes == number))
+            for number, name in RISK_CLASSES.items()
+        ]
+        return pd.DataFrame(rows, columns=["Class", "Takes risks", "Share", "From", "To"])
+
+    def _estimate(self, flags: np.ndarray) -> tuple[float, float, float]:
+        estimate = self.weighting.share(pd.Series(flags, self.rows.index))
+        return estimate.share, estimate.low, estimate.high
 
 
 def workforce_of(
     study: Study, round_name: str | None = None, *, predicted: bool = False
 ) -> Workforce:
     """One round at a time, so that nobody counts twice. By default, the leading round."""
-    responses, rounds = load_responses(study), surveyed_rounds(study)
-    spelling = {name.casefold(): name for name in rounds}
-    if round_name and round_name.casefold() not in spelling:
-        held = ", ".join(rounds) or "none yet"
-        raise MineRiskError(f"No interview is in round {round_name}. The rounds are: {held}.")
-    name = spelling[round_name.casefold()] if round_name else leading_round(rounds)
-    rows = responses.counted
-    classes = predicted_classes(study).reindex(rows.index) if predicted else rows[LABEL]
-    kept = (rows["round"] == name) & classes.notna()
-    rows = rows[kept]
+    responses, name = load_responses(study), _round_named(study, round_name)
+    everyone = responses.counted[responses.counted["round"] == name]
+    classes = predicted_classes(study).reindex(everyone.index) if predicted else everyone[LABEL]
+    rows = everyone[classes.notna()]
     groups = divide(rows, responses.form)
-    return Workforce(responses.form, name, predicted, rows, classes[kept].to_numpy(int), groups)
+    weighting = _blurred(weigh(study, everyone), rows)
+    return Workforce(
+        responses.form, name, predicted, rows, classes.dropna().to_numpy(int), groups, weighting
+    )
+
+
+def _round_named(study: Study, name: str | None) -> str:
+    rounds = surveyed_rounds(study)
+    if not name:
+        return leading_round(rounds)
+    for held in rounds:
+        if name.casefold() in (held.casefold(), f"round {held.casefold()}"):
+            return held
+    listed = ", ".join(rounds) or "none yet"
+    raise MineRiskError(f"No interview is in round {name}. The rounds are: {listed}.")
+
+
+def _blurred(weighting: Weighting, rows: pd.DataFrame) -> Weighting:
+    """Small strata share one weight, or a weighted total beside a plain one would reveal them."""
+    if len(rows) < SMALLEST_GROUP:
+        return weighting
+    [strata] = pool_small_groups([weighting.strata[rows.index].to_numpy()], most=None)
+    weights, pooled = weighting.weights.copy(), rows.index[strata == POOLED]
+    weights[pooled] = weights[pooled].mean()
+    return replace(weighting, weights=weights)

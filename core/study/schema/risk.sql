@@ -3,7 +3,8 @@ CREATE TABLE risk_models (
     number           INTEGER PRIMARY KEY AUTOINCREMENT,
     summary          TEXT NOT NULL, -- JSON: settings, factor keys and the check; nothing per person
     in_use           INTEGER NOT NULL DEFAULT 0,
-    lost_respondents INTEGER NOT NULL DEFAULT 0 -- someone whom it learned from has been erased
+    lost_respondents INTEGER NOT NULL DEFAULT 0, -- someone whom it learned from has been deleted
+    lost_track       INTEGER NOT NULL DEFAULT 0  -- and not by a withdrawal, so they may return
 ) STRICT;
 CREATE UNIQUE INDEX one_risk_model_in_use ON risk_models (in_use) WHERE in_use;
 
@@ -30,4 +31,6 @@ CREATE INDEX risk_rows_by_interview ON risk_rows (interview);
 
 CREATE TRIGGER mark_risk_model_for_retraining AFTER DELETE ON risk_rows BEGIN
     UPDATE risk_models SET lost_respondents = 1 WHERE number = old.model AND NOT lost_respondents;
+    UPDATE risk_models SET lost_track = 1 WHERE number = old.model AND NOT lost_track
+        AND NOT EXISTS (SELECT 1 FROM erased WHERE interview = old.interview);
 END;

@@ -1,0 +1,74 @@
+"""`risk`: results for groups of workers, and the list of measures."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from core.cli.common import FILE, emit, opened, study_argument, table_text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def keyed(table: pd.DataFrame) -> pd.DataFrame:
+    """`table` with headers fit to be JSON keys."""
+    return table.rename(columns=lambda title: re.sub(r"\W+", "_", title.lower().replace("'s", "")))
+
+
+@click.command()
+@study_argument
+@click.option("--round", "round_name", metavar="NAME", help="By default, the latest under way.")
+@click.option("--out", type=FILE, metavar="OUT.xlsx", help="Save the tables as one workbook.")
+def results(study_path: Path, round_name: str | None, out: Path | None) -> None:
+    """Show classes by group, the factors, advice, and movement since the round before.
+
+    Groups of under five are hidden.
+    """
+    from core.risk.results import result_tables, save_tables
+
+    with opened(study_path) as study:
+        headline, tables = result_tables(study, round_name)
+        if out:
+            save_tables(study, tables, out)
+    texts = [f"{title}\n{table_text(table)}" for title, table in tables.items()]
+    emit(
+        {"headline": headline} | {title.lower(): keyed(table) for title, table in tables.items()},
+        "\n\n".join([headline, *([f"The tables are in {out}."] if out else texts)]),
+    )
+
+
+@click.command()
+@study_argument
+@click.argument("factor", required=False)
+@click.argument("text", required=False)
+@click.option(
+    "--kind",
+    type=click.Choice(["training", "management"], case_sensitive=False),
+    help="What kind of measure TEXT is. By default it stays as it was.",
+)
+def measures(study_path: Path, factor: str | None, text: str | None, kind: str | None) -> None:
+    """List the measures that advice draws on, or set FACTOR's (such as f07) to TEXT.
+
+    An empty TEXT brings back the standard measure.
+    """
+    from core.risk.measures import UNWRITTEN, all_measures, set_measures
+
+    if factor and text is None:
+        raise click.UsageError(f"Give the new TEXT for {factor}.")
+    with opened(study_path) as study:
+        if factor and text is not None:
+            old = all_measures(study).get(factor, UNWRITTEN)
+            set_measures(study, {factor: replace(old, kind=(kind or old.kind).title(), text=text)})
+        listed = {name: m for name, m in all_measures(study).items() if factor in (None, name)}
+    emit(
+        {"measures": {name: vars(measure) for name, measure in listed.items()}},
+        "\n".join(f"{name} ({m.kind.lower()}): {m.text}" for name, m in listed.items()),
+    )
+
+
+COMMANDS: list[click.Command] = [results, measures]

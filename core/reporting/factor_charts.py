@@ -1,0 +1,74 @@
+"""The factors in their groups."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from core.reporting.palette import Palette
+from core.reporting.parts import bare, clipped
+from core.risk.factors import DIRECTIONS
+
+
+def chart_rows(table: pd.DataFrame) -> int:
+    """How many lines of text `draw_factors` stacks up, from which to choose its height."""
+    return sum(_row_heights([rows for _, rows in table.groupby("Group", sort=False)])) + 3
+
+
+def draw_factors(table: pd.DataFrame, figure: Figure, palette: Palette) -> None:
+    """A panel for each group of `factor_table`. Factors that the search kept are in bold.
+
+    Bars are the model's weights if it has any to show, else how people rated the factors.
+    """
+    weighed = "Weight" in table
+    value = "Weight" if weighed else "Rated strong"
+    panels = [rows for _, rows in table.groupby("Group", sort=False)]
+    heights = _row_heights(panels)
+    axes = figure.subplots(len(heights), 2, squeeze=False, height_ratios=heights).ravel()
+    colours = dict(
+        zip(
+            DIRECTIONS.values(),
+            (palette.classes[3], palette.classes[0], palette.neutral),
+            strict=True,
+        )
+    )
+    for place, (ax, rows) in enumerate(zip(axes, panels, strict=False)):
+        rows = rows.sort_values(value, ascending=False, kind="stable")
+        fills = rows["Goes with"].map(colours) if weighed else palette.accent
+        bars = ax.barh(range(len(rows)), rows[value], 0.68, color=fills)
+        figures = rows["Steadiness" if weighed else value]
+        labels = ["" if pd.isna(share) else f"{share:.0%}" for share in figures]
+        ax.bar_label(bars, labels, padding=3, size=8, color=palette.muted)
+        ax.set(xlim=(0, 1.2 * table[value].max() or 1), ylim=(heights[place // 2] - 1.5, -0.6))
+        _name_rows(ax, rows, figure, palette)
+    for ax in axes[len(panels) :]:
+        ax.set_axis_off()
+    if weighed:
+        keys = [Patch(color=colour, label=name) for name, colour in colours.items()]
+        figure.legend(handles=keys, loc="outside upper right", ncols=3, handlelength=0.9)
+
+
+def factor_caption(table: pd.DataFrame) -> str:
+    kept = " The search kept the factors in bold." if "Kept" in table else ""
+    if "Weight" in table:
+        return (
+            "A longer bar moves people's scores more; its colour says what a high rating goes "
+            f"with.{kept} The figure is the share of swarms that chose the factor."
+        )
+    return f"The share of respondents who rate each factor's influence 4 or 5.{kept}"
+
+
+def _row_heights(panels: list[pd.DataFrame]) -> list[int]:
+    return [max(map(len, panels[start : start + 2])) + 1 for start in range(0, len(panels), 2)]
+
+
+def _name_rows(ax: Axes, rows: pd.DataFrame, figure: Figure, palette: Palette) -> None:
+    wide = figure.get_figwidth() > 7.5
+    names = [clipped(name, 42 if wide else 32) for name in rows["Factor"]]
+    ax.set_yticks(range(len(rows)), names, size=9 if wide else 8)
+    for label, kept in zip(ax.get_yticklabels(), rows.get("Kept", ()), strict=False):
+        label.set(
+            weight="bold" if kept else "normal", color=palette.text if kept else palette.muted
+        )
+    ax.set_title(clipped(rows["Group"].iloc[0], 32), color=palette.accent, size=9.5, pad=4)
+    bare(ax, "left")

@@ -1,0 +1,41 @@
+"""One person's chances of each class, and the answers that moved them."""
+
+from matplotlib.figure import Figure
+
+from core.reporting.palette import Palette, blend
+from core.reporting.parts import bare, clipped
+from core.risk.person import PersonResult, chance_text
+from core.survey.questionnaire import RISK_CLASSES, in_language
+
+SHOWN_PUSHES = 7
+
+
+def draw_probabilities(result: PersonResult, figure: Figure, palette: Palette) -> None:
+    """Classes outside the likely range are pale."""
+    ax = figure.subplots()
+    fills = [
+        colour if result.low <= number <= result.high else blend(palette.surface, colour, 0.35)
+        for number, colour in zip(RISK_CLASSES, palette.classes, strict=True)
+    ]
+    bars = ax.bar(list(RISK_CLASSES.values()), result.probabilities, 0.72, color=fills)
+    ax.bar_label(bars, fmt=chance_text, padding=2, weight="bold")
+    ax.set_ylim(0, max(result.probabilities) * 1.25)
+    ax.tick_params(labelsize=8.5)
+    bare(ax, "bottom")
+
+
+def draw_pushes(result: PersonResult, figure: Figure, palette: Palette) -> None:
+    ax, pushes = figure.subplots(), result.pushes[:SHOWN_PUSHES]
+    shifts = [push.classes for push in pushes]
+    fills = [palette.classes[3 if shift > 0 else 0] for shift in shifts]
+    bars = ax.barh(range(len(pushes)), shifts, 0.66, color=fills)
+    ax.bar_label(
+        bars, [f"{shift:+.2f}" for shift in shifts], padding=3, size=8, color=palette.muted
+    )
+    names = [f"{clipped(in_language(push.factor.title), 28)}: {push.answer}" for push in pushes]
+    ax.set_yticks(range(len(pushes)), names, size=8.5)
+    reach = 1.9 * max(map(abs, shifts), default=1)
+    ax.set(xlim=(-reach, reach), ylim=(SHOWN_PUSHES - 0.5, -0.5))
+    ax.axvline(0, color=palette.muted, linewidth=0.8)
+    bare(ax)
+    ax.set_xticks([-reach / 2, reach / 2], ["Lowers", "Raises"], size=8.5)

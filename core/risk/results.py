@@ -1,0 +1,49 @@
+"""All of a round's tables that may be shared, together."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from core.errors import MineRiskError
+from core.risk.advice import CAVEAT, advice_table
+from core.risk.factors import factor_table, reliability_table
+from core.risk.groups import HIDING_NOTE
+from core.risk.movement import movement_since
+from core.risk.store import model_in_use
+from core.risk.verdict import check_table
+from core.risk.workforce import workforce_of
+from core.study.study import Study
+from core.tables.writer import Sheet, write_workbook
+
+
+def result_tables(
+    study: Study, round_name: str | None = None
+) -> tuple[str, dict[str, pd.DataFrame]]:
+    """The headline, and by title each table that has something to show."""
+    workforce, model = workforce_of(study, round_name), model_in_use(study)
+    if not workforce.groups:
+        raise MineRiskError(workforce.headline)
+    tables = {
+        # Whole percentages, as more digits of a weighted total could be solved for single answers.
+        "Totals": workforce.totals.round(2),
+        "Groups": workforce.table,
+        "Factors": factor_table(workforce, model),
+        "Reliability": reliability_table(workforce),
+        "Advice": advice_table(study, workforce, model),
+    }
+    if movement := movement_since(study, workforce.round):
+        tables |= {"Rounds": movement.groups, "Moves": movement.moves}
+    if model and model.check:
+        tables["Check"] = check_table(model.check)
+    return workforce.headline, {title: table for title, table in tables.items() if len(table)}
+
+
+def save_tables(study: Study, tables: Mapping[str, pd.DataFrame], path: Path) -> None:
+    mark = " (simulated)" if study.simulated else ""
+    sheets = [
+        Sheet(title + mark, list(table), table.astype(object).to_numpy().tolist())
+        for title, table in tables.items()
+    ]
+    notes = [[HIDING_NOTE], *([[CAVEAT]] if "Advice" in tables else [])]
+    write_workbook(path, [*sheets, Sheet("Notes", ["Notes"], notes)])

@@ -1,0 +1,37 @@
+"""Where a study stands: what there is to show, and what should happen next."""
+
+from dataclasses import dataclass
+
+from core.risk.groups import leading_round, surveyed_rounds
+from core.risk.store import ModelRecord, model_in_use
+from core.risk.training import reason_to_retrain, training_set
+from core.study.study import Study
+
+
+@dataclass(frozen=True)
+class Standing:
+    rounds: list[str]
+    """Those with interviews, oldest first."""
+    leading_round: str
+    model: ModelRecord | None
+    shortfall: str
+    """What is lacking before a model can be trained, or nothing."""
+    reason_to_retrain: str
+
+    @property
+    def trusted(self) -> bool:
+        """Whether there is a model that beat guessing."""
+        return self.model is not None and self.model.beats_guessing
+
+    @property
+    def next_step(self) -> str:
+        """For a study without a model."""
+        return self.shortfall or "Train a model to get advice and each person's likely class."
+
+
+def standing_of(study: Study) -> Standing:
+    rounds, model = surveyed_rounds(study), model_in_use(study)
+    reason = reason_to_retrain(study, model) if model else ""
+    return Standing(
+        list(rounds), leading_round(rounds), model, training_set(study).shortfall, reason
+    )

@@ -1,0 +1,79 @@
+"""The paper's comparison of algorithms, on this study's interviews."""
+
+from PySide6.QtWidgets import QSpinBox
+
+from core.reporting.model_charts import PAPER_FIGURES, paper_figures
+from core.risk.comparing import (
+    COMPARISON_FORMATS,
+    KeptComparison,
+    compare_methods,
+    comparison_headline,
+    comparison_table,
+    last_comparison,
+)
+from core.risk.verdict import SEARCH_CAVEAT
+from core.study.study import Study
+from gui.kit.layout import Columns, column, page, row
+from gui.kit.progress import TaskBar
+from gui.kit.widgets import Button, Card, Label
+from gui.risk.page import TOO_FEW, ChartCard, Page, View
+
+_ABOUT = (
+    "Each algorithm learns from three quarters of the people and is tested on the rest, once for "
+    "each split. It can take a few minutes, and leaves your model as it is."
+)
+
+
+class ComparisonPage(Page):
+    by_round = False
+
+    def __init__(self, study: Study, tasks: TaskBar) -> None:
+        super().__init__(study)
+        self._tasks = tasks
+        self.headline, self.detail = Label(role="heading"), Label(role="muted")
+        self.splits = QSpinBox(minimum=1, maximum=100, value=5, prefix="Splits: ")
+        self.splits.setAccessibleName("Splits")
+        start = Button("Run the comparison", self.compare, icon="play")
+        tasks.busy_changed.connect(start.setDisabled)
+        top = row(column(self.headline, self.detail, spacing=0), self.splits, start, spacing=12)
+        top.setStretch(0, 1)
+
+        self.cards = {number: ChartCard(study, title) for number, title in PAPER_FIGURES.items()}
+        for number, card in self.cards.items():
+            card.note.setText(f"The paper's figure {number}. {SEARCH_CAVEAT * (number == '7')}")
+        self.figures, self.notes = self.table("Algorithms compared"), Label(role="muted")
+        figures = Card("The figures", "Means over the splits.")
+        figures.body.addLayout(column(self.figures, self.notes))
+        cards = self.cards
+        pair = Columns(cards["9b"], cards["7"], min_width=480)
+        self._results = page(cards["8"], cards["9a"], pair, figures)
+        self.fill(top, self._results)
+
+    def load(self, view: View) -> KeptComparison | None:
+        return last_comparison(self.study)
+
+    def present(self, kept: KeptComparison | None) -> None:
+        self._results.setVisible(kept is not None)
+        if kept is None and self.view.standing.shortfall:
+            self.say_empty(TOO_FEW, self.view.standing.shortfall)
+        elif kept is None:
+            self.headline.setText("Would another algorithm do better on your interviews?")
+            self.detail.setText(_ABOUT)
+        else:
+            comparison, headline = kept.comparison, comparison_headline(kept.comparison)
+            self.headline.setText(headline)
+            self.detail.setText(
+                "Where the dots of two algorithms overlap, their order may be luck."
+                if kept.up_to_date
+                else "The interviews have changed since. Run it again."
+            )
+            for number, drawing in paper_figures(comparison).items():
+                self.cards[number].plot(drawing, headline)
+            self.figures.set_frame(comparison_table(comparison), formats=COMPARISON_FORMATS)
+            self.notes.setText("\n".join(f"{a.name}: {a.note}" for a in comparison.algorithms))
+
+    def compare(self) -> None:
+        splits = self.splits.value()
+        self._tasks.run(
+            "Comparing", lambda progress: compare_methods(self.study, splits, progress=progress)
+        )

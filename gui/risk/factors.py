@@ -1,0 +1,46 @@
+"""Which factors matter, in which direction and how steadily, and how their groups hold together."""
+
+from functools import partial
+
+import pandas as pd
+
+from core.reporting.factor_charts import chart_rows, draw_factors, factor_caption
+from core.risk.factors import factor_headline, factor_table, reliability_table
+from core.risk.workforce import workforce_of
+from core.study.study import Study
+from gui.kit.widgets import Card, Label
+from gui.risk.page import PERCENT, TOO_FEW, ChartCard, Page, View
+
+
+class FactorsPage(Page):
+    def __init__(self, study: Study) -> None:
+        super().__init__(study)
+        self.headline = Label(role="heading")
+        self.card = ChartCard(study, "The factors in their groups")
+        self.alphas, self.figures = self.table("Cronbach's alpha"), self.table("Factors")
+        reliability = Card(
+            "Do the questions of each group measure one thing?",
+            "Cronbach's alpha is near 1 when people rate a group's factors alike. A low value "
+            "means only that the factors should be read one by one, as they are here.",
+        )
+        reliability.body.addWidget(self.alphas)
+        figures = Card("The figures")
+        figures.body.addWidget(self.figures)
+        self.fill(self.headline, self.card, reliability, figures)
+
+    def load(self, view: View) -> tuple[pd.DataFrame, pd.DataFrame]:
+        workforce = workforce_of(self.study, view.round)
+        return factor_table(workforce, view.standing.model), reliability_table(workforce)
+
+    def present(self, data: tuple[pd.DataFrame, pd.DataFrame]) -> None:
+        factors, alphas = data
+        if factors.empty:
+            self.say_empty(TOO_FEW, "The factors appear once five people have answered in full.")
+            return
+        headline = factor_headline(factors)
+        self.headline.setText(headline)
+        self.card.note.setText(factor_caption(factors))
+        self.card.plot(partial(draw_factors, factors), headline, 18 * chart_rows(factors) + 20)
+        self.alphas.set_frame(alphas, formats={"Cronbach's alpha": "{:.2f}"})
+        formats = {"Rated strong": PERCENT, "Steadiness": PERCENT, "Weight": "{:.3f}"}
+        self.figures.set_frame(factors, formats=formats)

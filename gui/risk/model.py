@@ -1,0 +1,98 @@
+"""The model in use, its check, and the earlier models."""
+
+from collections.abc import Callable
+from functools import partial
+
+from core.reporting.model_charts import draw_confusion, draw_curves
+from core.risk.factors import kept_factors
+from core.risk.store import ModelRecord, all_models, delete_model, restore_model
+from core.risk.verdict import SEARCH_CAVEAT, check_table, evidence, models_table, verdict
+from core.study.study import Study
+from core.survey.questionnaire import Question, in_language
+from gui.kit.dialogs import confirm
+from gui.kit.layout import STRETCH, Columns, column
+from gui.kit.progress import run_modal
+from gui.kit.screen import toast
+from gui.kit.widgets import Button, Card, Label
+from gui.risk.page import ChartCard, Page, View
+
+_TENTHS = "{:.1%}"
+
+
+class ModelPage(Page):
+    by_round = False
+
+    def __init__(self, study: Study) -> None:
+        super().__init__(study)
+        self._in_use = 0
+        self.headline, self.detail = Label(role="heading"), Label(role="muted")
+        self.confusion = ChartCard(
+            study, "Reported and predicted classes", "Right answers lie on the diagonal."
+        )
+        self.figures = self.table("The model's check")
+        check = Card("The check")
+        check.body.addLayout(column(self.figures, STRETCH))
+        self._check = Columns(self.confusion, check, min_width=440)
+        self.curves = ChartCard(study, "How the search went", SEARCH_CAVEAT, height=210)
+        self.kept = Label(role="muted", selectable=True)
+        self.curves.body.addWidget(self.kept)
+
+        self.models = self.table("Risk models")
+        self.models.selection_changed.connect(self._offer_actions)
+        self._restore = Button("Use this model", self.restore)
+        self._delete = Button("Delete…", self.delete, "quiet")
+        self.models.add_filter(self._restore)
+        self.models.add_filter(self._delete)
+        history = Card(
+            "All models", "Retraining keeps the earlier ones. Choose one to go back to it."
+        )
+        history.body.addWidget(self.models)
+        self.fill(column(self.headline, self.detail, spacing=0), self._check, self.curves, history)
+
+    def load(self, view: View) -> tuple[list[ModelRecord], list[Question]]:
+        model = view.standing.model
+        return all_models(self.study), kept_factors(self.study, model) if model else []
+
+    def present(self, data: tuple[list[ModelRecord], list[Question]]) -> None:
+        (records, kept), model = data, self.view.standing.model
+        if model is None:
+            self.say_empty("No model yet", self.view.standing.next_step)
+            return
+        self._in_use = model.number
+        self.headline.setText(verdict(model.check))
+        self.detail.setText(evidence(model.check) if model.check else "Retrain to check it.")
+        self._check.setVisible(model.check is not None)
+        if model.check:
+            self.confusion.plot(partial(draw_confusion, model.check), evidence(model.check))
+            self.figures.set_frame(check_table(model.check))
+        self.curves.plot(partial(draw_curves, model.curves), SEARCH_CAVEAT)
+        titles = "; ".join(in_language(factor.title) for factor in kept) or "none"
+        self.kept.setText(f"It kept {len(kept)} of {len(model.factors)} factors: {titles}.")
+        formats = {"Accuracy": _TENTHS, "Guessing": _TENTHS}
+        self.models.set_frame(models_table(records), formats=formats)
+        self._offer_actions()
+
+    def restore(self) -> None:
+        self._change("Restoring the model", restore_model, "is in use")
+
+    def delete(self) -> None:
+        title = f"Delete model {self._chosen()}?"
+        if confirm(self, title, "You will not be able to go back to it.", "Delete", danger=True):
+            self._change("Deleting the model", delete_model, "is deleted")
+
+    def _change(self, title: str, change: Callable[[Study, int], object], outcome: str) -> None:
+        number = self._chosen()
+        run_modal(
+            self,
+            title,
+            lambda _: change(self.study, number),
+            lambda _: toast(self, f"Model {number} {outcome}"),
+            cancellable=False,
+        )
+
+    def _chosen(self) -> int:
+        return int(next(iter(self.models.selected().index), self._in_use))
+
+    def _offer_actions(self) -> None:
+        for button in (self._restore, self._delete):
+            button.setEnabled(self._chosen() != self._in_use)

@@ -1,0 +1,90 @@
+"""The answer first: how many take risks, who, what to do, and how far to trust it."""
+
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
+
+from core.reporting.model_charts import draw_check
+from core.reporting.workforce_charts import draw_breakdown, draw_totals
+from core.risk.advice import advice_table, why_no_advice
+from core.risk.groups import EVERYONE
+from core.risk.verdict import evidence, verdict
+from core.risk.workforce import Workforce, workforce_of
+from core.study.study import Study
+from gui.kit.layout import STRETCH, Columns, clear, column
+from gui.kit.widgets import Button, Card, Label
+from gui.risk.advice import priority_row
+from gui.risk.page import TOO_FEW, ChartCard, Page, View
+
+
+class OverviewPage(Page):
+    by_basis = True
+
+    def __init__(self, study: Study, go: Callable[[str], None]) -> None:
+        super().__init__(study)
+        self.headline, self.detail = Label(role="title"), Label(role="muted")
+        self.totals = ChartCard(study, "Risk classes", height=180)
+        self.breakdown = ChartCard(study, "By designation", height=180)
+        self.advice = Card("Where to start")
+        self.advice.header.addWidget(Button("For each group", lambda: go("Advice"), "quiet"))
+        self.trust = ChartCard(study, "How far to trust the model", height=120)
+        self.trust.header.addWidget(Button("The full check", lambda: go("Model"), "quiet"))
+        self._untested = Label(role="muted")
+        self.trust.body.addWidget(self._untested)
+        self.trust.body.addStretch()
+        self.trust.body.setStretch(0, 1)
+        self.fill(
+            column(self.headline, self.detail, spacing=0),
+            Columns(self.totals, self.breakdown),
+            Columns(self.advice, self.trust),
+        )
+
+    def load(self, view: View) -> tuple[Workforce, pd.DataFrame]:
+        reported = workforce_of(self.study, view.round)
+        shown = workforce_of(self.study, view.round, predicted=True) if view.predicted else reported
+        return shown, advice_table(self.study, reported, view.standing.model)
+
+    def present(self, data: tuple[Workforce, pd.DataFrame]) -> None:
+        workforce, advice = data
+        if not workforce.groups:
+            self.say_empty(TOO_FEW, workforce.headline)
+            return
+        self.headline.setText(workforce.headline)
+        self.detail.setText(f"{workforce.margin} {workforce.standing_out}")
+        basis = "predicted" if workforce.predicted else "reported"
+        self.totals.title.setText(f"Risk classes, as {basis}")
+        self.totals.plot(partial(draw_totals, workforce), workforce.headline)
+        dimension = next(iter(workforce.dimensions), EVERYONE)
+        self.breakdown.title.setText(
+            f"By {dimension.lower()}" if workforce.dimensions else EVERYONE
+        )
+        table = workforce.by(dimension)
+        height = max(180, 50 + 22 * len(table))
+        self.breakdown.plot(partial(draw_breakdown, table), workforce.standing_out, height)
+        self._present_advice(advice[advice["By"] == EVERYONE])
+        self._present_trust()
+
+    def _present_advice(self, advice: pd.DataFrame) -> None:
+        clear(self.advice.body)
+        rows = [priority_row(row) for _, row in advice.iterrows()]
+        footnote = "These go with risk taking; they are not proven causes."
+        closing = (
+            Label(footnote, "small")
+            if rows
+            else Label(why_no_advice(self.view.standing.model), "muted")
+        )
+        self.advice.body.addLayout(column(*rows, closing, STRETCH, spacing=6))
+
+    def _present_trust(self) -> None:
+        standing = self.view.standing
+        check = standing.model.check if standing.model else None
+        self.trust.note.setText(verdict(check) if check else "")
+        self.trust.chart.setVisible(check is not None)
+        self._untested.setVisible(check is None)
+        if check:
+            self.trust.plot(partial(draw_check, check), evidence(check))
+        elif standing.model:
+            self._untested.setText(verdict(None))
+        else:
+            self._untested.setText(standing.next_step)

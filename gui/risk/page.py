@@ -1,0 +1,117 @@
+"""What the Risk screen's tabs share: each reads its own results, and only once it is in view."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QStackedLayout, QWidget
+
+from core.errors import MineRiskError
+from core.reporting.parts import marked
+from core.reporting.style import Drawing
+from core.risk.standing import Standing
+from core.study.study import Study
+from gui.kit.chart import Chart
+from gui.kit.errors import show_error
+from gui.kit.layout import STRETCH, Item, page, scrolling
+from gui.kit.table import FrameTable
+from gui.kit.tasks import Latest
+from gui.kit.widgets import Card, EmptyState
+
+PERCENT = "{:.0%}"
+TOO_FEW = "Too few interviews to show"
+
+
+@dataclass(frozen=True)
+class View:
+    """What the user is looking at."""
+
+    standing: Standing
+    round: str
+    predicted: bool
+    """Whether the charts of classes show the model's, not the reported ones."""
+
+
+class Page(QWidget):
+    """Subclasses call `fill` once, and implement `load` (on a worker) and `present`."""
+
+    view: View
+    """Set by `look_at`, before anything is loaded."""
+    by_round: ClassVar[bool] = True
+    """Whether the choice of round applies."""
+    by_basis: ClassVar[bool] = False
+    """Whether the choice between reported and predicted classes applies."""
+
+    def __init__(self, study: Study) -> None:
+        super().__init__()
+        self.study = study
+        self._stale = False
+        self._loading = Latest(self)
+        self._empty = EmptyState("", "", icon="risk")
+        self._content = QWidget()
+        self._stack = QStackedLayout(self)
+        self._stack.addWidget(QWidget())  # Until the first results are in.
+        self._stack.addWidget(self._empty)
+
+    def load(self, view: View) -> Any:
+        raise NotImplementedError
+
+    def present(self, data: Any, /) -> None:
+        raise NotImplementedError
+
+    def fill(self, *items: Item, scrolls: bool = True) -> None:
+        self._content = scrolling(page(*items, STRETCH)) if scrolls else page(*items)
+        self._stack.addWidget(self._content)
+
+    def look_at(self, view: View) -> None:
+        self.view, self._stale = view, True
+        if self.isVisible():
+            self.reload()
+        else:
+            # What it shows may be about someone who has just withdrawn.
+            self._loading.cancel()
+            self._stack.setCurrentIndex(0)
+
+    def reload(self) -> None:
+        view, self._stale = self.view, False
+        self._loading.run(lambda _: self.load(view), self._loaded, failed=self._failed)
+
+    def say_empty(self, title: str, text: str) -> None:
+        """Show this in place of the page's content."""
+        self._empty.title.setText(title)
+        self._empty.text.setText(text)
+        self._stack.setCurrentWidget(self._empty)
+
+    def table(self, name: str, *, small: bool = True) -> FrameTable:
+        """A table whose saved file is named for what it holds."""
+        name += " (simulated)" * self.study.simulated
+        return FrameTable(name, searchable=not small, fit_rows=small)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._stale:
+            self.reload()
+
+    def _loaded(self, data: Any) -> None:
+        self._stack.setCurrentWidget(self._content)
+        self.present(data)
+
+    def _failed(self, error: Exception) -> None:
+        if isinstance(error, MineRiskError):
+            self.say_empty("This cannot be shown", str(error))
+        else:
+            show_error(self, error)
+
+
+class ChartCard(Card):
+    """A titled chart that carries the mark of simulated data."""
+
+    def __init__(self, study: Study, title: str, note: str = "", height: int = 220) -> None:
+        super().__init__(title, note)
+        self._simulated = study.simulated
+        self.chart = Chart(title, height)
+        self.body.addWidget(self.chart)
+
+    def plot(self, drawing: Drawing, description: str, height: int = 0) -> None:
+        if height:
+            self.chart.setMinimumHeight(height)
+        self.chart.plot(marked(drawing, self._simulated), description)

@@ -1,0 +1,117 @@
+"""Those who agreed to individual advice: each one's predicted class, and why."""
+
+from functools import partial
+
+import pandas as pd
+from PySide6.QtWidgets import QSizePolicy
+
+from core.errors import MineRiskError
+from core.reporting.parts import marked
+from core.reporting.person_charts import draw_probabilities, draw_pushes
+from core.risk.people import people_table
+from core.risk.person import PersonResult, person_result, range_name
+from core.risk.verdict import verdict
+from core.study.study import Study
+from core.survey.questionnaire import RISK_CLASSES
+from gui.kit.chart import Chart
+from gui.kit.errors import show_error
+from gui.kit.layout import row, scrolling
+from gui.kit.tasks import Latest
+from gui.kit.widgets import Card, Label
+from gui.risk.page import PERCENT, Page, View
+
+
+class PeoplePage(Page):
+    def __init__(self, study: Study) -> None:
+        super().__init__(study)
+        self.people = self.table("Individual risk scores", small=False)
+        self.people.selection_changed.connect(self._show_selected)
+        self.person = PersonCard(study)
+        side = scrolling(self.person)
+        side.setMinimumWidth(340)
+        side.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
+        self.caution = Label(role="muted")
+        layout = row(self.people, side, spacing=12)
+        layout.setStretch(0, 5)
+        layout.setStretch(1, 3)
+        self.fill(self.caution, layout, scrolls=False)
+
+    def load(self, view: View) -> pd.DataFrame | None:
+        return people_table(self.study, view.round) if view.standing.trusted else None
+
+    def present(self, people: pd.DataFrame | None) -> None:
+        standing = self.view.standing
+        if people is None or standing.model is None:
+            why = verdict(standing.model.check) if standing.model else standing.next_step
+            self.say_empty("No individual results", why)
+        elif people.empty:
+            why = "Everyone in this round agreed to group statistics only."
+            self.say_empty("No individual results", why)
+        else:
+            self.caution.setText(verdict(standing.model.check))
+            formats = dict.fromkeys(RISK_CLASSES.values(), PERCENT)
+            self.people.set_frame(people, formats=formats)
+            if self.people.selected().empty:
+                self.people.view.selectRow(0)
+            self._show_selected()
+
+    def _show_selected(self) -> None:
+        selected = self.people.selected()
+        if selected.empty:
+            self.person.say(
+                "Choose a person", "Their chances, and the answers behind them, appear here."
+            )
+        else:
+            self.person.show_person(selected.iloc[0])
+
+
+class PersonCard(Card):
+    def __init__(self, study: Study) -> None:
+        super().__init__()
+        self._study = study
+        self._loading = Latest(self)
+        self.chances = Chart("Chance of each class", height=125)
+        self.pushes = Chart("Answers that moved the score", height=190)
+        self._about_pushes = Label("Answers that moved the score, in classes", "strong")
+        self._parts = (self.chances, self._about_pushes, self.pushes)
+        for part in self._parts:
+            self.body.addWidget(part)
+        self.body.addStretch()
+        self.body.setStretch(2, 1)
+
+    def say(self, title: str, text: str) -> None:
+        self._loading.cancel()
+        self.title.setText(title)
+        self.note.setText(text)
+        for part in self._parts:
+            part.hide()
+
+    def show_person(self, person: pd.Series) -> None:
+        who = person["Employee number"] or "No employee number"
+        # The last person's charts must never stand under this one's number.
+        self.chances.clear()
+        self.pushes.clear()
+        self.title.setText(who)
+        self.note.setText(" ")
+        self._loading.run(
+            lambda _: person_result(self._study, str(person.name)),
+            partial(self._present, who, person["Reported"]),
+            failed=partial(self._refused, who),
+        )
+
+    def _present(self, who: str, reported: object, result: PersonResult) -> None:
+        likely = range_name(result.low, result.high).lower()
+        self.title.setText(f"{who}: likely {likely}")
+        said = f"They reported {reported.lower()}." if isinstance(reported, str) else ""
+        summary = f"The model's best guess is {RISK_CLASSES[result.predicted].lower()}. {said}"
+        self.note.setText(summary)
+        for part in self._parts:
+            part.show()
+        for chart, draw in ((self.chances, draw_probabilities), (self.pushes, draw_pushes)):
+            chart.plot(marked(partial(draw, result), self._study.simulated), summary)
+
+    def _refused(self, who: str, error: Exception) -> None:
+        if isinstance(error, MineRiskError):
+            self.say(f"{who}: no score", str(error))
+        else:
+            show_error(self, error)

@@ -1,0 +1,165 @@
+"""The Risk screen: retraining, the report, and a tab for each kind of result."""
+
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+
+from core.progress import Progress, Update
+from core.risk.learning.settings import ENSEMBLE, Settings
+from core.risk.standing import Standing, standing_of
+from core.risk.store import ModelRecord
+from core.risk.training import retrain
+from core.study.study import Study, Topic
+from gui.kit.files import pick_save
+from gui.kit.progress import run_modal
+from gui.kit.screen import Screen
+from gui.kit.widgets import Banner, Button, EmptyState, MenuButton, choice
+from gui.risk.advice import AdvicePage
+from gui.risk.comparison import ComparisonPage
+from gui.risk.factors import FactorsPage
+from gui.risk.live import LiveSearch
+from gui.risk.model import ModelPage
+from gui.risk.overview import OverviewPage
+from gui.risk.page import Page, View
+from gui.risk.people import PeoplePage
+from gui.risk.rounds import RoundsPage
+from gui.risk.saving import save_all_tables, score_file
+from gui.risk.settings import ask_settings
+from gui.risk.workforce import WorkforcePage
+
+
+class RiskScreen(Screen):
+    topics = frozenset({Topic.INTERVIEWS, Topic.FORM, Topic.RISK, Topic.FIELDWORK})
+
+    def __init__(self, study: Study) -> None:
+        super().__init__(study, "Risk")
+        self._standing: Standing | None = None
+        self._chosen_round = ""
+        self._trains_by_itself = study.simulated
+        self._add_actions()
+
+        self.notice = Banner(tone="warning")
+        self.live = LiveSearch(study)
+        self.tabs = QTabWidget()
+        self.pages: dict[str, Page] = {
+            "Overview": OverviewPage(study, self.go),
+            "Workforce": WorkforcePage(study),
+            "Factors": FactorsPage(study),
+            "Advice": AdvicePage(study),
+            "People": PeoplePage(study),
+            "Rounds": RoundsPage(study),
+            "Model": ModelPage(study),
+            "Compare": ComparisonPage(study, self.tasks),
+        }
+        for title, page in self.pages.items():
+            self.tabs.addTab(page, title)
+        self.tabs.currentChanged.connect(self._offer_controls)
+        self._empty = EmptyState(
+            "No interviews yet",
+            "Risk classes appear here once interviews have been entered, merged or imported.",
+            Button("Start an interview", lambda: self.navigate.emit("interview"), "primary"),
+            Button("Go to Responses", lambda: self.navigate.emit("responses")),
+            icon="risk",
+        )
+        self._stack = QStackedWidget()
+        for widget in (QWidget(), self._empty, self.tabs):
+            self._stack.addWidget(widget)
+        self.body.addWidget(self.notice)
+        self.body.addWidget(self.live)
+        self.body.addWidget(self._stack, 1)
+        self.tasks.busy_changed.connect(self._offer_controls)
+        self._offer_controls()
+
+    def load(self, progress: Progress) -> Standing:
+        return standing_of(self.study)
+
+    def present(self, standing: Standing) -> None:
+        self._standing = standing
+        self._stack.setCurrentWidget(self.tabs if standing.rounds else self._empty)
+        self.round.clear()
+        for name in standing.rounds:
+            self.round.addItem(f"Round {name}", name)
+        chosen = self._chosen_round in standing.rounds and self._chosen_round
+        self.round.setCurrentIndex(self.round.findData(chosen or standing.leading_round))
+        model = standing.model
+        self.subtitle.setText(f"Model {model.number}, of {model.trained_at[:10]}" if model else "")
+        self.retrain_button.setText("Retrain" if model else "Train")
+        self._show_view()
+        # A newcomer to the demo should reach full charts without having to press anything.
+        if self._trains_by_itself and not (model or standing.shortfall):
+            self.retrain()
+
+    def go(self, title: str) -> None:
+        self.tabs.setCurrentWidget(self.pages[title])
+
+    def retrain(self, settings: Settings = ENSEMBLE, seed: int = 0, check: bool = True) -> None:
+        self._trains_by_itself = False
+        self.tasks.run(
+            "Training",
+            lambda progress: retrain(self.study, settings, seed, check, progress),
+            self._trained,
+            watch=self._watch,
+            ended=self.live.end,
+        )
+
+    def retrain_with_settings(self) -> None:
+        if chosen := ask_settings(self, self._standing.model if self._standing else None):
+            self.retrain(*chosen)
+
+    def save_report(self) -> None:
+        name, round_name = f"{self.study.name} risk report.pdf", self.round.currentData()
+        if not (path := pick_save(self, "Save the report", name, "PDF (*.pdf)")):
+            return
+
+        def write(progress: Progress) -> None:
+            from core.reporting.report import write_report  # Brings in the injury side too.
+
+            write_report(self.study, path, round_name, progress)
+
+        run_modal(self, "Writing the report", write, lambda _: self.notify(f"Saved {path.name}"))
+
+    def _add_actions(self) -> None:
+        self.basis = choice([("As reported", False), ("As predicted", True)], "Classes to show")
+        self.basis.activated.connect(self._show_view)
+        self.round = choice([], "Round")
+        self.round.setMaximumWidth(160)
+        self.round.activated.connect(self._choose_round)
+        self._report = Button("Save report…", self.save_report, icon="paper")
+        self._more = MenuButton(
+            "More",
+            [
+                ("Train with other settings…", self.retrain_with_settings),
+                ("Score a file…", lambda: score_file(self)),
+                ("Save all tables…", lambda: save_all_tables(self, self.round.currentData())),
+            ],
+        )
+        self.retrain_button = Button("Retrain", self.retrain, "primary", icon="refresh")
+        for action in (self.basis, self.round, self._more, self._report, self.retrain_button):
+            self.add_action(action)
+
+    def _choose_round(self) -> None:
+        self._chosen_round = self.round.currentData()
+        self._show_view()
+
+    def _show_view(self) -> None:
+        if standing := self._standing:
+            predicted = standing.trusted and self.basis.currentData()
+            for page in self.pages.values():
+                page.look_at(View(standing, self.round.currentData() or "", predicted))
+        self._offer_controls()
+
+    def _offer_controls(self) -> None:
+        standing, busy = self._standing, self.tasks.busy
+        page = list(self.pages.values())[self.tabs.currentIndex()]
+        surveyed = bool(standing and standing.rounds)
+        self.basis.setVisible(bool(standing and standing.trusted) and page.by_basis)
+        self.round.setVisible(self.round.count() > 1 and page.by_round)
+        self._report.setEnabled(surveyed)
+        self._more.setEnabled(surveyed and not busy)
+        self.retrain_button.setEnabled(surveyed and not busy)
+        self.notice.say(standing.reason_to_retrain if standing and not busy else "")
+
+    def _watch(self, update: Update) -> None:
+        if update.partial is not None:
+            self.live.follow(update.partial)
+
+    def _trained(self, record: ModelRecord) -> None:
+        self.notify(f"Model {record.number} is trained and in use")

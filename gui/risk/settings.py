@@ -1,0 +1,69 @@
+"""The dialog for training with other than the default settings."""
+
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QSpinBox, QWidget
+
+from core.risk.learning.settings import DEFAULTS, ENSEMBLE, RANGES, Settings
+from core.risk.setting_names import SETTING_NAMES
+from core.risk.store import ModelRecord
+from core.risk.verdict import METHOD_NAMES
+from gui.kit.dialogs import Dialog
+from gui.kit.widgets import Button, choice, labelled, set_tip
+
+_COLUMNS = 4
+
+
+class SettingsDialog(Dialog):
+    def __init__(self, parent: QWidget, settings: Settings, seed: int) -> None:
+        about = "The defaults suit most surveys. A larger search takes longer and is seldom better."
+        super().__init__(parent, "Train with other settings", about)
+        self.method = choice([(name, key) for key, name in METHOD_NAMES.items()], "Method")
+        self.fields: dict[str, Any] = {}
+        for name, (_, meaning) in SETTING_NAMES.items():
+            least, most = RANGES[name]
+            box: Any = (
+                QSpinBox() if isinstance(least, int) else QDoubleSpinBox(decimals=3, singleStep=0.1)
+            )
+            box.setRange(least, most)
+            set_tip(box, meaning)
+            self.fields[name] = box
+        self.seed = QSpinBox(maximum=2**31 - 1)
+        self.seed.setValue(min(seed, self.seed.maximum()))
+        set_tip(self.seed, "The same seed gives the same model.")
+        self.check = QCheckBox("Check it on unseen respondents (needed for scores and advice)")
+        self.check.setChecked(True)
+
+        grid = QGridLayout()
+        grid.setSpacing(10)
+        grid.addLayout(labelled("Method", self.method), 0, 0, 1, 2)
+        boxes = [(SETTING_NAMES[name][0], box) for name, box in self.fields.items()]
+        for place, (title, box) in enumerate([*boxes, ("Seed", self.seed)], 2):
+            grid.addLayout(labelled(title, box), *divmod(place, _COLUMNS))
+        self.body.addLayout(grid)
+        self.body.addWidget(self.check)
+        self.add_buttons("Train")
+        self.add_extra(Button("Back to the defaults", self._use_defaults, "quiet"))
+        self.method.setCurrentIndex(self.method.findData(settings.method))
+        self._show(settings)
+        self.method.currentIndexChanged.connect(self._use_defaults)
+
+    def settings(self) -> Settings:
+        values = {name: box.value() for name, box in self.fields.items()}
+        return Settings(self.method.currentData(), **values)
+
+    def _use_defaults(self) -> None:
+        self._show(DEFAULTS[self.method.currentData()])
+
+    def _show(self, settings: Settings) -> None:
+        for name, box in self.fields.items():
+            box.setValue(getattr(settings, name))
+        self.fields["swarms"].setEnabled(settings.method == ENSEMBLE.method)
+
+
+def ask_settings(parent: QWidget, model: ModelRecord | None) -> tuple[Settings, int, bool] | None:
+    """The settings, seed and whether to check, starting from those of `model`."""
+    dialog = SettingsDialog(parent, *((model.settings, model.seed) if model else (ENSEMBLE, 0)))
+    if not dialog.ask():
+        return None
+    return dialog.settings(), dialog.seed.value(), dialog.check.isChecked()

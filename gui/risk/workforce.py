@@ -1,0 +1,53 @@
+"""Risk classes by designation, mine, age and experience."""
+
+from functools import partial
+
+from core.reporting.workforce_charts import draw_breakdown
+from core.risk.groups import DIMENSIONS, HIDING_NOTE
+from core.risk.workforce import HIGH_SHARE, Workforce, workforce_of
+from core.study.study import Study
+from gui.kit.layout import Columns, clear, column
+from gui.kit.widgets import Card, Label
+from gui.risk.page import PERCENT, TOO_FEW, ChartCard, Page, View
+
+
+class WorkforcePage(Page):
+    by_basis = True
+
+    def __init__(self, study: Study) -> None:
+        super().__init__(study)
+        self.headline, self.note = Label(role="heading"), Label(role="muted")
+        self.cards: dict[str, ChartCard] = {}
+        self._charts = column()
+        self.figures = self.table("Risk classes by group")
+        card = Card("The figures", "From and To are the 95% interval of the share before them.")
+        card.body.addWidget(self.figures)
+        self.fill(column(self.headline, self.note, spacing=0), self._charts, card)
+
+    def load(self, view: View) -> Workforce:
+        return workforce_of(self.study, view.round, predicted=view.predicted)
+
+    def present(self, workforce: Workforce) -> None:
+        if not workforce.groups:
+            self.say_empty(TOO_FEW, workforce.headline)
+            return
+        self.headline.setText(workforce.standing_out or "There are no groups to compare.")
+        absent = [
+            title.lower() for title in DIMENSIONS.values() if title not in workforce.dimensions
+        ]
+        missing = f" Not recorded, or too few to show: {', '.join(absent)}." if absent else ""
+        basis = "Predicted" if workforce.predicted else "Reported"
+        self.note.setText(f"{basis} classes of the respondents. {HIDING_NOTE}{missing}")
+        if list(self.cards) != workforce.dimensions:
+            clear(self._charts)
+            self.cards = {
+                title: ChartCard(self.study, f"By {title.lower()}")
+                for title in workforce.dimensions
+            }
+            self._charts.addWidget(Columns(*self.cards.values(), min_width=480))
+        for title, card in self.cards.items():
+            table = workforce.by(title)
+            description = "The table below has these figures."
+            card.plot(partial(draw_breakdown, table), description, 60 + 28 * max(2, len(table)))
+        formats = dict.fromkeys((HIGH_SHARE, "From", "To"), PERCENT)
+        self.figures.set_frame(workforce.table, formats=formats)
