@@ -14,7 +14,7 @@ Parser = Callable[[str], Any]
 _MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "nan", "null", "-", "--", "–", "—", "?", "no value found"}
 )
-_PLAIN_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,3})?")
+_PLAIN_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,3})?")
 # Western (1,234,567) and Indian (12,34,567) grouping.
 _GROUPED_NUMBER = re.compile(
     r"(?P<whole>[+-]?[1-9]\d{0,2}(?P<mark>[,. '])(\d{2,3}(?P=mark))*\d{3})"

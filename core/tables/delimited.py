@@ -9,6 +9,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from functools import cache
+from itertools import filterfalse
 
 from charset_normalizer import from_bytes
 
@@ -42,21 +43,7 @@ class DelimitedText:
 
     def __init__(self, name: str, data: bytes) -> None:
         limits.check_shape(name, max(data.count(b"\n"), data.count(b"\r")), 1)
-        # The first encoding that fits, not the library's favourite: it finds short names in an
-        # unusual script messy, and would rather read their UTF-8 as Windows-1252.
-        found = min(
-            from_bytes(
-                data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-            ),
-            key=lambda match: _ENCODINGS.index(match.encoding),
-            default=None,
-        )
-        if found is None or (found.encoding != "utf_16" and b"\0" in data[:1_000]):
-            raise TableError(
-                f"{name} is not a table that can be read. Save it as “CSV UTF-8” or as xlsx."
-            )
-        self._name, self._data = name, data
-        self._encoding = "utf_8_sig" if found.encoding == "utf_8" else found.encoding
+        self._name, self._data, self._encoding = name, data, _encoding(name, data)
         self._bytes_read = 0
 
     def fraction_read(self) -> float:
@@ -101,6 +88,23 @@ class DelimitedText:
                 )
             self._bytes_read = raw.tell()
             yield line
+
+
+def _encoding(name: str, data: bytes) -> str:
+    wide = b"\0" in data[:1_000]
+    # ASCII lines tell nothing, and decoding MSHA's whole file at once would freeze the window.
+    telling = data if wide else b"".join(filterfalse(bytes.isascii, io.BytesIO(data)))
+    fitting = from_bytes(
+        telling, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    # The first that fits, not the library's favourite: it finds short names in an unusual script
+    # messy, and would rather read their UTF-8 as Windows-1252.
+    encoding = min((match.encoding for match in fitting), key=_ENCODINGS.index, default=None)
+    if encoding is None or wide != (encoding == "utf_16"):
+        raise TableError(
+            f"{name} is not a table that can be read. Save it as “CSV UTF-8” or as xlsx."
+        )
+    return "utf_8_sig" if encoding == "utf_8" else encoding
 
 
 @cache
