@@ -9,7 +9,6 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from functools import cache
-from itertools import filterfalse
 
 from charset_normalizer import from_bytes
 
@@ -93,7 +92,7 @@ class DelimitedText:
 def _encoding(name: str, data: bytes) -> str:
     wide = b"\0" in data[:1_000]
     # ASCII lines tell nothing, and decoding MSHA's whole file at once would freeze the window.
-    telling = data if wide else b"".join(filterfalse(bytes.isascii, io.BytesIO(data)))
+    telling = data if wide else b"".join(line for line in io.BytesIO(data) if not line.isascii())
     fitting = from_bytes(
         telling, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )
