@@ -35,7 +35,7 @@ class Document(FPDF):
             self.add_font(family, "", resources.FONTS / f"{file}-Regular.ttf")
             self.add_font(family, "B", resources.FONTS / f"{file}-Bold.ttf")
         self.set_fallback_fonts(["Devanagari"])
-        self.alias_nb_pages(None)  # Or "{nb}" in a user's text would turn into the page count.
+        self.alias_nb_pages("")  # Or "{nb}" in a user's text would turn into the page count.
         self.use(10)
         self.set_text_shaping(True)
         self.set_draw_color(*channels(PRINT.line))

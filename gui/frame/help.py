@@ -84,6 +84,8 @@ class _Reader(QTextBrowser):
                 rules.setBorderStyle(QTextTableFormat.BorderStyle.BorderStyle_Solid)
                 rules.setBorderBrush(QColor(theme.current().line))
                 rules.setCellPadding(5)
+                rules.setTopMargin(8)
+                rules.setBottomMargin(8)
                 table.setFormat(rules)
 
     def _fit_picture(self, cursor: QTextCursor) -> None:

@@ -81,6 +81,10 @@ class Workspace(QWidget):
     def busy(self) -> bool:
         return any(screen.tasks.busy for screen in self.screens.values())
 
+    @property
+    def preparing(self) -> bool:
+        return self._preparing.isActive()
+
     def go(self, name: str, then: Callable[[Any], object] | None = None) -> None:
         """Show a screen, and hand it to `then` once it is there."""
         if name not in self._buttons:
@@ -132,7 +136,7 @@ class Workspace(QWidget):
             tasks.run(
                 self,
                 SCREENS[name].load,
-                lambda make: self._quiet() and self._screen(name, make).catch_up(),
+                lambda make: self._screen(name, make).catch_up() if self._quiet() else None,
                 failed=lambda _: None,  # It is reported if and when that screen is opened.
             )
 

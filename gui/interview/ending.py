@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRectF, Qt
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from core.risk.person import PersonResult
 
 _PUSHES_SHOWN = 3
+_SHORTEST_LOOK_SECONDS = 1.0
 
 
 def class_names() -> list[Phrase]:
@@ -33,6 +35,7 @@ class EndingPage(Page):
     def __init__(self, study: Study, interview: Interview, code: str) -> None:
         super().__init__()
         self._result: PersonResult | None = None
+        self._shown_at = time.monotonic()
         saved = tr("The interview is saved.")
         if interview.practice:
             saved = tr("Practice is over. It counts in no result.")
@@ -61,7 +64,7 @@ class EndingPage(Page):
         content.setMaximumWidth(720)
         centred = scrolling(content)
         centred.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        done = Button(tr("Done (Enter)"), self.enter, "primary")
+        done = Button(tr("Done (Enter)"), self.left.emit, "primary")
         self.setLayout(column(centred, row(self._reveal, STRETCH, done), spacing=6))
         self._reveal.hide()
 
@@ -74,7 +77,9 @@ class EndingPage(Page):
             run(self, score, self._scored)
 
     def enter(self) -> None:
-        self.left.emit()
+        # The code is shown only once, and a doubled Enter on the review must not sweep it away.
+        if time.monotonic() - self._shown_at > _SHORTEST_LOOK_SECONDS:
+            self.left.emit()
 
     def redraw(self) -> None:
         if (result := self._result) is None:

@@ -53,7 +53,7 @@ class InterviewScreen(Screen):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.lobby)
         self.body.addWidget(self._pages)
-        QShortcut("Ctrl+N", self).activated.connect(lambda: self.flow or self.start())
+        QShortcut("Ctrl+N", self).activated.connect(lambda: None if self.entering else self.start())
 
     @property
     def entering(self) -> bool:

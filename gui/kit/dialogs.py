@@ -64,7 +64,7 @@ class Dialog(QDialog):
     def ask(self) -> bool:
         """Show it and wait. It is deleted once control returns to the event loop."""
         accepted = self.exec() == QDialog.DialogCode.Accepted
-        self.deleteLater()
+        dismiss(self)
         return accepted
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -73,10 +73,30 @@ class Dialog(QDialog):
         room = self.screen().availableSize()
         self.resize(min(self.width(), room.width()), min(self.height(), room.height() - 30))
         super().showEvent(event)
+        if self.focusWidget() is None:
+            self._focus_first_field_or_default()
+
+    def _focus_first_field_or_default(self) -> None:
+        """Qt would start on the first button, even a dangerous one, and Enter would press it."""
+        self.focusNextChild()
+        if isinstance(self.focusWidget(), Button):
+            for button in self.findChildren(Button):
+                if button.isDefault():
+                    button.setFocus()
 
     def _fit_text(self) -> None:
         """Qt does not grow a window for text that wraps."""
         self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+
+
+def dismiss(dialog: QDialog) -> None:
+    """Delete a closed dialog, and hand the keyboard back to the window that it came from.
+
+    When two dialogs close at once, a window manager may leave no window with the keyboard.
+    """
+    if parent := dialog.parentWidget():
+        parent.activateWindow()
+    dialog.deleteLater()
 
 
 def inform(parent: QWidget, title: str, text: str) -> None:

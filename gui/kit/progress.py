@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QFrame, QProgressBar, QSizePolicy, QWidget
 
 from core.progress import Update
+from gui.kit.dialogs import dismiss
 from gui.kit.language import tr
 from gui.kit.layout import column, row
 from gui.kit.tasks import T, Task, Work, run
@@ -138,7 +139,7 @@ class _ProgressDialog(QDialog):
 
     def end(self) -> None:
         self.accept()
-        self.deleteLater()
+        dismiss(self)
 
 
 def run_modal(

@@ -91,7 +91,7 @@ class Screen(QWidget):
 
     def _study_changed(self, changed: frozenset[Topic]) -> None:
         if changed & self.topics:
-            on_ui_thread(lambda: isValid(self) and self.refresh())
+            on_ui_thread(lambda: self.refresh() if isValid(self) else None)
 
     def _load_ended(self) -> None:
         self._loading = False

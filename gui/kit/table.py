@@ -171,7 +171,8 @@ class FrameTable(QWidget):
         run_modal(self, tr("Saving"), write, lambda _: toast(self, saved))
 
     def _make_view(self, multiple: bool) -> _View:
-        view = _View(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        view = _View(showGrid=False, wordWrap=False)
+        view.setTabKeyNavigation(False)
         view.setModel(self._model)
         header = view.horizontalHeader()
         # To see whether its column is selected, a header would ask about every selected row.

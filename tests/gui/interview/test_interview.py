@@ -259,7 +259,7 @@ def test_the_list_leads_to_an_interview_and_a_refusal_calls_a_reserve(
     screen.lobby.interviewer.setText("Asha")
     type_keys(screen, f"{ENTER}2")
     assert first.name not in texts(screen)
-    type_keys(screen, f"{WHOLE_FORM}{ENTER}{ENTER}")
+    type_keys(screen, f"{WHOLE_FORM}{ENTER}{ESC}")
     settle()
     assert (stored(study)[0].respondent_id, stored(study)[0].mine) == (first.number, first.mine)
 
