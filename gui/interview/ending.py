@@ -95,7 +95,7 @@ class EndingPage(Page):
         )
         self._chances.show_shares(list(result.probabilities))
         raised = [said(push.factor.title) for push in result.pushes if push.classes > 0]
-        factors = ", ".join(raised[:_PUSHES_SHOWN])
+        factors = "; ".join(raised[:_PUSHES_SHOWN])
         self._pushes.setText(tr("Raised most by: {factors}", factors=factors) if raised else "")
 
     def _scored(self, result: PersonResult | None) -> None:
@@ -106,6 +106,7 @@ class EndingPage(Page):
         showing = self._result_card.isHidden()
         self.redraw()
         self._result_card.setVisible(showing)
+        self._code_card.setVisible(not showing)
         self._reveal.setText(tr("Hide the result") if showing else tr("Show the result"))
 
 
@@ -114,23 +115,27 @@ class _Chances(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._shares: list[float] = []
+        self._bars: list[tuple[str, float, str]] = []
         self.setFixedHeight(96)
 
     def show_shares(self, shares: list[float]) -> None:
-        self._shares = shares
-        pairs = zip(class_names(), shares, strict=True)
-        self.setAccessibleName(", ".join(f"{name} {share:.0%}" for name, share in pairs))
+        from core.risk.person import chance_text  # The scoring has imported it by now.
+
+        self._bars = [
+            (name, share / max(shares), chance_text(share))
+            for name, share in zip(class_names(), shares, strict=True)
+        ]
+        self.setAccessibleName(", ".join(f"{name} {chance}" for name, _, chance in self._bars))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         palette, text_height = theme.current(), 20
         width, floor = self.width() / 5, self.height() - text_height
         with QPainter(self) as painter:
-            for place, (name, share) in enumerate(zip(class_names(), self._shares, strict=False)):
-                height = max(2, (floor - text_height) * share / max(self._shares))
+            for place, (name, length, chance) in enumerate(self._bars):
+                height = max(2, (floor - text_height) * length)
                 bar = QRectF(place * width + 8, floor - height, width - 16, height)
                 painter.fillRect(bar, QColor(palette.classes[place]))
-                for top, text in ((bar.top() - text_height, f"{share:.0%}"), (floor, name)):
+                for top, text in ((bar.top() - text_height, chance), (floor, name)):
                     box = QRectF(place * width, top, width, text_height)
                     painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)

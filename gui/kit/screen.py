@@ -111,6 +111,7 @@ def toast(near: QWidget, text: str) -> None:
     note = Label(text, "toast")
     note.setObjectName("toast")
     note.setParent(window)
+    note.setAlignment(Qt.AlignmentFlag.AlignCenter)
     note.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
     note.ensurePolished()
     width = min(note.fontMetrics().horizontalAdvance(text) + 48, window.width() - 120)

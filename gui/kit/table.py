@@ -221,12 +221,15 @@ class FrameTable(QWidget):
         before = self._model.cells
         labels = before.frame.index[self._selected_positions()]
         scrolled = self.view.verticalScrollBar().value()
+        if cells is not before:
+            self._widths = self._measured(cells)  # First: replacing the rows can resize the view.
         self._model.replace(cells, rows)
         if cells is not before:
-            self._measure_columns()
             self.view.verticalScrollBar().setValue(scrolled)
         if len(labels):
-            self._reselect(labels)
+            # In a new frame, a mere row number may by now be somebody else's.
+            if cells is before or not isinstance(cells.frame.index, pd.RangeIndex):
+                self._reselect(labels)
             self.selection_changed.emit()
         total = len(cells.frame)
         self._count.setText(f"{total:,}" if len(rows) == total else f"{len(rows):,} / {total:,}")
@@ -244,18 +247,21 @@ class FrameTable(QWidget):
             chooser.select(selection, flag.Select)
             chooser.setCurrentIndex(model.index(places[0], 0), flag.NoUpdate)
 
-    def _measure_columns(self) -> None:
-        """From a sample of rows: Qt's own measuring asks about a thousand."""
-        cells, measure = self._model.cells, self.view.fontMetrics().horizontalAdvance
+    def _measured(self, cells: Cells) -> list[int]:
+        """The columns' widths, from a sample of rows: Qt's own measuring asks about a thousand."""
+        measure = self.view.fontMetrics().horizontalAdvance
         sample = range(0, len(cells.frame), max(1, len(cells.frame) // _MEASURED_ROWS))
-        self._widths = []
+        widths = []
         for shown in cells.columns:
             texts = {shown.text(position)[:80] for position in sample}
             widest = max([measure(shown.header) + 14, *map(measure, texts)])
-            self._widths.append(min(widest + 26, _WIDEST_COLUMN))
+            widths.append(min(widest + 26, _WIDEST_COLUMN))
+        return widths
 
     def _share_width(self) -> None:
         names, widths = self._model.cells.names, list(self._widths)
+        if len(names) != len(widths):
+            return
         spare = self.view.viewport().width() - sum(widths)
         if self._stretch in names:
             place = names.index(self._stretch)

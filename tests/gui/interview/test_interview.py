@@ -10,15 +10,20 @@ from PySide6.QtWidgets import QLineEdit
 
 import resources
 from core.fieldwork.withdrawal import withdraw
+from core.risk.learning.settings import Settings
+from core.risk.person import person_result
+from core.risk.training import retrain
 from core.study.lifecycle import open_study
 from core.study.study import Topic
 from core.survey.answers import DECLINED
 from core.survey.drafts import open_drafts
 from core.survey.identity import withdrawal_code
 from core.survey.interviews import Consent, add_interviews, read_revisions
+from core.survey.questionnaire import RISK_CLASSES
 from core.survey.sampling.calls import calls_due, standing_visits
 from core.survey.sampling.draw import Design, draw_sample
 from core.survey.sampling.roster import import_roster
+from core.survey.simulation import simulate_interviews
 from core.survey.studies import create_study
 from gui.interview.screen import InterviewScreen
 from gui.kit.language import set_language
@@ -268,6 +273,18 @@ def test_the_list_leads_to_an_interview_and_a_refusal_calls_a_reserve(
     now = calls_due(study)
     assert (len(now), sum(call.reserve for call in now)) == (len(due) - 1, 1)
     assert second.number not in [call.number for call in now]
+
+
+def test_a_recruits_result_is_offered_as_the_interview_ends(screen, study, click, texts, settle):
+    add_interviews(study, simulate_interviews(study, 360))
+    retrain(study, Settings(particles=2, iterations=1, trees=40, folds=2))
+    screen.start()
+    type_keys(screen, f"2N1{ENTER}122{ENTER}10{ENTER}60{'5' * 36}{ENTER}")
+    settle()
+    assert "Most likely" not in texts(screen)
+    click(screen, "Show the result")
+    result = person_result(study, stored(study)[-1].id)
+    assert f"Most likely: {RISK_CLASSES[result.predicted]}. Likely range" in texts(screen)
 
 
 INTERVIEWER = """
