@@ -129,7 +129,12 @@ def compare(
 
     A setting of the search applies to both PSO-RF and the ensemble.
     """
-    from core.risk.comparing import compare_methods, comparison_headline, comparison_table
+    from core.risk.comparing import (
+        compare_methods,
+        comparison_basis,
+        comparison_headline,
+        comparison_table,
+    )
     from core.tables.writer import check_suffix, write_frame
 
     if out:
@@ -148,7 +153,9 @@ def compare(
 
         save_paper_figures(result, figures, study.simulated)
     notes = "\n".join(f"{each.name}: {each.note}" for each in result.algorithms)
-    text = f"{comparison_headline(result)}\n\n{table_text(table)}\n\n{notes}"
+    text = "\n\n".join(
+        [comparison_headline(result), table_text(table), comparison_basis(result), notes]
+    )
     emit({"table": risk_results.keyed(table), **asdict(result)}, text)
 
 

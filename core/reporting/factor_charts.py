@@ -9,6 +9,8 @@ from core.reporting.palette import Palette
 from core.reporting.parts import bare, clipped
 from core.risk.factors import DIRECTIONS
 
+_DOTS = 5
+
 
 def chart_rows(table: pd.DataFrame) -> int:
     """How many lines of text `draw_factors` stacks up, from which to choose its height."""
@@ -36,10 +38,14 @@ def draw_factors(table: pd.DataFrame, figure: Figure, palette: Palette) -> None:
         rows = rows.sort_values(value, ascending=False, kind="stable")
         fills = rows["Goes with"].map(colours) if weighed else palette.accent
         bars = ax.barh(range(len(rows)), rows[value], 0.68, color=fills)
-        figures = rows["Steadiness" if weighed else value]
-        labels = ["" if pd.isna(share) else f"{share:.0%}" for share in figures]
-        ax.bar_label(bars, labels, padding=3, size=8, color=palette.muted)
-        ax.set(xlim=(0, 1.2 * table[value].max() or 1), ylim=(heights[place // 2] - 1.5, -0.6))
+        if weighed:
+            _mark_steadiness(ax, rows["Steadiness"], palette)
+        else:
+            ax.bar_label(bars, fmt="{:.0%}", padding=3, size=8, color=palette.muted)
+        ax.set(
+            xlim=(0, (1.02 if weighed else 1.25) * table[value].max() or 1),
+            ylim=(heights[place // 2] - 1.5, -0.6),
+        )
         _name_rows(ax, rows, figure, palette)
     for ax in axes[len(panels) :]:
         ax.set_axis_off()
@@ -53,7 +59,7 @@ def factor_caption(table: pd.DataFrame) -> str:
     if "Weight" in table:
         return (
             "A longer bar moves people's scores more; its colour says what a high rating goes "
-            f"with.{kept} The figure is the share of swarms that chose the factor."
+            f"with.{kept} The dots show how steadily the swarms chose each."
         )
     return f"The share of respondents who rate each factor's influence 4 or 5.{kept}"
 
@@ -62,13 +68,24 @@ def _row_heights(panels: list[pd.DataFrame]) -> list[int]:
     return [max(map(len, panels[start : start + 2])) + 1 for start in range(0, len(panels), 2)]
 
 
+def _mark_steadiness(ax: Axes, shares: pd.Series, palette: Palette) -> None:
+    """As dots: a percentage at the end of a bar would be read as the bar's length."""
+    for place, share in enumerate(shares.fillna(0)):
+        filled = round(_DOTS * share)
+        dots = "●" * filled + "○" * (_DOTS - filled)
+        style = {"family": "DejaVu Sans", "size": 6, "color": palette.muted, "va": "center"}
+        ax.annotate(dots, (0, place), (-3, 0), textcoords="offset points", ha="right", **style)
+    ax.tick_params(axis="y", pad=32)
+
+
 def _name_rows(ax: Axes, rows: pd.DataFrame, figure: Figure, palette: Palette) -> None:
     wide = figure.get_figwidth() > 7.5
-    names = [clipped(name, 42 if wide else 32) for name in rows["Factor"]]
-    ax.set_yticks(range(len(rows)), names, size=9 if wide else 8)
+    names = [clipped(name, 42 if wide else 30) for name in rows["Factor"]]
+    ax.set_yticks(range(len(rows)), names, size=9 if wide else 7.5)
     for label, kept in zip(ax.get_yticklabels(), rows.get("Kept", ()), strict=False):
         label.set(
             weight="bold" if kept else "normal", color=palette.text if kept else palette.muted
         )
-    ax.set_title(clipped(rows["Group"].iloc[0], 32), color=palette.accent, size=9.5, pad=4)
+    title = clipped(rows["Group"].iloc[0], 32)
+    ax.set_title(title, color=palette.accent, size=9.5, pad=4, x=0, ha="right")
     bare(ax, "left")

@@ -71,7 +71,8 @@ def draw_scores(comparison: Comparison, figure: Figure, palette: Palette) -> Non
         for place, result in enumerate(results):
             values = getattr(result, score.lower())
             ax.barh(place, np.mean(values), 0.68, color=palette.series[place])
-            ax.scatter(values, [place] * len(values), 5, palette.text, alpha=0.6, linewidths=0)
+            dots = {"edgecolors": palette.text, "linewidths": 0.6}
+            ax.scatter(values, [place] * len(values), 9, palette.surface, **dots)
             label = f" {np.mean(values):.0%}"
             ax.text(max(values) + 0.01, place, label, va="center", size=8.5)
         ax.set(title=score, xlim=(0, 1.3 * highest or 1))

@@ -6,6 +6,7 @@ from core.reporting.model_charts import PAPER_FIGURES, draw_check, draw_confusio
 from core.reporting.report_document import Report
 from core.risk.comparing import (
     COMPARISON_FORMATS,
+    comparison_basis,
     comparison_headline,
     comparison_table,
     last_comparison,
@@ -40,7 +41,7 @@ def add_comparison(report: Report, study: Study) -> None:
         return
     report.keep_together(85)
     report.heading("Other algorithms compared")
-    report.paragraph(comparison_headline(kept.comparison))
+    report.paragraph(f"{comparison_headline(kept.comparison)} {comparison_basis(kept.comparison)}")
     report.frame(comparison_table(kept.comparison), COMPARISON_FORMATS)
     for number, drawing in paper_figures(kept.comparison).items():
         report.charts({PAPER_FIGURES[number]: drawing}, 50)

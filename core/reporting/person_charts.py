@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure
 
 from core.reporting.palette import Palette, blend
-from core.reporting.parts import bare, clipped
+from core.reporting.parts import bare, clipped, wrapped
 from core.risk.person import PersonResult, chance_text
 from core.survey.questionnaire import RISK_CLASSES, in_language
 
@@ -28,13 +28,19 @@ def draw_pushes(result: PersonResult, figure: Figure, palette: Palette) -> None:
     ax, pushes = figure.subplots(), result.pushes[:SHOWN_PUSHES]
     shifts = [push.classes for push in pushes]
     fills = [palette.classes[3 if shift > 0 else 0] for shift in shifts]
-    bars = ax.barh(range(len(pushes)), shifts, 0.66, color=fills)
-    ax.bar_label(
-        bars, [f"{shift:+.2f}" for shift in shifts], padding=3, size=8, color=palette.muted
+    ax.barh(range(len(pushes)), shifts, 0.6, color=fills)
+    for place, shift in enumerate(shifts):  # Across the axis from the bar, where there is room.
+        side = {"xytext": (-4, 0), "ha": "right"} if shift > 0 else {"xytext": (4, 0)}
+        style = {"textcoords": "offset points", "va": "center", "size": 8, "color": palette.muted}
+        ax.annotate(f"{shift:+.2f}", (0, place), **side, **style)
+    names = [
+        f"{clipped(in_language(p.factor.title), 42)}: rated\N{NO-BREAK SPACE}{p.answer}"
+        for p in pushes
+    ]
+    ax.set_yticks(
+        range(len(pushes)), [wrapped(name, 30, 3) for name in names], size=8.5, linespacing=1
     )
-    names = [f"{clipped(in_language(push.factor.title), 28)}: {push.answer}" for push in pushes]
-    ax.set_yticks(range(len(pushes)), names, size=8.5)
-    reach = 1.9 * max(map(abs, shifts), default=1)
+    reach = 1.05 * max(map(abs, shifts), default=1)
     ax.set(xlim=(-reach, reach), ylim=(SHOWN_PUSHES - 0.5, -0.5))
     ax.axvline(0, color=palette.muted, linewidth=0.8)
     bare(ax)

@@ -14,7 +14,7 @@ from core.reporting.injury_section import add_injury_section
 from core.reporting.model_sections import add_check, add_comparison, add_method
 from core.reporting.report_document import Report
 from core.reporting.workforce_charts import draw_breakdown, draw_totals
-from core.risk.advice import CAVEAT, advice_table, why_no_advice
+from core.risk.advice import CAVEAT, SUMMARY_NOTE, advice_summary, advice_table, why_no_advice
 from core.risk.factors import factor_table, reliability_table
 from core.risk.groups import EVERYONE, HIDING_NOTE, group_labels
 from core.risk.movement import SHARE_FORMATS, movement_since
@@ -76,7 +76,7 @@ def _first_page(
             dimension = workforce.dimensions[0]
             if len(table := workforce.by(dimension)) <= _FIRST_PAGE_GROUPS:
                 charts[f"By {dimension.lower()}"] = partial(draw_breakdown, table)
-        report.charts(charts, 52)
+        report.charts(charts, 56, shares=(45, 55))
 
     report.heading("Where to start")
     first = advice[advice["By"] == EVERYONE]
@@ -86,7 +86,7 @@ def _first_page(
     report.paragraph(CAVEAT if len(first) else why_no_advice(standing.model), 9, muted=True)
 
     if model := standing.model:
-        report.heading("How far to trust it")
+        report.heading("How far to trust the model")
         found = evidence(model.check) if model.check else ""
         report.paragraph(f"{verdict(model.check)} {found} {standing.reason_to_retrain}")
     if (injuries := summarise(study)).injuries:
@@ -117,7 +117,7 @@ def _classes(report: Report, workforce: Workforce) -> None:
         )
     for dimension in workforce.dimensions:
         table = workforce.by(dimension)
-        height = 17 + 6 * max(2, len(table))
+        height = 16 + 5.5 * max(2, len(table))
         report.charts({dimension: partial(draw_breakdown, table)}, height)
 
 
@@ -148,15 +148,9 @@ def _advice(report: Report, advice: pd.DataFrame) -> None:
     if advice.empty or (advice["By"] == EVERYONE).all():
         return
     report.heading("What to address first in each group")
-    report.paragraph("In brackets, the share who call it a strong influence.", 9, muted=True)
-    named = advice.assign(
-        Group=group_labels(advice),
-        Named=advice["Factor"] + advice["Rated strong"].map(" ({:.0%})".format),
-    )
-    rows = [
-        [group, *rows["Named"], "", ""][:4]
-        for (_, group), rows in named.groupby(["By", "Group"], sort=False)
-    ]
-    report.grid(["Group", "First", "Second", "Third"], rows)
-    measures = advice.drop_duplicates("Factor")[["Factor", "Kind", "Measure"]]
-    report.grid(list(measures), measures.to_numpy().tolist(), widths=(26, 14, 60))
+    report.paragraph(SUMMARY_NOTE, 9, muted=True)
+    for table, widths in (
+        (advice_summary(advice), (22, 26, 26, 26)),
+        (advice.drop_duplicates("Factor")[["Factor", "Kind", "Measure"]], (22, 14, 64)),
+    ):
+        report.grid(list(table), table.to_numpy().tolist(), widths)

@@ -1,6 +1,6 @@
 """The building blocks of the report's pages."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -10,7 +10,7 @@ from core.reporting.pdf import Document
 from core.reporting.style import Drawing
 from core.study.study import Study
 
-_GAP = 6
+_GAP = 4
 
 
 class Report(Document):
@@ -28,7 +28,7 @@ class Report(Document):
     def callout(self, headline: str, detail: str = "") -> None:
         """The one thing to take away, on a tinted panel."""
         self.set_fill_color(*channels(blend(PRINT.surface, PRINT.accent, 0.09)))
-        for text, size, padding in ((headline, 15, (4, 5, 1)), (detail, 10, (0, 5, 4))):
+        for text, size, padding in ((headline, 14, (4, 5, 1)), (detail, 10, (0, 5, 4))):
             self.use(size, bold=text is headline)
             self.multi_cell(
                 0, size / 2, text, align="L", fill=True, padding=padding, new_x="LMARGIN"
@@ -46,17 +46,21 @@ class Report(Document):
         self.set_x(self.l_margin + 8)
         self.paragraph(text)
 
-    def charts(self, drawings: Mapping[str, Drawing], height_mm: float) -> None:
-        """Charts side by side, under their titles."""
+    def charts(
+        self, drawings: Mapping[str, Drawing], height_mm: float, shares: Sequence[float] = (1, 1)
+    ) -> None:
+        """One chart, or two side by side, under their titles."""
         self.keep_together(height_mm + 8)
-        top, width = self.y, (self.epw + _GAP) / len(drawings) - _GAP
-        for place, (title, drawing) in enumerate(drawings.items()):
-            left = self.l_margin + place * (width + _GAP)
+        shares = shares[: len(drawings)]
+        top, left, room = self.y, self.l_margin, self.epw - _GAP * (len(drawings) - 1)
+        for (title, drawing), share in zip(drawings.items(), shares, strict=True):
+            width = room * share / sum(shares)
             self.set_xy(left, top)
             if title:
                 self.use(10, bold=True)
                 self.cell(width, 6, title, new_x="LEFT", new_y="NEXT")
             self.chart(marked(drawing, self._simulated), height_mm, width)
+            left += width + _GAP
 
     def frame(self, table: pd.DataFrame, formats: Mapping[str, str] | None = None) -> None:
         """A table whose first column names its rows."""
@@ -70,4 +74,6 @@ class Report(Document):
 
         rows = [[text(*cell) for cell in row.items()] for row in table.to_dict("records")]
         others = len(table.columns) - 1
-        self.grid(list(table), rows, [2, *[1] * others], ["LEFT", *["RIGHT"] * others])
+        self.grid(
+            list(table), rows, [max(2, others / 2), *[1] * others], ["LEFT", *["RIGHT"] * others]
+        )

@@ -1,5 +1,7 @@
 """Charts of risk classes: overall, by group, and from one round to the next."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -26,20 +28,22 @@ def draw_totals(workforce: Workforce, figure: Figure, palette: Palette) -> None:
         ax.annotate(f"{share:.0%}", (place, top), (0, 3), **style)
     ax.set_ylim(0, tops.max() * 1.15)
     bare(ax, "bottom")
-    ax.set_xticks(places, totals["Class"], color=palette.text)
-    ax.set_xticks(places + 1e-3, [wrapped(text, 12) for text in totals["Takes risks"]], minor=True)
+    narrow = figure.get_figwidth() < 4.4
+    ax.set_xticks(places, totals["Class"], color=palette.text, size=8.5 if narrow else 9.5)
+    often = [wrapped(text, 11 if narrow else 19) for text in totals["Takes risks"]]
+    ax.set_xticks(places + 1e-3, often, minor=True)
     ax.xaxis.remove_overlapping_locs = False
-    ax.tick_params(axis="x", which="minor", length=0, pad=17, labelsize=7.5)
+    ax.tick_params(axis="x", which="minor", length=0, pad=17, labelsize=7 if narrow else 7.5)
 
 
 def draw_breakdown(table: pd.DataFrame, figure: Figure, palette: Palette) -> None:
     """A bar for each row of `Workforce.table`, divided into the five classes."""
     _stack(table, CLASS_NAMES, palette.classes, figure, palette)
     [ax] = figure.axes
+    beside = partial(ax.annotate, xytext=(36, 0), textcoords="offset points", ha="right")
     for place, share in enumerate(table[HIGH_SHARE]):
-        ax.text(1.13, place, f"{share:.0%}", ha="right", va="center", weight="bold")
-    ax.text(1.13, -0.42, "Top two", ha="right", va="bottom", size=7.5, color=palette.muted)
-    ax.set_xlim(0, 1.13)
+        beside(f"{share:.0%}", (1, place), va="center", weight="bold")
+    beside("Top two", (1, -0.4), va="bottom", size=7.5, color=palette.muted)
 
 
 def draw_moves(moves: pd.DataFrame, figure: Figure, palette: Palette) -> None:
@@ -61,7 +65,7 @@ def draw_shift(movement: Movement, figure: Figure, palette: Palette) -> None:
         ax.scatter(
             table[column], places, 46, fill, edgecolors=palette.accent, label=label, zorder=3
         )
-    ax.set_yticks(places, [clipped(label, 28) for label in group_labels(table)])
+    ax.set_yticks(places, [clipped(label, 36) for label in group_labels(table)])
     ax.set(ylim=(len(table) - 0.5, -0.5), xlabel="In the two highest classes")
     ax.set_xlim(left=-0.01)
     ax.xaxis.set_major_formatter(PercentFormatter(1, 0))
@@ -81,13 +85,13 @@ def _stack(
     people = counts.sum(axis=1)
     shares, places = counts / people[:, None], np.arange(len(table))
     starts = shares.cumsum(axis=1) - shares
-    narrowest = 0.5 / figure.get_figwidth()
+    narrowest = 0.28 / max(1, figure.get_figwidth() - 2.2)  # The names take the rest.
     for name, colour, widths, lefts in zip(columns, colours, shares.T, starts.T, strict=True):
         bars = ax.barh(places, widths, 0.7, lefts, color=colour, label=name, ec=palette.surface)
         labels = [f"{width:.0%}" if width >= narrowest else "" for width in widths]
         ax.bar_label(bars, labels, label_type="center", size=8, color=palette.ink_on(colour))
     names = zip(table["Group"], people, strict=True)
-    ax.set_yticks(places, [f"{clipped(name, 28)} ({count:,.0f})" for name, count in names])
+    ax.set_yticks(places, [f"{clipped(name, 36)} ({count:,.0f})" for name, count in names])
     ax.set(xlim=(0, 1), ylim=(max(len(table), 2) - 0.5, -0.5))
     bare(ax)
     tight = {"handlelength": 0.9, "handletextpad": 0.4, "columnspacing": 1, "borderpad": 0}

@@ -4,17 +4,20 @@ import numpy as np
 import pandas as pd
 
 from core.risk.factors import STRONG
+from core.risk.groups import group_labels
 from core.risk.measures import all_measures
 from core.risk.store import ModelRecord
 from core.risk.workforce import Workforce
 from core.study.study import Study
 from core.survey.questionnaire import in_language
 
-PRIORITIES = 3
 CAVEAT = (
     "These factors go together with frequent risk taking in the answers. That does not prove "
     "that they cause it: talk them over with the crews before spending on them."
 )
+SUMMARY_NOTE = "In brackets, the share of the group who call it a strong influence."
+
+_PLACES = ("First", "Second", "Third")
 
 
 def advice_table(study: Study, workforce: Workforce, record: ModelRecord | None) -> pd.DataFrame:
@@ -38,13 +41,23 @@ def advice_table(study: Study, workforce: Workforce, record: ModelRecord | None)
         # A share of the whole group: one of only those who answered would be about other people
         # than the groups that were cleared for showing.
         shares = strong[group.members].mean(axis=0)
-        first = np.argsort(-weights * shares, kind="stable")[:PRIORITIES]
+        first = np.argsort(-weights * shares, kind="stable")[: len(_PLACES)]
         for rank, place in enumerate(first[shares[first] > 0], 1):
             factor, measure = factors[place], measures[factors[place].name]
             priority = [rank, in_language(factor.title), shares[place], measure.kind, measure.text]
             rows.append([group.dimension, group.name, *priority])
     columns = ["By", "Group", "Rank", "Factor", "Rated strong", "Kind", "Measure"]
     return pd.DataFrame(rows, columns=columns)
+
+
+def advice_summary(advice: pd.DataFrame) -> pd.DataFrame:
+    """A row for each group of `advice_table`, with its factors side by side."""
+    named = advice["Factor"] + advice["Rated strong"].map(" ({:.0%})".format)
+    rows = [
+        [group, *factors, *[""] * (len(_PLACES) - len(factors))]
+        for group, factors in named.groupby(np.array(group_labels(advice)), sort=False)
+    ]
+    return pd.DataFrame(rows, columns=["Group", *_PLACES])
 
 
 def why_no_advice(record: ModelRecord | None) -> str:

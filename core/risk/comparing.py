@@ -10,6 +10,7 @@ from core.risk.learning.results import AlgorithmResult, Comparison, Curves
 from core.risk.learning.settings import ENSEMBLE, PAPER, Settings, TooLittleData
 from core.risk.training import training_set
 from core.study.study import Study, Topic
+from core.tables.receipt import counted
 
 SCORES = ("Precision", "Recall", "F1", "Accuracy")
 GUESSING = "Always the commonest class"
@@ -89,9 +90,15 @@ def comparison_table(comparison: Comparison) -> pd.DataFrame:
 
 def comparison_headline(comparison: Comparison) -> str:
     best = max(comparison.algorithms, key=lambda result: np.mean(result.accuracy))
-    splits = len(best.accuracy)
     return (
         f"{best.name} named the right class most often: {np.mean(best.accuracy):.0%} of unseen "
-        f"respondents, against {comparison.baseline_accuracy:.0%} by guessing, over "
-        f"{splits} split{'s' * (splits > 1)} of {comparison.respondents:,} interviews."
+        f"respondents, against {comparison.baseline_accuracy:.0%} by guessing."
+    )
+
+
+def comparison_basis(comparison: Comparison) -> str:
+    splits = counted(len(comparison.algorithms[0].accuracy), "split")
+    return (
+        f"The mean of {splits} of {comparison.respondents:,} interviews, 75 to 25. "
+        "A lead of a few points may be luck."
     )

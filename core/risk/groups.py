@@ -59,11 +59,8 @@ def divide(rows: pd.DataFrame, form: Questionnaire) -> list[Group]:
     pooled = pool_small_groups([names.codes.astype(int) for names in named.values()])
     groups = [Group(EVERYONE, EVERYONE, np.ones(len(rows), bool))]
     for (column, names), numbers in zip(named.items(), pooled, strict=True):
-        title, hidden = DIMENSIONS[column], numbers == POOLED
-        shown = np.unique(numbers[~hidden])
-        groups += [Group(title, names.categories[each], numbers == each) for each in shown]
-        if hidden.any() and len(shown):
-            groups.append(Group(title, _pool_name(names[hidden]), hidden, pooled=True))
+        if (numbers != POOLED).any():
+            groups += _groups(DIMENSIONS[column], names, numbers)
     return groups
 
 
@@ -92,10 +89,17 @@ def _folded(name: str) -> str:
     return " ".join(name.casefold().split())
 
 
-def _pool_name(names: pd.Categorical) -> str:
-    """Most often a few people declined the question, and a whole group shelters them."""
-    sizes = names.value_counts().drop(NOT_GIVEN)
-    sizes = sizes[sizes > 0]
-    if len(sizes) == 1 and sizes.iloc[0] >= SMALLEST_GROUP and NOT_GIVEN in names:
-        return f"{sizes.index[0]}, or not given"
-    return OTHERS
+def _groups(title: str, names: pd.Categorical, numbers: np.ndarray) -> list[Group]:
+    hidden = numbers == POOLED
+    by_place = {
+        place: Group(title, names.categories[place], numbers == place)
+        for place in np.unique(numbers[~hidden])
+    }
+    known = names.codes[hidden & (names != NOT_GIVEN)]
+    if len(set(known)) == 1 and SMALLEST_GROUP <= len(known) < hidden.sum():
+        # The usual case: a few declined the question, and one whole group shelters them.
+        name = f"{names.categories[known[0]]}, or not given"
+        by_place[known[0]] = Group(title, name, hidden, pooled=True)
+    elif hidden.any():
+        by_place[len(names.categories)] = Group(title, OTHERS, hidden, pooled=True)
+    return [by_place[place] for place in sorted(by_place)]

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from core.risk.groups import OTHERS, divide, surveyed_rounds
-from core.risk.workforce import HIGH_SHARE, Workforce, workforce_of
+from core.risk.workforce import HIGH_SHARE, Workforce, class_names, workforce_of
 from core.study.study import Study
 from core.survey.interviews import Consent
 from core.survey.questionnaire import LABEL
 
 MOVES = ["Moved down", "Stayed", "Moved up"]
-SHARE_FORMATS = {"Before": "{:.0%}", "After": "{:.0%}", "Change": "{:+.0%}"}
+SHARE_FORMATS = {"Before": "{:.0%}", "After": "{:.0%}", "Change (points)": "{:+.0f}"}
 
 
 @dataclass(frozen=True)
@@ -32,10 +32,10 @@ class Movement:
             return "Both rounds need at least five respondents before they can be compared."
         everyone = self.groups.iloc[0]
         before, after = everyone["Before"], everyone["After"]
-        verdict = "more than" if everyone["Beyond chance"] else "no more than"
+        verdict = "would hardly" if everyone["Beyond chance"] else "could"
         return (
-            f"The share in the two highest classes went from {before:.0%} to {after:.0%}, "
-            f"which is {verdict} chance would explain."
+            f"{after:.0%} of respondents are in the two highest classes, against {before:.0%} before. "
+            f"Chance alone {verdict} explain that."
         )
 
 
@@ -61,8 +61,8 @@ def movement_between(study: Study, earlier: str, later: str) -> Movement:
     people = pd.DataFrame(
         {
             "Employee number": both["respondent_id"],
-            "Before": both[f"{LABEL}_before"].astype(int),
-            "After": both[LABEL].astype(int),
+            "Before": class_names(both[f"{LABEL}_before"]),
+            "After": class_names(both[LABEL]),
             "Change": change,
         }
     )
@@ -95,4 +95,9 @@ def _shares(before: Workforce, after: Workforce) -> pd.DataFrame:
     )
     share = (old * old_size + new * new_size) / (old_size + new_size)
     error = np.sqrt(share * (1 - share) * (1 / old_size + 1 / new_size))
-    return table.assign(**{"Change": new - old, "Beyond chance": np.abs(new - old) > 1.96 * error})
+    return table.assign(
+        **{
+            "Change (points)": np.round(100 * (new - old)) + 0,
+            "Beyond chance": np.abs(new - old) > 1.96 * error,
+        }
+    )

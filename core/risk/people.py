@@ -3,7 +3,9 @@
 import pandas as pd
 
 from core.risk.person import range_name
-from core.risk.scores import CHANCES, individual_scores
+from core.risk.scorer import CHANCES
+from core.risk.scores import individual_scores
+from core.risk.workforce import CLASS_NAMES, class_names
 from core.study.study import Study
 from core.survey.forms import current_form
 from core.survey.questionnaire import RISK_CLASSES, STRATUM
@@ -13,7 +15,6 @@ def people_table(study: Study, round_name: str) -> pd.DataFrame:
     """One round's people who agreed to individual advice, by interview. Classes sort in order."""
     scores, form = individual_scores(study), current_form(study)
     scores = scores[scores["round"] == round_name].set_index("interview")
-    classes = pd.CategoricalDtype(list(RISK_CLASSES.values()), ordered=True)
     ranges = {
         10 * low + high: range_name(low, high) for low in RISK_CLASSES for high in range(low, 6)
     }
@@ -21,13 +22,13 @@ def people_table(study: Study, round_name: str) -> pd.DataFrame:
     table = pd.DataFrame(
         {
             "Employee number": scores["respondent_id"],
-            "Predicted": scores["predicted_class"].map(RISK_CLASSES).astype(classes),
+            "Predicted": class_names(scores["predicted_class"]),
             "Likely range": pd.Categorical(likely, list(ranges.values()), ordered=True),
-            "Reported": scores["reported_class"].map(RISK_CLASSES).astype(classes),
+            "Reported": class_names(scores["reported_class"]),
             "Designation": scores[STRATUM].map(form[STRATUM].labels() if STRATUM in form else {}),
             "Mine": scores["mine"].replace("", None),
         }
     )
     unrecorded = [name for name in ("Designation", "Mine") if table[name].isna().all()]
-    chances = scores[CHANCES].set_axis(list(RISK_CLASSES.values()), axis="columns")
+    chances = scores[CHANCES].set_axis(CLASS_NAMES, axis="columns")
     return pd.concat([table.drop(columns=unrecorded), chances], axis="columns")

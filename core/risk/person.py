@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from core.errors import MineRiskError
 from core.risk.answers import factor_questions, from_answers
-from core.risk.learning.model import prediction_from
 from core.risk.scorer import scorer_of
 from core.risk.store import ModelRecord, model_in_use
 from core.study.study import Role, Study
@@ -89,11 +88,6 @@ def _result(study: Study, interview: Interview) -> PersonResult:
         for question, answer, shift in zip(questions, answers[0], shifts, strict=True)
         if shift
     ]
-    prediction = prediction_from(scored.chances)
-    return PersonResult(
-        scored.chances[0].tolist(),
-        int(prediction.predicted[0]),
-        int(prediction.low[0]),
-        int(prediction.high[0]),
-        sorted(pushes, key=lambda push: -abs(push.classes)),
-    )
+    pushes.sort(key=lambda push: -abs(push.classes))
+    predicted, *chances, low, high = scored.scores[0].tolist()
+    return PersonResult(chances, int(predicted), int(low), int(high), pushes)

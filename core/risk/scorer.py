@@ -10,6 +10,7 @@ import numpy as np
 from core.errors import MineRiskError
 from core.progress import SILENT, Progress
 from core.risk.answers import answered, fingerprints
+from core.risk.learning.results import Prediction
 from core.risk.store import FINAL, ModelRecord, load_model, model_in_use, trained_on
 from core.study.study import Study, Topic
 from core.survey.cases import all_cases
@@ -20,15 +21,24 @@ FAILED = "This model is no better than guessing, so it gives no individual score
 SEEN = "The model learned from this person, so its score would flatter it. Retrain with the check."
 LOST_TRACK = "The model may have learned from this person, in a merge that was undone. Retrain it."
 
+CHANCES = [f"p{number}" for number in RISK_CLASSES]
+RESULTS = ["predicted_class", *CHANCES, "low_class", "high_class"]
+
 _BATCH = 2000
+
+
+def score_rows(prediction: Prediction) -> np.ndarray:
+    """A row for each respondent, with the columns of `RESULTS`."""
+    parts = (prediction.predicted, prediction.probabilities, prediction.low, prediction.high)
+    return np.column_stack(parts).astype("<f8")
 
 
 @dataclass(frozen=True)
 class Scored:
     """One entry for each respondent."""
 
-    chances: np.ndarray
-    """Of each class; NaN for someone who was not scored."""
+    scores: np.ndarray
+    """With the columns of `RESULTS`; NaN for someone who was not scored."""
     folds: np.ndarray
     """Which model gave the score."""
     seen: np.ndarray
@@ -70,7 +80,7 @@ class Scorer:
         With `force`, someone whom every model has seen is scored all the same.
         """
         count = len(answers)
-        chances = np.full((count, len(RISK_CLASSES)), np.nan)
+        scores = np.full((count, len(RESULTS)), np.nan)
         folds, seen = np.full(count, FINAL), np.zeros(count, bool)
         reasons = self._too_few(answers)
         marks = fingerprints(answers).tolist()
@@ -82,14 +92,14 @@ class Scorer:
             elif theirs:
                 [folds[row]] = theirs
                 if known and known.fingerprint == marks[row]:
-                    chances[row] = np.frombuffer(known.chances, "<f8")
+                    scores[row] = np.frombuffer(known.score, "<f8")
             elif self.record.lost_track:
                 seen[row], reasons[row] = True, "" if force else LOST_TRACK
             elif (fold := self._fold_of_answers.get(marks[row])) is not None:
                 # Nothing says who this is, but it may well be the row that it learned from.
                 folds[row], seen[row] = fold, fold == FINAL
-        self._fill(chances, answers, folds, (reasons == "") & np.isnan(chances[:, 0]), progress)
-        return Scored(chances, folds, seen, reasons)
+        self._fill(scores, answers, folds, (reasons == "") & np.isnan(scores[:, 0]), progress)
+        return Scored(scores, folds, seen, reasons)
 
     def _too_few(self, answers: np.ndarray) -> np.ndarray:
         total, fewest = len(self.record.factors), self.record.fewest_answers
@@ -101,7 +111,7 @@ class Scorer:
 
     def _fill(
         self,
-        chances: np.ndarray,
+        scores: np.ndarray,
         answers: np.ndarray,
         folds: np.ndarray,
         wanted: np.ndarray,
@@ -112,7 +122,7 @@ class Scorer:
             rows = np.flatnonzero(wanted & (folds == fold))
             for batch in np.split(rows, range(_BATCH, len(rows), _BATCH)):
                 progress.report(done / total, "Scoring")
-                chances[batch] = self.model(fold).predict(answers[batch]).probabilities
+                scores[batch] = score_rows(self.model(fold).predict(answers[batch]))
                 done += len(batch)
 
 

@@ -8,9 +8,8 @@ import pandas as pd
 
 from core.progress import SILENT, Progress
 from core.risk.answers import from_answers, from_responses
-from core.risk.learning.model import prediction_from
 from core.risk.person import GROUP_ONLY
-from core.risk.scorer import Scored, Scorer, scorer_of
+from core.risk.scorer import CHANCES, RESULTS, Scored, Scorer, scorer_of
 from core.risk.store import ModelRecord
 from core.study.erasure import withdrawn_people
 from core.study.study import Study, Topic
@@ -19,14 +18,12 @@ from core.survey.exchange.columns import REFUSED
 from core.survey.forms import all_rounds
 from core.survey.identity import person_of
 from core.survey.interviews import Consent
-from core.survey.questionnaire import LABEL, RISK_CLASSES, STRATUM
+from core.survey.questionnaire import LABEL, STRATUM
 from core.survey.responses import load_responses
 from core.tables.matching import Matching
 from core.tables.receipt import check_apart, counted
 from core.tables.writer import check_suffix, write_frame
 
-CHANCES = [f"p{number}" for number in RISK_CLASSES]
-RESULTS = ["predicted_class", *CHANCES, "low_class", "high_class"]
 WITHDRAWN = "This person has withdrawn from the study."
 
 
@@ -120,13 +117,20 @@ def write_scores(
         table = individual_scores(study, force=force).rename(
             columns={"interview": "interview_uuid"}
         )
-    write_frame(out, table, progress.part(0.7, 1))
+    save_identified(study, table, out, progress.part(0.7, 1))
     scored = int(table["predicted_class"].count())
-    study.log("Saved individual risk scores, with employee numbers", counted(scored, "score"))
     group_only = 0 if source else len(load_responses(study).counted) - len(table)
     return Scoring(
         scored, len(table) - scored, group_only, _caution(scorer_of(study, force=force).record)
     )
+
+
+def save_identified(
+    study: Study, table: pd.DataFrame, path: Path, progress: Progress = SILENT
+) -> None:
+    """Write a table that has employee numbers beside risk classes, and log that it was done."""
+    write_frame(path, table, progress)
+    study.log("Exported risk classes with identities", counted(len(table), "row"))
 
 
 class _Consents:
@@ -173,15 +177,12 @@ def _score_study(study: Study, force: bool = False) -> pd.DataFrame:
 
 def _table(study: Study, scorer: Scorer, scored: Scored) -> pd.DataFrame:
     has_score = scored.reasons == ""
-    prediction = prediction_from(scored.chances[has_score])
-    table = pd.DataFrame(scored.chances.round(6), columns=CHANCES)
-    classes = (prediction.predicted, prediction.low, prediction.high)
-    for name, values in zip(("predicted_class", "low_class", "high_class"), classes, strict=True):
-        table[name] = pd.Series(values, np.flatnonzero(has_score), "Int64")
+    table = pd.DataFrame(scored.scores.round(8), columns=RESULTS)
+    table = table.astype({name: "Int64" for name in RESULTS if name not in CHANCES})
     note = " ".join(["Simulated model."] * study.simulated + [_caution(scorer.record)]).strip()
     flattered = f"{note} It learned from these answers, so the score flatters it.".strip()
     notes = np.array(["", note, flattered], dtype=object)[has_score * (1 + scored.seen)]
-    return table[RESULTS].assign(reason=scored.reasons, note=notes)
+    return table.assign(reason=scored.reasons, note=notes)
 
 
 def _caution(record: ModelRecord) -> str:

@@ -63,7 +63,8 @@ class TrainedOn(NamedTuple):
     person: str
     fingerprint: int
     fold: int
-    chances: bytes
+    score: bytes
+    """A row of `score_rows`, or empty if the check was skipped."""
 
 
 def all_models(study: Study) -> list[ModelRecord]:
@@ -115,7 +116,7 @@ def load_model(study: Study, number: int, fold: int = FINAL) -> RiskModel:
 
 
 def trained_on(study: Study, number: int) -> list[TrainedOn]:
-    sql = "SELECT interview, person, fingerprint, fold, chances FROM risk_rows WHERE model = ?"
+    sql = "SELECT interview, person, fingerprint, fold, score FROM risk_rows WHERE model = ?"
     return list(map(TrainedOn._make, study.rows(sql, (number,))))
 
 

@@ -11,6 +11,7 @@ from core.progress import SILENT, Progress
 from core.risk.answers import answered, fingerprints, from_responses
 from core.risk.learning.sample import Sample
 from core.risk.learning.settings import ENSEMBLE, Settings, TooLittleData
+from core.risk.scorer import score_rows
 from core.risk.store import FINAL, ModelRecord, TrainedOn, save_model
 from core.study.study import Role, Study, Topic, now
 from core.survey.questionnaire import LABEL
@@ -97,14 +98,14 @@ def retrain(
         effects=result.factors,
     )
     folds = np.full(count, FINAL) if result.fold_of_row is None else result.fold_of_row
-    chances = np.empty((count, 0)) if result.held_out is None else result.held_out.probabilities
+    scores = np.empty((count, 0)) if result.held_out is None else score_rows(result.held_out)
     rows = map(
         TrainedOn,
         data.interviews,
         data.persons,
         fingerprints(data.answers).tolist(),
         folds.tolist(),
-        map(np.ndarray.tobytes, chances.astype("<f8")),
+        map(np.ndarray.tobytes, scores),
     )
     progress.report(0.98, "Saving the model")
     return save_model(

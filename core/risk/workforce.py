@@ -116,6 +116,11 @@ class Workforce:
         return estimate.share, estimate.low, estimate.high
 
 
+def class_names(classes: pd.Series) -> pd.Series:
+    """Names that sort in the classes' order."""
+    return classes.map(RISK_CLASSES).astype(pd.CategoricalDtype(CLASS_NAMES, ordered=True))
+
+
 def workforce_of(
     study: Study, round_name: str | None = None, *, predicted: bool = False
 ) -> Workforce:

@@ -4,14 +4,15 @@ import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout
 
-from core.risk.advice import CAVEAT, advice_table, why_no_advice
+from core.risk.advice import CAVEAT, SUMMARY_NOTE, advice_summary, advice_table, why_no_advice
 from core.risk.groups import group_labels
 from core.risk.workforce import workforce_of
 from core.study.study import Study
-from gui.kit.layout import STRETCH, clear, column, row
+from gui.kit.layout import clear, column, row
 from gui.kit.widgets import Button, Card, Label, choice
 from gui.risk.measures import edit_measures
-from gui.risk.page import PERCENT, Page, View
+from gui.risk.page import Page, View
+from gui.risk.tables import TableCard
 
 
 class AdvicePage(Page):
@@ -20,13 +21,13 @@ class AdvicePage(Page):
         self._advice = pd.DataFrame()
         self.group = choice([], "Group of workers")
         self.group.activated.connect(self._show_group)
-        self.priorities = Card(note=CAVEAT)
+        self.priorities = Card("What to address first")
+        self.priorities.header.addWidget(self.group)
         edit = Button("Edit the measures…", lambda: edit_measures(self, study), "quiet")
-        heading = Label("What to address first for", "heading", wrap=False)
-        self.figures = self.table("Advice for each group")
-        every_group = Card("Every group")
-        every_group.body.addWidget(self.figures)
-        self.fill(row(heading, self.group, STRETCH, edit), self.priorities, every_group)
+        self.priorities.header.addWidget(edit)
+        self.figures = TableCard(study, "Priorities of every group", SUMMARY_NOTE)
+        self.figures.table.selection_changed.connect(self._follow_table)
+        self.fill(self.priorities, self.figures)
 
     def load(self, view: View) -> pd.DataFrame:
         return advice_table(self.study, workforce_of(self.study, view.round), view.standing.model)
@@ -43,13 +44,18 @@ class AdvicePage(Page):
         self.group.addItems(list(self._advice["Group"].unique()))
         self.group.setCurrentText(chosen)
         self._show_group()
-        self.figures.set_frame(self._advice, formats={"Rated strong": PERCENT}, stretch="Measure")
+        self.figures.table.set_frame(advice_summary(advice))
+
+    def _follow_table(self) -> None:
+        for name in self.figures.table.selected()["Group"]:
+            self.group.setCurrentText(name)
+            self._show_group()
 
     def _show_group(self) -> None:
         clear(self.priorities.body)
         rows = self._advice[self._advice["Group"] == self.group.currentText()]
         priorities = [priority_row(priority, kind=True) for _, priority in rows.iterrows()]
-        self.priorities.body.addLayout(column(*priorities))
+        self.priorities.body.addLayout(column(*priorities, Label(CAVEAT, "muted")))
 
 
 def priority_row(priority: pd.Series, kind: bool = False) -> QHBoxLayout:

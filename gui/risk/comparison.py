@@ -7,6 +7,7 @@ from core.risk.comparing import (
     COMPARISON_FORMATS,
     KeptComparison,
     compare_methods,
+    comparison_basis,
     comparison_headline,
     comparison_table,
     last_comparison,
@@ -15,13 +16,15 @@ from core.risk.verdict import SEARCH_CAVEAT
 from core.study.study import Study
 from gui.kit.layout import Columns, column, page, row
 from gui.kit.progress import TaskBar
-from gui.kit.widgets import Button, Card, Label
+from gui.kit.widgets import Button, Label
 from gui.risk.page import TOO_FEW, ChartCard, Page, View
+from gui.risk.tables import TableCard
 
 _ABOUT = (
     "Each algorithm learns from three quarters of the people and is tested on the rest, once for "
     "each split. It can take a few minutes, and leaves your model as it is."
 )
+_NOTES = {"7": SEARCH_CAVEAT, "8": "Each dot is one split."}
 
 
 class ComparisonPage(Page):
@@ -40,13 +43,13 @@ class ComparisonPage(Page):
 
         self.cards = {number: ChartCard(study, title) for number, title in PAPER_FIGURES.items()}
         for number, card in self.cards.items():
-            card.note.setText(f"The paper's figure {number}. {SEARCH_CAVEAT * (number == '7')}")
-        self.figures, self.notes = self.table("Algorithms compared"), Label(role="muted")
-        figures = Card("The figures", "Means over the splits.")
-        figures.body.addLayout(column(self.figures, self.notes))
+            card.note.setText(f"The paper's figure {number}. {_NOTES.get(number, '')}")
+        self.figures = TableCard(study, "Algorithms compared", "Means over the splits.")
+        self.notes = Label(role="muted")
+        self.figures.body.addWidget(self.notes)
         cards = self.cards
         pair = Columns(cards["9b"], cards["7"], min_width=480)
-        self._results = page(cards["8"], cards["9a"], pair, figures)
+        self._results = page(cards["8"], cards["9a"], pair, self.figures)
         self.fill(top, self._results)
 
     def load(self, view: View) -> KeptComparison | None:
@@ -63,13 +66,13 @@ class ComparisonPage(Page):
             comparison, headline = kept.comparison, comparison_headline(kept.comparison)
             self.headline.setText(headline)
             self.detail.setText(
-                "Where the dots of two algorithms overlap, their order may be luck."
+                comparison_basis(comparison)
                 if kept.up_to_date
                 else "The interviews have changed since. Run it again."
             )
             for number, drawing in paper_figures(comparison).items():
                 self.cards[number].plot(drawing, headline)
-            self.figures.set_frame(comparison_table(comparison), formats=COMPARISON_FORMATS)
+            self.figures.table.set_frame(comparison_table(comparison), formats=COMPARISON_FORMATS)
             self.notes.setText("\n".join(f"{a.name}: {a.note}" for a in comparison.algorithms))
 
     def compare(self) -> None:

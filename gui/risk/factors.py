@@ -8,8 +8,9 @@ from core.reporting.factor_charts import chart_rows, draw_factors, factor_captio
 from core.risk.factors import factor_headline, factor_table, reliability_table
 from core.risk.workforce import workforce_of
 from core.study.study import Study
-from gui.kit.widgets import Card, Label
+from gui.kit.widgets import Label
 from gui.risk.page import PERCENT, TOO_FEW, ChartCard, Page, View
+from gui.risk.tables import TableCard
 
 
 class FactorsPage(Page):
@@ -17,16 +18,14 @@ class FactorsPage(Page):
         super().__init__(study)
         self.headline = Label(role="heading")
         self.card = ChartCard(study, "The factors in their groups")
-        self.alphas, self.figures = self.table("Cronbach's alpha"), self.table("Factors")
-        reliability = Card(
-            "Do the questions of each group measure one thing?",
+        self.alphas = TableCard(
+            study,
+            "How each group holds together",
             "Cronbach's alpha is near 1 when people rate a group's factors alike. A low value "
             "means only that the factors should be read one by one, as they are here.",
         )
-        reliability.body.addWidget(self.alphas)
-        figures = Card("The figures")
-        figures.body.addWidget(self.figures)
-        self.fill(self.headline, self.card, reliability, figures)
+        self.figures = TableCard(study, "The factors in figures")
+        self.fill(self.headline, self.card, self.alphas, self.figures)
 
     def load(self, view: View) -> tuple[pd.DataFrame, pd.DataFrame]:
         workforce = workforce_of(self.study, view.round)
@@ -41,6 +40,6 @@ class FactorsPage(Page):
         self.headline.setText(headline)
         self.card.note.setText(factor_caption(factors))
         self.card.plot(partial(draw_factors, factors), headline, 18 * chart_rows(factors) + 20)
-        self.alphas.set_frame(alphas, formats={"Cronbach's alpha": "{:.2f}"})
+        self.alphas.table.set_frame(alphas, formats={"Cronbach's alpha": "{:.2f}"})
         formats = {"Rated strong": PERCENT, "Steadiness": PERCENT, "Weight": "{:.3f}"}
-        self.figures.set_frame(factors, formats=formats)
+        self.figures.table.set_frame(factors, formats=formats)

@@ -10,11 +10,12 @@ from core.risk.verdict import SEARCH_CAVEAT, check_table, evidence, models_table
 from core.study.study import Study
 from core.survey.questionnaire import Question, in_language
 from gui.kit.dialogs import confirm
-from gui.kit.layout import STRETCH, Columns, column
+from gui.kit.layout import Columns, column
 from gui.kit.progress import run_modal
 from gui.kit.screen import toast
-from gui.kit.widgets import Button, Card, Label
+from gui.kit.widgets import Button, Label
 from gui.risk.page import ChartCard, Page, View
+from gui.risk.tables import TableCard
 
 _TENTHS = "{:.1%}"
 
@@ -29,24 +30,20 @@ class ModelPage(Page):
         self.confusion = ChartCard(
             study, "Reported and predicted classes", "Right answers lie on the diagonal."
         )
-        self.figures = self.table("The model's check")
-        check = Card("The check")
-        check.body.addLayout(column(self.figures, STRETCH))
-        self._check = Columns(self.confusion, check, min_width=440)
+        self.figures = TableCard(study, "The check")
+        self._check = Columns(self.confusion, self.figures, min_width=440)
         self.curves = ChartCard(study, "How the search went", SEARCH_CAVEAT, height=210)
         self.kept = Label(role="muted", selectable=True)
         self.curves.body.addWidget(self.kept)
 
-        self.models = self.table("Risk models")
+        note = "Retraining keeps the earlier ones. Choose one to go back to it."
+        history = TableCard(study, "All models", note)
+        self.models = history.table
         self.models.selection_changed.connect(self._offer_actions)
         self._restore = Button("Use this model", self.restore)
         self._delete = Button("Delete…", self.delete, "quiet")
         self.models.add_filter(self._restore)
         self.models.add_filter(self._delete)
-        history = Card(
-            "All models", "Retraining keeps the earlier ones. Choose one to go back to it."
-        )
-        history.body.addWidget(self.models)
         self.fill(column(self.headline, self.detail, spacing=0), self._check, self.curves, history)
 
     def load(self, view: View) -> tuple[list[ModelRecord], list[Question]]:
@@ -64,7 +61,7 @@ class ModelPage(Page):
         self._check.setVisible(model.check is not None)
         if model.check:
             self.confusion.plot(partial(draw_confusion, model.check), evidence(model.check))
-            self.figures.set_frame(check_table(model.check))
+            self.figures.table.set_frame(check_table(model.check))
         self.curves.plot(partial(draw_curves, model.curves), SEARCH_CAVEAT)
         titles = "; ".join(in_language(factor.title) for factor in kept) or "none"
         self.kept.setText(f"It kept {len(kept)} of {len(model.factors)} factors: {titles}.")

@@ -14,7 +14,6 @@ from core.study.study import Study
 from gui.kit.chart import Chart
 from gui.kit.errors import show_error
 from gui.kit.layout import STRETCH, Item, page, scrolling
-from gui.kit.table import FrameTable
 from gui.kit.tasks import Latest
 from gui.kit.widgets import Card, EmptyState
 
@@ -81,11 +80,6 @@ class Page(QWidget):
         self._empty.title.setText(title)
         self._empty.text.setText(text)
         self._stack.setCurrentWidget(self._empty)
-
-    def table(self, name: str, *, small: bool = True) -> FrameTable:
-        """A table whose saved file is named for what it holds."""
-        name += " (simulated)" * self.study.simulated
-        return FrameTable(name, searchable=not small, fit_rows=small)
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._stale:

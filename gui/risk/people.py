@@ -18,13 +18,14 @@ from gui.kit.errors import show_error
 from gui.kit.layout import row, scrolling
 from gui.kit.tasks import Latest
 from gui.kit.widgets import Card, Label
-from gui.risk.page import PERCENT, Page, View
+from gui.risk.page import Page, View
+from gui.risk.tables import PeopleTable
 
 
 class PeoplePage(Page):
     def __init__(self, study: Study) -> None:
         super().__init__(study)
-        self.people = self.table("Individual risk scores", small=False)
+        self.people = PeopleTable(study, "Individual risk scores")
         self.people.selection_changed.connect(self._show_selected)
         self.person = PersonCard(study)
         side = scrolling(self.person)
@@ -32,8 +33,8 @@ class PeoplePage(Page):
         side.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         self.caution = Label(role="muted")
         layout = row(self.people, side, spacing=12)
-        layout.setStretch(0, 5)
-        layout.setStretch(1, 3)
+        layout.setStretch(0, 2)
+        layout.setStretch(1, 1)
         self.fill(self.caution, layout, scrolls=False)
 
     def load(self, view: View) -> pd.DataFrame | None:
@@ -49,8 +50,9 @@ class PeoplePage(Page):
             self.say_empty("No individual results", why)
         else:
             self.caution.setText(verdict(standing.model.check))
-            formats = dict.fromkeys(RISK_CLASSES.values(), PERCENT)
-            self.people.set_frame(people, formats=formats)
+            # Each class's chance is in the card beside the table, and in a saved file.
+            columns = [name for name in people if name not in RISK_CLASSES.values()]
+            self.people.set_frame(people, columns=columns)
             if self.people.selected().empty:
                 self.people.view.selectRow(0)
             self._show_selected()
@@ -71,7 +73,7 @@ class PersonCard(Card):
         self._study = study
         self._loading = Latest(self)
         self.chances = Chart("Chance of each class", height=125)
-        self.pushes = Chart("Answers that moved the score", height=190)
+        self.pushes = Chart("Answers that moved the score", height=250)
         self._about_pushes = Label("Answers that moved the score, in classes", "strong")
         self._parts = (self.chances, self._about_pushes, self.pushes)
         for part in self._parts:

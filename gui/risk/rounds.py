@@ -5,10 +5,10 @@ from functools import partial
 from core.reporting.workforce_charts import draw_moves, draw_shift
 from core.risk.movement import SHARE_FORMATS, Movement, movement_since
 from core.study.study import Study
-from core.survey.questionnaire import RISK_CLASSES
 from gui.kit.layout import Columns, column
 from gui.kit.widgets import Card, Label
 from gui.risk.page import TOO_FEW, ChartCard, Page, View
+from gui.risk.tables import PeopleTable, TableCard
 
 
 class RoundsPage(Page):
@@ -17,19 +17,18 @@ class RoundsPage(Page):
         self.headline, self.note = Label(role="heading"), Label(role="muted")
         self.shift = ChartCard(study, "Groups, round against round")
         self.moves = ChartCard(study, "Those who answered in both")
-        self.people = self.table("People in both rounds", small=False)
+        self.people = PeopleTable(study, "People in both rounds")
         self.people.setMinimumHeight(320)
         self._people_card = Card("Each person", "Those who agreed to individual advice both times.")
         self._people_card.body.addWidget(self.people)
-        self.shares, self.counts = self.table("Groups by round"), self.table("Moves by group")
-        figures = Card("The figures")
-        figures.body.addWidget(self.shares)
-        figures.body.addWidget(self.counts)
+        self.shares = TableCard(study, "The two highest classes, by round")
+        self.counts = TableCard(study, "Moves by group")
         self.fill(
             column(self.headline, self.note, spacing=0),
             Columns(self.shift, self.moves, min_width=480),
             self._people_card,
-            figures,
+            self.shares,
+            self.counts,
         )
 
     def load(self, view: View) -> Movement | None:
@@ -64,7 +63,6 @@ class RoundsPage(Page):
         if matched:
             self.moves.plot(partial(draw_moves, movement.moves), "The table has these.", height)
         self._people_card.setVisible(not movement.people.empty)
-        names = dict.fromkeys(("Before", "After"), RISK_CLASSES.__getitem__)
-        self.people.set_frame(movement.people, formats={**names, "Change": "{:+d}"})
-        self.shares.set_frame(movement.groups, formats=SHARE_FORMATS)
-        self.counts.set_frame(movement.moves)
+        self.people.set_frame(movement.people, formats={"Change": "{:+d}"})
+        self.shares.table.set_frame(movement.groups, formats=SHARE_FORMATS)
+        self.counts.table.set_frame(movement.moves)

@@ -80,7 +80,9 @@ class RiskScreen(Screen):
         chosen = self._chosen_round in standing.rounds and self._chosen_round
         self.round.setCurrentIndex(self.round.findData(chosen or standing.leading_round))
         model = standing.model
-        self.subtitle.setText(f"Model {model.number}, of {model.trained_at[:10]}" if model else "")
+        self.subtitle.setText(
+            f"Model {model.number}, trained {model.trained_at[:10]}" if model else ""
+        )
         self.retrain_button.setText("Retrain" if model else "Train")
         self._show_view()
         # A newcomer to the demo should reach full charts without having to press anything.

@@ -7,8 +7,9 @@ from core.risk.groups import DIMENSIONS, HIDING_NOTE
 from core.risk.workforce import HIGH_SHARE, Workforce, workforce_of
 from core.study.study import Study
 from gui.kit.layout import Columns, clear, column
-from gui.kit.widgets import Card, Label
+from gui.kit.widgets import Label
 from gui.risk.page import PERCENT, TOO_FEW, ChartCard, Page, View
+from gui.risk.tables import TableCard
 
 
 class WorkforcePage(Page):
@@ -19,10 +20,9 @@ class WorkforcePage(Page):
         self.headline, self.note = Label(role="heading"), Label(role="muted")
         self.cards: dict[str, ChartCard] = {}
         self._charts = column()
-        self.figures = self.table("Risk classes by group")
-        card = Card("The figures", "From and To are the 95% interval of the share before them.")
-        card.body.addWidget(self.figures)
-        self.fill(column(self.headline, self.note, spacing=0), self._charts, card)
+        note = "From and To are the 95% interval of the share before them."
+        self.figures = TableCard(study, "Risk classes by group", note)
+        self.fill(column(self.headline, self.note, spacing=0), self._charts, self.figures)
 
     def load(self, view: View) -> Workforce:
         return workforce_of(self.study, view.round, predicted=view.predicted)
@@ -48,6 +48,6 @@ class WorkforcePage(Page):
         for title, card in self.cards.items():
             table = workforce.by(title)
             description = "The table below has these figures."
-            card.plot(partial(draw_breakdown, table), description, 60 + 28 * max(2, len(table)))
+            card.plot(partial(draw_breakdown, table), description, 60 + 30 * max(2, len(table)))
         formats = dict.fromkeys((HIGH_SHARE, "From", "To"), PERCENT)
-        self.figures.set_frame(workforce.table, formats=formats)
+        self.figures.table.set_frame(workforce.table, formats=formats)

@@ -24,7 +24,7 @@ CREATE TABLE risk_rows (
     person      TEXT NOT NULL,
     fingerprint INTEGER NOT NULL, -- of the answers as they were then
     fold        INTEGER NOT NULL, -- -1 if the check was skipped
-    chances     BLOB NOT NULL,    -- five doubles from that fold's model, or empty
+    score       BLOB NOT NULL,    -- from that fold's model: eight doubles, or empty
     PRIMARY KEY (model, interview)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX risk_rows_by_interview ON risk_rows (interview);
