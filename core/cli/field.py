@@ -1,3 +1,179 @@
+"""Commands for fieldwork: field packs, returns and merging. Those for sampling come first."""
+
+from dataclasses import asdict
+from pathlib import Path
+
 import click
 
-COMMANDS: list[click.Command] = []
+from core.cli import sampling
+from core.cli.common import (
+    FILE,
+    emit,
+    note,
+    opened,
+    passphrase,
+    progress_bar,
+    study_argument,
+    table_text,
+)
+
+out_argument = click.argument("out", type=FILE)
+laptop_option = click.option("--laptop", required=True, metavar="NAME", help="The laptop's name.")
+
+
+@click.command()
+@study_argument
+@out_argument
+@laptop_option
+def pack(study_path: Path, out: Path, laptop: str) -> None:
+    """Write a laptop's first or next field pack (.mrpack), and print its passphrase.
+
+    To share a sample among several laptops, run `field assign` first.
+    """
+    from core.fieldwork.packs import make_pack
+    from core.survey.sampling.plan import load_plan
+
+    with opened(study_path) as study:
+        made, plan = make_pack(study, out, laptop), load_plan(study)
+    if plan and made.assigned in (0, plan.target):
+        note(
+            f"{made.laptop} has {'all' if made.assigned else 'none'} of the planned interviews. "
+            "To share them among laptops, run `field assign` and make each one's pack again."
+        )
+    emit(
+        asdict(made),
+        f"Wrote {out} for {made.laptop}, with {made.assigned:,} interviews to do.\n"
+        f"Its passphrase, which must not travel with the stick: {made.passphrase}",
+    )
+
+
+@click.command("passphrase")
+@study_argument
+@laptop_option
+def passphrase_(study_path: Path, laptop: str) -> None:
+    """Look up a laptop's passphrase. The log notes that you did."""
+    from core.fieldwork.laptops import look_up_passphrase
+
+    with opened(study_path) as study:
+        found = look_up_passphrase(study, laptop)
+    emit({"passphrase": found}, found)
+
+
+@click.command()
+@click.argument("pack_path", metavar="PACK", type=FILE)
+@study_argument
+def join(pack_path: Path, study_path: Path) -> None:
+    """Create or update a laptop's study from a field pack. Both have the pack's passphrase."""
+    from core.fieldwork import joining
+    from core.study.keys import read_salt
+
+    read_salt(pack_path)  # A missing file is named before the passphrase is asked for.
+    study, joined = joining.join(pack_path, passphrase("The pack's passphrase"), study_path)
+    study.close()
+    if joined.outdated:
+        note("This laptop already has a later pack, so only withdrawals were taken from this one.")
+    if joined.erased:
+        note(f"Interviews erased, because their respondents have withdrawn: {joined.erased:,}.")
+    emit(
+        asdict(joined) | {"study": study_path},
+        f"{study_path} is ready for {joined.laptop}. Workers on its list: {joined.due:,}.",
+    )
+
+
+@click.command()
+@study_argument
+@out_argument
+def send(study_path: Path, out: Path) -> None:
+    """Write a laptop's verified return, to a .mrreturn file or into a folder."""
+    from core.fieldwork import sending
+
+    with opened(study_path) as study:
+        sent = sending.send(study, out)
+    if sent.new.drafts:
+        note(f"Unfinished interviews, which the office will not get: {sent.new.drafts:,}.")
+    emit(
+        {"path": sent.path, "interviews": sent.interviews, "new": sent.new.interviews},
+        f"Wrote and verified {sent.path}. Interviews in it: {sent.interviews:,}, "
+        f"of which not sent before: {sent.new.interviews:,}.",
+    )
+
+
+@click.command()
+@study_argument
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=FILE)
+@click.option("--preview", is_flag=True, help="Show what would happen, and change nothing.")
+def merge(study_path: Path, files: tuple[Path, ...], preview: bool) -> None:
+    """Merge returns, laptops' working files, or folders of them, with the office's passphrase.
+
+    A file that cannot be merged is named, the others are merged, and the status is 1.
+    """
+    from core.fieldwork import merging
+    from core.fieldwork.returns import read_returns
+
+    with opened(study_path) as study, progress_bar("Merging") as progress:
+        returns = read_returns(study, files, progress.part(0, 0.5))
+        unite = merging.preview_merge if preview else merging.merge
+        receipt = unite(study, returns, progress.part(0.5, 1))
+    for problem in receipt.problems:
+        note(f"Not merged: {problem}")
+    if preview:
+        note("This is a preview. Nothing has been changed.")
+    emit(asdict(receipt) | {"rejected": len(receipt.problems)}, receipt.text())
+    if receipt.problems:
+        raise SystemExit(1)
+
+
+@click.command()
+@study_argument
+def merges(study_path: Path) -> None:
+    """Print the receipts of the merges that stand, newest first."""
+    from core.fieldwork.receipts import past_merges
+
+    with opened(study_path) as study:
+        receipts = past_merges(study)
+    text = "\n\n".join(f"{each.at}, {each.who}\n{each.text()}" for each in receipts)
+    emit({"merges": [asdict(each) for each in receipts]}, text or "Nothing has been merged yet.")
+
+
+@click.command()
+@study_argument
+def undo(study_path: Path) -> None:
+    """Undo the latest merge. Withdrawals stay, as do interviews corrected or reviewed since."""
+    from core.fieldwork.undo import undo_merge
+
+    with opened(study_path) as study:
+        undone = undo_merge(study)
+    emit({"removed": undone.removed, "kept": undone.kept}, undone.text())
+
+
+@click.command()
+@study_argument
+def progress(study_path: Path) -> None:
+    """Show progress by stratum and by laptop; on a laptop, also what has not been sent."""
+    from core.fieldwork.overview import headline
+    from core.fieldwork.packs import outdated_packs
+    from core.fieldwork.sending import unsent
+    from core.study.study import Role
+    from core.survey.sampling.tally import tally
+
+    with opened(study_path) as study:
+        counts, outdated = tally(study), outdated_packs(study)
+        waiting = unsent(study) if study.role is Role.LAPTOP else None
+    strata = counts.strata.drop(columns=["designation", "mine", "responded", "short"])
+    lines = [headline(counts), counts.method, table_text(strata.astype({"population": object}))]
+    lines += [table_text(counts.laptops)] if len(counts.laptops) else []
+    lines += [f"In need of a new pack: {', '.join(outdated)}."] if outdated else []
+    lines += [f"Interviews not sent yet: {waiting.interviews:,}."] if waiting else []
+    totals = ("target", "interviewed", "refused", "absent", "withdrawn", "response_rate")
+    emit(
+        {name: getattr(counts, name) for name in totals}
+        | {"strata": counts.strata, "laptops": counts.laptops, "outdated_packs": outdated}
+        | {"unsent": waiting and asdict(waiting)},
+        "\n\n".join(lines),
+    )
+
+
+COMMANDS: list[click.Command] = [
+    *sampling.COMMANDS,
+    *(pack, passphrase_, join, send, merge, merges, undo, progress),
+]

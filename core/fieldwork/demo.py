@@ -3,15 +3,19 @@
 from contextlib import ExitStack
 from pathlib import Path
 
+from core.injury.importing import add_incidents
+from core.injury.simulation import simulate_incidents
 from core.progress import SILENT, Progress
 from core.study.keys import Key
 from core.study.study import Study
 from core.survey.interviews import add_interviews
+from core.survey.sampling.simulation import simulate_fieldwork
 from core.survey.simulation import simulate_interviews
 from core.survey.studies import create_study
 
 RESPONDENTS = 360
 """As many as the risk-tolerance paper interviewed."""
+INCIDENTS = 240
 
 
 def create_demo(path: Path, secret: str | Key, progress: Progress = SILENT) -> Study:
@@ -20,5 +24,8 @@ def create_demo(path: Path, secret: str | Key, progress: Progress = SILENT) -> S
         study = on_failure.enter_context(create_study(path, secret, simulated=True))
         progress.report(0.3, "Simulating respondents")
         add_interviews(study, simulate_interviews(study, RESPONDENTS))
+        simulate_fieldwork(study, RESPONDENTS)
+        progress.report(0.7, "Simulating incidents")
+        add_incidents(study, simulate_incidents(INCIDENTS))
         on_failure.pop_all()
     return study

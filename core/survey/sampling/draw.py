@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from core.errors import MineRiskError
 from core.progress import SILENT, Progress
@@ -20,6 +21,7 @@ from core.survey.sampling.plan import (
     Draw,
     Plan,
     Stratum,
+    describe,
     designations,
     head_counts,
     in_order,
@@ -90,6 +92,20 @@ class Workforce:
         return margin_of_error([self.populations[cell] for cell in sizes], list(sizes.values()))
 
 
+@dataclass(frozen=True)
+class SampleReceipt(Receipt):
+    """Of a roster's import, and of the sample that was drawn from it."""
+
+    figures: dict[str, Any] = field(default_factory=dict)
+    words: str = "No sample was drawn."
+
+    def counts(self) -> dict[str, Any]:
+        return super().counts() | self.figures
+
+    def summary(self, noun: str) -> str:
+        return f"{super().summary(noun)}\n{self.words}"
+
+
 def workforce(study: Study, by_mine: bool) -> Workforce:
     if not (populations := head_counts(study, by_mine)):
         raise MineRiskError("There is no roster to draw from. Import one, or set quotas.")
@@ -130,15 +146,16 @@ def sample_roster(
     design: Design,
     matching: Matching | None = None,
     progress: Progress = SILENT,
-) -> tuple[Receipt, Plan | None]:
-    """Make a file the roster and draw from it: both or neither. No plan if no row can be used."""
+) -> SampleReceipt:
+    """Make a file the roster and draw from it: both, or neither."""
     table = read_roster(study, path, matching, progress)
     back_up(study, "before a roster import")
     with study.transaction():
         receipt = store_roster(study, table, replace=True)
         if receipt.rejected and len(receipt.rejected) == len(table):
-            return receipt, None
-        return receipt, draw_sample(study, design)
+            return SampleReceipt(**vars(receipt))
+        figures, words = describe(study, draw_sample(study, design))
+    return SampleReceipt(**vars(receipt), figures=figures, words=words)
 
 
 def lot(worker: Worker, seed: int) -> bytes:

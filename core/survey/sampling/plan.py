@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from core.errors import MineRiskError
 from core.study.study import Role, Study, Topic
@@ -137,6 +137,15 @@ def designations(study: Study, language: str = "en") -> dict[str, str]:
 
 def label_of(cell: Cell, labels: dict[str, str]) -> str:
     return ", ".join(filter(None, (labels.get(cell.designation, cell.designation), cell.mine)))
+
+
+def describe(study: Study, plan: Plan) -> tuple[dict[str, Any], str]:
+    """A plan's figures for scripts, and the same in words."""
+    labels = designations(study)
+    strata = [s.cell._asdict() | {"workers": s.population, "size": s.target} for s in plan.strata]
+    lines = [f"{label_of(stratum.cell, labels)}: {stratum.target:,}" for stratum in plan.strata]
+    figures = {"size": plan.target, "seed": plan.seed, "strata": strata}
+    return figures, "\n".join([plan.method, *lines])
 
 
 def require_office(study: Study) -> None:

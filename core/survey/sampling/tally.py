@@ -28,7 +28,8 @@ class Tally:
     calls: list[Call]
     strata: pd.DataFrame
     """`stratum`, `designation`, `mine`, `population`, `target`, `interviewed`, `refused`,
-    `absent`, `withdrawn`, `response_rate`, `remaining` and `short` (reserves lacking)."""
+    `absent`, `withdrawn`, `responded` (the interviewed among those called), `response_rate`,
+    `remaining`, and `short` (how many reserves are lacking)."""
     laptops: pd.DataFrame
     """`laptop`, `target`, `interviewed`, `refused` and `absent`."""
     interviewed: int
@@ -52,12 +53,12 @@ class Tally:
         return self.plan.method if self.target else "No sample was drawn and no quotas were set."
 
 
-def tally(study: Study, round_name: str | None = None) -> Tally:
+def tally(study: Study, round_name: str | None = None, language: str = "en") -> Tally:
     round_name = round_name or current_round(study)
     counted = load_responses(study).counted
     rows = counted[counted["round"].str.casefold() == round_name.casefold()]
     plan, calls = plan_or_roster(study, round_name), all_calls(study, round_name)
-    labels = designations(study)
+    labels = designations(study, language)
     targets = {stratum.cell: stratum.target for stratum in plan.strata}
     targets = targets or dict.fromkeys(map(Cell, labels), 0)
     by_cell: defaultdict[Cell, Counter[str]] = defaultdict(Counter)
@@ -119,6 +120,7 @@ def _stratum_counts(counts: Counter[str], target: int, drawn: bool) -> dict[str,
     return {
         "target": target,
         "interviewed": counts["interviewed"],
+        "responded": counts["responded"],
         **{loss: counts[loss] for loss in _LOSSES},
         "response_rate": math.nan if rate is None else rate,
         "remaining": max(0, target - counts["interviewed"]),

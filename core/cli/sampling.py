@@ -1,0 +1,201 @@
+"""Commands for planning a round and keeping its lists."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from core.cli.common import (
+    FILE,
+    emit,
+    opened,
+    progress_bar,
+    seed_option,
+    study_argument,
+    table_text,
+)
+from core.cli.importing import ImportOptions, import_options
+
+if TYPE_CHECKING:
+    from core.study.study import Study
+    from core.survey.sampling.plan import Cell
+
+margin_option = click.option(
+    "--margin",
+    type=click.FloatRange(0.1, 50),
+    default=5,
+    show_default=True,
+    metavar="PERCENT",
+    help="The margin of error, at 95% confidence, that the suggested size meets.",
+)
+
+
+@click.command()
+@study_argument
+@click.argument("roster_path", metavar="ROSTER", type=FILE)
+@click.option("--replace", is_flag=True, help="Take workers whom the file lacks off the roster.")
+@import_options
+def roster(study_path: Path, roster_path: Path, replace: bool, importing: ImportOptions) -> None:
+    """Add to the staff roster, or update it, without drawing a sample."""
+    from core.survey.sampling.roster import import_roster
+
+    with opened(study_path) as study, progress_bar("Reading the roster") as progress:
+        matching = importing.matching(study)
+        receipt = import_roster(
+            study, roster_path, replace=replace, matching=matching, progress=progress
+        )
+    importing.finish(receipt, "worker")
+
+
+@click.command()
+@study_argument
+@margin_option
+def suggest(study_path: Path, margin: float) -> None:
+    """Suggest a sample size, for the roster if there is one."""
+    from core.survey.sampling.allocation import suggest_size
+    from core.survey.sampling.plan import head_counts
+
+    with opened(study_path) as study:
+        workers = sum(head_counts(study, by_mine=False).values()) or None
+    size = suggest_size(margin / 100, workers)
+    among = f"{workers:,} workers" if workers else "a large workforce"
+    emit({"size": size, "workers": workers}, f"{size:,} interviews give ±{margin:g}% for {among}.")
+
+
+@click.command()
+@study_argument
+@click.argument("roster_path", metavar="[ROSTER]", type=FILE, required=False)
+@click.option("--size", type=click.IntRange(1), help="By default, the size that --margin needs.")
+@margin_option
+@seed_option
+@click.option("--by-mine", is_flag=True, help="Stratify by mine as well as by designation.")
+@click.option("--equal", is_flag=True, help="As many from each stratum, not in proportion.")
+@click.option(
+    "--take",
+    multiple=True,
+    metavar="DESIGNATION[@MINE]=N",
+    help="Set a stratum's size by hand. Give it once for each stratum.",
+)
+@click.option(
+    "--reserves",
+    type=click.IntRange(0, 1000),
+    default=100,
+    show_default=True,
+    metavar="PERCENT",
+    help="How many reserves to draw, as a share of the sample.",
+)
+@import_options
+def sample(
+    study_path: Path,
+    roster_path: Path | None,
+    margin: float,
+    by_mine: bool,
+    equal: bool,
+    take: tuple[str, ...],
+    importing: ImportOptions,
+    **chosen: Any,
+) -> None:
+    """Draw this round's stratified random sample. ROSTER, if given, becomes the study's roster."""
+    from core.survey.sampling.allocation import Allocation
+    from core.survey.sampling.draw import Design, draw_sample, sample_roster
+    from core.survey.sampling.plan import describe
+
+    if take and (equal or chosen["size"]):
+        raise click.UsageError("--take sets the sizes, so leave out --size and --equal.")
+    allocation = Allocation.EQUAL if equal else Allocation.PROPORTIONAL
+    with opened(study_path) as study, progress_bar("Drawing the sample") as progress:
+        sizes = _by_stratum(study, take)
+        design = Design(
+            margin=margin / 100,
+            allocation=Allocation.MANUAL if take else allocation,
+            by_mine=by_mine or any(cell.mine for cell in sizes),
+            sizes=sizes,
+            **chosen,
+        )
+        if not roster_path:
+            emit(*describe(study, draw_sample(study, design)))
+            return
+        matching = importing.matching(study)
+        receipt = sample_roster(study, roster_path, design, matching, progress)
+    importing.finish(receipt, "worker")
+
+
+@click.command()
+@study_argument
+@click.argument("wanted", metavar="DESIGNATION[@MINE]=N...", nargs=-1, required=True)
+@click.option(
+    "--workers",
+    multiple=True,
+    metavar="DESIGNATION[@MINE]=N",
+    help="A stratum's head count. With one for each, workforce totals are weighted.",
+)
+def quotas(study_path: Path, wanted: tuple[str, ...], workers: tuple[str, ...]) -> None:
+    """Set this round's quotas, where there is no roster to draw from."""
+    from core.survey.sampling.draw import set_quotas
+    from core.survey.sampling.plan import describe
+
+    with opened(study_path) as study:
+        plan = set_quotas(study, _by_stratum(study, wanted), _by_stratum(study, workers))
+        emit(*describe(study, plan))
+
+
+@click.command()
+@study_argument
+@click.argument("laptops", metavar="LAPTOP[@MINE]...", nargs=-1, required=True)
+def assign(study_path: Path, laptops: tuple[str, ...]) -> None:
+    """Share the workers not yet seen among these laptops. Then make each one's pack."""
+    from core.survey.sampling import assignment
+
+    with opened(study_path) as study:
+        plan = assignment.assign(study, dict(each.partition("@")[::2] for each in laptops))
+    shares = {laptop: plan.share_of(laptop) for laptop in plan.postings}
+    lines = [f"{laptop}: {share:,}" for laptop, share in shares.items()]
+    if left := plan.target - sum(shares.values()):
+        lines.append(f"With none of these laptops: {left:,}")
+    emit({"laptops": shares, "others": left}, "\n".join(lines))
+
+
+@click.command("list")
+@study_argument
+def list_(study_path: Path) -> None:
+    """List the drawn workers who have not been interviewed, and the reserves in their order."""
+    from core.fieldwork.overview import worker_list
+    from core.survey.sampling.calls import all_calls
+
+    with opened(study_path) as study:
+        workers = worker_list(study, all_calls(study))
+    emit({"workers": workers}, table_text(workers) if len(workers) else "The list is empty.")
+
+
+@click.command()
+@study_argument
+@click.argument("outcome", type=click.Choice(["refused", "absent", "again"]))
+@click.argument("respondent_id")
+def record(study_path: Path, outcome: str, respondent_id: str) -> None:
+    """Record a refusal or an absence, which calls up a reserve. `again` takes one back."""
+    from core.errors import MineRiskError
+    from core.survey.sampling.calls import Outcome, all_calls, find_call, record_outcome
+
+    with opened(study_path) as study:
+        if all_calls(study) and not find_call(study, respondent_id):
+            raise MineRiskError(f"{respondent_id} is not on the list. Check the number.")
+        reserve = record_outcome(study, respondent_id, Outcome(outcome))
+    called = f" Next reserve: {reserve.number} {reserve.name}" if reserve else ""
+    emit({"reserve": reserve and reserve.number}, f"Recorded.{called}")
+
+
+def _by_stratum(study: Study, settings: tuple[str, ...]) -> dict[Cell, int]:
+    from core.survey.sampling.draw import cell_named
+
+    counts = {}
+    for setting in settings:
+        stratum, _, count = setting.rpartition("=")
+        if not (stratum and count.strip().isdecimal()):
+            raise click.UsageError(f"Write {setting} as DESIGNATION=N, such as supervisor=40.")
+        counts[cell_named(study, stratum)] = int(count)
+    return counts
+
+
+COMMANDS: list[click.Command] = [roster, suggest, sample, quotas, assign, list_, record]

@@ -1,0 +1,116 @@
+"""Merging returns into the office's study: a union, in one transaction."""
+
+import json
+from collections.abc import Sequence
+
+from core.fieldwork.receipts import FileReport, MergeReceipt
+from core.fieldwork.returns import Return
+from core.progress import SILENT, Progress
+from core.study.backups import back_up
+from core.study.study import Study, Topic, now
+from core.survey.cases import conflicts
+from core.survey.interviews import add_revisions
+
+UNDONE_BY_KEY = {"revisions": "id", "visits": "id", "forms": "id", "rounds": "name"}
+"""The tables whose new rows an undo takes out again, and their keys."""
+
+
+class _Rehearsal(Exception):
+    """Rolls a merge back once it has shown what it would do."""
+
+    def __init__(self, receipt: MergeReceipt) -> None:
+        self.receipt = receipt
+
+
+def preview_merge(
+    study: Study, returns: Sequence[Return], progress: Progress = SILENT
+) -> MergeReceipt:
+    """The receipt that `merge` would give. It merges and rolls back, so the two cannot differ."""
+    try:
+        with study.transaction():
+            raise _Rehearsal(_unite(study, returns, progress))
+    except _Rehearsal as rehearsal:
+        return rehearsal.receipt
+
+
+def merge(study: Study, returns: Sequence[Return], progress: Progress = SILENT) -> MergeReceipt:
+    """Take in all that is new in the readable `returns`: all of it or, if stopped, none."""
+    progress.report(0, "Backing up")
+    back_up(study, "before a merge")
+    return _unite(study, returns, progress.part(0.2, 1))
+
+
+def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> MergeReceipt:
+    revisions = {revision.id: revision for each in returns for revision in each.revisions}
+    conflicted = {r.id for case in conflicts(study) for r in case.revisions}
+    with study.transaction(Topic.FORM, Topic.INTERVIEWS, Topic.FIELDWORK) as connection:
+        keys_before, here_before, withdrawn_before = _keys(study), _held(study), _withdrawn(study)
+        for done, each in enumerate(returns):
+            progress.report(0.1 * done / len(returns), "Merging")
+            for table, rows in each.rows.items():
+                if rows:
+                    marks = ", ".join("?" * len(rows[0]))
+                    connection.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", rows)
+        add_revisions(
+            study, [r for r in revisions.values() if r.id not in keys_before["revisions"]]
+        )
+        progress.report(0.6, "Looking for conflicts")
+        brought = {table: keys - keys_before[table] for table, keys in _keys(study).items()}
+        here, open_conflicts = _held(study), conflicts(study)
+        offered = {revision.interview.id for revision in revisions.values()}
+        practice = {r.interview.id for r in revisions.values() if r.interview.practice}
+        changed = {revisions[each].interview.id for each in brought["revisions"]}
+        receipt = MergeReceipt(
+            at=now(),
+            who=study.operator,
+            files=_reports(returns, changed - here_before - practice),
+            added=len(changed - here_before - practice),
+            practice=len((changed - here_before) & practice),
+            corrected=len(changed & here_before),
+            visits=len(brought["visits"]),
+            withdrawals=_withdrawn(study) > withdrawn_before,
+            erased=len(here_before - here),
+            left_out=len(offered - here - here_before),
+            conflicts=len(open_conflicts),
+            new_conflicts=sum(
+                conflicted.isdisjoint(r.id for r in case.revisions) for case in open_conflicts
+            ),
+        )
+        if receipt.changes:
+            connection.execute(
+                "INSERT INTO merges (receipt, brought) VALUES (?, ?)",
+                (receipt.to_json(), json.dumps({t: sorted(keys) for t, keys in brought.items()})),
+            )
+            study.log("Merged returns", receipt.headline)
+        # Should an older copy have taken this file's place, its packs must still count as later.
+        if (issued := max((each.pack_issue for each in returns), default=0)) > study.generation:
+            study.set_setting("generation", issued)
+        progress.report(1, "Saving")
+    return receipt
+
+
+def _reports(returns: Sequence[Return], new: set[str]) -> list[FileReport]:
+    """An interview that several files hold is new in the first of them."""
+    reports = []
+    for each in returns:
+        held = {r.interview.id for r in each.revisions if not r.interview.practice}
+        added = new & held
+        new -= added
+        reports.append(
+            FileReport(
+                each.path.name, each.laptop, len(held), len(added), each.drafts, each.problem
+            )
+        )
+    return reports
+
+
+def _keys(study: Study) -> dict[str, set[str]]:
+    return {t: set(study.column(f"SELECT {key} FROM {t}")) for t, key in UNDONE_BY_KEY.items()}
+
+
+def _held(study: Study) -> set[str]:
+    return set(study.column("SELECT id FROM interviews"))
+
+
+def _withdrawn(study: Study) -> int:
+    return int(study.value("SELECT count(*) FROM withdrawals"))

@@ -1,0 +1,129 @@
+"""Where the fieldwork stands, as the officer and the interviewer each see it."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from core.fieldwork.packs import outdated_packs
+from core.fieldwork.receipts import MergeReceipt, past_merges
+from core.fieldwork.sending import Unsent, unsent
+from core.study.study import Study
+from core.survey.cases import conflicts
+from core.survey.forms import current_round
+from core.survey.sampling.assignment import laptop_names, planned_mines
+from core.survey.sampling.calls import Call, State
+from core.survey.sampling.plan import Cell, designations, head_counts
+from core.survey.sampling.tally import Tally, tally
+from core.tables.receipt import counted
+
+LISTED_STATES = {
+    State.DUE: "To interview",
+    State.ABSENT: "Absent",
+    State.REFUSED: "Refused",
+    State.WAITING: "Reserve",
+}
+"""The interviewed are counted but not named, so that no list can be matched with the answers."""
+
+NO_PACK, OUTDATED, UP_TO_DATE = "Not made yet", "Needs a new one", "Up to date"
+
+
+@dataclass(frozen=True)
+class OfficeView:
+    round: str
+    tally: Tally
+    roster: dict[Cell, int]
+    designations: dict[str, str]
+    mines: list[str]
+    workers: pd.DataFrame
+    laptops: pd.DataFrame
+    """The tally's columns, and `mine`, `pack` and `last_merged`, for laptops alone."""
+    merges: list[MergeReceipt]
+    conflicts: int
+
+    @property
+    def needing_packs(self) -> list[str]:
+        return list(self.laptops.loc[self.laptops["pack"] != UP_TO_DATE, "laptop"])
+
+    @property
+    def postings(self) -> dict[str, str]:
+        """The laptops that share this round; before it is shared, all that are known."""
+        return self.tally.plan.postings or dict.fromkeys(self.laptops["laptop"], "")
+
+
+@dataclass(frozen=True)
+class LaptopView:
+    round: str
+    tally: Tally
+    workers: pd.DataFrame
+    unsent: Unsent
+
+
+def office_view(study: Study) -> OfficeView:
+    counts, merges = tally(study), past_merges(study)
+    return OfficeView(
+        current_round(study),
+        counts,
+        head_counts(study, by_mine=False),
+        designations(study),
+        planned_mines(study),
+        worker_list(study, counts.calls),
+        _laptop_table(study, counts, merges),
+        merges,
+        len(conflicts(study)),
+    )
+
+
+def laptop_view(study: Study, language: str = "en") -> LaptopView:
+    counts = tally(study, language=language)
+    called = [call for call in counts.calls if call.state is not State.WAITING]
+    return LaptopView(
+        current_round(study), counts, worker_list(study, called, language), unsent(study)
+    )
+
+
+def worker_list(study: Study, calls: list[Call], language: str = "en") -> pd.DataFrame:
+    """Those who have not been interviewed and have not withdrawn, the due first."""
+    labels, ranks = designations(study, language), list(LISTED_STATES)
+    listed = [call for call in calls if call.state in LISTED_STATES]
+    listed.sort(key=lambda call: ranks.index(call.state))
+    return pd.DataFrame(
+        [
+            (
+                c.number,
+                c.name,
+                labels.get(c.designation, c.designation),
+                c.mine,
+                c.draw.laptop,
+                str(c.state),
+                c.reserve,
+            )
+            for c in listed
+        ],
+        index=[call.draw.person for call in listed],
+        columns=["number", "name", "designation", "mine", "laptop", "state", "reserve"],
+    )
+
+
+def headline(counts: Tally) -> str:
+    """The answer to "how far are we?" in a sentence or two."""
+    if not counts.target:
+        return f"{counted(counts.interviewed, 'interview')} so far, with no target set."
+    if not counts.remaining:
+        return f"Every stratum has met its target, with {counted(counts.interviewed, 'interview')}."
+    done = f"{counts.target - counts.remaining:,} of {counts.target:,} planned interviews are in."
+    if not counts.interviewed:
+        return done
+    behind = counts.strata.loc[(counts.strata["remaining"] / counts.strata["target"]).idxmax()]
+    return f"{done} Furthest behind: {behind['stratum']}, with {behind['remaining']:,} to go."
+
+
+def _laptop_table(study: Study, counts: Tally, merges: list[MergeReceipt]) -> pd.DataFrame:
+    names = laptop_names(study)
+    packs = dict.fromkeys(study.column("SELECT laptop FROM packs"), UP_TO_DATE)
+    packs |= dict.fromkeys(outdated_packs(study), OUTDATED)
+    merged = {file.laptop: merge.at[:16] for merge in reversed(merges) for file in merge.files}
+    table = counts.laptops.set_index("laptop").reindex(names, fill_value=0)
+    table["mine"] = [counts.plan.postings.get(name, "") for name in names]
+    table["pack"] = [packs.get(name, NO_PACK) for name in names]
+    table["last_merged"] = [merged.get(name, "") for name in names]
+    return table.assign(laptop=names).rename_axis(None)

@@ -1,0 +1,147 @@
+"""Field packs: all that a laptop needs from the office, and nobody's answers."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from core.fieldwork.laptops import enrol
+from core.fieldwork.sticks import file_stem, free_path, require_suffix, salt_of
+from core.files import PACK_SUFFIX, replacing
+from core.progress import SILENT, Progress
+from core.risk.store import model_in_use, pass_on_model
+from core.study.erasure import copy_rows, pass_on_withdrawals
+from core.study.lifecycle import building
+from core.study.study import Role, Study, Topic, now
+from core.survey.forms import current_form, current_round
+from core.survey.sampling.assignment import assign, laptop_name
+from core.survey.sampling.calls import State, all_calls
+from core.survey.sampling.plan import (
+    Plan,
+    load_draws,
+    load_plan,
+    require_office,
+    store_plan,
+)
+
+ISSUE = "pack_issue"
+"""The setting that says which of two packs is later: the office's generation, not a time."""
+
+
+@dataclass(frozen=True)
+class Pack:
+    path: Path
+    laptop: str
+    passphrase: str = field(repr=False)
+    assigned: int
+    """The interviews that its list or its quotas ask for."""
+    has_model: bool
+
+
+def make_pack(study: Study, path: Path, name: str) -> Pack:
+    """Write a laptop's first or next pack. A new laptop takes the workers that none has yet."""
+    require_office(study)
+    require_suffix(path, PACK_SUFFIX)
+    with replacing(path) as scratch:
+        laptop = enrol(study, name)
+        with study.transaction(Topic.FIELDWORK) as connection:
+            plan = load_plan(study)
+            # Never from another laptop's list, which may be in the field by now.
+            if plan and laptop.name not in plan.postings and all(plan.postings.values()):
+                plan = assign(study, plan.postings | {laptop.name: ""})
+            with building(scratch, laptop.key, _pack_settings(study, laptop.name)) as pack:
+                _copy_form(study, pack)
+                if plan:
+                    _copy_work(study, pack, plan)
+                pass_on_withdrawals(study, pack)
+                has_model = pass_on_model(study, pack)
+            connection.execute(
+                "INSERT OR REPLACE INTO packs VALUES (?, ?, ?)",
+                (laptop.name, now(), _contents(study, [laptop.name])[laptop.name]),
+            )
+            study.log("Made a field pack", laptop.name)
+    assigned = plan.share_of(laptop.name) if plan else 0
+    return Pack(path, laptop.name, laptop.passphrase, assigned, has_model)
+
+
+def make_packs(
+    study: Study, folder: Path, postings: Mapping[str, str], progress: Progress = SILENT
+) -> list[Pack]:
+    """Share the work among these laptops, as `assign` does, and write a pack for each."""
+    names = [laptop_name(study, name) for name in postings]
+    if load_plan(study):
+        assign(study, postings)
+    packs = []
+    for done, name in enumerate(names):
+        progress.report(done / len(names), name)
+        stem = file_stem(study.name, name)
+        path = folder / f"{stem}{PACK_SUFFIX}"
+        if path.exists() and salt_of(path, study) != enrol(study, name).key.salt:
+            path = free_path(folder, stem, PACK_SUFFIX)
+        packs.append(make_pack(study, path, name))
+    return packs
+
+
+def outdated_packs(study: Study) -> list[str]:
+    """The laptops whose form, round, list, model or withdrawals changed after their last pack."""
+    issued = dict(study.rows("SELECT laptop, contents FROM packs"))
+    current = _contents(study, list(issued))
+    return [laptop for laptop in issued if issued[laptop] != current[laptop]]
+
+
+def _pack_settings(study: Study, laptop: str) -> dict[str, object]:
+    shared = {name: study.setting(name) for name in ("id", "secret", "name", "simulated")}
+    own = {"role": Role.PACK, "station": laptop, ISSUE: study.generation}
+    return shared | own | {"round": current_round(study)}
+
+
+def _copy_form(study: Study, pack: Study) -> None:
+    copy_rows(study, pack, "forms", "rounds")
+    with pack.transaction() as connection:
+        connection.execute("DELETE FROM forms WHERE id <> ?", (current_form(study).id,))
+
+
+def _copy_work(study: Study, pack: Study, plan: Plan) -> None:
+    """The laptop's own queues. Those who are done with keep their place, but not their name."""
+    laptop = pack.station
+    draws = [
+        call.draw._replace(number="", name="", seen=call.state is State.INTERVIEWED)
+        if call.state in (State.INTERVIEWED, State.WITHDRAWN)
+        else call.draw
+        for call in all_calls(study)
+        if call.draw.laptop == laptop
+    ]
+    strata = [
+        replace(s, shares={laptop: s.shares[laptop]}) for s in plan.strata if s.shares.get(laptop)
+    ]
+    store_plan(pack, replace(plan, strata=strata, postings={}), draws)
+    visits = study.rows(
+        "SELECT visits.* FROM draws JOIN visits USING (round, person) "
+        "WHERE round = ? AND laptop = ?",
+        (current_round(study), laptop),
+    )
+    with pack.transaction() as connection:
+        connection.executemany("INSERT INTO visits VALUES (?, ?, ?, ?, ?, ?)", visits)
+
+
+def _contents(study: Study, laptops: list[str]) -> dict[str, str]:
+    """For each laptop, a hash of those parts of its pack whose change calls for a new one."""
+    if not laptops:
+        return {}
+    plan, model = load_plan(study), model_in_use(study)
+    common = [
+        current_form(study).id,
+        current_round(study),
+        model.number if model and model.beats_guessing else None,
+        study.value("SELECT count(*) FROM withdrawals"),
+    ]
+    people: dict[str, list[str]] = {}
+    for draw in load_draws(study):
+        people.setdefault(draw.laptop, []).append(draw.person)
+    hashes = {}
+    for laptop in laptops:
+        shares = [stratum.shares.get(laptop, 0) for stratum in plan.strata] if plan else []
+        parts = json.dumps([common, shares, sorted(people.get(laptop, ()))])
+        hashes[laptop] = hashlib.sha256(parts.encode()).hexdigest()
+    return hashes

@@ -1,0 +1,105 @@
+"""What a merge did, or would do."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, dataclass
+
+from core.study.study import Study
+from core.tables.receipt import counted
+
+
+@dataclass(frozen=True)
+class FileReport:
+    file: str
+    laptop: str
+    interviews: int
+    added: int
+    drafts: int
+    problem: str
+
+
+@dataclass(frozen=True)
+class MergeReceipt:
+    """Counts and file names only, since it outlives withdrawals."""
+
+    at: str
+    who: str
+    files: list[FileReport]
+    added: int
+    """New interviews, without those made for practice."""
+    practice: int
+    corrected: int
+    """Interviews that were here already and have new revisions."""
+    visits: int
+    withdrawals: bool
+    erased: int
+    """Interviews that were here, and that the laptops' withdrawals erased."""
+    left_out: int
+    """Interviews in the files whose respondents have withdrawn."""
+    conflicts: int
+    """All that await the officer afterwards."""
+    new_conflicts: int
+
+    @property
+    def changes(self) -> bool:
+        return bool(
+            self.added or self.practice or self.corrected or self.visits or self.withdrawals
+        )
+
+    @property
+    def problems(self) -> list[str]:
+        return [report.problem for report in self.files if report.problem]
+
+    @property
+    def headline(self) -> str:
+        if len(self.problems) == len(self.files):
+            return "Nothing could be read"
+        if not self.changes:
+            return "Nothing new: all of this has been merged already"
+        laptops = {report.laptop for report in self.files if not report.problem}
+        return f"{counted(self.added, 'new interview')} from {counted(len(laptops), 'laptop')}"
+
+    def details(self) -> list[str]:
+        """Whatever else is worth saying, a line each, in words that suit a preview too."""
+        counts = {
+            "Corrections to interviews already here": self.corrected,
+            "Refusals and absences": self.visits,
+            "Practice interviews, which never count": self.practice,
+            "Interviews here that laptops' withdrawals erase, for good": self.erased,
+            "Left out, because the respondent has withdrawn": self.left_out,
+            "New conflicts, each counted once with both versions kept": self.new_conflicts,
+        }
+        lines = [f"{what}: {count:,}." for what, count in counts.items() if count]
+        if self.withdrawals:
+            lines.append("There are new withdrawals. New field packs pass them on to the laptops.")
+        lines += [
+            f"{report.file} holds {counted(report.drafts, 'unfinished interview')}, which only "
+            f"{report.laptop} can finish and send. If that laptop is dead, open its working file "
+            "with its passphrase."
+            for report in self.files
+            if report.drafts
+        ]
+        return lines
+
+    def text(self) -> str:
+        read = [
+            f"{report.file} ({report.laptop}): {report.added:,} new of {report.interviews:,}."
+            for report in self.files
+            if not report.problem
+        ]
+        return "\n".join([f"{self.headline}.", *read, *self.details()])
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def from_json(cls, text: str) -> MergeReceipt:
+        data = json.loads(text)
+        return cls(**data | {"files": [FileReport(**report) for report in data["files"]]})
+
+
+def past_merges(study: Study) -> list[MergeReceipt]:
+    """Those that changed something and have not been undone, newest first."""
+    stored = study.column("SELECT receipt FROM merges ORDER BY number DESC")
+    return [MergeReceipt.from_json(receipt) for receipt in stored]
