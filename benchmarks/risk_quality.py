@@ -1,6 +1,6 @@
 """How well each risk method predicts unseen respondents of four public surveys.
 
-python -m benchmarks.risk_quality --data DIR [--splits N] [--first-seed N]
+python -m benchmarks.risk_quality --data DIR [--splits N] [--first-seed N] [--shuffles N]
 """
 
 import argparse
@@ -87,11 +87,23 @@ def print_rows(survey: str, scores: dict[str, np.ndarray]) -> None:
         survey = ""
 
 
+def false_alarms(answers: np.ndarray, classes: np.ndarray, seeds: range) -> int:
+    """How often the default is said to beat guessing once the classes are shuffled."""
+    alarms = 0
+    for seed in seeds:
+        rng = np.random.default_rng(seed)
+        rows = rng.permutation(len(classes))[:TRAINING_ROWS]
+        check = train(answers[rows], rng.permutation(classes[rows]), seed=seed).check
+        alarms += bool(check and check.beats_guessing)
+    return alarms
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds surveys/")
     parser.add_argument("--splits", type=int, default=10, choices=range(2, 101), metavar="N")
     parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--shuffles", type=int, default=10, help="of each survey's classes")
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.splits)
 
@@ -104,6 +116,10 @@ def main() -> None:
     methods = scores[ORDERED[0]]
     means = {each: np.mean([scores[name][each] for name in ORDERED], axis=0) for each in methods}
     print_rows("Mean of the first three", means)
+
+    seeds = range(options.first_seed, options.first_seed + options.shuffles)
+    alarms = sum(false_alarms(*read_survey(options.data, name), seeds) for name in SURVEYS)
+    print(f"\nWith shuffled classes, {alarms} of {len(seeds) * len(SURVEYS)} checks beat guessing.")
 
 
 if __name__ == "__main__":

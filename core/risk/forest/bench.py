@@ -51,6 +51,7 @@ class Bench(NamedTuple):
     pure: np.ndarray
     """The other nodes of the current level."""
     leaf_counts: np.ndarray
+    """(nodes, CLASSES), filled in for leaves only."""
     leaf_vote: np.ndarray
     factors: np.ndarray
     """The subset's factors, shuffled as candidates are drawn from them."""
@@ -72,7 +73,7 @@ def new_bench(rows: int, factors: int) -> Bench:
         mixed=np.empty(nodes, np.uint32),
         pure=np.empty(nodes, np.uint32),
         leaf_counts=np.empty((nodes, CLASSES), np.uint32),
-        leaf_vote=np.empty(CLASSES, np.int32),
+        leaf_vote=np.empty(CLASSES, np.int64),
         factors=np.zeros(factors + FACTORS_AT_ONCE, np.uint32),
     )
 

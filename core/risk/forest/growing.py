@@ -89,7 +89,7 @@ def grow_forest(
     def grow(trees: slice) -> Forest:
         bench, grown = new_bench(*levels.shape), []
         # Asking about every row makes the kernel grow every branch; the votes go unread.
-        votes = np.zeros((1, len(levels), CLASSES), np.int32)
+        votes = np.zeros((1, len(levels), CLASSES), np.int64)
         for seed in seeds[trees, None]:
             nodes = grow_trees(bench, rows, seed, subsets, draws, leaf, votes)
             splits = bench.nodes["split"][:nodes].copy()
@@ -144,13 +144,13 @@ class CrossValidation:
 
         def run(task: tuple[int, slice]) -> np.ndarray:
             fold, seeds = self._folds[task[0]], self._seeds[task]
-            votes = np.zeros((len(subsets), len(fold.asked), CLASSES), np.int32)
+            votes = np.zeros((len(subsets), len(fold.asked), CLASSES), np.int64)
             grow_trees(new_bench(*self._shape), fold, seeds, subsets, draws, self._leaf, votes)
             return votes
 
         pieces = self._workers.share(self._seeds.shape[1], rows * len(subsets))
         tasks = list(product(range(len(self._folds)), pieces))
-        total = np.zeros((len(subsets), rows, CLASSES), np.int32)
+        total = np.zeros((len(subsets), rows, CLASSES), np.int64)
         for (fold, _), votes in zip(tasks, self._workers.map(run, tasks), strict=True):
             total[:, self._folds[fold].asked] += votes
         return total

@@ -53,7 +53,7 @@ def train(
     sample = Sample.of(answers, classes, groups)
     sample.require_enough()
     model_rng, effects_rng, folds_rng, *fold_rngs = random_streams(seed, 3 + OUTER_FOLDS)
-    # Each outer fold trains on less than the whole sample, and takes less time in proportion.
+    # An outer fold has four fifths of the rows, and takes four fifths of the final model's time.
     marks = np.linspace(1 / OUTER_FOLDS if check else 1, 1, OUTER_FOLDS + 1) * 0.98
     verdict = held_out = fold_of_row = None
     with Workers(threads, progress) as workers:
