@@ -82,7 +82,7 @@ def _group_names(rows: pd.DataFrame, column: str, form: Questionnaire) -> pd.Cat
     else:
         names = {band: band for band in values.cat.categories}
     order = list(dict.fromkeys([*names.values(), NOT_GIVEN]))
-    return pd.Categorical(values.astype(object).map(names).fillna(NOT_GIVEN), order)
+    return pd.Categorical(values.map(names).astype(object).fillna(NOT_GIVEN), order)
 
 
 def _folded(name: str) -> str:

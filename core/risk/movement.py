@@ -34,8 +34,8 @@ class Movement:
         before, after = everyone["Before"], everyone["After"]
         verdict = "would hardly" if everyone["Beyond chance"] else "could"
         return (
-            f"{after:.0%} of respondents are in the two highest classes, against {before:.0%} before. "
-            f"Chance alone {verdict} explain that."
+            f"{after:.0%} of respondents are in the two highest classes, against {before:.0%} "
+            f"before. Chance alone {verdict} explain that."
         )
 
 

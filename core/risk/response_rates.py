@@ -25,18 +25,16 @@ def response_table(tally: Tally, workforce: Workforce) -> pd.DataFrame:
     names = workforce.form[STRATUM].labels() if STRATUM in workforce.form else {}
     order = [name for name in names.values() if name in shown]
     groups = tally.strata["designation"].map(names).where(lambda name: name.isin(shown), OTHERS)
-    table = tally.strata[[*_COUNTS, "withdrawn"]].groupby(groups).sum(min_count=1)
-    table = table.reindex([*order, OTHERS]).dropna(how="all")
-    table = table[table.fillna(0).any(axis="columns")]
+    strata = tally.strata[[*_COUNTS, "withdrawn", "responded"]]
+    table = strata.groupby(groups).sum().reindex([*order, OTHERS], fill_value=0)
+    # Refusals and absences of no known designation count for everyone, but make no row.
+    table = table[(table["interviewed"] > 0) | (table["target"] > 0)]
     if len(table) < 2 or (table["interviewed"] < SMALLEST_GROUP).any():
         table = table.iloc[:0]
-    table.loc[EVERYONE] = pd.Series(
-        {name: getattr(tally, name) for name in table if name != "population"}
-        | {"population": tally.strata["population"].sum(min_count=1)}
-    )
-    approached = table[["interviewed", "refused", "absent", "withdrawn"]].sum(axis="columns")
-    result = table[list(_COUNTS)].rename(columns=_COUNTS)
-    result = result.loc[:, result.fillna(0).any()]
+    approached = table[["responded", "refused", "absent", "withdrawn"]].sum(axis="columns")
+    rates = (table["responded"] / approached).where(table["responded"] > 0)
+    table = pd.concat([table, strata.sum().to_frame(EVERYONE).T])[list(_COUNTS)]
+    table = table.loc[:, table.any()].rename(columns=_COUNTS)
     if tally.response_rate is not None:
-        result["Response rate"] = table["interviewed"] / approached
-    return result.rename_axis("Designation").reset_index()
+        table["Response rate"] = [*rates, tally.response_rate]
+    return table.rename_axis("Designation").reset_index()

@@ -18,7 +18,7 @@ def verdict(check: Check | None) -> str:
         return "This model was not checked, so nobody knows whether it beats guessing."
     if not check.beats_guessing:
         return "This model is no better than guessing, so it gives no individual scores or advice."
-    if check.kappa < 0.4:
+    if check.accuracy < 0.5 or check.kappa < 0.6:
         return (
             "This model beats guessing but is often wrong about one person: use it to plan for "
             "groups, not to judge anyone."
