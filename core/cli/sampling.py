@@ -149,7 +149,7 @@ def assign(study_path: Path, laptops: tuple[str, ...]) -> None:
     from core.survey.sampling import assignment
 
     with opened(study_path) as study:
-        plan = assignment.assign(study, dict(each.partition("@")[::2] for each in laptops))
+        plan = assignment.assign(study, [each.partition("@")[::2] for each in laptops])
     shares = {laptop: plan.share_of(laptop) for laptop in plan.postings}
     lines = [f"{laptop}: {share:,}" for laptop, share in shares.items()]
     if left := plan.target - sum(shares.values()):

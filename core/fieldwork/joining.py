@@ -13,7 +13,7 @@ from core.files import STUDY_SUFFIX
 from core.risk.store import pass_on_model
 from core.study.backups import back_up, enforce_withdrawals
 from core.study.erasure import PERMANENT_TABLES, copy_rows
-from core.study.errors import WrongPassphrase
+from core.study.errors import DamagedStudy, WrongPassphrase
 from core.study.keys import Key, read_salt
 from core.study.lifecycle import creating, default_folder, open_study
 from core.study.study import Role, Study, Topic
@@ -34,23 +34,20 @@ class Joined:
     """The laptop already had a later pack, so only withdrawals were taken from this one."""
 
 
-def join(
-    pack_path: Path, passphrase: str, path: Path | None = None, other: Study | None = None
-) -> tuple[Study, Joined]:
+def join(pack_path: Path, passphrase: str, path: Path | None = None) -> tuple[Study, Joined]:
     """Create or update the working study at `path`, and return it open.
 
-    Without a path it is found, or else made, in the default folder. `other` is any study that
-    this process has open.
+    Without a path it is found, or else made, in the default folder.
     """
-    key = Key.derive(passphrase, salt_of(pack_path, other))
+    key = Key.derive(passphrase, read_salt(pack_path))
     with _opened_pack(pack_path, key) as pack, ExitStack() as on_failure:
-        path = path or _working_path(pack, other)
+        path = path or _working_path(pack)
         if not path.exists():
             settings = {name: pack.setting(name) for name in _CARRIED_OVER}
             with creating(path, key, settings | {"role": Role.LAPTOP}) as new:
                 joined = _take_in(pack, new)
             return open_study(path, key), joined
-        if salt_of(path, other) != key.salt:
+        if read_salt(path) != key.salt:
             raise MineRiskError(
                 f"{pack_path.name} is for the laptop {pack.station}, and {path.name} is another "
                 "laptop's or another study. It has not been changed."
@@ -61,13 +58,9 @@ def join(
         return study, joined
 
 
-def is_pack_for(study: Study, pack_path: Path) -> bool:
-    return study.role is Role.LAPTOP and salt_of(pack_path, study) == study.key.salt
-
-
 def update_from_pack(study: Study, pack_path: Path) -> Joined:
     """Take a later pack into the open working study, whose key opens it."""
-    if not is_pack_for(study, pack_path):
+    if study.role is not Role.LAPTOP or salt_of(pack_path, study) != study.key.salt:
         raise MineRiskError(
             f"{pack_path.name} is not for this laptop. Ask the safety officer for the pack of "
             f"{study.station}."
@@ -87,6 +80,10 @@ def _opened_pack(path: Path, key: Key) -> Iterator[Study]:
             raise MineRiskError(
                 f"That passphrase does not open {path.name}. The safety officer can look it up."
             ) from None
+        except DamagedStudy:
+            raise MineRiskError(
+                f"{path.name} is damaged or cut short. Ask the safety officer for it again."
+            ) from None
         if pack.role is not Role.PACK:
             raise _not_a_pack(path)
         yield pack
@@ -96,9 +93,9 @@ def _not_a_pack(path: Path) -> MineRiskError:
     return MineRiskError(f"{path.name} is not a field pack. Ask the safety officer for one.")
 
 
-def _working_path(pack: Study, other: Study | None) -> Path:
+def _working_path(pack: Study) -> Path:
     for path in sorted(default_folder().glob(f"[!.]*{STUDY_SUFFIX}")):
-        if not (other and is_same(path, other)) and read_salt(path) == pack.key.salt:
+        if read_salt(path) == pack.key.salt:
             return path
     return free_path(default_folder(), file_stem(pack.name, pack.station), STUDY_SUFFIX)
 

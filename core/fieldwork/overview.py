@@ -12,16 +12,11 @@ from core.survey.cases import conflicts
 from core.survey.forms import current_round
 from core.survey.sampling.assignment import laptop_names, planned_mines
 from core.survey.sampling.calls import Call, State
-from core.survey.sampling.plan import Cell, designations, head_counts
+from core.survey.sampling.plan import designations, head_counts
 from core.survey.sampling.tally import Tally, tally
 from core.tables.receipt import counted
 
-LISTED_STATES = {
-    State.DUE: "To interview",
-    State.ABSENT: "Absent",
-    State.REFUSED: "Refused",
-    State.WAITING: "Reserve",
-}
+_LISTED_STATES = (State.DUE, State.ABSENT, State.REFUSED, State.WAITING)
 """The interviewed are counted but not named, so that no list can be matched with the answers."""
 
 NO_PACK, OUTDATED, UP_TO_DATE = "Not made yet", "Needs a new one", "Up to date"
@@ -31,8 +26,7 @@ NO_PACK, OUTDATED, UP_TO_DATE = "Not made yet", "Needs a new one", "Up to date"
 class OfficeView:
     round: str
     tally: Tally
-    roster: dict[Cell, int]
-    designations: dict[str, str]
+    roster_size: int
     mines: list[str]
     workers: pd.DataFrame
     laptops: pd.DataFrame
@@ -41,8 +35,22 @@ class OfficeView:
     conflicts: int
 
     @property
-    def needing_packs(self) -> list[str]:
-        return list(self.laptops.loc[self.laptops["pack"] != UP_TO_DATE, "laptop"])
+    def advice(self) -> str:
+        """What the officer should do next, if anything."""
+        packs = self.laptops.loc[self.laptops["laptop"].isin(self.postings), "pack"]
+        if short := self.tally.short:
+            return (
+                f"The reserves have run out, {counted(short, 'interview')} short. Draw the sample "
+                "again with the same seed and more reserves, then make new packs."
+            )
+        if self.tally.remaining and not (len(packs) or self.tally.interviewed):
+            return "Next, make a field pack for each laptop. You can also interview right here."
+        if outdated := int((packs == OUTDATED).sum()):
+            return (
+                "The form, a list, the model or the withdrawals have changed. "
+                f"Make new field packs for {counted(outdated, 'laptop')}."
+            )
+        return ""
 
     @property
     def postings(self) -> dict[str, str]:
@@ -63,8 +71,7 @@ def office_view(study: Study) -> OfficeView:
     return OfficeView(
         current_round(study),
         counts,
-        head_counts(study, by_mine=False),
-        designations(study),
+        sum(head_counts(study, by_mine=False).values()),
         planned_mines(study),
         worker_list(study, counts.calls),
         _laptop_table(study, counts, merges),
@@ -83,9 +90,9 @@ def laptop_view(study: Study, language: str = "en") -> LaptopView:
 
 def worker_list(study: Study, calls: list[Call], language: str = "en") -> pd.DataFrame:
     """Those who have not been interviewed and have not withdrawn, the due first."""
-    labels, ranks = designations(study, language), list(LISTED_STATES)
-    listed = [call for call in calls if call.state in LISTED_STATES]
-    listed.sort(key=lambda call: ranks.index(call.state))
+    labels = designations(study, language)
+    listed = [call for call in calls if call.state in _LISTED_STATES]
+    listed.sort(key=lambda call: _LISTED_STATES.index(call.state))
     return pd.DataFrame(
         [
             (

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from core.study.erasure import copy_rows, pass_on_withdrawals
 from core.study.lifecycle import building
 from core.study.study import Role, Study, Topic, now
 from core.survey.forms import current_form, current_round
-from core.survey.sampling.assignment import assign, laptop_name
+from core.survey.sampling.assignment import Postings, assign, checked_postings, laptop_names
 from core.survey.sampling.calls import State, all_calls
 from core.survey.sampling.plan import (
     Plan,
@@ -40,16 +39,13 @@ class Pack:
 
 
 def make_pack(study: Study, path: Path, name: str) -> Pack:
-    """Write a laptop's first or next pack. A new laptop takes the workers that none has yet."""
+    """Write a laptop's first or next pack. Work that is not shared yet is shared first."""
     require_office(study)
     require_suffix(path, PACK_SUFFIX)
     with replacing(path) as scratch:
         laptop = enrol(study, name)
         with study.transaction(Topic.FIELDWORK) as connection:
-            plan = load_plan(study)
-            # Never from another laptop's list, which may be in the field by now.
-            if plan and laptop.name not in plan.postings and all(plan.postings.values()):
-                plan = assign(study, plan.postings | {laptop.name: ""})
+            plan = _plan_including(study, laptop.name)
             with building(scratch, laptop.key, _pack_settings(study, laptop.name)) as pack:
                 _copy_form(study, pack)
                 if plan:
@@ -66,12 +62,16 @@ def make_pack(study: Study, path: Path, name: str) -> Pack:
 
 
 def make_packs(
-    study: Study, folder: Path, postings: Mapping[str, str], progress: Progress = SILENT
+    study: Study,
+    folder: Path,
+    postings: Postings,
+    even_out: bool = False,
+    progress: Progress = SILENT,
 ) -> list[Pack]:
-    """Share the work among these laptops, as `assign` does, and write a pack for each."""
-    names = [laptop_name(study, name) for name in postings]
-    if load_plan(study):
-        assign(study, postings)
+    """Write a pack for each laptop. The work is shared anew if they changed, or on `even_out`."""
+    names = checked_postings(study, postings)
+    if (plan := load_plan(study)) and (even_out or names != plan.postings):
+        assign(study, names.items())
     packs = []
     for done, name in enumerate(names):
         progress.report(done / len(names), name)
@@ -88,6 +88,15 @@ def outdated_packs(study: Study) -> list[str]:
     issued = dict(study.rows("SELECT laptop, contents FROM packs"))
     current = _contents(study, list(issued))
     return [laptop for laptop in issued if issued[laptop] != current[laptop]]
+
+
+def _plan_including(study: Study, laptop: str) -> Plan | None:
+    """Give the laptop work, but never from another's list, which may be in the field by now."""
+    plan = load_plan(study)
+    if not plan or laptop in plan.postings or "" in plan.postings.values():
+        return plan
+    postings = plan.postings or dict.fromkeys(laptop_names(study), "")
+    return assign(study, (postings | {laptop: ""}).items(), even_out=False)
 
 
 def _pack_settings(study: Study, laptop: str) -> dict[str, object]:

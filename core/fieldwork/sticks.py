@@ -33,9 +33,9 @@ def visiting(path: Path, key: Key) -> Iterator[Study]:
             yield visitor
 
 
-def salt_of(path: Path, open_study: Study | None) -> bytes:
+def salt_of(path: Path, open_study: Study) -> bytes:
     """`read_salt`, which must not touch the study that is open: on POSIX that drops its lock."""
-    return open_study.key.salt if open_study and is_same(path, open_study) else read_salt(path)
+    return open_study.key.salt if is_same(path, open_study) else read_salt(path)
 
 
 def is_same(path: Path, study: Study) -> bool:

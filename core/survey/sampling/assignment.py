@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from core.errors import MineRiskError
@@ -21,19 +21,22 @@ from core.survey.sampling.plan import (
 
 LONGEST_NAME = 40
 
+Postings = Iterable[tuple[str, str]]
+"""Laptops, each with the mine where it stays, or "" for one that goes to the other mines."""
 
-def assign(study: Study, postings: Mapping[str, str]) -> Plan:
+
+def assign(study: Study, postings: Postings, *, even_out: bool = True) -> Plan:
     """Share the workers not yet seen evenly among these laptops, moving as few as possible.
 
-    `postings` gives the mine where each laptop stays, or "" for one that goes to the other mines.
+    Without `even_out`, nobody leaves the list of a laptop that can still see them.
     """
     require_office(study)
     with study.transaction():
         if not (plan := load_plan(study)):
             raise MineRiskError("There is nothing to share yet. Draw a sample or set quotas first.")
-        plan = replace(plan, postings=_checked(study, postings))
+        plan = replace(plan, postings=checked_postings(study, postings))
         if plan.drawn:
-            plan, draws = _share_sample(plan, all_calls(study))
+            plan, draws = _share_sample(plan, all_calls(study), even_out)
             store_plan(study, plan, draws)
         else:
             store_plan(study, plan := _share_quotas(plan))
@@ -66,15 +69,15 @@ def planned_mines(study: Study) -> list[str]:
     return sorted(mines - {""})
 
 
-def _checked(study: Study, postings: Mapping[str, str]) -> dict[str, str]:
+def checked_postings(study: Study, postings: Postings) -> dict[str, str]:
     mines = {mine.casefold(): mine for mine in ("", *planned_mines(study))}
-    checked = {}
-    for laptop, mine in postings.items():
+    checked: dict[str, str] = {}
+    for typed, mine in postings:
         if mine.strip().casefold() not in mines:
             raise MineRiskError(f"This round has nobody to interview at a mine named {mine}.")
-        checked[laptop_name(study, laptop)] = mines[mine.strip().casefold()]
-    if len({laptop.casefold() for laptop in checked}) < len(postings):
-        raise MineRiskError("Two laptops have the same name. Give each its own.")
+        if (name := laptop_name(study, typed)).casefold() in map(str.casefold, checked):
+            raise MineRiskError(f"Two laptops are named {name}. Give each its own name.")
+        checked[name] = mines[mine.strip().casefold()]
     return checked
 
 
@@ -94,7 +97,7 @@ def _share_quotas(plan: Plan) -> Plan:
     return replace(plan, strata=strata)
 
 
-def _share_sample(plan: Plan, calls: Sequence[Call]) -> tuple[Plan, list[Draw]]:
+def _share_sample(plan: Plan, calls: Sequence[Call], even_out: bool) -> tuple[Plan, list[Draw]]:
     """Those already seen stay with their laptop, and nobody's turn changes."""
     # Queues are at different depths, so the called go first lest a reserve overtake one.
     calls = sorted(calls, key=lambda call: not call.called)
@@ -105,7 +108,8 @@ def _share_sample(plan: Plan, calls: Sequence[Call]) -> tuple[Plan, list[Draw]]:
     def deal(state: State) -> None:
         groups = defaultdict(list)
         for place, call in enumerate(calls):
-            if call.state is state:
+            stays = not even_out and call.draw.laptop in _eligible(plan, call.mine)
+            if call.state is state and not stays:
                 groups[cells[place], call.mine if any(plan.postings.values()) else ""].append(place)
         load: Counter[str] = Counter()
         for (cell, mine), places in groups.items():
@@ -117,12 +121,14 @@ def _share_sample(plan: Plan, calls: Sequence[Call]) -> tuple[Plan, list[Draw]]:
                 draws[place] = draws[place]._replace(laptop=laptop)
 
     deal(State.DUE)
+    unfilled = {stratum.cell: Counter(stratum.shares) for stratum in plan.strata}
     for call, draw, cell in zip(calls, draws, cells, strict=True):
         if call.called and call.state in (State.DUE, State.INTERVIEWED):
             shares[cell][draw.laptop] += 1
-    for stratum in plan.strata:  # Where the reserves have run out, the target stays.
-        if short := stratum.target - shares[stratum.cell].total():
-            shares[stratum.cell][_eligible(plan, stratum.cell.mine)[0]] += short
+            unfilled[cell][call.draw.laptop] -= 1
+    for cell, places in unfilled.items():  # Where the reserves have run out, the target stays.
+        for laptop in places.elements():
+            shares[cell][laptop if laptop in plan.postings else _eligible(plan, cell.mine)[0]] += 1
     deal(State.WAITING)
     strata = [replace(stratum, shares=dict(shares[stratum.cell])) for stratum in plan.strata]
     return replace(plan, strata=strata), draws
@@ -141,5 +147,5 @@ def _deal(holders: Sequence[str], laptops: Sequence[str], load: Counter[str]) ->
         stays = room[holder] > 0
         room[holder] -= stays
         dealt.append(holder if stays else None)
-    free = room.elements()
+    free = (laptop for turn in range(each + 1) for laptop in by_claim if room[laptop] > turn)
     return [next(free) if laptop is None else laptop for laptop in dealt]

@@ -91,6 +91,14 @@ class Workforce:
     def margin(self, sizes: Mapping[Cell, int]) -> float:
         return margin_of_error([self.populations[cell] for cell in sizes], list(sizes.values()))
 
+    def promise(self, sizes: Mapping[Cell, int]) -> str:
+        """What a sample of these sizes is good for."""
+        words = (
+            f"With {sum(sizes.values()):,} interviews, a share of the workforce is known to "
+            f"within ±{100 * self.margin(sizes):.1f} points, 19 times in 20."
+        )
+        return words if all(sizes.values()) else f"{words} Strata set to 0 are left out of it."
+
 
 @dataclass(frozen=True)
 class SampleReceipt(Receipt):
@@ -219,9 +227,8 @@ def _adopt(study: Study, plan: Plan, draws: list[Draw]) -> Plan:
     if not (earlier and earlier.postings):
         return plan
     mines = set(planned_mines(study))
-    return assign(
-        study, {name: mine if mine in mines else "" for name, mine in earlier.postings.items()}
-    )
+    postings = [(name, mine if mine in mines else "") for name, mine in earlier.postings.items()]
+    return assign(study, postings, even_out=False)
 
 
 def _with_shares_as_held(plan: Plan, draws: list[Draw]) -> Plan:

@@ -13,6 +13,7 @@ from core.survey.responses import load_responses
 from core.survey.sampling.calls import Call, State, all_calls, interviewed_people, standing_visits
 from core.survey.sampling.plan import Cell, Plan, designations, in_order, label_of
 from core.survey.sampling.strata import cells_of, plan_or_roster
+from core.translation import translate
 
 ELSEWHERE = "Stratum not known"
 NOT_ASSIGNED = "Not assigned"
@@ -49,6 +50,11 @@ class Tally:
         return int(self.strata["remaining"].sum())
 
     @property
+    def short(self) -> int:
+        """How many places stay empty because the reserves have run out."""
+        return int(self.strata["short"].sum())
+
+    @property
     def method(self) -> str:
         return self.plan.method if self.target else "No sample was drawn and no quotas were set."
 
@@ -71,14 +77,17 @@ def tally(study: Study, round_name: str | None = None, language: str = "en") -> 
         cell = cell if cell in targets or cell.designation else _OTHER
         by_cell[cell]["interviewed"] += 1
         by_laptop[station or study.station]["interviewed"] += 1
+    held = interviewed_people(study, round_name)
     for call in calls:
         counts = by_cell[plan.cell(call.designation, call.mine)]
+        # A laptop's list also shrinks by those who were interviewed elsewhere.
+        counts["interviewed"] += call.draw.seen and call.draw.person not in held
         if call.called and call.state is State.INTERVIEWED:
             counts["responded"] += 1
         elif call.called or call.state in (State.REFUSED, State.ABSENT):
             counts[str(call.state)] += 1
     drawn = {call.draw.person for call in calls}
-    done = interviewed_people(study, round_name) | withdrawn_people(study)
+    done = held | withdrawn_people(study)
     for visit in standing_visits(study, round_name):
         if visit.person not in done:
             by_laptop[visit.station][str(visit.outcome)] += 1
@@ -89,7 +98,7 @@ def tally(study: Study, round_name: str | None = None, language: str = "en") -> 
     populations = {stratum.cell: stratum.population for stratum in plan.strata}
     strata = [
         {
-            "stratum": label_of(cell, labels) or ELSEWHERE,
+            "stratum": label_of(cell, labels) or translate(ELSEWHERE, language),
             **cell._asdict(),
             "population": populations.get(cell) or math.nan,
             **_stratum_counts(by_cell[cell], targets.get(cell, 0), plan.drawn),

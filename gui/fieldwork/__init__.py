@@ -1,0 +1,1 @@
+"""The Fieldwork screen: planning, packs and merging at the office; the list on a laptop."""

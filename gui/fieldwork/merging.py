@@ -1,0 +1,126 @@
+"""Merging returns: the preview, the receipt, past merges and undo."""
+
+from pathlib import Path
+
+import pandas as pd
+from PySide6.QtWidgets import QWidget
+
+from core.fieldwork.merging import merge, preview_merge
+from core.fieldwork.receipts import MergeReceipt
+from core.fieldwork.returns import Return, read_returns
+from core.fieldwork.undo import undo_merge
+from core.files import RETURN_SUFFIX, STUDY_SUFFIX
+from core.progress import Progress
+from core.study.study import Study
+from gui.kit.dialogs import Dialog, confirm, inform
+from gui.kit.files import pick_files
+from gui.kit.layout import STRETCH, column, page, row, scrolling
+from gui.kit.progress import run_modal
+from gui.kit.table import FrameTable
+from gui.kit.widgets import Banner, Button, EmptyState, Label
+from gui.responses.conflicts import settle_conflicts
+
+_FILTER = f"Returns and laptops' studies (*{RETURN_SUFFIX} *{STUDY_SUFFIX});;All files (*)"
+
+
+def merge_returns(parent: QWidget, study: Study, paths: list[Path] | None = None) -> None:
+    """Preview, merge if the officer agrees, and show the receipt."""
+    if not (files := paths or pick_files(parent, "Choose the returns to merge", _FILTER)):
+        return
+
+    def rehearse(progress: Progress) -> tuple[list[Return], MergeReceipt]:
+        returns = read_returns(study, files, progress.part(0, 0.6))
+        return returns, preview_merge(study, returns, progress.part(0.6, 1))
+
+    def offer(rehearsed: tuple[list[Return], MergeReceipt]) -> None:
+        returns, preview = rehearsed
+        dialog = ReceiptDialog(parent, "Before merging", preview)
+        dialog.add_buttons("Merge" if preview.changes else "Close", cancel=preview.changes)
+        if dialog.ask() and preview.changes:
+            run_modal(parent, "Merging", lambda progress: merge(study, returns, progress), report)
+
+    def report(receipt: MergeReceipt) -> None:
+        dialog = ReceiptDialog(parent, "Merged", receipt)
+        dialog.add_buttons("Settle the conflicts" if receipt.conflicts else "Close", cancel=False)
+        if receipt.conflicts:
+            dialog.add_extra(Button("Later", dialog.reject))
+        if dialog.ask() and receipt.conflicts:
+            settle_conflicts(parent, study)
+
+    run_modal(parent, "Reading the returns", rehearse, offer)
+
+
+class ReceiptDialog(Dialog):
+    def __init__(self, parent: QWidget, title: str, receipt: MergeReceipt) -> None:
+        super().__init__(parent, title)
+        files = pd.DataFrame([file for file in receipt.files if not file.problem])
+        content = column(Label(receipt.headline, "title"), spacing=8)
+        if receipt.problems:
+            content.addWidget(Banner("\n".join(["Not merged:", *receipt.problems]), "danger"))
+        for line in receipt.details():
+            content.addWidget(Label(line, selectable=True))
+        if len(files):
+            table = FrameTable("Files", searchable=False, saveable=False, fit_rows=True)
+            headers = {
+                "file": "File",
+                "laptop": "Laptop",
+                "interviews": "Interviews",
+                "added": "New",
+            }
+            table.set_frame(files, headers, columns=list(headers), stretch="file")
+            content.addWidget(table)
+        self.body.addWidget(scrolling(page(content, STRETCH)))
+        self.resize(720, min(640, 250 + 32 * (len(receipt.files) + len(receipt.details()) + 1)))
+
+
+class MergeHistory(QWidget):
+    def __init__(self, study: Study) -> None:
+        super().__init__()
+        self._study = study
+        self._receipts: list[MergeReceipt] = []
+        self.table = FrameTable("Merges", searchable=False, saveable=False)
+        self.table.activated.connect(self._show_receipt)
+        buttons = row(
+            Button("Show the receipt", self._show_receipt),
+            Button("Undo the latest merge…", self._undo),
+            STRETCH,
+        )
+        self._full = page(self.table, buttons, spacing=8)
+        self._empty = EmptyState(
+            "Nothing has been merged yet",
+            "When interviewers hand in their sticks, drop the files anywhere on this screen. "
+            "You see what they hold before anything changes.",
+            Button("Choose files…", lambda: merge_returns(self, study)),
+            icon="stick",
+        )
+        self.setLayout(column(self._full, self._empty))
+
+    def show_rows(self, receipts: list[MergeReceipt]) -> None:
+        self._receipts = receipts
+        rows = [(r.at[:16], r.who, r.headline, r.corrected, r.new_conflicts) for r in receipts]
+        columns = ["When", "By", "What", "Corrections", "Conflicts"]
+        self.table.set_frame(pd.DataFrame(rows, columns=columns), stretch="What")
+        self._full.setVisible(bool(receipts))
+        self._empty.setVisible(not receipts)
+
+    def _show_receipt(self) -> None:
+        receipt = self._receipts[next(iter(self.table.selected().index), 0)]
+        dialog = ReceiptDialog(self, f"Merged on {receipt.at[:16]}", receipt)
+        dialog.add_buttons("Close", cancel=False)
+        dialog.ask()
+
+    def _undo(self) -> None:
+        latest = self._receipts[0]
+        text = (
+            f"On {latest.at[:16]} it brought {latest.headline}. What it brought is taken out "
+            "again, but for withdrawals and for interviews that you have corrected or reviewed "
+            "since. Merging the same files again brings it all back."
+        )
+        if confirm(self, "Undo the latest merge?", text, "Undo", danger=True):
+            run_modal(
+                self,
+                "Undoing the merge",
+                lambda _: undo_merge(self._study),
+                lambda undone: inform(self, "The merge is undone", undone.text()),
+                cancellable=False,
+            )

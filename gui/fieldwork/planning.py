@@ -1,0 +1,226 @@
+"""Planning a round: importing the roster, drawing a sample, or setting quotas."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
+
+from core.errors import MineRiskError
+from core.study.study import Study
+from core.survey.sampling.allocation import Allocation, suggest_size
+from core.survey.sampling.draw import (
+    USUAL_MARGIN,
+    Design,
+    Workforce,
+    draw_sample,
+    set_quotas,
+    workforce,
+)
+from core.survey.sampling.plan import Cell, Plan, designations, label_of, load_plan
+from core.survey.sampling.roster import import_roster, roster_columns
+from gui.exchange.import_dialog import ImportDialog, choose_table
+from gui.fieldwork.grid import Grid, count_box
+from gui.kit.dialogs import Dialog
+from gui.kit.layout import row
+from gui.kit.progress import run_modal
+from gui.kit.tasks import wait_for
+from gui.kit.widgets import Banner, Label, choice, labelled, set_tip
+
+_ALLOCATIONS = [
+    ("In proportion", Allocation.PROPORTIONAL),
+    ("Equally", Allocation.EQUAL),
+    ("By hand", Allocation.MANUAL),
+]
+_LARGEST_SEED = 2**31 - 1
+
+
+def ask_roster(parent: QWidget, study: Study, has_roster: bool) -> None:
+    if not (path := choose_table(parent, "Import a roster")):
+        return
+    wanted = {"replace": False}  # The job runs on a worker, which must not read a widget.
+    replace = QCheckBox("Take off workers whom this file lacks") if has_roster else None
+    if replace:
+        replace.toggled.connect(lambda checked: wanted.update(replace=checked))
+    ImportDialog(
+        parent,
+        title="Import a roster",
+        noun="worker",
+        path=path,
+        columns=wait_for(lambda: roster_columns(study)),
+        study=study,
+        job=lambda matching, progress: import_roster(
+            study, path, replace=wanted["replace"], matching=matching, progress=progress
+        ),
+        options=replace,
+    ).open()
+
+
+def ask_sample(parent: QWidget, study: Study) -> None:
+    staffs = wait_for(lambda: {by_mine: workforce(study, by_mine) for by_mine in (False, True)})
+    SampleDialog(parent, study, staffs, wait_for(lambda: load_plan(study))).ask()
+
+
+def ask_quotas(parent: QWidget, study: Study) -> None:
+    QuotaDialog(parent, study, *wait_for(lambda: (designations(study), load_plan(study)))).ask()
+
+
+class _PlanDialog(Dialog):
+    def store(self, title: str, planning: Callable[[], Plan]) -> None:
+        run_modal(
+            self,
+            title,
+            lambda _: planning(),
+            lambda _: self.accept(),
+            failed=self.fail,
+            cancellable=False,
+        )
+
+
+class SampleDialog(_PlanDialog):
+    def __init__(
+        self, parent: QWidget, study: Study, staffs: dict[bool, Workforce], plan: Plan | None
+    ) -> None:
+        again = "This replaces the round's plan. Interviews stay, and so does the order of workers."
+        super().__init__(parent, "Draw a sample", again if plan else "")
+        self._study, self._staffs = study, staffs
+        self.sizes: dict[Cell, QSpinBox] = {}
+        self.margin = count_box("Margin of error", round(100 * USUAL_MARGIN), 1, 30)
+        self.margin.setPrefix("± ")
+        self.margin.setSuffix("%")
+        self.size_box = count_box("Interviews", staffs[False].suggested_size(USUAL_MARGIN), 1)
+        self.allocation = choice(_ALLOCATIONS, "Shared among strata")
+        self.by_mine = QCheckBox("Stratify by mine too")
+        self.by_mine.setEnabled(any(cell.mine for cell in staffs[True].populations))
+        self.reserves = count_box("Reserves", Design.reserves, most=1000)
+        self.reserves.setSuffix("%")
+        self.seed = count_box("Seed", most=_LARGEST_SEED)
+        set_tip(self.reserves, "Those who step in for refusals and absences, per hundred drawn.")
+        set_tip(self.seed, "The same seed draws the same workers. Change it for other people.")
+        self.verdict = Banner()
+        self._grid = Grid("Stratum", "Workers", "To interview")
+        fields = (self.margin, self.size_box, self.allocation, self.reserves, self.seed)
+        self.body.addLayout(row(*(labelled(f.accessibleName(), f) for f in fields), spacing=10))
+        self.body.addWidget(self.by_mine)
+        self.body.addWidget(self._grid.in_scroll_area(), 1)
+        self.body.addWidget(self.verdict)
+        self._draw = self.add_buttons("Draw the sample", self._accept)
+        self._start_from(plan if plan and plan.drawn else None)
+        self.margin.valueChanged.connect(self._suggest)
+        self.size_box.valueChanged.connect(lambda: self._update())
+        self.allocation.currentIndexChanged.connect(lambda: self._update())
+        self.by_mine.toggled.connect(lambda: self._list_strata({}))
+        self.resize(700, 540)
+
+    @property
+    def _staff(self) -> Workforce:
+        return self._staffs[self.by_mine.isChecked()]
+
+    def _start_from(self, plan: Plan | None) -> None:
+        if plan:
+            self.size_box.setValue(plan.target)
+            self.allocation.setCurrentIndex([a for _, a in _ALLOCATIONS].index(plan.allocation))
+            self.by_mine.setChecked(plan.by_mine)
+            self.reserves.setValue(plan.reserves)
+            self.seed.setValue(min(plan.seed or 0, _LARGEST_SEED))
+        self._list_strata({s.cell: s.target for s in plan.strata} if plan else {})
+
+    def _list_strata(self, sizes: dict[Cell, int]) -> None:
+        self._grid.empty()
+        self.sizes = {}
+        for cell, label in self._staff.labels.items():
+            box = count_box(label, sizes.get(cell, 0), most=self._staff.available[cell])
+            box.valueChanged.connect(self._set_by_hand)
+            self.sizes[cell] = box
+            self._grid.add_row([Label(label), Label(f"{self._staff.populations[cell]:,}"), box])
+        self._update()
+
+    def _suggest(self, percent: int) -> None:
+        self.size_box.setValue(self._staff.suggested_size(percent / 100))
+
+    def _set_by_hand(self) -> None:
+        self.allocation.setCurrentIndex(len(_ALLOCATIONS) - 1)
+        self._update()
+
+    def _design(self) -> Design:
+        return Design(
+            size=self.size_box.value(),
+            allocation=Allocation(self.allocation.currentData()),
+            by_mine=self.by_mine.isChecked(),
+            seed=self.seed.value(),
+            reserves=self.reserves.value(),
+            sizes={cell: box.value() for cell, box in self.sizes.items()},
+        )
+
+    def _update(self) -> None:
+        design = self._design()
+        by_hand = design.allocation is Allocation.MANUAL
+        self.margin.setEnabled(not by_hand)
+        self.size_box.setEnabled(not by_hand)
+        try:
+            sizes = self._staff.sizes(design)
+        except MineRiskError as error:
+            self.verdict.say(str(error), "warning")
+            self._draw.setEnabled(False)
+            return
+        for box, value in [
+            *((self.sizes[c], n) for c, n in sizes.items()),
+            (self.size_box, sum(sizes.values())),
+        ]:
+            if box.value() != value:
+                with QSignalBlocker(box):
+                    box.setValue(value)
+        self.verdict.say(self._staff.promise(sizes), "info")
+        self._draw.setEnabled(True)
+
+    def _accept(self) -> None:
+        design = self._design()
+        self.store("Drawing the sample", lambda: draw_sample(self._study, design))
+
+
+class QuotaDialog(_PlanDialog):
+    def __init__(
+        self, parent: QWidget, study: Study, labels: dict[str, str], plan: Plan | None
+    ) -> None:
+        text = (
+            "Say how many interviews each stratum needs. About "
+            f"{suggest_size(USUAL_MARGIN)} in all suit a large workforce. If you also know how "
+            "many work in each, results are weighted to the whole workforce."
+        )
+        text += " Quotas replace this round's sample." if plan and plan.drawn else ""
+        super().__init__(parent, "Set quotas", text)
+        self._study, self._labels = study, labels
+        strata = plan.strata if plan else []
+        self._typed = {s.cell: (s.target, s.population or 0) for s in strata}
+        self.boxes: dict[Cell, tuple[QSpinBox, QSpinBox]] = {}
+        self.mines = QLineEdit(", ".join(sorted({s.cell.mine for s in strata} - {""})))
+        self.mines.setPlaceholderText("Such as North, East")
+        self.mines.textChanged.connect(self._list_strata)
+        self.add_field("Mines, if each has its own quotas", self.mines)
+        self._grid = Grid("Stratum", "Interviews", "Workers, if known")
+        self.body.addWidget(self._grid.in_scroll_area(), 1)
+        self.add_buttons("Set the quotas", self._accept)
+        self._list_strata()
+        self.resize(620, 480)
+
+    def _values(self) -> dict[Cell, tuple[int, int]]:
+        return {cell: (quota.value(), size.value()) for cell, (quota, size) in self.boxes.items()}
+
+    def _list_strata(self) -> None:
+        self._typed |= self._values()
+        self._grid.empty()
+        self.boxes = {}
+        mines = dict.fromkeys(filter(None, map(str.strip, self.mines.text().split(","))))
+        for cell in (Cell(each, mine) for each in self._labels for mine in mines or [""]):
+            label, (quota, workers) = label_of(cell, self._labels), self._typed.get(cell, (0, 0))
+            boxes = (
+                count_box(f"{label}: interviews", quota),
+                count_box(f"{label}: workers", workers),
+            )
+            boxes[1].setSpecialValueText("Not known")
+            self.boxes[cell] = boxes
+            self._grid.add_row([Label(label), *boxes])
+
+    def _accept(self) -> None:
+        quotas = {cell: quota for cell, (quota, _) in self._values().items()}
+        workers = {cell: size for cell, (_, size) in self._values().items()}
+        self.store("Setting the quotas", lambda: set_quotas(self._study, quotas, workers))

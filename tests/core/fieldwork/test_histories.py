@@ -1,0 +1,106 @@
+"""Whatever happens in the field, any order and any repetition of merges give the same study."""
+
+from contextlib import suppress
+from random import Random
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from core.errors import MineRiskError
+from core.fieldwork.undo import undo_merge
+from core.fieldwork.withdrawal import withdraw
+from core.study.erasure import withdrawn_people
+from core.survey.cases import all_cases
+from core.survey.corrections import correct, settle
+from core.survey.identity import person_of, withdrawal_code
+from core.survey.interviews import read_revisions
+from core.survey.sampling.calls import Outcome, record_outcome, standing_visits
+from tests.fieldwork import Field, enter, merge_files
+
+ACTIONS = [
+    *["enter"] * 6,
+    *["edit"] * 3,
+    *["send", "merge"] * 2,
+    *["renumber", "copy", "withdraw", "withdraw by code", "visit", "pack", "undo"],
+]
+
+
+def act(field, files, sticks, action, who, what):
+    """`files` begins with the office."""
+    study, number = files[who % len(files)], str(what % 12)
+    cases = all_cases(study)
+    case = cases[what % len(cases)] if cases else None
+    on_laptop = study is not field.office
+    match action:
+        case "enter":
+            enter(study, number, answers={"f01": 1 + what % 5})
+        case "edit" if case and case.conflict:
+            settle(study, case, case.revisions[-1], "Settled")
+        case "edit" if case:
+            correct(study, case, {"f02": str(1 + what % 5)}, "Edited")
+        case "renumber" if case:
+            correct(study, case, {"respondent_id": number}, "Mistyped")
+        case "withdraw":
+            withdraw(study, number)
+        case "withdraw by code" if case:
+            withdraw(study, withdrawal_code(study, case.interview.id))
+        case "visit":
+            record_outcome(study, str(what % 2), list(Outcome)[what % 3])
+        case "copy" if on_laptop:
+            files.append(field.clone(study))
+        case "send" if on_laptop:
+            sticks.append(field.send(study))
+        case "pack" if on_laptop:
+            field.update(study)
+        case "merge" if on_laptop:
+            sticks.append(field.send(study))
+            merge_files(field.office, sticks[-1])
+        case "undo":
+            undo_merge(field.office)
+
+
+def contents(study):
+    return (
+        {r.id: r for r in read_revisions(study)},
+        {case.revisions[0].id: (case.interview, case.conflict) for case in all_cases(study)},
+        withdrawn_people(study),
+        sorted(standing_visits(study, "1")),
+    )
+
+
+def test_any_order_and_any_repetition_give_the_same_study(field):
+    blank = [field.office, field.laptop("A"), field.laptop("B")]
+
+    @settings(max_examples=10)
+    @given(st.integers(0, 2**32))
+    def check(seed):
+        # Lists drawn by hypothesis lean to the simple, and seldom tangle laptops as these do.
+        random = Random(seed)
+        history = [(random.choice(ACTIONS), *random.sample(range(60), 2)) for _ in range(45)]
+        with Field(field.office) as run:
+            files, sticks = [run.clone(study) for study in blank], []
+            run.office = files[0]
+            for step in history:
+                with suppress(MineRiskError):
+                    act(run, files, sticks, *step)
+            sticks += [run.send(laptop) for laptop in files[1:]]
+            entered = [revision for study in files for revision in read_revisions(study)]
+
+            at_once, one_by_one = run.clone(run.office), run.clone(run.office)
+            merge_files(at_once, *sticks)
+            repeated = sticks + random.sample(sticks, 2)
+            random.shuffle(repeated)
+            for stick in repeated:
+                merge_files(one_by_one, stick)
+            assert contents(one_by_one) == contents(at_once)
+
+            revisions, cases, withdrawn, _ = contents(at_once)
+            assert withdrawn >= set().union(*map(withdrawn_people, files))
+            erased = set(at_once.column("SELECT interview FROM erased"))
+            assert {r.id for r in entered if r.interview.id not in erased} <= revisions.keys()
+            people = [
+                person_of(at_once, interview.respondent_id) for interview, _ in cases.values()
+            ]
+            assert len(people) == len(set(people)) and withdrawn.isdisjoint(people)
+
+    check()

@@ -1,0 +1,188 @@
+from dataclasses import replace
+
+import pytest
+
+from core.errors import MineRiskError
+from core.fieldwork.joining import join, update_from_pack
+from core.fieldwork.laptops import enrol, look_up_passphrase
+from core.fieldwork.packs import make_pack, make_packs, outdated_packs
+from core.fieldwork.sending import send, unsent
+from core.fieldwork.sticks import visiting
+from core.fieldwork.withdrawal import withdraw
+from core.risk.learning.settings import PAPER
+from core.risk.store import model_in_use
+from core.risk.training import retrain
+from core.study.backups import back_up, backups_of
+from core.study.restore import restore
+from core.survey.cases import all_cases
+from core.survey.drafts import open_drafts, start_draft
+from core.survey.forms import add_form, current_form, current_round, start_round
+from core.survey.interviews import Consent, add_interviews
+from core.survey.sampling.assignment import assign
+from core.survey.sampling.calls import Outcome, all_calls, calls_due, record_outcome
+from core.survey.sampling.draw import Design, draw_sample
+from core.survey.sampling.tally import tally
+from core.survey.simulation import simulate_interviews
+from tests.fieldwork import enter, hire, merge_files
+
+
+@pytest.fixture
+def sampled(study):
+    hire(study)
+    draw_sample(study, Design(size=40))
+    assign(study, [("A", ""), ("B", "")])
+    return study
+
+
+def numbers(laptop):
+    return [call.number for call in calls_due(laptop)]
+
+
+def test_a_pack_holds_its_own_list_and_nobody_s_answers(sampled, field):
+    seen = next(call.number for call in all_calls(sampled) if call.draw.laptop == "A")
+    enter(sampled, seen, "someone else")
+    path, key = field.pack("A"), enrol(sampled, "A").key
+    with visiting(path, key) as pack:
+        tables = pack.column("SELECT name FROM sqlite_master WHERE type = 'table'")
+        filled = {table for table in tables if pack.rows(f"SELECT * FROM {table}")}
+        assert filled == {"settings", "forms", "rounds", "plans", "draws"}
+        assert set(pack.column("SELECT laptop FROM draws")) == {"A"}
+        assert seen not in pack.column("SELECT number FROM draws")
+        assert len(calls_due(pack)) == 19
+    assert b"Worker" not in path.read_bytes()
+
+
+def test_laptops_never_share_a_worker_or_a_reserve(sampled, field):
+    a, b = field.laptop("A"), field.laptop("B")
+    for laptop in (a, b):
+        assert record_outcome(laptop, numbers(laptop)[0], Outcome.REFUSED)
+    assert len({*numbers(a), *numbers(b)}) == 40
+    field.merge(a, b)
+    due = {call.number for call in all_calls(sampled) if call.state == "due"}
+    assert due == {*numbers(a), *numbers(b)}
+    assert tally(sampled).refused == 2
+
+
+def test_the_first_laptop_takes_the_unassigned_and_the_next_takes_none_of_its(study, field):
+    hire(study)
+    draw_sample(study, Design(size=40))
+    assert [len(numbers(field.laptop(name))) for name in "AB"] == [40, 0]
+
+
+def test_new_packs_move_nobody_between_lists_unless_asked(sampled, field):
+    a = field.laptop("A")
+    enter(a, *numbers(a))
+    field.merge(a)
+    laptops = [("A", ""), ("B", "")]
+    assert [pack.assigned for pack in make_packs(sampled, field.folder, laptops)] == [20, 20]
+    evened = make_packs(sampled, field.folder, laptops, even_out=True)
+    assert [pack.assigned for pack in evened] == [30, 10]
+
+
+def test_a_model_travels_only_if_it_beat_guessing(study, field):
+    add_interviews(study, simulate_interviews(study, 360))
+    quick = replace(PAPER, particles=4, iterations=2, trees=20)
+    assert retrain(study, quick).beats_guessing
+    laptop = field.laptop("A")
+    assert model_in_use(laptop) and not laptop.rows("SELECT * FROM risk_rows")
+    retrain(study, quick, check=False)
+    assert outdated_packs(study) == ["A"]
+    field.update(laptop)
+    assert model_in_use(laptop) is None
+
+
+def test_a_later_pack_updates_all_but_the_interviews(sampled, field):
+    laptop = field.laptop("A")
+    gone, *others = numbers(laptop)[:3]
+    enter(laptop, gone, *others)
+    start_draft(laptop, Consent.GROUP, "unfinished")
+    assert outdated_packs(sampled) == []
+    withdraw(sampled, gone)
+    add_form(sampled, replace(current_form(sampled), prompt={"en": "Reworded"}))
+    start_round(sampled, "2")
+    draw_sample(sampled, Design(size=12, seed=1))
+    assert outdated_packs(sampled) == ["A"]
+    joined = field.update(laptop)
+    assert (joined.erased, joined.due, outdated_packs(sampled)) == (1, 12, [])
+    assert (current_form(laptop).version, current_round(laptop)) == (2, "2")
+    assert [case.interview.respondent_id for case in all_cases(laptop)] == others
+    assert len(open_drafts(laptop)) == 1 and not unsent(laptop).withdrawals
+
+
+def test_an_older_pack_does_not_undo_a_newer_one(sampled, field):
+    old, laptop = field.pack("A"), field.laptop("A")
+    assign(sampled, [("A", "")])
+    field.update(laptop)
+    assert update_from_pack(laptop, old).outdated
+    assert len(numbers(laptop)) == 40
+
+
+def test_wrong_files_and_passphrases_are_named_and_change_nothing(sampled, field):
+    laptop, other = field.laptop("A"), field.pack("B")
+    passphrase = look_up_passphrase(sampled, "b")
+    with pytest.raises(MineRiskError, match="not for this laptop"):
+        update_from_pack(laptop, other)
+    with pytest.raises(MineRiskError, match="not a field pack"):
+        update_from_pack(laptop, field.send(laptop))
+    with pytest.raises(MineRiskError, match="does not open"):
+        join(other, "a wrong guess", field.path(".minerisk"))
+    laptop.close()
+    before = laptop.path.read_bytes()
+    with pytest.raises(MineRiskError, match="is for the laptop B"):
+        join(other, passphrase, laptop.path)
+    other.write_bytes(other.read_bytes()[:-4096])
+    with pytest.raises(MineRiskError, match="cut short"):
+        join(other, passphrase, field.path(".minerisk"))
+    assert laptop.path.read_bytes() == before
+
+
+def test_joining_again_finds_the_same_working_study(study, field):
+    pack = make_pack(study, field.path(".mrpack"), "पूर्व/1")
+    with join(pack.path, pack.passphrase)[0] as first:
+        enter(first, "1")
+    with join(field.pack("पूर्व/1"), pack.passphrase)[0] as second:
+        assert (second.path, len(all_cases(second))) == (first.path, 1)
+
+
+def test_laptops_whose_names_make_one_file_name_each_get_a_pack(study, field):
+    packs = make_packs(study, field.folder, [("A/1", ""), ("A:1", "")])
+    assert len({pack.path for pack in packs}) == 2
+
+
+def test_keys_are_backed_up_at_once_and_outlive_a_restore(study, field):
+    early = back_up(study)
+    laptop = field.laptop("A")
+    with visiting(backups_of(study)[0].path, study.key) as backup:
+        assert backup.column("SELECT name FROM laptops") == ["A"]
+    restore(study, early)
+    enter(laptop, "1")
+    assert field.merge(laptop).added == 1
+    assert not field.update(laptop).outdated
+
+
+def test_what_has_not_been_sent(study, field):
+    laptop = field.laptop("A")
+    assert not unsent(laptop).anything
+    enter(laptop, "1", "2")
+    enter(laptop, "", practice=True)
+    record_outcome(laptop, "", Outcome.REFUSED)
+    with pytest.raises(MineRiskError, match="does not exist"):
+        send(laptop, field.folder / "no stick" / "A.mrreturn")
+    assert (unsent(laptop).interviews, unsent(laptop).visits) == (2, 1)
+    first = send(laptop, field.folder)
+    assert not unsent(laptop).anything
+    enter(laptop, "3")
+    second = send(laptop, field.folder)
+    assert (second.interviews, second.new.interviews) == (3, 1) and second.path != first.path
+    assert merge_files(study, second.path).added == 3
+
+
+def test_sending_never_overwrites_the_work_of_another_laptop_or_a_clone(field):
+    laptop = field.laptop("A")
+    others = field.clone(laptop), field.laptop("B")
+    enter(laptop, "1")
+    path = field.send(laptop)
+    for other in others:
+        with pytest.raises(MineRiskError, match="holds work"):
+            send(other, path)
+    assert send(laptop, path).interviews == 1

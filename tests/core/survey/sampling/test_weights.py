@@ -1,0 +1,75 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.survey.responses import load_responses
+from core.survey.sampling.draw import Design, draw_sample
+from core.survey.sampling.plan import Cell
+from core.survey.sampling.simulation import simulate_fieldwork
+from core.survey.sampling.tally import tally
+from core.survey.sampling.weights import stratified, weigh
+from tests.fieldwork import enter, hire
+
+LARGE, SMALL = Cell("large"), Cell("small")
+
+
+def weighting_of(study):
+    return weigh(study, load_responses(study).counted)
+
+
+def test_without_a_workforce_it_is_wilson_s_interval(study):
+    enter(study, *map(str, range(10)))
+    weighting = weighting_of(study)
+    assert not weighting.weighted
+    none = pd.Series(False, index=weighting.weights.index)
+    assert weighting.share(none)[:3] == pytest.approx((0, 0, 0.2775), abs=1e-4)
+    assert np.isnan(weighting.share(none[:0]).share)
+
+
+def test_an_oversampled_stratum_is_weighted_down():
+    weighting = stratified(pd.Series([LARGE] * 10 + [SMALL] * 10), {LARGE: 900, SMALL: 100})
+    table = weighting.shares(pd.Series(["low"] * 10 + ["high"] * 10), ["low", "high", "none"])
+    assert list(table["workers"]) == pytest.approx([900, 100, 0])
+    assert list(table["respondents"]) == [10, 10, 0]
+
+
+def test_a_census_leaves_no_doubt():
+    weighting = stratified(pd.Series([LARGE] * 4), {LARGE: 4})
+    assert weighting.share(pd.Series([True, False, False, False]))[:3] == (0.25, 0.25, 0.25)
+
+
+def test_intervals_cover_the_truth_for_the_workforce_and_for_a_group():
+    random = np.random.default_rng(0)
+    risky = np.r_[random.random(900) < 0.4, random.random(100) < 0.1]
+    young = random.random(1000) < 0.3
+    weighting = stratified(pd.Series([LARGE] * 60 + [SMALL] * 60), {LARGE: 900, SMALL: 100})
+    covered = []
+    for _ in range(500):
+        drawn = np.r_[random.permutation(900)[:60], 900 + random.permutation(100)[:60]]
+        flags = pd.Series(risky[drawn])
+        everyone, group = weighting.share(flags), weighting.share(flags[young[drawn]])
+        covered.append(
+            (
+                everyone.low <= risky.mean() <= everyone.high,
+                group.low <= risky[young].mean() <= group.high,
+            )
+        )
+    assert all(0.93 <= rate <= 0.99 for rate in np.mean(covered, axis=0))
+
+
+def test_an_empty_mine_is_pooled_and_an_empty_designation_is_named(study):
+    hire(study)
+    draw_sample(study, Design(size=40, by_mine=True))
+    enter(study, "E0000", "E0001", "E0002", "E0120")
+    weighting = weighting_of(study)
+    assert list(weighting.weights) == [30, 60, 30, 60]
+    assert weighting.population == 180 and "none were interviewed: Executive" in weighting.note
+    enter(study, "no designation")
+    assert weighting_of(study).weights.sum() == pytest.approx(180)
+
+
+def test_the_simulated_sample_fits_its_interviews(surveyed):
+    simulate_fieldwork(surveyed, 120)
+    counts = tally(surveyed)
+    assert counts.strata["responded"].sum() == 120 < counts.target and not counts.short
+    assert weighting_of(surveyed).weights.sum() == pytest.approx(counts.strata["population"].sum())

@@ -1,0 +1,153 @@
+import pytest
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QWidget
+
+from core.fieldwork.laptops import all_laptops
+from core.fieldwork.packs import make_pack
+from core.survey.cases import all_cases
+from core.survey.sampling.assignment import assign
+from core.survey.sampling.calls import calls_due
+from core.survey.sampling.draw import Design, draw_sample
+from core.survey.sampling.plan import Cell, load_plan
+from gui.fieldwork.joining import join_from_pack
+from gui.fieldwork.screen import FieldworkScreen
+from gui.kit.language import set_language
+from tests.fieldwork import Field, enter, hire, write_roster
+
+
+@pytest.fixture
+def field(study):
+    hire(study)
+    draw_sample(study, Design(size=20))
+    with Field(study) as field:
+        yield field
+
+
+def drop(widget, *paths):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+    rest = (
+        Qt.DropAction.CopyAction,
+        data,
+        Qt.MouseButton.LeftButton,
+        Qt.KeyboardModifier.NoModifier,
+    )
+    QApplication.sendEvent(widget, QDragEnterEvent(QPoint(9, 9), *rest))
+    QApplication.sendEvent(widget, QDropEvent(QPoint(9, 9), *rest))
+
+
+def test_from_an_empty_study_to_packs(study, show, click, texts, dialogs, pick, settle, tmp_path):
+    screen = show(FieldworkScreen(study))
+    assert "Plan whom to interview" in texts(screen)
+    pick(write_roster(tmp_path / "roster.csv"))
+    dialogs.press("Import")
+    dialogs.press("Close")
+    click(screen, "Import a roster…")
+    while dialogs.waiting or QApplication.activeModalWidget():
+        settle()
+    settle()
+    assert "The roster lists 200 workers" in texts(screen)
+
+    def by_hand(dialog):
+        assert dialog.size_box.value() == 132
+        dialog.margin.setValue(10)
+        dialog.sizes[Cell("executive")].setValue(20)
+
+    dialogs.press("Draw the sample", by_hand)
+    click(screen, "Draw a sample…")
+    assert [stratum.target for stratum in load_plan(study).strata] == [40, 20, 20]
+    assert "0 of 80 planned interviews" in texts(screen)
+
+    pick(tmp_path)
+    dialogs.press("Add a laptop")
+    dialogs.press("Save the packs…")
+    dialogs.press("Close")
+    click(screen, "Make field packs…")
+    assert len(list(tmp_path.glob("*.mrpack"))) == 2
+    assert all(laptop.passphrase in dialogs.seen[-1] for laptop in all_laptops(study))
+    assert list(screen.page.laptops.table.visible()["target"]) == [40, 40]
+
+
+def test_quotas_without_a_roster(study, show, click, texts, dialogs):
+    def fill(dialog):
+        dialog.mines.setText("North, East")
+        dialog.boxes[Cell("supervisor", "East")][0].setValue(12)
+
+    screen = show(FieldworkScreen(study))
+    dialogs.press("Set the quotas", fill)
+    click(screen, "Set quotas…")
+    assert "0 of 12 planned" in texts(screen)
+
+
+def test_dropped_files_are_previewed_merged_and_undone(field, show, settle, click, texts, dialogs):
+    laptop = field.laptop("A")
+    enter(laptop, *(call.number for call in calls_due(laptop)[:3]))
+    sent, pack = field.send(laptop), field.pack("A")
+    screen = show(FieldworkScreen(field.office))
+    dialogs.press("Merge", lambda _: seen_before.extend(all_cases(field.office)))
+    dialogs.press("Close")
+    seen_before = []
+    drop(screen, sent, pack)
+    settle()
+    assert (
+        not seen_before and "3 new interviews" in dialogs.seen[0] and pack.name in dialogs.seen[0]
+    )
+    assert "3 of 20 planned" in texts(screen)
+
+    screen.page.tabs.setCurrentWidget(screen.page.merges)
+    dialogs.press("Undo")
+    dialogs.press("OK")
+    click(screen, "Undo the latest merge…")
+    assert not all_cases(field.office) and "Nothing has been merged" in texts(screen)
+
+
+def test_an_interviewer_works_from_the_list_and_sends(
+    field, show, settle, click, texts, dialogs, pick
+):
+    laptop = field.laptop("A")
+    first, second, *_ = calls_due(laptop)
+    screen, asked = show(FieldworkScreen(laptop)), []
+    screen.interview_requested.connect(asked.append)
+    view = screen.page.workers.table.view
+    view.selectRow(0)
+    click(screen, "Absent")
+    assert first not in calls_due(laptop) and calls_due(laptop)[11].reserve
+    view.selectRow(0)
+    QTest.keyClick(view, Qt.Key.Key_Return)
+    assert asked == [second]
+
+    enter(laptop, second.number)
+    settle()
+    assert second.name not in set(screen.page.workers.table.visible()["name"])
+    assert "Interviews not sent yet: 1." in texts(screen)
+    pick(field.folder)
+    dialogs.press("OK")
+    click(screen, "Send to officer")
+    assert "Everything is sent." in texts(screen) and list(field.folder.glob("*.mrreturn"))
+    set_language("hi")
+    settle()
+    assert "20 में से 1" in texts(screen) and "अधिकारी को भेजें" in texts(screen)
+
+
+def test_joining_asks_again_after_a_wrong_passphrase(field, show, settle, dialogs):
+    pack, opened = make_pack(field.office, field.path(".mrpack"), "A"), []
+    dialogs.press("Join", lambda dialog: dialog.line.setText("a guess"))
+    dialogs.press("Join", lambda dialog: dialog.line.setText(pack.passphrase))
+    join_from_pack(show(QWidget()), opened.append, pack.path)
+    settle()
+    with opened[0] as laptop:
+        assert "does not open" in dialogs.seen[1] and len(calls_due(laptop)) == 20
+
+
+def test_a_laptop_without_a_list_says_what_to_do_and_takes_a_dropped_pack(
+    field, show, settle, texts
+):
+    field.pack("A")
+    screen = show(FieldworkScreen(field.laptop("B")))
+    assert "Nobody is on your list" in texts(screen)
+    assign(field.office, [("A", ""), ("B", "")])
+    drop(screen, field.pack("B"))
+    settle()
+    assert "0 of 10 interviews done" in texts(screen)
