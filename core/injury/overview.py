@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from core.errors import MineRiskError
+from core.injury.entry import entry_choices
+from core.injury.fields import FIELDS
 from core.injury.incidents import count_incidents
 from core.injury.model.predictor import InjuryModel
 from core.injury.study_model import ModelEntry, list_models, model_in_use
@@ -17,6 +19,8 @@ class Overview:
     """Why there is no model. The register stays usable, and so does retraining."""
     models: list[ModelEntry]
     incidents: int
+    choices: dict[str, list[str]]
+    """For each field, the codes that would change a prediction."""
 
     @property
     def caption(self) -> str:
@@ -33,5 +37,12 @@ def overview(study: Study | None) -> Overview:
     except MineRiskError as error:
         model, fault = None, str(error)
     if study is None:
-        return Overview(model, fault, [], 0)
-    return Overview(model, fault, list_models(study), count_incidents(study))
+        return Overview(model, fault, [], 0, _choices(model, []))
+    choices = _choices(model, entry_choices(study)["mine"])
+    return Overview(model, fault, list_models(study), count_incidents(study), choices)
+
+
+def _choices(model: InjuryModel | None, own_mines: list[str]) -> dict[str, list[str]]:
+    choices = {name: list(model.choices(name)) if model else [] for name in FIELDS}
+    # The starter knows US mines by number, which would mean nothing in a list.
+    return choices | {"mine": sorted(set(choices["mine"]) & set(own_mines))}

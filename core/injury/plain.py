@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from math import sqrt
 from typing import TYPE_CHECKING
 
 from core.injury.fields import FIELDS, Severity, outcome_name, severity
@@ -43,7 +44,7 @@ def likeliest(prediction: Prediction) -> str:
 def days_advice(days: DaysAway) -> str:
     return (
         f"If time is lost, plan cover for about {counted(days.median, 'day')}. "
-        f"8 in 10 such cases take {days.low:,} to {days.high:,} days."
+        f"Eight in ten such cases take {days.low:,} to {days.high:,} days."
     )
 
 
@@ -76,9 +77,9 @@ def reliability(model: InjuryModel) -> str:
     score = model.card.scores.on_the_day
     if score is None:
         return "There were too few incidents to check it on unseen ones, so treat it as untested."
-    verdict = (
-        "" if score.accuracy > score.baseline_accuracy else " That is no better than guessing."
-    )
+    margin = 1.96 * sqrt(score.accuracy * (1 - score.accuracy) / score.rows)
+    clear = score.accuracy - margin > score.baseline_accuracy
+    verdict = "" if clear else " That is not clearly better than guessing."
     return (
         f"On {score.rows:,} unseen narratives that tell only what is known on the day, its first "
         f"choice was right {score.accuracy:.0%} of the time, against "
@@ -126,5 +127,5 @@ def in_full(model: InjuryModel, prediction: Prediction) -> str:
 
 def driving_words(prediction: Prediction, graver: bool) -> str:
     words = [driver.word for driver in prediction.drivers if (driver.weight > 0) == graver]
-    lead = "▲ Words that point graver" if graver else "▼ Words that point lighter"
+    lead = "Words that make it look worse" if graver else "Words that make it look milder"
     return f"{lead}: {', '.join(words)}" if words else ""

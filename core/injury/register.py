@@ -6,7 +6,7 @@ from enum import StrEnum
 import numpy as np
 import pandas as pd
 
-from core.injury.fields import FIELDS, is_severe, loses_time, outcome_name, severity
+from core.injury.fields import is_severe, loses_time, outcome_name, severity
 from core.injury.frames import load_frame
 from core.injury.incidents import Stage
 from core.study.study import Study
@@ -18,10 +18,10 @@ HEADERS = {
     "outcome": "Outcome",
     "days_lost": "Days lost",
     "status": "Status",
-    "body_part": "Body part",
     "mine": "Mine",
     "document_no": "Document",
 }
+_OPTIONAL = ("mine", "document_no")
 
 
 class Showing(StrEnum):
@@ -42,7 +42,6 @@ def list_incidents(study: Study, showing: Showing = Showing.ALL) -> pd.DataFrame
             "outcome": _in_words(frame["outcome"], outcome_name, lambda c: severity(c) or 0),
             "days_lost": frame["days_lost"],
             "status": _in_words(frame["stage"], lambda stage: Stage(stage).label, int),
-            "body_part": _in_words(frame["body_part"], FIELDS["body_part"].describe),
             "mine": _in_words(frame["mine"], str.title),
             "document_no": frame["document_no"],
         },
@@ -50,6 +49,11 @@ def list_incidents(study: Study, showing: Showing = Showing.ALL) -> pd.DataFrame
     )
     newest_first = np.argsort(register["date"].cat.codes.to_numpy(), kind="stable")[::-1]
     return register.iloc[newest_first[_wanted(frame, showing).to_numpy()[newest_first]]]
+
+
+def columns_in_use(register: pd.DataFrame) -> list[str]:
+    """A register of one mine, with no document numbers, has more room for its narratives."""
+    return [name for name in HEADERS if name not in _OPTIONAL or register[name].count()]
 
 
 def _wanted(frame: pd.DataFrame, showing: Showing) -> pd.Series:

@@ -65,7 +65,7 @@ def draw_days(days: DaysAway, figure: Figure, palette: Palette) -> None:
         f"{median:,}", (median, 0), (0, 9), textcoords="offset points", ha="center", weight="bold"
     )
     axes.set_xscale("log")
-    axes.set(xlim=(0.6, max(600, high * 2)), ylim=(-0.7, 1.5), yticks=[])
+    axes.set(xlim=(0.6, max(600, high * 2)), ylim=(-1, 1.7), yticks=[])
     axes.set_xticks(list(_DAY_MARKS), list(_DAY_MARKS.values()))
     axes.minorticks_off()
     axes.spines["left"].set_visible(False)
@@ -128,7 +128,7 @@ def draw_bars(
     """Horizontal bars from the top down, each with its figure at its end and so no axis."""
     places = range(len(labels))
     axes.bar_label(axes.barh(places, values, 0.66, color=colours), texts, padding=4)
-    axes.set_yticks(places, [wrapped(label) for label in labels])
+    axes.set_yticks(places, [wrapped(label) for label in labels], linespacing=0.9)
     axes.set(ylim=(len(labels) - 0.5, -0.5), xticks=[])
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)

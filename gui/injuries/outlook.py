@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QWidget
 
 from core.injury import plain
@@ -9,6 +10,7 @@ from core.injury.assessment import Assessment
 from core.injury.model.prediction import Prediction
 from core.injury.model.predictor import InjuryModel
 from core.reporting.injury_charts import draw_days, draw_outcomes
+from gui.injuries.story import driver_tint
 from gui.kit.chart import Chart
 from gui.kit.layout import STRETCH, column, page, row
 from gui.kit.widgets import Banner, Button, Card, EmptyState, Label
@@ -31,6 +33,23 @@ class _Figure(QWidget):
         self.caption.setText(caption)
 
 
+class _Words(QWidget):
+    """The words that pull one way, beside the tint that marks them in the narrative."""
+
+    def __init__(self, graver: bool) -> None:
+        super().__init__()
+        self._graver = graver
+        self._text, swatch, tint = Label(), Label(), QPixmap(14, 14)
+        tint.fill(driver_tint(graver))
+        swatch.setPixmap(tint)
+        swatch.setFixedWidth(14)
+        self.setLayout(row(swatch, self._text))
+
+    def present(self, prediction: Prediction) -> None:
+        self._text.setText(plain.driving_words(prediction, self._graver))
+        self.setVisible(bool(self._text.text()))
+
+
 class OutlookCard(Card):
     def __init__(self, example: Button) -> None:
         super().__init__()
@@ -43,10 +62,10 @@ class OutlookCard(Card):
         self._lost_time, self._severe = _Figure(), _Figure()
         self.outcomes = Chart("Chance of each outcome", height=168)
         self.advice = Label(role="strong")
-        self.days = Chart("Days away if time is lost", height=66)
-        self.days.setMaximumHeight(66)
+        self.days = Chart("Days away if time is lost", height=72)
+        self.days.setMaximumHeight(72)
         self.what_if = Banner()
-        self._graver, self._lighter = Label(), Label()
+        self._words = [_Words(graver=True), _Words(graver=False)]
         self.trust = Label(role="small")
 
         figures = row(self._lost_time, self._severe, spacing=16)
@@ -59,7 +78,7 @@ class OutlookCard(Card):
             self.what_if,
             self.outcomes,
             column(self.advice, self.days, spacing=0),
-            column(self._graver, self._lighter, spacing=2),
+            column(*self._words, spacing=2),
             spacing=8,
         )
         self.outcomes.setMaximumHeight(230)
@@ -94,9 +113,8 @@ class OutlookCard(Card):
         self.what_if.say(plain.effect_of_details(alone, prediction) if alone else "")
         self.outcomes.plot(partial(draw_outcomes, prediction.probabilities), self.likeliest.text())
         self._present_days(prediction)
-        for label, graver in ((self._graver, True), (self._lighter, False)):
-            label.setText(plain.driving_words(prediction, graver))
-            label.setVisible(bool(label.text()))
+        for words in self._words:
+            words.present(prediction)
         self.waiting.hide()
         self.answer.show()
 

@@ -75,10 +75,10 @@ class PredictTab(QWidget):
         """Whether something typed has yet to be predicted for."""
         return self._pause.isActive()
 
-    def use(self, model: InjuryModel) -> None:
+    def use(self, model: InjuryModel, choices: dict[str, list[str]]) -> None:
         if model is not self._model:
             self._model = model
-            self.story.use(model)
+            self.story.offer(choices)
             self.outlook.use(model)
             self._predict()
 

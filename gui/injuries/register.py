@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 import pandas as pd
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.injury.entry import delete_incident, find_incident
-from core.injury.register import HEADERS, Showing, list_incidents
+from core.injury.register import HEADERS, Showing, columns_in_use, list_incidents
 from core.study.study import Study
 from gui.injuries.incident_dialog import IncidentDialog
 from gui.kit.dialogs import confirm
@@ -15,7 +15,10 @@ from gui.kit.layout import STRETCH, column, page, row
 from gui.kit.screen import toast
 from gui.kit.table import FrameTable
 from gui.kit.tasks import Latest, wait_for
-from gui.kit.widgets import Button, EmptyState, choice
+from gui.kit.widgets import Button, EmptyState, Label, choice
+
+_HINT = "Choose an incident to read it here. Press Enter to record how it ended."
+_LONGEST_STORY = 600
 
 
 class RegisterTab(QWidget):
@@ -35,8 +38,14 @@ class RegisterTab(QWidget):
             Button("Predict for it", self._predict),
             Button("Delete…", self._delete, "danger"),
         ]
+        self._story = Label(role="muted", selectable=True)
+        self._story.setFixedHeight(2 * self._story.fontMetrics().lineSpacing() + 2)
+        self._story.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._story.setAlignment(Qt.AlignmentFlag.AlignTop)
         add = Button("New incident…", self.enter, "primary", "plus")
-        self._full = page(self.table, row(add, STRETCH, *self._on_selection), spacing=8)
+        self._full = page(
+            self.table, self._story, row(add, STRETCH, *self._on_selection), spacing=8
+        )
         self._empty = EmptyState(
             "No incidents yet",
             "Import your mine's register or MSHA's accident file, or enter incidents as they "
@@ -64,18 +73,25 @@ class RegisterTab(QWidget):
 
     def reload(self) -> None:
         study, showing = self._study, Showing(self.showing.currentData())
-        self._listing.run(lambda _: list_incidents(study, showing), self._show)
 
-    def _show(self, register: pd.DataFrame) -> None:
-        self.table.set_frame(register, HEADERS, stretch="narrative")
+        def work(_: object) -> tuple[pd.DataFrame, list[str]]:
+            register = list_incidents(study, showing)
+            return register, columns_in_use(register)
+
+        self._listing.run(work, lambda listed: self._show(*listed))
+
+    def _show(self, register: pd.DataFrame, shown: list[str]) -> None:
+        self.table.set_frame(register, HEADERS, columns=shown, stretch="narrative")
         self._selection_changed()
 
     def _selected(self) -> int | None:
         return next(map(int, self.table.selected().index), None)
 
     def _selection_changed(self) -> None:
+        chosen = self.table.selected()
+        self._story.setText(next(iter(chosen.get("narrative", ())), _HINT)[:_LONGEST_STORY])
         for button in self._on_selection:
-            button.setEnabled(self._selected() is not None)
+            button.setEnabled(not chosen.empty)
 
     def _edit(self) -> None:
         if (number := self._selected()) is not None:

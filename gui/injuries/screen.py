@@ -60,7 +60,7 @@ class InjuriesScreen(Screen):
     def present(self, data: Overview) -> None:
         self.subtitle.setText(data.caption)
         if data.model:
-            self.predicting.use(data.model)
+            self.predicting.use(data.model, data.choices)
         else:
             self.predicting.fail(data.fault)
         if study := self._study:

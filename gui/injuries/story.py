@@ -1,16 +1,15 @@
 """Where the officer types what happened, and says what else is known."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor, QTextDocument
+from PySide6.QtGui import QColor, QResizeEvent, QTextDocument
 from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QSizePolicy, QTextEdit, QWidget
 
 from core.injury.assessment import SUGGESTED
 from core.injury.fields import FIELDS
 from core.injury.model.prediction import Driver, Prediction, Suggestion
-from core.injury.model.predictor import InjuryModel
 from core.injury.plain import percent
 from core.reporting.palette import blend
 from gui.injuries.fields import FieldInputs
@@ -22,6 +21,7 @@ _PROMPT = (
     "In English: what the worker was doing, what went wrong, and what was hurt and how. "
     "Leave out names."
 )
+_FOLDED = [name for name in FIELDS if name not in SUGGESTED]
 _MORE, _FEWER = "More details", "Fewer details"
 
 
@@ -74,13 +74,13 @@ class _Offer(QWidget):
         if suggestion:
             field, chance = FIELDS[self._name], percent(suggestion.probability)
             label, metrics = field.describe(suggestion.code), self.button.fontMetrics()
-            room = self.width() - metrics.horizontalAdvance(f"Use  ({chance})") - 22
+            room = self.width() - metrics.horizontalAdvance("Use “”") - 20
             short = metrics.elidedText(label, Qt.TextElideMode.ElideRight, room)
-            self.button.setText(f"Use {short} ({chance})")
+            self.button.setText(f"Use “{short}”")
             self.button.setAccessibleName(f"Accept the suggested {field.label.lower()}")
             self.button.set_tip(f"The narrative suggests “{label}”, with a chance of {chance}.")
 
-    def resizeEvent(self, event: object) -> None:
+    def resizeEvent(self, event: QResizeEvent) -> None:
         self.present(self._suggestion)
 
     def _accept(self) -> None:
@@ -94,10 +94,10 @@ class StoryCard(Card):
 
     def __init__(self) -> None:
         super().__init__("What happened?")
-        self.narrative = NarrativeEdit(112)
+        self.narrative = NarrativeEdit(96)
         self.fields = FieldInputs(self, editable=False)
         self._offers = {name: _Offer(name, self.fields) for name in SUGGESTED}
-        self._more = self.fields.grid([name for name in FIELDS if name not in SUGGESTED], 2)
+        self._more = self.fields.grid(_FOLDED, 2)
         self._toggle = Button(_MORE, lambda: self._unfold(self._more.isHidden()), "quiet")
         self.footer = row(self._toggle, STRETCH, Button("Clear", self.clear))
 
@@ -109,10 +109,9 @@ class StoryCard(Card):
         self._more.hide()
         self.narrative.textChanged.connect(self.changed)
         self.fields.changed.connect(self.changed)
+        self.fields.changed.connect(self._name_toggle)
 
-    def use(self, model: InjuryModel) -> None:
-        """Offer only the values that this model has learned."""
-        choices = {name: model.choices(name) for name in FIELDS}
+    def offer(self, choices: Mapping[str, Sequence[str]]) -> None:
         self.fields.offer(choices)
         for name, field in FIELDS.items():
             self.fields.inputs[name].setEnabled(field.kind != "code" or bool(choices[name]))
@@ -126,8 +125,7 @@ class StoryCard(Card):
     def fill(self, incident: dict[str, object]) -> None:
         self.narrative.setPlainText(str(incident.get("narrative", "")))
         self.fields.fill(incident)
-        # No field may shape the prediction from out of sight.
-        self._unfold(any(incident.get(n) is not None for n in FIELDS if n not in SUGGESTED))
+        self._unfold(False)
         self.narrative.setFocus()
 
     def clear(self) -> None:
@@ -136,6 +134,7 @@ class StoryCard(Card):
     def _suggested_fields(self) -> QGridLayout:
         grid = QGridLayout()
         grid.setSpacing(6)
+        grid.setHorizontalSpacing(8)
         for line, name in enumerate(SUGGESTED):
             grid.addWidget(Label(FIELDS[name].label, "muted", wrap=False), line, 0)
             grid.addWidget(self.fields.inputs[name], line, 1)
@@ -146,4 +145,10 @@ class StoryCard(Card):
 
     def _unfold(self, wanted: bool) -> None:
         self._more.setVisible(wanted)
-        self._toggle.setText(_FEWER if wanted else _MORE)
+        self._name_toggle()
+
+    def _name_toggle(self) -> None:
+        """No field may shape the prediction unnoticed from behind the fold."""
+        filled = sum(bool(self.fields.inputs[name].text()) for name in _FOLDED)
+        more = f"{_MORE} ({filled} set)" if filled else _MORE
+        self._toggle.setText(more if self._more.isHidden() else _FEWER)

@@ -15,6 +15,7 @@ from gui.kit.chart import Chart
 from gui.kit.errors import show_error
 from gui.kit.layout import STRETCH, Columns, clear, column, page, row, scrolling
 from gui.kit.progress import TaskBar
+from gui.kit.screen import toast
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Banner, Button, Card, Label
 
@@ -40,8 +41,8 @@ class ModelTab(QWidget):
         teaching = Card(
             "Teach it your own incidents",
             "Retraining learns from the register's injuries whose outcome is known. The new model "
-            "is tested beside the old on incidents that neither has seen, and does not take over "
-            "if it does worse.",
+            "is tested beside the old on incidents that neither has seen, and you can always go "
+            "back.",
         )
         teaching.body.addLayout(row(self.button, STRETCH))
         teaching.body.addWidget(self.verdict)
@@ -98,6 +99,8 @@ class ModelTab(QWidget):
         )
         lines = [decision, comparison.summary, plain.left_out(result.left_out)]
         self._say("\n".join(filter(None, lines)), "good" if result.adopted else "warning")
+        if not self.isVisible():
+            toast(self, decision)
         if comparison.old and comparison.new:
             self.contest.plot(partial(draw_contest, comparison.old, comparison.new), lines[1])
             self.contest.show()
