@@ -1,0 +1,22 @@
+"""Small trials of the parts that can go missing when the app is frozen or installed.
+
+A probe is given an empty folder, and returns what it found or raises. Each imports what it needs
+itself, so that one broken library fails one probe.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from core.cli.probes import documents, learning, storage, window
+
+PROBES: dict[str, Callable[[Path], str]] = {
+    "study": storage.encrypted_study,
+    "keyring": storage.passphrase_store,
+    "kernel": learning.forest_kernel,
+    "comparison": learning.compared_algorithms,
+    "word2vec": learning.word_vectors,
+    "starter": learning.starter_model,
+    "formats": documents.table_formats,
+    "pdf": documents.hindi_pdf,
+    "window": window.every_screen,
+}

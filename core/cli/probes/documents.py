@@ -1,0 +1,94 @@
+"""Probes of the files that the app writes and reads."""
+
+from pathlib import Path
+
+from core.cli.probes.expecting import expect
+
+_HEADER = ["mine", "age"]
+_ROW = ("झरिया", 41)
+
+_ODS_TYPE = "application/vnd.oasis.opendocument.spreadsheet"
+_ODS_SHEET = """<office:document-content><office:body><office:spreadsheet>
+<table:table table:name="Sheet">{}</table:table>
+</office:spreadsheet></office:body></office:document-content>"""
+_ODS_CELL = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+
+
+def table_formats(folder: Path) -> str:
+    import gzip
+    import zipfile
+
+    import pyreadstat
+
+    from core.survey.exchange.xlsform_reader import read_xlsform
+    from core.survey.exchange.xlsform_writer import write_xlsform
+    from core.survey.questionnaire import standard_questionnaire
+    from core.tables import cells
+    from core.tables.columns import Column
+    from core.tables.reader import read_table
+    from core.tables.writer import SUFFIXES, write_table
+
+    for suffix in SUFFIXES:
+        write_table(folder / f"table{suffix}", _HEADER, [_ROW])
+    text = (folder / "table.csv").read_text("utf-8-sig")
+    (folder / "table.txt").write_text(text.replace(",", "\t"), "utf-16")
+    (folder / "table.gz").write_bytes(gzip.compress(text.encode()))
+    with zipfile.ZipFile(folder / "table.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("table.csv", text)
+    _write_ods(folder / "table.ods")
+
+    columns = [Column("mine", "Mine"), Column("age", "Age", parse=cells.whole())]
+    only_written = {".sav": pyreadstat.read_sav, ".dta": pyreadstat.read_dta}
+    tables = sorted(folder.iterdir())
+    for path in tables:
+        if read := only_written.get(path.suffix):
+            with path.open("rb") as file:
+                frame = read(file)[0]
+        else:
+            frame = read_table(path, columns).frame()
+        expect(list(map(tuple, frame.to_numpy())) == [_ROW], f"{path.name} came back changed")
+
+    form = standard_questionnaire()
+    write_xlsform(form, folder / "form.xlsx")
+    wording = [question.text for question in read_xlsform(folder / "form.xlsx").questions]
+    expect(wording == [question.text for question in form.questions], "the XLSForm was changed")
+    return f"Wrote and read {', '.join(path.suffix[1:] for path in tables)} and an XLSForm."
+
+
+def hindi_pdf(folder: Path) -> str:
+    from matplotlib.figure import Figure
+
+    from core.reporting.pdf import Document
+    from core.reporting.style import save_figure
+    from core.translation import translate
+
+    def bars(figure: Figure, _palette: object) -> None:
+        figure.subplots().barh(["झरिया", "Raniganj"], [3, 2])
+
+    title = translate("Interview", "hi")
+    expect(not title.isascii(), "the Hindi translation is missing")
+    document = Document(title)
+    # Shaping joins three letters into one, which is narrower than they are apart.
+    joined = document.get_string_width("क्ष")
+    expect(joined < sum(map(document.get_string_width, "कष")), "Hindi letters are not joined")
+    document.title_block(title)
+    document.chart(bars, height_mm=30)
+    document.save(folder / "page.pdf")
+    content = (folder / "page.pdf").read_bytes()
+    expect(b"NotoSansDevanagari" in content, "the PDF lacks the Hindi font")
+
+    for suffix in (".png", ".svg"):
+        save_figure(bars, folder / f"chart{suffix}", size=(3, 1))
+    return "Wrote a PDF in Hindi with a chart, and the chart as png and svg."
+
+
+def _write_ods(path: Path) -> None:
+    """The least that passes for one, as the app reads this format and never writes it."""
+    import zipfile
+
+    rows = ("".join(map(_ODS_CELL.format, row)) for row in (_HEADER, _ROW))
+    table = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", _ODS_TYPE)
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", _ODS_SHEET.format(table))
