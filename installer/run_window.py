@@ -1,0 +1,5 @@
+"""The script of MineRisk.exe."""
+
+from gui.app import main
+
+main()
