@@ -124,6 +124,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, help="not needed: all of its data is simulated")
     parser.parse_args()
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    os.environ["QT_LOGGING_RULES"] = "default.warning=false"  # Offscreen windows chatter.
     print("| What | Rows | Time (ms) | Longest stall (ms) |\n|---|--:|--:|--:|")
     report("The start screen, from launch", None, min(start_screen() for _ in range(3)))
     with tempfile.TemporaryDirectory() as folder:

@@ -1,6 +1,7 @@
 """The five screens, and importing them without holding up the window."""
 
 import gc
+import sys
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -27,7 +28,11 @@ class Entry:
 
     def load(self, _: Progress) -> MakeScreen:
         with importing:
-            return self._import()
+            known = len(sys.modules)
+            make = self._import()
+            if len(sys.modules) > known:
+                gc.freeze()  # Libraries stay for good, and walking them makes a collection slow.
+            return make
 
 
 # The imports are written out so that PyInstaller finds them.
@@ -77,7 +82,6 @@ def import_screens(owner: QObject, names: list[str] | None = None) -> None:
     first, *rest = names or ["interview", *SCREENS]
 
     def go_on(_: object) -> None:
-        gc.freeze()  # Libraries stay for good, and walking them makes a full collection slow.
         if rest:
             import_screens(owner, rest)
 

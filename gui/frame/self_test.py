@@ -6,7 +6,6 @@ from functools import partial
 
 from PySide6.QtCore import QCoreApplication, QTimer
 
-from core import crashlog
 from gui.frame.help import show_guide
 from gui.frame.screens import SCREENS
 from gui.kit import errors, tasks
@@ -29,7 +28,7 @@ def self_test(window: MainWindow) -> None:
 
     def fail(_parent: object, error: BaseException) -> None:
         if sys.stderr:  # A windowed program has none.
-            print(f"{type(error).__name__}: see {crashlog.record(error)}", file=sys.stderr)
+            print(" ".join(errors.message_of(error).split()), file=sys.stderr)
         end(1)
 
     def step() -> None:

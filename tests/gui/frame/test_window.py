@@ -15,6 +15,8 @@ from PySide6.QtWidgets import (
     QTextBrowser,
 )
 
+from core.fieldwork.packs import make_pack
+from core.fieldwork.sending import send
 from core.study.backups import back_up, list_backups
 from core.study.lifecycle import default_folder, open_study
 from core.survey.interviews import add_interviews, read_revisions
@@ -25,7 +27,7 @@ from gui.kit.language import set_language
 from gui.kit.preferences import recent_studies
 from gui.kit.table import FrameTable
 from gui.window import MainWindow
-from tests.gui.keyboard import ENTER, ESC, type_keys
+from tests.gui.keyboard import ENTER, ESC, WHOLE_FORM, type_keys
 from tests.support import KEY, PASSPHRASE, interview
 
 SMALLEST = (910, 480)
@@ -196,9 +198,28 @@ def test_a_laptop_shows_only_what_an_interviewer_needs(window, path, settle):
     assert window.workspace.current == "interview"
 
 
-def test_a_return_waits_for_the_offices_study(window, tmp_path, texts):
-    window.open_file(tmp_path / "Laptop A.mrreturn")
-    assert "Open the office's study to merge Laptop A.mrreturn" in texts(window)
+def test_a_double_clicked_pack_and_return_lead_to_joining_and_merging(
+    window, path, tmp_path, dialogs, settle, texts
+):
+    with open_study(path, KEY) as office:
+        pack = make_pack(office, tmp_path / "A.mrpack", "Laptop A")
+    dialogs.press("Join", typing(pack.passphrase))
+    window.open_file(tmp_path / "A.mrpack")
+    settle()
+    screen = window.screen_named("interview")
+    screen.lobby.interviewer.setText("Asha")
+    type_keys(screen, f"{ENTER}277{ENTER}{WHOLE_FORM}{ENTER}")
+    send(screen.study, tmp_path / "A.mrreturn")
+    window.leave()
+
+    window.open_file(tmp_path / "A.mrreturn")
+    assert "Open the office's study to merge A.mrreturn" in texts(window)
+    dialogs.press("Open", typing(PASSPHRASE))
+    dialogs.press("Merge")
+    dialogs.press("Close")
+    window.open_file(path)
+    settle()
+    assert len(read_revisions(window.workspace.study)) == 2
 
 
 def test_the_demo_is_marked_lands_on_risk_and_leaves_nothing(window, texts, qtbot):
