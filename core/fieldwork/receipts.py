@@ -73,13 +73,12 @@ class MergeReceipt:
         lines = [f"{what}: {count:,}." for what, count in counts.items() if count]
         if self.withdrawals:
             lines.append("There are new withdrawals. New field packs pass them on to the laptops.")
-        lines += [
-            f"{report.file} holds {counted(report.drafts, 'unfinished interview')}, which only "
-            f"{report.laptop} can finish and send. If that laptop is dead, open its working file "
-            "with its passphrase."
-            for report in self.files
-            if report.drafts
-        ]
+        if drafts := {report.laptop: report.drafts for report in self.files if report.drafts}:
+            where = ", ".join(f"{count:,} on {laptop}" for laptop, count in drafts.items())
+            lines.append(
+                f"Unfinished interviews are not merged: {where}. To finish those of a dead "
+                "laptop, open its working file with its passphrase."
+            )
         return lines
 
     def text(self) -> str:

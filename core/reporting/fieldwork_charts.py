@@ -22,7 +22,7 @@ def draw_progress(table: pd.DataFrame, by: str, figure: Figure, palette: Palette
         end = max(count, target), place
         axes.annotate(words, end, (6, 0), textcoords="offset points", va="center")
     axes.set_yticks(places, [_shortened(label) for label in table[by]])
-    axes.set_xlim(0, 1.02 * max(1, *done, *targets))
+    axes.set_xlim(0, 1.02 * max([1, *done, *targets]))
     axes.set_ylim(max(len(table), 3) - 0.5, -0.5)
     axes.tick_params(length=0)
     axes.xaxis.set_visible(False)

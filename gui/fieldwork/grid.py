@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QGridLayout, QScrollArea, QSpinBox, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QSpinBox, QWidget
 
 from gui.kit.layout import STRETCH, clear, page, scrolling
 from gui.kit.widgets import Label
@@ -20,20 +21,24 @@ class Grid(QWidget):
         self._grid.setVerticalSpacing(4)
         self._grid.setHorizontalSpacing(12)
         self._grid.setColumnStretch(0, 1)
+        self.area = scrolling(page(self, STRETCH))
+        """What goes into the dialog."""
         self.empty()
 
     def empty(self) -> None:
         clear(self._grid)
         self._rows = 0
+        self._last_field: QWidget = self.area
         self.add_row([Label(header, "muted", wrap=False) for header in self._headers])
 
     def add_row(self, cells: Sequence[QWidget]) -> None:
         for place, cell in enumerate(cells):
             self._grid.addWidget(cell, self._rows, place)
+            # Or rows that are added later would come after the dialog's buttons.
+            if cell.focusPolicy() & Qt.FocusPolicy.TabFocus:
+                QWidget.setTabOrder(self._last_field, cell)
+                self._last_field = cell
         self._rows += 1
-
-    def in_scroll_area(self) -> QScrollArea:
-        return scrolling(page(self, STRETCH))
 
 
 def count_box(name: str, value: int = 0, least: int = 0, most: int = _MOST) -> QSpinBox:

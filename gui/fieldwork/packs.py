@@ -45,7 +45,7 @@ class PacksDialog(Dialog):
         self.rows: list[tuple[QLineEdit, QComboBox, QCheckBox]] = []
         self._packs: list[Pack] = []
         self._grid = Grid("Laptop", "Stays at", "")
-        self.body.addWidget(self._grid.in_scroll_area(), 1)
+        self.body.addWidget(self._grid.area, 1)
         self.even_out = QCheckBox("Even out the workers not yet seen among the laptops")
         self.body.addWidget(self.even_out)
         self.even_out.setVisible(bool(view.tally.plan.postings) and view.tally.plan.drawn)
@@ -109,7 +109,7 @@ def _show_passphrases(parent: QWidget, packs: list[Pack]) -> None:
     for pack in packs:
         secret = Label(pack.passphrase, "strong", wrap=False, selectable=True)
         grid.add_row([Label(pack.laptop), Label(f"{pack.assigned:,}"), secret])
-    dialog.body.addWidget(grid.in_scroll_area(), 1)
+    dialog.body.addWidget(grid.area, 1)
     dialog.add_buttons("Close", cancel=False)
     dialog.resize(600, min(600, 250 + 26 * len(packs)))
     dialog.ask()

@@ -80,7 +80,7 @@ class SampleDialog(_PlanDialog):
     def __init__(
         self, parent: QWidget, study: Study, staffs: dict[bool, Workforce], plan: Plan | None
     ) -> None:
-        again = "This replaces the round's plan. Interviews stay, and so does the order of workers."
+        again = "This replaces the round's plan. Interviews that are already done still count."
         super().__init__(parent, "Draw a sample", again if plan else "")
         self._study, self._staffs = study, staffs
         self.sizes: dict[Cell, QSpinBox] = {}
@@ -101,7 +101,7 @@ class SampleDialog(_PlanDialog):
         fields = (self.margin, self.size_box, self.allocation, self.reserves, self.seed)
         self.body.addLayout(row(*(labelled(f.accessibleName(), f) for f in fields), spacing=10))
         self.body.addWidget(self.by_mine)
-        self.body.addWidget(self._grid.in_scroll_area(), 1)
+        self.body.addWidget(self._grid.area, 1)
         self.body.addWidget(self.verdict)
         self._draw = self.add_buttons("Draw the sample", self._accept)
         self._start_from(plan if plan and plan.drawn else None)
@@ -135,7 +135,9 @@ class SampleDialog(_PlanDialog):
         self._update()
 
     def _suggest(self, percent: int) -> None:
-        self.size_box.setValue(self._staff.suggested_size(percent / 100))
+        with QSignalBlocker(self.size_box):
+            self.size_box.setValue(self._staff.suggested_size(percent / 100))
+        self._update(keep_margin=True)
 
     def _set_by_hand(self) -> None:
         self.allocation.setCurrentIndex(len(_ALLOCATIONS) - 1)
@@ -151,7 +153,7 @@ class SampleDialog(_PlanDialog):
             sizes={cell: box.value() for cell, box in self.sizes.items()},
         )
 
-    def _update(self) -> None:
+    def _update(self, keep_margin: bool = False) -> None:
         design = self._design()
         by_hand = design.allocation is Allocation.MANUAL
         self.margin.setEnabled(not by_hand)
@@ -162,10 +164,11 @@ class SampleDialog(_PlanDialog):
             self.verdict.say(str(error), "warning")
             self._draw.setEnabled(False)
             return
-        for box, value in [
-            *((self.sizes[c], n) for c, n in sizes.items()),
-            (self.size_box, sum(sizes.values())),
-        ]:
+        shown = {self.sizes[cell]: size for cell, size in sizes.items()}
+        shown[self.size_box] = sum(sizes.values())
+        if not keep_margin:
+            shown[self.margin] = round(100 * self._staff.margin(sizes))
+        for box, value in shown.items():
             if box.value() != value:
                 with QSignalBlocker(box):
                     box.setValue(value)
@@ -197,7 +200,7 @@ class QuotaDialog(_PlanDialog):
         self.mines.textChanged.connect(self._list_strata)
         self.add_field("Mines, if each has its own quotas", self.mines)
         self._grid = Grid("Stratum", "Interviews", "Workers, if known")
-        self.body.addWidget(self._grid.in_scroll_area(), 1)
+        self.body.addWidget(self._grid.area, 1)
         self.add_buttons("Set the quotas", self._accept)
         self._list_strata()
         self.resize(620, 480)

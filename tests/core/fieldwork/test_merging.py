@@ -135,7 +135,7 @@ def test_a_dead_laptop_s_working_file_merges_with_its_journal(study, field):
         for file in field.folder.glob(f"{laptop.path.name}*"):
             shutil.copy(file, rescued)
     receipt = merge_files(study, rescued)
-    assert held(study) == ["1"] and "1 unfinished interview" in receipt.text()
+    assert held(study) == ["1"] and "not merged: 1 on A" in receipt.text()
 
 
 def test_withdrawals_travel_both_ways_and_outlive_undo_restore_and_old_sticks(study, field):

@@ -9,7 +9,7 @@ from core.fieldwork.packs import make_pack, make_packs, outdated_packs
 from core.fieldwork.sending import send, unsent
 from core.fieldwork.sticks import visiting
 from core.fieldwork.withdrawal import withdraw
-from core.risk.learning.settings import PAPER
+from core.risk.learning.settings import ENSEMBLE
 from core.risk.store import model_in_use
 from core.risk.training import retrain
 from core.study.backups import back_up, backups_of
@@ -81,7 +81,7 @@ def test_new_packs_move_nobody_between_lists_unless_asked(sampled, field):
 
 def test_a_model_travels_only_if_it_beat_guessing(study, field):
     add_interviews(study, simulate_interviews(study, 360))
-    quick = replace(PAPER, particles=4, iterations=2, trees=20)
+    quick = replace(ENSEMBLE, swarms=1, particles=4, iterations=2, trees=20)
     assert retrain(study, quick).beats_guessing
     laptop = field.laptop("A")
     assert model_in_use(laptop) and not laptop.rows("SELECT * FROM risk_rows")

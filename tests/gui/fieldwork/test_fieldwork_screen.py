@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
@@ -34,8 +34,8 @@ def drop(widget, *paths):
         Qt.MouseButton.LeftButton,
         Qt.KeyboardModifier.NoModifier,
     )
-    QApplication.sendEvent(widget, QDragEnterEvent(QPoint(9, 9), *rest))
-    QApplication.sendEvent(widget, QDropEvent(QPoint(9, 9), *rest))
+    QApplication.sendEvent(widget, QDragEnterEvent(QPointF(9, 9), *rest))
+    QApplication.sendEvent(widget, QDropEvent(QPointF(9, 9), *rest))
 
 
 def test_from_an_empty_study_to_packs(study, show, click, texts, dialogs, pick, settle, tmp_path):
@@ -57,8 +57,8 @@ def test_from_an_empty_study_to_packs(study, show, click, texts, dialogs, pick, 
 
     dialogs.press("Draw the sample", by_hand)
     click(screen, "Draw a sample…")
-    assert [stratum.target for stratum in load_plan(study).strata] == [40, 20, 20]
-    assert "0 of 80 planned interviews" in texts(screen)
+    assert [stratum.target for stratum in load_plan(study).strata] == [39, 20, 20]
+    assert "0 of 79 planned interviews" in texts(screen)
 
     pick(tmp_path)
     dialogs.press("Add a laptop")
@@ -67,18 +67,23 @@ def test_from_an_empty_study_to_packs(study, show, click, texts, dialogs, pick, 
     click(screen, "Make field packs…")
     assert len(list(tmp_path.glob("*.mrpack"))) == 2
     assert all(laptop.passphrase in dialogs.seen[-1] for laptop in all_laptops(study))
-    assert list(screen.page.laptops.table.visible()["target"]) == [40, 40]
+    assert sorted(screen.page.laptops.table.visible()["target"]) == [39, 40]
 
 
 def test_quotas_without_a_roster(study, show, click, texts, dialogs):
     def fill(dialog):
         dialog.mines.setText("North, East")
-        dialog.boxes[Cell("supervisor", "East")][0].setValue(12)
+        QApplication.processEvents()
+        dialog.mines.setFocus()
+        for _ in range(3):
+            QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_Tab)
+        QTest.keyClicks(dialog.focusWidget(), "12")
 
     screen = show(FieldworkScreen(study))
     dialogs.press("Set the quotas", fill)
     click(screen, "Set quotas…")
     assert "0 of 12 planned" in texts(screen)
+    assert [stratum.cell for stratum in load_plan(study).strata] == [Cell("non_executive", "East")]
 
 
 def test_dropped_files_are_previewed_merged_and_undone(field, show, settle, click, texts, dialogs):
@@ -113,7 +118,7 @@ def test_an_interviewer_works_from_the_list_and_sends(
     view = screen.page.workers.table.view
     view.selectRow(0)
     click(screen, "Absent")
-    assert first not in calls_due(laptop) and calls_due(laptop)[11].reserve
+    assert first not in calls_due(laptop) and sum(call.reserve for call in calls_due(laptop)) == 1
     view.selectRow(0)
     QTest.keyClick(view, Qt.Key.Key_Return)
     assert asked == [second]
