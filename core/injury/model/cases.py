@@ -1,0 +1,142 @@
+"""The incidents that a model can learn from, as arrays."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from core.errors import MineRiskError
+from core.injury.fields import OUTCOMES, is_injury, loses_time, severity
+from core.injury.model.chunks import tracked
+from core.injury.model.facts import Facts
+from core.injury.model.screening import MOST_CHARACTERS, is_hindi
+from core.injury.model.words import fingerprints, letters_of
+from core.progress import SILENT, Progress
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+LEAST_CASES = 30
+MOST_OUTCOMES = 12
+MSHA_OUTCOMES = tuple(filter(is_injury, OUTCOMES))
+
+
+@dataclass(frozen=True)
+class Cases:
+    outcomes: tuple[str, ...]
+    """Gravest first."""
+    classes: np.ndarray
+    """Each case's place in `outcomes`."""
+    narratives: np.ndarray
+    fingerprints: np.ndarray
+    facts: Facts
+    days: np.ndarray
+    """NaN unless time was lost and its length is on record."""
+
+    def __len__(self) -> int:
+        return len(self.classes)
+
+    def __getitem__(self, rows: np.ndarray) -> Cases:
+        return Cases(
+            self.outcomes,
+            self.classes[rows],
+            self.narratives[rows],
+            self.fingerprints[rows],
+            self.facts[rows],
+            self.days[rows],
+        )
+
+    def folds(self, count: int, seed: int) -> np.ndarray:
+        """Each case's fold, with outcomes spread evenly and equal narratives kept together."""
+        _, first, group = np.unique(self.fingerprints, return_index=True, return_inverse=True)
+        shuffled = np.random.default_rng(seed).permutation(len(first))
+        dealt = shuffled[np.argsort(self.classes[first][shuffled], kind="stable")]
+        return (np.argsort(dealt) % count)[group]
+
+
+def select_cases(
+    incidents: pd.DataFrame, least: int = LEAST_CASES, progress: Progress = SILENT
+) -> tuple[Cases, dict[str, int]]:
+    """The usable incidents, and how many were left out for each reason."""
+    frame = incidents.reindex(columns=["narrative", "outcome", "days_lost"])
+    outcome = frame["outcome"].astype("str").fillna("")
+    narratives = frame["narrative"].astype("str").fillna("").str[:MOST_CHARACTERS].to_numpy(object)
+    kept = np.ones(len(frame), bool)
+    left_out: dict[str, int] = {}
+
+    def leave_out(reason: str, rows: np.ndarray) -> None:
+        if count := int((kept & rows).sum()):
+            left_out[reason] = count
+        kept[rows] = False
+
+    leave_out("no outcome yet", (outcome == "").to_numpy())
+    leave_out("no employee injured", ~outcome.map(is_injury).to_numpy(bool))
+    leave_out("no narrative in English", ~_in_english(narratives, progress.part(0, 0.5)))
+    outcome = outcome.replace(_names_taken_for_codes(outcome[kept]))
+    own = ~outcome.isin(list(OUTCOMES)).to_numpy()
+    if (kept & own).sum() >= LEAST_CASES or not (kept & ~own).any():
+        leave_out("an MSHA outcome code, where the study has its own names", ~own)
+        outcomes = tuple(sorted(set(outcome[kept]), key=_gravest_first))
+    else:
+        leave_out("an outcome name that too few incidents use", own)
+        outcomes = MSHA_OUTCOMES
+
+    outcome, narratives = outcome[kept], narratives[kept]
+    days = frame["days_lost"].to_numpy(np.float64, na_value=np.nan)[kept]
+    # An own name that we cannot place may well mean lost time; its days then tell.
+    absent = outcome.map({code: loses_time(code) or severity(code) is None for code in outcomes})
+    cases = Cases(
+        outcomes,
+        outcome.map({code: place for place, code in enumerate(outcomes)}).to_numpy(np.int64),
+        narratives,
+        fingerprints(tracked(narratives, progress.part(0.5, 1))),
+        Facts.of(incidents[kept], len(narratives)),
+        np.where(absent.to_numpy(bool) & (days > 0) & np.isfinite(days), days, np.nan),
+    )
+    _require_enough(cases, least, left_out)
+    return cases, left_out
+
+
+def _names_taken_for_codes(outcomes: pd.Series) -> dict[str, str]:
+    """Turn a code back into a name where a register happens to share it with MSHA.
+
+    "Permanent disability" among "minor" and "fatal" is one of the register's own outcomes.
+    """
+    coded = outcomes[outcomes.isin(list(OUTCOMES))]
+    if len(coded) > len(outcomes) / 2 or coded.nunique() > 2:
+        return {}
+    return {code: OUTCOMES[code].lower() for code in coded.unique()}
+
+
+def _in_english(narratives: np.ndarray, progress: Progress) -> np.ndarray:
+    return np.array(
+        [
+            bool(words := letters_of(narrative)) and not is_hindi(narrative, words)
+            for narrative in tracked(narratives, progress)
+        ],
+        bool,
+    )
+
+
+def _gravest_first(code: str) -> tuple[int, str]:
+    level = severity(code)
+    return (1 if level is None else -level), code
+
+
+def _require_enough(cases: Cases, least: int, left_out: dict[str, int]) -> None:
+    distinct = len(np.unique(cases.fingerprints))
+    if distinct < least:
+        reasons = "; ".join(f"{count:,} with {reason}" for reason, count in left_out.items())
+        raise MineRiskError(
+            f"This needs at least {least} injuries with different narratives and a known outcome,"
+            f" and there are {distinct}." + (f" Left out: {reasons}." if reasons else "")
+        )
+    if len(np.unique(cases.classes)) < 2:
+        raise MineRiskError("Every injury has the same outcome, so there is nothing to learn.")
+    if len(cases.outcomes) > MOST_OUTCOMES:
+        raise MineRiskError(
+            f"The injuries have {len(cases.outcomes)} different outcomes, and at most"
+            f" {MOST_OUTCOMES} can be learned. Check which column was imported as the outcome."
+        )

@@ -1,0 +1,109 @@
+"""Extremely randomised trees as plain arrays, so that predicting needs no scikit-learn."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from core.injury.model.inputs import Inputs
+from core.progress import Progress
+
+_MOST_ROWS = 60_000
+
+
+@dataclass(frozen=True)
+class Forest:
+    """All trees' nodes in one list. A child below zero is the leaf `~child`."""
+
+    dense_columns: np.ndarray
+    rare_columns: np.ndarray
+    roots: np.ndarray
+    features: np.ndarray
+    thresholds: np.ndarray
+    children: np.ndarray
+    """(nodes, 2): left, then right. A child always comes after its parent."""
+    leaves: np.ndarray
+    """(leaves, outcomes): each outcome's share."""
+
+    def probabilities(self, inputs: Inputs) -> np.ndarray:
+        table = _table(inputs, self.dense_columns, self.rare_columns)
+        values, children = table.ravel(), self.children.ravel()
+        reached = np.tile(self.roots, len(table))
+        walking = np.flatnonzero(reached >= 0)
+        nodes, row_starts = reached[walking], walking // len(self.roots) * table.shape[1]
+        while len(nodes):
+            right = values[row_starts + self.features[nodes]] > self.thresholds[nodes]
+            reached[walking] = nodes = children[2 * nodes + right]
+            inner = np.flatnonzero(nodes >= 0)
+            walking, nodes, row_starts = walking[inner], nodes[inner], row_starts[inner]
+        return self.leaves[~reached.reshape(len(table), len(self.roots)).T].mean(axis=0)
+
+
+def grow_forest(
+    inputs: Inputs,
+    classes: np.ndarray,
+    outcomes: int,
+    columns: tuple[np.ndarray, np.ndarray],
+    trees: int,
+    seed: int,
+    progress: Progress,
+) -> Forest:
+    """Grow trees on the given dense and rare columns, one at a time so that it can be stopped."""
+    from sklearn.tree import ExtraTreeClassifier
+
+    rng = np.random.default_rng(seed)
+    rows = rng.permutation(len(inputs))[:_MOST_ROWS]
+    table = np.asfortranarray(_table(inputs[rows], *columns))
+    leaf = max(5, len(rows) // 3_000)
+    grown: list[Forest] = []
+    for tree_seed in rng.integers(2**31, size=trees):
+        progress.report(len(grown) / trees)
+        tree = ExtraTreeClassifier(min_samples_leaf=leaf, max_features=0.15, random_state=tree_seed)
+        tree.fit(table, classes[rows], check_input=False)
+        grown.append(_as_forest(tree.tree_, np.eye(outcomes)[tree.classes_], columns))
+    return join(grown)
+
+
+def join(forests: Sequence[Forest]) -> Forest:
+    """One forest of all the trees of forests that read the same columns."""
+    roots, children = [], []
+    nodes = leaves = 0
+    for forest in forests:
+        roots.append(_shifted(forest.roots, nodes, leaves))
+        children.append(_shifted(forest.children, nodes, leaves))
+        nodes += len(forest.features)
+        leaves += len(forest.leaves)
+    return Forest(
+        forests[0].dense_columns,
+        forests[0].rare_columns,
+        np.concatenate(roots),
+        np.concatenate([forest.features for forest in forests]),
+        np.concatenate([forest.thresholds for forest in forests]),
+        np.concatenate(children),
+        np.concatenate([forest.leaves for forest in forests]),
+    )
+
+
+def _table(inputs: Inputs, dense_columns: np.ndarray, rare_columns: np.ndarray) -> np.ndarray:
+    return np.hstack([inputs.dense[:, dense_columns], inputs.rare[:, rare_columns].toarray()])
+
+
+def _shifted(links: np.ndarray, nodes: int, leaves: int) -> np.ndarray:
+    return np.where(links >= 0, links + nodes, links - leaves)
+
+
+def _as_forest(tree: Any, spread: np.ndarray, columns: tuple[np.ndarray, np.ndarray]) -> Forest:
+    inner = tree.children_left >= 0
+    links = np.where(inner, np.cumsum(inner) - 1, -np.cumsum(~inner)).astype(np.int32)
+    children = np.column_stack([tree.children_left, tree.children_right])[inner]
+    return Forest(
+        *columns,
+        roots=links[:1],
+        features=tree.feature[inner].astype(np.int32),
+        thresholds=tree.threshold[inner].astype(np.float32),
+        children=links[children],
+        leaves=(tree.value[~inner, 0] @ spread).astype(np.float16).astype(np.float32),
+    )

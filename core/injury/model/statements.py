@@ -1,0 +1,119 @@
+"""Finds a death, an amputation or a danger to life that a narrative states in plain words.
+
+Such cases are too rare for their words to be learned, and the same words are everyday language
+in a mine ("killed the engine", "dead man switch"), so each is read with its neighbours.
+"""
+
+import re
+from collections.abc import Iterable
+from enum import IntEnum
+
+import numpy as np
+
+from core.injury.model import phrases
+from core.injury.model.facts import Facts
+from core.injury.model.phrases import AUXILIARIES, OTHER, PERSON
+from core.injury.model.screening import MOST_CHARACTERS
+
+
+class Statement(IntEnum):
+    """Where a narrative makes several, the highest counts."""
+
+    NONE = 0
+    DIGIT_LOST = 1
+    LIFE_AT_RISK = 2
+    DISABLED = 3
+    NATURAL_DEATH = 4
+    DEATH = 5
+
+
+_AMPUTATION = "100"
+_SMALL_PARTS = ("", "121", "340", "540")
+"""Not given, outer ear, finger and toe."""
+
+_CONTEXT = 120
+_PREPOSITION = r"(?:by|of|under|from|on|in|with|into|off|between|at|near|\w+ing)"
+_OTHER_IS_SUBJECT = rf"\b{OTHER} (?:{AUXILIARIES} )*(?:found )?$"
+# "The driver of the truck died": the truck comes last, and still is not the subject.
+_OTHER_DESCRIBES_PERSON = (
+    rf"\b{PERSON} (?:\w+ ){{0,3}}{_PREPOSITION} (?:\w+ ){{0,2}}{_OTHER_IS_SUBJECT}"
+)
+_ACHE = r"\b(?:pain|back|knee|tooth) (?:\w+ )?$"
+_VICTIM = rf" (?:(?:the|an?|one|two|three|\d+) (?:\w+ )?)?{PERSON}\b"
+_OTHER_IS_OBJECT = rf" (?!{_PREPOSITION} |when |while )(?:\w+ ){{0,3}}?{OTHER}\b"
+_DIED_SOMEWHERE = r" (?:\w+ ){0,3}(?:scene|spot|hospital|injuries|wounds|burns|treatment|arrival)\b"
+_NEW_CLAUSE = r"[.;]|\b(?:when|while|because|after|but|as|until|that)\b"
+_CONTROL = rf"\b(?:{OTHER}|brakes?|controls?|steering|remote|joystick) (?:\w+ )?$"
+
+
+def statements_of(narratives: Iterable[str]) -> np.ndarray:
+    return np.array([find_statement(narrative)[0] for narrative in narratives], np.int64)
+
+
+def with_entered(statements: np.ndarray, facts: Facts) -> np.ndarray:
+    """An amputation entered as the nature of injury counts as if the narrative had stated it."""
+    small = np.isin(facts.column("body_part"), _SMALL_PARTS)
+    entered = np.where(small, Statement.DIGIT_LOST, Statement.DISABLED)
+    return np.maximum(statements, entered * (facts.column("nature") == _AMPUTATION))
+
+
+def find_statement(narrative: str) -> tuple[Statement, str]:
+    """The gravest statement that the narrative makes, and the words that make it."""
+    text = narrative[:MOST_CHARACTERS].lower()
+    if not phrases.WORTH_A_LOOK.search(text):
+        return Statement.NONE, ""
+    text = " ".join(text.replace("’", "'").split())
+
+    deaths = _affirmed(phrases.SURE_DEATH, text) or [
+        match for match in _affirmed(phrases.MAYBE_DEATH, text) if _someone_died(match)
+    ]
+    if deaths:
+        natural = phrases.NATURAL_CAUSE.search(text) and not phrases.VIOLENCE.search(text)
+        return Statement.NATURAL_DEATH if natural else Statement.DEATH, deaths[0][0]
+    if disabled := _affirmed(phrases.DISABLED, text):
+        return Statement.DISABLED, disabled[0][0]
+    if lost := _affirmed(phrases.PART_LOST, text):
+        digit = re.search(rf"\b(?:{phrases.DIGIT}|tip)\b", text) and not phrases.AT_A_JOINT.search(
+            text
+        )
+        return Statement.DIGIT_LOST if digit else Statement.DISABLED, lost[0][0]
+    for match in _affirmed(phrases.LIFE_AT_RISK, text):
+        if not ("responsive" in match[0] and re.search(_CONTROL, _around(match)[0])):
+            return Statement.LIFE_AT_RISK, match[0]
+    return Statement.NONE, ""
+
+
+def _around(match: re.Match[str]) -> tuple[str, str]:
+    start, end = match.span()
+    return match.string[max(start - _CONTEXT, 0) : start], match.string[end : end + _CONTEXT]
+
+
+def _affirmed(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
+    return [match for match in pattern.finditer(text) if not _is_denied(match)]
+
+
+def _is_denied(match: re.Match[str]) -> bool:
+    """Whether it is said not to have happened, or only to have been feared or escaped."""
+    before, after = _around(match)
+    return bool(phrases.DENIED_BEFORE.search(before) or phrases.DENIED_AFTER.match(after))
+
+
+def _someone_died(match: re.Match[str]) -> bool:
+    """In doubt, yes: a false alarm is plain to the officer, and a missed death is not."""
+    before, after = _around(match)
+    other_is_subject = re.search(_OTHER_IS_SUBJECT, before) and not re.search(
+        _OTHER_DESCRIBES_PERSON, before
+    )
+    if match[0].startswith("kill"):
+        if re.match(_VICTIM, after):
+            vermin = after.startswith(" them") and re.search(rf"\b{phrases.VERMIN}\b", before)
+            return not vermin and not re.search(_ACHE, before)
+        return not other_is_subject and not re.match(_OTHER_IS_OBJECT, after)
+    if other_is_subject:
+        return False
+    clause = re.split(_NEW_CLAUSE, before)[-1]
+    return bool(
+        re.match(_DIED_SOMEWHERE, after)
+        or re.search(rf"\b{PERSON}\b", clause)
+        or not re.search(rf"\b{OTHER}\b", clause)
+    )

@@ -1,0 +1,126 @@
+"""A model as bytes: a zip of arrays and one JSON outline. Nothing in it can run as code."""
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import fields, is_dataclass
+from functools import cache
+from importlib.resources import files
+from types import UnionType
+from typing import Any, get_args, get_origin, get_type_hints
+
+import numpy as np
+
+from core.errors import MineRiskError
+from core.injury.model.facts import Facts
+from core.injury.model.forest import Forest
+from core.injury.model.predictor import InjuryModel
+from core.injury.model.statements import Statement
+
+STARTER_FILE = "injury-starter.npz"
+FORMAT = 1
+"""Raise it whenever words, cues or input columns change meaning, and rebuild the starter."""
+
+_MOST_BYTES = 400_000_000
+_DAMAGE = (
+    *(ValueError, TypeError, LookupError, AttributeError, EOFError, OSError, MemoryError),
+    *(RuntimeError, zipfile.BadZipFile, zlib.error),
+)
+
+
+@cache
+def load_starter() -> InjuryModel:
+    try:
+        data = files("models").joinpath(STARTER_FILE).read_bytes()
+    except OSError as error:
+        raise MineRiskError(
+            "The starter injury model is missing. Install MineRisk again."
+        ) from error
+    return from_bytes(data)
+
+
+def to_bytes(model: InjuryModel) -> bytes:
+    arrays: dict[str, Any] = {}
+    outline = {"format": FORMAT, "model": _outline(model, arrays)}
+    arrays["outline"] = np.frombuffer(json.dumps(outline).encode(), np.uint8)
+    buffer = io.BytesIO()
+    np.savez_compressed(buffer, allow_pickle=False, **arrays)
+    return buffer.getvalue()
+
+
+def from_bytes(data: bytes) -> InjuryModel:
+    try:
+        with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
+            _require(sum(part.file_size for part in arrays.zip.infolist()) <= _MOST_BYTES)
+            outline = json.loads(arrays["outline"].tobytes())
+            if outline["format"] != FORMAT:
+                raise MineRiskError(
+                    "This injury model was made by another release of MineRisk. Retrain it."
+                )
+            model = _rebuild(InjuryModel, outline["model"], arrays)
+        _check(model)
+    except _DAMAGE as error:
+        raise MineRiskError("The injury model is damaged. Retrain it.") from error
+    return model
+
+
+def _outline(part: Any, arrays: dict[str, Any]) -> Any:
+    """The part as JSON, with each array moved to `arrays` and replaced by its name there."""
+    if is_dataclass(part):
+        return {field.name: _outline(getattr(part, field.name), arrays) for field in fields(part)}
+    if isinstance(part, tuple):
+        return [_outline(item, arrays) for item in part]
+    if isinstance(part, np.ndarray):
+        name = str(len(arrays))
+        halves = part.dtype == np.float32 and np.array_equal(part, part.astype(np.float16))
+        arrays[name] = part.astype(np.float16) if halves else part
+        return name
+    return part
+
+
+def _rebuild(kind: Any, outline: Any, arrays: Any) -> Any:
+    """The inverse of `_outline`. The types come from our annotations, never from the file."""
+    if isinstance(kind, UnionType):
+        return None if outline is None else _rebuild(get_args(kind)[0], outline, arrays)
+    if kind in (str, int, float):
+        _require(type(outline) is kind and outline == outline)
+        return outline
+    if kind is np.ndarray:
+        array = arrays[outline]
+        array = array.astype(np.float32) if array.dtype == np.float16 else array
+        _require(array.dtype.kind in "fiu" and np.isfinite(array).all())
+        return array
+    if get_origin(kind) is tuple:
+        item_kind = get_args(kind)[0]
+        return tuple(_rebuild(item_kind, item, arrays) for item in outline)
+    hints = get_type_hints(kind)
+    return kind(**{name: _rebuild(hints[name], outline[name], arrays) for name in hints})
+
+
+def _check(model: InjuryModel) -> None:
+    """Check what a trial prediction would not touch, then make one to check the shapes."""
+    terms = len(model.reader.vocabulary.terms)
+    _require(len(model.reader.vocabulary.idf) == terms and model.seen.dtype == np.uint64)
+    _require(all(len(coder.salience) == terms for coder in model.reader.coders))
+    _require(model.outcome_model.stated.shape == (len(Statement), len(model.outcomes)))
+    _check_forest(model.outcome_model.forest)
+    trial = model.forecast(["He slipped on the stairs and hurt his knee."], Facts.of({}, 1))
+    _require(np.isclose(trial.probabilities.sum(), 1) and trial.days.shape == (1, 3))
+    by_coder = model.reader.by_coder(trial.suggestions)
+    _require(all(chances.shape[1] == len(coder.codes) for coder, chances in by_coder))
+
+
+def _check_forest(forest: Forest) -> None:
+    nodes, width = len(forest.features), len(forest.dense_columns) + len(forest.rare_columns)
+    links = np.concatenate([forest.roots, forest.children.ravel()])
+    _require(forest.children.shape == (nodes, 2) and forest.thresholds.shape == (nodes,))
+    _require(((-len(forest.leaves) <= links) & (links < nodes)).all())
+    _require(((forest.features >= 0) & (forest.features < width)).all())
+    # Every step must lead onwards, or a walk down the tree would never end.
+    _require(((forest.children < 0) | (forest.children > np.arange(nodes)[:, None])).all())
+
+
+def _require(condition: Any) -> None:
+    if not condition:
+        raise ValueError("a check of the model failed")

@@ -1,0 +1,106 @@
+"""The learners, against numerical gradients and against scikit-learn."""
+
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.linear_model import Ridge
+from sklearn.tree import ExtraTreeClassifier
+
+from core.injury.model.days import Spread
+from core.injury.model.forest import _as_forest, join
+from core.injury.model.inputs import Inputs
+from core.injury.model.linear import fit_linear
+from core.injury.model.losses import cross_entropy, softmax, softplus_squared_error, squared_error
+from core.injury.model.network import Layer, Network, Recipe, dropout_mask, train_network
+from core.injury.model.outcome import calibrate
+from core.injury.model.scores import DaysScore
+from core.progress import SILENT
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def mixed_inputs(rng, rows, dtype=np.float32):
+    rare = sparse.random_array((rows, 6), density=0.3, rng=rng, format="csr", dtype=dtype)
+    return Inputs(rng.normal(size=(rows, 3)).astype(dtype), rare)
+
+
+def as_table(inputs):
+    return np.hstack([inputs.dense, inputs.rare.toarray()])
+
+
+@pytest.mark.parametrize(
+    ("loss", "outputs"), [(cross_entropy, 3), (softplus_squared_error, 1), (squared_error, 1)]
+)
+def test_gradients_match_finite_differences(rng, loss, outputs):
+    inputs, targets = mixed_inputs(rng, 8, np.float64), rng.integers(3, size=8)
+    shapes = [(inputs.width, 5), (5, 4), (4, outputs)]
+    network = Network(tuple(Layer(rng.normal(size=s), rng.normal(size=s[1])) for s in shapes))
+    masks = [dropout_mask((8, width), 0.3, rng) for width in (5, 4)]
+    _, gradients = network.gradients(inputs, targets, loss, masks)
+    for layer, gradient in zip(network.layers, gradients, strict=True):
+        for values, slopes in ((layer.weights, gradient.weights), (layer.bias, gradient.bias)):
+            for place in np.ndindex(values.shape):
+                losses = []
+                for step in (1e-6, -2e-6):
+                    values[place] += step
+                    losses.append(network.gradients(inputs, targets, loss, masks)[0])
+                values[place] += 1e-6
+                assert slopes[place] == pytest.approx((losses[0] - losses[1]) / 2e-6, abs=1e-4)
+
+
+def test_dropout_drops_its_share_and_keeps_the_mean(rng):
+    mask = dropout_mask((200, 200), 0.3, rng)
+    assert (mask == 0).mean() == pytest.approx(0.3, abs=0.01)
+    assert mask.mean() == pytest.approx(1, abs=0.02)
+
+
+def test_the_network_learns_what_no_line_can(rng):
+    points = rng.normal(size=(1200, 2)).astype(np.float32)
+    classes = (points[:, 0] * points[:, 1] > 0).astype(int)
+    recipe = Recipe(hidden=(32, 16), dropout=0.3, learning_rate=0.01, epochs=20)
+    network = train_network(Inputs.of(points[:900]), classes[:900], 2, cross_entropy, recipe, 0)
+    assert (network.scores(Inputs.of(points[900:])).argmax(axis=1) == classes[900:]).mean() > 0.9
+
+
+def test_a_linear_fit_is_ridge_around_its_prior(rng):
+    inputs, values = mixed_inputs(rng, 60), rng.normal(size=60)
+    prior = rng.normal(size=(inputs.width, 1)).astype(np.float32)
+    weights = fit_linear(inputs, values, squared_error, prior, 2.0, SILENT)
+    ridge = Ridge(2.0, fit_intercept=False).fit(as_table(inputs), values - (inputs @ prior)[:, 0])
+    assert (weights - prior)[:, 0] == pytest.approx(ridge.coef_, abs=0.02)
+
+
+def test_trees_as_arrays_answer_as_scikit_learn_does(rng):
+    inputs, unseen, classes = (
+        mixed_inputs(rng, 200),
+        mixed_inputs(rng, 50),
+        rng.integers(3, size=200),
+    )
+    # The last tree is a single leaf.
+    trees = [
+        ExtraTreeClassifier(min_samples_leaf=leaf, random_state=0).fit(as_table(inputs), classes)
+        for leaf in (1, 5, 200)
+    ]
+    columns = np.arange(3), np.arange(6)
+    forest = join([_as_forest(tree.tree_, np.eye(3), columns) for tree in trees])
+    expected = np.mean([tree.predict_proba(as_table(unseen)) for tree in trees], axis=0)
+    assert forest.probabilities(unseen) == pytest.approx(expected, abs=1e-3)
+
+
+def test_calibration_softens_a_model_that_is_too_sure(rng):
+    scores = rng.normal(size=(4000, 3))
+    classes = (scores + rng.gumbel(size=scores.shape)).argmax(axis=1)
+    too_sure = softmax(scores / 0.7)
+    assert calibrate(too_sure, too_sure, classes).sharpness == pytest.approx(0.7, abs=0.05)
+
+
+def test_the_range_holds_eight_new_cases_in_ten(rng):
+    estimates = rng.uniform(1, 4, 6000)
+    days = np.ceil(np.exp(estimates + rng.normal(size=6000) * estimates / 3))
+    forecasts = Spread.of(estimates[:3000], days[:3000]).days(estimates[3000:])
+    score = DaysScore.of(forecasts, days[3000:])
+    assert score.coverage == pytest.approx(0.8, abs=0.03)
+    assert score.mae < score.baseline_mae
