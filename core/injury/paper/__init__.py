@@ -1,0 +1,1 @@
+"""The injury paper's methods, as it describes them, for comparison."""
