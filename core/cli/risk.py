@@ -33,7 +33,7 @@ def swarm_options(command: Callable[..., None]) -> Callable[..., None]:
     """An option for each setting of the search. One that is not given arrives as None."""
     for name, (_, meaning) in reversed(SETTING_NAMES.items()):
         least, most = RANGES[name]
-        kind = click.IntRange if isinstance(least, int) else click.FloatRange
+        kind: Any = click.IntRange if isinstance(least, int) else click.FloatRange
         defaults = f"Ensemble: {getattr(ENSEMBLE, name):g}; paper: {getattr(PAPER, name):g}."
         command = click.option(f"--{name}", type=kind(least, most), help=f"{meaning} {defaults}")(
             command
@@ -139,8 +139,8 @@ def compare(
 
     if out:
         check_suffix(out)
-    given = _given(swarm)
-    paper, ensemble = replace(PAPER, **given | {"swarms": 1}), replace(ENSEMBLE, **given)
+    paper = replace(PAPER, **_given(swarm | {"swarms": None}))
+    ensemble = replace(ENSEMBLE, **_given(swarm))
     with opened(study_path) as study, progress_bar("Comparing") as progress:
         result = compare_methods(
             study, splits, seed, paper=paper, ensemble=ensemble, progress=progress

@@ -6,18 +6,18 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from core.reporting.palette import Palette
-from core.reporting.parts import bare, clipped
+from core.reporting.parts import Style, bare, clipped
 from core.risk.factors import DIRECTIONS
 
 _DOTS = 5
 
 
-def chart_rows(table: pd.DataFrame) -> int:
+def chart_rows(table: pd.DataFrame, columns: int = 2) -> int:
     """How many lines of text `draw_factors` stacks up, from which to choose its height."""
-    return sum(_row_heights([rows for _, rows in table.groupby("Group", sort=False)])) + 3
+    return sum(_row_heights([rows for _, rows in table.groupby("Group", sort=False)], columns)) + 3
 
 
-def draw_factors(table: pd.DataFrame, figure: Figure, palette: Palette) -> None:
+def draw_factors(table: pd.DataFrame, figure: Figure, palette: Palette, columns: int = 2) -> None:
     """A panel for each group of `factor_table`. Factors that the search kept are in bold.
 
     Bars are the model's weights if it has any to show, else how people rated the factors.
@@ -25,8 +25,8 @@ def draw_factors(table: pd.DataFrame, figure: Figure, palette: Palette) -> None:
     weighed = "Weight" in table
     value = "Weight" if weighed else "Rated strong"
     panels = [rows for _, rows in table.groupby("Group", sort=False)]
-    heights = _row_heights(panels)
-    axes = figure.subplots(len(heights), 2, squeeze=False, height_ratios=heights).ravel()
+    heights = _row_heights(panels, columns)
+    axes = figure.subplots(len(heights), columns, squeeze=False, height_ratios=heights).ravel()
     colours = dict(
         zip(
             DIRECTIONS.values(),
@@ -44,9 +44,9 @@ def draw_factors(table: pd.DataFrame, figure: Figure, palette: Palette) -> None:
             ax.bar_label(bars, fmt="{:.0%}", padding=3, size=8, color=palette.muted)
         ax.set(
             xlim=(0, (1.02 if weighed else 1.25) * table[value].max() or 1),
-            ylim=(heights[place // 2] - 1.5, -0.6),
+            ylim=(heights[place // columns] - 1.5, -0.6),
         )
-        _name_rows(ax, rows, figure, palette)
+        _name_rows(ax, rows, palette)
     for ax in axes[len(panels) :]:
         ax.set_axis_off()
     if weighed:
@@ -64,8 +64,9 @@ def factor_caption(table: pd.DataFrame) -> str:
     return f"The share of respondents who rate each factor's influence 4 or 5.{kept}"
 
 
-def _row_heights(panels: list[pd.DataFrame]) -> list[int]:
-    return [max(map(len, panels[start : start + 2])) + 1 for start in range(0, len(panels), 2)]
+def _row_heights(panels: list[pd.DataFrame], columns: int) -> list[int]:
+    starts = range(0, len(panels), columns)
+    return [max(map(len, panels[start : start + columns])) + 1 for start in starts]
 
 
 def _mark_steadiness(ax: Axes, shares: pd.Series, palette: Palette) -> None:
@@ -73,15 +74,13 @@ def _mark_steadiness(ax: Axes, shares: pd.Series, palette: Palette) -> None:
     for place, share in enumerate(shares.fillna(0)):
         filled = round(_DOTS * share)
         dots = "●" * filled + "○" * (_DOTS - filled)
-        style = {"family": "DejaVu Sans", "size": 6, "color": palette.muted, "va": "center"}
+        style: Style = {"family": "DejaVu Sans", "size": 6, "color": palette.muted, "va": "center"}
         ax.annotate(dots, (0, place), (-3, 0), textcoords="offset points", ha="right", **style)
     ax.tick_params(axis="y", pad=32)
 
 
-def _name_rows(ax: Axes, rows: pd.DataFrame, figure: Figure, palette: Palette) -> None:
-    wide = figure.get_figwidth() > 7.5
-    names = [clipped(name, 42 if wide else 30) for name in rows["Factor"]]
-    ax.set_yticks(range(len(rows)), names, size=9 if wide else 7.5)
+def _name_rows(ax: Axes, rows: pd.DataFrame, palette: Palette) -> None:
+    ax.set_yticks(range(len(rows)), [clipped(name, 42) for name in rows["Factor"]], size=8.5)
     for label, kept in zip(ax.get_yticklabels(), rows.get("Kept", ()), strict=False):
         label.set(
             weight="bold" if kept else "normal", color=palette.text if kept else palette.muted

@@ -10,14 +10,22 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from core.files import write_error
 from core.reporting.palette import Palette, blend
-from core.reporting.parts import bare, marked
+from core.reporting.parts import Style, bare, marked
 from core.reporting.style import Drawing, ramp, save_figure
 from core.risk.comparing import SCORES
 from core.risk.learning.results import Check, Comparison, Curves
+from core.risk.suppression import SMALLEST_GROUP
 from core.survey.questionnaire import RISK_CLASSES
 
 _DASHES = ("-", "--", "-.", ":", (0, (5, 1)), (0, (1, 1)))
-_LEGEND = {"loc": "outside upper left", "fontsize": 8.5, "columnspacing": 1.2, "borderpad": 0}
+_LEGEND: Style = {
+    "loc": "outside upper left",
+    "fontsize": 8.5,
+    "columnspacing": 1.2,
+    "borderpad": 0,
+}
+_STRIP_INCHES = 1.7
+"""A lower chart, as the live one is, has no height to spare for a legend or axis titles."""
 
 
 def draw_check(check: Check, figure: Figure, palette: Palette) -> None:
@@ -35,12 +43,18 @@ def draw_check(check: Check, figure: Figure, palette: Palette) -> None:
 
 
 def draw_confusion(check: Check, figure: Figure, palette: Palette) -> None:
+    """Shares of each reported class, not counts: set against a round's, counts would give away
+    the class of anyone who came after the training."""
     ax, counts = figure.subplots(), np.array(check.confusion)
-    ax.pcolormesh(counts, cmap=ramp(palette), vmin=0, edgecolors=palette.surface, linewidth=2)
-    for (reported, predicted), count in np.ndenumerate(counts):
-        ink = palette.ink_on(blend(palette.surface, palette.accent, count / counts.max()))
-        style = {"color": ink, "weight": "bold" if reported == predicted else "normal"}
-        ax.text(predicted + 0.5, reported + 0.5, f"{count:,}", ha="center", va="center", **style)
+    people = counts.sum(axis=1, keepdims=True)
+    shares = np.where(people >= SMALLEST_GROUP, counts / np.maximum(people, 1), 0)
+    top = shares.max() or 1
+    ax.pcolormesh(shares, cmap=ramp(palette), vmin=0, vmax=top, edgecolors=palette.surface, lw=2)
+    for (reported, predicted), share in np.ndenumerate(shares):
+        ink = palette.ink_on(blend(palette.surface, palette.accent, share / top))
+        style: Style = {"color": ink, "weight": "bold" if reported == predicted else "normal"}
+        text = f"{share:.0%}" if shares[reported].any() else "–"
+        ax.text(predicted + 0.5, reported + 0.5, text, ha="center", va="center", **style)
     middles, names = np.arange(len(counts)) + 0.5, list(RISK_CLASSES.values())
     bare(ax)
     ax.set_xticks(middles, names, color=palette.text, size=8.5)
@@ -56,11 +70,16 @@ def draw_curves(curves: Curves, figure: Figure, palette: Palette) -> None:
         label = "Accuracy in the search" if score == "Accuracy" else score
         marker = "o" if len(values) == 1 else ""
         ax.plot(range(1, len(values) + 1), values, ls=dashes, marker=marker, label=label, lw=1.7)
-    ax.set(xlim=(0.8, max(2, curves.iterations)), xlabel="Iteration", ylabel="Search score")
+    ax.set_xlim(0.8, max(2, curves.iterations))
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.yaxis.set_major_locator(MaxNLocator(4))
+    ax.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
     ax.grid(axis="y")
-    figure.legend(ncols=len(SCORES), **_LEGEND)
+    if figure.get_figheight() < _STRIP_INCHES:
+        ax.tick_params(labelsize=8, length=0)
+        figure.legend(loc="outside right upper", fontsize=8.5)
+    else:
+        ax.set(xlabel="Iteration", ylabel="Search score")
+        figure.legend(ncols=len(SCORES), **_LEGEND)
 
 
 def draw_scores(comparison: Comparison, figure: Figure, palette: Palette) -> None:

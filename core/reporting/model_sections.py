@@ -28,7 +28,7 @@ def add_check(report: Report, standing: Standing) -> None:
     if model.check:
         charts = {
             "Beside guessing": partial(draw_check, model.check),
-            "Reported and predicted classes": partial(draw_confusion, model.check),
+            "Where each reported class was put": partial(draw_confusion, model.check),
         }
         report.charts(charts, 54)
         report.keep_together(64)
@@ -50,6 +50,7 @@ def add_comparison(report: Report, study: Study) -> None:
 
 
 def add_method(report: Report, model: ModelRecord | None) -> None:
+    report.keep_together(80)
     report.heading("Method")
     points = [
         "Each respondent said how often they take risks at work, which is their risk class, and "

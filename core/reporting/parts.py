@@ -2,6 +2,7 @@
 
 import textwrap
 from dataclasses import dataclass
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -10,6 +11,9 @@ from core.reporting.palette import Palette
 from core.reporting.style import Drawing
 
 SIMULATED = "Simulated data"
+
+Style = dict[str, Any]
+"""Keyword arguments for matplotlib."""
 
 
 @dataclass(frozen=True)

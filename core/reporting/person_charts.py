@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure
 
 from core.reporting.palette import Palette, blend
-from core.reporting.parts import bare, clipped, wrapped
+from core.reporting.parts import Style, bare, clipped, wrapped
 from core.risk.person import PersonResult, chance_text
 from core.survey.questionnaire import RISK_CLASSES, in_language
 
@@ -30,8 +30,13 @@ def draw_pushes(result: PersonResult, figure: Figure, palette: Palette) -> None:
     fills = [palette.classes[3 if shift > 0 else 0] for shift in shifts]
     ax.barh(range(len(pushes)), shifts, 0.6, color=fills)
     for place, shift in enumerate(shifts):  # Across the axis from the bar, where there is room.
-        side = {"xytext": (-4, 0), "ha": "right"} if shift > 0 else {"xytext": (4, 0)}
-        style = {"textcoords": "offset points", "va": "center", "size": 8, "color": palette.muted}
+        side: Style = {"xytext": (-4, 0), "ha": "right"} if shift > 0 else {"xytext": (4, 0)}
+        style: Style = {
+            "textcoords": "offset points",
+            "va": "center",
+            "size": 8,
+            "color": palette.muted,
+        }
         ax.annotate(f"{shift:+.2f}", (0, place), **side, **style)
     names = [
         f"{clipped(in_language(p.factor.title), 42)}: rated\N{NO-BREAK SPACE}{p.answer}"

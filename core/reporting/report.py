@@ -117,7 +117,7 @@ def _classes(report: Report, workforce: Workforce) -> None:
         )
     for dimension in workforce.dimensions:
         table = workforce.by(dimension)
-        height = 16 + 5.5 * max(2, len(table))
+        height = 15 + 5 * max(2, len(table))
         report.charts({dimension: partial(draw_breakdown, table)}, height)
 
 
@@ -134,11 +134,11 @@ def _rounds(report: Report, study: Study, workforce: Workforce) -> None:
 def _factors(report: Report, standing: Standing, workforce: Workforce) -> None:
     if (table := factor_table(workforce, standing.model)).empty:
         return
-    height = min(4.6 * chart_rows(table), 225)
+    height = min(4.2 * chart_rows(table, columns=1), 225)
     report.keep_together(height + 25)
     report.heading("The factors")
     report.paragraph(factor_caption(table), 9, muted=True)
-    report.charts({"": partial(draw_factors, table)}, height)
+    report.charts({"": partial(draw_factors, table, columns=1)}, height)
     report.keep_together(50)
     report.paragraph("Do the questions of each group measure one thing?", bold=True)
     report.frame(reliability_table(workforce), {"Cronbach's alpha": "{:.2f}"})
@@ -147,6 +147,7 @@ def _factors(report: Report, standing: Standing, workforce: Workforce) -> None:
 def _advice(report: Report, advice: pd.DataFrame) -> None:
     if advice.empty or (advice["By"] == EVERYONE).all():
         return
+    report.keep_together(70)
     report.heading("What to address first in each group")
     report.paragraph(SUMMARY_NOTE, 9, muted=True)
     for table, widths in (

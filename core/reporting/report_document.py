@@ -46,6 +46,9 @@ class Report(Document):
         self.set_x(self.l_margin + 8)
         self.paragraph(text)
 
+    def chart(self, drawing: Drawing, height_mm: float, width_mm: float | None = None) -> None:
+        super().chart(marked(drawing, self._simulated), height_mm, width_mm)
+
     def charts(
         self, drawings: Mapping[str, Drawing], height_mm: float, shares: Sequence[float] = (1, 1)
     ) -> None:
@@ -59,7 +62,7 @@ class Report(Document):
             if title:
                 self.use(10, bold=True)
                 self.cell(width, 6, title, new_x="LEFT", new_y="NEXT")
-            self.chart(marked(drawing, self._simulated), height_mm, width)
+            self.chart(drawing, height_mm, width)
             left += width + _GAP
 
     def frame(self, table: pd.DataFrame, formats: Mapping[str, str] | None = None) -> None:
@@ -74,6 +77,5 @@ class Report(Document):
 
         rows = [[text(*cell) for cell in row.items()] for row in table.to_dict("records")]
         others = len(table.columns) - 1
-        self.grid(
-            list(table), rows, [max(2, others / 2), *[1] * others], ["LEFT", *["RIGHT"] * others]
-        )
+        first = min(max([1.3, *(len(row[0]) / 11 for row in rows)]), 2.6)
+        self.grid(list(table), rows, [first, *[1] * others], ["LEFT", *["RIGHT"] * others])

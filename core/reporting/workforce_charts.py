@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from core.reporting.palette import Palette
-from core.reporting.parts import bare, clipped, wrapped
+from core.reporting.parts import Style, bare, clipped, wrapped
 from core.risk.groups import group_labels
 from core.risk.movement import MOVES, Movement
 from core.risk.workforce import CLASS_NAMES, HIGH_SHARE, Workforce
@@ -24,7 +24,7 @@ def draw_totals(workforce: Workforce, figure: Figure, palette: Palette) -> None:
         tops = totals["To"]
         ax.vlines(places, totals["From"], tops, color=palette.text, linewidth=1, alpha=0.55)
     for place, share, top in zip(places, totals["Share"], tops, strict=True):
-        style = {"ha": "center", "weight": "bold", "textcoords": "offset points"}
+        style: Style = {"ha": "center", "weight": "bold", "textcoords": "offset points"}
         ax.annotate(f"{share:.0%}", (place, top), (0, 3), **style)
     ax.set_ylim(0, tops.max() * 1.15)
     bare(ax, "bottom")
@@ -87,11 +87,12 @@ def _stack(
     starts = shares.cumsum(axis=1) - shares
     narrowest = 0.28 / max(1, figure.get_figwidth() - 2.2)  # The names take the rest.
     for name, colour, widths, lefts in zip(columns, colours, shares.T, starts.T, strict=True):
-        bars = ax.barh(places, widths, 0.7, lefts, color=colour, label=name, ec=palette.surface)
+        bars = ax.barh(places, widths, 0.76, lefts, color=colour, label=name, ec=palette.surface)
         labels = [f"{width:.0%}" if width >= narrowest else "" for width in widths]
         ax.bar_label(bars, labels, label_type="center", size=8, color=palette.ink_on(colour))
     names = zip(table["Group"], people, strict=True)
-    ax.set_yticks(places, [f"{clipped(name, 36)} ({count:,.0f})" for name, count in names])
+    room = 36 if figure.get_figwidth() > 5 else 16
+    ax.set_yticks(places, [f"{wrapped(name, room)} ({count:,.0f})" for name, count in names])
     ax.set(xlim=(0, 1), ylim=(max(len(table), 2) - 0.5, -0.5))
     bare(ax)
     tight = {"handlelength": 0.9, "handletextpad": 0.4, "columnspacing": 1, "borderpad": 0}

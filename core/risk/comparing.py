@@ -7,7 +7,7 @@ import pandas as pd
 
 from core.progress import SILENT, Progress
 from core.risk.learning.results import AlgorithmResult, Comparison, Curves
-from core.risk.learning.settings import ENSEMBLE, PAPER, Settings, TooLittleData
+from core.risk.learning.settings import ENSEMBLE, PAPER, Settings
 from core.risk.training import training_set
 from core.study.study import Study, Topic
 from core.tables.receipt import counted
@@ -41,8 +41,7 @@ def compare_methods(
     """Train on 75% of the people and test on the rest, so many times. No model is changed."""
     progress.report(0, "Getting ready")
     data = training_set(study)
-    if shortfall := data.shortfall:
-        raise TooLittleData(shortfall)
+    data.require_enough()
 
     from core.risk.learning.comparison import compare  # Loads scikit-learn and the kernel.
 

@@ -8,7 +8,7 @@ from core.risk.learning.settings import MIN_RESPONDENTS
 from core.risk.store import ModelRecord
 from core.risk.workforce import Workforce
 from core.study.study import Study
-from core.survey.questionnaire import Question, in_language
+from core.survey.questionnaire import Question, Questionnaire, in_language
 
 STRONG = 4
 """From this answer up, someone calls a factor a strong influence."""
@@ -34,7 +34,7 @@ def factor_table(workforce: Workforce, record: ModelRecord | None) -> pd.DataFra
     table = pd.DataFrame(
         {
             "Factor": [in_language(factor.title) for factor in factors],
-            "Group": [in_language(form.groups.get(f.group, {})) or "Other" for f in factors],
+            "Group": [_group_title(form, factor.group) for factor in factors],
             "Rated strong": [(workforce.rows[factor.name] >= STRONG).mean() for factor in factors],
         },
         index=[factor.key for factor in factors],
@@ -70,15 +70,19 @@ def cronbach_alpha(answers: np.ndarray) -> float:
 
 def reliability_table(workforce: Workforce) -> pd.DataFrame:
     """Cronbach's alpha for each factor group, among those who answered all that was asked of it."""
-    rows = []
-    for group, title in workforce.form.groups.items():
-        names = [factor.name for factor in workforce.form.factors if factor.group == group]
+    form, rows = workforce.form, []
+    for group in dict.fromkeys(factor.group for factor in form.factors):
+        names = [factor.name for factor in form.factors if factor.group == group]
         answers = workforce.rows[names].dropna(axis="columns", how="all")
         if answers.empty:
             continue
         complete = answers.dropna().to_numpy()
         alpha = cronbach_alpha(complete) if len(complete) >= MIN_RESPONDENTS else np.nan
         verdict = next((word for least, word in _AGREEMENT.items() if alpha >= least), "Too few")
-        rows.append([in_language(title), answers.shape[1], len(complete), alpha, verdict])
+        rows.append([_group_title(form, group), answers.shape[1], len(complete), alpha, verdict])
     columns = ["Factor group", "Factors", "People", "Cronbach's alpha", "Agreement"]
     return pd.DataFrame(rows if workforce.groups else [], columns=columns)
+
+
+def _group_title(form: Questionnaire, group: str) -> str:
+    return in_language(form.groups.get(group, {})) or "In no group"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.risk.groups import OTHERS, divide, surveyed_rounds
+from core.risk.groups import DIMENSIONS, OTHERS, divide, surveyed_rounds
 from core.risk.workforce import HIGH_SHARE, Workforce, class_names, workforce_of
 from core.study.study import Study
 from core.survey.interviews import Consent
@@ -48,11 +48,8 @@ def movement_since(study: Study, later: str) -> Movement | None:
 
 def movement_between(study: Study, earlier: str, later: str) -> Movement:
     before, after = workforce_of(study, earlier), workforce_of(study, later)
-    first = before.rows.loc[before.rows["person"] != "", ["person", "consent", LABEL]]
-    first = first.assign(masked=_masked(study, before.rows))
-    both = after.rows.assign(masked=_masked(study, after.rows)).merge(
-        first, on="person", suffixes=("", "_before")
-    )
+    first, second = (_numbered(study, side.rows) for side in (before, after))
+    both = second.merge(first, on="person", suffixes=("", "_before"))
     change = (both[LABEL] - both[f"{LABEL}_before"]).to_numpy(int)
     moves = [
         [group.dimension, group.name, *np.bincount(np.sign(change[group.members]) + 1, minlength=3)]
@@ -66,8 +63,7 @@ def movement_between(study: Study, earlier: str, later: str) -> Movement:
             "Change": change,
         }
     )
-    agreed = (both[["consent", "consent_before"]] == Consent.INDIVIDUAL).all(axis=1)
-    people = people[agreed & ~both["masked"] & ~both["masked_before"]]
+    people = people[both["shown"] & both["shown_before"]]
     return Movement(
         before.round,
         after.round,
@@ -77,8 +73,12 @@ def movement_between(study: Study, earlier: str, later: str) -> Movement:
     )
 
 
-def _masked(study: Study, rows: pd.DataFrame) -> pd.Series:
-    return rows["private"] & (rows["station"] == study.station)
+def _numbered(study: Study, rows: pd.DataFrame) -> pd.DataFrame:
+    """Those who can be found again in another round, and whether their class may be shown."""
+    masked = rows["private"] & (rows["station"] == study.station)
+    shown = (rows["consent"] == Consent.INDIVIDUAL) & ~masked
+    kept = rows.filter(["person", "respondent_id", LABEL, *DIMENSIONS]).assign(shown=shown)
+    return kept[kept["person"] != ""]
 
 
 def _shares(before: Workforce, after: Workforce) -> pd.DataFrame:

@@ -46,10 +46,13 @@ class TrainingSet:
     def shortfall(self) -> str:
         """What is lacking before a model can be trained, or nothing."""
         try:
-            Sample.of(self.answers, self.classes, self.people).require_enough()
+            self.require_enough()
         except TooLittleData as error:
             return str(error)
         return ""
+
+    def require_enough(self) -> None:
+        Sample.of(self.answers, self.classes, self.people).require_enough()
 
 
 def training_set(study: Study) -> TrainingSet:
@@ -68,8 +71,7 @@ def retrain(
         raise MineRiskError("Models are trained in the safety officer's study, not on a laptop.")
     progress.report(0, "Getting ready")
     data = training_set(study)
-    if shortfall := data.shortfall:
-        raise TooLittleData(shortfall)
+    data.require_enough()
 
     from core.risk.learning.training import train  # Loads the compiled kernel.
 

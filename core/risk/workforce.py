@@ -11,7 +11,7 @@ from core.risk.groups import Group, divide, leading_round, surveyed_rounds
 from core.risk.learning.check import wilson_interval
 from core.risk.scores import predicted_classes
 from core.risk.suppression import POOLED, SMALLEST_GROUP, pool_small_groups
-from core.study.study import Study
+from core.study.study import Study, Topic
 from core.survey.questionnaire import LABEL, RISK_CLASSES, Questionnaire
 from core.survey.responses import load_responses
 from core.survey.sampling.weights import Weighting, weigh
@@ -125,7 +125,19 @@ def workforce_of(
     study: Study, round_name: str | None = None, *, predicted: bool = False
 ) -> Workforce:
     """One round at a time, so that nobody counts twice. By default, the leading round."""
-    responses, name = load_responses(study), _round_named(study, round_name)
+    topics = (Topic.INTERVIEWS, Topic.FORM, Topic.FIELDWORK, Topic.RISK)
+    known, asked = study.cached(_none_yet, *topics), (_round_named(study, round_name), predicted)
+    if asked not in known:
+        known[asked] = _workforce(study, *asked)
+    return known[asked]
+
+
+def _none_yet(_: Study) -> dict[tuple[str, bool], Workforce]:
+    return {}
+
+
+def _workforce(study: Study, name: str, predicted: bool) -> Workforce:
+    responses = load_responses(study)
     everyone = responses.counted[responses.counted["round"] == name]
     classes = predicted_classes(study).reindex(everyone.index) if predicted else everyone[LABEL]
     rows = everyone[classes.notna()]

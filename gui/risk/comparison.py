@@ -37,6 +37,7 @@ class ComparisonPage(Page):
         self.splits = QSpinBox(minimum=1, maximum=100, value=5, prefix="Splits: ")
         self.splits.setAccessibleName("Splits")
         start = Button("Run the comparison", self.compare, icon="play")
+        start.setDisabled(tasks.busy)
         tasks.busy_changed.connect(start.setDisabled)
         top = row(column(self.headline, self.detail, spacing=0), self.splits, start, spacing=12)
         top.setStretch(0, 1)

@@ -24,13 +24,16 @@ class LiveSearch(Card):
         self._waiting: Curves | None = None
         self._pause = QTimer(self, singleShot=True, interval=_REDRAW_MS)
         self._pause.timeout.connect(self._draw)
-        self.chart = Chart("The search so far", height=132)
+        self.chart = Chart("The search so far", height=116)
         words = column(
-            Label("The search so far", "heading"), Label(SEARCH_CAVEAT, "muted"), STRETCH, spacing=2
+            Label("The search, by iteration", "heading"),
+            Label(SEARCH_CAVEAT, "muted"),
+            STRETCH,
+            spacing=2,
         )
         layout = row(words, self.chart, spacing=20)
         layout.setStretch(0, 1)
-        layout.setStretch(1, 3)
+        layout.setStretch(1, 2)
         self.body.addLayout(layout)
         self.hide()
 

@@ -23,6 +23,7 @@ class MeasuresDialog(Dialog):
         self._study, self._factors, self._stored = study, factors, measures
         self._edited = dict(measures)
         self.factor = QListWidget()
+        self.factor.ensurePolished()  # Or the rows are laid out without the theme's padding.
         self.factor.addItems([in_language(factor.title) for factor in factors])
         self.kind = choice([(kind, kind) for kind in KINDS], "Kind")
         self.text = QPlainTextEdit(tabChangesFocus=True)

@@ -28,7 +28,9 @@ class ModelPage(Page):
         self._in_use = 0
         self.headline, self.detail = Label(role="heading"), Label(role="muted")
         self.confusion = ChartCard(
-            study, "Reported and predicted classes", "Right answers lie on the diagonal."
+            study,
+            "Reported and predicted classes",
+            "Each row adds up to 100%. Right answers lie on the diagonal.",
         )
         self.figures = TableCard(study, "The check")
         self._check = Columns(self.confusion, self.figures, min_width=440)

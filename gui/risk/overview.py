@@ -27,9 +27,11 @@ class OverviewPage(Page):
         self.totals = ChartCard(study, "Risk classes", height=180)
         self.breakdown = ChartCard(study, "By designation", height=180)
         self.advice = Card("Where to start")
-        self.advice.header.addWidget(Button("For each group", lambda: go("Advice"), "quiet"))
+        self._to_advice = Button("For each group", lambda: go("Advice"), "quiet")
+        self.advice.header.addWidget(self._to_advice)
         self.trust = ChartCard(study, "How far to trust the model", height=120)
-        self.trust.header.addWidget(Button("The full check", lambda: go("Model"), "quiet"))
+        self._to_check = Button("The full check", lambda: go("Model"), "quiet")
+        self.trust.header.addWidget(self._to_check)
         self._untested = Label(role="muted")
         self.trust.body.addWidget(self._untested)
         self.trust.body.addStretch()
@@ -67,6 +69,7 @@ class OverviewPage(Page):
 
     def _present_advice(self, advice: pd.DataFrame) -> None:
         clear(self.advice.body)
+        self._to_advice.setVisible(not advice.empty)
         rows = [priority_row(row) for _, row in advice.iterrows()]
         footnote = "These go with risk taking; they are not proven causes."
         closing = (
@@ -81,6 +84,7 @@ class OverviewPage(Page):
         check = standing.model.check if standing.model else None
         self.trust.note.setText(verdict(check) if check else "")
         self.trust.chart.setVisible(check is not None)
+        self._to_check.setVisible(check is not None)
         self._untested.setVisible(check is None)
         if check:
             self.trust.plot(partial(draw_check, check), evidence(check))

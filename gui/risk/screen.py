@@ -1,5 +1,9 @@
 """The Risk screen: retraining, the report, and a tab for each kind of result."""
 
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from core.progress import Progress, Update
@@ -39,19 +43,21 @@ class RiskScreen(Screen):
         self.notice = Banner(tone="warning")
         self.live = LiveSearch(study)
         self.tabs = QTabWidget()
-        self.pages: dict[str, Page] = {
-            "Overview": OverviewPage(study, self.go),
-            "Workforce": WorkforcePage(study),
-            "Factors": FactorsPage(study),
-            "Advice": AdvicePage(study),
-            "People": PeoplePage(study),
-            "Rounds": RoundsPage(study),
-            "Model": ModelPage(study),
-            "Compare": ComparisonPage(study, self.tasks),
+        self.pages: dict[str, Page] = {}
+        """Those that have been opened: building all at once would stall the window."""
+        self._builders: dict[str, Callable[[Study], Page]] = {
+            "Overview": partial(OverviewPage, go=self.go),
+            "Workforce": WorkforcePage,
+            "Factors": FactorsPage,
+            "Advice": AdvicePage,
+            "People": PeoplePage,
+            "Rounds": RoundsPage,
+            "Model": ModelPage,
+            "Compare": partial(ComparisonPage, tasks=self.tasks),
         }
-        for title, page in self.pages.items():
-            self.tabs.addTab(page, title)
-        self.tabs.currentChanged.connect(self._offer_controls)
+        for title in self._builders:
+            self.tabs.addTab(QStackedWidget(), title)
+        self.tabs.currentChanged.connect(self._open_tab)
         self._empty = EmptyState(
             "No interviews yet",
             "Risk classes appear here once interviews have been entered, merged or imported.",
@@ -85,12 +91,13 @@ class RiskScreen(Screen):
         )
         self.retrain_button.setText("Retrain" if model else "Train")
         self._show_view()
+        self._open_tab()
         # A newcomer to the demo should reach full charts without having to press anything.
         if self._trains_by_itself and not (model or standing.shortfall):
             self.retrain()
 
     def go(self, title: str) -> None:
-        self.tabs.setCurrentWidget(self.pages[title])
+        self.tabs.setCurrentIndex(list(self._builders).index(title))
 
     def retrain(self, settings: Settings = ENSEMBLE, seed: int = 0, check: bool = True) -> None:
         self._trains_by_itself = False
@@ -133,7 +140,10 @@ class RiskScreen(Screen):
                 ("Save all tables…", lambda: save_all_tables(self, self.round.currentData())),
             ],
         )
-        self.retrain_button = Button("Retrain", self.retrain, "primary", icon="refresh")
+        self.retrain_button = Button(
+            "Retrain", self.retrain, "primary", icon="refresh", tip="Ctrl+R"
+        )
+        QShortcut(QKeySequence("Ctrl+R"), self, self.retrain_button.click)
         for action in (self.basis, self.round, self._more, self._report, self.retrain_button):
             self.add_action(action)
 
@@ -141,16 +151,30 @@ class RiskScreen(Screen):
         self._chosen_round = self.round.currentData()
         self._show_view()
 
+    @property
+    def _tab(self) -> str:
+        return list(self._builders)[self.tabs.currentIndex()]
+
+    def _open_tab(self) -> None:
+        holder = self.tabs.currentWidget()
+        if self._tab not in self.pages and isinstance(holder, QStackedWidget):
+            page = self.pages[self._tab] = self._builders[self._tab](self.study)
+            holder.addWidget(page)
+            self._direct(page)
+        self._offer_controls()
+
     def _show_view(self) -> None:
+        for page in self.pages.values():
+            self._direct(page)
+
+    def _direct(self, page: Page) -> None:
         if standing := self._standing:
             predicted = standing.trusted and self.basis.currentData()
-            for page in self.pages.values():
-                page.look_at(View(standing, self.round.currentData() or "", predicted))
-        self._offer_controls()
+            page.look_at(View(standing, self.round.currentData() or "", predicted))
 
     def _offer_controls(self) -> None:
         standing, busy = self._standing, self.tasks.busy
-        page = list(self.pages.values())[self.tabs.currentIndex()]
+        page = self.pages.get(self._tab, Page)
         surveyed = bool(standing and standing.rounds)
         self.basis.setVisible(bool(standing and standing.trusted) and page.by_basis)
         self.round.setVisible(self.round.count() > 1 and page.by_round)

@@ -38,11 +38,14 @@ def test_an_empty_study_says_what_to_do(study, show, texts):
     assert not screen.retrain_button.isEnabled()
 
 
-def test_every_tab_explains_itself_with_too_few_interviews(study, show, visit, click, errors):
+def test_every_tab_explains_itself_with_too_few_interviews(study, show, visit, settle, errors):
     add_crew(study, 3)
     screen = show(RiskScreen(study))
-    assert all(visit(screen, title) for title in screen.pages)
-    click(screen, "Train")
+    assert all(visit(screen, screen.tabs.tabText(tab)) for tab in range(screen.tabs.count()))
+    screen.activateWindow()
+    settle()
+    QTest.keyClick(screen, Qt.Key.Key_R, Qt.KeyboardModifier.ControlModifier)
+    settle()
     assert "Interview 27 more" in errors.take()[0]
 
 
@@ -132,7 +135,7 @@ def test_people_are_browsed_by_key_and_vanish_on_withdrawal(
     assert "has since withdrawn" in screen.notice.text()
     pick(tmp_path / "people.xlsx")
     click(screen, "Save as xlsx")
-    saved = pd.read_excel(tmp_path / "people.xlsx", engine="calamine")
+    saved = pd.read_excel(tmp_path / "people.xlsx", engine="openpyxl")
     assert list(saved["Employee number"]) == [p.respondent_id for p in (first, *others)]
     assert "identities" in study.log_entries()[0][2]
 
@@ -162,18 +165,25 @@ def test_an_edited_measure_shows_in_the_advice(study, show, visit, click, dialog
     assert [name for name, now in all_measures(study).items() if now != before[name]] == ["f01"]
 
 
-def test_files_are_saved_from_the_screen(study, show, click, pick, dialogs, tmp_path):
-    source = write_rows(tmp_path / "in.csv", [factors_of(trained(study)[0])])
+def test_the_report_and_the_tables_are_saved_from_the_screen(study, show, click, pick, tmp_path):
+    add_crew(study, 8)
     screen = show(RiskScreen(study))
     for action, name in (("Save report…", "report.pdf"), ("Save all tables…", "tables.xlsx")):
         pick(tmp_path / name)
         click(screen, action)
-        assert (tmp_path / name).stat().st_size
+    assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
+    groups = pd.read_excel(tmp_path / "tables.xlsx", "Groups", engine="openpyxl")
+    assert groups["People"].tolist() == [8]
+
+
+def test_a_file_is_scored_from_the_screen(study, show, click, pick, dialogs, tmp_path):
+    source = write_rows(tmp_path / "in.csv", [factors_of(trained(study)[0])])
+    screen = show(RiskScreen(study))
     pick(source)
     pick(tmp_path / "scores.xlsx")
     click(screen, "Score a file…")
     dialogs.press("OK")
     click(screen, "Score")
     assert (
-        pd.read_excel(tmp_path / "scores.xlsx", engine="calamine")["predicted_class"].count() == 1
+        pd.read_excel(tmp_path / "scores.xlsx", engine="openpyxl")["predicted_class"].count() == 1
     )
