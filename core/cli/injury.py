@@ -16,6 +16,7 @@ from core.cli.common import (
     seed_option,
     study_argument,
     table_text,
+    wants_json,
 )
 from core.cli.importing import ImportOptions, import_options
 from core.cli.injury_prediction import field_option, predict
@@ -108,10 +109,12 @@ def list_(study_path: Path, only_open: bool, out: Path | None) -> None:
     if out:
         write_frame(out, register)
         emit({"incidents": len(register), "out": out}, f"Wrote {out}.")
+    elif wants_json() or register.empty:
+        emit({"incidents": register}, "There are none.")
     else:
         brief = register[["number", "date", "outcome", "days_lost", "status"]].astype(object)
         lines = brief.assign(narrative=register["narrative"].str[:60]).fillna("")
-        emit({"incidents": register}, lines.to_string(index=False) if len(lines) else "None.")
+        click.echo(lines.to_string(index=False))
 
 
 @click.command()

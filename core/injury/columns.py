@@ -5,12 +5,14 @@ a row whose cells have shifted. A column of words is used where there is no code
 """
 
 import re
+import unicodedata
 from collections.abc import Callable
+from dataclasses import replace
 
 from core.injury.fields import FIELDS, MSHA_COLUMNS, OUTCOMES, Field
 from core.tables import cells
 from core.tables.columns import Column
-from core.tables.dates import DATE, clock_time
+from core.tables.dates import DATE, Dates, clock_time
 
 CODE_SUFFIX = "_cd"
 MOST_DAYS = 9_999
@@ -66,11 +68,20 @@ def _document_no(cell: str) -> str | None:
     return cell.removesuffix(".0")
 
 
-def mine_code(cell: str) -> str | None:
+def _narrative(cell: str) -> str:
+    return cell.replace("\N{NO-BREAK SPACE}", " ")
+
+
+def _wording(cell: str) -> str:
+    """One spelling for what differs only in case, spacing or a full stop at its end."""
+    return " ".join(unicodedata.normalize("NFKC", cell).lower().split()).rstrip(" .,;")
+
+
+def _mine(cell: str) -> str | None:
     """MSHA's seven digits, or the mine's name in lower case."""
     if number := re.fullmatch(r"(\d{5,7})([.,]0)?", cell):
         return number[1].zfill(_MINE_ID_DIGITS)
-    return FIELDS["mine"].code_for(cell)
+    return FIELDS["mine"].code_for(_wording(cell))
 
 
 def _outcome_code(cell: str) -> str:
@@ -89,7 +100,7 @@ def outcome_wording(cell: str) -> str | None:
             "is a number, which may be MSHA's code or a scale of your own. Write the outcome's "
             "name, or head the column DEGREE_INJURY_CD if it holds MSHA's codes"
         )
-    return " ".join(cell.lower().split())
+    return _wording(cell) or None
 
 
 def _amount(unit: str, most: int) -> Callable[[str], float]:
@@ -104,10 +115,17 @@ def _amount(unit: str, most: int) -> Callable[[str], float]:
     return parse
 
 
+def _days(cell: str) -> float:
+    # Nobody counts thousandths of a day, so the mark in 1.200 or 1,200 groups thousands.
+    grouped = re.fullmatch(r"[1-9][.,](?!000)\d{3}", cell)
+    return _amount("day", MOST_DAYS)(re.sub("[.,]", "", cell) if grouped else cell)
+
+
 def _is_closed(cell: str) -> bool | None:
     if re.match(r"clos|complete|final|resumed|returned", cell, re.IGNORECASE):
         return True
-    return False if re.match(r"open|pending|ongoing|under", cell, re.IGNORECASE) else None
+    is_open = re.match(r"open|pending|ongoing|under|awaiting|days not final", cell, re.IGNORECASE)
+    return False if is_open else None
 
 
 def _has_happened(cell: str) -> bool:
@@ -115,8 +133,8 @@ def _has_happened(cell: str) -> bool:
     return any(map(str.isdigit, cell)) or cell.lower() in ("yes", "y")
 
 
-def _column(name: str, label: str, parse: cells.Parser, **options: bool) -> Column:
-    return Column(name, label, (MSHA_COLUMNS[name], *_headers(name)), parse, **options)  # type: ignore[arg-type]
+def _column(name: str, label: str, parse: cells.Parser | Dates) -> Column:
+    return Column(name, label, (MSHA_COLUMNS[name], *_headers(name)), parse)
 
 
 def _coded(name: str, label: str, code: cells.Parser, wording: cells.Parser) -> list[Column]:
@@ -132,7 +150,7 @@ def field_parser(field: Field) -> cells.Parser:
         return clock_time
     if field.kind == "years":
         return _amount("year|yr", MOST_YEARS)
-    return mine_code if field.name == "mine" else field.code_for
+    return _mine if field.name == "mine" else lambda cell: field.code_for(_wording(cell))
 
 
 def _field_columns(field: Field) -> list[Column]:
@@ -143,18 +161,18 @@ def _field_columns(field: Field) -> list[Column]:
 
 
 SCORING_COLUMNS = [
-    _column("narrative", "Narrative", cells.text, required=True),
-    _column("document_no", "Document number", _document_no, names_row=True),
+    replace(_column("narrative", "Narrative", _narrative), required=True),
+    replace(_column("document_no", "Document number", _document_no), names_row=True),
     *(column for field in FIELDS.values() for column in _field_columns(field)),
 ]
 """What is known on the day. A file to score is not held up by a date that it does not need."""
 
 INCIDENT_COLUMNS = [
     SCORING_COLUMNS[0],
-    Column("date", "Date", (MSHA_COLUMNS["date"], *_headers("date")), DATE),
+    _column("date", "Date", DATE),
     *_coded("outcome", "Outcome", _outcome_code, outcome_wording),
-    _column("days_lost", "Days lost", _amount("day", MOST_DAYS)),
-    _column("days_restricted", "Days of restricted duty", _amount("day", MOST_DAYS)),
+    _column("days_lost", "Days lost", _days),
+    _column("days_restricted", "Days of restricted duty", _days),
     *SCORING_COLUMNS[1:],
     Column("status", "Open or closed", ("Case status",), _is_closed),
     Column("returned", "Date back at work", _headers("returned"), _has_happened),

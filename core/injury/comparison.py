@@ -37,6 +37,15 @@ def confusion_table(counts: pd.DataFrame) -> pd.DataFrame:
     return counts.rename_axis(index="Real outcome", columns=None).reset_index()
 
 
+def figure_formats(table: pd.DataFrame) -> dict[str, str]:
+    """The same number of decimals down each column, and no more than mean something."""
+    formats = {}
+    for name in table.select_dtypes("float"):
+        is_days = name.endswith(("MSE", "MAE"))
+        formats[name] = "{:,.2f}" if is_days else "{:.0f}" if name.endswith("rank") else "{:.3f}"
+    return formats
+
+
 def save_comparison(results: PaperResults, path: Path) -> None:
     """Every table and confusion matrix as a sheet of one workbook."""
     frames = {name: table.frame for name, table in results.tables.items()}

@@ -69,7 +69,10 @@ def origin(model: InjuryModel) -> str:
             f"The starter model learned from {card.incidents:,} US mine injury reports, "
             "and your mine's may run differently."
         )
-    return f"This model learned from {counted(card.incidents, 'incident')} in this study."
+    return (
+        f"This model learned from {counted(card.incidents, 'incident')} in this study, "
+        "building on a starter that learned from US reports."
+    )
 
 
 def reliability(model: InjuryModel) -> str:

@@ -20,7 +20,7 @@ _MSHA_WORDINGS = {
     fold(wording): code
     for code, wordings in {
         "00": ["accident only"],
-        "01": ["fatality"],
+        "01": ["fatality", "death"],
         "02": [
             "perm tot or perm prtl disablty",
             "permanent total or permanent partial disability",
@@ -76,7 +76,7 @@ def _outcomes(wordings: list[str | None]) -> list[str | None]:
     distinct = set(filter(None, wordings))
     codes = {text: _MSHA_WORDINGS.get(fold(text)) or outcome_code(text) for text in distinct}
     if any(code not in OUTCOMES for code in codes.values()):
-        codes |= {text: text for text in distinct if text == "fatality"}
+        codes = {text: outcome_code(text) for text in distinct}
     return [codes[text] if text else None for text in wordings]
 
 

@@ -11,7 +11,7 @@ from core.progress import SILENT, Progress
 from core.study.study import Study, Topic, now
 
 if TYPE_CHECKING:
-    from core.injury.model.training import Comparison
+    from core.injury.model.comparison import Comparison
 
 STARTER = 0
 """The number of the model that ships with MineRisk."""

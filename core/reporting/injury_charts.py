@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 
 _MOST_OUTCOMES = 7
 _LABEL_WIDTH = 30
-_DAY_MARKS = {1: "1 day", 7: "1 week", 30: "1 month", 91: "3 months", 365: "1 year"}
+_ROOM_INSIDE = 0.75
+"""From this share on, a figure no longer fits after its bar."""
+_DAY_MARKS = {1: "1 day", 7: "1 week", 30: "1 month", 182: "6 months"}
 _CLASS_OF_SEVERITY = {
     Severity.NO_TIME_LOST: 0,
     Severity.RESTRICTED: 1,
@@ -65,7 +67,7 @@ def draw_days(days: DaysAway, figure: Figure, palette: Palette) -> None:
         f"{median:,}", (median, 0), (0, 9), textcoords="offset points", ha="center", weight="bold"
     )
     axes.set_xscale("log")
-    axes.set(xlim=(0.6, max(600, high * 2)), ylim=(-1, 1.7), yticks=[])
+    axes.set(xlim=(0.6, max(500, high * 2.5)), ylim=(-1, 1.7), yticks=[])
     axes.set_xticks(list(_DAY_MARKS), list(_DAY_MARKS.values()))
     axes.minorticks_off()
     axes.spines["left"].set_visible(False)
@@ -142,8 +144,13 @@ def _shares(axes: Axes, bars: Sequence[tuple[str, float, str]], palette: Palette
     """Each label, share and colour as a bar on a track that stands for 100%."""
     labels, shares, colours = zip(*bars, strict=True)
     axes.barh(range(len(bars)), 1, 0.66, color=blend(palette.surface, palette.line, 0.35))
-    draw_bars(axes, labels, shares, colours, [percent(share) for share in shares])
-    axes.set_xlim(0, 1 if max(shares) < 0.8 else 1.3)
+    texts = [percent(share) if share < _ROOM_INSIDE else "" for share in shares]
+    draw_bars(axes, labels, shares, colours, texts)
+    for place, (_, share, colour) in enumerate(bars):
+        if share >= _ROOM_INSIDE:
+            ink = palette.ink_on(colour)
+            axes.text(share - 0.02, place, percent(share), ha="right", va="center", color=ink)
+    axes.set_xlim(0, 1)
 
 
 def _groups(axes: Axes, groups: Sequence[Group], palette: Palette) -> None:

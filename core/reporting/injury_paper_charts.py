@@ -70,8 +70,8 @@ CHARTS: dict[str, Callable[[pd.DataFrame, Figure, Palette], None]] = {
 
 def _methods(table: pd.DataFrame) -> list[str]:
     return [
-        f"{model} on {source.lower()}" if source.lower() in ("narratives", "fields") else model
-        for source, model in zip(table["Input"].fillna(""), table["Model"], strict=True)
+        model if source == "Nothing" else f"{model} on {source.lower()}"
+        for source, model in zip(table["Input"], table["Model"], strict=True)
     ]
 
 
@@ -95,7 +95,7 @@ def _pairs(
         bars = axes.barh(places + shift, values.fillna(0), height, color=fill, label=name)
         texts = ["" if np.isnan(value) else pattern.format(value) for value in values]
         axes.bar_label(bars, texts, padding=3, color=ink, size=8.5)
-    axes.set_yticks(places, [wrapped(label, 36) for label in labels])
+    axes.set_yticks(places, [wrapped(label, 40) for label in labels])
     axes.set(ylim=(len(table) - 0.5, -0.5), xticks=[])
     axes.margins(x=0.1)
     axes.tick_params(length=0)

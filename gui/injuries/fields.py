@@ -19,7 +19,6 @@ class CodeBox(QComboBox):
 
     def __init__(self, editable: bool, blank: str = NOT_KNOWN) -> None:
         super().__init__(editable=editable, maxVisibleItems=14)
-        self._blank = "" if editable else blank
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -29,13 +28,14 @@ class CodeBox(QComboBox):
             line.setPlaceholderText(blank)
             completer.setFilterMode(Qt.MatchFlag.MatchContains)
             completer.setCompletionMode(completer.CompletionMode.PopupCompletion)
-        self.addItem(self._blank, "")
+        self.addItem("" if editable else blank, "")
 
     def offer(self, options: Iterable[tuple[str, str]]) -> None:
         """Replace the labels and codes on offer, keeping the choice if it is among them."""
         chosen = self.currentData()
+        options = [(self.itemText(0), ""), *options]
         self.clear()
-        for label, code in [(self._blank, ""), *options]:
+        for label, code in options:
             self.addItem(label, code)
         self.setCurrentIndex(max(0, self.findData(chosen)))
 
@@ -43,6 +43,8 @@ class CodeBox(QComboBox):
         if self.findData(code or "") < 0:
             self.addItem(label, code)
         self.setCurrentIndex(self.findData(code or ""))
+        if line := self.lineEdit():
+            line.setCursorPosition(0)  # Or a long label would show only its end.
 
     def text(self) -> str:
         """The code that is chosen, or the wording that was typed."""

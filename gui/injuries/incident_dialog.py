@@ -35,7 +35,9 @@ class IncidentDialog(Dialog):
         choices = wait_for(lambda: entry_choices(study))
 
         self.narrative = NarrativeEdit(84)
-        self.date = QDateEdit(calendarPopup=True, displayFormat="d MMM yyyy")
+        self.date = QDateEdit()
+        self.date.setCalendarPopup(True)
+        self.date.setDisplayFormat("d MMM yyyy")
         self.date.setMinimumDate(_NO_DATE)
         self.date.setSpecialValueText(NOT_KNOWN)
         self.outcome = CodeBox(editable=True, blank="Not known yet")

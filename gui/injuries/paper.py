@@ -8,7 +8,13 @@ from typing import TYPE_CHECKING
 import pandas as pd
 from PySide6.QtWidgets import QWidget
 
-from core.injury.comparison import basis, compare_methods, confusion_table, save_comparison
+from core.injury.comparison import (
+    basis,
+    compare_methods,
+    confusion_table,
+    figure_formats,
+    save_comparison,
+)
 from core.reporting.injury_paper_charts import CHARTS, draw_confusion
 from core.reporting.style import Drawing
 from core.study.study import Study
@@ -45,14 +51,14 @@ class PaperTab(QWidget):
         again = Button("Run again", self.compare)
         save = Button("Save all as xlsx", self._save, "quiet", "save")
         self._basis = Label(role="small")
-        self._card = Card()
+        self._note, card = Label(), Card()
         self.chart = Chart("The paper's comparison")
         self.table = FrameTable("The paper's comparison", False, False, fit_rows=True)
-        for widget in (self.chart, self.table):
-            self._card.body.addWidget(widget)
+        for widget in (self._note, self.chart, self.table):
+            card.body.addWidget(widget)
         self._full = page(
             row(self.part, STRETCH, save, again),
-            scrolling(page(self._card, self._basis, STRETCH, spacing=6)),
+            scrolling(page(card, self._basis, STRETCH, spacing=6)),
             spacing=8,
         )
         self.setLayout(column(self._empty, self._full))
@@ -78,6 +84,8 @@ class PaperTab(QWidget):
             self.part.addItem(f"Confusion matrix: {name}", name)
         self._empty.hide()
         self._full.show()
+        if self.isVisible():
+            self.part.setFocus()
 
     def _show_part(self) -> None:
         results, name = self._results, self.part.currentData()
@@ -91,10 +99,10 @@ class PaperTab(QWidget):
             self._show(_CONFUSION_NOTE, partial(draw_confusion, counts), confusion_table(counts))
 
     def _show(self, note: str, drawing: Drawing, frame: pd.DataFrame) -> None:
-        self._card.note.setText(note)
+        self._note.setText(note)
         self.chart.setFixedHeight(90 + _ROW_PIXELS * len(frame))
         self.chart.plot(drawing, self.part.currentText())
-        self.table.set_frame(frame)
+        self.table.set_frame(frame, formats=figure_formats(frame))
 
     def _save(self) -> None:
         name = "Injury paper comparison.xlsx"

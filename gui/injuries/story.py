@@ -11,8 +11,7 @@ from core.injury.assessment import SUGGESTED
 from core.injury.fields import FIELDS
 from core.injury.model.prediction import Driver, Prediction, Suggestion
 from core.injury.plain import percent
-from core.reporting.palette import blend
-from gui.injuries.fields import FieldInputs
+from gui.injuries.fields import NOT_KNOWN, CodeBox, FieldInputs
 from gui.kit import theme
 from gui.kit.layout import STRETCH, row
 from gui.kit.widgets import Button, Card, Label
@@ -22,6 +21,7 @@ _PROMPT = (
     "Leave out names."
 )
 _FOLDED = [name for name in FIELDS if name not in SUGGESTED]
+_NARROW = 480
 _MORE, _FEWER = "More details", "Fewer details"
 
 
@@ -49,7 +49,7 @@ class NarrativeEdit(QPlainTextEdit):
 def driver_tint(graver: bool) -> QColor:
     """See-through, so that it suits the light and the dark theme alike."""
     palette = theme.current()
-    tint = QColor(palette.classes[3] if graver else blend(*palette.classes[:2], 0.5))
+    tint = QColor(palette.classes[3] if graver else palette.classes[1])
     tint.setAlphaF(0.35)
     return tint
 
@@ -97,6 +97,7 @@ class StoryCard(Card):
         self.narrative = NarrativeEdit(96)
         self.fields = FieldInputs(self, editable=False)
         self._offers = {name: _Offer(name, self.fields) for name in SUGGESTED}
+        self._labels = {name: Label(FIELDS[name].label, "muted", False) for name in SUGGESTED}
         self._more = self.fields.grid(_FOLDED, 2)
         self._toggle = Button(_MORE, lambda: self._unfold(self._more.isHidden()), "quiet")
         self.footer = row(self._toggle, STRETCH, Button("Clear", self.clear))
@@ -131,12 +132,20 @@ class StoryCard(Card):
     def clear(self) -> None:
         self.fill({})
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a narrow card the labels move into their fields, leaving room for suggestions."""
+        narrow = self.width() < _NARROW
+        for name, label in self._labels.items():
+            label.setVisible(not narrow)
+            if isinstance(box := self.fields.inputs[name], CodeBox):
+                box.setItemText(0, f"{label.text()}?" if narrow else NOT_KNOWN)
+
     def _suggested_fields(self) -> QGridLayout:
         grid = QGridLayout()
         grid.setSpacing(6)
         grid.setHorizontalSpacing(8)
         for line, name in enumerate(SUGGESTED):
-            grid.addWidget(Label(FIELDS[name].label, "muted", wrap=False), line, 0)
+            grid.addWidget(self._labels[name], line, 0)
             grid.addWidget(self.fields.inputs[name], line, 1)
             grid.addWidget(self._offers[name], line, 2)
         grid.setColumnStretch(1, 4)

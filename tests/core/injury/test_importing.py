@@ -190,6 +190,15 @@ def test_a_register_brings_its_own_headers_and_outcome_names(study, write):
     assert list(frame["stage"]) == [Stage.CLOSED] * 3 + [Stage.AWAITING]
 
 
+def test_typing_habits_do_not_make_new_outcomes_or_mines(write):
+    rows = ["Fell;Minor.;Moonidih.;1.200", "Fell; MINOR;ｍｏｏｎｉｄｉｈ;1,200"]
+    frame = read_frame(write(*rows, header="Description;Severity;Mine;Days lost"))
+    assert (
+        frame[["outcome", "mine", "days_lost"]].to_numpy().tolist()
+        == [["minor", "moonidih", 1200]] * 2
+    )
+
+
 def test_a_numeric_scale_of_its_own_is_not_taken_for_msha_codes(study, write):
     receipt = import_incidents(study, write("Grazed his arm,1", header="Description,Severity"))
     assert counts(receipt) == (0, 0, 0, 1)

@@ -15,15 +15,16 @@ from core.injury.entry import (
     parse_fields,
     record_outcome,
 )
-from core.injury.importing import add_incidents
+from core.injury.importing import add_incidents, import_incidents
 from core.injury.incidents import Stage
 from core.injury.precedents import Precedents
-from core.injury.register import Showing, list_incidents
+from core.injury.register import HEADERS, Showing, list_incidents
 from core.injury.simulation import simulate_incidents
 from core.injury.summary import SMALLEST_GROUP, summarise
 from core.reporting.injury_section import add_injury_section
 from core.reporting.pdf import Document
 from core.study.study import Topic
+from core.tables.writer import write_frame
 
 
 @pytest.fixture
@@ -76,6 +77,16 @@ def test_the_register_lists_newest_first_and_filters(three):
     assert list(list_incidents(three, Showing.UNFINISHED)["status"]) == ["Awaiting outcome"]
     assert list(list_incidents(three, Showing.SEVERE)["outcome"]) == ["Serious"]
     assert entry_choices(three)["outcome"][:2] == ["minor", "serious"]
+
+
+def test_an_exported_register_imports_as_it_was(study, tmp_path):
+    add_incidents(study, simulate_incidents(20))
+    add_incident(study, "The roof fell on him.", date(2024, 1, 5), {}, Ending("01"))
+    add_incident(study, "He broke an arm.", date(2024, 1, 6), {}, Ending("03", 5, final=False))
+    write_frame(tmp_path / "register.xlsx", list_incidents(study).rename(columns=HEADERS))
+    receipt = import_incidents(study, tmp_path / "register.xlsx")
+    assert (receipt.added, receipt.updated, receipt.skipped) == (0, 0, 22)
+    assert not any("differently" in note for note in receipt.notes)
 
 
 def test_similar_incidents_are_those_with_a_real_outcome(three):
