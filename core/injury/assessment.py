@@ -7,13 +7,15 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from core.injury.fields import FIELDS
-from core.injury.model.prediction import Declined, Prediction
+from core.injury.model.prediction import Declined, Prediction, Suggestion
 
 if TYPE_CHECKING:
     from core.injury.model.predictor import InjuryModel
 
 SUGGESTED = ("body_part", "nature", "accident_type")
 """The fields that the model reads out of a narrative."""
+
+_WORTH_OFFERING = 0.3
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,12 @@ def assess(model: InjuryModel, narrative: str, fields: Mapping[str, Any]) -> Ass
         return Assessment(None, reason=result.reason)
     alone = model.predict(narrative) if fields else None
     return Assessment(result, alone if isinstance(alone, Prediction) else None)
+
+
+def offered(prediction: Prediction, field: str) -> Suggestion | None:
+    """The value to suggest for a field, unless the narrative leaves it wide open."""
+    best = next(iter(prediction.suggestions.get(field, ())), None)
+    return best if best and best.probability >= _WORTH_OFFERING else None
 
 
 def unlearned(model: InjuryModel, fields: Mapping[str, Any]) -> list[str]:

@@ -42,10 +42,11 @@ def likeliest(prediction: Prediction) -> str:
 
 
 def days_advice(days: DaysAway) -> str:
-    return (
-        f"If time is lost, plan cover for about {counted(days.median, 'day')}. "
-        f"Eight in ten such cases take {days.low:,} to {days.high:,} days."
-    )
+    return f"If time is lost, plan cover for about {counted(days.median, 'day')}"
+
+
+def days_range(days: DaysAway) -> str:
+    return f"Eight in ten such cases take {days.low:,} to {days.high:,} days."
 
 
 def effect_of_details(alone: Prediction, detailed: Prediction) -> str:
@@ -115,7 +116,7 @@ def in_full(model: InjuryModel, prediction: Prediction) -> str:
         f"{headline(prediction)}. {likeliest(prediction)}",
         *(f"  {percent(chance):>8}  {name}" for name, chance in chances.items()),
         *(f"Chance of {name}: {percent(p)}." for name, p in apart.items() if p is not None),
-        prediction.days and days_advice(prediction.days),
+        prediction.days and f"{days_advice(prediction.days)}. {days_range(prediction.days)}",
         *(
             f"{FIELDS[name].label}, as it reads: {FIELDS[name].describe(best[0].code)} "
             f"({percent(best[0].probability)})."

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QWidget
 
@@ -12,7 +13,7 @@ from core.injury.model.predictor import InjuryModel
 from core.reporting.injury_charts import draw_days, draw_outcomes
 from gui.injuries.story import driver_tint
 from gui.kit.chart import Chart
-from gui.kit.layout import STRETCH, column, page, row
+from gui.kit.layout import column, page, row
 from gui.kit.widgets import Banner, Button, Card, EmptyState, Label
 
 _INVITATION = (
@@ -25,7 +26,9 @@ class _Figure(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.value, self.caption = Label(role="title", wrap=False), Label(role="small")
-        self.setLayout(column(self.value, self.caption, STRETCH, spacing=0))
+        layout = column(self.value, self.caption, spacing=0)
+        layout.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.setLayout(layout)
 
     def present(self, chance: float | None, caption: str) -> None:
         self.setVisible(chance is not None)
@@ -60,8 +63,9 @@ class OutlookCard(Card):
         self.statement = Banner(tone="danger")
         self.headline, self.likeliest = Label(role="title"), Label(role="muted")
         self._lost_time, self._severe = _Figure(), _Figure()
-        self.outcomes = Chart("Chance of each outcome", height=168)
-        self.advice = Label(role="strong")
+        self.outcomes = Chart("Chance of each outcome", height=176)
+        self.outcomes.setMaximumHeight(176)
+        self.advice, self._range = Label(role="heading"), Label(role="muted")
         self.days = Chart("Days away if time is lost", height=72)
         self.days.setMaximumHeight(72)
         self.what_if = Banner()
@@ -77,14 +81,13 @@ class OutlookCard(Card):
             figures,
             self.what_if,
             self.outcomes,
-            column(self.advice, self.days, spacing=0),
+            column(self.advice, self._range, self.days, spacing=0),
             column(*self._words, spacing=2),
             spacing=8,
         )
-        self.outcomes.setMaximumHeight(230)
         self.answer.hide()
         self.body.addWidget(self.waiting, 100)
-        self.body.addWidget(self.answer, 10)
+        self.body.addWidget(self.answer)
         self.body.addStretch(1)
         self.body.addWidget(self.trust)
 
@@ -120,11 +123,12 @@ class OutlookCard(Card):
 
     def _present_days(self, prediction: Prediction) -> None:
         days = prediction.days
-        self.advice.setVisible(days is not None)
-        self.days.setVisible(days is not None)
+        for part in (self.advice, self._range, self.days):
+            part.setVisible(days is not None)
         if days:
             self.advice.setText(plain.days_advice(days))
-            self.days.plot(partial(draw_days, days), self.advice.text())
+            self._range.setText(plain.days_range(days))
+            self.days.plot(partial(draw_days, days), self._range.text())
 
     def _wait(self, title: str, text: str) -> None:
         self.waiting.title.setText(title)

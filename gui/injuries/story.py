@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QResizeEvent, QTextDocument
 from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QSizePolicy, QTextEdit, QWidget
 
-from core.injury.assessment import SUGGESTED
+from core.injury.assessment import SUGGESTED, offered
 from core.injury.fields import FIELDS
 from core.injury.model.prediction import Driver, Prediction, Suggestion
 from core.injury.plain import percent
@@ -120,8 +120,7 @@ class StoryCard(Card):
     def present(self, prediction: Prediction | None) -> None:
         self.narrative.mark(prediction.drivers if prediction else [])
         for name, offer in self._offers.items():
-            best = prediction.suggestions.get(name, []) if prediction else []
-            offer.present(next(iter(best), None))
+            offer.present(offered(prediction, name) if prediction else None)
 
     def fill(self, incident: dict[str, object]) -> None:
         self.narrative.setPlainText(str(incident.get("narrative", "")))
