@@ -56,7 +56,7 @@ def result_at_interview(study: Study, interview: Interview) -> PersonResult | No
     record = model_in_use(study)
     if record is None or not record.beats_guessing or interview.practice or interview.private:
         return None
-    if study.role is not Role.OFFICE and _may_have_been_seen(study, record, interview):
+    if study.role is not Role.OFFICE and may_have_been_seen(study, record, interview):
         return None
     try:
         return _result(study, interview)
@@ -64,7 +64,7 @@ def result_at_interview(study: Study, interview: Interview) -> PersonResult | No
         return None
 
 
-def _may_have_been_seen(study: Study, record: ModelRecord, interview: Interview) -> bool:
+def may_have_been_seen(study: Study, record: ModelRecord, interview: Interview) -> bool:
     """A laptop is not told whom the model learned from. In a later round it may be anyone but
     a new recruit."""
     form = all_forms(study)[interview.form]

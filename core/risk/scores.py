@@ -8,11 +8,11 @@ import pandas as pd
 
 from core.progress import SILENT, Progress
 from core.risk.answers import from_answers, from_responses
-from core.risk.person import GROUP_ONLY
+from core.risk.person import GROUP_ONLY, may_have_been_seen
 from core.risk.scorer import CHANCES, RESULTS, Scored, Scorer, scorer_of
 from core.risk.store import ModelRecord
 from core.study.erasure import withdrawn_people
-from core.study.study import Study, Topic
+from core.study.study import Role, Study, Topic
 from core.survey.exchange.answers import AnswerRow, read_answers
 from core.survey.exchange.columns import REFUSED
 from core.survey.forms import all_rounds
@@ -25,6 +25,7 @@ from core.tables.receipt import check_apart, counted
 from core.tables.writer import check_suffix, write_frame
 
 WITHDRAWN = "This person has withdrawn from the study."
+OFFICE_ONLY = "Only the safety officer's study can score this interview."
 
 
 @dataclass(frozen=True)
@@ -121,7 +122,10 @@ def write_scores(
     scored = int(table["predicted_class"].count())
     group_only = 0 if source else len(load_responses(study).counted) - len(table)
     return Scoring(
-        scored, len(table) - scored, group_only, _caution(scorer_of(study, force=force).record)
+        scored,
+        len(table) - scored,
+        group_only,
+        _caution(study, scorer_of(study, force=force).record),
     )
 
 
@@ -171,7 +175,13 @@ def _score_study(study: Study, force: bool = False) -> pd.DataFrame:
     scorer, responses = scorer_of(study, force=True), load_responses(study)
     rows = responses.counted
     answers = from_responses(responses, rows, scorer.record.factors)
+    withheld = np.zeros(len(rows), bool)
+    if study.role is not Role.OFFICE:
+        interviews = (responses.cases[place].interview for place in rows.index)
+        withheld[:] = [i.private or may_have_been_seen(study, scorer.record, i) for i in interviews]
+        answers = np.where(withheld[:, None], np.nan, answers)
     scored = scorer.score(answers, rows["interview"].tolist(), rows["person"].tolist(), force=force)
+    scored.reasons[withheld] = OFFICE_ONLY
     return _table(study, scorer, scored).set_axis(rows.index)
 
 
@@ -179,14 +189,18 @@ def _table(study: Study, scorer: Scorer, scored: Scored) -> pd.DataFrame:
     has_score = scored.reasons == ""
     table = pd.DataFrame(scored.scores.round(8), columns=RESULTS)
     table = table.astype({name: "Int64" for name in RESULTS if name not in CHANCES})
-    note = " ".join(["Simulated model."] * study.simulated + [_caution(scorer.record)]).strip()
+    note = " ".join(
+        ["Simulated model."] * study.simulated + [_caution(study, scorer.record)]
+    ).strip()
     flattered = f"{note} It learned from these answers, so the score flatters it.".strip()
     notes = np.array(["", note, flattered], dtype=object)[has_score * (1 + scored.seen)]
     return table.assign(reason=scored.reasons, note=notes)
 
 
-def _caution(record: ModelRecord) -> str:
-    """What travels with every score of a model that has not proved itself."""
+def _caution(study: Study, record: ModelRecord) -> str:
+    """What travels with every score that deserves less trust than the check gives it."""
+    if study.role is not Role.OFFICE:
+        return "A laptop can't tell whom the model learned from; their scores would flatter it."
     if record.check is None:
         return "The model was not checked: it may be no better than guessing."
     return "" if record.beats_guessing else "The model is no better than guessing."

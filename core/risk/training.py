@@ -117,6 +117,8 @@ def retrain(
 
 def reason_to_retrain(study: Study, record: ModelRecord) -> str:
     """Why the model no longer matches the study, or nothing."""
+    if study.role is not Role.OFFICE:
+        return ""
     if record.lost_respondents:
         return (
             "This model learned from someone who has since withdrawn or been removed. Retrain it."

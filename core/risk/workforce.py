@@ -11,7 +11,7 @@ from core.risk.groups import Group, divide, leading_round, surveyed_rounds
 from core.risk.learning.check import wilson_interval
 from core.risk.scores import predicted_classes
 from core.risk.suppression import POOLED, SMALLEST_GROUP, pool_small_groups
-from core.study.study import Study, Topic
+from core.study.study import Role, Study, Topic
 from core.survey.questionnaire import LABEL, RISK_CLASSES, Questionnaire
 from core.survey.responses import load_responses
 from core.survey.sampling.weights import Weighting, weigh
@@ -125,6 +125,9 @@ def workforce_of(
     study: Study, round_name: str | None = None, *, predicted: bool = False
 ) -> Workforce:
     """One round at a time, so that nobody counts twice. By default, the leading round."""
+    if study.role is not Role.OFFICE:
+        # Totals taken before and after an interview would unmask a privately keyed answer.
+        raise MineRiskError("Results are in the safety officer's study, not on a laptop.")
     topics = (Topic.INTERVIEWS, Topic.FORM, Topic.FIELDWORK, Topic.RISK)
     known, asked = study.cached(_none_yet, *topics), (_round_named(study, round_name), predicted)
     if asked not in known:

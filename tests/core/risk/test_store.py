@@ -6,7 +6,7 @@ from core.errors import MineRiskError
 from core.fieldwork.withdrawal import withdraw
 from core.progress import Cancelled, Progress
 from core.risk.person import result_at_interview
-from core.risk.scores import individual_scores
+from core.risk.scores import OFFICE_ONLY, individual_scores
 from core.risk.store import (
     all_models,
     delete_model,
@@ -17,6 +17,7 @@ from core.risk.store import (
     trained_on,
 )
 from core.risk.training import reason_to_retrain, retrain, training_set
+from core.risk.workforce import workforce_of
 from core.study.study import Role
 from core.survey.forms import start_round
 from core.survey.interviews import add_interviews
@@ -132,6 +133,11 @@ def test_a_laptop_gets_only_a_model_that_passed_and_nothing_about_anyone(study, 
     assert result_at_interview(
         other, replace(worker, round="2", answers=answers | {"experience": 0})
     )
+
+    add_interviews(other, [worker, interview(other, "shy", answers, private=True)])
+    assert individual_scores(other)["reason"].tolist() == ["", OFFICE_ONLY]
+    with pytest.raises(MineRiskError, match="not on a laptop"):
+        workforce_of(other)
 
     retrain(study, QUICK, check=False)
     assert not pass_on_model(study, other)
