@@ -6,10 +6,10 @@ from enum import StrEnum
 import numpy as np
 import pandas as pd
 
-from core.injury.fields import is_severe, loses_time, outcome_name, severity
+from core.injury.fields import is_severe, loses_time, outcome_code, outcome_name, severity
 from core.injury.frames import load_frame
 from core.injury.incidents import Stage
-from core.study.study import Study
+from core.study.study import Study, Topic
 
 HEADERS = {
     "number": "No.",
@@ -33,6 +33,18 @@ class Showing(StrEnum):
 
 def list_incidents(study: Study, showing: Showing = Showing.ALL) -> pd.DataFrame:
     """The columns of `HEADERS` in words, newest first, indexed by the incident's number."""
+    register = study.cached(_register, Topic.INCIDENTS)
+    if showing == Showing.ALL:
+        return register
+    return register[_wanted(register, showing)]
+
+
+def columns_in_use(register: pd.DataFrame) -> list[str]:
+    """A register of one mine, with no document numbers, has more room for its narratives."""
+    return [name for name in HEADERS if name not in _OPTIONAL or register[name].count()]
+
+
+def _register(study: Study) -> pd.DataFrame:
     frame = load_frame(study)
     register = pd.DataFrame(
         {
@@ -47,22 +59,15 @@ def list_incidents(study: Study, showing: Showing = Showing.ALL) -> pd.DataFrame
         },
         index=frame.index,
     )
-    newest_first = np.argsort(register["date"].cat.codes.to_numpy(), kind="stable")[::-1]
-    return register.iloc[newest_first[_wanted(frame, showing).to_numpy()[newest_first]]]
+    return register.iloc[np.argsort(register["date"].cat.codes.to_numpy(), kind="stable")[::-1]]
 
 
-def columns_in_use(register: pd.DataFrame) -> list[str]:
-    """A register of one mine, with no document numbers, has more room for its narratives."""
-    return [name for name in HEADERS if name not in _OPTIONAL or register[name].count()]
-
-
-def _wanted(frame: pd.DataFrame, showing: Showing) -> pd.Series:
-    if showing == Showing.ALL:
-        return pd.Series(True, frame.index)
+def _wanted(register: pd.DataFrame, showing: Showing) -> pd.Series:
     if showing == Showing.UNFINISHED:
-        return frame["stage"] < Stage.CLOSED
+        return register["status"] != Stage.CLOSED.label
     test = loses_time if showing == Showing.LOST_TIME else is_severe
-    return frame["outcome"].isin(list(filter(test, frame["outcome"].dropna().unique())))
+    names = register["outcome"].cat.categories
+    return register["outcome"].isin([name for name in names if test(outcome_code(name) or "")])
 
 
 def _in_words(

@@ -76,6 +76,10 @@ def test_the_register_lists_newest_first_and_filters(three):
     assert list(list_incidents(three).index) == [2, 3, 1]
     assert list(list_incidents(three, Showing.UNFINISHED)["status"]) == ["Awaiting outcome"]
     assert list(list_incidents(three, Showing.SEVERE)["outcome"]) == ["Serious"]
+    for code in ("01", "02", "04", "05"):
+        add_incident(three, "Hurt.", date(2020, 1, int(code)), {}, Ending(code))
+    assert list(list_incidents(three, Showing.SEVERE).index) == [2, 5, 4]
+    assert list(list_incidents(three, Showing.LOST_TIME).index) == [2, 6, 5, 4]
     assert entry_choices(three)["outcome"][:2] == ["minor", "serious"]
 
 
