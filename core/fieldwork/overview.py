@@ -12,7 +12,7 @@ from core.survey.cases import conflicts
 from core.survey.forms import current_round
 from core.survey.sampling.assignment import laptop_names, planned_mines
 from core.survey.sampling.calls import Call, State
-from core.survey.sampling.plan import designations, head_counts
+from core.survey.sampling.plan import designations
 from core.survey.sampling.tally import Tally, tally
 from core.tables.receipt import counted
 
@@ -71,7 +71,7 @@ def office_view(study: Study) -> OfficeView:
     return OfficeView(
         current_round(study),
         counts,
-        sum(head_counts(study, by_mine=False).values()),
+        study.value("SELECT count(*) FROM roster"),
         planned_mines(study),
         worker_list(study, counts.calls),
         _laptop_table(study, counts, merges),

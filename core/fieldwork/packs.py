@@ -18,7 +18,6 @@ from core.survey.sampling.assignment import Postings, assign, checked_postings, 
 from core.survey.sampling.calls import State, all_calls
 from core.survey.sampling.plan import (
     Plan,
-    load_draws,
     load_plan,
     require_office,
     store_plan,
@@ -126,8 +125,8 @@ def _copy_work(study: Study, pack: Study, plan: Plan) -> None:
     ]
     store_plan(pack, replace(plan, strata=strata, postings={}), draws)
     visits = study.rows(
-        "SELECT visits.* FROM draws JOIN visits USING (round, person) "
-        "WHERE round = ? AND laptop = ?",
+        "SELECT * FROM visits WHERE round = ?1 "
+        "AND person IN (SELECT person FROM draws WHERE round = ?1 AND laptop = ?2)",
         (current_round(study), laptop),
     )
     with pack.transaction() as connection:
@@ -146,8 +145,8 @@ def _contents(study: Study, laptops: list[str]) -> dict[str, str]:
         study.value("SELECT count(*) FROM withdrawals"),
     ]
     people: dict[str, list[str]] = {}
-    for draw in load_draws(study):
-        people.setdefault(draw.laptop, []).append(draw.person)
+    for call in all_calls(study):
+        people.setdefault(call.draw.laptop, []).append(call.draw.person)
     hashes = {}
     for laptop in laptops:
         shares = [stratum.shares.get(laptop, 0) for stratum in plan.strata] if plan else []

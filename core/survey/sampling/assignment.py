@@ -7,14 +7,15 @@ from dataclasses import replace
 
 from core.errors import MineRiskError
 from core.study.study import Study
+from core.survey.forms import current_round
 from core.survey.sampling.calls import Call, State, all_calls
 from core.survey.sampling.plan import (
     UNASSIGNED,
     Cell,
     Draw,
     Plan,
-    load_draws,
     load_plan,
+    mine_key,
     require_office,
     store_plan,
 )
@@ -64,20 +65,22 @@ def laptop_names(study: Study) -> list[str]:
 def planned_mines(study: Study) -> list[str]:
     """The mines at which this round has somebody to interview."""
     plan = load_plan(study)
-    mines = {draw.mine for draw in load_draws(study)}
+    mines = set(
+        study.column("SELECT DISTINCT mine FROM draws WHERE round = ?", (current_round(study),))
+    )
     mines |= {stratum.cell.mine for stratum in plan.strata} if plan else set()
     return sorted(mines - {""})
 
 
 def checked_postings(study: Study, postings: Postings) -> dict[str, str]:
-    mines = {mine.casefold(): mine for mine in ("", *planned_mines(study))}
+    mines = {mine_key(mine): mine for mine in ("", *planned_mines(study))}
     checked: dict[str, str] = {}
     for typed, mine in postings:
-        if mine.strip().casefold() not in mines:
+        if mine_key(mine) not in mines:
             raise MineRiskError(f"This round has nobody to interview at a mine named {mine}.")
         if (name := laptop_name(study, typed)).casefold() in map(str.casefold, checked):
             raise MineRiskError(f"Two laptops are named {name}. Give each its own name.")
-        checked[name] = mines[mine.strip().casefold()]
+        checked[name] = mines[mine_key(mine)]
     return checked
 
 

@@ -71,6 +71,12 @@ class Visit(NamedTuple):
 
 def all_calls(study: Study, round_name: str | None = None) -> list[Call]:
     """Everyone drawn for the round, in order."""
+    if round_name in (None, current_round(study)):
+        return study.cached(_work_out_calls, Topic.FIELDWORK, Topic.INTERVIEWS)
+    return _work_out_calls(study, round_name)
+
+
+def _work_out_calls(study: Study, round_name: str | None = None) -> list[Call]:
     round_name = round_name or current_round(study)
     with study.reading():
         plan, draws = load_plan(study, round_name), load_draws(study, round_name)

@@ -28,6 +28,7 @@ from core.survey.sampling.plan import (
     label_of,
     load_draws,
     load_plan,
+    mine_key,
     require_office,
     store_plan,
 )
@@ -188,7 +189,7 @@ def set_quotas(
         raise MineRiskError("Give a mine with every quota, or with none.")
     if len({bool(populations.get(cell)) for cell in cells}) > 1:
         raise MineRiskError("Give the number of workers for every stratum, or for none.")
-    if len({(cell.designation, fold(cell.mine)) for cell in cells}) < len(cells):
+    if len({(cell.designation, mine_key(cell.mine)) for cell in cells}) < len(cells):
         raise MineRiskError("A mine is named twice, in two spellings.")
     for cell in cells:
         if quotas[cell] > (populations.get(cell) or math.inf):
@@ -207,8 +208,8 @@ def cell_named(study: Study, text: str) -> Cell:
     if fold(designation) not in known:
         choices = ", ".join(designations(study))
         raise MineRiskError(f"{designation} is not a designation. Choose from {choices}.")
-    mines = {fold(cell.mine): cell.mine for cell in head_counts(study, by_mine=True)}
-    return Cell(known[fold(designation)], mines.get(fold(mine), mine))
+    mines = {mine_key(cell.mine): cell.mine for cell in head_counts(study, by_mine=True)}
+    return Cell(known[fold(designation)], mines.get(mine_key(mine), mine))
 
 
 def _reserves(size: int, percent: int) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
@@ -137,6 +138,11 @@ def designations(study: Study, language: str = "en") -> dict[str, str]:
 
 def label_of(cell: Cell, labels: dict[str, str]) -> str:
     return ", ".join(filter(None, (labels.get(cell.designation, cell.designation), cell.mine)))
+
+
+def mine_key(mine: str) -> str:
+    """What spellings of one mine share. Inner punctuation counts: Pit 1/2 is not Pit 12."""
+    return " ".join(unicodedata.normalize("NFKC", mine).casefold().split()).strip(" .")
 
 
 def describe(study: Study, plan: Plan) -> tuple[dict[str, Any], str]:

@@ -13,7 +13,7 @@ from core.survey.exchange.columns import choice_spellings, respondent_column
 from core.survey.forms import current_form
 from core.survey.identity import person_of, tidy_number
 from core.survey.questionnaire import STRATUM
-from core.survey.sampling.plan import require_office
+from core.survey.sampling.plan import mine_key, require_office
 from core.tables import cells
 from core.tables.columns import Column
 from core.tables.matching import Matching
@@ -126,7 +126,7 @@ def _listed_workers(study: Study, table: Table, known: dict[str, Worker]) -> lis
         else:
             person = person_of(study, number)
             worker = Worker(
-                person, number, name or "", str(designation), spelling.get(_key(mine), "")
+                person, number, name or "", str(designation), spelling.get(mine_key(mine or ""), "")
             )
             if old := known.get(person):
                 worker = worker._replace(name=worker.name or old.name, mine=worker.mine or old.mine)
@@ -139,11 +139,7 @@ def _listed_workers(study: Study, table: Table, known: dict[str, Worker]) -> lis
 def _mine_spellings(mines: Iterable[str | None]) -> dict[str, str]:
     """The commonest spelling of each mine, so that NORTH and North make one stratum."""
     counts = Counter(filter(None, mines))
-    return {_key(mine): mine for mine in sorted(counts, key=lambda mine: (counts[mine], mine))}
-
-
-def _key(mine: str | None) -> str:
-    return (mine or "").casefold()
+    return {mine_key(mine): mine for mine in sorted(counts, key=lambda mine: (counts[mine], mine))}
 
 
 def _details(worker: Worker) -> tuple[str, ...]:

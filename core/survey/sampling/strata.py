@@ -4,8 +4,7 @@ import pandas as pd
 
 from core.study.study import Study
 from core.survey.questionnaire import STRATUM
-from core.survey.sampling.plan import Cell, Plan, Stratum, head_counts, load_plan
-from core.tables.cells import fold
+from core.survey.sampling.plan import Cell, Plan, Stratum, head_counts, load_plan, mine_key
 
 
 def plan_or_roster(study: Study, round_name: str) -> Plan:
@@ -21,20 +20,22 @@ def cells_of(study: Study, plan: Plan, rows: pd.DataFrame) -> list[Cell]:
     This is for counting only: it must never show beside an interview.
     """
     listed = _listed_posts(study, rows["round"].iloc[0]) if plan.drawn and len(rows) else {}
-    planned = {fold(stratum.cell.mine): stratum.cell.mine for stratum in plan.strata}
-    mines = {mine: planned.get(fold(mine), mine) for mine in rows["mine"].unique()}
+    planned = {mine_key(stratum.cell.mine): stratum.cell.mine for stratum in plan.strata}
+    mines = {mine: planned.get(mine_key(mine), mine) for mine in rows["mine"].unique()}
     said = rows[STRATUM].tolist() if STRATUM in rows else [None] * len(rows)
     return [
         plan.cell(*listed.get(person, (_as_text(designation), mines[mine])))
-        for person, designation, mine in zip(rows["person"], said, rows["mine"], strict=True)
+        for person, designation, mine in zip(
+            rows["person"].tolist(), said, rows["mine"].tolist(), strict=True
+        )
     ]
 
 
 def _listed_posts(study: Study, round_name: str) -> dict[str, tuple[str, str]]:
     """The roster may have changed since the draw, and a laptop has none."""
-    columns = "SELECT person, designation, mine"
-    rows = study.rows(f"{columns} FROM roster")
-    rows += study.rows(f"{columns} FROM draws WHERE round = ?", (round_name,))
+    sql = "SELECT person, designation, mine FROM {} person IN (SELECT person FROM revisions)"
+    rows = study.rows(sql.format("roster WHERE"))
+    rows += study.rows(sql.format("draws WHERE round = ? AND"), (round_name,))
     return {person: (designation, mine) for person, designation, mine in rows}
 
 

@@ -14,7 +14,7 @@ def test_a_roster_is_read_as_offices_type_it(study, tmp_path):
     path = tmp_path / "staff.csv"
     path.write_text(
         "Staff of the area\n\nS. No;EMP NO;Employee Name;POST;Colliery\n"
-        "1;007;Ram  Munda;Overman;North\n2;००८;सीता;अधिकारी;NORTH\n\n3;9;Anil;worker;North\n",
+        "1;007;Ram  Munda;Overman;North\n2;००८;सीता;अधिकारी;NORTH.\n\n3;9;Anil;worker;North\n",
         encoding="utf-8",
     )
     assert import_roster(study, path).added == 3
