@@ -1,4 +1,4 @@
-"""Commands for fieldwork: field packs, returns and merging. Those for sampling come first."""
+"""Commands for field packs, returns and merging."""
 
 from dataclasses import asdict
 from pathlib import Path

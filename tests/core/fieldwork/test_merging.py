@@ -13,7 +13,7 @@ from core.fieldwork.returns import read_returns
 from core.fieldwork.undo import undo_merge
 from core.fieldwork.withdrawal import withdraw
 from core.progress import Cancelled, Progress
-from core.study.backups import backups_of
+from core.study.backups import back_up, backups_of
 from core.study.lifecycle import open_study
 from core.study.restore import restore
 from core.survey import interviews
@@ -115,6 +115,14 @@ def test_one_bad_file_among_five_is_named_and_four_load(study, field, spoil, cau
     [problem] = merge_files(study, *paths).problems
     assert paths[2].name in problem and cause in problem
     assert held(study) == ["1", "2", "4", "5"]
+
+
+def test_a_copy_of_the_office_and_a_laptop_s_backup_merge_too(study, field):
+    copy, laptop = field.clone(study), field.laptop("A")
+    enter(copy, "1")
+    copy.close()
+    enter(laptop, "2")
+    assert merge_files(study, copy.path, back_up(laptop).path).added == 2
 
 
 def test_files_that_are_not_returns(study, field):
