@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from copy import deepcopy
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -70,11 +69,10 @@ def train_network(
     recipe: Recipe,
     seed: int,
     progress: Progress = SILENT,
-    start: Network | None = None,
 ) -> Network:
-    """Fit by RMSprop, afresh or from `start`. A step touches only the words in its batch."""
+    """Fit by RMSprop. A step touches only the weights of the words in its batch."""
     rng = np.random.default_rng(seed)
-    network = deepcopy(start) or _untrained(inputs, [*recipe.hidden, outputs], rng)
+    network = _untrained(inputs, [*recipe.hidden, outputs], rng)
     optimisers = [_RmsProp(layer) for layer in network.layers]
     first, *others = network.layers
     batches = math.ceil(len(inputs) / recipe.batch)

@@ -41,10 +41,12 @@ _WHICH = one_of(
     half whole entire index middle ring little small big lower first distal \w+'s \d\w*"""
 )
 _SOME_PART = rf"(?:{_WHICH} )*{_PART}"
+_TRUNK = r"(?:body|hand|foot|arm|leg)\b(?! ?(?:saw|rail|tool|grinder|held|knife))"
 _CUTTING = one_of(r"cut cutting chopp\w+ tore torn tearing ripp\w+ shear\w+ slic\w+ blew blown")
 _CUT_OFF = rf"(?:severed|(?:{_CUTTING}|pinched) (?:clean |right )?off)\b"
 
 _FEW_WORDS = r"(?:(?!\w*nail|skin|glove)\w+ ){0,7}?"
+_AFTER_PREDICATE = one_of("at on by in after when and from due near under before the inside with")
 _COULD_NOT = r"(?:(?:could )?\w*not|\w+n't|failed to|unable to)"
 
 SURE_DEATH = _phrases(
@@ -57,12 +59,12 @@ SURE_DEATH = _phrases(
     rf"{_COULD_NOT} (?:be )?(?:surviv|reviv|resuscitat)\w+",
     rf"{_COULD_NOT} (?:be saved|save (?:him|her|his life))",
     r"(?:resuscitat\w+|revive \w+|cpr) (?:\w+ ){0,2}(?:failed|unsuccessful)",
+    rf"{PERSON} (?:is|was) no more(?= ?(?:[.,;]|$|{_AFTER_PREDICATE}\b))",
     r"no signs? of life|no survivors|lifeless",
     r"(?:recovered|retrieved) (?:his|her|the) bod(?:y|ies)",
     r"(?<!foreign )bod(?:y|ies) (?:was|were) (?:later )?(?:recovered|found|retrieved)",
     r"coroner|autopsy|post[ -]?mortem|mortuary|morgue",
 )
-_AFTER_PREDICATE = one_of("at on by in after when and from due near under before the inside with")
 MAYBE_DEATH = _phrases(
     r"(?:died|dying|expired|drowned|kill(?:ed|ing|s))\b(?! (?:down|out|off)\b)",
     # A crusher's jaws are dies.
@@ -80,7 +82,10 @@ PART_LOST = _phrases(
     rf"sever(?:ed|ing) (?:off )?{_SOME_PART}",
     rf"{_PART} (?:{AUXILIARIES} )*{_CUT_OFF}(?! the)",
     rf"{_PART} {_FEW_WORDS}(?:was|were|got|being|and) (?:\w+ly )?{_CUT_OFF}(?! (?:the|an?)\b)",
-    rf"{_PART} (?:{AUXILIARIES} )*(?:detached|separated) from (?:his|her|the) body",
+    rf"{_PART} (?:{AUXILIARIES} )*(?:detached|separated|cut) from (?:his|her|the) {_TRUNK}",
+    rf"{_PART} (?:was|were|got) (?:\w+ly )?(?:detached|separated|chopped)\b",
+    rf"{_PART} (?:\w+ ){{0,9}}{_COULD_NOT} be re-?attached",
+    rf"took {_SOME_PART} off (?:at|below|above)\b",
     rf"(?:{_CUTTING}|took|taking) off {_SOME_PART}(?! (?:glove|protect))",
     rf"{_CUTTING} {_SOME_PART} off\b(?! (?:of|the|a)\b)",
     rf"(?:los[te]|losing|loss of) {_SOME_PART}",
@@ -93,7 +98,9 @@ DISABLED = _phrases(
     r"permanent(?:ly)? (?:\w+ )?(?:blind\w*|disab\w+|crippled|brain damage)|never walk again",
     r"(?:went|now|left him|left her|totally|completely) blind\b",
     r"blind(?:ed)? (?:in|for) (?:one|both|life)|enucleat\w+",
-    rf"(?:los[te]|losing) (?:{_WHICH} )*(?:eyes?\b(?! (?:contact|protect))|eyesight|sight in\b)",
+    rf"(?:los[te]|losing) (?:{_WHICH} )*(?:eyes?\b(?! (?:contact|protect))|eyesight)",
+    rf"los[te] (?:{_WHICH} )*(?:sight|vision) (?:in|of) (?:{_WHICH} )*eyes?\b",
+    r"(?:spinal cord|spine) (?:was |is )?(?:severed|broken)",
 )
 LIFE_AT_RISK = _phrases(
     r"(?:no|without a|not find a) pulse|(?:not|\w+n't|stopped) breathing",
@@ -101,6 +108,7 @@ LIFE_AT_RISK = _phrases(
     r"(?:in|into) a coma|critical(?:ly)? (?:condition|injured)",
     r"life support|on (?:a )?ventilator|intensive care|icu\b",
     rf"{PERSON} (?:was|were|got) (?:\w+ly )?(?:buried(?! (?:up )?to)|engulfed|run over|crushed)",
+    r"(?:ran|run|rolled) over (?:him|her|the (?:worker|employee|miner))(?= ?(?:[.,;]|$|and\b))",
 )
 
 # What may stand between a denial and the word that it denies, as in "no one was hurt or killed".
@@ -120,13 +128,11 @@ DENIED_AFTER = re.compile(
     r"|: ?(?:no|none|nil|0)\b| (?:\w+ ){0,2}years ago"
 )
 
-WORTH_A_LOOK = re.compile(
-    one_of(
-        r"""die[ds] dying dead death demise kill fatal deceas expir succumb perish drown passed
-        surviv save reviv resusc li[fv]e bod[iy] coroner autops mort morgue breath ampu?t \soff
-        sever[ei][dn] los[stei] remove paral plegi blind permanent enucl pulse cpr respons coma
-        critical icu intensive arrest ventilator electrocut buried engulf run\s+over crushed decapit
-        again\b detached separated"""
-    )
-)
-"""A stem of every phrase above. Most narratives hold none, and need no further search."""
+_STEMS = """died dies dying dead death demise kill fatal deceas expir succumb perish drown passed
+    surviv save reviv resusc life lives body bodies coroner autops mort morgue breath ampu ampt _off
+    severed severing lost lose losing loss remove paral plegi blind permanent enucl pulse cpr
+    respons coma critical icu intensive arrest ventilator electrocut buried engulf run_over over_h
+    over_the crushed decapit walk_again detached separated chopped reattach re-attach no_more spin
+    cut_from"""
+STEMS = tuple(stem.replace("_", " ") for stem in _STEMS.split())
+"""A piece of every phrase above. Most narratives hold none, and need no further search."""

@@ -111,11 +111,11 @@ class InjuryModel:
         days = self.days_model.days(inputs)
         days[statements > Statement.DIGIT_LOST] = np.nan
         # A death from natural causes has an outcome of its own, and is still a death.
-        least = STATEMENT_WEIGHT * (statements >= Statement.NATURAL_DEATH)
+        least = np.where(statements >= Statement.NATURAL_DEATH, STATEMENT_WEIGHT, np.nan)
         return Forecast(
             probabilities,
-            np.maximum(self._chance(loses_time, probabilities), least),
-            np.maximum(self._chance(is_severe, probabilities), least),
+            np.fmax(self._chance(loses_time, probabilities), least),
+            np.fmax(self._chance(is_severe, probabilities), least),
             days,
             suggestions,
             statements,

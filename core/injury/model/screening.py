@@ -103,7 +103,10 @@ def reason_to_decline(
     telling = [word for word in words if len(word) > 3] or words
     familiar = sum(word in vocabulary for word in telling) / len(telling)
     evidence = _signs_of_harm(words) + 3 * grave
-    if evidence >= _evidence_needed(familiar, _familiar_pairs(words, vocabulary)):
+    if evidence >= _evidence_needed(familiar):
+        return None
+    # One sign will do in a text that is worded just like a mine's report.
+    if evidence and familiar >= 0.85 and _familiar_pairs(words, vocabulary) >= 0.4:
         return None
     return NOT_ENGLISH if familiar < 0.3 else UNRELATED
 
@@ -112,10 +115,8 @@ def _familiar_pairs(words: list[str], vocabulary: Container[str]) -> float:
     return sum(" ".join(pair) in vocabulary for pair in pairwise(words)) / len(words)
 
 
-def _evidence_needed(familiar: float, familiar_pairs: float) -> int:
+def _evidence_needed(familiar: float) -> int:
     """The stranger the words are to a mine, the more signs of harm it takes."""
-    if familiar >= 0.85 and familiar_pairs >= 0.4:
-        return 1
     return 2 if familiar >= 0.7 else 3 if familiar >= 0.6 else 4 if familiar >= 0.3 else 8
 
 

@@ -59,10 +59,9 @@ def with_entered(statements: np.ndarray, facts: Facts) -> np.ndarray:
 
 def find_statement(narrative: str) -> tuple[Statement, str]:
     """The gravest statement that the narrative makes, and the words that make it."""
-    text = narrative[:MOST_CHARACTERS].lower()
-    if not phrases.WORTH_A_LOOK.search(text):
+    text = " ".join(narrative[:MOST_CHARACTERS].lower().replace("’", "'").split())
+    if not any(map(text.__contains__, phrases.STEMS)):
         return Statement.NONE, ""
-    text = " ".join(text.replace("’", "'").split())
 
     deaths = _affirmed(phrases.SURE_DEATH, text) or [
         match for match in _affirmed(phrases.MAYBE_DEATH, text) if _someone_died(match)
