@@ -1,5 +1,6 @@
 """What a study holds, in a few counts."""
 
+from core.injury.incidents import count_incidents
 from core.study.study import Study
 from core.survey.cases import all_cases
 from core.survey.forms import current_round
@@ -17,5 +18,5 @@ def study_status(study: Study) -> dict[str, int | str]:
         "conflicts": sum(case.conflict for case in cases),
         "excluded": study.value("SELECT count(*) FROM reviews WHERE decision = 'excluded'"),
         "drafts": study.value("SELECT count(*) FROM drafts"),
-        "incidents": study.value("SELECT count(*) FROM incidents"),
+        "incidents": count_incidents(study),
     }
