@@ -8,7 +8,7 @@ from core.cli.main import cli
 
 ROOT = Path(__file__).parent.parent
 REFERENCE = ROOT / "docs" / "command-line.md"
-MARK = "<!-- Generated from the commands' help: UPDATE_DOCS=1 uv run pytest tests/test_docs.py -->\n"
+MARK = "<!-- Generated: UPDATE_DOCS=1 uv run pytest tests/test_docs.py -->\n"
 
 
 def reference(command, path=()):

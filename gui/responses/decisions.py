@@ -65,7 +65,8 @@ def ask_withdrawal(parent: QWidget, study: Study) -> None:
 
     dialog.add_buttons(tr("Erase for good"), erase, danger=True)
     if dialog.ask():
-        inform(parent, tr("The withdrawal is recorded"), translate_message(receipt(erased[0]), language().code))
+        outcome = translate_message(receipt(erased[0]), language().code)
+        inform(parent, tr("The withdrawal is recorded"), outcome)
 
 
 def ask_round(parent: QWidget, study: Study) -> None:
