@@ -12,6 +12,7 @@ from core.cli.probes import documents, learning, storage, window
 PROBES: dict[str, Callable[[Path], str]] = {
     "study": storage.encrypted_study,
     "keyring": storage.passphrase_store,
+    "algebra": learning.linear_algebra,
     "kernel": learning.forest_kernel,
     "comparison": learning.compared_algorithms,
     "word2vec": learning.word_vectors,

@@ -14,6 +14,21 @@ if TYPE_CHECKING:
     from core.risk.learning.settings import Settings
 
 
+def linear_algebra(_folder: Path) -> str:
+    """NumPy and SciPy each bring an OpenBLAS, which picks its code by the processor.
+
+    Version 0.3.34 crashes on recent AMD processors, but only with matrices about this long.
+    """
+    import numpy as np
+    from scipy.linalg.blas import dgemm
+
+    left, right = np.random.default_rng(0).normal(size=(2, 1000, 40))
+    plain = np.einsum("ri,rj->ij", left, right)
+    for product in (left.T @ right, dgemm(1, left.T, right)):
+        expect(np.allclose(product, plain), "a product of matrices came out wrong")
+    return "Multiplied matrices with NumPy and SciPy."
+
+
 def forest_kernel(_folder: Path) -> str:
     from core.risk.forest.kernel import grow_trees
     from core.risk.learning.settings import ENSEMBLE
