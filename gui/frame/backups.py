@@ -76,7 +76,7 @@ class BackupsDialog(Dialog):
         self.list.clear()
         for backup in backups:
             reason = translate_message(backup.reason, language().code)
-            self.list.addItem(f"{backup.made:%Y-%m-%d  %H:%M}   ·   {reason}")
+            self.list.addItem(f"{backup.made:%Y-%m-%d  %H:%M}   –   {reason}")
 
     def _back_up(self) -> None:
         run_modal(

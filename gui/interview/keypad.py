@@ -102,7 +102,7 @@ class KeypadPage(Page):
         self._finish.setEnabled(question is None)
         self._keys.setVisible(not self.problem.text())
         title = tr("Second entry: key the form again") if self._checking else tr("Paper form")
-        self._heading.setText(f"{title}  ·  {said(question.text)}" if question else title)
+        self._heading.setText(f"{title}  –  {said(question.text)}" if question else title)
         self.setAccessibleName(self._heading.text())
         if question is None:
             self._keys.setText(tr("That is the whole form. Backspace goes back."))

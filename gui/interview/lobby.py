@@ -175,4 +175,4 @@ def _draft_line(draft: Draft | DamagedDraft) -> str:
 
 
 def _line(*parts: str) -> str:
-    return "   ·   ".join(filter(None, parts))
+    return "   –   ".join(filter(None, parts))

@@ -179,7 +179,7 @@ class QuestionPage(Page):
         draft, questions = self._sitting.draft, self._sitting.questions
         place = tr("Question {number} of {count}", number=self.position + 1, count=len(questions))
         group = said(draft.form.groups.get(self.question.group, {}))
-        self._place.setText(f"{place}  ·  {group}" if group else place)
+        self._place.setText(f"{place}  –  {group}" if group else place)
         self._bar.setValue(len(draft.interview.answers))
         if self.position:  # A slip of the finger shows here, one Backspace away.
             before = questions[self.position - 1]
