@@ -78,9 +78,10 @@ binaries, datas = needed(app.binaries), needed(app.datas)
 modules = PYZ(app.pure)
 
 
-def program(name, description, script, console):
-    # PyInstaller's hook for matplotlib would swap our font cache for a temporary one.
-    left_out = {"run_window", "run_cli", "pyi_rth_mplconfig"} - {script}
+def program(name, description, left_out, console):
+    # The first of these hooks would swap our font cache for a temporary one. The second only
+    # slows the start, as the app works in threads.
+    left_out = {*left_out, "pyi_rth_mplconfig", "pyi_rth_multiprocessing"}
     looks = {}
     if WINDOWS:
         from installer.version_resource import version_resource
@@ -100,8 +101,9 @@ def program(name, description, script, console):
 
 
 folder = COLLECT(
-    program("MineRisk", "MineRisk", "run_window", console=False),
-    program("minerisk-cli", "MineRisk command line", "run_cli", console=True),
+    program("MineRisk", "MineRisk", ["run_cli"], console=False),
+    # Without Qt's hook it starts sooner, and `check` can still say so if Qt fails to load.
+    program("minerisk-cli", "MineRisk commands", ["run_window", "pyi_rth_pyside6"], console=True),
     binaries,
     datas,
     name="MineRisk",

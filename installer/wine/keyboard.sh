@@ -30,6 +30,9 @@ is_resting() {
 
 settle() {
     eventually 900 is_resting
+    # When two dialogs close at once, the window manager hands the keyboard to the vanished one.
+    xdotool getactivewindow getwindowname &>/dev/null ||
+        xdotool search --onlyvisible --name 'MineRisk$' windowactivate --sync
 }
 
 press() { # KEY...
@@ -43,7 +46,8 @@ type_text() {
 }
 
 screenshot() { # NAME
-    import -window root "$SCREENSHOTS/$(printf %02d $((++shots)))-$1.png"
+    ((++shots))
+    import -window root "$SCREENSHOTS/$(printf %02d "$shots")-$1.png"
 }
 
 close_window() {

@@ -32,6 +32,8 @@ begin_trial() {
     export USER=$WINDOWS_USER # Wine names the profile after it.
     start_windows trial
     mkdir -p "$STUDIES"
+    # Wine takes its desktop down with the last window, and each launch would wait for a new one.
+    windows start /wait /min notepad &>/dev/null &
 }
 
 step_trial() {

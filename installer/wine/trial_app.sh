@@ -17,7 +17,8 @@ windows_cli() {
 }
 
 linux_cli() {
-    (cd "$ROOT" && "$LINUX_PYTHON/bin/python" -m installer.run_cli "$@" 2>>"$LOGS/commands.log")
+    (cd "$ROOT" && "$LINUX_PYTHON/bin/python" -m installer.run_cli "$@") 2>>"$LOGS/commands.log" ||
+        fail "minerisk-cli $* on Linux. See $LOGS/commands.log."
 }
 
 value_of() { # KEY, from the JSON on standard input
@@ -64,11 +65,12 @@ trial_check() {
 # A study made and trained on one system must give the same scores on the other.
 score_on_both() { # MAKER STUDY
     "$1" demo "$2" >/dev/null
-    timed "risk train, by $1" "$1" risk train "$2" --json >"$2.json"
-    "$1" survey export "$2" "$2.answers.xlsx" --identities >/dev/null
+    "$1" risk train "$2" >/dev/null
+    "$1" survey export "$2" "$2.answers.csv" --identities >/dev/null
+    sed -i -n '1p; /SIM0/p' "$2.answers.csv" # Only those who agreed to be scored have a number.
     for system in linux windows; do
         "${system}_cli" risk score "$2" --out "$2.own.$system.csv" >/dev/null
-        "${system}_cli" risk score "$2" "$2.answers.xlsx" --out "$2.file.$system.csv" >/dev/null
+        "${system}_cli" risk score "$2" "$2.answers.csv" --out "$2.file.$system.csv" >/dev/null
     done
     cmp "$2".own.{linux,windows}.csv
     cmp "$2".file.{linux,windows}.csv
@@ -91,7 +93,9 @@ trial_window() {
     double_click "$STUDY"
     screenshot unlock
     type_text "$MINERISK_PASSPHRASE"
-    press Return
+    # Not Enter: when a key closes a dialog, Wine loses its release, and the interview would ignore
+    # the next Enter as a held key.
+    press Tab Tab Tab space
     key_an_interview
     retrain
     predict_an_injury
@@ -115,7 +119,7 @@ key_an_interview() {
     press ctrl+2
     press ctrl+n
     type_text 'Trial' # Who is interviewing
-    press Return
+    press Tab space
     press F2 # In Hindi
     screenshot consent
     press 2 # Agrees to individual advice
