@@ -27,11 +27,11 @@ Extent = tuple[int, int, int]
 def check_extents(name: str, archive: zipfile.ZipFile, progress: Progress) -> None:
     for member in archive.infolist():
         measure = _ods_extents if member.filename == ODS_CONTENT else _xlsx_extents
-        for extent in measure(_whole_tags(archive, member, progress)):
+        for extent in measure(whole_tags(archive, member, progress)):
             limits.check_sheet(name, *extent)
 
 
-def _whole_tags(
+def whole_tags(
     archive: zipfile.ZipFile, member: zipfile.ZipInfo, progress: Progress
 ) -> Iterator[bytes]:
     """The member in pieces that never end inside a tag."""
@@ -49,12 +49,12 @@ def _xlsx_extents(pieces: Iterator[bytes]) -> Iterator[Extent]:
     for piece in pieces:
         if cells := _XLSX_FILLED_CELL.findall(piece):
             rows = max(rows, *map(int, {number for _, number in cells}))
-            columns = max(columns, *map(_column_number, {letters for letters, _ in cells}))
+            columns = max(columns, *map(column_number, {letters for letters, _ in cells}))
             filled += len(cells)
     yield rows, columns, filled
 
 
-def _column_number(letters: bytes) -> int:
+def column_number(letters: bytes) -> int:
     number = 0
     for letter in letters:
         number = number * 26 + letter - ord("A") + 1

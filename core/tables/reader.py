@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,8 @@ from core.tables.table import Table
 _BATCH = 1_000
 _LONGEST_QUOTE = 60
 _MOST_FURTHER_FAULTS = 3
+_TOTAL = re.compile(r"(?i)\s*((grand |sub-? ?)?totals?|sum|mean|count|कुल( योग)?|योग)[\s:]*")
+_FIGURE = re.compile(r"[\d\s.,%-]+")
 
 Faults = dict[int, list[tuple[str, str]]]
 """For each faulty row, by its index: the field (blank for the whole row) and the cause."""
@@ -58,11 +61,32 @@ def read_table(
         if aligned
         else filled_rows(source, place.part, place.header_row)
     )
+    totals: list[str] = []
+    if not aligned:
+        rows = _without_totals(rows, totals)
     table = parse_rows(source, place, rows, columns, matching.day_first, progress.part(0.1, 1))
     if not table:
         raise TableError(f"{path.name} has a header but no rows below it.")
     table.notes += _unused_columns(place)
+    if totals:
+        table.notes.append(f"Left out as totals: row {listed(totals)}.")
     return table
+
+
+def _without_totals(
+    rows: Iterable[tuple[int, list[str]]], left_out: list[str]
+) -> Iterator[tuple[int, list[str]]]:
+    """Only the rows that end a table can be its totals, and they hold nothing but figures."""
+    held = []
+    for row in rows:
+        filled = filter(str.strip, row[1])
+        if _TOTAL.fullmatch(next(filled)) and all(map(_FIGURE.fullmatch, filled)):
+            held.append(row)
+        else:
+            yield from held
+            held.clear()
+            yield row
+    left_out += (str(number) for number, _ in held)
 
 
 def parse_rows(

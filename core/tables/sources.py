@@ -65,7 +65,7 @@ def _source(name: str, data: bytes, progress: Progress, *, may_unpack: bool) -> 
         raise TableError(f"{name} is protected by a password. Unpack it first.")
     if _WORKBOOK_PARTS & set(archive.namelist()) or not may_unpack:
         check_extents(name, archive, progress)
-        return Workbook(name, data)
+        return Workbook(name, data, archive)
     return _unpacked(name, archive.open(_only_table(name, archive)), limit, progress)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, time, timedelta
@@ -20,6 +21,7 @@ from python_calamine import (
 from core.tables import limits
 from core.tables.cells import DateCell
 from core.tables.errors import TableError
+from core.tables.padding import padded_cells
 
 # Spreadsheets keep 15 digits, so a longer whole number has already lost its end.
 _EXACT_BELOW = 1e15
@@ -28,8 +30,9 @@ _EXACT_BELOW = 1e15
 class Workbook:
     """A spreadsheet file. Only the sheet that was read last is held in memory."""
 
-    def __init__(self, name: str, data: bytes) -> None:
-        self._name = name
+    def __init__(self, name: str, data: bytes, archive: zipfile.ZipFile | None = None) -> None:
+        self._name, self._archive = name, archive
+        self._padded: dict[int, dict[int, int]] = {}
         with self._reading():
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         self._loaded: CalamineSheet | None = None
@@ -47,14 +50,21 @@ class Workbook:
             self._loaded = None
             with self._reading():
                 self._loaded = self._book.get_sheet_by_name(sheet_name, load_merged_cells=False)
+            self._padded = padded_cells(self._archive, sheet_name) if self._archive else {}
         sheet = self._loaded
-        if sheet.end is None:
+        if sheet.start is None or sheet.end is None:
             return
         limits.check_shape(self._name, sheet.end[0] + 1, sheet.width)
         rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
         for number, row in enumerate(rows):
             self._rows_read = number
-            yield [cell if type(cell) is str else _as_text(cell) for cell in row]
+            cells = [cell if type(cell) is str else _as_text(cell) for cell in row]
+            for column, width in self._padded.get(number, {}).items():
+                # calamine leaves out the empty columns on the left.
+                at = column - sheet.start[1]
+                if 0 <= at < len(row) and type(row[at]) is not str and cells[at].isdigit():
+                    cells[at] = cells[at].zfill(width)
+            yield cells
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
