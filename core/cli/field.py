@@ -28,20 +28,24 @@ laptop_option = click.option("--laptop", required=True, metavar="NAME", help="Th
 def pack(study_path: Path, out: Path, laptop: str) -> None:
     """Write a laptop's first or next field pack (.mrpack), and print its passphrase.
 
-    To share a sample among several laptops, run `field assign` first.
+    A new laptop takes its share from the others, whose packs must then be made again. To share
+    the sample once, run `field assign` first.
     """
-    from core.fieldwork.packs import make_pack
+    from core.fieldwork.packs import make_pack, outdated_packs
     from core.survey.sampling.plan import load_plan
 
     with opened(study_path) as study:
-        made, plan = make_pack(study, out, laptop), load_plan(study)
-    if plan and made.assigned in (0, plan.target):
+        made = make_pack(study, out, laptop)
+        plan, outdated = load_plan(study), outdated_packs(study)
+    if plan and not made.assigned:
         note(
-            f"{made.laptop} has {'all' if made.assigned else 'none'} of the planned interviews. "
+            f"{made.laptop} has none of the planned interviews. "
             "To share them among laptops, run `field assign` and make each one's pack again."
         )
+    if outdated:
+        note(f"Make these laptops' packs again, as they are out of date: {', '.join(outdated)}.")
     emit(
-        asdict(made),
+        asdict(made) | {"outdated_packs": outdated},
         f"Wrote {out} for {made.laptop}, with {made.assigned:,} interviews to do.\n"
         f"Its passphrase, which must not travel with the stick: {made.passphrase}",
     )

@@ -90,12 +90,23 @@ def outdated_packs(study: Study) -> list[str]:
 
 
 def _plan_including(study: Study, laptop: str) -> Plan | None:
-    """Give the laptop work, but never from another's list, which may be in the field by now."""
+    """Give the laptop its share. Once work has come back, none of it is from another's list."""
     plan = load_plan(study)
-    if not plan or laptop in plan.postings or "" in plan.postings.values():
+    if not plan or laptop in plan.postings:
+        return plan
+    under_way = not plan.postings.keys().isdisjoint(_stations_heard_from(study))
+    if under_way and "" in plan.postings.values():
         return plan
     postings = plan.postings or dict.fromkeys(laptop_names(study), "")
-    return assign(study, (postings | {laptop: ""}).items(), even_out=False)
+    return assign(study, (postings | {laptop: ""}).items(), even_out=not under_way)
+
+
+def _stations_heard_from(study: Study) -> list[str]:
+    return study.column(
+        "SELECT station FROM revisions WHERE round = ?1 AND NOT practice "
+        "UNION SELECT station FROM visits WHERE round = ?1",
+        (current_round(study),),
+    )
 
 
 def _pack_settings(study: Study, laptop: str) -> dict[str, object]:

@@ -63,10 +63,16 @@ def test_laptops_never_share_a_worker_or_a_reserve(sampled, field):
     assert tally(sampled).refused == 2
 
 
-def test_the_first_laptop_takes_the_unassigned_and_the_next_takes_none_of_its(study, field):
+def test_a_new_laptop_takes_its_share_until_work_has_come_back(study, field):
     hire(study)
     draw_sample(study, Design(size=40))
-    assert [len(numbers(field.laptop(name))) for name in "AB"] == [40, 0]
+    a, b = field.laptop("A"), field.laptop("B")
+    assert outdated_packs(study) == ["A"]
+    field.update(a)
+    assert (len(numbers(a)), len(numbers(b)), len({*numbers(a), *numbers(b)})) == (20, 20, 40)
+    enter(a, numbers(a)[0])
+    field.merge(a)
+    assert not numbers(field.laptop("C"))
 
 
 def test_new_packs_move_nobody_between_lists_unless_asked(sampled, field):
