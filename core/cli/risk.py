@@ -104,6 +104,11 @@ def score(
         )
         for caution in filter(None, (scoring.caution, standing_of(study).reason_to_retrain)):
             note(caution)
+    if scoring.group_only and not scoring.scored + scoring.unscored:
+        note(
+            f"{out.name} has no rows, as nobody in the study agreed to individual advice, and an "
+            "import assumes that they did not. `risk score STUDY FILE` scores a file's rows."
+        )
     emit(asdict(scoring), scoring.summary(out))
     if source and scoring.unscored:
         raise SystemExit(1)

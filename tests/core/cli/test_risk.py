@@ -72,3 +72,15 @@ def test_report(run, study, tmp_path):
     study.close()
     run("report", study.path, tmp_path / "report.pdf")
     assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_after_a_default_import_only_the_file_can_be_scored(run, study, tmp_path):
+    study.close()
+    rows = [{"risk_frequency": n % 5 + 1, "f01": n % 5 + 1, "f02": n % 4 + 1} for n in range(60)]
+    source, out = write_rows(tmp_path / "in.csv", rows), tmp_path / "out.csv"
+    run("survey", "import", study.path, source)
+    run("risk", "train", study.path, "--no-check", *QUICK_OPTIONS)
+    assert (
+        "risk score STUDY FILE" in run("risk", "score", study.path, "--out", out, "--json").stderr
+    )
+    assert run("risk", "score", study.path, source, "--out", out, "--json").json["scored"] == 60
