@@ -17,6 +17,8 @@ YOUNGEST_START = 14
 AGE_BANDS = {"Under 30": 0, "30–39": 30, "40–49": 40, "50 or over": 50}
 EXPERIENCE_BANDS = {"Under 5": 0, "5–9": 5, "10–19": 10, "20 or more": 20}
 """Each band's name and the years at which it begins."""
+BANDED = {"age": AGE_BANDS, "experience": EXPERIENCE_BANDS}
+"""An interview imported with only the band holds its name among the answers, as `age_band`."""
 
 
 class AnswerError(MineRiskError):

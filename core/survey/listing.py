@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from core.study.study import Study, Topic
+from core.survey.answers import BANDED
 from core.survey.interviews import Consent
 from core.survey.quality import FLAGS, Decision, review_table
 from core.survey.questionnaire import LABEL, RISK_CLASSES, STRATUM
-from core.survey.responses import BANDED, Responses, load_responses
+from core.survey.responses import Responses, load_responses
 
 HEADERS = {
     "respondent_id": "Employee no.",

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.study.study import Study, Topic
-from core.survey.answers import AGE_BANDS, DECLINED, EXPERIENCE_BANDS, Answers
+from core.survey.answers import BANDED, DECLINED, Answers
 from core.survey.cases import Case, all_cases
 from core.survey.forms import all_forms
 from core.survey.interviews import Consent, Source
@@ -17,7 +17,6 @@ _TEXT_FIELDS = (
     "person", "respondent_id", "round", "consent", "interviewer", "mine", "date", "source",
     "station",
 )  # fmt: skip
-BANDED = {"age": AGE_BANDS, "experience": EXPERIENCE_BANDS}
 IDENTIFYING = ["respondent_id", "interviewer", "date", "station"]
 """Beside exact age and experience, what "group statistics only" keeps out of sight."""
 
@@ -138,7 +137,10 @@ def _tabulate(cases: list[Case], questions: list[Question]) -> tuple[pd.DataFram
     )
     unknown = pd.Series(np.nan, index=details.index)
     for name, bands in BANDED.items():
-        details[f"{name}_band"] = band(answers.get(name, unknown), bands)
+        column = f"{name}_band"
+        starts = [bands.get(str(i.answers.get(column)), np.nan) for i in interviews]
+        years = answers.get(name, unknown).fillna(pd.Series(starts, dtype=float))
+        details[column] = band(years, bands)
     return pd.concat([details, answers], axis=1), declined
 
 

@@ -4,13 +4,13 @@ from bisect import bisect_right
 from dataclasses import dataclass, replace
 
 from core.study.study import Study
-from core.survey.answers import DECLINED
+from core.survey.answers import BANDED, DECLINED
 from core.survey.cases import Case
 from core.survey.corrections import history
 from core.survey.forms import all_forms
 from core.survey.interviews import CONSENT_NAMES, Consent, Interview, Revision
 from core.survey.questionnaire import LABEL, Question, in_language
-from core.survey.responses import BANDED, IDENTIFYING
+from core.survey.responses import IDENTIFYING
 
 DETAILS = {
     "respondent_id": "Employee number",
@@ -120,4 +120,6 @@ def _answer(question: Question, interview: Interview, group_only: bool, masked: 
         bands = BANDED[question.name]
         band = list(bands)[bisect_right(list(bands.values()), answer) - 1]
         return replace(line, text=band, hidden=True, value="")
+    if not value and (imported := interview.answers.get(f"{question.name}_band")):
+        return replace(line, text=str(imported))
     return line

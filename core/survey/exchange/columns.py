@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 import uuid
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
 from typing import Final
 
-from core.survey.answers import DECLINED, Answer
+from core.survey.answers import BANDED, DECLINED, Answer
 from core.survey.identity import tidy_number
 from core.survey.interviews import Consent
 from core.survey.questionnaire import (
@@ -52,6 +54,11 @@ _OTHER_HEADERS = {
     "gender": ("sex",),
     "experience": ("years of experience", "work experience"),
 }
+_GRADE = re.compile(r"(?i)\(.*|\b(gr|grade|cat|category)\b.*|\b[ivx]{1,4}$")
+# A "driver to the manager" is no manager, and "overman or manager" is no answer.
+_NOT_A_PLAIN_TITLE = frozenset(
+    {"to", "of", "for", "or", "and", "cum", "non", "not", "ex", "गैर", ""}
+)
 # In a grid of factors, a row called "Age" is not the person's age.
 _GRID_ROWS = {"f20": ("Age", "उम्र")}
 
@@ -62,6 +69,21 @@ def choice_spellings(question: Question) -> dict[int | str, list[str]]:
     if question.name == LABEL:
         return {value: [RISK_CLASSES[int(value)], *names] for value, names in spellings.items()}
     return spellings
+
+
+def choice_parser(question: Question) -> Callable[[str], int | str]:
+    choice = cells.choice(choice_spellings(question))
+    return partial(_by_job_title, choice) if question.name == STRATUM else choice
+
+
+def _by_job_title(choice: Callable[[str], int | str], title: str) -> int | str:
+    """A title's last words name the trade: an assistant manager is a manager."""
+    words = re.findall(r"[^\s.,/–-]+|/", _GRADE.sub("", title))
+    if _NOT_A_PLAIN_TITLE.isdisjoint(map(cells.fold, words)):
+        for ending in (title, *(" ".join(words[start:]) for start in range(len(words)))):
+            with suppress(cells.BadValue):
+                return choice(ending)
+    return choice(title)
 
 
 def question_column(form: Questionnaire, question: Question) -> Column:
@@ -103,6 +125,7 @@ def survey_columns(form: Questionnaire) -> list[Column]:
         _detail("interviewer", ["interviewer name", "enumerator"]),
         _detail("mine", ["mine name", "colliery"]),
         Column("date", "Date", (*DETAIL_LABELS["date"].values(), *dates), DATE),
+        *(_band_column(name, bands) for name, bands in BANDED.items()),
         Column("interview_uuid", "Interview UUID", lasting_ids, _uuid),
         Column("submission_uuid", "Kobo or ODK submission UUID", ("_uuid", "instanceID"), _uuid),
         Column("questionnaire_id", "Questionnaire, as MineRisk exports it"),
@@ -114,9 +137,16 @@ def _detail(name: str, aliases: Iterable[str], parse: cells.Parser = cells.text)
     return Column(name, labels["en"], (*labels.values(), *aliases), parse)
 
 
+def _band_column(name: str, bands: Iterable[str]) -> Column:
+    """Bands other than ours cannot be compared with them, and count as not given."""
+    known = {cells.fold(band): band for band in bands}
+    label = f"{name.capitalize()} band, as MineRisk exports it"
+    return Column(f"{name}_band", label, parse=lambda cell: known.get(cells.fold(cell)))
+
+
 def _answer_parser(question: Question) -> Callable[[str], Answer]:
     number = cells.number(question.minimum, question.maximum)
-    choice = cells.choice(choice_spellings(question))
+    choice = choice_parser(question)
     own = {cells.fold(str(value)) for value in choice_spellings(question)}
 
     def parse(cell: str) -> Answer:

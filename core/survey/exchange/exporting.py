@@ -11,11 +11,11 @@ import pandas as pd
 
 from core.progress import SILENT, Progress
 from core.study.study import Role, Study
-from core.survey.answers import DECLINED
+from core.survey.answers import BANDED, DECLINED
 from core.survey.exchange.columns import CONSENT_LABELS, DETAIL_LABELS
 from core.survey.interviews import Consent
 from core.survey.questionnaire import Kind, Question, in_language
-from core.survey.responses import BANDED, load_responses
+from core.survey.responses import load_responses
 from core.tables.receipt import counted
 from core.tables.writer import Variable, check_suffix, write_table
 

@@ -11,7 +11,7 @@ from core.study.backups import back_up
 from core.study.study import Study
 from core.survey.answers import AnswerError, Answers, check_experience
 from core.survey.exchange.columns import REFUSED, survey_columns
-from core.survey.exchange.reading import answers_in, read_as_asked, uuid_in
+from core.survey.exchange.reading import answers_in, bands_in, read_as_asked, uuid_in
 from core.survey.exchange.recognition import FileReading, Recognizer, Verdict
 from core.survey.forms import add_round, current_round
 from core.survey.identity import person_of
@@ -48,7 +48,7 @@ def import_survey(
     progress.report(0.3, "Backing up the study")
     back_up(study, "before import")
     with study.transaction():
-        sifter = _Sifter(study, form, table, consent, round_name or current_round(study))
+        sifter = _Sifter(study, form, table, consent, round_name, reading.repeated)
         fresh = sifter.sift(progress.part(0.35, 0.65, "Looking for interviews already here"))
         progress.report(0.65, "Storing the interviews")
         added = add_interviews(study, fresh) if fresh else 0
@@ -75,10 +75,12 @@ class _Sifter:
         form: Questionnaire,
         table: Table,
         consent: Consent | None,
-        round_name: str,
+        round_name: str | None,
+        repeated: bool,
     ) -> None:
         self._study, self._form, self._table = study, form, table
-        self._consent, self._round_name = consent, round_name
+        self._consent, self._round_name = consent, round_name or current_round(study)
+        self._round_stated = bool(round_name) and not repeated
         self._round = cache(partial(add_round, study))
         self._known = Recognizer(study)
         self._tally: Counter[str] = Counter()
@@ -108,6 +110,12 @@ class _Sifter:
                 f"{counted(self._tally['second'], 'interview')} of a worker who already has one "
                 "in that round. Each worker counts once; settle the conflicts in Responses."
             )
+        if self._tally["other consent"]:
+            notes.append(
+                f"Stored with another consent: {counted(self._tally['other consent'], 'row')}. "
+                "An import never changes consent. Correct it in Responses, or restore the backup "
+                "made before the first import and import again."
+            )
         absent = [q.name for q in self._form.questions if q.name not in self._table.present]
         if absent:
             notes.append(f"Not in the file, so unanswered: {listed(absent)}.")
@@ -125,6 +133,8 @@ class _Sifter:
         verdict = self._known.verdict(interview, has_uuid=bool(given_uuid))
         if verdict is Verdict.KNOWN:
             self._tally["known"] += 1
+            if row.values["consent"] or self._consent:
+                self._tally["other consent"] += not self._known.has_consent(interview)
         elif verdict is Verdict.DIFFERENT:
             known_by = (
                 "its UUID" if given_uuid else f"its employee number in round {interview.round}"
@@ -155,7 +165,9 @@ class _Sifter:
             named = {
                 q.name: values[q.name] for q in self._form.questions if values[q.name] is not None
             }
-            details = (mine, day, round_name if values["round"] else "")
+            # A form's running export repeats earlier rounds' rows, which their dates give away.
+            stated_round = values["round"] or (self._round_stated and not day)
+            details = (mine, day, round_name if stated_round else "")
             interview_id = self._known.id_by_answers(named, details)
         stated = {values["consent"], self._consent} - {None}
         consent = Consent.INDIVIDUAL if stated == {Consent.INDIVIDUAL} else Consent.GROUP
@@ -171,5 +183,5 @@ class _Sifter:
             date=day,
             source=Source.IMPORT,
             station=self._study.station,
-            answers=answers,
+            answers=answers | bands_in(row),
         )

@@ -7,7 +7,7 @@ from pathlib import Path
 from core.errors import MineRiskError
 from core.progress import Progress
 from core.study.study import Study
-from core.survey.answers import Answers
+from core.survey.answers import BANDED, Answers
 from core.survey.forms import all_forms, current_form
 from core.survey.questionnaire import Questionnaire
 from core.tables.columns import Column
@@ -37,7 +37,13 @@ def read_as_asked(
     form = _form(study, version)
     table = read_table(path, columns(form), matching, progress, aligned=aligned)
     marks = set(table.values["questionnaire_id"]) - {None}
-    if len(marks) == 1 and (marked := all_forms(study).get(marks.pop())):
+    if marks - all_forms(study).keys():
+        table.notes.append(
+            f"{path.name} comes from a study with another questionnaire. Its columns were matched "
+            "by name, so check that each asks the same here."
+        )
+    elif len(marks) == 1:
+        marked = all_forms(study)[marks.pop()]
         if marked.id == form.id:
             return form, table
         again = progress.part(1, 1)
@@ -55,6 +61,12 @@ def answers_in(row: Row, form: Questionnaire) -> Answers:
     """A row's answers as interviews hold them."""
     values = row.values
     return {q.key: values[q.name] for q in form.questions if values[q.name] is not None}
+
+
+def bands_in(row: Row) -> Answers:
+    """The bands that stand in for an age or experience which an export has withheld."""
+    bands = {f"{name}_band" for name in BANDED if row.values.get(name) is None}
+    return {band: row.values[band] for band in sorted(bands) if row.values[band]}
 
 
 def uuid_in(row: Row) -> str:

@@ -6,6 +6,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from enum import Enum, auto
+from itertools import chain
 
 from core.errors import MineRiskError
 from core.study.study import Study
@@ -83,13 +84,20 @@ class Recognizer:
                 return ids[nth]
 
     def verdict(self, interview: Interview, *, has_uuid: bool) -> Verdict:
-        same_id = self._by_id.get(interview.id, [])
-        same_person = self._by_person.get((interview.person, interview.round.casefold()), [])
+        same_id, same_person = self._matches(interview)
         if any(self._agrees(interview, stored) for stored in (*same_id, *same_person)):
             return Verdict.KNOWN
         if same_id or (same_person and not has_uuid):
             return Verdict.DIFFERENT
         return Verdict.SECOND if same_person else Verdict.NEW
+
+    def has_consent(self, interview: Interview) -> bool:
+        """Whether the study has this interview with the consent that the row gives it."""
+        return any(each.consent == interview.consent for each in chain(*self._matches(interview)))
+
+    def _matches(self, interview: Interview) -> tuple[list[Interview], list[Interview]]:
+        worker = (interview.person, interview.round.casefold())
+        return self._by_id.get(interview.id, []), self._by_person.get(worker, [])
 
     def _agrees(self, row: Interview, stored: Interview) -> bool:
         """Whether the row says nothing new. It may say less, as an export hides exact ages."""
@@ -119,6 +127,8 @@ class FileReading:
             f"{position}:{name}" for position, name in table.place.fields.items() if name in names
         )
         self._file = study.digest(f"file {table.checksum()} {table.place.part}").hex()[:16]
+        self.repeated = self._file in study.setting(_READINGS, {})
+        """This very file was imported before, so another round does not make its rows new."""
 
     def check_same_as_before(self) -> None:
         if self._study.setting(_READINGS, {}).get(self._file, self._columns) != self._columns:

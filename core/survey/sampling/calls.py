@@ -5,8 +5,9 @@ Who is due is worked out afresh from the queues and is not stored, so merging ca
 """
 
 import uuid
-from collections import Counter
+from collections import defaultdict
 from enum import StrEnum, auto
+from functools import cache
 from typing import NamedTuple
 
 from core.errors import MineRiskError
@@ -72,7 +73,7 @@ class Visit(NamedTuple):
 def all_calls(study: Study, round_name: str | None = None) -> list[Call]:
     """Everyone drawn for the round, in order."""
     if round_name in (None, current_round(study)):
-        return study.cached(_work_out_calls, Topic.FIELDWORK, Topic.INTERVIEWS)
+        return study.cached(_work_out_calls, Topic.FIELDWORK, Topic.VISITS, Topic.INTERVIEWS)
     return _work_out_calls(study, round_name)
 
 
@@ -87,17 +88,18 @@ def _work_out_calls(study: Study, round_name: str | None = None) -> list[Call]:
         settled |= {draw.person: State.INTERVIEWED for draw in draws if draw.seen}
         settled |= dict.fromkeys(withdrawn_people(study), State.WITHDRAWN)
     shares = {(s.cell, laptop): n for s in plan.strata for laptop, n in s.shares.items()}
-    passed: Counter[object] = Counter()
-    filled: Counter[object] = Counter()
-    calls = []
+    passed: defaultdict[object, int] = defaultdict(int)
+    filled: defaultdict[object, int] = defaultdict(int)
+    cell_of, calls = cache(plan.cell), []
+    due, waiting, interviewed = State.DUE, State.WAITING, State.INTERVIEWED  # Slow to look up.
     for draw in draws:
-        queue = plan.cell(draw.designation, draw.mine), draw.laptop
+        queue = cell_of(draw.designation, draw.mine), draw.laptop
         share = shares.get(queue, 0)
         called = filled[queue] < share
-        state = settled.get(draw.person, State.DUE if called else State.WAITING)
+        state = settled.get(draw.person, due if called else waiting)
         calls.append(Call(draw, state, passed[queue] >= share, called))
         passed[queue] += 1
-        filled[queue] += state in (State.DUE, State.INTERVIEWED)
+        filled[queue] += state is due or state is interviewed
     return calls
 
 
@@ -120,18 +122,18 @@ def record_outcome(study: Study, number: str, outcome: Outcome) -> Call | None:
     person, round_name = person_of(study, number), current_round(study)
     if not person and outcome is not Outcome.REFUSED:
         raise MineRiskError("Give the worker's employee number.")
-    with study.transaction(Topic.FIELDWORK) as connection:
+    waiting = {call.draw.person for call in all_calls(study) if call.state is State.WAITING}
+    with study.transaction(Topic.VISITS) as connection:
         if outcome is Outcome.AGAIN and person in withdrawn_people(study):
             raise MineRiskError("This worker has withdrawn from the study, and is not to be asked.")
-        waiting = {call.draw.person for call in all_calls(study) if call.state is State.WAITING}
         last_turn = "SELECT coalesce(max(turn), 0) FROM visits WHERE round = ? AND person = ?"
         turn = study.value(last_turn, (round_name, person)) + 1
         connection.execute(
             "INSERT INTO visits VALUES (?, ?, ?, ?, ?, ?)",
             (uuid.uuid4().hex, round_name, person, turn, str(outcome), study.station),
         )
-        due = (call for call in all_calls(study) if call.state is State.DUE)
-        return next((call for call in due if call.draw.person in waiting), None)
+    due = (call for call in all_calls(study) if call.state is State.DUE)
+    return next((call for call in due if call.draw.person in waiting), None)
 
 
 def standing_visits(study: Study, round_name: str) -> list[Visit]:
@@ -147,6 +149,10 @@ def standing_visits(study: Study, round_name: str) -> list[Visit]:
 
 
 def interviewed_people(study: Study, round_name: str) -> set[str]:
+    return study.cached_for(_load_interviewed, round_name, Topic.INTERVIEWS)
+
+
+def _load_interviewed(study: Study, round_name: str) -> set[str]:
     sql = "SELECT id, person FROM revisions WHERE person <> '' AND round = ? COLLATE NOCASE"
     replaced = replaced_revisions(study)
     return {person for each, person in study.rows(sql, (round_name,)) if each not in replaced}

@@ -99,8 +99,13 @@ def load_plan(study: Study, round_name: str | None = None) -> Plan | None:
 
 
 def load_draws(study: Study, round_name: str | None = None) -> list[Draw]:
+    """In the order of calling. The list is shared: do not alter it."""
+    return study.cached_for(_read_draws, round_name or current_round(study), Topic.FIELDWORK)
+
+
+def _read_draws(study: Study, round_name: str) -> list[Draw]:
     sql = f"SELECT {', '.join(Draw._fields)} FROM draws WHERE round = ? ORDER BY place"
-    return list(map(Draw._make, study.rows(sql, (round_name or current_round(study),))))
+    return list(map(Draw._make, study.rows(sql, (round_name,))))
 
 
 def store_plan(study: Study, plan: Plan, draws: Iterable[Draw] = ()) -> None:

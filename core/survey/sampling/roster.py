@@ -9,7 +9,7 @@ from core.errors import MineRiskError
 from core.progress import SILENT, Progress
 from core.study.backups import back_up
 from core.study.study import Study, Topic
-from core.survey.exchange.columns import choice_spellings, respondent_column
+from core.survey.exchange.columns import choice_parser, respondent_column
 from core.survey.forms import current_form
 from core.survey.identity import person_of, tidy_number
 from core.survey.questionnaire import STRATUM
@@ -51,13 +51,7 @@ def roster_columns(study: Study) -> list[Column]:
             names_row=True,
         ),
         Column("name", "Name", names, _single_spaced),
-        Column(
-            STRATUM,
-            "Designation",
-            posts,
-            cells.choice(choice_spellings(form[STRATUM])),
-            required=True,
-        ),
+        Column(STRATUM, "Designation", posts, choice_parser(form[STRATUM]), required=True),
         Column("mine", "Mine", mines, _single_spaced),
     ]
 

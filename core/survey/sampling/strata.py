@@ -1,8 +1,10 @@
 """Which stratum each interview belongs to."""
 
+from functools import cache
+
 import pandas as pd
 
-from core.study.study import Study
+from core.study.study import Study, Topic
 from core.survey.questionnaire import STRATUM
 from core.survey.sampling.plan import Cell, Plan, Stratum, head_counts, load_plan, mine_key
 
@@ -19,12 +21,16 @@ def cells_of(study: Study, plan: Plan, rows: pd.DataFrame) -> list[Cell]:
 
     This is for counting only: it must never show beside an interview.
     """
-    listed = _listed_posts(study, rows["round"].iloc[0]) if plan.drawn and len(rows) else {}
+    listed: dict[str, tuple[str, str]] = {}
+    if plan.drawn and len(rows):
+        topics = Topic.FIELDWORK, Topic.INTERVIEWS
+        listed = study.cached_for(_listed_posts, rows["round"].iloc[0], *topics)
     planned = {mine_key(stratum.cell.mine): stratum.cell.mine for stratum in plan.strata}
     mines = {mine: planned.get(mine_key(mine), mine) for mine in rows["mine"].unique()}
     said = rows[STRATUM].tolist() if STRATUM in rows else [None] * len(rows)
+    cell_of = cache(plan.cell)
     return [
-        plan.cell(*listed.get(person, (_as_text(designation), mines[mine])))
+        cell_of(*(listed.get(person) or (_as_text(designation), mines[mine])))
         for person, designation, mine in zip(
             rows["person"].tolist(), said, rows["mine"].tolist(), strict=True
         )

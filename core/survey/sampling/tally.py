@@ -73,19 +73,23 @@ def tally(study: Study, round_name: str | None = None, language: str = "en") -> 
     for stratum in plan.strata:
         for laptop, share in stratum.shares.items():
             by_laptop[laptop or NOT_ASSIGNED]["target"] += share
-    for cell, station in zip(cells_of(study, plan, rows), rows["station"], strict=True):
-        cell = cell if cell in targets or cell.designation else _OTHER
-        by_cell[cell]["interviewed"] += 1
-        by_laptop[station or study.station]["interviewed"] += 1
+    for cell, count in Counter(cells_of(study, plan, rows)).items():
+        by_cell[cell if cell in targets or cell.designation else _OTHER]["interviewed"] += count
+    for station, count in Counter(rows["station"].tolist()).items():
+        by_laptop[station or study.station]["interviewed"] += count
     held = interviewed_people(study, round_name)
-    for call in calls:
-        counts = by_cell[plan.cell(call.designation, call.mine)]
+    alike = Counter(
+        (draw.designation, draw.mine, state, called, draw.seen and draw.person not in held)
+        for draw, state, _, called in calls
+    )
+    for (designation, mine, state, called, seen_elsewhere), count in alike.items():
+        counts = by_cell[plan.cell(designation, mine)]
         # A laptop's list also shrinks by those who were interviewed elsewhere.
-        counts["interviewed"] += call.draw.seen and call.draw.person not in held
-        if call.called and call.state is State.INTERVIEWED:
-            counts["responded"] += 1
-        elif call.called or call.state in (State.REFUSED, State.ABSENT):
-            counts[str(call.state)] += 1
+        counts["interviewed"] += count * seen_elsewhere
+        if called and state is State.INTERVIEWED:
+            counts["responded"] += count
+        elif called or state in (State.REFUSED, State.ABSENT):
+            counts[str(state)] += count
     drawn = {call.draw.person for call in calls}
     done = held | withdrawn_people(study)
     for visit in standing_visits(study, round_name):

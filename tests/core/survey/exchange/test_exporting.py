@@ -98,3 +98,13 @@ def test_spss_and_stata(three, tmp_path, suffix, read):
 def test_an_empty_study_exports(study, tmp_path, suffix):
     assert export_survey(study, tmp_path / f"out{suffix}").interviews == 0
     assert (tmp_path / f"out{suffix}").stat().st_size
+
+
+def test_another_study_keeps_the_bands_of_group_only_rows(three, tmp_path):
+    rows = exported_rows(three, tmp_path / "out.csv")
+    with create_study(tmp_path / "Other.minerisk", KEY) as other:
+        import_survey(other, tmp_path / "out.csv")
+        assert import_survey(other, tmp_path / "out.csv").skipped == 2
+        again = exported_rows(other, tmp_path / "again.csv")
+    assert again[1] == rows[1]
+    assert (again[1]["age"], again[1]["age_band"]) == ("", "40–49")

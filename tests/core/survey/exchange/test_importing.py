@@ -3,6 +3,7 @@ import uuid
 from dataclasses import replace
 
 import pytest
+import xlsxwriter
 
 from core.errors import MineRiskError
 from core.fieldwork.withdrawal import withdraw
@@ -210,3 +211,52 @@ def test_a_file_to_score_gives_one_entry_for_each_row(study, tmp_path):
         ("009", {}),
     ]
     assert [bool(row.problem) for row in rows] == [False, True, False]
+
+
+def test_the_same_answers_in_a_stated_later_round_are_another_person(study, load):
+    load("f01\n1\n2\n")
+    assert counts(load("f01\n1\n2\n", round_name="2")) == (0, 2, 0)
+    assert counts(load("f01\n2\n3\n", round_name="2")) == (2, 0, 0)
+    assert counts(load("f01\n2\n3\n", round_name="2")) == (0, 2, 0)
+    assert counts(load("F01\n3\n2\n", round_name="2")) == (0, 2, 0)
+    assert [interview.round for interview in stored(study)] == ["1", "1", "2", "2"]
+
+
+def test_a_running_export_adds_only_its_later_rows_to_a_later_round(load):
+    first = "timestamp,f01\n2026-03-04,1\n"
+    load(first)
+    assert counts(load(f"{first}2027-03-04,1\n", round_name="2")) == (1, 1, 0)
+
+
+def test_a_row_of_totals_is_no_interview(load):
+    receipt = load("emp no,f01\n7,1\n8,2\nTotal:,3\n\nMean,1.5\n")
+    assert counts(receipt) == (2, 0, 0)
+    assert "Left out as totals: row 4, 6." in receipt.notes
+    assert counts(load("mine,f01\nTotal,4\nNorth,5\n")) == (2, 0, 0)
+
+
+def test_an_employee_number_keeps_the_zeros_that_its_format_shows(study, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        book.add_worksheet("Notes")
+        sheet, padded = book.add_worksheet("R&D"), book.add_format({"num_format": "00000"})
+        sheet.write_row("C3", ["emp no", "f01"], book.add_format({"bold": True}))
+        sheet.write_row("C4", [123, 4], padded)
+        sheet.write_row("C5", [124, 5])
+        sheet.write_row("C6", ["125", 1], padded)
+    import_survey(study, tmp_path / "in.xlsx", consent=Consent.INDIVIDUAL)
+    assert [(each.respondent_id, each.answers["f01"]) for each in stored(study)] == [
+        ("00123", 4),
+        ("124", 5),
+        ("125", 1),
+    ]
+
+
+def test_importing_again_with_another_consent_says_that_it_changes_nothing(study, load):
+    load("f01\n1\n")
+    assert "another consent" in " ".join(load("f01\n1\n", consent=Consent.INDIVIDUAL).notes)
+    assert "another consent" not in " ".join(load("f01\n1\n", consent=Consent.GROUP).notes)
+    assert stored(study)[0].consent == Consent.GROUP
+
+
+def test_an_export_of_another_questionnaire_is_pointed_out(load):
+    assert "another questionnaire" in " ".join(load("f01,questionnaire_id\n1,abc\n").notes)

@@ -53,3 +53,25 @@ def test_a_refused_sample_leaves_the_roster_as_it_was(study, tmp_path):
     useless = write_roster(tmp_path / "bad.csv", [("1", "A", "astronaut", "")])
     assert "No sample" in sample_roster(study, useless, Design(size=9)).summary("worker")
     assert len(listed(study)) == 200
+
+
+def test_job_titles_are_placed_by_their_trade_or_refused(study, tmp_path):
+    titles = {
+        "Dumper Operator Gr. II": "non_executive",
+        "Gen. Mazdoor Cat-I": "non_executive",
+        "Manager's driver": "non_executive",
+        "Non-Executive": "non_executive",
+        "Sr. Mining Sardar": "supervisor",
+        "Asst. Foreman (E&M)": "supervisor",
+        "assistant manager": "executive",
+        "PA to General Manager": None,
+        "Sr. non executive": None,
+        "Overman/Manager": None,
+        "Surveyor": None,
+    }
+    rows = [(f"{number:02}", title, title, "") for number, title in enumerate(titles)]
+    receipt = import_roster(study, write_roster(tmp_path / "r.csv", rows))
+    assert {name: post for _, name, post, _ in listed(study)} == {
+        title: post for title, post in titles.items() if post
+    }
+    assert len(receipt.rejected) == 4
