@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
+from core.progress import Progress
 from core.risk.groups import leading_round, surveyed_rounds
+from core.risk.scores import predicted_classes
 from core.risk.store import ModelRecord, model_in_use
 from core.risk.training import reason_to_retrain, training_set
+from core.risk.workforce import workforce_of
 from core.study.study import Study
 
 
@@ -35,3 +38,13 @@ def standing_of(study: Study) -> Standing:
     return Standing(
         list(rounds), leading_round(rounds), model, training_set(study).shortfall, reason
     )
+
+
+def read_ahead(study: Study, standing: Standing, progress: Progress) -> None:
+    """Fill the study's cache with what most results start from, so that they open at once."""
+    for name in standing.rounds[-2:]:
+        progress.check()
+        workforce_of(study, name)
+    if standing.trusted:
+        progress.check()
+        predicted_classes(study)

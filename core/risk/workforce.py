@@ -61,7 +61,7 @@ class Workforce:
     def headline(self) -> str:
         if not self.groups:
             return "Results appear once five people have said how often they take risks."
-        share = self._estimate(self.classes >= HIGH)[0]
+        share = self._high_share[0]
         weighted = self.weighting.weighted
         who = f"About {share:.0%} of workers" if weighted else f"{share:.0%} of respondents"
         if self.predicted:
@@ -73,7 +73,7 @@ class Workforce:
     @property
     def margin(self) -> str:
         """What the headline rests on, and how sure it is."""
-        _, low, high = self._estimate(self.classes >= HIGH)
+        _, low, high = self._high_share
         basis = f"From {len(self.classes):,} interviews"
         if self.weighting.weighted:
             basis += f", weighted to {self.weighting.population:,} workers"
@@ -111,6 +111,10 @@ class Workforce:
         ]
         return pd.DataFrame(rows, columns=["Class", "Takes risks", "Share", "From", "To"])
 
+    @cached_property
+    def _high_share(self) -> tuple[float, float, float]:
+        return self._estimate(self.classes >= HIGH)
+
     def _estimate(self, flags: np.ndarray) -> tuple[float, float, float]:
         estimate = self.weighting.share(pd.Series(flags, self.rows.index))
         return estimate.share, estimate.low, estimate.high
@@ -129,17 +133,11 @@ def workforce_of(
         # Totals taken before and after an interview would unmask a privately keyed answer.
         raise MineRiskError("Results are in the safety officer's study, not on a laptop.")
     topics = (Topic.INTERVIEWS, Topic.FORM, Topic.FIELDWORK, Topic.RISK)
-    known, asked = study.cached(_none_yet, *topics), (_round_named(study, round_name), predicted)
-    if asked not in known:
-        known[asked] = _workforce(study, *asked)
-    return known[asked]
+    return study.cached_for(_workforce, (_round_named(study, round_name), predicted), *topics)
 
 
-def _none_yet(_: Study) -> dict[tuple[str, bool], Workforce]:
-    return {}
-
-
-def _workforce(study: Study, name: str, predicted: bool) -> Workforce:
+def _workforce(study: Study, asked: tuple[str, bool]) -> Workforce:
+    name, predicted = asked
     responses = load_responses(study)
     everyone = responses.counted[responses.counted["round"] == name]
     classes = predicted_classes(study).reindex(everyone.index) if predicted else everyone[LABEL]

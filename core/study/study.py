@@ -18,6 +18,7 @@ from core.study.connection import Connection, connect
 from core.study.errors import explained
 from core.study.keys import Key
 
+A = TypeVar("A")
 T = TypeVar("T")
 
 
@@ -37,6 +38,8 @@ class Topic(StrEnum):
     DRAFTS = auto()
     INTERVIEWS = auto()
     FIELDWORK = auto()
+    VISITS = auto()
+    """One refusal or absence, which leaves the roster and the sample as they were."""
     RISK = auto()
     INCIDENTS = auto()
     INJURY_MODEL = auto()
@@ -68,7 +71,7 @@ class Study:
         self._writing = False
         self._after_commit: list[Callable[[Study], None]] = []
         self._versions: Counter[Topic] = Counter()
-        self._cache: dict[Callable[..., Any], tuple[list[int], Any]] = {}
+        self._cache: dict[object, tuple[list[int], Any]] = {}
         self._settings = self._read_settings()
 
     def __enter__(self) -> Self:
@@ -139,14 +142,21 @@ class Study:
 
     def cached(self, load: Callable[[Study], T], *topics: Topic) -> T:
         """`load(self)`, kept until one of `topics` changes. Callers must not alter the result."""
+        return self._kept(load, lambda: load(self), topics)
+
+    def cached_for(self, load: Callable[[Study, A], T], argument: A, *topics: Topic) -> T:
+        """The same for `load(self, argument)`, such as a round's name."""
+        return self._kept((load, argument), lambda: load(self, argument), topics)
+
+    def _kept(self, key: object, load: Callable[[], T], topics: Sequence[Topic]) -> T:
         with self._lock:
             if self._changed.intersection(topics):
-                return load(self)  # What the open transaction wrote may yet roll back.
+                return load()  # What the open transaction wrote may yet roll back.
             versions = [self._versions[topic] for topic in topics]
-            if load in self._cache and self._cache[load][0] == versions:
-                return self._cache[load][1]
-        result = load(self)  # Outside the lock, so that a keyed answer need not wait for it.
-        self._cache[load] = versions, result
+            if key in self._cache and self._cache[key][0] == versions:
+                return self._cache[key][1]
+        result = load()  # Outside the lock, so that a keyed answer need not wait for it.
+        self._cache[key] = versions, result
         return result
 
     def stale(self, load: Callable[[Study], T]) -> T | None:

@@ -15,7 +15,9 @@ from gui.kit.screen import Screen
 
 
 class FieldworkScreen(Screen):
-    topics = frozenset({Topic.FIELDWORK, Topic.INTERVIEWS, Topic.FORM, Topic.DRAFTS, Topic.RISK})
+    topics = frozenset(
+        {Topic.FIELDWORK, Topic.VISITS, Topic.INTERVIEWS, Topic.FORM, Topic.DRAFTS, Topic.RISK}
+    )
 
     interview_requested = Signal(object)
     """The `Call` of the listed worker whom the user wants to interview now."""

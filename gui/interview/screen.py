@@ -29,7 +29,7 @@ _DETAILS = "interviewing"
 
 
 class InterviewScreen(Screen):
-    topics = frozenset({Topic.DRAFTS, Topic.INTERVIEWS, Topic.FIELDWORK, Topic.FORM})
+    topics = frozenset({Topic.DRAFTS, Topic.INTERVIEWS, Topic.FIELDWORK, Topic.VISITS, Topic.FORM})
 
     def __init__(self, study: Study) -> None:
         super().__init__(study, tr("Interview"))

@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from core.progress import Progress, Update
 from core.risk.learning.settings import ENSEMBLE, Settings
-from core.risk.standing import Standing, standing_of
+from core.risk.standing import Standing, read_ahead, standing_of
 from core.risk.store import ModelRecord
 from core.risk.training import retrain
 from core.study.study import Study, Topic
 from gui.kit.files import pick_save
 from gui.kit.progress import run_modal
 from gui.kit.screen import Screen
+from gui.kit.tasks import run
 from gui.kit.widgets import Banner, Button, EmptyState, MenuButton, choice
 from gui.risk.advice import AdvicePage
 from gui.risk.comparison import ComparisonPage
@@ -31,7 +32,7 @@ from gui.risk.workforce import WorkforcePage
 
 
 class RiskScreen(Screen):
-    topics = frozenset({Topic.INTERVIEWS, Topic.FORM, Topic.RISK, Topic.FIELDWORK})
+    topics = frozenset({Topic.INTERVIEWS, Topic.FORM, Topic.RISK, Topic.FIELDWORK, Topic.VISITS})
 
     def __init__(self, study: Study) -> None:
         super().__init__(study, "Risk")
@@ -92,6 +93,9 @@ class RiskScreen(Screen):
         self.retrain_button.setText("Retrain" if model else "Train")
         self._show_view()
         self._open_tab()
+        if not self.isVisible():
+            # A failure is reported if and when the tab that it concerns is opened.
+            run(self, partial(read_ahead, self.study, standing), failed=lambda _: None)
         # A newcomer to the demo should reach full charts without having to press anything.
         if self._trains_by_itself and not (model or standing.shortfall):
             self.retrain()

@@ -15,7 +15,7 @@ from core.survey.sampling.plan import Cell, Plan, designations, in_order, label_
 from core.survey.sampling.strata import cells_of, plan_or_roster
 from core.translation import translate
 
-ELSEWHERE = "Stratum not known"
+ELSEWHERE = "Group not known"
 NOT_ASSIGNED = "Not assigned"
 
 _OTHER = Cell("")
