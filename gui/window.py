@@ -1,5 +1,6 @@
 """The main window: the start screen, or the workspace of one open study."""
 
+import gc
 import secrets
 from collections.abc import Callable
 from pathlib import Path
@@ -31,6 +32,7 @@ from gui.kit.language import tr
 from gui.kit.preferences import note_recent
 from gui.kit.progress import run_modal
 from gui.kit.screen import Screen, toast
+from gui.kit.threads import on_ui_thread
 
 _COMFORTABLE = QSize(1320, 820)
 
@@ -162,6 +164,7 @@ class MainWindow(QMainWindow):
         self._pages.removeWidget(workspace)
         self.setWindowTitle("MineRisk")
         tasks.stop_all()
+        workspace.destroyed.connect(lambda: on_ui_thread(gc.collect))
         workspace.deleteLater()
         if workspace.study:
             with workspace.study as study:

@@ -1,6 +1,6 @@
 """A data frame as a table shows it: the text of its cells, and its rows searched and sorted."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime, time
 from functools import cached_property
 from typing import Any
@@ -51,21 +51,32 @@ class Column:
     @cached_property
     def _distinct(self) -> tuple[np.ndarray, Any]:
         """Each row's place among the distinct values (-1 if it is empty), and those values."""
-        return pd.Series(self.values, copy=False).factorize(sort=not self._textual)
+        values = pd.Series(self.values, copy=False)
+        if not self._textual:
+            return values.factorize(sort=True)
+        # pandas would keep the GIL for as long as it takes to hash every narrative.
+        places: dict[Any, int] = {}
+        given = zip(np.asarray(values, dtype=object), values.isna().tolist(), strict=True)
+        codes = [-1 if empty else places.setdefault(value, len(places)) for value, empty in given]
+        return np.array(codes, dtype=int), list(places)
 
     @cached_property
     def _folded(self) -> list[str]:
-        values = self._distinct[1]
-        if self._textual and self.format is None:
-            return [_plainly(value).casefold() for value in np.asarray(values, dtype=object)]
-        return [self.formatted(value).casefold() for value in values]
+        return [text.casefold() for text in self._texts()]
+
+    def _texts(self) -> Iterator[str]:
+        plain = self._textual and self.format is None
+        return map(_plainly if plain else self.formatted, self._distinct[1])
 
     @cached_property
     def _ranks(self) -> np.ndarray:
-        if not self._textual or not self._folded:
+        if not self._textual or not self._distinct[1]:
             return np.arange(len(self._distinct[1]))
         # Padding puts employee 9 before employee 10.
-        keys = [text.zfill(16) if text.isdigit() else text for text in self._folded]
+        keys = [
+            text.zfill(16) if text.isdigit() else text[:_SORTED_CHARACTERS].casefold()
+            for text in self._texts()
+        ]
         chunks = [
             np.array(keys[start : start + _CHUNK], dtype=f"U{_SORTED_CHARACTERS}")
             for start in range(0, len(keys), _CHUNK)

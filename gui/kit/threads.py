@@ -42,9 +42,10 @@ def prepare_threads(idle: Callable[[], bool]) -> None:
 
 
 def _collect(idle: bool) -> None:
-    young, middle, old = gc.get_count()
-    # The older generations would take long while a worker has its data in them.
-    if idle and middle > 10:
-        gc.collect(2 if old > 10 else 1)
+    young, middle, _ = gc.get_count()
+    # The middle generation would take long while a worker has its data in it. The oldest holds
+    # the whole study, so the window collects that one only once the study is closed.
+    if idle and middle:
+        gc.collect(1)
     elif young > 2000:
         gc.collect(0)
