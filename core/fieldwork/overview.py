@@ -116,7 +116,7 @@ def headline(counts: Tally) -> str:
     if not counts.target:
         return f"{counted(counts.interviewed, 'interview')} so far, with no target set."
     if not counts.remaining:
-        return f"Every stratum has met its target, with {counted(counts.interviewed, 'interview')}."
+        return f"Every group has met its target, with {counted(counts.interviewed, 'interview')}."
     done = f"{counts.target - counts.remaining:,} of {counts.target:,} planned interviews are in."
     if not counts.interviewed:
         return done

@@ -68,7 +68,7 @@ class MergeReceipt:
             "Practice interviews, which never count": self.practice,
             "Interviews here that laptops' withdrawals erase, for good": self.erased,
             "Left out, because the respondent has withdrawn": self.left_out,
-            "New conflicts, each counted once with both versions kept": self.new_conflicts,
+            "New conflicts, such as a worker interviewed twice": self.new_conflicts,
         }
         lines = [f"{what}: {count:,}." for what, count in counts.items() if count]
         if self.withdrawals:

@@ -33,7 +33,7 @@ class LaptopPage(QWidget):
         ]
         self.unsent, self.reserves = Banner(), Banner(tone="warning")
         self.headline = Label(role="heading")
-        self.progress = ProgressCard(tr("By stratum"), "stratum")
+        self.progress = ProgressCard(tr("By group"), "stratum")
         self.workers = WorkerList(study)
         self.workers.setMinimumHeight(250)
         self._list = Card(tr("Your list"))

@@ -19,7 +19,7 @@ from gui.kit.widgets import Banner, Button, Card, EmptyState, Label, MenuButton,
 from gui.responses.conflicts import settle_conflicts
 
 _STRATUM_HEADERS = {
-    "stratum": "Stratum",
+    "stratum": "Group",
     "population": "Workers",
     "target": "Target",
     "interviewed": "Interviewed",
@@ -47,7 +47,9 @@ class OfficePage(QWidget):
             Button("Merge returns…", lambda: merge_returns(self, study), "primary"),
         ]
         self.conflicts = Banner(tone="warning")
-        self.conflicts.add_action(Button("Settle…", lambda: settle_conflicts(self, study)))
+        self.conflicts.add_action(
+            Button("Settle conflicts…", lambda: settle_conflicts(self, study))
+        )
         self.advice = Banner()
         self.progress = ProgressTab()
         self._no_roster = EmptyState(
@@ -70,10 +72,10 @@ class OfficePage(QWidget):
         self.tabs = QTabWidget()
         self._charts = scrolling(self.progress)
         first = page(self._charts, self._no_roster, self._no_sample)
-        tabs = {"Progress": first, "Workers": self.workers, "Laptops": self.laptops}
-        for title, tab in (tabs | {"Merges": self.merges}).items():
-            tab.setContentsMargins(0, 10, 0, 0)
-            self.tabs.addTab(tab, title)
+        self.tabs.addTab(first, "Progress")
+        self.tabs.addTab(self.workers, "Workers")
+        self.tabs.addTab(self.laptops, "Laptops")
+        self.tabs.addTab(self.merges, "Merges")
         self.setLayout(column(self.conflicts, self.advice, self.tabs, spacing=8))
         self.tabs.hide()
 
@@ -87,7 +89,9 @@ class OfficePage(QWidget):
         self._no_roster.setVisible(not begun and not view.roster_size)
         self._no_sample.setVisible(not begun and bool(view.roster_size))
         self._no_sample.title.setText(f"The roster lists {counted(view.roster_size, 'worker')}")
-        waiting = f"{counted(view.conflicts, 'conflict')} to settle. Each counts once meanwhile."
+        waiting = (
+            f"{counted(view.conflicts, 'conflict')} to settle. Until then, one version counts."
+        )
         self.conflicts.say(waiting if view.conflicts else "")
         self.advice.say(view.advice)
         self.progress.show_tally(counts)
@@ -120,9 +124,9 @@ class ProgressTab(QWidget):
         self.headline, self._method = Label(role="heading"), Label(role="muted")
         self._interviewed, self._remaining = StatTile("Interviewed"), StatTile("Still to do")
         self._rate = StatTile("Response rate")
-        self.strata = ProgressCard("By stratum", "stratum")
+        self.strata = ProgressCard("By group", "stratum")
         self.laptops = ProgressCard("By laptop", "laptop")
-        self.table = FrameTable("Progress by stratum", searchable=False, fit_rows=True)
+        self.table = FrameTable("Progress by group", searchable=False, fit_rows=True)
         figures = Card("The figures")
         figures.body.addWidget(self._method)
         figures.body.addWidget(self.table)
@@ -133,7 +137,7 @@ class ProgressTab(QWidget):
     def show_tally(self, counts: Tally) -> None:
         self.headline.setText(headline(counts))
         self._method.setText(counts.method)
-        self._interviewed.set(f"{counts.interviewed:,}", "Without practice and excluded ones")
+        self._interviewed.set(f"{counts.interviewed:,}", "Not counting practice or excluded ones")
         if counts.target:
             self._remaining.set(f"{counts.remaining:,}", f"Of a target of {counts.target:,}")
         else:

@@ -88,8 +88,8 @@ class SampleDialog(_PlanDialog):
         self.margin.setPrefix("± ")
         self.margin.setSuffix("%")
         self.size_box = count_box("Interviews", staffs[False].suggested_size(USUAL_MARGIN), 1)
-        self.allocation = choice(_ALLOCATIONS, "Shared among strata")
-        self.by_mine = QCheckBox("Stratify by mine too")
+        self.allocation = choice(_ALLOCATIONS, "Shared among groups")
+        self.by_mine = QCheckBox("Sample each mine separately")
         self.by_mine.setEnabled(any(cell.mine for cell in staffs[True].populations))
         self.reserves = count_box("Reserves", Design.reserves, most=1000)
         self.reserves.setSuffix("%")
@@ -97,7 +97,7 @@ class SampleDialog(_PlanDialog):
         set_tip(self.reserves, "Those who step in for refusals and absences, per hundred drawn.")
         set_tip(self.seed, "The same seed draws the same workers. Change it for other people.")
         self.verdict = Banner()
-        self._grid = Grid("Stratum", "Workers", "To interview")
+        self._grid = Grid("Group", "Workers", "To interview")
         fields = (self.margin, self.size_box, self.allocation, self.reserves, self.seed)
         self.body.addLayout(row(*(labelled(f.accessibleName(), f) for f in fields), spacing=10))
         self.body.addWidget(self.by_mine)
@@ -185,7 +185,7 @@ class QuotaDialog(_PlanDialog):
         self, parent: QWidget, study: Study, labels: dict[str, str], plan: Plan | None
     ) -> None:
         text = (
-            "Say how many interviews each stratum needs. About "
+            "Say how many interviews each group needs. About "
             f"{suggest_size(USUAL_MARGIN)} in all suit a large workforce. If you also know how "
             "many work in each, results are weighted to the whole workforce."
         )
@@ -199,7 +199,7 @@ class QuotaDialog(_PlanDialog):
         self.mines.setPlaceholderText("Such as North, East")
         self.mines.textChanged.connect(self._list_strata)
         self.add_field("Mines, if each has its own quotas", self.mines)
-        self._grid = Grid("Stratum", "Interviews", "Workers, if known")
+        self._grid = Grid("Group", "Interviews", "Workers, if known")
         self.body.addWidget(self._grid.area, 1)
         self.add_buttons("Set the quotas", self._accept)
         self._list_strata()

@@ -57,12 +57,19 @@ class ConflictDialog(ReasonedDialog):
         self.versions = QButtonGroup(self)
         for place, name in enumerate(versions):
             self.versions.addButton(QRadioButton(name), place)
-        self.body.addLayout(row(*self.versions.buttons(), STRETCH, spacing=24))
+        self.body.addLayout(
+            row(
+                Label("Which should count?", "strong", False),
+                *self.versions.buttons(),
+                STRETCH,
+                spacing=24,
+            )
+        )
         self.add_reason("Such as: the second interview was complete")
 
         needing_a_choice = [self.add_buttons("Keep this version", self._keep)]
         if twice:
-            needing_a_choice.append(Button("It is another worker’s…", self._renumber))
+            needing_a_choice.append(Button("Wrong employee number…", self._renumber))
             self.add_extra(needing_a_choice[-1])
         if more:
             self.add_extra(Button(f"Skip ({more} more)", self._skip))

@@ -10,7 +10,6 @@ from core.survey.forms import current_round, start_round
 from core.survey.quality import Decision, decide
 from core.translation import translate_message
 from gui.kit.dialogs import Dialog, inform
-from gui.kit.errors import message_of
 from gui.kit.language import language, tr
 from gui.kit.progress import run_modal
 from gui.kit.tasks import wait_for
@@ -59,7 +58,7 @@ def ask_withdrawal(parent: QWidget, study: Study) -> None:
             tr("Erasing"),
             lambda _progress: withdraw(study, typed),
             done,
-            failed=lambda error: dialog.complain(message_of(error)),
+            failed=dialog.fail,
             cancellable=False,
         )
 

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from core.study.study import Study
 from gui.kit.dialogs import Dialog
-from gui.kit.errors import message_of
 from gui.kit.layout import row
 from gui.kit.progress import run_modal
 from gui.kit.widgets import labelled
@@ -29,11 +28,12 @@ class ReasonedDialog(Dialog):
         """Make `change(reason)` and close; or stay open, with what was typed, and say why not."""
         self.study.operator = self.author.text().strip() or self.study.operator
         reason = self.reason.text()
+        self.reason.setFocus()  # If this is refused, it is most likely for want of a reason.
         run_modal(
             self,
             "Saving",
             lambda _progress: change(reason),
             lambda _result: self.accept(),
-            failed=lambda error: self.complain(message_of(error)),
+            failed=self.fail,
             cancellable=False,
         )

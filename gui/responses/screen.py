@@ -14,6 +14,7 @@ from core.survey.forms import current_round
 from core.survey.listing import CONFLICT, FLAGGED, HEADERS, STATUSES, load_listing
 from core.survey.quality import Decision
 from core.survey.questionnaire import STRATUM
+from core.tables.receipt import counted
 from gui.exchange.export_dialog import ExportDialog
 from gui.exchange.questionnaire_dialog import QuestionnaireDialog
 from gui.exchange.survey_import import import_survey_file
@@ -53,7 +54,7 @@ class ResponsesScreen(Screen):
         self._add_actions()
         self._counts = row(spacing=6)
         self._attention = Banner(tone="warning")
-        self._settle = Button("Settle conflicts", lambda: settle_conflicts(self, study))
+        self._settle = Button("Settle conflicts…", lambda: settle_conflicts(self, study))
         self._review = Button("Review flagged", self._show_flagged)
         self._attention.add_action(self._settle)
         self._attention.add_action(self._review)
@@ -63,7 +64,7 @@ class ResponsesScreen(Screen):
         self.table.activated.connect(lambda _row: self._open())
         self.table.selection_changed.connect(self._selection_changed)
         self.filters = {name: self._add_filter(name) for name in _FILTERS}
-        self._opening = Button("Open", self._open)
+        self._opening = Button("Open…", self._open)
         self._deciding = [
             Button("Keep…", lambda: self._decide(Decision.KEPT)),
             Button("Exclude…", lambda: self._decide(Decision.EXCLUDED)),
@@ -76,7 +77,7 @@ class ResponsesScreen(Screen):
             "Interview someone on this computer, merge the laptops’ files on the Fieldwork "
             "screen, or import a spreadsheet of answers.",
             Button("Start an interview", lambda: self.navigate.emit("interview"), "primary"),
-            Button("Import a file", self._import),
+            Button("Import a file…", self._import),
             icon="responses",
         )
         self._full = page(self._counts, self._attention, self.table, footer, spacing=8)
@@ -109,13 +110,13 @@ class ResponsesScreen(Screen):
 
     def _add_actions(self) -> None:
         study = self.study
-        self._export = Button("Export", lambda: ExportDialog(self, study).open())
+        self._export = Button("Export…", lambda: ExportDialog(self, study).open())
         more = [
             ("Withdraw a respondent…", lambda: ask_withdrawal(self, study)),
             ("Start a survey round…", lambda: ask_round(self, study)),
             ("Questionnaire…", lambda: QuestionnaireDialog(self, study).open()),
         ]
-        for action in (Button("Import", self._import), self._export, MenuButton("More", more)):
+        for action in (Button("Import…", self._import), self._export, MenuButton("More", more)):
             self.add_action(action)
 
     def _add_filter(self, name: str) -> QComboBox:
@@ -141,18 +142,18 @@ class ResponsesScreen(Screen):
 
     def _show_counts(self, counts: dict[str, int]) -> None:
         clear(self._counts)
-        for caption, count in {"interviews": sum(counts.values()), **counts}.items():
-            self._counts.addWidget(Label(f"{count:,}", "heading", wrap=False))
+        for caption, count in {"Interviews": sum(counts.values()), **counts}.items():
             self._counts.addWidget(Label(caption, "muted", wrap=False))
+            self._counts.addWidget(Label(f"{count:,}", "heading", wrap=False))
             self._counts.addSpacing(18)
         self._counts.addStretch(1)
 
     def _show_attention(self, conflicts: int, flagged: int) -> None:
         parts = []
         if conflicts:
-            parts.append(f"Conflicts to settle: {conflicts:,}.")
+            parts.append(f"{counted(conflicts, 'conflict')} to settle.")
         if flagged:
-            parts.append(f"Flagged for quality: {flagged:,}. They count until you exclude them.")
+            parts.append(f"{counted(flagged, 'interview')} flagged as doubtful, and still counted.")
         self._attention.say(" ".join(parts))
         self._settle.setVisible(bool(conflicts))
         self._review.setVisible(bool(flagged) and self._wanted["status"] != FLAGGED)

@@ -32,7 +32,7 @@ def test_an_empty_study_says_what_to_do_and_fills_by_itself(study, show, texts, 
     assert "No interviews yet" in texts(screen)
     add_interviews(study, [interview(study, "1", {"designation": "supervisor"})])
     settle()
-    assert "1\nSupervisor" in texts(screen)
+    assert "Supervisor\n1" in texts(screen)
 
 
 def test_filters_narrow_the_table(surveyed, show, settle):
@@ -80,7 +80,7 @@ def test_conflicts_are_settled_one_after_another(study, show, dialogs, click, te
 
     dialogs.press("Keep this version", choose_second)
     dialogs.press("Keep this version", choose_second)
-    click(screen, "Settle conflicts")
+    click(screen, "Settle conflicts…")
     assert [case.interview for case in all_cases(study)] == wanted
     assert "Settle conflicts" not in texts(screen)
 
