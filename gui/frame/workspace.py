@@ -99,6 +99,7 @@ class Workspace(QWidget):
             self._show(name, then)
         else:
             self._pages.setCurrentWidget(self._waiting)
+            self._waiting.setFocus()  # Or the sidebar's first button would take the keyboard.
             self._opening.run(SCREENS[name].load, partial(self._build, name, then))
 
     def stop(self) -> None:

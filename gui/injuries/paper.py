@@ -49,7 +49,7 @@ class PaperTab(QWidget):
         )
         self.part = choice([], "Result to show", lambda _: self._show_part())
         again = Button("Run again", self.compare)
-        save = Button("Save all as xlsx", self._save, "quiet", "save")
+        save = Button("Save all for Excel", self._save, "quiet", "save")
         self._basis = Label(role="small")
         self._note, card = Label(), Card()
         self.chart = Chart("The paper's comparison")
@@ -107,7 +107,7 @@ class PaperTab(QWidget):
     def _save(self) -> None:
         name = "Injury paper comparison.xlsx"
         results = self._results
-        if results and (path := pick_save(self, "Save all as xlsx", name, "Excel (*.xlsx)")):
+        if results and (path := pick_save(self, "Save all for Excel", name, "Excel (*.xlsx)")):
             run_modal(
                 self,
                 "Saving",

@@ -82,7 +82,8 @@ class _View(QTableView):
     resized = Signal()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if is_enter(event) and self.currentIndex().isValid():
+        # With no row chosen, Enter goes on to a dialog's main button.
+        if is_enter(event) and self.selectionModel().hasSelection():
             self.entered_row.emit(self.currentIndex().row())
         else:
             super().keyPressEvent(event)
@@ -120,7 +121,7 @@ class FrameTable(QWidget):
         self.search = search_box(tr("Search"), lambda _: self._arrange())
         self.search.setMaximumWidth(260)
         self._count = Label(role="muted", wrap=False)
-        save = Button(tr("Save as xlsx"), self.save_as, "quiet", icon="save")
+        save = Button(tr("Save for Excel"), self.save_as, "quiet", icon="save")
         self.view = self._make_view(multiple)
         say(self.view.setAccessibleName, name)
         self.toolbar = row(self.search, STRETCH, self._count, save)
@@ -158,7 +159,7 @@ class FrameTable(QWidget):
 
     def save_as(self) -> None:
         name = self.view.accessibleName()
-        if not (path := pick_save(self, tr("Save as xlsx"), f"{name}.xlsx", "Excel (*.xlsx)")):
+        if not (path := pick_save(self, tr("Save for Excel"), f"{name}.xlsx", "Excel (*.xlsx)")):
             return
         cells, rows = self._model.cells, self._model.rows
 
@@ -232,7 +233,8 @@ class FrameTable(QWidget):
                 self._reselect(labels)
             self.selection_changed.emit()
         total = len(cells.frame)
-        self._count.setText(f"{total:,}" if len(rows) == total else f"{len(rows):,} / {total:,}")
+        count = f"{total:,}" if len(rows) == total else f"{len(rows):,} / {total:,}"
+        self._count.setText(tr("Rows: {count}", count=count))
         self._share_width()
 
     def _reselect(self, labels: pd.Index) -> None:

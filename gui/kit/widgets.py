@@ -107,6 +107,7 @@ class Card(QFrame):
         self.title, self.note = _Optional(title, "heading"), _Optional(note, "muted")
         self.header = row(self.title)
         self.header.setStretch(0, 1)
+        self.header.addStretch(0)  # An empty row has no width, and the note would wrap to that.
         self.body = column(spacing=8)
         layout = column(column(self.header, self.note, spacing=2), self.body, spacing=8)
         layout.setStretch(1, 1)

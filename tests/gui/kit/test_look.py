@@ -13,7 +13,7 @@ from gui.kit import theme
 from gui.kit.chart import Chart
 from gui.kit.dialogs import Dialog, confirm
 from gui.kit.layout import Columns
-from gui.kit.widgets import Button, Label, StatTile
+from gui.kit.widgets import Button, Card, Label, StatTile
 from tests.gui.keyboard import ENTER, type_keys
 
 
@@ -81,3 +81,12 @@ def test_a_stray_enter_does_nothing_dangerous(show):
     window = show(QWidget())
     QTimer.singleShot(50, lambda: type_keys(QApplication.activeModalWidget(), ENTER))
     assert not confirm(window, "Discard?", "It will be erased.", "Discard", danger=True)
+
+
+def test_a_cards_note_takes_the_same_room_with_or_without_a_title(show):
+    cards = [Card(title, "A note that wraps. " * 20) for title in ("Title", "")]
+    for card in cards:
+        card.body.addStretch(1)
+        card.resize(600, 400)
+        show(card)
+    assert cards[0].note.size() == cards[1].note.size()

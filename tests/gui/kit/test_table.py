@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 
 from core.progress import SILENT
 from gui.kit.cells import Cells
+from gui.kit.dialogs import Dialog
 from gui.kit.table import FrameTable
 
 UP, DOWN = Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder
@@ -56,7 +57,7 @@ def test_saving_writes_what_is_in_view_and_no_formula(table, click, pick, settle
     table.search.setText("high")
     settle()
     pick(tmp_path / "out")
-    click(table, "Save as xlsx")
+    click(table, "Save for Excel")
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
     assert list(sheet.values) == [
         ("number", "Age", "class"),
@@ -71,3 +72,16 @@ def test_searching_and_sorting_agree_with_plain_python(values, word):
     cells = Cells(pd.DataFrame({"text": pd.Series(values, dtype=object)}), {}, {}, ["text"])
     found = [values[row].lower() for row in cells.arrange(word, 0, False, SILENT)]
     assert found == sorted(v.lower() for v in values if v and word.lower() in v.lower())
+
+
+def test_enter_reaches_a_dialogs_main_button_until_a_row_is_chosen(show, qtbot):
+    dialog, table, pressed = Dialog(None, "Before merging"), FrameTable("Files", False, False), []
+    table.set_frame(pd.DataFrame({"file": ["a", "b"]}))
+    table.activated.connect(lambda row: pressed.append(row["file"]))
+    dialog.body.addWidget(table)
+    dialog.add_buttons("Merge", lambda: pressed.append("Merge"))
+    show(dialog)
+    qtbot.keyClick(table.view, Qt.Key.Key_Return)
+    table.view.selectRow(1)
+    qtbot.keyClick(table.view, Qt.Key.Key_Return)
+    assert pressed == ["Merge", "b"]

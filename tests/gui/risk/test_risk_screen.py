@@ -134,7 +134,7 @@ def test_people_are_browsed_by_key_and_vanish_on_withdrawal(
     assert second.respondent_id not in texts(screen)
     assert "has since withdrawn" in screen.notice.text()
     pick(tmp_path / "people.xlsx")
-    click(screen, "Save as xlsx")
+    click(screen, "Save for Excel")
     saved = pd.read_excel(tmp_path / "people.xlsx", engine="openpyxl")
     assert list(saved["Employee number"]) == [p.respondent_id for p in (first, *others)]
     assert "identities" in study.log_entries()[0][2]
