@@ -48,7 +48,7 @@ _HARM = _any_of(
     trauma \w*exert\w* pneumoconios[ie]s silicosis cwp audio(gram|metric) carpal tend[io]n\w*
     ignition inundat\w* crosscut xcut anchorage inby outby escapeway ee msha inopera\w+ mantrip cpr
     sts \w*fingers? thumbs? wrists? elbows? forearms? shoulders? knees? ankles? shins? groin
-    thighs?"""
+    thighs? gassed misfire\w* flyrock rockfall"""
 )
 # Words that such a story shares with everyday English.
 _MISHAP = _any_of(
@@ -60,7 +60,8 @@ _MISHAP = _any_of(
     debris foreign impact\w* bounc\w+ dislodg\w+ ill illness sick disease attack stroke loss
     expos\w+ \w*heated blind\w* wreck\w* crash\w* shot ran decibels?
     occupational threshold hospital\w* doctor dr medical diagnos\w+ employee miner cramp\w*
-    busted cracked repetitive tipped turned caustic damage\w* hoist elevator stranded"""
+    busted cracked repetitive tipped turned caustic damage\w* hoist elevator stranded
+    banged snapped burst thrown knocked flipped"""
 )
 _BODY = _any_of(
     r"""face eyes? ears? nose lips? mouth tooth teeth chin jaw cheek forehead neck chest
@@ -73,7 +74,7 @@ _WORKPLACE = _any_of(
     r"""trucks? loader dozer scoop excavator conveyor belt crusher kiln hopper chute
     shaft roof rocks? drill\w* grind\w* weld\w* bolt\w* wrench hammer shovel\w* pry\w* ladder stairs
     catwalk cable pipe\w* hose pump motor machine equipment batter(y|ies) metal steel cement tubs?
-    climb\w* tighten\w* operat(or|ing) pulling walking"""
+    climb\w* tighten\w* operat(or|ing) pulling walking haulage props? cab gas"""
 )
 
 
@@ -87,7 +88,7 @@ def is_hindi(narrative: str, words: list[str]) -> bool:
 def reason_to_decline(
     narrative: str, words: list[str], vocabulary: Container[str], grave: bool
 ) -> str | None:
-    """Why the narrative gets no prediction. A `grave` one needs no more words than it has."""
+    """Why the narrative gets no prediction. A `grave` one needs no other sign of harm."""
     if not narrative.strip():
         return EMPTY
     if len(narrative) > MOST_CHARACTERS:
@@ -99,10 +100,12 @@ def reason_to_decline(
         return NOT_ENGLISH
     if len(set(words)) < (2 if grave else LEAST_WORDS):
         return TOO_SHORT
+    if grave:
+        return None
     # Short words are familiar in any text, and in many languages.
     telling = [word for word in words if len(word) > 3] or words
-    familiar = sum(word in vocabulary for word in telling) / len(telling)
-    evidence = _signs_of_harm(words) + 3 * grave
+    familiar = sum(word in vocabulary or _points(word) > 1 for word in telling) / len(telling)
+    evidence = _signs_of_harm(words)
     if evidence >= _evidence_needed(familiar):
         return None
     # One sign will do in a text that is worded just like a mine's report.

@@ -41,8 +41,22 @@ _OTHER_DESCRIBES_PERSON = (
 _ACHE = r"\b(?:pain|back|knee|tooth) (?:\w+ )?$"
 _VICTIM = rf" (?:(?:the|an?|one|two|three|\d+) (?:\w+ )?)?{PERSON}\b"
 _OTHER_IS_OBJECT = rf" (?!{_PREPOSITION} |when |while )(?:\w+ ){{0,3}}?{OTHER}\b"
-_DIED_SOMEWHERE = r" (?:\w+ ){0,3}(?:scene|spot|hospital|injuries|wounds|burns|treatment|arrival)\b"
+_DIED_SOMEWHERE = (
+    r" (?:instantly|(?:on|at|in|of|from|during|due to) (?:\w+ ){0,3}"
+    r"(?:scene|spot|hospital|injuries|wounds|burns|treatment|arrival))\b"
+)
+_DESCRIBES_A_THING = r"\b(?:the|an?) $"
+_ABOUT_A_THING = rf"(?:^|, |\band ) ?(?:(?!{_PREPOSITION} )\S+ ){{0,3}}{OTHER}\b"
+# In India a loader is a person.
+_LOADER_WAS = r"\bloaders? (?:was|were|got) $"
+_VERMIN_WAS = rf"\b{phrases.VERMIN} (?:that|which) (?:\w+ ){{1,4}}was $"
 _NEW_CLAUSE = r"[.;]|\b(?:when|while|because|after|but|as|until|that)\b"
+_DIGIT = rf"\b(?:{phrases.DIGIT}|tip)\b"
+_SKIN = rf"(?:(?:skin|nail|flesh|glove|ring(?! $)) (?:{AUXILIARIES} )*|nail on (?:\w+ ){{1,3}})$"
+_LODGED_IN = r"\b(?:in|from) (?:\w+ )?$"
+_THING_WAS_CUT = (
+    rf"\b(?:and|when|while) the (?:\w+ )?(?:{OTHER}|road|water|pipe) was (?:being )?cut"
+)
 _CONTROL = rf"\b(?:{OTHER}|brakes?|controls?|steering|remote|joystick) (?:\w+ )?$"
 
 
@@ -60,26 +74,41 @@ def with_entered(statements: np.ndarray, facts: Facts) -> np.ndarray:
 def find_statement(narrative: str) -> tuple[Statement, str]:
     """The gravest statement that the narrative makes, and the words that make it."""
     text = " ".join(narrative[:MOST_CHARACTERS].lower().replace("’", "'").split())
-    if not any(map(text.__contains__, phrases.STEMS)):
-        return Statement.NONE, ""
+    for stems, find in (
+        (phrases.DEATH_STEMS, _death),
+        (phrases.LOSS_STEMS, _loss),
+        (phrases.RISK_STEMS, _life_at_risk),
+    ):
+        if any(map(text.__contains__, stems)) and (found := find(text)):
+            return found
+    return Statement.NONE, ""
 
+
+def _death(text: str) -> tuple[Statement, str] | None:
     deaths = _affirmed(phrases.SURE_DEATH, text) or [
         match for match in _affirmed(phrases.MAYBE_DEATH, text) if _someone_died(match)
     ]
-    if deaths:
-        natural = phrases.NATURAL_CAUSE.search(text) and not phrases.VIOLENCE.search(text)
-        return Statement.NATURAL_DEATH if natural else Statement.DEATH, deaths[0][0]
-    if disabled := _affirmed(phrases.DISABLED, text):
+    if not deaths:
+        return None
+    natural = phrases.NATURAL_CAUSE.search(text) and not phrases.VIOLENCE.search(text)
+    return Statement.NATURAL_DEATH if natural else Statement.DEATH, deaths[0][0]
+
+
+def _loss(text: str) -> tuple[Statement, str] | None:
+    if disabled := list(filter(_part_itself_went, _affirmed(phrases.DISABLED, text))):
         return Statement.DISABLED, disabled[0][0]
-    if lost := _affirmed(phrases.PART_LOST, text):
-        digit = re.search(rf"\b(?:{phrases.DIGIT}|tip)\b", text) and not phrases.AT_A_JOINT.search(
-            text
-        )
-        return Statement.DIGIT_LOST if digit else Statement.DISABLED, lost[0][0]
+    lost = list(filter(_part_itself_went, _affirmed(phrases.PART_LOST, text)))
+    if not lost:
+        return None
+    digit = re.search(_DIGIT, text) and not phrases.AT_A_JOINT.search(text)
+    return Statement.DIGIT_LOST if digit else Statement.DISABLED, lost[0][0]
+
+
+def _life_at_risk(text: str) -> tuple[Statement, str] | None:
     for match in _affirmed(phrases.LIFE_AT_RISK, text):
         if not ("responsive" in match[0] and re.search(_CONTROL, _around(match)[0])):
             return Statement.LIFE_AT_RISK, match[0]
-    return Statement.NONE, ""
+    return None
 
 
 def _around(match: re.Match[str]) -> tuple[str, str]:
@@ -97,22 +126,34 @@ def _is_denied(match: re.Match[str]) -> bool:
     return bool(phrases.DENIED_BEFORE.search(before) or phrases.DENIED_AFTER.match(after))
 
 
+def _part_itself_went(match: re.Match[str]) -> bool:
+    """Not the skin torn off a finger, the splinter removed from it, or the power cut off."""
+    before, words = _around(match)[0], match[0]
+    return not (
+        re.search(_SKIN, before)
+        or (words.endswith("removed") and re.search(_LODGED_IN, before))
+        or re.search(_THING_WAS_CUT, words)
+    )
+
+
 def _someone_died(match: re.Match[str]) -> bool:
     """In doubt, yes: a false alarm is plain to the officer, and a missed death is not."""
     before, after = _around(match)
     other_is_subject = re.search(_OTHER_IS_SUBJECT, before) and not re.search(
         _OTHER_DESCRIBES_PERSON, before
     )
-    if match[0].startswith("kill"):
+    if match[0].startswith("kil"):
         if re.match(_VICTIM, after):
             vermin = after.startswith(" them") and re.search(rf"\b{phrases.VERMIN}\b", before)
             return not vermin and not re.search(_ACHE, before)
+        if re.search(_LOADER_WAS, before):
+            return True
+        if re.search(_VERMIN_WAS, before):
+            return False
         return not other_is_subject and not re.match(_OTHER_IS_OBJECT, after)
-    if other_is_subject:
+    if re.match(_DIED_SOMEWHERE, after):
+        return True
+    if other_is_subject or re.search(_DESCRIBES_A_THING, before):
         return False
     clause = re.split(_NEW_CLAUSE, before)[-1]
-    return bool(
-        re.match(_DIED_SOMEWHERE, after)
-        or re.search(rf"\b{PERSON}\b", clause)
-        or not re.search(rf"\b{OTHER}\b", clause)
-    )
+    return bool(re.search(rf"\b{PERSON}\b", clause) or not re.search(_ABOUT_A_THING, clause))

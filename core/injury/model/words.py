@@ -46,6 +46,12 @@ _US_WORDING = {
     "burnt": "burned",
     "hospitalised": "hospitalized",
     "fitter": "mechanic",
+    "mistry": "mechanic",
+    "khalasi": "helper",
+    "trammer": "miner",
+    "shotfirer": "blaster",
+    "sirdar": "foreman",
+    "overman": "foreman",
 }
 
 

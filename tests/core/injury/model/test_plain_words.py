@@ -3,14 +3,17 @@
 import tomllib
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from core.injury.model import screening
+from core.injury.model.batch import predict_incidents
 from core.injury.model.prediction import Declined
 
 SENTENCES = tomllib.loads(Path(__file__).with_name("sentences.toml").read_text("utf-8"))
+WORDINGS = tomllib.loads(Path(__file__).with_name("wordings.toml").read_text("utf-8"))
 MILD_FIELDS = {"body_part": "340", "nature": "180", "subunit": "30"}
 
 
@@ -44,6 +47,15 @@ def test_near_misses_and_everyday_injuries_raise_no_alarm(starter, narrative):
     prediction = starter.predict(narrative)
     assert prediction.statement is None
     assert prediction.outcome not in ("01", "02")
+
+
+@pytest.mark.parametrize("kind", WORDINGS)
+def test_officers_wordings_are_answered_and_read_as_meant(starter, kind):
+    narratives = WORDINGS[kind]
+    codes = predict_incidents(starter, pd.DataFrame({"narrative": narratives}))["outcome_code"]
+    assert codes.notna().all()
+    read_as = codes.map({"01": "death", "02": "permanent"}).fillna("neither")
+    assert [text for text, read in zip(narratives, read_as, strict=True) if read != kind] == []
 
 
 def test_a_death_from_natural_causes_still_counts_as_a_death(starter):
