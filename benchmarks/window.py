@@ -1,142 +1,163 @@
-"""How quickly the window starts, takes an answer, opens a screen, and sorts or searches a table."""
+"""The window's part of the `interviews` and `incidents` benchmarks, which make its studies.
 
-import argparse
-import os
-import statistics
-import subprocess
+It runs as a process of its own, so that its memory is the window's, and prints JSON.
+"""
+
+import json
+import shutil
 import sys
-import tempfile
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-import pandas as pd
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from core.study.keys import Key
-from core.survey.interviews import add_interviews
-from core.survey.simulation import simulate_interviews
-from core.survey.studies import create_study
+from benchmarks.driving import entered, slowest, watch
+from benchmarks.measuring import Timing
+from core.progress import Progress
 from gui.frame.screens import SCREENS
-from gui.kit import tasks
+from gui.kit.progress import run_modal
 from gui.kit.setup import prepare_application
-from gui.kit.table import FrameTable
-from gui.window import MainWindow
 
-INTERVIEWS = (360, 3_600, 36_000)
-TABLE_ROWS = (36_000, 275_000)
+Timings = Iterator[tuple[str, Timing]]
 
-_START = """
-from gui.app import *
-app = QApplication([])
-prepare_application()
-window = MainWindow()
-window.show_fitted()
-window.grab()
-print(flush=True)
-"""
+_ENTER = Qt.Key.Key_Return
+_ANSWERS = ["1", "1", "3", "5", _ENTER, "1", "9", _ENTER, *"12345" * 7, *"123"]
+_INJURY_RETRAINING_MS = 25_000
 
 
-def start_screen() -> float:
-    start = time.perf_counter()
-    with subprocess.Popen([sys.executable, "-c", _START], stdout=subprocess.PIPE) as app:
-        assert app.stdout and app.stdout.readline()
-        return time.perf_counter() - start
+def interviews(folder: Path) -> Timings:
+    with entered(folder / "full.minerisk", "interview") as (window, opening):
+        yield "Open the study and read ahead", opening
+        for name, entry in SCREENS.items():
+            yield f"Open {entry.title}", watch(partial(window.go, name))
+        screens: Any = window.workspace and window.workspace.screens
+        fieldwork, responses, risk = (screens[n] for n in ("fieldwork", "responses", "risk"))
+
+        watch(lambda: window.go("fieldwork"))
+        yield from _tabs("Fieldwork", fieldwork.page.tabs)
+        yield "Record an absence", _absence(fieldwork.page)
+        watch(lambda: window.go("responses"))
+        yield from _table(responses.table, "supervisor")
+        yield "Filter", watch(lambda: responses.filters["mine"].setCurrentIndex(1))
+        watch(lambda: window.go("risk"))
+        yield from _tabs("Risk", risk.tabs)
+        watch(lambda: risk.go("Overview"))
+        yield from _survey_work(window, risk, folder)
+        watch(lambda: window.go("interview"))
+        yield from _keying(window, screens["interview"])
+    yield from _receiving(folder)
 
 
-def watch(action: Callable[[], object]) -> tuple[float, float]:
-    """The seconds until `action` and its tasks are done and painted, and the longest stall."""
-    start = last = time.perf_counter()
-    action()
-    stall, quiet_turns = 0.0, 0
-    while quiet_turns < 2:
-        QApplication.processEvents()
-        now = time.perf_counter()
-        stall, last = max(stall, now - last), now
-        quiet_turns = quiet_turns + 1 if tasks.idle() else 0
-        if not quiet_turns:
-            time.sleep(0.001)
-    return last - start, stall
+def _absence(page: Any) -> Timing:
+    from core.survey.sampling.calls import Outcome
+
+    watch(lambda: page.tabs.setCurrentWidget(page.workers))
+    watch(lambda: page.workers.table.view.selectRow(0))
+    return watch(lambda: page.workers._record(Outcome.ABSENT))
 
 
-def report(what: str, size: int | None, seconds: float, stall: float | None = None) -> None:
-    stalled = "" if stall is None else f"{stall * 1000:,.0f}"
-    print(f"| {what} | {f'{size:,}' if size else ''} | {seconds * 1000:,.0f} | {stalled} |")
+def _keying(window: Any, screen: Any) -> Timings:
+    watch(lambda: screen.start(practice=True))
+    _consent, *answers = (
+        watch(lambda key=key: QTest.keyClick(window.focusWidget(), key))  # type: ignore[misc]
+        for key in _ANSWERS
+    )
+    yield "A keyed answer, median", Timing(sorted(answers)[len(answers) // 2].seconds)
+    yield "A keyed answer, slowest", Timing(max(answers).seconds)
 
 
-def time_study(folder: Path, count: int) -> None:
-    study = create_study(folder / f"{count}.minerisk", Key.new("for the benchmark"))
-    add_interviews(study, simulate_interviews(study, count))
-    window = MainWindow()
-    window.resize(1366, 720)
-    window.show()
-    report("Open the study", count, *watch(lambda: window.enter(study, "interview")))
-    stall = 0.0
-    while window.workspace and window.workspace.preparing:
-        stall = max(stall, watch(lambda: time.sleep(0.005))[1])
-    watch(lambda: None)
-    report("Longest stall while the other screens load", count, stall)
-    for name, entry in SCREENS.items():
-        report(f"Open {entry.title}", count, *watch(partial(window.go, name)))
+def _survey_work(window: Any, risk: Any, folder: Path) -> Timings:
+    from core.reporting.report import write_report
+    from core.survey.exchange.exporting import export_survey
 
-    watch(lambda: window.go("interview"))
-    window.screen_named("interview").start(practice=True)
-    keys = [
-        "1",
-        "1",
-        "3",
-        "5",
-        Qt.Key.Key_Return,
-        "1",
-        "9",
-        Qt.Key.Key_Return,
-        *"12345" * 7,
-        *"123",
-    ]
-    times = [watch(lambda k=key: QTest.keyClick(window.focusWidget(), k))[0] for key in keys][1:]
-    report("A keyed answer, median", count, statistics.median(times))
-    report("A keyed answer, slowest", count, max(times))
-    window.close()
+    study = risk.study
+    yield "Retrain", watch(risk.retrain)
+    export = partial(export_survey, study, folder / "window.xlsx")
+    yield "Export xlsx", _modal(window, export)
+    yield "Report", _modal(window, partial(write_report, study, folder / "window.pdf"))
 
 
-def time_table(rows: int) -> None:
-    chance = np.random.default_rng(0)
-    stories = [f"Worker {n} slipped on a wet step. " * 6 for n in chance.integers(0, 10**9, rows)]
-    days = pd.to_timedelta(chance.integers(0, 9000, rows), "D")
-    frame = pd.DataFrame({"date": pd.Timestamp("2000") + days, "days": days.days % 90})
-    table = FrameTable("Incidents")
-    table.resize(1100, 600)
-    table.show()
-    report("Show a table", rows, *watch(partial(table.set_frame, frame.assign(story=stories))))
-    for column, kind in ((0, "date"), (2, "text")):
-        sort = partial(table.view.sortByColumn, column, Qt.SortOrder.AscendingOrder)
-        report(f"Sort it by {kind}", rows, *watch(sort))
-    report("Search it", rows, *watch(lambda: table.search.setText("777 wet")))
-    table.close()
+def _receiving(folder: Path) -> Timings:
+    """Into an empty study, with the screen in view that then has to show it all."""
+    from core.fieldwork.merging import merge
+    from core.fieldwork.returns import read_returns
+    from core.survey.exchange.importing import import_survey
+
+    def merging(study: Any, progress: Progress) -> object:
+        return merge(study, read_returns(study, sorted(folder.glob("*.mrreturn"))), progress)
+
+    importing = partial(import_survey, path=folder / "answers.csv")
+    for job, screen, work in (
+        ("Import CSV", "responses", importing),
+        ("Merge", "fieldwork", merging),
+    ):
+        path = shutil.copy(folder / "empty.minerisk", folder / f"{job} in the window.minerisk")
+        with entered(path, screen) as (window, _):
+            yield job, _modal(window, partial(work, window.workspace.study))
+
+
+def incidents(folder: Path) -> Timings:
+    with entered(folder / "empty.minerisk", "injuries") as (window, _):
+        from core.injury.importing import import_incidents
+
+        screen: Any = window.screen_named("injuries")
+        importing = partial(import_incidents, screen.study, folder / "incidents.txt")
+        yield "Import, then read and index the register", _modal(window, importing)
+        story = screen.predicting.story.narrative
+        typing = partial(story.setPlainText, "He slipped on a wet ladder and twisted his knee.")
+        yield "Predict, with similar incidents", watch(typing, lambda: _no_timer_waits(screen))
+        yield from _tabs("Injuries", screen.tabs)
+        watch(lambda: screen.tabs.setCurrentWidget(screen.register))
+        yield from _table(screen.register.table, "ladder")
+        yield "Filter", watch(lambda: screen.register.showing.setCurrentIndex(2))
+        QTimer.singleShot(_INJURY_RETRAINING_MS, screen, screen.tasks.cancel)
+        retraining = watch(screen.training.retrain)
+        yield (
+            f"Retrain, for {_INJURY_RETRAINING_MS // 1000} s at most",
+            Timing(stall=retraining.stall),
+        )
+
+
+def _no_timer_waits(screen: Any) -> bool:
+    """A prediction starts once the typing has paused."""
+    return not any(timer.isActive() for timer in screen.predicting.findChildren(QTimer))
+
+
+def _tabs(screen: str, tabs: Any) -> Timings:
+    for place in range(1, tabs.count()):
+        yield f"{screen}: {tabs.tabText(place)} tab", watch(partial(tabs.setCurrentIndex, place))
+
+
+def _table(table: Any, word: str) -> Timings:
+    view, ascending = table.view, Qt.SortOrder.AscendingOrder
+    columns = range(view.model().columnCount())
+    sorts = [watch(partial(view.sortByColumn, place, ascending)) for place in columns]
+    yield "Sort, slowest column", slowest(sorts)
+    yield "Search", watch(lambda: table.search.setText(word))
+    watch(table.search.clear)
+
+
+def _modal(window: Any, work: Callable[..., object]) -> Timing:
+    """The job as its dialog starts it, once the files have been chosen."""
+    return watch(lambda: run_modal(window, "", lambda p: work(progress=p), failed=_give_up))
+
+
+def _give_up(error: Exception) -> None:
+    sys.exit(f"The job failed: {error!r}")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, help="not needed: all of its data is simulated")
-    parser.parse_args()
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    os.environ["QT_LOGGING_RULES"] = "default.warning=false"  # Offscreen windows chatter.
-    print("| What | Rows | Time (ms) | Longest stall (ms) |\n|---|--:|--:|--:|")
-    report("The start screen, from launch", None, min(start_screen() for _ in range(3)))
-    with tempfile.TemporaryDirectory() as folder:
-        app = QApplication([])
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-        prepare_application()
-        for count in INTERVIEWS:
-            time_study(Path(folder), count)
-        for rows in TABLE_ROWS:
-            time_table(rows)
-        tasks.stop_all()
-        app.quit()
+    subject, folder = sys.argv[1:]
+    application = QApplication(["minerisk", "-platform", "offscreen"])
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+    prepare_application()
+    tour = {"interviews": interviews, "incidents": incidents}[subject]
+    print(json.dumps(dict(tour(Path(folder)))))
+    application.quit()
 
 
 if __name__ == "__main__":

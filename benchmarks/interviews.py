@@ -1,0 +1,118 @@
+"""Every feature of the survey side, through the command line and the window, at three sizes."""
+
+import argparse
+import shutil
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from benchmarks.measuring import PASSPHRASE, Table, Timing, cli, in_window, run
+from core.fieldwork.joining import join
+from core.fieldwork.packs import make_pack
+from core.fieldwork.sending import send
+from core.study.study import Study
+from core.survey.exchange.exporting import export_survey
+from core.survey.forms import start_round
+from core.survey.interviews import add_interviews
+from core.survey.sampling.simulation import simulate_fieldwork
+from core.survey.simulation import simulate_interviews
+from core.survey.studies import create_study
+
+SIZES = (360, 3_600, 36_000)
+_LAPTOPS = 10
+_LAUNCHES = 5
+
+_START_SCREEN = """
+import time
+from gui.app import *
+app = QApplication(["minerisk", "-platform", "offscreen"])
+prepare_application()
+window = MainWindow()
+window.show_fitted()
+window.grab()
+print(time.time())
+"""
+
+
+def start_screen() -> Timing:
+    launched = time.time()
+    timing, painted = run(sys.executable, "-c", _START_SCREEN)
+    return timing._replace(seconds=float(painted) - launched)
+
+
+def prepare(folder: Path, count: int) -> None:
+    """A full study, files of as many interviews, and an empty office with their returns."""
+    with create_study(folder / "full.minerisk", PASSPHRASE) as study:
+        add_interviews(study, simulate_interviews(study, count // 4, seed=count))
+        start_round(study, "Second")
+        add_interviews(study, simulate_interviews(study, count - count // 4, seed=count + 1))
+        simulate_fieldwork(study, count - count // 4)
+        export_survey(study, folder / "answers.csv", identities=True)
+    with create_study(folder / "empty.minerisk", PASSPHRASE) as office:
+        _make_returns(office, folder, count)
+
+
+def _make_returns(office: Study, folder: Path, count: int) -> None:
+    interviews = simulate_interviews(office, count, seed=count + 2)
+    for place in range(_LAPTOPS):
+        name = f"Laptop {place + 1}"
+        pack = make_pack(office, folder / f"{name}.mrpack", name)
+        with join(pack.path, pack.passphrase, folder / f"{name}.minerisk")[0] as laptop:
+            add_interviews(laptop, [replace(i, station=name) for i in interviews[place::_LAPTOPS]])
+            send(laptop, folder)
+
+
+def commands(folder: Path) -> dict[str, Timing]:
+    study, answers, out = folder / "full.minerisk", folder / "answers.csv", folder / "out"
+    imported, from_xlsx, merged = (
+        shutil.copy(folder / "empty.minerisk", folder / f"{name}.minerisk")
+        for name in ("imported", "from xlsx", "merged")
+    )
+    returns = sorted(folder.glob("*.mrreturn"))
+    # With `--force` the job is the same whether or not the model happens to beat guessing.
+    score = ("risk", "score", "--force", "--out", f"{out}.csv")
+    timings = {
+        "Status": cli("status", study),
+        "Import CSV": cli("survey", "import", imported, answers),
+        "Import it again": cli("survey", "import", imported, answers),
+        f"Merge {_LAPTOPS} returns": cli("field", "merge", merged, *returns),
+        "Merge them again": cli("field", "merge", merged, *returns),
+        "Retrain, with the check": cli("risk", "train", study),
+        "Score the study": cli(*score, study),
+    }
+    # The model has seen none of these people, so every row goes through the forests.
+    cli("survey", "export", merged, folder / "strangers.csv")
+    refused_by_consent = (0, 1)
+    timings["Score a file"] = cli(
+        *score, study, folder / "strangers.csv", accepted=refused_by_consent
+    )
+    for kind, suffix in (("CSV", "csv"), ("SPSS", "sav"), ("xlsx", "xlsx")):
+        timings[f"Export {kind}"] = cli("survey", "export", study, f"{out}.{suffix}")
+    timings["Import xlsx"] = cli("survey", "import", from_xlsx, f"{out}.xlsx")
+    timings["Report"] = cli("report", study, f"{out}.pdf")
+    return timings
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", help="not used: the interviews are simulated")
+    parser.add_argument("--sizes", type=int, nargs="+", default=SIZES)
+    sizes = parser.parse_args().sizes
+    print("| From launch | |\n|---|--:|")
+    for job, launch in (("Start screen", start_screen), ("`--help`", lambda: cli("--help"))):
+        print(f"| {job} | {sorted(launch() for _ in range(_LAUNCHES))[_LAUNCHES // 2]} |")
+    by_command, by_window = Table("Command line", growth=True), Table("Window")
+    try:
+        for size in sizes:
+            with tempfile.TemporaryDirectory() as name:
+                prepare(Path(name), size)
+                by_command.add(size, commands(Path(name)))
+                by_window.add(size, in_window("interviews", Path(name)))
+    finally:
+        print(f"\n{by_command}\n{by_window}", end="")
+
+
+if __name__ == "__main__":
+    main()

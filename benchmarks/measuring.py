@@ -1,0 +1,104 @@
+"""What the timing benchmarks share: running a process, and a table with a column for each size."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from core.cli.common import PASSPHRASE_VARIABLE
+
+PASSPHRASE = "only a benchmark's study"
+_SAMPLING_SECONDS = 0.005
+
+
+class Timing(NamedTuple):
+    seconds: float | None = None
+    megabytes: float | None = None
+    """The process's peak resident memory."""
+    stall: float | None = None
+    """The longest time for which the window could not have taken a key."""
+    charts: float | None = None
+    """When the last chart was drawn, if that was after everything else had been shown."""
+
+    def __str__(self) -> str:
+        parts = [] if self.seconds is None else [_duration(self.seconds)]
+        parts += [] if self.megabytes is None else [f"{self.megabytes:,.0f} MB"]
+        parts += [] if self.charts is None else [f"charts {_duration(self.charts)}"]
+        parts += [] if self.stall is None else [f"stall {_duration(self.stall)}"]
+        return ", ".join(parts)
+
+
+class Table:
+    """With `growth`, a last column divides the time at the last size by that at the one before."""
+
+    def __init__(self, title: str, growth: bool = False) -> None:
+        self._title, self._growth = title, growth
+        self._sizes: dict[int, None] = {}
+        self._rows: defaultdict[str, dict[int, Timing]] = defaultdict(dict)
+
+    def add(self, size: int, timings: dict[str, Timing]) -> None:
+        self._sizes[size] = None
+        for job, timing in timings.items():
+            self._rows[job][size] = timing
+
+    def __str__(self) -> str:
+        sizes = list(self._sizes)
+        header = [self._title, *(f"{size:,}" for size in sizes), *["Growth"] * self._growth]
+        lines = [header, ["---", *["--:"] * (len(header) - 1)]]
+        for job, timings in self._rows.items():
+            row = [timings.get(size, Timing()) for size in sizes]
+            lines.append([job, *map(str, row), *[_growth(row)] * self._growth])
+        return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def run(*command: object, accepted: Sequence[int] = (0,)) -> tuple[Timing, bytes]:
+    """Time a process from launch to exit, and return what it printed too."""
+    arguments = list(map(str, command))
+    environment = os.environ | {PASSPHRASE_VARIABLE: PASSPHRASE}
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as messages:
+        start, peak = time.perf_counter(), 0
+        with psutil.Popen(arguments, env=environment, stdout=output, stderr=messages) as process:
+            while process.poll() is None:
+                with suppress(psutil.NoSuchProcess):
+                    peak = max(peak, process.memory_info().rss)
+                time.sleep(_SAMPLING_SECONDS)
+        timing = Timing(time.perf_counter() - start, peak / 1e6)
+        output.seek(0)
+        messages.seek(0)
+        if process.returncode not in accepted:
+            sys.stderr.buffer.write(messages.read())
+            raise subprocess.CalledProcessError(process.returncode, arguments)
+        return timing, output.read()
+
+
+def cli(*arguments: object, accepted: Sequence[int] = (0,)) -> Timing:
+    return run(Path(sys.executable).with_name("minerisk-cli"), *arguments, accepted=accepted)[0]
+
+
+def in_window(subject: str, folder: Path) -> dict[str, Timing]:
+    """Take `benchmarks.window` through the studies in `folder`. A failure costs only its column."""
+    try:
+        whole, output = run(sys.executable, "-m", "benchmarks.window", subject, folder)
+    except subprocess.CalledProcessError as error:
+        print(error, file=sys.stderr)
+        return {}
+    timings = {job: Timing(*figures) for job, figures in json.loads(output).items()}
+    return timings | {"Peak memory": Timing(megabytes=whole.megabytes)}
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"
+
+
+def _growth(row: list[Timing]) -> str:
+    times = [timing.seconds for timing in row[-2:] if timing.seconds]
+    return f"{times[1] / times[0]:.1f}×" if len(times) == 2 else ""
