@@ -95,10 +95,11 @@ def weigh(study: Study, rows: pd.DataFrame) -> Weighting:
     plan = plan_or_roster(study, rows["round"].iloc[0] if len(rows) else current_round(study))
     populations = {s.cell: s.population for s in plan.strata if s.population}
     cells, covered = _pooled(cells_of(study, plan, rows), populations)
-    if not covered:
-        note = (
-            "Not weighted: these figures describe those who were interviewed. "
-            "A roster, or the workforce's size in each stratum, would extend them to everyone."
+    if not covered or cells.count(_UNPLACED) > len(cells) / 2:
+        note = "Not weighted: these figures describe those who were interviewed. " + (
+            "Most of them are in none of the workforce's strata."
+            if populations and cells
+            else "A roster, or the workforce's size in each stratum, would extend them to everyone."
         )
         ones = pd.Series(1.0, index=rows.index)
         return Weighting(ones, pd.Series(0, index=rows.index), np.ones(1), note=note)

@@ -73,3 +73,11 @@ def test_the_simulated_sample_fits_its_interviews(surveyed):
     counts = tally(surveyed)
     assert counts.strata["responded"].sum() == 120 < counts.target and not counts.short
     assert weighting_of(surveyed).weights.sum() == pytest.approx(counts.strata["population"].sum())
+
+
+def test_respondents_who_mostly_have_no_stratum_do_not_stand_for_the_workforce(study):
+    hire(study)
+    draw_sample(study, Design(size=40))
+    enter(study, "E0000", "stranger", "visitor")
+    weighting = weighting_of(study)
+    assert not weighting.weighted and "none of the workforce's strata" in weighting.note
