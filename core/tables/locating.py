@@ -53,7 +53,7 @@ def aligned_rows(source: Source, place: Place) -> Iterator[tuple[int, list[str]]
             yield from ((earlier, [""] * width) for earlier in blank)
             blank.clear()
             yield number, cells
-        elif cells or width == 1:  # A line without even separators is only spacing.
+        elif len(cells) > 1 or width == 1:  # A line without even separators is only spacing.
             blank.append(number)
 
 

@@ -16,6 +16,8 @@ from core.tables.extents import column_number, whole_tags
 
 _ATTRIBUTE = re.compile(rb"""([\w:]+)=(["'])(.*?)\2""")
 _ZEROS = re.compile(rb"0{2,20}")
+# An empty cell closes its own tag, and a sheet may hold any number of them.
+_FILLED_CELL = rb"c(?=\s[^<>/]{0,1000}>)"
 _STYLES = "xl/styles.xml"
 
 
@@ -23,7 +25,7 @@ def padded_cells(archive: zipfile.ZipFile, sheet: str) -> dict[int, dict[int, in
     """By row and column, both from 0: how many digits a cell shows."""
     widths = _style_widths(archive)
     cells: dict[int, dict[int, int]] = {}
-    for _, cell in _tags(archive, _sheet_member(archive, sheet), b"c") if widths else ():
+    for _, cell in _tags(archive, _sheet_member(archive, sheet), _FILLED_CELL) if widths else ():
         width = widths.get(cell.get(b"s", b"0"))
         if width and (at := re.fullmatch(rb"([A-Z]{1,3})(\d{1,7})", cell.get(b"r", b""))):
             cells.setdefault(int(at[2]) - 1, {})[column_number(at[1]) - 1] = width
@@ -31,7 +33,8 @@ def padded_cells(archive: zipfile.ZipFile, sheet: str) -> dict[int, dict[int, in
 
 
 def _style_widths(archive: zipfile.ZipFile) -> dict[bytes, int]:
-    formats, widths = {}, {}
+    formats: dict[bytes | None, int] = {}
+    widths = {}
     style = None
     for name, tag in _tags(archive, _STYLES, b"numFmt|cellXfs|xf"):
         if name == b"cellXfs":

@@ -48,7 +48,9 @@ DETAIL_LABELS: dict[str, Text] = {
 _DECLINED_SPELLINGS = frozenset(
     map(cells.fold, [*DECLINED_LABEL.values(), "refused", "prefer not to say", "won't say"])
 )
-_BARE_AGREEMENT = frozenset(map(cells.fold, ["yes", "y", "true", "1", "ok", "I agree", "हाँ", "हां"]))
+_BARE_AGREEMENT = frozenset(
+    map(cells.fold, ["yes", "y", "true", "1", "ok", "agree", "agreed", "I agree", "हाँ", "हां"])
+)
 _OTHER_HEADERS = {
     STRATUM: ("post", "job title"),
     "gender": ("sex",),
@@ -117,6 +119,7 @@ def survey_columns(form: Questionnaire) -> list[Column]:
     # Kobo and ODK give an edited submission a new instance id, but keep its root id or key.
     lasting_ids = ("interview", "rootUuid", "meta/rootUuid", "KEY")
     dates = ["interview date", "today", "start", "start time", "timestamp", "submission time"]
+    dates += ["SubmissionDate"]
     return [
         *(question_column(form, question) for question in form.questions),
         respondent_column(lambda cell: tidy_number(cells.identifier(cell))),
@@ -162,6 +165,8 @@ def _answer_parser(question: Question) -> Callable[[str], Answer]:
 
 def _consent_parser() -> Callable[[str], str | None]:
     spellings = {consent: list(labels.values()) for consent, labels in CONSENT_LABELS.items()}
+    spellings[Consent.GROUP] += ["group only", "group statistics"]
+    spellings[Consent.INDIVIDUAL] += ["individual advice"]
     spellings[REFUSED] += ["no", "n", "false", "0", "declined", "I do not agree", "नहीं"]
     choice = cells.choice(spellings)
     # A bare yes does not say to what, so the import's own setting decides.

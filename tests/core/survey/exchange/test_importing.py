@@ -167,6 +167,9 @@ def test_two_submissions_for_one_worker_become_a_conflict(study, load):
     [
         ("", None, "group"),
         ("yes", None, "group"),
+        ("Agree", None, "group"),
+        ("Individual advice", None, "individual"),
+        ("Group only", Consent.INDIVIDUAL, "group"),
         ("", Consent.INDIVIDUAL, "individual"),
         ("individual", None, "individual"),
         ("individual", Consent.GROUP, "group"),
@@ -260,3 +263,13 @@ def test_importing_again_with_another_consent_says_that_it_changes_nothing(study
 
 def test_an_export_of_another_questionnaire_is_pointed_out(load):
     assert "another questionnaire" in " ".join(load("f01,questionnaire_id\n1,abc\n").notes)
+
+
+def test_in_a_file_to_score_a_line_of_spaces_is_no_row_but_one_of_commas_is(study, tmp_path):
+    (tmp_path / "in.csv").write_text("f01,f02\n1,2\n  \n,\n3,4\n")
+    assert [row.number for row in read_answers(study, tmp_path / "in.csv")] == [2, 4, 5]
+
+
+def test_an_odk_submission_keeps_its_date(study, load):
+    load("SubmissionDate,g-f01\n2026-03-04T10:00:00.123Z,4\n")
+    assert stored(study)[0].date == "2026-03-04"
