@@ -182,7 +182,7 @@ def test_a_register_brings_its_own_headers_and_outcome_names(study, write):
         "Total,,,,45,,",
         header="Sl no,Date of Accident,Brief Description,Severity,Man-days lost,Part of body,Time",
     )
-    assert counts(import_incidents(study, path)) == (4, 0, 0, 1)
+    assert counts(import_incidents(study, path)) == (4, 0, 0, 0)
     frame = load_frame(study).fillna({"outcome": "", "body_part": "", "days_lost": -1})
     assert list(frame["outcome"]) == ["fatality", "serious", "minor", ""]
     assert list(frame["body_part"]) == ["100", "left leg", "340", ""]

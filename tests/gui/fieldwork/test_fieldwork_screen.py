@@ -150,6 +150,7 @@ def test_a_laptop_without_a_list_says_what_to_do_and_takes_a_dropped_pack(
     field, show, settle, texts
 ):
     field.pack("A")
+    enter(field.office, "not on any list", station="A")
     screen = show(FieldworkScreen(field.laptop("B")))
     assert "Nobody is on your list" in texts(screen)
     assign(field.office, [("A", ""), ("B", "")])
