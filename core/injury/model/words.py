@@ -21,6 +21,13 @@ SMALL_WORDS = frozenset(
 """Words that say nothing of one incident rather than another."""
 
 _TOKEN = re.compile(r"[a-z]+|\d+[/-]\d+[/-]\d+|\d+/\d\d|\d+|[.,;]")
+# Bolts break far more often than bones, so the verb alone teaches a model little.
+_BONE = (
+    r"(?:(?:his|her|their|my|ee's|a|one|two|three|both|left|right|little|big|index|middle|ring) )*"
+    r"(?:ankle|wrist|leg|arm|foot|hand|finger|thumb|toe|hip|nose|jaw|neck|collar ?bone|bone|ribs)s?"
+)
+_BREAKS_A_BONE = re.compile(rf"\b(?:broke|broken|breaking)(?= {_BONE}\b)")
+_BONE_WAS_BROKEN = re.compile(rf"\b({_BONE} (?:was|were|is|got)) broken\b")
 _NEGATIONS = frozenset(["no", "without", "negative"])
 _ENDS_NEGATION = frozenset([".", ",", ";", "and", "but", "when", "until", "he", "she", "was"])
 _NEGATION_REACH = 3
@@ -44,6 +51,7 @@ _US_WORDING = {
     "dispensary": "clinic",
     "whilst": "while",
     "burnt": "burned",
+    "scalded": "burned",
     "hospitalised": "hospitalized",
     "fitter": "mechanic",
     "mistry": "mechanic",
@@ -59,7 +67,7 @@ def words_of(narrative: str) -> list[str]:
     """The narrative's words in order; a number becomes its rough size, and a date `#date`."""
     words = []
     negated = 0
-    for token in _TOKEN.findall(narrative.lower()):
+    for token in _TOKEN.findall(_with_fractures(narrative.lower())):
         if token in _ENDS_NEGATION:
             negated = 0
         if token < "a":
@@ -97,6 +105,12 @@ def fingerprints(narratives: Iterable[str]) -> np.ndarray:
         for narrative in narratives
     )
     return np.frombuffer(b"".join(digests), dtype="<u8")
+
+
+def _with_fractures(text: str) -> str:
+    if "brok" not in text and "breaking" not in text:
+        return text
+    return _BONE_WAS_BROKEN.sub(r"\1 fractured", _BREAKS_A_BONE.sub("fractured", text))
 
 
 def _number(token: str) -> str:

@@ -102,3 +102,16 @@ def test_any_text_gets_an_answer_or_a_reason(starter, text, opening):
         assert result.reason
     else:
         assert sum(result.probabilities.values()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("narrative", "nature"),
+    [
+        ("Worker slipped on wet floor and broke his ankle", "220"),
+        ("He fell from the ladder and his left arm was broken", "220"),
+        ("The bolt broke and he cut his hand", "180"),
+        ("He was scalded by steam on the leg", "120"),
+    ],
+)
+def test_plain_verbs_suggest_the_nature_of_injury(starter, narrative, nature):
+    assert starter.predict(narrative).suggestions["nature"][0].code == nature
