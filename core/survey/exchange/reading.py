@@ -38,11 +38,12 @@ def read_as_asked(
     table = read_table(path, columns(form), matching, progress, aligned=aligned)
     marks = set(table.values["questionnaire_id"]) - {None}
     if marks - all_forms(study).keys():
-        table.notes.append(
-            f"{path.name} comes from a study with another questionnaire. Its columns were matched "
-            "by name, so check that each asks the same here."
+        raise MineRiskError(
+            f"{path.name} comes from a study with another questionnaire, where a field name may "
+            "stand for another question. If each asks the same here, leave out or delete its "
+            "questionnaire_id column, and try again."
         )
-    elif len(marks) == 1:
+    if len(marks) == 1:
         marked = all_forms(study)[marks.pop()]
         if marked.id == form.id:
             return form, table

@@ -261,8 +261,10 @@ def test_importing_again_with_another_consent_says_that_it_changes_nothing(study
     assert stored(study)[0].consent == Consent.GROUP
 
 
-def test_an_export_of_another_questionnaire_is_pointed_out(load):
-    assert "another questionnaire" in " ".join(load("f01,questionnaire_id\n1,abc\n").notes)
+def test_an_export_of_another_questionnaire_is_not_pooled_by_field_name(study, load):
+    with pytest.raises(MineRiskError, match="another questionnaire"):
+        load("f01,questionnaire_id\n1,abc\n")
+    assert stored(study) == []
 
 
 def test_in_a_file_to_score_a_line_of_spaces_is_no_row_but_one_of_commas_is(study, tmp_path):
