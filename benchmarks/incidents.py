@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.measuring import PASSPHRASE, Table, Timing, cli, in_window, run
+from benchmarks.measuring import PASSPHRASE, Table, Timing, cli, in_window, run, warm_up
 from core.survey.studies import create_study
 
 SIZES = (4_400, 275_000)
@@ -65,6 +65,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="holds msha/accidents.csv")
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES)
     options = parser.parse_args()
+    warm_up()
     by_command, by_window = Table("Command line", growth=True), Table("Window")
     try:
         for size in options.sizes:

@@ -8,7 +8,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.measuring import PASSPHRASE, Table, Timing, cli, in_window, run
+from benchmarks.measuring import PASSPHRASE, Table, Timing, cli, in_window, run, warm_up
 from core.fieldwork.joining import join
 from core.fieldwork.packs import make_pack
 from core.fieldwork.sending import send
@@ -100,6 +100,7 @@ def main() -> None:
     parser.add_argument("--data", help="not used: the interviews are simulated")
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES)
     sizes = parser.parse_args().sizes
+    warm_up()
     print("| From launch | |\n|---|--:|")
     for job, launch in (("Start screen", start_screen), ("`--help`", lambda: cli("--help"))):
         print(f"| {job} | {sorted(launch() for _ in range(_LAUNCHES))[_LAUNCHES // 2]} |")

@@ -18,6 +18,15 @@ from core.cli.common import PASSPHRASE_VARIABLE
 
 PASSPHRASE = "only a benchmark's study"
 _SAMPLING_SECONDS = 0.005
+_LONGEST_SECONDS = 420
+"""A window that shows an error would otherwise wait for ever for its click."""
+
+_IMPORT_EVERYTHING = """
+import importlib, pkgutil, core, gui
+for package in (core, gui):
+    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+        importlib.import_module(module.name)
+"""
 
 
 class Timing(NamedTuple):
@@ -64,12 +73,15 @@ def run(*command: object, accepted: Sequence[int] = (0,)) -> tuple[Timing, bytes
     """Time a process from launch to exit, and return what it printed too."""
     arguments = list(map(str, command))
     environment = os.environ | {PASSPHRASE_VARIABLE: PASSPHRASE}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed MineRisk has its bytecode.
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as messages:
         start, peak = time.perf_counter(), 0
         with psutil.Popen(arguments, env=environment, stdout=output, stderr=messages) as process:
             while process.poll() is None:
                 with suppress(psutil.NoSuchProcess):
                     peak = max(peak, process.memory_info().rss)
+                if time.perf_counter() - start > _LONGEST_SECONDS:
+                    process.kill()
                 time.sleep(_SAMPLING_SECONDS)
         timing = Timing(time.perf_counter() - start, peak / 1e6)
         output.seek(0)
@@ -82,6 +94,12 @@ def run(*command: object, accepted: Sequence[int] = (0,)) -> tuple[Timing, bytes
 
 def cli(*arguments: object, accepted: Sequence[int] = (0,)) -> Timing:
     return run(Path(sys.executable).with_name("minerisk-cli"), *arguments, accepted=accepted)[0]
+
+
+def warm_up() -> None:
+    """Leave the bytecode and the compiled kernel on disk, as the installer does."""
+    run(sys.executable, "-c", _IMPORT_EVERYTHING)
+    cli("check", "--only", "kernel", "--only", "formats", "--only", "pdf")
 
 
 def in_window(subject: str, folder: Path) -> dict[str, Timing]:

@@ -26,7 +26,7 @@ Timings = Iterator[tuple[str, Timing]]
 
 _ENTER = Qt.Key.Key_Return
 _ANSWERS = ["1", "1", "3", "5", _ENTER, "1", "9", _ENTER, *"12345" * 7, *"123"]
-_INJURY_RETRAINING_MS = 25_000
+_INJURY_RETRAINING_MS = 15_000
 
 
 def interviews(folder: Path) -> Timings:
