@@ -42,6 +42,10 @@ def import_incidents(
             tally.added, tally.skipped, table.rejected, tally.updated, [*notes, *table.notes]
         )
         study.log("Imported incidents", f"{path.name}: {receipt.summary('incident')}")
+    # Freeing a large file's rows in one go would keep the GIL, and with it the window.
+    del table
+    while incidents:
+        del incidents[-_BATCH:]
     return receipt
 
 

@@ -32,10 +32,16 @@ def write_xlsx(path: Path, sheets: Sequence[Sheet]) -> None:
         date: book.add_format({"num_format": "yyyy-mm-dd"}),
         datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
     }
-    for sheet in sheets:
-        name = re.sub(r"[\[\]:*?/\\']", " ", sheet.name)[:_MAX_SHEET_NAME]
-        _fill(book.add_worksheet(name), sheet, formats)
-    book.close()
+    try:
+        for sheet in sheets:
+            name = re.sub(r"[\[\]:*?/\\']", " ", sheet.name)[:_MAX_SHEET_NAME]
+            _fill(book.add_worksheet(name), sheet, formats)
+        book.close()
+    finally:
+        # A workbook refers to itself, so its cells would wait for the collector, and stall it.
+        for page in book.worksheets():
+            while page.table:
+                page.table.popitem()
     path.write_bytes(packed.getbuffer())
 
 
