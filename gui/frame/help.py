@@ -1,9 +1,19 @@
 """The guides, read offline in a window of their own."""
 
+import re
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QColor, QImage, QTextCursor, QTextTable, QTextTableFormat
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QTextCharFormat,
+    QTextCursor,
+    QTextDocument,
+    QTextTable,
+    QTextTableFormat,
+)
 from PySide6.QtWidgets import QMenu, QTextBrowser, QWidget
 
 import resources
@@ -14,7 +24,7 @@ from gui.kit.dialogs import Dialog, inform
 from gui.kit.language import language, tr
 from gui.kit.widgets import Button, MenuEntry, fill_menu
 
-_PICTURE_WIDTH = 700
+_PICTURE_WIDTH = 690
 
 
 def guide_path(name: str) -> Path:
@@ -63,8 +73,28 @@ class _Reader(QTextBrowser):
         self.document().setDocumentMargin(16)
         self.sourceChanged.connect(self._typeset)
 
-    def _typeset(self) -> None:
-        """Qt sets Markdown with no air, heavy rules, and pictures at their full size."""
+    def doSetSource(
+        self,
+        name: QUrl | str,
+        kind: QTextDocument.ResourceType = QTextDocument.ResourceType.UnknownResource,
+    ) -> None:
+        """A link to the source code, which is not installed, must not blank the page."""
+        page = self.source().resolved(QUrl(name))
+        if Path(page.toLocalFile()).is_file():
+            super().doSetSource(page, kind)
+
+    def loadResource(self, kind: int, name: QUrl | str) -> Any:
+        """Qt would show a picture at its full size, or shrink it too coarsely to read."""
+        content = super().loadResource(kind, name)
+        if kind != QTextDocument.ResourceType.ImageResource.value or not content:
+            return content
+        scale, smoothly = self.devicePixelRatioF(), Qt.TransformationMode.SmoothTransformation
+        picture = QImage.fromData(content).scaledToWidth(round(_PICTURE_WIDTH * scale), smoothly)
+        picture.setDevicePixelRatio(scale)
+        return picture
+
+    def _typeset(self, source: QUrl) -> None:
+        """Qt sets Markdown with no air, heavy rules, and headings that no link can reach."""
         document = self.document()
         block = document.begin()
         while block.isValid():
@@ -74,9 +104,8 @@ class _Reader(QTextBrowser):
             if not cursor.currentTable():
                 spacing.setBottomMargin(4 if block.textList() else 8)
             cursor.setBlockFormat(spacing)
-            if "\ufffc" in block.text():
-                cursor.setPosition(block.position() + block.text().index("\ufffc"))
-                self._fit_picture(cursor)
+            if spacing.headingLevel():
+                _name_anchor(cursor)
             block = block.next()
         for table in document.rootFrame().childFrames():
             if isinstance(table, QTextTable):
@@ -87,13 +116,17 @@ class _Reader(QTextBrowser):
                 rules.setTopMargin(8)
                 rules.setBottomMargin(8)
                 table.setFormat(rules)
+        self.scrollToAnchor(source.fragment())
 
-    def _fit_picture(self, cursor: QTextCursor) -> None:
-        cursor.movePosition(QTextCursor.MoveOperation.Right, QTextCursor.MoveMode.KeepAnchor)
-        picture = cursor.charFormat().toImageFormat()
-        file = Path(self.source().toLocalFile()).parent / picture.name()
-        picture.setWidth(min(_PICTURE_WIDTH, QImage(file).width()))
-        cursor.setCharFormat(picture)
+
+def _name_anchor(heading: QTextCursor) -> None:
+    """Give a heading the name that links to it use, as GitHub does."""
+    name = re.sub(r"[^\w -]", "", heading.block().text().lower()).replace(" ", "-")
+    anchor = QTextCharFormat()
+    anchor.setAnchor(True)
+    anchor.setAnchorNames([name])
+    heading.movePosition(QTextCursor.MoveOperation.Right, QTextCursor.MoveMode.KeepAnchor)
+    heading.mergeCharFormat(anchor)
 
 
 def _about(parent: QWidget) -> None:

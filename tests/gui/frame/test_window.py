@@ -4,6 +4,7 @@ import sys
 import keyring
 import pypdf
 import pytest
+from PySide6.QtCore import QPoint, QUrl
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -258,4 +259,16 @@ def test_the_interviewers_guide_opens_in_their_language(window, code, words):
     set_language(code)
     guide = show_guide(window, "interviewers")
     assert words in guide.findChild(QTextBrowser).toPlainText()
+    guide.close()
+
+
+def test_a_guide_shows_its_pictures_and_follows_a_link_to_a_heading(window):
+    guide = show_guide(window, "officers")
+    reader = guide.findChild(QTextBrowser)
+    picture = reader.document().find("\ufffc").block()
+    assert reader.document().documentLayout().blockBoundingRect(picture).height() > 300
+    assert reader.horizontalScrollBar().maximum() == 0
+    reader.setSource(QUrl("#read-the-results"))
+    reader.setSource(QUrl("no-such-page.md"))
+    assert reader.cursorForPosition(QPoint(30, 10)).block().text() == "Read the results"
     guide.close()
