@@ -59,7 +59,7 @@ def factor_caption(table: pd.DataFrame) -> str:
     if "Weight" in table:
         return (
             "A longer bar moves people's scores more; its colour says what a high rating goes "
-            f"with.{kept} The dots show how steadily the swarms chose each."
+            f"with.{kept} The dots show how steadily repeated searches chose each."
         )
     return f"The share of respondents who rate each factor's influence 4 or 5.{kept}"
 

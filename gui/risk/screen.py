@@ -12,7 +12,7 @@ from core.risk.standing import Standing, read_ahead, standing_of
 from core.risk.store import ModelRecord
 from core.risk.training import retrain
 from core.study.study import Study, Topic
-from gui.kit.files import pick_save
+from gui.kit.files import open_outside, pick_save
 from gui.kit.progress import run_modal
 from gui.kit.screen import Screen
 from gui.kit.tasks import run
@@ -127,7 +127,11 @@ class RiskScreen(Screen):
 
             write_report(self.study, path, round_name, progress)
 
-        run_modal(self, "Writing the report", write, lambda _: self.notify(f"Saved {path.name}"))
+        def written(_: None) -> None:
+            self.notify(f"Saved {path.name}")
+            open_outside(path)
+
+        run_modal(self, "Writing the report", write, written)
 
     def _add_actions(self) -> None:
         self.basis = choice([("As reported", False), ("As predicted", True)], "Classes to show")
@@ -192,4 +196,4 @@ class RiskScreen(Screen):
             self.live.follow(update.partial)
 
     def _trained(self, record: ModelRecord) -> None:
-        self.notify(f"Model {record.number} is trained and in use")
+        self.notify(f"Risk model {record.number} is trained and in use.")

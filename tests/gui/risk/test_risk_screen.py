@@ -165,13 +165,16 @@ def test_an_edited_measure_shows_in_the_advice(study, show, visit, click, dialog
     assert [name for name, now in all_measures(study).items() if now != before[name]] == ["f01"]
 
 
-def test_the_report_and_the_tables_are_saved_from_the_screen(study, show, click, pick, tmp_path):
+def test_the_report_and_the_tables_are_saved_from_the_screen(
+    study, show, click, pick, opened_outside, tmp_path
+):
     add_crew(study, 8)
     screen = show(RiskScreen(study))
     for action, name in (("Save report…", "report.pdf"), ("Save all tables…", "tables.xlsx")):
         pick(tmp_path / name)
         click(screen, action)
     assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
+    assert opened_outside == [tmp_path / "report.pdf"]
     groups = pd.read_excel(tmp_path / "tables.xlsx", "Groups", engine="openpyxl")
     assert groups["People"].tolist() == [8]
 
