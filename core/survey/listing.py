@@ -13,7 +13,7 @@ from core.survey.questionnaire import LABEL, RISK_CLASSES, STRATUM
 from core.survey.responses import Responses, load_responses
 
 HEADERS = {
-    "respondent_id": "Employee no.",
+    "respondent_id": "Employee number",
     "status": "Status",
     "flags": "Flags",
     "reason": "Reason",

@@ -32,8 +32,8 @@ class ExportDialog(Dialog):
         super().__init__(
             parent,
             "Export interviews",
-            "Those who agreed to group statistics only appear with age and experience in bands, "
-            "and without number, date or interviewer.",
+            "For those who agreed only to group statistics, age and experience are given in "
+            "bands, and the employee number, date and interviewer are left out.",
         )
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._study = study

@@ -42,7 +42,7 @@ class WorkerList(QWidget):
         status = workers["state"].map({str(state): str(words) for state, words in states.items()})
         called_up = workers["reserve"].astype(bool) & (workers["state"] == State.DUE)
         headers = {
-            "number": tr("Number"),
+            "number": tr("Employee number"),
             "name": tr("Name"),
             "designation": tr("Designation"),
             "mine": tr("Mine"),

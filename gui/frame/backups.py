@@ -16,7 +16,7 @@ from gui.kit.errors import show_error
 from gui.kit.language import language, tr
 from gui.kit.progress import run_modal
 from gui.kit.screen import toast
-from gui.kit.widgets import Button
+from gui.kit.widgets import Banner, Button
 
 EVERY_SECONDS = 600
 _LOOK_MS = 2000
@@ -58,6 +58,8 @@ class BackupsDialog(Dialog):
         self._backups: list[Backup] = []
         self.list = QListWidget()
         self.list.setAccessibleName(tr("Backups"))
+        self._none_yet = Banner()
+        self.body.addWidget(self._none_yet)
         self.body.addWidget(self.list, 1)
         self.add_extra(Button(tr("Back up now"), self._back_up))
         self._restore = self.add_buttons(tr("Restore…"), self._confirm_restore, danger=True)
@@ -73,6 +75,7 @@ class BackupsDialog(Dialog):
 
     def _listed(self, backups: list[Backup]) -> None:
         self._backups = backups
+        self._none_yet.say("" if backups else tr("There is no backup yet."))
         self.list.clear()
         for backup in backups:
             reason = translate_message(backup.reason, language().code)

@@ -24,7 +24,7 @@ class NewStudyDialog(Dialog):
         self.name = QLineEdit(maxLength=80, placeholderText=tr("Such as the mine and the year"))
         self._where = Label(role="small", wrap=False)
         self._where.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.passphrase = NewPassphrase(self.name.text)
+        self.passphrase = NewPassphrase(tr("Passphrase"), self.name.text)
         self.add_field(tr("Name"), self.name)
         place = row(self._where, Button(tr("Another folder…"), self._choose_folder, "quiet"))
         place.setStretch(0, 1)

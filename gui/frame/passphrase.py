@@ -23,18 +23,18 @@ from gui.kit.widgets import Button, Label
 class NewPassphrase(QWidget):
     """A proposed passphrase, in plain sight, and the user's word that it is kept somewhere."""
 
-    def __init__(self, study_name: Callable[[], str]) -> None:
+    def __init__(self, label: str, study_name: Callable[[], str]) -> None:
         super().__init__()
         self._study_name = study_name
         self.line = QLineEdit(propose_passphrase())
-        self.line.setAccessibleName(tr("Passphrase"))
+        self.line.setAccessibleName(label)
         self.kept = QCheckBox(tr("I have written it down or printed the sheet"))
         self.remember = remember_box()
         sheet = Button(tr("Recovery sheet…"), self._save_sheet, icon="paper")
         advice = tr("Keep this one or type your own. Without it, nobody can open the study.")
         self.setLayout(
             column(
-                Label(tr("Passphrase"), "muted"),
+                Label(label, "muted"),
                 row(self.line, sheet),
                 Label(advice, "small"),
                 self.kept,
@@ -70,7 +70,7 @@ class ChangePassphraseDialog(Dialog):
         self._study, self._parent = study, parent
         self.present = secret_line()
         self.add_field(tr("Present passphrase"), self.present)
-        self.new = NewPassphrase(lambda: study.name)
+        self.new = NewPassphrase(tr("New passphrase"), lambda: study.name)
         self.body.addWidget(self.new)
         self.add_buttons(tr("Change"), self._change)
 

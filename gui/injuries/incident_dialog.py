@@ -73,7 +73,7 @@ class IncidentDialog(Dialog):
         self.fields.fill(incident)
         if self.number is None:
             self.date.setDate(QDate.currentDate())
-            self.narrative.setFocus()
+            (self.date if incident.get("narrative") else self.narrative).setFocus()
             return
         day, ending = incident["date"], Ending.of(dict(incident))
         self.date.setDate(QDate.fromString(day, Qt.DateFormat.ISODate) if day else _NO_DATE)

@@ -43,6 +43,7 @@ class Chart(QWidget):
             (tr("Save as SVG…"), lambda: self.save_as("svg")),
         ]
         self._save = MenuButton("", formats, "icon", icon="save", tip=tr("Save this chart"))
+        say(self._save.setAccessibleDescription, name)
         self._save.setParent(self)
         self._save.setIconSize(QSize(16, 16))
         self._save.setFixedSize(_GUTTER, _GUTTER)

@@ -1,6 +1,7 @@
 """Dialogs in the app's own look and language, which show all text as plain text."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
@@ -52,6 +53,9 @@ class Dialog(QDialog):
 
     def add_extra(self, button: QWidget) -> None:
         self._buttons.insertWidget(0, button)
+        items = map(self._buttons.itemAt, range(self._buttons.count()))
+        for left, right in pairwise(each for item in items if item and (each := item.widget())):
+            self.setTabOrder(left, right)
 
     def complain(self, text: str) -> None:
         self._complaint.say(text)

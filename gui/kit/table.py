@@ -267,7 +267,7 @@ class FrameTable(QWidget):
         spare = self.view.viewport().width() - sum(widths)
         if self._stretch in names:
             place = names.index(self._stretch)
-            widths[place] = max(widths[place] + spare, min(widths[place], 200))
+            widths[place] = max(widths[place] + spare, min(widths[place], 280))
         elif spare > 0:
             widths = [width + spare // len(widths) for width in widths]
         for place, width in enumerate(widths):

@@ -72,7 +72,7 @@ def ask_round(parent: QWidget, study: Study) -> None:
     dialog = Dialog(
         parent,
         "Start a survey round",
-        f"New interviews now belong to round {current_round(study)}. In a new round each worker "
+        f"The present round is {current_round(study)}. In a new round each worker "
         "can be interviewed again, and the Risk screen shows how people have moved. Give the "
         "laptops new field packs afterwards.",
     )
