@@ -11,9 +11,10 @@ import numpy as np
 
 from core.progress import SILENT, Progress
 from core.risk.forest import CLASSES, LEAF
-from core.risk.forest.bench import Rows, new_bench
-from core.risk.forest.kernel import VOTE, grow_trees
+from core.risk.forest.bench import Rows, new_bench, padded
+from core.risk.forest.kernel import grow_trees
 from core.risk.forest.trees import Forest, goes_left
+from core.risk.forest.voting import VOTE
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -70,6 +71,7 @@ def _all_rows(levels: np.ndarray, classes: np.ndarray) -> Rows:
     if len(classes) != len(levels) or not np.isin(classes, range(CLASSES)).all():
         raise ValueError(f"Each row needs a class from 0 to {CLASSES - 1}.")
     everyone = np.arange(len(levels), dtype=np.uint32)
+    levels = np.pad(levels, ((0, 0), (0, padded(levels.shape[1]) - levels.shape[1])))
     return Rows(goes_left(levels).view(np.uint8), classes.astype(np.uint8), everyone, everyone)
 
 

@@ -3,12 +3,10 @@
 numba has no vector type and LLVM doesn't vectorise a loop this short, so this module adds one.
 It emits only LLVM's portable vector operations, which become whatever the processor has:
 AVX-512, AVX2, SSE2 or NEON. The arithmetic is plain IEEE, so all of them give the same answer.
-
-numba's cache notices edits to kernel.py only: delete __pycache__ after changing this file.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from llvmlite import ir
@@ -16,13 +14,13 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from core.risk.forest import CUTS
+from core.risk.forest import CLASSES, CUTS
 
 FACTORS_AT_ONCE = 4
 WIDTH = FACTORS_AT_ONCE * CUTS
 
-_I32, _I64 = ir.IntType(32), ir.IntType(64)
-_FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
+I8, I32, I64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 
 
 class LanesType(types.Type):
@@ -30,73 +28,53 @@ class LanesType(types.Type):
 
 
 Lanes = LanesType("Lanes")
+ClassLanes = types.UniTuple(Lanes, CLASSES)
 
 
 @register_model(LanesType)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _FLOATS)
+        super().__init__(manager, numba_type, FLOATS)
 
 
-def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
+def call(builder: Any, name: str, result: Any, *args: Any) -> Any:
     kind = ir.FunctionType(result, [arg.type for arg in args])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
 
 
-def _shuffle(builder: Any, first: Any, second: Any, picks: Any) -> Any:
-    order = ir.Constant(ir.VectorType(_I32, len(picks)), list(picks))
-    return builder.shuffle_vector(first, second, order)
+def start_of(context: Any, builder: Any, kind: Any, array: Any) -> Any:
+    return context.make_array(kind)(context, builder, array).data
 
 
-def _repeat(builder: Any, value: Any) -> Any:
-    vector = builder.insert_element(ir.VectorType(value.type, WIDTH)(None), value, _I32(0))
-    return _shuffle(builder, vector, vector, [0] * WIDTH)
+def pick(builder: Any, vector: Any, lanes: Sequence[int], more: Any = None) -> Any:
+    """These lanes of a vector, or of it and another of its length laid end to end."""
+    order = ir.Constant(ir.VectorType(I32, len(lanes)), list(lanes))
+    return builder.shuffle_vector(vector, vector if more is None else more, order)
 
 
-@intrinsic
-def popcount(_typing: Any, bits: Any) -> Any:
-    """How many bits are set."""
-    return types.int64(types.uint64), lambda _c, builder, _s, args: builder.ctpop(args[0])
+def repeat(builder: Any, value: Any, count: int = WIDTH) -> Any:
+    vector = builder.insert_element(ir.VectorType(value.type, count)(None), value, I32(0))
+    return pick(builder, vector, [0] * count)
 
 
-@intrinsic
-def lowest_bit(_typing: Any, bits: Any) -> Any:
-    """The position of the lowest bit that is set."""
-
-    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.cttz(args[0], cgutils.false_bit)
-
-    return types.int64(types.uint64), emit
+def as_bits(builder: Any, flags: Any) -> Any:
+    """A vector of truths as a number with a bit for each."""
+    return builder.zext(builder.bitcast(flags, ir.IntType(flags.type.count)), I64)
 
 
 @intrinsic
 def spread(_typing: Any, value: Any) -> Any:
     """The same number in every lane."""
-    return Lanes(types.float32), lambda _c, builder, _s, args: _repeat(builder, args[0])
+    return Lanes(types.float32), lambda _c, builder, _s, args: repeat(builder, args[0])
 
 
 @intrinsic
-def count_left(_typing: Any, masks: Any, word: Any, factors: Any, bits: Any) -> Any:
-    """`popcount(masks[word, split] & bits)` for each split of four factors."""
+def add_by_class(_typing: Any, first: Any, second: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        pairs = zip(*(cgutils.unpack_tuple(builder, arg) for arg in args), strict=True)
+        return cgutils.pack_array(builder, [builder.fadd(*pair) for pair in pairs])
 
-    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        array = context.make_array(masks)(context, builder, args[0])
-        row = builder.gep(array.data, [builder.mul(args[1], builder.extract_value(array.shape, 1))])
-        cuts = builder.bitcast(row, ir.VectorType(_I64, CUTS).as_pointer())
-        parts = [
-            builder.load(builder.gep(cuts, [factor]), align=8)
-            for factor in cgutils.unpack_tuple(builder, args[2])
-        ]
-        halves = [_shuffle(builder, parts[i], parts[i + 1], range(WIDTH // 2)) for i in (0, 2)]
-        left = builder.and_(
-            _shuffle(builder, halves[0], halves[1], range(WIDTH)), _repeat(builder, args[3])
-        )
-        counts = _call(builder, f"llvm.ctpop.v{WIDTH}i64", left.type, left)
-        return builder.sitofp(builder.trunc(counts, ir.VectorType(_I32, WIDTH)), _FLOATS)
-
-    return Lanes(
-        masks, types.int64, types.UniTuple(types.int64, FACTORS_AT_ONCE), types.uint64
-    ), emit
+    return ClassLanes(ClassLanes, ClassLanes), emit
 
 
 @intrinsic
@@ -104,26 +82,62 @@ def at_least(_typing: Any, lanes: Any, floor: Any) -> Any:
     """One bit for each lane, set where it is no less than the same lane of `floor`."""
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        flags = builder.fcmp_ordered(">=", *args)
-        return builder.zext(builder.bitcast(flags, ir.IntType(WIDTH)), _I64)
+        return as_bits(builder, builder.fcmp_ordered(">=", *args))
 
     return types.int64(Lanes, Lanes), emit
 
 
 @intrinsic
-def highest(_typing: Any, lanes: Any, allowed: Any) -> Any:
-    """The highest of the lanes with a bit in `allowed`, or 0. None of those may be below 0."""
+def lower(_typing: Any, first: Any, second: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", *args), *args)
+
+    return Lanes(Lanes, Lanes), emit
+
+
+@intrinsic
+def only(_typing: Any, lanes: Any, allowed: Any) -> Any:
+    """The lanes that have a bit in `allowed`, and 0 in the others."""
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         bits = builder.trunc(args[1], ir.IntType(WIDTH))
         flags = builder.bitcast(bits, ir.VectorType(ir.IntType(1), WIDTH))
+        return builder.select(flags, args[0], FLOATS(None))
+
+    return Lanes(Lanes, types.int64), emit
+
+
+@intrinsic
+def highest(_typing: Any, lanes: Any) -> Any:
+    """The highest lane. None may be below 0."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         # Floats that aren't negative order as their bit patterns do, and integers compare faster.
-        kept = builder.select(flags, args[0], _FLOATS(None))
-        patterns = builder.bitcast(kept, ir.VectorType(_I32, WIDTH))
-        top = _call(builder, f"llvm.vector.reduce.smax.v{WIDTH}i32", _I32, patterns)
+        patterns = builder.bitcast(args[0], ir.VectorType(I32, WIDTH))
+        top = call(builder, f"llvm.vector.reduce.smax.v{WIDTH}i32", I32, patterns)
         return builder.bitcast(top, ir.FloatType())
 
-    return types.float32(Lanes, types.int64), emit
+    return types.float32(Lanes), emit
+
+
+@intrinsic
+def load(_typing: Any, row: Any) -> Any:
+    """The lanes in an array of sixteen floats."""
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        start = start_of(context, builder, row, args[0])
+        return builder.load(builder.bitcast(start, FLOATS.as_pointer()), align=4)
+
+    return Lanes(row), emit
+
+
+@intrinsic
+def store(_typing: Any, row: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        start = start_of(context, builder, row, args[0])
+        builder.store(args[1], builder.bitcast(start, FLOATS.as_pointer()), align=4)
+
+    return types.void(row, Lanes), emit
 
 
 def _define(function: Callable[..., Any], instruction: str) -> None:

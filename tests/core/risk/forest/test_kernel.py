@@ -14,7 +14,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from core.progress import Cancelled, Progress
-from core.risk.forest import CUTS, LEAF, kernel
+from core.risk.forest import CUTS, LEAF, kernel, steps
 from core.risk.forest.growing import CrossValidation, Workers, grow_forest, tree_seeds
 
 
@@ -40,7 +40,7 @@ def tree_without_chance(levels, classes, leaf=1):
     tree = forest_of(levels, classes, 1, leaf=leaf, candidates=lambda subsets: subsets.sum(axis=1))
     known, seed = np.arange(len(levels), dtype=np.uint32), seeds(1)[0]
     with np.errstate(over="ignore"):
-        bits = kernel.random_bits.py_func(seed, known.astype(np.uint64))
+        bits = steps.random_bits.py_func(seed, known.astype(np.uint64))
     return tree, (bits >> np.uint64(32)) * np.uint64(len(known)) >> np.uint64(32)
 
 
@@ -133,16 +133,17 @@ def test_a_root_draws_the_square_root_of_the_factors():
     assert np.mean(roots // CUTS == 11) == pytest.approx(4 / 16, abs=0.03)
 
 
-def test_votes_are_those_of_whole_trees_when_every_branch_is_asked_about():
-    levels, classes = survey(150, 9)
+@pytest.mark.parametrize(("rows", "leaf"), [(150, 2), (3000, 1)])  # the larger gets repacked
+def test_votes_are_those_of_whole_trees_when_every_branch_is_asked_about(rows, leaf):
+    levels, classes = survey(rows, 9)
     twice, fold_seeds = np.tile(levels, (2, 1)), seeds(2, 20)
     subset = np.arange(9) != 4
     with Workers(1) as workers:
-        folds = np.repeat([1, 0], 150)
-        validation = CrossValidation(twice, np.tile(classes, 2), folds, fold_seeds, workers, leaf=2)
-        whole = grow_forest(levels, classes, subset, fold_seeds[0], workers, leaf=2)
+        folds = np.repeat([1, 0], rows)
+        validation = CrossValidation(twice, np.tile(classes, 2), folds, fold_seeds, workers, leaf)
+        whole = grow_forest(levels, classes, subset, fold_seeds[0], workers, leaf)
         assert np.allclose(
-            validation.shares(subset[None])[0, 150:], whole.predict(levels), atol=1e-5
+            validation.shares(subset[None])[0, rows:], whole.predict(levels), atol=1e-5
         )
     assert 4 not in whole.splits // CUTS
 
@@ -162,7 +163,7 @@ def test_a_row_has_no_say_in_its_own_prediction():
 
 def test_a_subset_scores_the_same_in_any_batch_on_any_number_of_threads():
     levels, classes = survey(120, 10)
-    subsets = np.random.default_rng(0).random((6, 10)) < 0.5
+    subsets = np.random.default_rng(0).random((20, 10)) < 0.5  # more than one grove holds
     subsets[2] = False
 
     def shares(threads, batch):

@@ -1,0 +1,39 @@
+"""What the kernel's steps are built from. Each is inlined into `kernel.grow_trees`."""
+
+from typing import Any
+
+import numpy as np
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+# The kernel allocates nothing, so it can do without reference counts, which would dominate it.
+OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+step = njit(forceinline=True, no_cpython_wrapper=True, **OPTIONS)
+i64: Any = np.int64
+u64: Any = np.uint64  # as an index, it spares numba's test for a negative one
+
+
+@intrinsic
+def popcount(_typing: Any, bits: Any) -> Any:
+    """How many bits are set."""
+    return types.int64(types.uint64), lambda _c, builder, _s, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def lowest_bit(_typing: Any, bits: Any) -> Any:
+    """The position of the lowest bit that is set."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], cgutils.false_bit)
+
+    return types.uint64(types.uint64), emit
+
+
+@step
+def random_bits(seed: int, draw: int) -> int:
+    """The `draw`-th number of the SplitMix64 sequence that starts from `seed`."""
+    bits = seed + u64(draw + 1) * u64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> u64(30))) * u64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> u64(27))) * u64(0x94D049BB133111EB)
+    return bits ^ (bits >> u64(31))
