@@ -2,33 +2,34 @@
 
 python -m benchmarks.search [--data DIR]
 
-Without DIR, and in the studies of 3,600 rows and more, the answers are simulated.
+Without DIR, all answers are simulated.
 """
 
 import argparse
 import os
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import psutil
 from sklearn.ensemble import RandomForestClassifier
 from threadpoolctl import threadpool_limits
 
+from benchmarks.measuring import Timing, cli
 from benchmarks.risk_quality import read_survey
 from core.risk.forest.growing import CrossValidation, Workers, tree_seeds
 from core.risk.learning.settings import PAPER
-from core.risk.learning.training import train
 
+SIMULATED = "simulated"
 FACTORS = 36
 KEPT = 18
 """A particle starts with half of the factors, and the search stays near that."""
+SEEDS = range(5)
+"""The seed decides how many different subsets a search meets, and so how long it takes."""
 
 
 def simulate(rows: int) -> tuple[np.ndarray, np.ndarray]:
@@ -39,7 +40,7 @@ def simulate(rows: int) -> tuple[np.ndarray, np.ndarray]:
     return table[:, 1:], table[:, 0].astype(int)
 
 
-def seconds(work: Callable[[], object], repeats: int = 1) -> float:
+def seconds(work: Callable[[], object], repeats: int) -> float:
     """The median time that the work takes."""
     times = []
     for _ in range(repeats):
@@ -66,7 +67,7 @@ def their_evaluation(forest: Any, answers: np.ndarray, classes: np.ndarray) -> N
 
 
 def evaluation_times(answers: np.ndarray, classes: np.ndarray) -> dict[str, float]:
-    evaluations = {
+    evaluations: dict[str, tuple[Callable[..., None], int]] = {
         "MineRisk": (our_evaluation, 21),
         "scikit-learn": (partial(their_evaluation, RandomForestClassifier), 3),
     }
@@ -84,59 +85,50 @@ def evaluation_times(answers: np.ndarray, classes: np.ndarray) -> dict[str, floa
     return times
 
 
-def whole_search(answers: np.ndarray, classes: np.ndarray) -> tuple[float, float]:
-    """The seconds and peak megabytes of the paper's search, run as a command."""
-    program = Path(sys.executable).with_name("minerisk-cli")
-    quiet: dict[str, Any] = {
-        "env": os.environ | {"MINERISK_PASSPHRASE": "only a benchmark's study"},
-        "stdout": subprocess.DEVNULL,
-    }
+def whole_searches(answers: np.ndarray, classes: np.ndarray) -> Iterator[tuple[int, Timing]]:
+    """The paper's search for each seed, run as a command with warm caches."""
     with tempfile.TemporaryDirectory() as folder:
         study, survey = Path(folder, "search.minerisk"), Path(folder, "survey.csv")
         header = ",".join(["risk_frequency", *(f"f{n:02}" for n in range(1, FACTORS + 1))])
         np.savetxt(
             survey, np.column_stack([classes, answers]), "%d", ",", header=header, comments=""
         )
-        subprocess.run([program, "new", study], check=True, **quiet)
-        subprocess.run([program, "survey", "import", study, survey], check=True, **quiet)
-        command = [program, "risk", "train", study, "--method", "paper", "--no-check"]
-        started, peak = time.perf_counter(), 0
-        with psutil.Popen(command, **quiet) as process:
-            while process.poll() is None:
-                peak = max(peak, process.memory_info().rss)
-                time.sleep(0.02)
-        if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, command)
-        return time.perf_counter() - started, peak / 1e6
+        cli("new", study)
+        cli("survey", "import", study, survey)
+        search = partial(cli, "risk", "train", study, "--method", "paper", "--no-check")
+        search("--iterations", 1)
+        for seed in SEEDS:
+            yield seed, search("--seed", seed)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="the folder that holds surveys/")
     data = parser.parse_args().data
-    answers, classes = read_survey(data, "young_people") if data else simulate(270)
-    small, large = (answers[:270], classes[:270]), simulate(3600)
+    # An installed app has its bytecode. Without it, each process would compile its libraries anew.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
-    print("| Work | Time | Compared |\n|---|---:|---|")
+    def study(name: str, rows: int) -> tuple[np.ndarray, np.ndarray]:
+        answers, classes = simulate(rows) if name == SIMULATED else read_survey(data, name)
+        return answers[:rows], classes[:rows]
+
+    small = ("young_people" if data else SIMULATED, 270)
+    large = [(name, 3600) for name in (["turkiye", SIMULATED] if data else [SIMULATED])]
+
+    print("| Work | Time | Compared |\n|---|--:|---|")
     times = {}
-    for answers, classes in (small, large):
-        times[len(classes)] = each = evaluation_times(answers[:, :KEPT], classes)
-        for name, taken in each.items():
-            slower = f"{taken / each['MineRisk']:.0f}× MineRisk's" if name != "MineRisk" else ""
-            work = f"One subset, {len(classes):,} rows, one core: {name}"
+    for name, rows in (small, *large):
+        answers, classes = study(name, rows)
+        times[name, rows] = each = evaluation_times(answers[:, :KEPT], classes)
+        for library, taken in each.items():
+            slower = f"{taken / each['MineRisk']:.0f}× MineRisk's" if library != "MineRisk" else ""
+            work = f"One subset on one core, {rows:,} rows, {name}: {library}"
             print(f"| {work} | {taken * 1000:,.1f} ms | {slower} |", flush=True)
 
-    taken, megabytes = whole_search(*small)
-    print(
-        f"| The paper's whole search as a process, 270 rows | {taken:.1f} s "
-        f"| {taken / times[270]['scikit-learn']:.1f} of its 20,000 evaluations by scikit-learn; "
-        f"{megabytes:.0f} MB |"
-    )
-    for rows in (360, 3600, 36_000):
-        taken = seconds(partial(train, *simulate(rows)))
-        print(
-            f"| The default retrain with its check, {rows:,} rows | {taken:.1f} s | |", flush=True
-        )
+    for seed, timing in whole_searches(*study(*small)):
+        evaluations = (timing.seconds or 0) / times[small]["scikit-learn"]
+        work = f"The paper's whole search as a process, seed {seed}"
+        print(f"| {work} | {timing} | {evaluations:.1f} evaluations by scikit-learn |", flush=True)
 
 
 if __name__ == "__main__":
