@@ -82,7 +82,7 @@ def commands(folder: Path) -> dict[str, Timing]:
         "Retrain, with the check": cli("risk", "train", study),
         "Score the study": cli(*score, study),
     }
-    # The model has seen none of these people, so every row goes through the forests.
+    # The model has seen none of these people, so no stored score is reused.
     cli("survey", "export", merged, folder / "strangers.csv")
     refused_by_consent = (0, 1)
     timings["Score a file"] = cli(
