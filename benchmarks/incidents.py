@@ -12,8 +12,6 @@ from benchmarks.measuring import PASSPHRASE, Table, Timing, cli, in_window, run,
 from core.survey.studies import create_study
 
 SIZES = (4_400, 275_000)
-_MOST_TO_RETRAIN = 50_000
-"""Retraining on more would take longer than all the other benchmarks together."""
 _SOME_ROWS_REFUSED = (0, 1)
 
 # pandas copes with the unescaped quotes only by leaving every quote in the values.
@@ -45,19 +43,17 @@ def tile(source: Path, out: Path, size: int) -> None:
             print("|".join(f'"{cell}"' if cell else "" for cell in row), file=file)
 
 
-def commands(folder: Path, size: int) -> dict[str, Timing]:
+def commands(folder: Path) -> dict[str, Timing]:
     file, out = folder / "incidents.txt", folder / "out.csv"
     study = shutil.copy(folder / "empty.minerisk", folder / "full.minerisk")
-    timings = {
+    return {
         "pandas only reading the file": run(sys.executable, "-c", _PANDAS, file)[0],
         "Import": cli("injury", "import", study, file, accepted=_SOME_ROWS_REFUSED),
         "Export CSV": cli("injury", "list", study, "--out", out),
         "Predict one": cli("injury", "predict", "--text", "He fell from a ladder onto his knee."),
         "Score the file": cli("injury", "predict", file, "--out", out, accepted=_SOME_ROWS_REFUSED),
+        "Retrain, with the check": cli("injury", "train", study),
     }
-    if size <= _MOST_TO_RETRAIN:
-        timings["Retrain, with the check"] = cli("injury", "train", study)
-    return timings
 
 
 def main() -> None:
@@ -73,7 +69,7 @@ def main() -> None:
                 folder = Path(name)
                 tile(options.data / "msha" / "accidents.csv", folder / "incidents.txt", size)
                 create_study(folder / "empty.minerisk", PASSPHRASE).close()
-                by_command.add(size, commands(folder, size))
+                by_command.add(size, commands(folder))
                 by_window.add(size, in_window("incidents", folder))
     finally:
         print(f"{by_command}\n{by_window}", end="")
