@@ -27,7 +27,7 @@ class _Marked:
 
 def marked(drawing: Drawing, simulated: bool) -> Drawing:
     """The mark is part of the picture, so that it stays on a chart that is saved."""
-    return _Marked(drawing) if simulated else drawing
+    return _Marked(drawing) if simulated and not isinstance(drawing, _Marked) else drawing
 
 
 def bare(ax: Axes, keep: str = "") -> None:

@@ -12,7 +12,7 @@ from core.reporting.palette import Palette
 from gui.kit import theme
 from gui.kit.files import pick_save
 from gui.kit.language import say, tr
-from gui.kit.screen import toast
+from gui.kit.screen import Screen, toast
 from gui.kit.tasks import run
 from gui.kit.widgets import MenuButton
 
@@ -66,9 +66,10 @@ class Chart(QWidget):
         path = pick_save(self, tr("Save this chart"), name, f"{kind.upper()} (*.{kind})")
         if path and (drawing := self.drawing):
             width, height = self._inches()
+            simulated = self._is_simulated()
             run(
                 self,
-                lambda _: _save(drawing, path, (max(width, 6), max(height, 3))),
+                lambda _: _save(drawing, path, (max(width, 6), max(height, 3)), simulated),
                 lambda _: toast(self, tr("Saved {name}", name=path.name)),
             )
 
@@ -91,6 +92,12 @@ class Chart(QWidget):
         if event.type() in (QEvent.Type.StyleChange, QEvent.Type.DevicePixelRatioChange):
             self._render()
         return super().event(event)
+
+    def _is_simulated(self) -> bool:
+        holder = self.parentWidget()
+        while holder is not None and not isinstance(holder, Screen):
+            holder = holder.parentWidget()
+        return bool(holder and holder.study and holder.study.simulated)
 
     def _inches(self) -> Size:
         return (self.width() - _GUTTER) / _PIXELS_PER_INCH, self.height() / _PIXELS_PER_INCH
@@ -123,7 +130,8 @@ def _picture(drawing: Drawing, size: Size, palette: Palette, scale: float) -> QI
     return image
 
 
-def _save(drawing: Drawing, path: Path, size: Size) -> None:
+def _save(drawing: Drawing, path: Path, size: Size, simulated: bool) -> None:
+    from core.reporting.parts import marked
     from core.reporting.style import save_figure
 
-    save_figure(drawing, path, size)
+    save_figure(marked(drawing, simulated), path, size)

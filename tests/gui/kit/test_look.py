@@ -8,11 +8,13 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from core import crashlog
 from core.reporting.palette import DARK, LIGHT
+from core.survey.studies import create_study
 from gui.kit import errors as presenter
 from gui.kit import theme
 from gui.kit.chart import Chart
 from gui.kit.dialogs import Dialog, confirm
 from gui.kit.layout import Columns
+from gui.kit.screen import Screen
 from gui.kit.widgets import Button, Card, Label, StatTile
 from tests.gui.keyboard import ENTER, type_keys
 
@@ -90,3 +92,13 @@ def test_a_cards_note_takes_the_same_room_with_or_without_a_title(show):
         card.resize(600, 400)
         show(card)
     assert cards[0].note.size() == cards[1].note.size()
+
+
+def test_any_chart_saved_from_a_simulated_study_says_so(show, click, pick, tmp_path):
+    with create_study(tmp_path / "Demo.minerisk", "a long passphrase", simulated=True) as study:
+        screen, chart = Screen(study, "Fieldwork"), Chart("Progress")
+        screen.body.addWidget(chart)
+        chart.plot(lambda figure, _: figure.subplots())
+        pick(tmp_path / "progress.svg")
+        click(show(screen), "Save as SVG…")
+    assert "Simulated data" in (tmp_path / "progress.svg").read_text("utf-8")
