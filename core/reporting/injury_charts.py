@@ -77,13 +77,13 @@ def draw_check(scores: Scores, figure: Figure, palette: Palette) -> None:
     """How often the first choice was right on unseen incidents, each time beside guessing."""
     bars = []
     for label, score in (
-        ("Narrative on the day", scores.on_the_day),
-        ("Any narrative", scores.narrative),
-        ("Narrative and details", scores.with_fields),
+        ("As told on the day", scores.on_the_day),
+        ("From any report", scores.narrative),
+        ("With details filled in", scores.with_fields),
     ):
         if score:
             bars.append((label, score.accuracy, palette.accent))
-            bars.append(("guessing", score.baseline_accuracy, palette.neutral))
+            bars.append(("Guessing", score.baseline_accuracy, palette.neutral))
     _shares(figure.subplots(), bars, palette)
 
 

@@ -99,7 +99,7 @@ class ResponsesScreen(Screen):
         return _View(listing.table.empty, rows, listing.columns(rows), counts, options, *waiting)
 
     def present(self, view: _View) -> None:
-        self.subtitle.setText(f"Round {current_round(self.study)}")
+        self.subtitle.setText(f"Now in round {current_round(self.study)}")
         self._pages.setCurrentWidget(self._empty if view.empty else self._full)
         self._export.setEnabled(not view.empty)
         self._show_counts(view.counts)

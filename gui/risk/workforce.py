@@ -1,13 +1,14 @@
 """Risk classes by designation, mine, age and experience."""
 
 from functools import partial
+from itertools import pairwise
 
 from core.reporting.workforce_charts import draw_breakdown
 from core.risk.groups import DIMENSIONS, HIDING_NOTE
 from core.risk.workforce import HIGH_SHARE, Workforce, workforce_of
 from core.study.study import Study
 from gui.kit.layout import Columns, clear, column
-from gui.kit.widgets import Label
+from gui.kit.widgets import Button, Label
 from gui.risk.page import PERCENT, TOO_FEW, ChartCard, Page, View
 from gui.risk.tables import TableCard
 
@@ -45,6 +46,11 @@ class WorkforcePage(Page):
                 for title in workforce.dimensions
             }
             self._charts.addWidget(Columns(*self.cards.values(), min_width=480))
+            # The table was made before these charts, and Tab would reach it first.
+            cards = [*self.cards.values(), self.figures]
+            buttons = [button for card in cards for button in card.findChildren(Button)]
+            for earlier, later in pairwise([*buttons, self.figures.table.view]):
+                self.setTabOrder(earlier, later)
         for title, card in self.cards.items():
             table = workforce.by(title)
             description = "The table below has these figures."

@@ -111,4 +111,4 @@ def test_a_new_round_is_started(study, show, dialogs, click, texts):
     dialogs.press("Start round", lambda d: QTest.keyClicks(d.findChild(QLineEdit), "Round 2"))
     click(screen, "Start a survey round…")
     assert current_round(study) == "2"
-    assert "Round 2" in texts(screen)
+    assert "Now in round 2" in texts(screen)
