@@ -72,7 +72,11 @@ trial_upgrade() {
     xdotool search --onlyvisible --name '^MineRisk$' windowactivate --sync
     window_pid=$app_pid close_window
     settle
-    press alt+r
+    touch "$WORK/retried"
+    xdotool key alt+r
+    eventually 900 test "$APP/Uninstall.exe" -nt "$WORK/retried" # The last file that setup writes.
+    sleep 3
+    settle
     screenshot setup-done
     xdotool key space Return # Untick "Run MineRisk", and finish.
     wait "$setup"
