@@ -28,8 +28,8 @@ laptop_option = click.option("--laptop", required=True, metavar="NAME", help="Th
 def pack(study_path: Path, out: Path, laptop: str) -> None:
     """Write a laptop's first or next field pack (.mrpack), and print its passphrase.
 
-    A new laptop takes its share from the others, whose packs must then be made again. To share
-    the sample once, run `field assign` first.
+    With several laptops, share the work among them first, with `field assign`. Otherwise the
+    first pack takes it all, as a later one never takes workers from another laptop's pack.
     """
     from core.fieldwork.packs import make_pack, outdated_packs
     from core.survey.sampling.plan import load_plan
@@ -38,9 +38,12 @@ def pack(study_path: Path, out: Path, laptop: str) -> None:
         made = make_pack(study, out, laptop)
         plan, outdated = load_plan(study), outdated_packs(study)
     if plan and not made.assigned:
+        names = " ".join(
+            f'"{_posted(*each)}"' for each in ({made.laptop: ""} | plan.postings).items()
+        )
         note(
-            f"{made.laptop} has none of the planned interviews. "
-            "To share them among laptops, run `field assign` and make each one's pack again."
+            f"{made.laptop} has none of the planned interviews, as they are on other lists. To "
+            f'share them, run `field assign "{study_path}" {names}`, then make each pack again.'
         )
     if outdated:
         note(f"Make these laptops' packs again, as they are out of date: {', '.join(outdated)}.")
@@ -49,6 +52,10 @@ def pack(study_path: Path, out: Path, laptop: str) -> None:
         f"Wrote {out} for {made.laptop}, with {made.assigned:,} interviews to do.\n"
         f"Its passphrase, which must not travel with the stick: {made.passphrase}",
     )
+
+
+def _posted(laptop: str, mine: str) -> str:
+    return f"{laptop}@{mine}" if mine else laptop
 
 
 @click.command("passphrase")

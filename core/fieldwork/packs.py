@@ -2,15 +2,17 @@
 
 import hashlib
 import json
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from core.fieldwork.laptops import enrol
-from core.fieldwork.sticks import file_stem, free_path, require_suffix, salt_of
+from core.fieldwork.laptops import all_laptops, enrol
+from core.fieldwork.sticks import file_stem, free_path, require_suffix, salt_of, visiting
 from core.files import PACK_SUFFIX, replacing
 from core.progress import SILENT, Progress
 from core.risk.store import model_in_use, pass_on_model
 from core.study.erasure import copy_rows, pass_on_withdrawals
+from core.study.errors import DamagedStudy, WrongPassphrase
 from core.study.lifecycle import building
 from core.study.study import Role, Study, Topic, now
 from core.survey.forms import current_form, current_round
@@ -41,7 +43,7 @@ def make_pack(study: Study, path: Path, name: str) -> Pack:
     """Write a laptop's first or next pack. Work that is not shared yet is shared first."""
     require_office(study)
     require_suffix(path, PACK_SUFFIX)
-    with replacing(path) as scratch:
+    with replacing(path, inspected=_packed_for(study, path) is not None) as scratch:
         laptop = enrol(study, name)
         with study.transaction(Topic.FIELDWORK) as connection:
             plan = _plan_including(study, laptop.name)
@@ -76,7 +78,7 @@ def make_packs(
         progress.report(done / len(names), name)
         stem = file_stem(study.name, name)
         path = folder / f"{stem}{PACK_SUFFIX}"
-        if path.exists() and salt_of(path, study) != enrol(study, name).key.salt:
+        if path.exists() and _packed_for(study, path) != name:
             path = free_path(folder, stem, PACK_SUFFIX)
         packs.append(make_pack(study, path, name))
     return packs
@@ -89,24 +91,28 @@ def outdated_packs(study: Study) -> list[str]:
     return [laptop for laptop in issued if issued[laptop] != current[laptop]]
 
 
+def _packed_for(study: Study, path: Path) -> str | None:
+    """The laptop whose pack the file is. Its working study has the same key, so look inside."""
+    salt = salt_of(path, study) if path.is_file() else b""
+    if not (laptop := next((each for each in all_laptops(study) if each.key.salt == salt), None)):
+        return None
+    # A copy that was cut short is what the next pack is there to replace.
+    with suppress(DamagedStudy, WrongPassphrase), visiting(path, laptop.key) as earlier:
+        if earlier.role is not Role.PACK:
+            return None
+    return laptop.name
+
+
 def _plan_including(study: Study, laptop: str) -> Plan | None:
-    """Give the laptop its share. Once work has come back, none of it is from another's list."""
+    """Give the laptop its share, but none from a list that may have left the office in a pack."""
     plan = load_plan(study)
     if not plan or laptop in plan.postings:
         return plan
-    under_way = not plan.postings.keys().isdisjoint(_stations_heard_from(study))
+    under_way = not plan.postings.keys().isdisjoint(each.name for each in all_laptops(study))
     if under_way and "" in plan.postings.values():
         return plan
     postings = plan.postings or dict.fromkeys(laptop_names(study), "")
     return assign(study, (postings | {laptop: ""}).items(), even_out=not under_way)
-
-
-def _stations_heard_from(study: Study) -> list[str]:
-    return study.column(
-        "SELECT station FROM revisions WHERE round = ?1 AND NOT practice "
-        "UNION SELECT station FROM visits WHERE round = ?1",
-        (current_round(study),),
-    )
 
 
 def _pack_settings(study: Study, laptop: str) -> dict[str, object]:

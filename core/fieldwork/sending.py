@@ -66,7 +66,7 @@ def send(study: Study, destination: Path) -> Sent:
                 f"{path.name} holds work that this laptop does not have. Choose another name."
             )
         sent = Sent(path, study.value(_REAL_INTERVIEWS), unsent(study))
-        with replacing(path) as scratch:
+        with replacing(path, inspected=True) as scratch:
             write_copy(connection, study.key, scratch, path)
         with study.transaction(Topic.FIELDWORK):
             mark_sent(study, sendable_ids(study))
@@ -94,6 +94,8 @@ def _holds_other_work(path: Path, study: Study) -> bool:
     if salt_of(path, study) != study.key.salt:
         return True
     with suppress(DamagedStudy, WrongPassphrase), visiting(path, study.key) as earlier:
-        here = study.column("SELECT id FROM interviews UNION SELECT interview FROM erased")
-        return not set(earlier.column("SELECT id FROM interviews")) <= set(here)
+        erased = set(study.column("SELECT interview FROM erased"))
+        revisions = earlier.rows("SELECT id, interview FROM revisions")
+        gone = {revision for revision, interview in revisions if interview in erased}
+        return not set(sendable_ids(earlier)) - gone <= set(sendable_ids(study))
     return False

@@ -50,3 +50,13 @@ def test_quotas_and_sizes_by_hand(run, office, tmp_path):
         "Executive, North: 3"
         in run("field", "sample", office, "--take", "executive@north=3").stdout
     )
+
+
+def test_a_second_pack_says_how_to_share_the_sample(run, office, tmp_path):
+    run("field", "sample", office, write_roster(tmp_path / "roster.csv"), "--size", 20)
+    first, second = (
+        run("field", "pack", office, tmp_path / f"{name}.mrpack", "--laptop", name, "--json")
+        for name in "AB"
+    )
+    assert (first.json["assigned"], second.json["assigned"]) == (20, 0)
+    assert f'field assign "{office}" "B" "A"' in second.stderr

@@ -63,16 +63,38 @@ def test_laptops_never_share_a_worker_or_a_reserve(sampled, field):
     assert tally(sampled).refused == 2
 
 
-def test_a_new_laptop_takes_its_share_until_work_has_come_back(study, field):
+def test_packs_made_one_by_one_never_hold_the_same_worker(study, field):
     hire(study)
     draw_sample(study, Design(size=40))
     a, b = field.laptop("A"), field.laptop("B")
-    assert outdated_packs(study) == ["A"]
+    assert (len(numbers(a)), numbers(b), outdated_packs(study)) == (40, [], [])
+    assign(study, [("A", ""), ("B", "")])
+    assert outdated_packs(study) == ["A", "B"]
     field.update(a)
+    field.update(b)
     assert (len(numbers(a)), len(numbers(b)), len({*numbers(a), *numbers(b)})) == (20, 20, 40)
-    enter(a, numbers(a)[0])
-    field.merge(a)
     assert not numbers(field.laptop("C"))
+
+
+def test_a_new_laptop_takes_its_share_while_no_pack_has_been_made(sampled, field):
+    lists = [numbers(field.laptop(name)) for name in "CAB"]
+    assert all(lists) and len({number for each in lists for number in each}) == sum(map(len, lists))
+
+
+def test_a_pack_replaces_a_pack_but_no_study_under_its_name(sampled, field):
+    laptop, path = field.laptop("A"), field.folder / "Test - A.mrpack"
+    for study in (sampled, laptop):
+        with study.released():
+            path.write_bytes(before := study.path.read_bytes())
+        with pytest.raises(MineRiskError, match="may be a study"):
+            make_pack(sampled, path, "A")
+        assert make_packs(sampled, field.folder, [("A", ""), ("B", "")])[0].path != path
+        assert path.read_bytes() == before
+    earlier = field.pack("A")
+    make_pack(sampled, earlier, "A")
+    earlier.write_bytes(earlier.read_bytes()[:-100])
+    make_pack(sampled, earlier, "A")
+    assert not update_from_pack(laptop, earlier).outdated
 
 
 def test_new_packs_move_nobody_between_lists_unless_asked(sampled, field):
@@ -192,3 +214,16 @@ def test_sending_never_overwrites_the_work_of_another_laptop_or_a_clone(field):
         with pytest.raises(MineRiskError, match="holds work"):
             send(other, path)
     assert send(laptop, path).interviews == 1
+
+
+def test_sending_never_overwrites_a_clone_s_refusal_or_withdrawal(field):
+    laptop = field.laptop("A")
+    enter(laptop, "1", "2")
+    own = field.send(laptop)
+    refused, withdrew = field.clone(laptop), field.clone(laptop)
+    record_outcome(refused, "3", Outcome.REFUSED)
+    withdraw(withdrew, "1")
+    for clone in (refused, withdrew):
+        with pytest.raises(MineRiskError, match="holds work"):
+            send(laptop, field.send(clone))
+    assert send(withdrew, own).interviews == 1
