@@ -101,7 +101,7 @@ def send(study_path: Path, out: Path) -> None:
     with opened(study_path) as study:
         sent = sending.send(study, out)
     if sent.new.drafts:
-        note(f"Unfinished interviews, which the office will not get: {sent.new.drafts:,}.")
+        note(f"Unfinished, so not counted until finished and sent again: {sent.new.drafts:,}.")
     emit(
         {"path": sent.path, "interviews": sent.interviews, "new": sent.new.interviews},
         f"Wrote and verified {sent.path}. Interviews in it: {sent.interviews:,}, "

@@ -7,6 +7,7 @@ from core.fieldwork.receipts import FileReport, MergeReceipt
 from core.fieldwork.returns import Return
 from core.progress import SILENT, Progress
 from core.study.backups import back_up
+from core.study.erasure import withdrawn_people
 from core.study.study import Study, Topic, now
 from core.survey.cases import conflicts
 from core.survey.interviews import add_revisions
@@ -63,7 +64,7 @@ def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> Merge
         receipt = MergeReceipt(
             at=now(),
             who=study.operator,
-            files=_reports(returns, changed - here_before - practice),
+            files=_reports(returns, changed - here_before - practice, _unfinished(study, returns)),
             added=len(changed - here_before - practice),
             practice=len((changed - here_before) & practice),
             corrected=len(changed & here_before),
@@ -89,19 +90,28 @@ def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> Merge
     return receipt
 
 
-def _reports(returns: Sequence[Return], new: set[str]) -> list[FileReport]:
-    """An interview that several files hold is new in the first of them."""
+def _reports(returns: Sequence[Return], new: set[str], drafts: set[str]) -> list[FileReport]:
+    """An interview or a draft that several files hold is counted in the first of them."""
     reports = []
     for each in returns:
         held = {r.interview.id for r in each.revisions if not r.interview.practice}
         added = new & held
         new -= added
+        unfinished = drafts & each.drafts.keys()
+        drafts -= unfinished
         reports.append(
             FileReport(
-                each.path.name, each.laptop, len(held), len(added), each.drafts, each.problem
+                each.path.name, each.laptop, len(held), len(added), len(unfinished), each.problem
             )
         )
     return reports
+
+
+def _unfinished(study: Study, returns: Sequence[Return]) -> set[str]:
+    """The files' drafts, but for those that have since been finished or withdrawn."""
+    withdrawn = withdrawn_people(study)
+    drafts = {d for each in returns for d, person in each.drafts.items() if person not in withdrawn}
+    return drafts - _held(study) - set(study.column("SELECT interview FROM erased"))
 
 
 def _keys(study: Study) -> dict[str, set[str]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from dataclasses import asdict, dataclass
 
+from core.files import STUDY_SUFFIX
 from core.study.study import Study
 from core.tables.receipt import counted
 
@@ -56,7 +57,7 @@ class MergeReceipt:
         if len(self.problems) == len(self.files):
             return "Nothing could be read"
         if not self.changes:
-            return "Nothing new: all of this has been merged already"
+            return "Nothing new: every finished interview has been merged already"
         laptops = {report.laptop for report in self.files if not report.problem}
         return f"{counted(self.added, 'new interview')} from {counted(len(laptops), 'laptop')}"
 
@@ -73,11 +74,17 @@ class MergeReceipt:
         lines = [f"{what}: {count:,}." for what, count in counts.items() if count]
         if self.withdrawals:
             lines.append("There are new withdrawals. New field packs pass them on to the laptops.")
-        if drafts := {report.laptop: report.drafts for report in self.files if report.drafts}:
-            where = ", ".join(f"{count:,} on {laptop}" for laptop, count in drafts.items())
+        if drafts := [report for report in self.files if report.drafts]:
+            where = ", ".join(f"{r.drafts:,} on {r.laptop} (in {r.file})" for r in drafts)
             lines.append(
-                f"Unfinished interviews are not merged: {where}. To finish those of a dead "
-                "laptop, open its working file with its passphrase."
+                f"Unfinished interviews are not merged: {where}. They come in once the "
+                "interviewer finishes them and sends again."
+            )
+            lines.append(
+                "If the laptop is lost or dead, their answers so far are in that file. Copy it to "
+                f"this computer, make the copy's name end in {STUDY_SUFFIX}, and open it with the "
+                "laptop's passphrase, which you can look up under Fieldwork, Laptops. Finish them "
+                "under Interview, then merge the copy into this study."
             )
         return lines
 

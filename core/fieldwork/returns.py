@@ -36,7 +36,8 @@ class Return:
     laptop: str = ""
     revisions: list[Revision] = field(default_factory=list)
     rows: dict[str, list[tuple[Any, ...]]] = field(default_factory=dict)
-    drafts: int = 0
+    drafts: dict[str, str] = field(default_factory=dict)
+    """The keyed hash of each one's respondent, by the id that its interview will have."""
     pack_issue: int = 0
 
 
@@ -84,7 +85,7 @@ def _read(study: Study, path: Path, keys: Mapping[bytes, Key]) -> Return:
             laptop=laptop.station,
             revisions=read_revisions(laptop),
             rows={t: laptop.rows(f"SELECT * FROM {t} {where}") for t, where in _WANTED.items()},
-            drafts=laptop.value("SELECT count(*) FROM drafts"),
+            drafts=dict(laptop.rows("SELECT id, person FROM drafts")),
             pack_issue=laptop.setting(ISSUE, 0),
         )
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from core.errors import MineRiskError
+from core.fieldwork.laptops import look_up_passphrase
 from core.fieldwork.merging import merge, preview_merge
 from core.fieldwork.receipts import past_merges
 from core.fieldwork.returns import read_returns
@@ -19,7 +20,7 @@ from core.study.restore import restore
 from core.survey import interviews
 from core.survey.cases import all_cases, conflicts
 from core.survey.corrections import correct, settle
-from core.survey.drafts import start_draft
+from core.survey.drafts import finish_draft, open_drafts, save_draft, start_draft, with_answer
 from core.survey.forms import add_form, all_rounds, current_form, start_round
 from core.survey.interviews import Consent
 from core.survey.quality import Decision, decide
@@ -238,3 +239,19 @@ def test_a_kill_in_mid_merge_leaves_the_study_as_it_was(study, field):
     with open_study(study.path, KEY) as reopened:
         assert held(reopened) == ["here"] and past_merges(reopened) == []
         assert merge_files(reopened, path).added == 500
+
+
+def test_a_lost_laptop_s_drafts_are_finished_from_its_return_as_the_receipt_says(study, field):
+    laptop = field.laptop("A")
+    save_draft(laptop, with_answer(start_draft(laptop, Consent.INDIVIDUAL, "1"), "f01", 4))
+    start_draft(laptop, Consent.GROUP, "withdraws")
+    stick = field.send(laptop)
+    withdraw(study, "withdraws")
+    text = merge_files(study, stick).text()
+    assert f"1 on A (in {stick.name})" in text and "name end in .minerisk" in text
+
+    copy = shutil.copy(stick, field.path(".minerisk"))
+    with open_study(copy, look_up_passphrase(study, "A")) as rescued:
+        finish_draft(rescued, open_drafts(rescued)[0])
+    assert "Unfinished" not in merge_files(study, stick, copy).text()
+    assert [case.interview.answers for case in all_cases(study)] == [{"f01": 4}]
