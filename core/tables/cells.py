@@ -36,6 +36,12 @@ class DateCell(str):
     __slots__ = ()
 
 
+class ShortNumber(str):
+    """A whole number in an xls file, which may be shown there with zeros in front."""
+
+    __slots__ = ()
+
+
 def is_missing(cell: str) -> bool:
     return cell.casefold() in _MISSING
 
@@ -66,6 +72,11 @@ def identifier(cell: str) -> str:
         raise BadValue(f"was rounded by a spreadsheet and has lost digits. {remedy}")
     if isinstance(cell, DateCell) or _DAY_AND_MONTH.fullmatch(cell):
         raise BadValue(f"was turned into a date by a spreadsheet. {remedy}")
+    if isinstance(cell, ShortNumber):
+        raise BadValue(
+            "may be shown with zeros in front, which cannot be read from an xls file. "
+            "Save the file as xlsx and import that"
+        )
     # pandas writes 123 as 123.0 in a column that has gaps.
     return cell[:-2] if re.fullmatch(r"[1-9]\d*\.0", cell) else cell
 
@@ -92,12 +103,17 @@ def code(width: int) -> Callable[[str], str]:
     return parse
 
 
-def choice(spellings: Mapping[Value, Iterable[str]]) -> Callable[[str], Value]:
-    """One of a list, given as its value, one of its spellings, or both as in "4 - High"."""
+def choice(
+    spellings: Mapping[Value, Iterable[str]], labels: Mapping[Value, str] | None = None
+) -> Callable[[str], Value]:
+    """One of a list, given as its value, one of its spellings, or both as in "4 - High".
+
+    `labels` are what messages call the values.
+    """
     known = {fold(name): value for value, names in spellings.items() for name in names}
     known |= {fold(str(value)): value for value in spellings}
     known.pop("", None)
-    allowed = ", ".join(str(value) for value in spellings)
+    allowed = ", ".join((labels or {}).get(value, str(value)) for value in spellings)
 
     def look_up(part: str) -> Value | None:
         # Folding drops signs and points, so numbers are read as numbers: -1 and <1 are not 1.

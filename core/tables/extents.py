@@ -61,12 +61,16 @@ def column_number(letters: bytes) -> int:
     return number
 
 
+def ods_repeats(attributes: bytes) -> int:
+    return int(found[1]) if (found := _ODS_REPEATS.search(attributes)) else 1
+
+
 def _ods_extents(pieces: Iterator[bytes]) -> Iterator[Extent]:
     """ods gives no addresses: a row or cell says how many times it is repeated."""
     rows = columns = filled = row = column = 0
     for piece in pieces:
         for tag, attributes in _ODS_ROW_OR_CELL.findall(piece):
-            repeats = int(found[1]) if (found := _ODS_REPEATS.search(attributes)) else 1
+            repeats = ods_repeats(attributes)
             if tag == b"table":
                 yield rows, columns, filled
                 rows = columns = filled = row = 0

@@ -78,7 +78,7 @@ def check_place(best: Place, columns: Sequence[Column]) -> None:
     name, found = best.path.name, set(best.fields.values())
     if not found:
         headers = ", ".join(f"“{header[:40]}”" for header in best.headers[:4] if header)
-        wanted = ", ".join(column.name for column in columns[:6])
+        wanted = ", ".join(f"“{column.title}”" for column in columns[:6])
         raise TableError(
             f"No column of {name} was recognised. Its headers begin {headers}; expected are "
             f"headers such as {wanted}. Rename the columns, or match them by hand."

@@ -120,13 +120,16 @@ def parse_rows(
     for index, found in faults.items():
         (name, cause), others = found[0], found[1:]
         if name:
-            cause += "".join(f"; {other}: {why}" for other, why in others[:_MOST_FURTHER_FAULTS])
+            cause += "".join(
+                f"; column “{table.header_of(other)}”: {why}"
+                for other, why in others[:_MOST_FURTHER_FAULTS]
+            )
         table.reject(table.row_at(index), cause, name)
     return table
 
 
 def _stripped(cell: str) -> str:
-    # str.strip would turn a DateCell into plain text.
+    # str.strip would turn a DateCell or a ShortNumber into plain text.
     return cell.strip() if type(cell) is str else cell
 
 
@@ -211,7 +214,7 @@ def _combine(name: str, earlier: list[Any], later: list[Any], faults: Faults) ->
         if first is None:
             earlier[index] = second
         elif second is not None and second != first:
-            faults[index].append((name, f"two columns for {name} disagree: {first} and {second}"))
+            faults[index].append((name, f"the two columns disagree: {first} and {second}"))
     return earlier
 
 

@@ -33,7 +33,8 @@ class Table:
         self.rejected = Rejected(place)
         self.notes: list[str] = []
         self._naming = next((column.name for column in columns if column.names_row), None)
-        self._headers = {name: place.headers_of(name) for name in self.present}
+        self._headers = {c.name: c.title for c in columns}
+        self._headers |= {name: place.headers_of(name) for name in self.present}
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -55,14 +56,16 @@ class Table:
         frame = pd.DataFrame(self.values, index=self.numbers, dtype=object)
         return frame.drop(index=list(self.rejected.by_row))
 
+    def header_of(self, name: str) -> str:
+        """What the file calls a field, or else its title."""
+        return self._headers.get(name, name)
+
     def reject(self, row: Row, cause: str, column: str = "") -> None:
         """Leave a row out. `column` is the name of the field at fault, if one is."""
         name = row.values.get(self._naming) if self._naming else None
         self.rejected.by_row.setdefault(
             row.number,
-            Rejection(
-                row.number, self._headers.get(column, column), cause.rstrip("."), str(name or "")
-            ),
+            Rejection(row.number, self.header_of(column), cause.rstrip("."), str(name or "")),
         )
 
     def checksum(self) -> str:

@@ -19,9 +19,9 @@ from python_calamine import (
 )
 
 from core.tables import limits
-from core.tables.cells import DateCell
+from core.tables.cells import DateCell, ShortNumber
 from core.tables.errors import TableError
-from core.tables.padding import padded_cells
+from core.tables.padding import Padded, padded_cells, widest_padding
 
 # Spreadsheets keep 15 digits, so a longer whole number has already lost its end.
 _EXACT_BELOW = 1e15
@@ -32,7 +32,8 @@ class Workbook:
 
     def __init__(self, name: str, data: bytes, archive: zipfile.ZipFile | None = None) -> None:
         self._name, self._archive = name, archive
-        self._padded: dict[int, dict[int, int]] = {}
+        self._padded: Padded = {}
+        self._xls_padding = 0 if archive else widest_padding(data)
         with self._reading():
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         self._loaded: CalamineSheet | None = None
@@ -50,7 +51,8 @@ class Workbook:
             self._loaded = None
             with self._reading():
                 self._loaded = self._book.get_sheet_by_name(sheet_name, load_merged_cells=False)
-            self._padded = padded_cells(self._archive, sheet_name) if self._archive else {}
+            if self._archive and (end := self._loaded.end):
+                self._padded = padded_cells(self._archive, sheet_name, end)
         sheet = self._loaded
         if sheet.start is None or sheet.end is None:
             return
@@ -64,6 +66,9 @@ class Workbook:
                 at = column - sheet.start[1]
                 if 0 <= at < len(row) and type(row[at]) is not str and cells[at].isdigit():
                     cells[at] = cells[at].zfill(width)
+            for at, cell in enumerate(cells if self._xls_padding else ()):
+                if type(row[at]) is not str and cell.isdigit() and len(cell) < self._xls_padding:
+                    cells[at] = ShortNumber(cell)
             yield cells
 
     @contextmanager

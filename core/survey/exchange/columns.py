@@ -29,6 +29,9 @@ from core.tables.dates import DATE
 REFUSED: Final = "refused"
 """The consent of someone who did not take part."""
 
+TURNED_DOWN, QUERIED = "turned down", "queried"
+"""What a reviewer in Kobo or ODK Central may have said of a submission, short of approving it."""
+
 CONSENT_LABELS: dict[str, Text] = {
     Consent.GROUP: {"en": "Group statistics only", "hi": "केवल समूह के आँकड़े"},
     Consent.INDIVIDUAL: {"en": "Also individual advice", "hi": "व्यक्तिगत सलाह भी"},
@@ -74,7 +77,7 @@ def choice_spellings(question: Question) -> dict[int | str, list[str]]:
 
 
 def choice_parser(question: Question) -> Callable[[str], int | str]:
-    choice = cells.choice(choice_spellings(question))
+    choice = cells.choice(choice_spellings(question), {} if question.numeric else question.labels())
     return partial(_by_job_title, choice) if question.name == STRATUM else choice
 
 
@@ -131,6 +134,7 @@ def survey_columns(form: Questionnaire) -> list[Column]:
         *(_band_column(name, bands) for name, bands in BANDED.items()),
         Column("interview_uuid", "Interview UUID", lasting_ids, _uuid),
         Column("submission_uuid", "Kobo or ODK submission UUID", ("_uuid", "instanceID"), _uuid),
+        Column("review_state", "Review in Kobo or ODK", ("_validation_status",), _review_state),
         Column("questionnaire_id", "Questionnaire, as MineRisk exports it"),
     ]
 
@@ -171,6 +175,14 @@ def _consent_parser() -> Callable[[str], str | None]:
     choice = cells.choice(spellings)
     # A bare yes does not say to what, so the import's own setting decides.
     return lambda cell: None if cells.fold(cell) in _BARE_AGREEMENT else choice(cell)
+
+
+def _review_state(cell: str) -> str | None:
+    """Kobo writes "Not Approved" or validation_status_not_approved, as the export is set."""
+    state = cells.fold(cell).removeprefix("validationstatus")
+    if state in ("rejected", "notapproved"):
+        return TURNED_DOWN
+    return QUERIED if state in ("hasissues", "onhold") else None
 
 
 def _uuid(cell: str) -> str | None:

@@ -10,13 +10,14 @@ from core.progress import SILENT, Progress
 from core.study.backups import back_up
 from core.study.study import Study
 from core.survey.answers import AnswerError, Answers, check_experience
-from core.survey.exchange.columns import REFUSED, survey_columns
+from core.survey.exchange.columns import QUERIED, REFUSED, TURNED_DOWN, survey_columns
 from core.survey.exchange.reading import answers_in, bands_in, read_as_asked, uuid_in
 from core.survey.exchange.recognition import FileReading, Recognizer, Verdict
 from core.survey.forms import add_round, current_round
 from core.survey.identity import person_of
 from core.survey.interviews import Consent, Interview, Source, add_interviews
-from core.survey.questionnaire import Questionnaire
+from core.survey.quality import Decision, decide
+from core.survey.questionnaire import Questionnaire, in_language
 from core.tables.matching import Matching
 from core.tables.receipt import Receipt, counted, listed
 from core.tables.table import Row, Table
@@ -54,6 +55,8 @@ def import_survey(
         added = add_interviews(study, fresh) if fresh else 0
         if added:
             reading.record()
+        if undecided := sifter.turned_down - set(study.column("SELECT interview FROM reviews")):
+            decide(study, undecided, Decision.EXCLUDED, "Rejected by a reviewer in Kobo or ODK")
         receipt = Receipt(
             added,
             len(table) - added - len(table.rejected),
@@ -84,6 +87,8 @@ class _Sifter:
         self._round = cache(partial(add_round, study))
         self._known = Recognizer(study)
         self._tally: Counter[str] = Counter()
+        self.turned_down: set[str] = set()
+        """The study's interviews that a reviewer has rejected since they were imported."""
 
     def sift(self, progress: Progress) -> list[Interview]:
         fresh = []
@@ -93,7 +98,10 @@ class _Sifter:
             if row.values["consent"] == REFUSED:
                 self._table.rejected.by_row.pop(row.number, None)
                 self._tally["refused"] += 1
+            elif row.values["review_state"] == TURNED_DOWN:
+                self._turn_down(row)
             elif row.problem is None and (interview := self._if_new(row)):
+                self._tally["queried"] += row.values["review_state"] == QUERIED
                 self._known.add(interview)
                 fresh.append(interview)
         return fresh
@@ -116,10 +124,28 @@ class _Sifter:
                 "An import never changes consent. Correct it in Responses, or restore the backup "
                 "made before the first import and import again."
             )
-        absent = [q.name for q in self._form.questions if q.name not in self._table.present]
+        if self._tally["queried"]:
+            notes.append(
+                "Added, though on hold or with issues in Kobo or ODK: "
+                f"{counted(self._tally['queried'], 'interview')}."
+            )
+        present = self._table.present
+        absent = [in_language(q.title) for q in self._form.questions if q.name not in present]
         if absent:
             notes.append(f"Not in the file, so unanswered: {listed(absent)}.")
         return notes
+
+    def _turn_down(self, row: Row) -> None:
+        """The review is the reason to give, whatever else is wrong with the row."""
+        remedy = "To load it all the same, clear this cell"
+        if self._known.has(given_uuid := uuid_in(row)):
+            self.turned_down.add(given_uuid)
+            remedy = (
+                "An earlier import added it, and it is excluded unless you keep it in Responses"
+            )
+        self._table.rejected.by_row.pop(row.number, None)
+        cause = f"a reviewer in Kobo or ODK rejected this submission. {remedy}"
+        self._table.reject(row, cause, "review_state")
 
     def _if_new(self, row: Row) -> Interview | None:
         answers = answers_in(row, self._form)

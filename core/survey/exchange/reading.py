@@ -50,8 +50,9 @@ def read_as_asked(
         again = progress.part(1, 1)
         return marked, read_table(path, columns(marked), matching, again, aligned=aligned)
     if version is None and (unclear := sorted(replaced_names(study) & table.present)):
+        headers = [f"“{table.header_of(name)}”" for name in unclear]
         raise MineRiskError(
-            f"What {listed(unclear)} asks depends on the version of the questionnaire. Say which "
+            f"What {listed(headers)} asks depends on the version of the questionnaire. Say which "
             f"version {path.name} answers (on the command line, --form-version; the current one "
             f"is {form.version})."
         )

@@ -58,6 +58,9 @@ class Recognizer:
         if interview.person:
             self._by_person[interview.person, interview.round.casefold()].append(interview)
 
+    def has(self, interview_id: str) -> bool:
+        return interview_id in self._by_id
+
     def spelling(self, name: str | None) -> str:
         """A mine or interviewer as already spelled, so that "north pit" is no second mine."""
         name = " ".join((name or "").split())

@@ -37,7 +37,7 @@ _UNSUPPORTED_COLUMNS = {
 _RESERVED = {
     "interview", "interview_uuid", "submission_uuid", "questionnaire_id", "person", "source",
     "station", "seconds", "practice", "private", "conflict", "excluded", "simulated", "age_band",
-    "experience_band", "took_part", "row", "meta",
+    "experience_band", "took_part", "row", "meta", "review_state",
 }  # fmt: skip
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,27}")
 _BOUND = re.compile(r"\.\s*([<>]=?)\s*(-?\d+(?:\.\d+)?)")

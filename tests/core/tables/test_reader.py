@@ -11,6 +11,9 @@ import pytest
 import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from odf.opendocument import OpenDocumentSpreadsheet
+from odf.table import Table, TableCell, TableRow
+from odf.text import P
 
 from core.errors import MineRiskError
 from core.progress import Cancelled, Progress
@@ -247,3 +250,49 @@ def test_a_cancel_stops_the_reading(tmp_path):
     progress = Progress(lambda update: update.fraction > 0.2 and progress.cancel())
     with pytest.raises(Cancelled):
         read_table(path, COLUMNS, progress=progress)
+
+
+def test_ods_keeps_the_zeros_that_a_number_shows(read):
+    def cell(value, shown, **more):
+        made = TableCell(valuetype="float", value=value, **more)
+        made.addElement(P(text=shown))
+        return made
+
+    def title(text):
+        made = TableCell(valuetype="string")
+        made.addElement(P(text=text))
+        return made
+
+    sheets = {
+        "Notes": [(6, [cell(9, "0000009", numbercolumnsrepeated=4)])],
+        "R&D": [
+            (2, []),
+            (1, [title("score"), title("worker")]),
+            (1, [cell(4, "4"), cell(123, "00123")]),
+            (1, [cell(4, "4"), cell(124, "124")]),
+            (2, [cell(5, "005", numbercolumnsrepeated=2)]),
+        ],
+    }
+    book, saved = OpenDocumentSpreadsheet(), io.BytesIO()
+    for name, rows in sheets.items():
+        book.spreadsheet.addElement(sheet := Table(name=name))
+        for repeats, filled in rows:
+            sheet.addElement(row := TableRow(numberrowsrepeated=repeats))
+            for each in (TableCell(numbercolumnsrepeated=2), *filled):
+                row.addElement(each)
+    book.write(saved)
+    found = [(row["worker"], row["score"]) for row in values(read(saved.getvalue()))]
+    assert found == [("00123", 4), ("124", 4), ("005", 5), ("005", 5)]
+
+
+@pytest.mark.parametrize(("shown", "kept"), [("00000", 2), ("0.00", 3), ("00.0", 3)])
+def test_xls_rejects_a_number_whose_zeros_may_be_lost(read, shown, kept):
+    book, saved = xlwt.Workbook(), io.BytesIO()
+    sheet, style = book.add_sheet("A"), xlwt.easyxf(num_format_str=shown)
+    for at, worker in enumerate(["worker", 3, 12345, "124"]):
+        sheet.write(at, 0, worker, style)
+        sheet.write(at, 1, 4 if at else "score")
+    book.save(saved)
+    table = read(saved.getvalue())
+    assert [row["worker"] for row in values(table)] == ["3", "12345", "124"][-kept:]
+    assert all("Save the file as xlsx" in each.cause for each in table.rejected)

@@ -1,4 +1,5 @@
 import csv
+import re
 import uuid
 from dataclasses import replace
 
@@ -15,7 +16,9 @@ from core.survey.exchange.importing import import_survey
 from core.survey.forms import all_rounds
 from core.survey.identity import withdrawal_code
 from core.survey.interviews import Consent
+from core.survey.quality import Decision, decide
 from core.survey.questionnaire import standard_questionnaire
+from core.survey.responses import load_responses
 from core.tables.matching import Matching
 
 FORM = standard_questionnaire()
@@ -275,3 +278,35 @@ def test_in_a_file_to_score_a_line_of_spaces_is_no_row_but_one_of_commas_is(stud
 def test_an_odk_submission_keeps_its_date(study, load):
     load("SubmissionDate,g-f01\n2026-03-04T10:00:00.123Z,4\n")
     assert stored(study)[0].date == "2026-03-04"
+
+
+@pytest.mark.parametrize(
+    ("key", "column", "good", "queried", "bad"),
+    [
+        ("KEY", "ReviewState", "approved", "hasIssues", "rejected"),
+        ("_uuid", "_validation_status", "", "On Hold", "Not Approved"),
+        ("_uuid", "_validation_status", "Approved", "on_hold", "validation_status_not_approved"),
+    ],
+)
+def test_a_submission_that_its_reviewer_rejected_is_not_loaded(
+    study, load, key, column, good, queried, bad
+):
+    header = f"{key},{column},emp no,f01\n"
+    receipt = load(f"{header}{FIRST},{bad},7,1\n{SECOND},{good},7,2\n,{queried},8,3\n")
+    assert counts(receipt) == (2, 0, 1) and not conflicts(study)
+    assert sorted(each.answers["f01"] for each in stored(study)) == [2, 3]
+    assert f"Row 2, column “{column}”: a reviewer" in str(*receipt.rejected)
+    assert "with issues in Kobo or ODK: 1 interview" in " ".join(receipt.notes)
+    later = load(f"{header}{SECOND},{bad},7,2\n")
+    assert "it is excluded" in str(*later.rejected)
+    assert load_responses(study).counted["f01"].tolist() == [3]
+    decide(study, [SECOND], Decision.KEPT, "Checked with the worker")
+    load(f"{header}{SECOND},{bad},7,2\n")
+    assert len(load_responses(study).counted) == 2
+
+
+def test_messages_name_columns_and_choices_as_the_user_knows_them(load):
+    receipt = load("Production pressure,Q8,Post,Q9,Q9\n7,9,pilot,,\n1,1,,1,2\n")
+    said = " ".join([*map(str, receipt.rejected), *receipt.notes])
+    assert "column “Q8”: “9”" in said and "Non-executive" in said and "Kind of risk" in said
+    assert not re.search(r"f0\d|[a-z]_[a-z]", said)
