@@ -46,19 +46,23 @@ def fly(
     settings: Settings,
     rng: np.random.Generator,
 ) -> Iterator[np.ndarray]:
-    """Yield the best subset so far after each iteration. `fitness` scores a batch of subsets."""
+    """Yield the best subset so far after each iteration. `fitness` scores a batch of subsets.
+
+    For the swarm's best, a tie goes to the newer position. All positions with the same signs score
+    alike, and a best that stayed where it was found, near 0, would keep that factor flipping.
+    """
     position = rng.uniform(-settings.limit, settings.limit, (settings.particles, factors))
     velocity = np.zeros_like(position)
     own_best, own_fitness = position.copy(), np.full(settings.particles, -np.inf)
-    leader = 0
+    swarm_best = position[0]
     for _ in range(settings.iterations):
         scores = fitness(decode(position))
         improved = scores > own_fitness
         own_best[improved], own_fitness[improved] = position[improved], scores[improved]
-        if own_fitness.max() > own_fitness[leader]:
-            leader = int(own_fitness.argmax())
-        yield decode(own_best[leader])
-        velocity = next_velocity(velocity, position, own_best, own_best[leader], settings, rng)
+        if scores.max() == own_fitness.max():
+            swarm_best = position[scores.argmax()]
+        yield decode(swarm_best)
+        velocity = next_velocity(velocity, position, own_best, swarm_best, settings, rng)
         position = next_position(position, velocity, settings)
 
 

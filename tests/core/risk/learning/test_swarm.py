@@ -37,6 +37,19 @@ def test_a_swarm_finds_a_planted_subset_and_its_best_never_worsens():
     assert best[-1] > 0.85
 
 
+def test_a_tie_for_the_swarms_best_goes_to_the_newer_position():
+    batches = []
+
+    def fitness(subsets):
+        batches.append(subsets)
+        return np.arange(len(subsets)) == len(batches)
+
+    flight = fly(fitness, 36, PAPER, np.random.default_rng(0))
+    first, second = next(flight), next(flight)
+    assert first.tolist() == batches[0][1].tolist()
+    assert second.tolist() == batches[1][2].tolist() != first.tolist()
+
+
 @pytest.mark.parametrize(
     "bad", [{"particles": 0}, {"trees": 2.5}, {"folds": 1}, {"inertia": np.nan}, {"method": "x"}]
 )
