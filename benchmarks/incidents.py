@@ -6,9 +6,14 @@ import random
 import shutil
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
-from benchmarks.measuring import PASSPHRASE, Table, Timing, cli, in_window, run, warm_up
+from benchmarks.measuring import PASSPHRASE, Table, Timing, cli, in_window, run, seconds, warm_up
+from core.injury.frames import load_frame
+from core.injury.importing import import_incidents
+from core.injury.model.batch import predict_incidents
+from core.injury.model.storage import load_starter
 from core.survey.studies import create_study
 
 SIZES = (4_400, 275_000)
@@ -56,18 +61,39 @@ def commands(folder: Path) -> dict[str, Timing]:
     }
 
 
+def loaded_model(source: Path) -> str:
+    """How fast the starter model answers once it is in memory, as a table."""
+    with (
+        tempfile.TemporaryDirectory() as name,
+        create_study(Path(name, "real.minerisk"), PASSPHRASE) as study,
+    ):
+        import_incidents(study, source)
+        incidents = load_frame(study)
+    model = load_starter()
+    batch = seconds(partial(predict_incidents, model, incidents), 5)
+    each = sorted(seconds(partial(model.predict, text), 1) for text in incidents["narrative"][:500])
+    return (
+        "| With the model loaded | |\n|---|--:|\n"
+        f"| One prediction, median of {len(each)} | {Timing(each[len(each) // 2])} |\n"
+        f"| One prediction, slowest | {Timing(each[-1])} |\n"
+        f"| A batch of {len(incidents):,} | {len(incidents) / batch:,.0f} narratives a second |\n"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="holds msha/accidents.csv")
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES)
     options = parser.parse_args()
+    source = options.data / "msha" / "accidents.csv"
     warm_up()
+    print(loaded_model(source))
     by_command, by_window = Table("Command line", growth=True), Table("Window")
     try:
         for size in options.sizes:
             with tempfile.TemporaryDirectory() as name:
                 folder = Path(name)
-                tile(options.data / "msha" / "accidents.csv", folder / "incidents.txt", size)
+                tile(source, folder / "incidents.txt", size)
                 create_study(folder / "empty.minerisk", PASSPHRASE).close()
                 by_command.add(size, commands(folder))
                 by_window.add(size, in_window("incidents", folder))

@@ -12,7 +12,6 @@ from benchmarks.measuring import PASSPHRASE, Table, Timing, cli, in_window, run,
 from core.fieldwork.joining import join
 from core.fieldwork.packs import make_pack
 from core.fieldwork.sending import send
-from core.study.study import Study
 from core.survey.exchange.exporting import export_survey
 from core.survey.forms import start_round
 from core.survey.interviews import add_interviews
@@ -22,6 +21,7 @@ from core.survey.studies import create_study
 
 SIZES = (360, 3_600, 36_000)
 _LAPTOPS = 10
+_FLEET, _INTERVIEWS_EACH = 50, 200
 _LAUNCHES = 5
 
 _START_SCREEN = """
@@ -50,18 +50,26 @@ def prepare(folder: Path, count: int) -> None:
         add_interviews(study, simulate_interviews(study, count - count // 4, seed=count + 1))
         simulate_fieldwork(study, count - count // 4)
         export_survey(study, folder / "answers.csv", identities=True)
+    _make_returns(folder, count, _LAPTOPS)
+
+
+def _make_returns(folder: Path, count: int, laptops: int) -> None:
     with create_study(folder / "empty.minerisk", PASSPHRASE) as office:
-        _make_returns(office, folder, count)
+        interviews = simulate_interviews(office, count, seed=count + 2)
+        for place in range(laptops):
+            name = f"Laptop {place + 1}"
+            pack = make_pack(office, folder / f"{name}.mrpack", name)
+            with join(pack.path, pack.passphrase, folder / f"{name}.minerisk")[0] as laptop:
+                own = [replace(each, station=name) for each in interviews[place::laptops]]
+                add_interviews(laptop, own)
+                send(laptop, folder)
 
 
-def _make_returns(office: Study, folder: Path, count: int) -> None:
-    interviews = simulate_interviews(office, count, seed=count + 2)
-    for place in range(_LAPTOPS):
-        name = f"Laptop {place + 1}"
-        pack = make_pack(office, folder / f"{name}.mrpack", name)
-        with join(pack.path, pack.passphrase, folder / f"{name}.minerisk")[0] as laptop:
-            add_interviews(laptop, [replace(i, station=name) for i in interviews[place::_LAPTOPS]])
-            send(laptop, folder)
+def fleet_merge() -> Timing:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        _make_returns(folder, _FLEET * _INTERVIEWS_EACH, _FLEET)
+        return cli("field", "merge", folder / "empty.minerisk", *folder.glob("*.mrreturn"))
 
 
 def commands(folder: Path) -> dict[str, Timing]:
@@ -104,6 +112,7 @@ def main() -> None:
     print("| From launch | |\n|---|--:|")
     for job, launch in (("Start screen", start_screen), ("`--help`", lambda: cli("--help"))):
         print(f"| {job} | {sorted(launch() for _ in range(_LAUNCHES))[_LAUNCHES // 2]} |")
+    print(f"| Merge {_FLEET} laptops with {_INTERVIEWS_EACH} interviews each | {fleet_merge()} |")
     by_command, by_window = Table("Command line", growth=True), Table("Window")
     try:
         for size in sizes:

@@ -2,12 +2,13 @@
 
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from core.cli.common import PASSPHRASE_VARIABLE
 
 PASSPHRASE = "only a benchmark's study"
 _SAMPLING_SECONDS = 0.005
-_LONGEST_SECONDS = 420
+_LONGEST_SECONDS = 900
 """A window that shows an error would otherwise wait for ever for its click."""
 
 _IMPORT_EVERYTHING = """
@@ -67,6 +68,16 @@ class Table:
             row = [timings.get(size, Timing()) for size in sizes]
             lines.append([job, *map(str, row), *[_growth(row)] * self._growth])
         return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def seconds(work: Callable[[], object], repeats: int) -> float:
+    """The median time that the work takes."""
+    times = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - started)
+    return statistics.median(times)
 
 
 def run(*command: object, accepted: Sequence[int] = (0,)) -> tuple[Timing, bytes]:

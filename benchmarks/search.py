@@ -9,7 +9,6 @@ import argparse
 import os
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -19,7 +18,7 @@ import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 from threadpoolctl import threadpool_limits
 
-from benchmarks.measuring import Timing, cli
+from benchmarks.measuring import Timing, cli, seconds
 from benchmarks.risk_quality import read_survey
 from core.risk.forest.growing import CrossValidation, Workers, tree_seeds
 from core.risk.learning.settings import PAPER
@@ -38,16 +37,6 @@ def simulate(rows: int) -> tuple[np.ndarray, np.ndarray]:
     leanings = 3 + 0.4 * rng.normal(size=(rows, 1)) + 1.2 * rng.normal(size=(rows, FACTORS + 1))
     table = leanings.round().clip(1, 5)
     return table[:, 1:], table[:, 0].astype(int)
-
-
-def seconds(work: Callable[[], object], repeats: int) -> float:
-    """The median time that the work takes."""
-    times = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - started)
-    return float(np.median(times))
 
 
 def our_evaluation(answers: np.ndarray, classes: np.ndarray) -> None:
