@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from core.reporting.palette import Palette
-from core.reporting.parts import Style, bare, clipped
+from core.reporting.parts import INSIDE, Style, bare, clipped
 from core.risk.factors import DIRECTIONS
 
 _DOTS = 5
@@ -75,7 +75,7 @@ def _mark_steadiness(ax: Axes, shares: pd.Series, palette: Palette) -> None:
         filled = round(_DOTS * share)
         dots = "●" * filled + "○" * (_DOTS - filled)
         style: Style = {"family": "DejaVu Sans", "size": 6, "color": palette.muted, "va": "center"}
-        ax.annotate(dots, (0, place), (-3, 0), textcoords="offset points", ha="right", **style)
+        ax.text(0, place, f"{dots} ", ha="right", **INSIDE, **style)
     ax.tick_params(axis="y", pad=32)
 
 

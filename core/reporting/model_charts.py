@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from core.files import write_error
 from core.reporting.palette import Palette, blend
-from core.reporting.parts import Style, bare, marked
+from core.reporting.parts import INSIDE, Style, bare, marked
 from core.reporting.style import Drawing, ramp, save_figure
 from core.risk.comparing import SCORES
 from core.risk.learning.results import Check, Comparison, Curves
@@ -54,7 +54,7 @@ def draw_confusion(check: Check, figure: Figure, palette: Palette) -> None:
         ink = palette.ink_on(blend(palette.surface, palette.accent, share / top))
         style: Style = {"color": ink, "weight": "bold" if reported == predicted else "normal"}
         text = f"{share:.0%}" if shares[reported].any() else "–"
-        ax.text(predicted + 0.5, reported + 0.5, text, ha="center", va="center", **style)
+        ax.text(predicted + 0.5, reported + 0.5, text, ha="center", va="center", **INSIDE, **style)
     middles, names = np.arange(len(counts)) + 0.5, list(RISK_CLASSES.values())
     bare(ax)
     ax.set_xticks(middles, names, color=palette.text, size=8.5)

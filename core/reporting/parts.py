@@ -15,6 +15,9 @@ SIMULATED = "Simulated data"
 Style = dict[str, Any]
 """Keyword arguments for matplotlib."""
 
+INSIDE: Style = {"in_layout": False}
+"""For text that needs no margin of its own. Measuring it for the layout costs more than drawing."""
+
 
 @dataclass(frozen=True)
 class _Marked:

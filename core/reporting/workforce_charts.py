@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from core.reporting.palette import Palette
-from core.reporting.parts import Style, bare, clipped, wrapped
+from core.reporting.parts import INSIDE, Style, bare, clipped, wrapped
 from core.risk.groups import group_labels
 from core.risk.movement import MOVES, Movement
 from core.risk.workforce import CLASS_NAMES, HIGH_SHARE, Workforce
@@ -87,9 +87,11 @@ def _stack(
     starts = shares.cumsum(axis=1) - shares
     narrowest = 0.28 / max(1, figure.get_figwidth() - 2.2)  # The names take the rest.
     for name, colour, widths, lefts in zip(columns, colours, shares.T, starts.T, strict=True):
-        bars = ax.barh(places, widths, 0.76, lefts, color=colour, label=name, ec=palette.surface)
-        labels = [f"{width:.0%}" if width >= narrowest else "" for width in widths]
-        ax.bar_label(bars, labels, label_type="center", size=8, color=palette.ink_on(colour))
+        ax.barh(places, widths, 0.76, lefts, color=colour, label=name, ec=palette.surface)
+        style: Style = {"ha": "center", "va": "center", "size": 8, "color": palette.ink_on(colour)}
+        for place in places[widths >= narrowest]:
+            middle = lefts[place] + widths[place] / 2
+            ax.text(middle, place, f"{widths[place]:.0%}", **INSIDE, **style)
     names = zip(table["Group"], people, strict=True)
     room = 36 if figure.get_figwidth() > 5 else 16
     ax.set_yticks(places, [f"{wrapped(name, room)} ({count:,.0f})" for name, count in names])

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QEvent, QSize
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, QPoint, QSize, QTimer
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
+from shiboken6 import isValid
 
 from core.reporting.palette import Palette
 from gui.kit import theme
@@ -26,15 +29,50 @@ _GUTTER = 26
 """Room at the right for the save button, so that it covers no part of the chart."""
 
 
-class Chart(QWidget):
-    """One rendering runs at a time, and the next takes whatever is newest by then."""
+class _Queue(QTimer):
+    """Charts take turns, as matplotlib draws one at a time: those in sight first, from the top.
 
+    A chart's size is read only when its turn comes, since a new page is laid out several times.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(QCoreApplication.instance(), singleShot=True)
+        self._waiting: list[Chart] = []
+        self._current: Chart | None = None
+        self.timeout.connect(self._next)
+
+    def add(self, chart: Chart) -> None:
+        if chart not in self._waiting:
+            self._waiting.append(chart)
+        self.start()
+
+    def _next(self) -> None:
+        self._waiting = [chart for chart in self._waiting if isValid(chart) and chart.outdated]
+        if self._waiting and self._current is None:
+            chart = self._current = min(self._waiting, key=_place)
+            self._on_destroyed = chart.destroyed.connect(self._ended)
+            chart.take_turn(self._ended)
+
+    def _ended(self) -> None:
+        self._current = None
+        QObject.disconnect(self._on_destroyed)
+        self.start()
+
+
+_queue = cache(_Queue)
+
+
+def _place(chart: QWidget) -> tuple[bool, int, int]:
+    corner = chart.mapToGlobal(QPoint())
+    return chart.visibleRegion().isEmpty(), corner.y(), corner.x()
+
+
+class Chart(QWidget):
     def __init__(self, name: str, height: int = 260) -> None:
         super().__init__()
         self.drawing: Drawing | None = None
         self.image = QImage()
         self._rendered: object = None
-        self._rendering = False
         say(self.setAccessibleName, name)
         self.setMinimumSize(200, height)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -49,12 +87,20 @@ class Chart(QWidget):
         self._save.setFixedSize(_GUTTER, _GUTTER)
         self._save.hide()
 
+    @property
+    def outdated(self) -> bool:
+        return self.drawing is not None and self.isVisible() and self._wanted() != self._rendered
+
+    def take_turn(self, ended: Callable[[], object]) -> None:
+        wanted = self._rendered = self._wanted()
+        run(self, lambda _: _picture(*wanted), self._show, ended=ended)
+
     def plot(self, drawing: Drawing, description: str = "") -> None:
         """`description` says in a sentence what the chart shows, for screen readers."""
         self.drawing = drawing
         self.setAccessibleDescription(description)
         self._save.show()
-        self._render()
+        _queue().add(self)
 
     def clear(self) -> None:
         self.drawing, self._rendered, self.image = None, None, QImage()
@@ -83,14 +129,14 @@ class Chart(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._save.move(self.width() - _GUTTER, 0)
-        self._render()
+        _queue().add(self)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._render()
+        _queue().add(self)
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.StyleChange, QEvent.Type.DevicePixelRatioChange):
-            self._render()
+            _queue().add(self)
         return super().event(event)
 
     def _is_simulated(self) -> bool:
@@ -102,17 +148,8 @@ class Chart(QWidget):
     def _inches(self) -> Size:
         return (self.width() - _GUTTER) / _PIXELS_PER_INCH, self.height() / _PIXELS_PER_INCH
 
-    def _render(self) -> None:
-        if self.drawing is None or self._rendering or not self.isVisible():
-            return
-        wanted = (self.drawing, self._inches(), theme.current(), self.devicePixelRatioF())
-        if wanted != self._rendered:
-            self._rendered, self._rendering = wanted, True
-            run(self, lambda _: _picture(*wanted), self._show, ended=self._render_ended)
-
-    def _render_ended(self) -> None:
-        self._rendering = False
-        self._render()
+    def _wanted(self) -> tuple[Any, Size, Palette, float]:
+        return self.drawing, self._inches(), theme.current(), self.devicePixelRatioF()
 
     def _show(self, image: QImage) -> None:
         if self.drawing is not None:

@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QApplication, QWidget
+from shiboken6 import delete
 
 from core import crashlog
 from core.reporting.palette import DARK, LIGHT
@@ -13,7 +14,7 @@ from gui.kit import errors as presenter
 from gui.kit import theme
 from gui.kit.chart import Chart
 from gui.kit.dialogs import Dialog, confirm
-from gui.kit.layout import Columns
+from gui.kit.layout import Columns, page, scrolling
 from gui.kit.screen import Screen
 from gui.kit.widgets import Button, Card, Label, StatTile
 from tests.gui.keyboard import ENTER, type_keys
@@ -53,6 +54,30 @@ def test_a_chart_is_drawn_on_a_worker_follows_the_theme_and_saves(
     pick(tmp_path / "classes")
     click(chart, "Save as SVG…")
     assert "<svg" in (tmp_path / "classes.svg").read_text("utf-8")
+
+
+def test_charts_are_drawn_once_each_and_those_in_sight_first(show, settle):
+    charts, order = [Chart(name, height=300) for name in "abcd"], []
+    area = show(scrolling(page(*charts)), (400, 280))
+    area.verticalScrollBar().setValue(charts[2].y())
+    for name, chart in zip("dcba", reversed(charts), strict=True):
+        chart.plot(lambda *_: order.append("replaced before its turn"))
+        chart.plot(lambda *_, name=name: order.append(name))
+    settle()
+    assert order == list("cabd")
+
+
+def test_a_chart_that_is_deleted_while_it_is_drawn_holds_up_no_other(show, settle, qtbot):
+    doomed, other = Chart("First"), Chart("Second")
+    show(page(doomed, other))
+    begun, deleted = threading.Event(), threading.Event()
+    doomed.plot(lambda *_: begun.set() or deleted.wait())
+    other.plot(lambda figure, _: figure.subplots())
+    qtbot.waitUntil(begun.is_set)
+    delete(doomed)
+    deleted.set()
+    settle()
+    assert not other.image.isNull()
 
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
