@@ -26,10 +26,16 @@ class FieldworkScreen(Screen):
         super().__init__(study, tr("Fieldwork"))
         self.page = OfficePage(study) if study.role is Role.OFFICE else LaptopPage(study)
         self.page.workers.interview_requested.connect(self.interview_requested)
+        self.page.workers.recorded.connect(self.catch_up)
         for action in self.page.actions_on_top:
             self.add_action(action)
         self.body.addWidget(self.page)
         accept_drops(self, self.receive)
+
+    def catch_up(self) -> None:
+        # Recording works the queues out afresh, and loading beside it would do so a second time.
+        if not self.page.workers.recording:
+            super().catch_up()
 
     def load(self, progress: Progress) -> OfficeView | LaptopView:
         return self.page.load()

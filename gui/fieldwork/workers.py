@@ -5,21 +5,23 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from core.study.study import Role, Study
-from core.survey.sampling.calls import Outcome, State, find_call, record_outcome
+from core.survey.sampling.calls import Call, Outcome, State, find_call, record_outcome
 from gui.kit.language import tr
 from gui.kit.layout import STRETCH, column, row
 from gui.kit.screen import toast
 from gui.kit.table import FrameTable
-from gui.kit.tasks import wait_for
+from gui.kit.tasks import run, wait_for
 from gui.kit.widgets import Button
 
 
 class WorkerList(QWidget):
     interview_requested = Signal(object)
+    recorded = Signal()
 
     def __init__(self, study: Study) -> None:
         super().__init__()
         self._study = study
+        self.recording = False
         self._at_office = study.role is Role.OFFICE
         self.table = FrameTable(tr("Workers"), saveable=self._at_office)
         self.table.selection_changed.connect(self._enable)
@@ -61,7 +63,7 @@ class WorkerList(QWidget):
         return str(chosen[column_name].iloc[0]) if len(chosen) else ""
 
     def _enable(self) -> None:
-        state = self._chosen("state")
+        state = "" if self.recording else self._chosen("state")
         self._start.setEnabled(state in (State.DUE, State.ABSENT))
         self._refused.setEnabled(state in (State.DUE, State.ABSENT))
         self._absent.setEnabled(state == State.DUE)
@@ -74,7 +76,22 @@ class WorkerList(QWidget):
 
     def _record(self, outcome: Outcome) -> None:
         number = self._chosen("number")
-        reserve = wait_for(lambda: record_outcome(self._study, number, outcome))
+        self.table.view.setFocus()
+        self.recording = True
+        self._enable()
+        run(
+            self,
+            lambda _: record_outcome(self._study, number, outcome),
+            self._tell,
+            ended=self._recording_ended,
+        )
+
+    def _recording_ended(self) -> None:
+        self.recording = False
+        self._enable()
+        self.recorded.emit()
+
+    def _tell(self, reserve: Call | None) -> None:
         if reserve:
             worker = f"{reserve.name} {reserve.number}".strip()
             toast(self, tr("Recorded. The reserve {worker} is called up.", worker=worker))

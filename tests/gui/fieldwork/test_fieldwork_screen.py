@@ -14,6 +14,7 @@ from core.survey.sampling.plan import Cell, load_plan
 from gui.fieldwork.joining import join_from_pack
 from gui.fieldwork.screen import FieldworkScreen
 from gui.kit.language import set_language
+from gui.kit.widgets import Button
 from tests.fieldwork import Field, enter, hire, write_roster
 
 
@@ -134,6 +135,19 @@ def test_an_interviewer_works_from_the_list_and_sends(
     set_language("hi")
     settle()
     assert "20 में से 1" in texts(screen) and "अधिकारी को भेजें" in texts(screen)
+
+
+def test_a_second_click_while_an_outcome_is_recorded_does_nothing(field, show, settle):
+    laptop = field.laptop("A")
+    workers = show(FieldworkScreen(laptop)).page.workers
+    workers.table.view.selectRow(0)
+    buttons = {button.text(): button for button in workers.findChildren(Button)}
+    buttons["Absent"].click()
+    buttons["Refused"].click()
+    settle()
+    assert laptop.column("SELECT outcome FROM visits") == ["absent"]
+    assert workers.table.selected()["status"].tolist() == ["Absent"]
+    assert buttons["Put back on the list"].isEnabled()
 
 
 def test_joining_asks_again_after_a_wrong_passphrase(field, show, settle, dialogs):
