@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget, QWidget
+from shiboken6 import isValid
 
 from core.study.study import Role, Study
 from gui.frame.backups import AutomaticBackups, BackupsDialog
@@ -23,6 +24,7 @@ from gui.kit.layout import column, row
 from gui.kit.preferences import preference, set_preference
 from gui.kit.screen import Screen
 from gui.kit.tasks import Latest
+from gui.kit.threads import on_ui_thread
 from gui.kit.widgets import Label, MenuEntry, fill_menu
 
 _WIDE_ENOUGH = 1120
@@ -137,9 +139,15 @@ class Workspace(QWidget):
             tasks.run(
                 self,
                 SCREENS[name].load,
-                lambda make: self._screen(name, make).catch_up() if self._quiet() else None,
+                partial(self._prepare, name),
                 failed=lambda _: None,  # It is reported if and when that screen is opened.
             )
+
+    def _prepare(self, name: str, make: MakeScreen) -> None:
+        if self._quiet():
+            screen = self._screen(name, make)
+            # After what the screen has put off to the next turn, which a worker would slow down.
+            on_ui_thread(lambda: screen.catch_up() if isValid(self) and self.preparing else None)
 
     def _show(self, name: str, then: Callable[[Any], object] | None) -> None:
         screen = self.screens[name]

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtWidgets import QTabWidget
+from shiboken6 import isValid
 
 from core.injury.columns import INCIDENT_COLUMNS, SCORING_COLUMNS
 from core.injury.importing import import_incidents
@@ -22,6 +23,7 @@ from gui.kit.dialogs import inform
 from gui.kit.files import accept_drops, pick_save
 from gui.kit.screen import Screen
 from gui.kit.tasks import Latest
+from gui.kit.threads import on_ui_thread
 from gui.kit.widgets import Button
 
 
@@ -39,17 +41,21 @@ class InjuriesScreen(Screen):
             return
 
         self.add_action(Button("Import incidents…", self.import_file))
+        self.tabs = QTabWidget()
+        self.body.addWidget(self.tabs)
+        self.tabs.addTab(self.predicting, "Predict")
+        # Building every tab in one turn would stall the window. This still precedes `present`.
+        on_ui_thread(lambda: self._add_tabs(study) if isValid(self) else None)
+
+    def _add_tabs(self, study: Study) -> None:
         self.register = RegisterTab(study, self.import_file)
         self.patterns = PatternsTab()
         self.training = ModelTab(study, self.tasks)
         self.paper = PaperTab(study, self.tasks)
-        self.tabs = QTabWidget()
-        self.tabs.addTab(self.predicting, "Predict")
         self.tabs.addTab(self.register, "Register")
         self.tabs.addTab(self.patterns, "Patterns")
         self.tabs.addTab(self.training, "Model")
         self.tabs.addTab(self.paper, "Research paper")
-        self.body.addWidget(self.tabs)
         self.predicting.keep.connect(self._keep)
         self.register.predict.connect(self._predict_for)
         accept_drops(self, lambda paths: self.import_file(paths[0]))

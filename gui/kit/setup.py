@@ -17,6 +17,6 @@ def prepare_application() -> None:
     QApplication.setApplicationName("MineRisk")
     QApplication.setApplicationVersion(__version__)
     QApplication.setWindowIcon(app_icon())
-    prepare_threads(tasks.idle)
+    prepare_threads(tasks.idle, tasks.keying)
     theme.install(preference("appearance", "system"))
     set_language(preference("language", "en"))

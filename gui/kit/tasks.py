@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import Any, TypeVar
@@ -19,7 +20,9 @@ T = TypeVar("T")
 Work = Callable[[Progress], T]
 
 _UNNOTICED_SECONDS = 0.05
+_KEYING_SECONDS = 1.0
 _running: set[Task] = set()
+_last_wait = 0.0
 
 
 class Task:
@@ -139,6 +142,8 @@ def wait_for(call: Callable[[], T]) -> T:
 
     The window goes on painting. Keys and clicks are held back and arrive afterwards, in order.
     """
+    global _last_wait
+    _last_wait = time.monotonic()
     outcome: Future[T] = Future()
     threading.Thread(target=_fulfil, args=(outcome, call), daemon=True).start()
     if not wait([outcome], _UNNOTICED_SECONDS).done:
@@ -149,6 +154,11 @@ def wait_for(call: Callable[[], T]) -> T:
 
 def idle() -> bool:
     return not _running
+
+
+def keying() -> bool:
+    """Whether the user has only just waited for a write, and so may be about to again."""
+    return time.monotonic() - _last_wait < _KEYING_SECONDS
 
 
 def stop_all() -> None:

@@ -27,17 +27,17 @@ def on_ui_thread(call: Callable[[], object]) -> None:
     _courier().posted.emit(call)
 
 
-def prepare_threads(idle: Callable[[], bool]) -> None:
+def prepare_threads(idle: Callable[[], bool], keying: Callable[[], bool]) -> None:
     """Call once, on the UI thread, before any worker starts."""
     # Qt enters Python many times for one repaint, and waits out this interval each time that a
     # worker is busy. The default of 5 ms adds up to a visible stall.
     sys.setswitchinterval(0.0005)
 
     # The collector runs on whichever thread happens to allocate, and destroying a widget on a
-    # worker crashes Qt. So the UI thread does all the collecting.
+    # worker crashes Qt. So the UI thread does all the collecting, but not between two answers.
     gc.disable()
     timer = QTimer(_courier(), interval=250)
-    timer.timeout.connect(lambda: _collect(idle()))
+    timer.timeout.connect(lambda: None if keying() else _collect(idle()))
     timer.start()
 
 
