@@ -23,12 +23,18 @@ class Presenter(click.Group):
         except MineRiskError as error:
             message = str(error)
         except Exception as error:
-            from core.crashlog import record
-
-            message = f"Something unexpected went wrong. The details are in {record(error)}."
+            message = _explained(error)
         note(f"Error: {message}")
         emit({"error": message})
         raise click.exceptions.Exit(1)
+
+
+def _explained(error: Exception) -> str:
+    from core.crashlog import record
+
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename} cannot be used: {error.strerror}."
+    return f"Something unexpected went wrong. The details are in {record(error)}."
 
 
 def _accept_json(command: click.Command) -> None:

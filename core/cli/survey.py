@@ -13,7 +13,7 @@ reason_option = click.option("--reason", required=True, help="Why; it stays with
 @study_argument
 @click.argument("respondent_id")
 def withdraw(study_path: Path, respondent_id: str) -> None:
-    """Erase a respondent for good, by employee number or withdrawal code."""
+    """Erase a respondent for good, by employee number, withdrawal code or export's pseudonym."""
     from core.fieldwork import withdrawal
 
     with opened(study_path) as study:

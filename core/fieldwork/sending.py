@@ -56,7 +56,7 @@ def send(study: Study, destination: Path) -> Sent:
     if study.role is not Role.LAPTOP:
         raise MineRiskError("This is the office's study. Only a laptop's study is sent.")
     path = destination
-    if destination.is_dir():
+    if destination.is_dir() or not destination.suffix:
         stem = file_stem(study.name, study.station, datetime.date.today().isoformat())
         path = free_path(destination, stem, RETURN_SUFFIX)
     require_suffix(path, RETURN_SUFFIX)

@@ -3,7 +3,7 @@
 from core.errors import MineRiskError
 from core.study.backups import enforce_withdrawals
 from core.study.study import Study, Topic
-from core.survey.identity import looks_like_code, parse_code, person_of
+from core.survey.identity import behind_pseudonym, looks_like_code, parse_code, person_of
 
 
 def withdraw(study: Study, number_or_code: str) -> int:
@@ -11,7 +11,8 @@ def withdraw(study: Study, number_or_code: str) -> int:
 
     It also applies to interviews that arrive later, so a number that is not here is accepted.
     """
-    person, code = person_of(study, number_or_code), parse_code(number_or_code)
+    person = behind_pseudonym(study, number_or_code) or person_of(study, number_or_code)
+    code = parse_code(number_or_code)
     if not person:
         raise MineRiskError("Give the worker's employee number or withdrawal code.")
     with study.transaction(Topic.INTERVIEWS, Topic.FIELDWORK) as connection:

@@ -60,7 +60,7 @@ def read_salt(path: Path) -> bytes:
     except FileNotFoundError:
         raise MineRiskError(f"There is no file at {path}.") from None
     except OSError as error:
-        raise MineRiskError(f"{path.name} could not be read: {error.strerror}.") from error
+        raise MineRiskError(f"{path.name or path} could not be read: {error.strerror}.") from error
 
 
 def propose_passphrase() -> str:

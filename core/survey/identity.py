@@ -8,6 +8,7 @@ from core.study.keys import READABLE
 from core.study.study import Study
 
 _CODE_LENGTH = 9
+_PSEUDONYM, _PSEUDONYM_BYTES = "anon-", 6
 _CODE_SYMBOLS = READABLE.upper()
 
 
@@ -25,6 +26,20 @@ def person_of(study: Study, respondent_id: str) -> str:
     """A keyed hash of an employee number, in any letter case; empty if there is no number."""
     number = tidy_number(respondent_id).casefold()
     return study.digest(f"person {number}").hex()[:32] if number else ""
+
+
+def pseudonym(study: Study, person: str) -> str:
+    """What an export without identities calls a worker, in every round."""
+    return _PSEUDONYM + study.digest(f"pseudonym {person}")[:_PSEUDONYM_BYTES].hex()
+
+
+def behind_pseudonym(study: Study, text: str) -> str:
+    """The keyed hash of the worker whom this study's exports call `text`, or else empty."""
+    name = text.strip().casefold()
+    if not name.startswith(_PSEUDONYM):
+        return ""
+    people = study.column("SELECT DISTINCT person FROM revisions")
+    return next((person for person in people if pseudonym(study, person) == name), "")
 
 
 def derived_id(study: Study, *identity: str) -> str:

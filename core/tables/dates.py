@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from core.tables.cells import BadValue, Parser
+from core.tables.cells import BadValue, DateCell, Parser
 from core.tables.errors import AmbiguousDates
 
 _MONTHS = (
@@ -19,6 +19,7 @@ _SERIALS = range(10_000, 80_000)
 _YEARS = range(1900, 2120)
 # Two-digit years as Excel reads them since 2019: 49 is 2049, 50 is 1950.
 _CENTURY_TURN = 50
+_FEWEST_SWAPPED = 4
 _UNKNOWN_TIMES = range(9990, 10_000)
 _MINUTES_A_DAY = 24 * 60
 
@@ -44,10 +45,19 @@ class Dates:
 
     def parser(self, cells: Iterable[str], header: str, day_first: bool | None) -> Parser:
         """The parser for these cells. `day_first` counts only where they leave the order open."""
-        order = _order(cells, header, day_first)
-        if self.with_time:
-            return lambda cell: _moment(cell, order)
-        return lambda cell: _moment(cell, order).date()
+        cells = list(cells)
+        order, swapped = _order(cells, header, day_first), _swapped(cells)
+
+        def parse(cell: str) -> date:
+            moment = _moment(cell, order)
+            if cell in swapped:
+                raise BadValue(
+                    f"is {moment.day} {_MONTHS[moment.month - 1].title()}, but a spreadsheet seems "
+                    "to have swapped day and month in this column. Check it and type it again"
+                )
+            return moment if self.with_time else moment.date()
+
+        return parse
 
 
 DATE = Dates()
@@ -98,6 +108,32 @@ def _order(cells: Iterable[str], header: str, day_first: bool | None) -> bool:
     )
 
 
+def _swapped(cells: Iterable[str]) -> set[str]:
+    """The dates that a spreadsheet set to the other order has misread.
+
+    It converts all that it can, those up to the 12th, and leaves just the later ones as text.
+    """
+    converted: dict[str, date] = {}
+    left_as_text = False
+    for cell in cells:
+        if isinstance(cell, DateCell) or _is_serial(cell):
+            if moment := _attempt(cell, True):
+                if moment.day > 12:
+                    return set()
+                converted[cell] = moment.date()
+        elif (written := _DATE.fullmatch(cell.lower())) and _depends_on_order(written):
+            if max(int(written["first"]), int(written["middle"])) <= 12:
+                return set()
+            left_as_text = True
+    doubtful = {cell: day for cell, day in converted.items() if day.day != day.month}
+    enough = left_as_text and len(set(doubtful.values())) >= _FEWEST_SWAPPED
+    return set(doubtful) if enough else set()
+
+
+def _is_serial(cell: str) -> bool:
+    return bool(re.fullmatch(r"\d{5}([.,]\d+)?", cell)) and int(cell[:5]) in _SERIALS
+
+
 def _depends_on_order(written: re.Match[str]) -> bool:
     return written["first"].isdigit() and written["middle"].isdigit() and len(written["first"]) < 3
 
@@ -110,7 +146,7 @@ def _attempt(cell: str, day_first: bool) -> datetime | None:
 
 
 def _moment(cell: str, day_first: bool) -> datetime:
-    if re.fullmatch(r"\d{5}([.,]\d+)?", cell) and int(cell[:5]) in _SERIALS:
+    if _is_serial(cell):
         return _EXCEL_EPOCH + timedelta(seconds=round(float(cell.replace(",", ".")) * 86_400))
     written = _DATE.fullmatch(re.sub(r"^(\d{4})(\d\d)(\d\d)(?=$|t)", r"\1-\2-\3", cell.lower()))
     if written is None:

@@ -97,6 +97,7 @@ class Matcher:
 
     def __init__(self, columns: Sequence[Column]) -> None:
         self._names = {column.name for column in columns}
+        self._examples = ", ".join(column.name for column in columns[:8])
         self._spellings: dict[str, list[tuple[int, str]]] = defaultdict(list)
         self._grid_rows: dict[str, str] = {}
         for column in columns:
@@ -136,7 +137,10 @@ class Matcher:
             return {}
         for name in corrections.values():
             if name and name not in self._names:
-                raise TableError(f"The matching names a field “{name}”, but there is none.")
+                raise TableError(
+                    f"The matching names a field “{name}”, but there is none. "
+                    f"Fields have names such as {self._examples}."
+                )
         folded = {fold(header): name for header, name in corrections.items()}
         return {
             position: corrections.get(header, folded[fold(header)])

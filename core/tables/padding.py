@@ -15,7 +15,7 @@ from core.progress import SILENT
 from core.tables.extents import ODS_CONTENT, column_number, ods_repeats, whole_tags
 
 _ATTRIBUTE = re.compile(rb"""([\w:]+)=(["'])(.*?)\2""")
-_ZEROS = re.compile(rb"0{2,20}")
+_ZEROS = re.compile(rb"(0{2,20})(_.)?(;.*)?")
 # An empty cell closes its own tag, and a sheet may hold any number of them.
 _FILLED_CELL = rb"c(?=\s[^<>/]{0,1000}>)"
 _STYLES = "xl/styles.xml"
@@ -86,8 +86,8 @@ def _style_widths(archive: zipfile.ZipFile) -> dict[bytes, int]:
             if width := formats.get(tag.get(b"numFmtId")):
                 widths[b"%d" % style] = width
             style += 1
-        elif style is None and _ZEROS.fullmatch(code := tag.get(b"formatCode", b"")):
-            formats[tag.get(b"numFmtId")] = len(code)
+        elif style is None and (code := _ZEROS.fullmatch(tag.get(b"formatCode", b""))):
+            formats[tag.get(b"numFmtId")] = len(code[1])
     return widths
 
 

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.progress import SILENT, Progress
+from core.tables.cells import DateCell
 from core.tables.delimited import DelimitedText, unguarded
 from core.tables.errors import TableError
 from core.tables.locating import Place, filled_rows
@@ -72,7 +74,7 @@ class Rejected:
         if _stamp(place.path) != self._stamp:
             raise TableError(f"{place.path.name} has changed since it was read. Import it again.")
         source = open_source(place.path, progress)
-        restore = unguarded if isinstance(source, DelimitedText) else str
+        restore = unguarded if isinstance(source, DelimitedText) else _as_stored
         # A mended file that is rejected again gets its two columns anew.
         own = 2 if place.headers[:2] == [ROW_HEADER, CAUSE_HEADER] else 0
         rows = []
@@ -127,6 +129,11 @@ def check_apart(source: Path, output: Path) -> None:
     """Refuse an output that would take the place of the file it is made from."""
     if output.exists() and source.exists() and output.samefile(source):
         raise TableError(f"{output.name} is the file being read. Choose another name.")
+
+
+def _as_stored(cell: str) -> str | datetime:
+    """As text, a number that a spreadsheet turned into a date would pass for a good one."""
+    return datetime.fromisoformat(cell) if isinstance(cell, DateCell) else str(cell)
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

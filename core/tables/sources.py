@@ -30,7 +30,9 @@ def open_source(path: Path, progress: Progress = SILENT) -> Source:
         limits.check_bytes(path.name, path.stat().st_size)
         data = path.read_bytes()
     except OSError as error:
-        raise TableError(f"{path.name} could not be read: {_cause(error, path)}.") from error
+        raise TableError(
+            f"{path.name or path} could not be read: {_cause(error, path)}."
+        ) from error
     try:
         return _source(path.name, data, progress, may_unpack=True)
     except (zipfile.BadZipFile, zlib.error, OSError, EOFError, NotImplementedError) as error:

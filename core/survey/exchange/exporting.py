@@ -13,13 +13,12 @@ from core.progress import SILENT, Progress
 from core.study.study import Role, Study
 from core.survey.answers import BANDED, DECLINED
 from core.survey.exchange.columns import CONSENT_LABELS, DETAIL_LABELS
+from core.survey.identity import pseudonym
 from core.survey.interviews import Consent
 from core.survey.questionnaire import Kind, Question, in_language
 from core.survey.responses import load_responses
 from core.tables.receipt import counted
 from core.tables.writer import Variable, check_suffix, write_table
-
-_PSEUDONYM_BYTES = 6
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,7 @@ def export_survey(
 def _without_identities(study: Study, shown: pd.DataFrame, people: pd.Series) -> pd.DataFrame:
     """A pseudonym links one worker's rounds, and only where the number itself could be shown."""
     pseudonyms = [
-        f"anon-{study.digest(f'pseudonym {person}')[:_PSEUDONYM_BYTES].hex()}" if number else ""
+        pseudonym(study, person) if number else ""
         for person, number in zip(people, shown["respondent_id"], strict=True)
     ]
     return shown.assign(respondent_id=pseudonyms, interviewer="")

@@ -96,8 +96,7 @@ class _Sifter:
             if done % _REPORT_EVERY == 0:
                 progress.report(done / len(self._table))
             if row.values["consent"] == REFUSED:
-                self._table.rejected.by_row.pop(row.number, None)
-                self._tally["refused"] += 1
+                self._skip_refusal(row)
             elif row.values["review_state"] == TURNED_DOWN:
                 self._turn_down(row)
             elif row.problem is None and (interview := self._if_new(row)):
@@ -129,11 +128,27 @@ class _Sifter:
                 "Added, though on hold or with issues in Kobo or ODK: "
                 f"{counted(self._tally['queried'], 'interview')}."
             )
+        if any(self._table.values["simulated"]) and not self._study.simulated:
+            notes.append(
+                "This file is marked as simulated, but here its rows count as real interviews. "
+                "To take them out, restore the backup made before this import."
+            )
         present = self._table.present
         absent = [in_language(q.title) for q in self._form.questions if q.name not in present]
         if absent:
             notes.append(f"Not in the file, so unanswered: {listed(absent)}.")
         return notes
+
+    def _skip_refusal(self, row: Row) -> None:
+        self._table.rejected.by_row.pop(row.number, None)
+        if self._known.has(uuid_in(row)):
+            cause = (
+                "consent is refused, but an earlier import stored this interview. "
+                "If the refusal is right, withdraw the respondent"
+            )
+            self._table.reject(row, cause, "consent")
+        else:
+            self._tally["refused"] += 1
 
     def _turn_down(self, row: Row) -> None:
         """The review is the reason to give, whatever else is wrong with the row."""
@@ -172,6 +187,13 @@ class _Sifter:
             )
         elif not answers:
             self._table.reject(row, "it has no answers")
+        elif self._known.has_lost_zeros(interview, row.values["respondent_id"] or ""):
+            self._table.reject(
+                row,
+                "with zeros in front, this worker has withdrawn or is already here with these "
+                "answers. A spreadsheet may have dropped the zeros: import the original file",
+                "respondent_id",
+            )
         else:
             self._tally["second"] += verdict is Verdict.SECOND
             return interview

@@ -10,6 +10,7 @@ from core.study.study import Study
 from core.survey.answers import BANDED, Answers
 from core.survey.forms import all_forms, current_form
 from core.survey.questionnaire import Questionnaire
+from core.tables.cells import fold
 from core.tables.columns import Column
 from core.tables.matching import Matching
 from core.tables.reader import read_table
@@ -18,8 +19,13 @@ from core.tables.table import Row, Table
 
 
 def replaced_names(study: Study) -> set[str]:
-    """The field names that have stood for different questions in different versions."""
-    meanings = {(q.name, q.key) for form in all_forms(study).values() for q in form.questions}
+    """The field names and places, such as Q7, that have stood for different questions."""
+    meanings = {
+        (name, question.key)
+        for form in all_forms(study).values()
+        for place, question in enumerate(form.questions, start=1)
+        for name in (question.name, f"Q{place}")
+    }
     return {name for name, count in Counter(name for name, _ in meanings).items() if count > 1}
 
 
@@ -49,14 +55,25 @@ def read_as_asked(
             return form, table
         again = progress.part(1, 1)
         return marked, read_table(path, columns(marked), matching, again, aligned=aligned)
-    if version is None and (unclear := sorted(replaced_names(study) & table.present)):
-        headers = [f"“{table.header_of(name)}”" for name in unclear]
+    if version is None and (headers := _unclear_headers(table, form, replaced_names(study))):
         raise MineRiskError(
             f"What {listed(headers)} asks depends on the version of the questionnaire. Say which "
             f"version {path.name} answers (on the command line, --form-version; the current one "
             f"is {form.version})."
         )
     return form, table
+
+
+def _unclear_headers(table: Table, form: Questionnaire, replaced: set[str]) -> list[str]:
+    unclear = []
+    for place, question in enumerate(form.questions, start=1):
+        header = table.header_of(question.name)
+        by_place = fold(header).endswith(f"q{place}") and fold(question.name) != f"q{place}"
+        if question.name in table.present and (
+            question.name in replaced or (by_place and f"Q{place}" in replaced)
+        ):
+            unclear.append(f"“{header}”")
+    return unclear
 
 
 def answers_in(row: Row, form: Questionnaire) -> Answers:

@@ -9,9 +9,10 @@ from enum import Enum, auto
 from itertools import chain
 
 from core.errors import MineRiskError
+from core.study.erasure import withdrawn_people
 from core.study.study import Study
 from core.survey.forms import all_forms
-from core.survey.identity import derived_id
+from core.survey.identity import derived_id, person_of
 from core.survey.interviews import Interview, read_revisions
 from core.survey.questionnaire import Questionnaire
 from core.tables.table import Table
@@ -21,6 +22,7 @@ Details = tuple[str, str, str]
 
 _IDENTITIES = ("interview_uuid", "submission_uuid", "respondent_id")
 _READINGS = "imported_files"
+_LONGEST_PADDED = 12
 
 
 class Verdict(Enum):
@@ -47,6 +49,8 @@ class Recognizer:
         stored = [revision.interview for revision in read_revisions(study)]
         for interview in stored:
             self.add(interview)
+        self._withdrawn = withdrawn_people(study)
+        self._stored_people = {each.person for each in stored} - {""}
         names = dict.fromkeys(name for each in stored for name in (each.mine, each.interviewer))
         self._spellings = {name.casefold(): name for name in names}
         self._occurrences: Counter[tuple[str, Details]] = Counter()
@@ -93,6 +97,24 @@ class Recognizer:
         if same_id or (same_person and not has_uuid):
             return Verdict.DIFFERENT
         return Verdict.SECOND if same_person else Verdict.NEW
+
+    def has_lost_zeros(self, interview: Interview, number: str) -> bool:
+        """Whether, with zeros in front, it is a withdrawn worker or an interview already stored.
+
+        Excel turns 00123 into 123 in any CSV file that it saves.
+        """
+        if not (number.isdecimal() and number[0] != "0"):
+            return False
+        if interview.person in self._stored_people or not (self._withdrawn or self._stored_people):
+            return False
+        for width in range(len(number) + 1, _LONGEST_PADDED + 1):
+            person = person_of(self._study, number.zfill(width))
+            if person in self._withdrawn:
+                return True
+            if person in self._stored_people:
+                theirs = self._by_person.get((person, interview.round.casefold()), [])
+                return any(self._agrees(interview, stored) for stored in theirs)
+        return False
 
     def has_consent(self, interview: Interview) -> bool:
         """Whether the study has this interview with the consent that the row gives it."""

@@ -23,3 +23,8 @@ def test_an_output_replaces_its_like_but_never_a_renamed_study(
     assert renamed.read_bytes() == before
     for _ in range(2):
         run(*command, surveyed.path, tmp_path / f"out{suffix}", *options)
+
+
+def test_a_name_that_the_system_refuses_gets_its_reason(run, tmp_path):
+    said = run("new", tmp_path / f"{'x' * 300}.minerisk", status=1).stderr
+    assert "x" * 300 in said and "unexpected" not in said

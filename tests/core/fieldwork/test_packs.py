@@ -194,8 +194,9 @@ def test_what_has_not_been_sent(study, field):
     enter(laptop, "1", "2")
     enter(laptop, "", practice=True)
     record_outcome(laptop, "", Outcome.REFUSED)
-    with pytest.raises(MineRiskError, match="does not exist"):
-        send(laptop, field.folder / "no stick" / "A.mrreturn")
+    for destination in ("no stick/A.mrreturn", "no stick"):
+        with pytest.raises(MineRiskError, match="no stick does not exist"):
+            send(laptop, field.folder / destination)
     assert (unsent(laptop).interviews, unsent(laptop).visits) == (2, 1)
     first = send(laptop, field.folder)
     assert not unsent(laptop).anything

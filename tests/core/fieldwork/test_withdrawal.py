@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,6 +15,7 @@ from core.study.restore import restore
 from core.survey.cases import all_cases
 from core.survey.corrections import correct
 from core.survey.drafts import Withdrawn, open_drafts, start_draft
+from core.survey.exchange.exporting import export_survey
 from core.survey.identity import parse_code, person_of, withdrawal_code
 from core.survey.interviews import Consent, add_interviews
 from tests.support import KEY, interview
@@ -91,3 +94,10 @@ def test_any_one_slip_in_a_code_is_caught(study, interview_id, place, symbol):
     slipped = code[:place] + symbol + code[place + 1 :]
     assert parse_code(code.replace("-", " ")) == code
     assert parse_code(slipped) == (code if slipped == code else None)
+
+
+def test_the_pseudonym_in_an_export_withdraws_its_worker(study, two, tmp_path):
+    export_survey(study, tmp_path / "out.csv")
+    name = re.search(r"anon-\w+", (tmp_path / "out.csv").read_text("utf-8"))[0]
+    assert (withdraw(study, name), mines(study)) == (1, ["leaving"])
+    assert not add_interviews(study, [interview(study, "8")])

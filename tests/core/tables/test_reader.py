@@ -296,3 +296,33 @@ def test_xls_rejects_a_number_whose_zeros_may_be_lost(read, shown, kept):
     table = read(saved.getvalue())
     assert [row["worker"] for row in values(table)] == ["3", "12345", "124"][-kept:]
     assert all("Save the file as xlsx" in each.cause for each in table.rejected)
+
+
+def as_workbook(rows):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    book.save(saved)
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize("serials", [False, True])
+def test_dates_that_a_spreadsheet_read_in_the_other_order_are_rejected(read, serials):
+    def rejected(*days):
+        if serials:
+            days = [(d - date(1899, 12, 30)).days if isinstance(d, date) else d for d in days]
+        table = read(as_workbook([["day", "score"], *([day, 1] for day in days)]))
+        return [each.row for each in table.rejected if "swapped" in each.cause]
+
+    misread = [date(2026, day, 3) for day in (3, 9, 10, 11, 12)]
+    assert rejected(*misread, "13/03/2026") == [3, 4, 5, 6]
+    assert rejected(*misread) == []
+    assert rejected(*misread, "13/03/2026", "02/03/2026") == []
+    assert rejected(*misread, "13/03/2026", date(2026, 3, 20)) == []
+
+
+def test_a_number_turned_into_a_date_is_still_rejected_from_the_file_to_mend(read, tmp_path):
+    read(as_workbook([["worker", "score"], [date(2026, 4, 3), 1]])).rejected.save(
+        tmp_path / "r.xlsx"
+    )
+    assert "turned into a date" in str(*read_table(tmp_path / "r.xlsx", COLUMNS).rejected)

@@ -241,10 +241,11 @@ def test_a_row_of_totals_is_no_interview(load):
     assert counts(load("mine,f01\nTotal,4\nNorth,5\n")) == (2, 0, 0)
 
 
-def test_an_employee_number_keeps_the_zeros_that_its_format_shows(study, tmp_path):
+@pytest.mark.parametrize("shown", ["00000", "00000;@", "00000_ "])
+def test_an_employee_number_keeps_the_zeros_that_its_format_shows(study, tmp_path, shown):
     with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
         book.add_worksheet("Notes")
-        sheet, padded = book.add_worksheet("R&D"), book.add_format({"num_format": "00000"})
+        sheet, padded = book.add_worksheet("R&D"), book.add_format({"num_format": shown})
         sheet.write_row("C3", ["emp no", "f01"], book.add_format({"bold": True}))
         sheet.write_row("C4", [123, 4], padded)
         sheet.write_row("C5", [124, 5])
@@ -310,3 +311,22 @@ def test_messages_name_columns_and_choices_as_the_user_knows_them(load):
     said = " ".join([*map(str, receipt.rejected), *receipt.notes])
     assert "column “Q8”: “9”" in said and "Non-executive" in said and "Kind of risk" in said
     assert not re.search(r"f0\d|[a-z]_[a-z]", said)
+
+
+def test_a_file_that_lost_its_zeros_brings_nobody_back_and_counts_nobody_twice(study, load):
+    assert counts(load("emp no,f01\n00123,1\n00124,2\n00125,3\n007,4\n7,4\n")) == (5, 0, 0)
+    withdraw(study, "00124")
+    receipt = load("emp no,f01\n123,1\n124,2\n125,5\n7,4\n")
+    assert counts(receipt) == (1, 1, 2)
+    assert [each.row for each in receipt.rejected if "zeros" in each.cause] == [2, 3]
+
+
+def test_a_refusal_that_comes_after_the_interview_was_stored_is_pointed_out(load):
+    load(f"_uuid,consent,f01\n{FIRST},group,1\n")
+    receipt = load(f"_uuid,consent,f01\n{FIRST},refused,\n{SECOND},refused,\n")
+    assert counts(receipt) == (0, 1, 1) and "withdraw the respondent" in str(*receipt.rejected)
+
+
+def test_simulated_rows_do_not_enter_a_real_study_unremarked(load):
+    assert "marked as simulated" in " ".join(load("f01,simulated\n1,yes\n").notes)
+    assert "simulated" not in " ".join(load("f01\n2\n").notes)

@@ -153,3 +153,14 @@ def test_a_file_must_say_which_version_it_answers_once_that_matters(study, propo
     frame = load_responses(study).frame
     assert frame["f01_v1"].tolist() == [1, 5]
     assert frame["f01"].isna().all()
+
+
+def test_numbered_headers_need_the_version_once_questions_have_moved(study, propose, tmp_path):
+    adopt_version(study, propose({"f02": None}), {})
+    (path := tmp_path / "paper.csv").write_text("Q7,Q9\n4,5\n")
+    with pytest.raises(MineRiskError, match="What “Q9” asks depends"):
+        import_survey(study, path)
+    import_survey(study, path, version=1)
+    assert load_responses(study).frame.loc[1, ["f01", "f03"]].tolist() == [4, 5]
+    path.write_text("Q7,f03\n1,2\n")
+    assert import_survey(study, path).added == 1
