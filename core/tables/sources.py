@@ -22,6 +22,8 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
 READABLE_SUFFIXES = (*TABLE_SUFFIXES, ".zip", ".gz")
 
 _ZIP, _GZIP, _XLS = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+# zipfile raises ValueError for a damaged offset or name in its directory.
+_DAMAGE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, NotImplementedError, ValueError)
 _WORKBOOK_PARTS = {"[Content_Types].xml", ODS_CONTENT}
 
 
@@ -35,7 +37,7 @@ def open_source(path: Path, progress: Progress = SILENT) -> Source:
         ) from error
     try:
         return _source(path.name, data, progress, may_unpack=True)
-    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, NotImplementedError) as error:
+    except _DAMAGE as error:
         raise TableError(
             f"{path.name} is damaged or incomplete ({error}). Copy or download it again."
         ) from error

@@ -326,3 +326,10 @@ def test_a_number_turned_into_a_date_is_still_rejected_from_the_file_to_mend(rea
         tmp_path / "r.xlsx"
     )
     assert "turned into a date" in str(*read_table(tmp_path / "r.xlsx", COLUMNS).rejected)
+
+
+def test_a_workbook_whose_directory_is_damaged_gets_a_message(read):
+    damaged = bytearray(as_workbook([HEADER, *ROWS]))
+    damaged[-4] += 1  # Where the archive says that its directory starts.
+    with pytest.raises(TableError, match="damaged"):
+        read(bytes(damaged))
