@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from core.fieldwork.overview import OfficeView, headline, office_view
 from core.study.study import Study
@@ -15,7 +15,7 @@ from gui.fieldwork.progress import ProgressCard
 from gui.fieldwork.workers import WorkerList
 from gui.kit.layout import STRETCH, Columns, column, page, scrolling
 from gui.kit.table import FrameTable
-from gui.kit.widgets import Banner, Button, Card, EmptyState, Label, MenuButton, StatTile
+from gui.kit.widgets import Banner, Button, Card, EmptyState, Label, MenuButton, StatTile, Tabs
 from gui.responses.conflicts import settle_conflicts
 
 _STRATUM_HEADERS = {
@@ -69,7 +69,7 @@ class OfficePage(QWidget):
         self.workers = WorkerList(study)
         self.laptops = LaptopTable(study, self._make_packs)
         self.merges = MergeHistory(study)
-        self.tabs = QTabWidget()
+        self.tabs = Tabs()
         self._charts = scrolling(self.progress)
         first = page(self._charts, self._no_roster, self._no_sample)
         self.tabs.addTab(first, "Progress")

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QTabWidget
 from shiboken6 import isValid
 
 from core.injury.columns import INCIDENT_COLUMNS, SCORING_COLUMNS
@@ -24,7 +23,7 @@ from gui.kit.files import accept_drops, pick_save
 from gui.kit.screen import Screen
 from gui.kit.tasks import Latest
 from gui.kit.threads import on_ui_thread
-from gui.kit.widgets import Button
+from gui.kit.widgets import Button, Tabs
 
 
 class InjuriesScreen(Screen):
@@ -41,7 +40,7 @@ class InjuriesScreen(Screen):
             return
 
         self.add_action(Button("Import incidents…", self.import_file))
-        self.tabs = QTabWidget()
+        self.tabs = Tabs()
         self.body.addWidget(self.tabs)
         self.tabs.addTab(self.predicting, "Predict")
         # Building every tab in one turn would stall the window. This still precedes `present`.
@@ -56,6 +55,7 @@ class InjuriesScreen(Screen):
         self.tabs.addTab(self.patterns, "Patterns")
         self.tabs.addTab(self.training, "Model")
         self.tabs.addTab(self.paper, "Research paper")
+        self.tabs.currentChanged.connect(self._tab_chosen)
         self.predicting.keep.connect(self._keep)
         self.register.predict.connect(self._predict_for)
         accept_drops(self, lambda paths: self.import_file(paths[0]))
@@ -121,6 +121,11 @@ class InjuriesScreen(Screen):
         )
         dialog.imported.connect(tell)
         dialog.open()
+
+    def _tab_chosen(self) -> None:
+        # Someone who goes along the tabs with the arrow keys must be able to go on.
+        if self.predicting.isVisible() and not self.tabs.tabBar().hasFocus():
+            self.take_focus()
 
     def _register_read(self, summary: InjurySummary) -> None:
         study = self.study

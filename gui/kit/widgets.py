@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QPushButton,
     QSizePolicy,
+    QTabWidget,
     QVBoxLayout,
     QWidget,
 )
@@ -184,6 +185,18 @@ class EmptyState(QWidget):
         layout.setStretch(1, 3)
         self.setLayout(layout)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+
+class Tabs(QTabWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.currentChanged.connect(self._pass_over_icons)
+
+    def _pass_over_icons(self) -> None:
+        """Qt hands the keyboard to a page's first button, even if that only saves a chart."""
+        focused = self.window().focusWidget()
+        if focused and focused.property("kind") == "icon" and self.isAncestorOf(focused):
+            self.currentWidget().setFocus()
 
 
 class _Optional(Label):

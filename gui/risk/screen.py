@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from core.progress import Progress, Update
 from core.risk.learning.settings import ENSEMBLE, Settings
@@ -16,7 +16,7 @@ from gui.kit.files import open_outside, pick_save
 from gui.kit.progress import run_modal
 from gui.kit.screen import Screen
 from gui.kit.tasks import run
-from gui.kit.widgets import Banner, Button, EmptyState, MenuButton, choice
+from gui.kit.widgets import Banner, Button, EmptyState, MenuButton, Tabs, choice
 from gui.risk.advice import AdvicePage
 from gui.risk.comparison import ComparisonPage
 from gui.risk.factors import FactorsPage
@@ -43,7 +43,7 @@ class RiskScreen(Screen):
 
         self.notice = Banner(tone="warning")
         self.live = LiveSearch(study)
-        self.tabs = QTabWidget()
+        self.tabs = Tabs()
         self.pages: dict[str, Page] = {}
         """Those that have been opened: building all at once would stall the window."""
         self._builders: dict[str, Callable[[Study], Page]] = {

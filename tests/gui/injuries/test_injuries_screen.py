@@ -11,6 +11,7 @@ from core.injury.simulation import simulate_incidents
 from core.injury.study_model import model_in_use
 from core.study.study import Topic
 from gui.injuries.screen import InjuriesScreen
+from gui.kit.widgets import Button
 
 KNEE = "He slipped on wet ground, fell and twisted his left knee."
 
@@ -52,6 +53,31 @@ def test_typing_predicts_without_a_study(show, type_in, texts):
     assert not outlook.outcomes.image.isNull()
     assert not outlook.days.image.isNull()
     assert screen.predicting.story.narrative.extraSelections()
+
+
+def test_the_keyboard_returns_to_the_narrative_and_never_lands_on_a_save_icon(
+    filled, show, type_in, settle
+):
+    screen = show(InjuriesScreen(filled))
+    type_in(screen, KNEE)
+    bar = screen.tabs.tabBar()
+
+    def choose(tab):
+        middle = bar.tabRect(screen.tabs.indexOf(tab)).center()
+        QTest.mouseClick(bar, Qt.MouseButton.LeftButton, pos=middle)
+        settle()
+        return screen.focusWidget()
+
+    choose(screen.patterns)
+    choose(screen.predicting)
+    screen.predicting.outlook.days.findChild(Button).setFocus()
+    assert choose(screen.patterns) is screen.patterns
+    assert choose(screen.predicting) is screen.predicting.story.narrative
+
+    bar.setFocus()
+    for key in (Qt.Key.Key_Right, Qt.Key.Key_Left):
+        QTest.keyClick(bar, key)
+    assert screen.focusWidget() is bar
 
 
 def test_a_suggestion_is_accepted_and_another_body_part_answers_what_if(
