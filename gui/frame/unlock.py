@@ -17,9 +17,10 @@ from core.study.study import Study
 from gui.frame.passphrase import remember_box, secret_line, store_passphrase
 from gui.kit.dialogs import Dialog, confirm
 from gui.kit.language import tr
+from gui.kit.messages import message_of
 from gui.kit.progress import run_modal
 from gui.kit.screen import toast
-from gui.kit.widgets import Button
+from gui.kit.widgets import Button, restyle
 
 
 def unlock(parent: QWidget, path: Path, done: Callable[[Study], object]) -> None:
@@ -66,7 +67,7 @@ class UnlockDialog(Dialog):
         self._restore = Button(tr("Restore a backup…"), self._recover)
         self.add_extra(self._restore)
         self._restore.setVisible(not path.exists())
-        self.add_buttons(tr("Open"), self._open)
+        self._main = self.add_buttons(tr("Open"), self._open)
         if not path.exists():
             self.complain(tr("The study's file is gone, but its backups are there."))
 
@@ -79,6 +80,9 @@ class UnlockDialog(Dialog):
             "MineRisk will go back to the newest sound backup that this passphrase opens. "
             "Whatever was entered after that backup will be missing."
         )
+        if backups := list_backups(self._path):
+            made = _minute(backups[0].made)
+            text = tr("{text} The newest backup is from {time}.", text=text, time=made)
         if not confirm(self, tr("Restore a backup?"), text, tr("Restore"), danger=True):
             return
         passphrase = self.line.text()
@@ -102,13 +106,27 @@ class UnlockDialog(Dialog):
         if self.remember.isChecked():
             store_passphrase(self._parent, study, self.line.text())
         if self._restored:
-            toast(self._parent, tr("Restored the backup of {time}.", time=self._restored))
+            toast(self._parent, tr("Restored the backup of {time}.", time=_minute(self._restored)))
         self.accept()
 
     def _refused(self, error: Exception) -> None:
         # Damage to the first page looks just like a wrong passphrase.
-        if isinstance(error, DamagedStudy | WrongPassphrase) and list_backups(self._path):
+        restorable = bool(list_backups(self._path))
+        if isinstance(error, DamagedStudy | WrongPassphrase) and restorable:
             self._restore.show()
         self.fail(error)
-        self.line.selectAll()
+        if not isinstance(error, DamagedStudy):
+            self.line.selectAll()
+        elif restorable:  # Typing the passphrase again would not help.
+            restyle(self._restore, kind="primary")
+            restyle(self._main, kind="normal")
+            self._restore.setFocus()
+            return
+        else:
+            alone = tr("{text} No backups lie beside this file.", text=message_of(error))
+            self.complain(alone)
         self.line.setFocus()
+
+
+def _minute(time: datetime) -> str:
+    return f"{time:%Y-%m-%d %H:%M}"

@@ -129,11 +129,25 @@ def test_a_study_open_elsewhere_is_named_as_such(window, path, dialogs, settle):
 def test_a_damaged_study_comes_back_from_its_backup(window, path, dialogs, settle):
     path.write_bytes(path.read_bytes()[:-5000])
     dialogs.press("Open", typing(PASSPHRASE))
-    dialogs.press("Restore a backup…")
+    focused, [backup] = [], list_backups(path)
+    dialogs.press("Restore a backup…", lambda dialog: focused.append(dialog.focusWidget().text()))
     dialogs.press("Restore")
     window.open_file(path)
     settle()
     assert len(read_revisions(window.workspace.study)) == 1
+    assert focused == ["Restore a backup…"]
+    assert f"is from {backup.made:%Y-%m-%d %H:%M}." in dialogs.seen[-1]
+
+
+def test_a_damaged_copy_says_that_it_has_no_backups(window, path, dialogs, settle):
+    copy = path.with_stem("Copy")
+    copy.write_bytes(path.read_bytes()[:-5000])
+    dialogs.press("Open", typing(PASSPHRASE))
+    dialogs.press("Cancel")
+    window.open_file(copy)
+    settle()
+    assert "No backups lie beside" in dialogs.seen[-1]
+    assert "Restore a backup…" not in dialogs.seen[-1]
 
 
 def test_backups_wait_for_the_interview_to_end_and_follow_closing(opened, path, settle):
