@@ -50,7 +50,8 @@ class EndingPage(Page):
             tr("Risk tolerance"),
             tr("An estimate from these answers, not a judgement of the person."),
         )
-        self._verdict, self._pushes = Label(role="strong"), Label(role="muted")
+        self._verdict, self._pushes = Label(role="spoken"), Label(role="muted")
+        self.read_aloud = [self._verdict]
         self._chances = _Chances()
         self._result_card.body.addLayout(
             column(self._verdict, self._chances, self._pushes, spacing=4)
@@ -85,14 +86,11 @@ class EndingPage(Page):
         if (result := self._result) is None:
             return
         names = class_names()
-        self._verdict.setText(
-            tr(
-                "Most likely: {best}. Likely range: {low} to {high}.",
-                best=names[result.predicted - 1],
-                low=names[result.low - 1],
-                high=names[result.high - 1],
-            )
+        best, low, high = (names[each - 1] for each in (result.predicted, result.low, result.high))
+        ranged = tr(
+            "Most likely: {best}. Likely range: {low} to {high}.", best=best, low=low, high=high
         )
+        self._verdict.setText(tr("Most likely: {best}.", best=best) if low == high else ranged)
         self._chances.show_shares(list(result.probabilities))
         raised = [said(push.factor.title) for push in result.pushes if push.classes > 0]
         factors = "; ".join(raised[:_PUSHES_SHOWN])
@@ -106,8 +104,10 @@ class EndingPage(Page):
         showing = self._result_card.isHidden()
         self.redraw()
         self._result_card.setVisible(showing)
-        self._code_card.setVisible(not showing)
-        self._reveal.setText(tr("Hide the result") if showing else tr("Show the result"))
+        # The code is shown only once, so it gives way only where both would not fit.
+        self._code_card.setVisible(self.roomy or not showing)
+        back = tr("Hide the result") if self.roomy else tr("Back to the code")
+        self._reveal.setText(back if showing else tr("Show the result"))
 
 
 class _Chances(QWidget):

@@ -25,6 +25,10 @@ class Page(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         language().changed.connect(self.redraw)
 
+    @property
+    def roomy(self) -> bool:
+        return self.height() > _ROOMY_HEIGHT
+
     def redraw(self) -> None:
         """Show the wording that comes from the questionnaire."""
 
@@ -42,7 +46,7 @@ class Page(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         for label in self.read_aloud:
-            restyle(label, roomy=self.height() > _ROOMY_HEIGHT)
+            restyle(label, roomy=self.roomy)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.isAutoRepeat():  # A finger that rests on a key must not fill in the form.

@@ -284,7 +284,9 @@ def test_a_recruits_result_is_offered_as_the_interview_ends(screen, study, click
     assert "Most likely" not in texts(screen)
     click(screen, "Show the result")
     result = person_result(study, stored(study)[-1].id)
-    assert f"Most likely: {RISK_CLASSES[result.predicted]}. Likely range" in texts(screen)
+    assert f"Most likely: {RISK_CLASSES[result.predicted]}." in texts(screen)
+    assert ("Likely range" in texts(screen)) == (result.low != result.high)
+    assert "Withdrawal code" in texts(screen)
 
 
 INTERVIEWER = """
