@@ -21,6 +21,9 @@ from gui.kit.widgets import Banner, Button, EmptyState, Label
 from gui.responses.conflicts import settle_conflicts
 
 _FILTER = f"Returns and laptops' studies (*{RETURN_SUFFIX} *{STUDY_SUFFIX});;All files (*)"
+_HISTORY_HEADERS = ["When", "By", "From", "New interviews", "Corrections", "New conflicts"]
+_FRAME_PIXELS = 135
+"""The height of a dialog's heading, buttons and margins."""
 
 
 def merge_returns(parent: QWidget, study: Study, paths: list[Path] | None = None) -> None:
@@ -69,8 +72,9 @@ class ReceiptDialog(Dialog):
             }
             table.set_frame(files, headers, columns=list(headers), stretch="file")
             content.addWidget(table)
-        self.body.addWidget(scrolling(page(content, STRETCH)))
-        self.resize(720, min(640, 250 + 32 * (len(receipt.files) + len(receipt.details()) + 1)))
+        whole = page(content, STRETCH)
+        self.body.addWidget(scrolling(whole))
+        self.resize(720, min(640, _FRAME_PIXELS + whole.heightForWidth(660)))
 
 
 class MergeHistory(QWidget):
@@ -97,9 +101,11 @@ class MergeHistory(QWidget):
 
     def show_rows(self, receipts: list[MergeReceipt]) -> None:
         self._receipts = receipts
-        rows = [(r.at[:16], r.who, r.headline, r.corrected, r.new_conflicts) for r in receipts]
-        columns = ["When", "By", "What", "Corrections", "Conflicts"]
-        self.table.set_frame(pd.DataFrame(rows, columns=columns), stretch="What")
+        rows = [
+            (r.at[:16], r.who, _laptops(r), r.added, r.corrected, r.new_conflicts) for r in receipts
+        ]
+        self.table.set_frame(pd.DataFrame(rows, columns=_HISTORY_HEADERS), stretch="From")
+        self.table.view.selectRow(0)
         self._full.setVisible(bool(receipts))
         self._empty.setVisible(not receipts)
 
@@ -124,3 +130,7 @@ class MergeHistory(QWidget):
                 lambda undone: inform(self, "The merge is undone", undone.text()),
                 cancellable=False,
             )
+
+
+def _laptops(receipt: MergeReceipt) -> str:
+    return ", ".join(dict.fromkeys(file.laptop for file in receipt.files if not file.problem))
