@@ -8,19 +8,23 @@ from matplotlib.figure import Figure
 
 from core.reporting.injury_charts import draw_bars, wrapped
 from core.reporting.palette import Palette, blend
+from core.reporting.parts import Style
 from core.reporting.style import ramp
 
 
 def draw_accuracy(table: pd.DataFrame, figure: Figure, palette: Palette) -> None:
     series = {
-        "On this study's unseen injuries": "Accuracy",
+        "Accuracy on this study's unseen injuries": "Accuracy",
         "As the paper reports": "Paper's accuracy",
     }
     _pairs(table, _methods(table), series, "{:.0%}", figure, palette)
 
 
 def draw_days_error(table: pd.DataFrame, figure: Figure, palette: Palette) -> None:
-    series = {"RMSE in days, here": "RMSE", "As the paper reports": "Paper's RMSE"}
+    series = {
+        "RMSE in days, here (smaller is better)": "RMSE",
+        "As the paper reports": "Paper's RMSE",
+    }
     _pairs(table, _methods(table), series, "{:.1f}", figure, palette)
 
 
@@ -50,9 +54,9 @@ def draw_confusion(counts: pd.DataFrame, figure: Figure, palette: Palette) -> No
         axes.text(predicted, real, f"{count:,}", ha="center", va="center", color=ink)
     axes.set_yticks(range(len(counts)), [wrapped(name) for name in counts.index])
     names = [wrapped(name, 16) for name in counts.columns]
-    axes.set_xticks(
-        range(len(names)), names, size=8, rotation=30, ha="right", rotation_mode="anchor"
-    )
+    crowded = (figure.get_figwidth() - 2.2) / len(names) < 1.05  # Inches for each name.
+    slant: Style = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+    axes.set_xticks(range(len(names)), names, size=8, **slant)
     axes.set(xlabel="Predicted", ylabel="Real outcome")
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
@@ -86,8 +90,9 @@ def _pairs(
     """For each row a bar of ours, and a thinner one to compare it with."""
     axes = figure.subplots()
     places = np.arange(len(table))
+    _, compared = series.values()
     looks = (
-        (-0.18, 0.44, palette.accent, palette.text),
+        (-0.18 * table[compared].notna().to_numpy(), 0.44, palette.accent, palette.text),
         (0.24, 0.3, palette.neutral, palette.muted),
     )
     for (name, column), (shift, height, fill, ink) in zip(series.items(), looks, strict=True):

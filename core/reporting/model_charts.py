@@ -86,16 +86,18 @@ def draw_scores(comparison: Comparison, figure: Figure, palette: Palette) -> Non
     """Figure 8: each algorithm's mean scores, with a dot for each split."""
     axes, results = figure.subplots(1, len(SCORES), sharex=True, sharey=True), comparison.algorithms
     highest = max(max(getattr(result, score.lower())) for result in results for score in SCORES)
+    reach = 1.05 * highest or 1
     for ax, score in zip(axes, SCORES, strict=True):
         for place, result in enumerate(results):
             values = getattr(result, score.lower())
             ax.barh(place, np.mean(values), 0.68, color=palette.series[place])
             dots = {"edgecolors": palette.text, "linewidths": 0.6}
             ax.scatter(values, [place] * len(values), 9, palette.surface, **dots)
-            label = f" {np.mean(values):.0%}"
-            ax.text(max(values) + 0.01, place, label, va="center", size=8.5)
-        ax.set(title=score, xlim=(0, 1.3 * highest or 1))
-        bare(ax, "left")
+            # At the bar's foot: at its end, the mean would be read as the last dot's score.
+            style: Style = {"ha": "right", "va": "center", "size": 8.5, "weight": "bold"}
+            ax.text(0, place, f"{np.mean(values):.0%} ", **INSIDE, **style)
+        ax.set(title=score, xlim=(-0.3 * reach, reach))
+        bare(ax)
     axes[-1].axvline(comparison.baseline_accuracy, color=palette.text, ls=":", lw=1)
     for ax in axes:
         ax.tick_params(labelbottom=ax is axes[-1])
@@ -110,9 +112,10 @@ def draw_learning(comparison: Comparison, figure: Figure, palette: Palette) -> N
     curves, areas = figure.subplots(1, 2, width_ratios=(3, 2))
     results = comparison.algorithms
     for result, dashes in zip(results, _DASHES, strict=False):
-        curves.plot(
-            comparison.train_sizes, result.learning_curve, ls=dashes, marker="o", ms=3, lw=1.6
-        )
+        style: Style = {"ls": dashes, "marker": "o", "ms": 3, "lw": 1.6, "label": result.name}
+        curves.plot(comparison.train_sizes, result.learning_curve, **style)
+    columns = len(results) if figure.get_figwidth() > 7.7 else 3
+    figure.legend(ncols=columns, handlelength=3, **_LEGEND)
     curves.set(title="Accuracy on unseen respondents", xlabel="Interviews learned from")
     curves.yaxis.set_major_formatter(PercentFormatter(1, 0))
     curves.xaxis.set_major_locator(MaxNLocator(integer=True))

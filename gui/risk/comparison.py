@@ -24,7 +24,7 @@ _ABOUT = (
     "Each algorithm learns from three quarters of the people and is tested on the rest, once for "
     "each split. It can take a few minutes, and leaves your model as it is."
 )
-_NOTES = {"7": SEARCH_CAVEAT, "8": "Each dot is one split."}
+_NOTES = {"7": SEARCH_CAVEAT, "8": "Bars are means, and each dot is one split."}
 
 
 class ComparisonPage(Page):
@@ -49,6 +49,7 @@ class ComparisonPage(Page):
         self.notes = Label(role="muted")
         self.figures.body.addWidget(self.notes)
         cards = self.cards
+        cards["9a"].chart.setMinimumHeight(260)
         pair = Columns(cards["9b"], cards["7"], min_width=480)
         self._results = page(cards["8"], cards["9a"], pair, self.figures)
         self.fill(top, self._results)
