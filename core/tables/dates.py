@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from statistics import fmean
 
 from core.tables.cells import BadValue, DateCell, Parser
 from core.tables.errors import AmbiguousDates
@@ -20,6 +21,7 @@ _YEARS = range(1900, 2120)
 # Two-digit years as Excel reads them since 2019: 49 is 2049, 50 is 1950.
 _CENTURY_TURN = 50
 _FEWEST_SWAPPED = 4
+_SLACK_DAYS = 10
 _UNKNOWN_TIMES = range(9990, 10_000)
 _MINUTES_A_DAY = 24 * 60
 
@@ -46,14 +48,16 @@ class Dates:
     def parser(self, cells: Iterable[str], header: str, day_first: bool | None) -> Parser:
         """The parser for these cells. `day_first` counts only where they leave the order open."""
         cells = list(cells)
-        order, swapped = _order(cells, header, day_first), _swapped(cells)
+        order = _order(cells, header, day_first)
+        swapped = _swapped(cells, order)
 
         def parse(cell: str) -> date:
             moment = _moment(cell, order)
             if cell in swapped:
                 raise BadValue(
                     f"is {moment.day} {_MONTHS[moment.month - 1].title()}, but a spreadsheet seems "
-                    "to have swapped day and month in this column. Check it and type it again"
+                    "to have swapped day and month in this column. If so, type it again. If it "
+                    "is right, type again the later dates, which the spreadsheet holds as text"
                 )
             return moment if self.with_time else moment.date()
 
@@ -108,26 +112,37 @@ def _order(cells: Iterable[str], header: str, day_first: bool | None) -> bool:
     )
 
 
-def _swapped(cells: Iterable[str]) -> set[str]:
+def _swapped(cells: Iterable[str], day_first: bool) -> set[str]:
     """The dates that a spreadsheet set to the other order has misread.
 
     It converts all that it can, those up to the 12th, and leaves just the later ones as text.
     """
     converted: dict[str, date] = {}
-    left_as_text = False
+    as_text: list[date] = []
     for cell in cells:
         if isinstance(cell, DateCell) or _is_serial(cell):
-            if moment := _attempt(cell, True):
+            if moment := _attempt(cell, day_first):
                 if moment.day > 12:
                     return set()
                 converted[cell] = moment.date()
         elif (written := _DATE.fullmatch(cell.lower())) and _depends_on_order(written):
             if max(int(written["first"]), int(written["middle"])) <= 12:
                 return set()
-            left_as_text = True
-    doubtful = {cell: day for cell, day in converted.items() if day.day != day.month}
-    enough = left_as_text and len(set(doubtful.values())) >= _FEWEST_SWAPPED
-    return set(doubtful) if enough else set()
+            if moment := _attempt(cell, day_first):
+                as_text.append(moment.date())
+    doubtful = {day for day in converted.values() if day.day != day.month}
+    if not as_text or len(doubtful) < _FEWEST_SWAPPED:
+        return set()
+    # Good dates can be split like that too, but then a swap takes them away from the others.
+    turned = [day.replace(month=day.day, day=day.month) for day in doubtful]
+    if _days_outside(turned, as_text) > _days_outside(doubtful, as_text) + _SLACK_DAYS:
+        return set()
+    return {cell for cell, day in converted.items() if day in doubtful}
+
+
+def _days_outside(days: Iterable[date], period: list[date]) -> float:
+    first, last = min(period), max(period)
+    return fmean(max((first - day).days, (day - last).days, 0) for day in days)
 
 
 def _is_serial(cell: str) -> bool:

@@ -35,7 +35,8 @@ _REPORT_EVERY = 500
 def check_suffix(path: Path, suffixes: Iterable[str] = SUFFIXES) -> str:
     suffix = path.suffix.lower()
     if suffix not in suffixes:
-        raise TableError(f"{path.name} must end in one of {', '.join(suffixes)}.")
+        allowed = " or ".join(", ".join(suffixes).rsplit(", ", 1))
+        raise TableError(f"{path.name} must end in {allowed}.")
     return suffix
 
 

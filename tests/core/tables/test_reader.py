@@ -319,6 +319,12 @@ def test_dates_that_a_spreadsheet_read_in_the_other_order_are_rejected(read, ser
     assert rejected(*misread) == []
     assert rejected(*misread, "13/03/2026", "02/03/2026") == []
     assert rejected(*misread, "13/03/2026", date(2026, 3, 20)) == []
+    monthly = [date(2026, month, 1) for month in range(2, 7)]
+    assert rejected(*monthly, "15/06/2026") == []
+    one_month = [date(2026, 6, day) for day in range(1, 13)]
+    assert rejected(*one_month, "13/06/2026", "20/06/2026") == []
+    over_years = [date(year, year - 2015, 2) for year in range(2020, 2025)]
+    assert rejected(*over_years, "13/01/2020", "20/12/2024") == [2, 3, 4, 5, 6]
 
 
 def test_a_number_turned_into_a_date_is_still_rejected_from_the_file_to_mend(read, tmp_path):
