@@ -19,12 +19,15 @@ from core.tables.table import Row, Table
 
 
 def replaced_names(study: Study) -> set[str]:
-    """The field names and places, such as Q7, that have stood for different questions."""
+    """The field names that have stood for different questions, and the places, as in #7.
+
+    Files call a place Q7, but a form may have a field of that name in another place.
+    """
     meanings = {
         (name, question.key)
         for form in all_forms(study).values()
         for place, question in enumerate(form.questions, start=1)
-        for name in (question.name, f"Q{place}")
+        for name in (question.name, f"#{place}")
     }
     return {name for name, count in Counter(name for name, _ in meanings).items() if count > 1}
 
@@ -70,7 +73,7 @@ def _unclear_headers(table: Table, form: Questionnaire, replaced: set[str]) -> l
         header = table.header_of(question.name)
         by_place = fold(header).endswith(f"q{place}") and fold(question.name) != f"q{place}"
         if question.name in table.present and (
-            question.name in replaced or (by_place and f"Q{place}" in replaced)
+            question.name in replaced or (by_place and f"#{place}" in replaced)
         ):
             unclear.append(f"“{header}”")
     return unclear

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from pyxform.xls2xform import convert
 
@@ -164,3 +166,13 @@ def test_numbered_headers_need_the_version_once_questions_have_moved(study, prop
     assert load_responses(study).frame.loc[1, ["f01", "f03"]].tolist() == [4, 5]
     path.write_text("Q7,f03\n1,2\n")
     assert import_survey(study, path).added == 1
+
+
+def test_a_form_may_name_its_questions_by_numbers_that_are_not_their_places(tmp_path):
+    renamed = [replace(q, name=f"Q{n}", key=f"Q{n}") for n, q in enumerate(STANDARD.factors, 1)]
+    others = [q for q in STANDARD.questions if q not in STANDARD.factors]
+    form = replace(STANDARD, questions=(*others, *renamed))
+    (path := tmp_path / "kobo.csv").write_text("Q1,Q7\n4,5\n")
+    with create_study(tmp_path / "own.minerisk", KEY, form) as study:
+        import_survey(study, path)
+        assert load_responses(study).frame.loc[0, ["Q1", "Q7"]].tolist() == [4, 5]
