@@ -107,7 +107,8 @@ def score(
     if scoring.group_only and not scoring.scored + scoring.unscored:
         note(
             f"{out.name} has no rows, as nobody in the study agreed to individual advice, and an "
-            "import assumes that they did not. `risk score STUDY FILE` scores a file's rows."
+            "import assumes that they did not (see its --consent). `risk score STUDY FILE` "
+            "scores other people, such as new recruits."
         )
     emit(asdict(scoring), scoring.summary(out))
     if source and scoring.unscored:

@@ -15,6 +15,7 @@ from core.study.erasure import withdrawn_people
 from core.study.study import Role, Study, Topic
 from core.survey.exchange.answers import AnswerRow, read_answers
 from core.survey.exchange.columns import REFUSED
+from core.survey.exchange.zeros import ZEROS_REMEDY, padded_namesakes
 from core.survey.forms import all_rounds
 from core.survey.identity import person_of
 from core.survey.interviews import Consent
@@ -82,7 +83,7 @@ def file_scores(
     rows = read_answers(
         study, path, version=version, matching=matching, progress=progress.part(0, 0.3)
     )
-    consents = _Consents(study)
+    consents = _Consents(study, rows)
     persons = [consents.person(row) for row in rows]
     barred = np.array(list(map(consents.bar, rows, persons)), dtype=object)
     answers = from_answers([row.answers for row in rows], scorer.record.factors)
@@ -140,8 +141,9 @@ def save_identified(
 class _Consents:
     """What the study knows about who may be scored."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, rows: list[AnswerRow]) -> None:
         self._study = study
+        self._namesakes = padded_namesakes(study, (row.respondent_id for row in rows))
         self._withdrawn = withdrawn_people(study) | set(
             study.column("SELECT interview FROM erased")
         )
@@ -157,18 +159,23 @@ class _Consents:
 
     def person(self, row: AnswerRow) -> str:
         known = self._person_of_interview.get(row.interview_uuid)
-        return known or person_of(self._study, row.respondent_id)
+        number = row.respondent_id
+        return known or self._namesakes.get(number) or person_of(self._study, number)
 
     def bar(self, row: AnswerRow, person: str) -> str:
         """Why this row may not be scored, or nothing."""
+        reason = self._objection(row, person)
+        if reason and person == self._namesakes.get(row.respondent_id) and not row.consent:
+            return f"Taken for the same number with zeros in front. {reason} {ZEROS_REMEDY}."
+        return reason or row.problem or ""
+
+    def _objection(self, row: AnswerRow, person: str) -> str:
         if not self._withdrawn.isdisjoint((person, row.interview_uuid)):
             return WITHDRAWN
         if row.consent == REFUSED:
             return "This person did not agree to take part."
         stored = self._group_only.get(row.interview_uuid, self._group_only.get(person))
-        if stored or row.consent == Consent.GROUP:
-            return GROUP_ONLY
-        return row.problem or ""
+        return GROUP_ONLY if stored or row.consent == Consent.GROUP else ""
 
 
 def _score_study(study: Study, force: bool = False) -> pd.DataFrame:

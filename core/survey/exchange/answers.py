@@ -10,6 +10,7 @@ from core.study.study import Study
 from core.survey.answers import Answers
 from core.survey.exchange.columns import survey_columns
 from core.survey.exchange.reading import answers_in, read_as_asked, uuid_in
+from core.survey.identity import tidy_number
 from core.survey.questionnaire import Questionnaire
 from core.tables import cells
 from core.tables.columns import Column
@@ -73,6 +74,6 @@ def read_answers(
 def _number(cell: str) -> str:
     """The employee number as an import reads it. A ruined one is only echoed."""
     try:
-        return cells.identifier(cell)
+        return tidy_number(cells.identifier(cell))
     except cells.BadValue:
         return cell

@@ -13,6 +13,7 @@ from core.survey.answers import AnswerError, Answers, check_experience
 from core.survey.exchange.columns import QUERIED, REFUSED, TURNED_DOWN, survey_columns
 from core.survey.exchange.reading import answers_in, bands_in, read_as_asked, uuid_in
 from core.survey.exchange.recognition import FileReading, Recognizer, Verdict
+from core.survey.exchange.zeros import ZEROS_REMEDY
 from core.survey.forms import add_round, current_round
 from core.survey.identity import person_of
 from core.survey.interviews import Consent, Interview, Source, add_interviews
@@ -85,7 +86,7 @@ class _Sifter:
         self._consent, self._round_name = consent, round_name or current_round(study)
         self._round_stated = bool(round_name) and not repeated
         self._round = cache(partial(add_round, study))
-        self._known = Recognizer(study)
+        self._known = Recognizer(study, table.values["respondent_id"])
         self._tally: Counter[str] = Counter()
         self.turned_down: set[str] = set()
         """The study's interviews that a reviewer has rejected since they were imported."""
@@ -190,8 +191,8 @@ class _Sifter:
         elif self._known.has_lost_zeros(interview, row.values["respondent_id"] or ""):
             self._table.reject(
                 row,
-                "with zeros in front, this worker has withdrawn or is already here with these "
-                "answers. A spreadsheet may have dropped the zeros: import the original file",
+                "with zeros in front, this worker is already in the study or has withdrawn. "
+                f"{ZEROS_REMEDY}",
                 "respondent_id",
             )
         else:

@@ -11,8 +11,9 @@ from itertools import chain
 from core.errors import MineRiskError
 from core.study.erasure import withdrawn_people
 from core.study.study import Study
+from core.survey.exchange.zeros import padded_namesakes
 from core.survey.forms import all_forms
-from core.survey.identity import derived_id, person_of
+from core.survey.identity import derived_id
 from core.survey.interviews import Interview, read_revisions
 from core.survey.questionnaire import Questionnaire
 from core.tables.table import Table
@@ -22,7 +23,7 @@ Details = tuple[str, str, str]
 
 _IDENTITIES = ("interview_uuid", "submission_uuid", "respondent_id")
 _READINGS = "imported_files"
-_LONGEST_PADDED = 12
+_FEWEST_NAMESAKES = 3
 
 
 class Verdict(Enum):
@@ -37,7 +38,7 @@ class Verdict(Enum):
 class Recognizer:
     """The study's interviews, and those of one file as they are met."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, numbers: Iterable[str | None]) -> None:
         self._study = study
         self._keys = {
             form.id: {question.name: question.key for question in form.questions}
@@ -50,7 +51,8 @@ class Recognizer:
         for interview in stored:
             self.add(interview)
         self._withdrawn = withdrawn_people(study)
-        self._stored_people = {each.person for each in stored} - {""}
+        self._mine_of = {each.person: each.mine for each in stored}
+        self._namesakes = padded_namesakes(study, numbers)
         names = dict.fromkeys(name for each in stored for name in (each.mine, each.interviewer))
         self._spellings = {name.casefold(): name for name in names}
         self._occurrences: Counter[tuple[str, Details]] = Counter()
@@ -99,22 +101,16 @@ class Recognizer:
         return Verdict.SECOND if same_person else Verdict.NEW
 
     def has_lost_zeros(self, interview: Interview, number: str) -> bool:
-        """Whether, with zeros in front, it is a withdrawn worker or an interview already stored.
-
-        Excel turns 00123 into 123 in any CSV file that it saves.
-        """
-        if not (number.isdecimal() and number[0] != "0"):
+        """Whether the row's worker seems to be one whose number has zeros in front."""
+        if (person := self._namesakes.get(number)) is None:
             return False
-        if interview.person in self._stored_people or not (self._withdrawn or self._stored_people):
-            return False
-        for width in range(len(number) + 1, _LONGEST_PADDED + 1):
-            person = person_of(self._study, number.zfill(width))
-            if person in self._withdrawn:
-                return True
-            if person in self._stored_people:
-                theirs = self._by_person.get((person, interview.round.casefold()), [])
-                return any(self._agrees(interview, stored) for stored in theirs)
-        return False
+        if person in self._withdrawn:
+            return True
+        if same_round := self._by_person.get((person, interview.round.casefold())):
+            return any(self._agrees(interview, stored) for stored in same_round)
+        # Answers change between rounds. One namesake may be chance, but several are not.
+        mines = {self._mine_of[person].casefold(), interview.mine.casefold()} - {""}
+        return len(mines) < 2 and len(self._namesakes) >= _FEWEST_NAMESAKES
 
     def has_consent(self, interview: Interview) -> bool:
         """Whether the study has this interview with the consent that the row gives it."""

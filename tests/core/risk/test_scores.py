@@ -182,3 +182,14 @@ def test_saving_scores_is_logged_and_never_replaces_the_file_being_scored(study,
         write_scores(study, source, source)
     write_scores(study, tmp_path / "out.xlsx")
     assert "identities" in study.log_entries()[0][2]
+
+
+def test_a_file_that_lost_its_zeros_scores_nobody_against_their_wish(study, tmp_path):
+    trained(study)
+    withdraw(study, "00123")
+    add_interviews(study, [replace(interview(study, "00124"), consent=Consent.GROUP)])
+    rows = [{"respondent_id": number, **STRANGER} for number in ("123", "124", "125")]
+    scores = file_scores(study, write_rows(tmp_path / "in.csv", rows))
+    assert scores["predicted_class"].notna().tolist() == [False, False, True]
+    assert WITHDRAWN in scores["reason"][0] and GROUP_ONLY in scores["reason"][1]
+    assert "zeros" in scores["reason"][0]

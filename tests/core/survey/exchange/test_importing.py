@@ -19,6 +19,7 @@ from core.survey.interviews import Consent
 from core.survey.quality import Decision, decide
 from core.survey.questionnaire import standard_questionnaire
 from core.survey.responses import load_responses
+from core.survey.sampling.roster import import_roster
 from core.tables.matching import Matching
 
 FORM = standard_questionnaire()
@@ -330,3 +331,19 @@ def test_a_refusal_that_comes_after_the_interview_was_stored_is_pointed_out(load
 def test_simulated_rows_do_not_enter_a_real_study_unremarked(load):
     assert "marked as simulated" in " ".join(load("f01,simulated\n1,yes\n").notes)
     assert "simulated" not in " ".join(load("f01\n2\n").notes)
+
+
+def test_a_later_round_that_lost_its_zeros_makes_no_new_workers(load):
+    load("emp no,mine,f01\n001,North,1\n002,North,2\n003,North,3\n")
+    stripped = "emp no,mine,f01\n1,North,2\n2,north,3\n3,South,4\n4,North,4\n"
+    assert [each.row for each in load(stripped, round_name="2").rejected] == [2, 3]
+    assert counts(load("emp no,f01\n1,5\n", round_name="3")) == (1, 0, 0)
+
+
+def test_numbers_that_one_list_has_both_ways_are_two_workers(study, load, tmp_path):
+    withdraw(study, "00123")
+    withdraw(study, "00124")
+    assert counts(load("emp no,f01\n00123,1\n123,1\n124,2\n")) == (1, 1, 1)
+    (roster := tmp_path / "roster.csv").write_text("emp no,post\n124,overman\n00124,overman\n")
+    import_roster(study, roster)
+    assert counts(load("emp no,f01\n124,2\n")) == (1, 0, 0)
