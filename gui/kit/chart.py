@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from core.reporting.style import Drawing, Size
 
 _PIXELS_PER_INCH = 96
+_LAYOUT_ROUNDS = 6
+"""Qt lays out one level of nested widgets a turn, and a chart should not be drawn midway."""
 _GUTTER = 26
 """Room at the right for the save button, so that it covers no part of the chart."""
 
@@ -47,6 +49,8 @@ class _Queue(QTimer):
         self.start()
 
     def _next(self) -> None:
+        for _ in range(_LAYOUT_ROUNDS):
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         self._waiting = [chart for chart in self._waiting if isValid(chart) and chart.outdated]
         if self._waiting and self._current is None:
             chart = self._current = min(self._waiting, key=_place)
