@@ -3,6 +3,7 @@
 import hashlib
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -14,8 +15,12 @@ from core.risk.learning.settings import ENSEMBLE, Settings, TooLittleData
 from core.risk.scorer import score_rows
 from core.risk.store import FINAL, ModelRecord, TrainedOn, save_model
 from core.study.study import Role, Study, Topic, now
+from core.survey.flags import unusual_answers
 from core.survey.questionnaire import LABEL
 from core.survey.responses import load_responses
+
+_FEWEST_UNUSUAL = 6
+"""Two people who mostly give one answer may agree in every answer by chance."""
 
 
 @dataclass(frozen=True)
@@ -30,10 +35,26 @@ class TrainingSet:
     persons: np.ndarray
     rounds: np.ndarray
 
-    @property
+    @cached_property
     def people(self) -> np.ndarray:
-        """Equal for one person's rounds. Someone without a number is known by the interview."""
-        return np.where(self.persons == "", self.interviews, self.persons)
+        """Equal for one person's rounds, and for copies of an interview, so no fold parts them.
+
+        A copy on each side of a split would let a model pass its check by rote.
+        """
+        names = np.where(self.persons == "", self.interviews, self.persons)
+        people = np.unique(names, return_inverse=True)[1]
+        levels = np.nan_to_num(self.answers).astype(np.uint8)
+        varied = np.flatnonzero(unusual_answers(levels) >= _FEWEST_UNUSUAL)
+        contents = fingerprints(np.column_stack([self.answers[varied], self.classes[varied]]))
+        _, first, content = np.unique(contents, return_index=True, return_inverse=True)
+        if len(first) == len(varied):
+            return people
+
+        from scipy.sparse import coo_array, csgraph  # Slow to import, and seldom needed.
+
+        copies = people[varied], people[varied[first[content]]]
+        links = coo_array((np.ones(len(varied)), copies), shape=(len(people), len(people)))
+        return np.asarray(csgraph.connected_components(links, directed=False)[1][people])
 
     @property
     def fingerprint(self) -> int:

@@ -26,15 +26,19 @@ def too_fast(seconds: NDArray[np.float64], answered: NDArray[np.int64]) -> Mask:
     return seconds < SECONDS_PER_QUESTION * answered
 
 
+def unusual_answers(levels: NDArray[np.uint8]) -> NDArray[np.int64]:
+    """How many of each row's answers are not its commonest one."""
+    counts = _level_counts(levels)
+    return np.asarray(counts.sum(axis=1) - counts.max(axis=1))
+
+
 def near_copies(levels: NDArray[np.uint8], people: NDArray[np.int64]) -> Mask:
     """Rows that differ from another person's in at most one factor of twelve.
 
     Only varied rows count: those who mostly give one answer resemble each other by chance.
     """
     levels = levels[:, levels.any(axis=0)]
-    counts = _level_counts(levels)
-    unusual = counts.sum(axis=1) - counts.max(axis=1)
-    varied = np.flatnonzero(unusual >= max(FEWEST_FACTORS, 0.45 * levels.shape[1]))
+    varied = np.flatnonzero(unusual_answers(levels) >= max(FEWEST_FACTORS, 0.45 * levels.shape[1]))
     allowed = levels.shape[1] // 12
     copied = np.zeros(len(levels), dtype=bool)
     if not len(varied):

@@ -10,13 +10,14 @@ from core.risk.person import GROUP_ONLY, person_result, result_at_interview
 from core.risk.scorer import CHANCES, LOST_TRACK, SEEN
 from core.risk.scores import WITHDRAWN, file_scores, individual_scores, write_scores
 from core.risk.store import FINAL, load_model, model_in_use, trained_on
-from core.risk.training import reason_to_retrain, retrain
+from core.risk.training import reason_to_retrain, retrain, training_set
 from core.study.study import Topic
 from core.survey.cases import case_of
 from core.survey.corrections import correct
 from core.survey.forms import add_form, current_form, start_round
 from core.survey.interviews import Consent, add_interviews
-from tests.risk_support import FACTORS, QUICK, consenting, factors_of, trained, write_rows
+from core.survey.questionnaire import LABEL
+from tests.risk_support import FACTORS, QUICK, consenting, factors_of, populate, trained, write_rows
 from tests.support import interview
 
 STRANGER = {name: 1 + place % 5 for place, name in enumerate(FACTORS)}
@@ -193,3 +194,12 @@ def test_a_file_that_lost_its_zeros_scores_nobody_against_their_wish(study, tmp_
     assert scores["predicted_class"].notna().tolist() == [False, False, True]
     assert WITHDRAWN in scores["reason"][0] and GROUP_ONLY in scores["reason"][1]
     assert "zeros" in scores["reason"][0]
+
+
+def test_copied_interviews_do_not_let_a_model_pass_its_check_by_rote(study):
+    people = populate(study, 60, shuffled=True)
+    copies = [interview(study, answers=person.answers) for person in people * 3]
+    alike = [interview(study, answers=dict.fromkeys([*FACTORS, LABEL], 3)) for _ in range(2)]
+    add_interviews(study, copies + alike)
+    assert len(set(training_set(study).people)) == 62
+    assert not retrain(study, QUICK).beats_guessing
