@@ -10,7 +10,7 @@ from functools import partial
 from typing import Final
 
 from core.survey.answers import BANDED, DECLINED, Answer
-from core.survey.identity import tidy_number
+from core.survey.identity import tidy_number, western_digits
 from core.survey.interviews import Consent
 from core.survey.questionnaire import (
     LABEL,
@@ -126,7 +126,7 @@ def survey_columns(form: Questionnaire) -> list[Column]:
     return [
         *(question_column(form, question) for question in form.questions),
         respondent_column(lambda cell: tidy_number(cells.identifier(cell))),
-        _detail("round", ["survey round", "wave"], lambda cell: cell.removesuffix(".0")),
+        _detail("round", ["survey round", "wave"], _round),
         _detail("consent", [], _consent_parser()),
         _detail("interviewer", ["interviewer name", "enumerator"]),
         _detail("mine", ["mine name", "colliery"]),
@@ -176,6 +176,12 @@ def _consent_parser() -> Callable[[str], str | None]:
     choice = cells.choice(spellings)
     # A bare yes does not say to what, so the import's own setting decides.
     return lambda cell: None if cells.fold(cell) in _BARE_AGREEMENT else choice(cell)
+
+
+def _round(cell: str) -> str:
+    """2, 2.0, 2,00 and २ are one round."""
+    whole = re.fullmatch(r"(\d+)([.,]0+)?", cell)
+    return western_digits(whole[1]) if whole else cell
 
 
 def _review_state(cell: str) -> str | None:

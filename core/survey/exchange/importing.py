@@ -86,7 +86,8 @@ class _Sifter:
         self._consent, self._round_name = consent, round_name or current_round(study)
         self._round_stated = bool(round_name) and not repeated
         self._round = cache(partial(add_round, study))
-        self._known = Recognizer(study, table.values["respondent_id"])
+        self._numbers = Counter(table.values["respondent_id"])
+        self._known = Recognizer(study, self._numbers)
         self._tally: Counter[str] = Counter()
         self.turned_down: set[str] = set()
         """The study's interviews that a reviewer has rejected since they were imported."""
@@ -142,14 +143,22 @@ class _Sifter:
 
     def _skip_refusal(self, row: Row) -> None:
         self._table.rejected.by_row.pop(row.number, None)
-        if self._known.has(uuid_in(row)):
+        if self._known.has(uuid_in(row)) or self._refuses_after_all(row):
             cause = (
-                "consent is refused, but an earlier import stored this interview. "
+                "consent is refused, but the study already has this interview. "
                 "If the refusal is right, withdraw the respondent"
             )
             self._table.reject(row, cause, "consent")
         else:
             self._tally["refused"] += 1
+
+    def _refuses_after_all(self, row: Row) -> bool:
+        """Someone with a second row in the file may have refused first and agreed later."""
+        number = row.values["respondent_id"]
+        if uuid_in(row) or not number or self._numbers[number] > 1:
+            return False
+        round_name = row.values["round"] or self._round_name
+        return self._known.has_worker(person_of(self._study, number), round_name)
 
     def _turn_down(self, row: Row) -> None:
         """The review is the reason to give, whatever else is wrong with the row."""

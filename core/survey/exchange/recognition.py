@@ -67,6 +67,9 @@ class Recognizer:
     def has(self, interview_id: str) -> bool:
         return interview_id in self._by_id
 
+    def has_worker(self, person: str, round_name: str) -> bool:
+        return (person, round_name.casefold()) in self._by_person
+
     def spelling(self, name: str | None) -> str:
         """A mine or interviewer as already spelled, so that "north pit" is no second mine."""
         name = " ".join((name or "").split())

@@ -347,3 +347,16 @@ def test_numbers_that_one_list_has_both_ways_are_two_workers(study, load, tmp_pa
     (roster := tmp_path / "roster.csv").write_text("emp no,post\n124,overman\n00124,overman\n")
     import_roster(study, roster)
     assert counts(load("emp no,f01\n124,2\n")) == (1, 0, 0)
+
+
+def test_a_later_refusal_is_also_known_by_employee_number_and_round(load):
+    changed_mind = "emp no,consent,f01\n7,refused,\n7,group,1\n8,group,2\n"
+    assert counts(load(changed_mind)) == (2, 1, 0)
+    assert counts(load(changed_mind)) == (0, 3, 0)
+    assert counts(load("emp no,consent,f01\n8,refused,\n", round_name="2")) == (0, 1, 0)
+    assert "withdraw the respondent" in str(*load("emp no,consent,f01\n8,refused,\n").rejected)
+
+
+def test_a_round_s_number_may_be_written_in_several_ways(study, load):
+    load('round,f01\n2,1\n2.0,2\n"2,00",3\n२,4\n')
+    assert all_rounds(study) == ["1", "2"]
