@@ -89,6 +89,11 @@ def comparison_table(comparison: Comparison) -> pd.DataFrame:
 
 def comparison_headline(comparison: Comparison) -> str:
     best = max(comparison.algorithms, key=lambda result: np.mean(result.accuracy))
+    if np.mean(best.accuracy) <= comparison.baseline_accuracy + 1e-9:
+        return (
+            "No algorithm named the right class more often than guessing, which got "
+            f"{comparison.baseline_accuracy:.0%} of unseen respondents."
+        )
     return (
         f"{best.name} named the right class most often: {np.mean(best.accuracy):.0%} of unseen "
         f"respondents, against {comparison.baseline_accuracy:.0%} by guessing."

@@ -5,6 +5,7 @@ import pytest
 
 from core.errors import MineRiskError
 from core.risk.advice import advice_table
+from core.risk.comparing import compare_methods, comparison_headline
 from core.risk.factors import cronbach_alpha, factor_table, reliability_table
 from core.risk.measures import UNWRITTEN, Measure, all_measures, set_measures
 from core.risk.movement import MOVES, movement_since
@@ -16,7 +17,7 @@ from core.survey.interviews import Consent, add_interviews
 from core.survey.questionnaire import LABEL
 from core.survey.sampling.simulation import simulate_fieldwork
 from core.survey.sampling.tally import tally
-from tests.risk_support import add_crew, trained
+from tests.risk_support import QUICK, add_crew, trained
 from tests.support import interview
 
 
@@ -155,3 +156,13 @@ def test_a_measure_belongs_to_its_question_not_to_its_name(study):
     assert all_measures(study) == standard | {"f01": UNWRITTEN}
     with pytest.raises(MineRiskError, match="no factor named f99"):
         set_measures(study, {"f99": UNWRITTEN})
+
+
+def test_the_comparison_names_no_winner_if_none_beats_guessing(study):
+    add_crew(study, 40, risk=1, f02=1)
+    add_crew(study, 8, risk=2, f02=4)
+    add_crew(study, 40, risk=1, f02=4)
+    comparison = compare_methods(study, 1, paper=QUICK, ensemble=QUICK)
+    assert comparison_headline(comparison).startswith("No algorithm")
+    worse_guess = replace(comparison, baseline_accuracy=0.5)
+    assert "named the right class most often" in comparison_headline(worse_guess)
