@@ -5,12 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.risk.learning.settings import MIN_RESPONDENTS
 from core.risk.suppression import POOLED, SMALLEST_GROUP, pool_small_groups
-from core.study.study import Study
-from core.survey.forms import all_rounds
-from core.survey.questionnaire import LABEL, STRATUM, Questionnaire
-from core.survey.responses import load_responses
+from core.survey.questionnaire import STRATUM, Questionnaire
 
 EVERYONE = "Everyone"
 NOT_GIVEN = "Not given"
@@ -36,18 +32,6 @@ class Group:
     members: np.ndarray
     """A mask over the rows that were divided."""
     pooled: bool = False
-
-
-def surveyed_rounds(study: Study) -> dict[str, int]:
-    """How many reported a class in each round that has interviews, oldest first."""
-    sizes = load_responses(study).counted.groupby("round")[LABEL].count()
-    return {name: int(sizes[name]) for name in all_rounds(study) if name in sizes}
-
-
-def leading_round(rounds: dict[str, int]) -> str:
-    """The latest round that is well under way, so that its first interviews displace nothing."""
-    enough = min(MIN_RESPONDENTS, max(rounds.values(), default=0))
-    return next((name for name in reversed(rounds) if rounds[name] >= enough), "")
 
 
 def divide(rows: pd.DataFrame, form: Questionnaire) -> list[Group]:

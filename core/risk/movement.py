@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.risk.groups import DIMENSIONS, OTHERS, divide, surveyed_rounds
+from core.risk.groups import DIMENSIONS, OTHERS, divide
+from core.risk.rounds import surveyed_rounds
 from core.risk.workforce import HIGH_SHARE, Workforce, class_names, workforce_of
 from core.study.study import Study
 from core.survey.interviews import Consent

@@ -9,6 +9,7 @@ import pandas as pd
 from core.progress import SILENT, Progress
 from core.risk.answers import from_answers, from_responses
 from core.risk.person import GROUP_ONLY, may_have_been_seen
+from core.risk.rounds import rounds_in_order
 from core.risk.scorer import CHANCES, RESULTS, Scored, Scorer, scorer_of
 from core.risk.store import ModelRecord
 from core.study.erasure import withdrawn_people
@@ -16,7 +17,6 @@ from core.study.study import Role, Study, Topic
 from core.survey.exchange.answers import AnswerRow, read_answers
 from core.survey.exchange.columns import REFUSED
 from core.survey.exchange.zeros import ZEROS_REMEDY, padded_namesakes
-from core.survey.forms import all_rounds
 from core.survey.identity import person_of
 from core.survey.interviews import Consent
 from core.survey.questionnaire import LABEL, STRATUM
@@ -147,7 +147,7 @@ class _Consents:
         self._withdrawn = withdrawn_people(study) | set(
             study.column("SELECT interview FROM erased")
         )
-        order = {name: place for place, name in enumerate(all_rounds(study))}
+        order = {name: place for place, name in enumerate(rounds_in_order(study))}
         cases = load_responses(study).frame[["interview", "person", "round", "consent"]]
         cases = cases.sort_values("round", key=lambda names: names.map(order), kind="stable")
         interviews, persons = cases["interview"].tolist(), cases["person"].tolist()

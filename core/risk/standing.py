@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from core.progress import Progress
-from core.risk.groups import leading_round, surveyed_rounds
+from core.risk.rounds import leading_round, surveyed_rounds
 from core.risk.scores import predicted_classes
 from core.risk.store import ModelRecord, model_in_use
 from core.risk.training import reason_to_retrain, training_set

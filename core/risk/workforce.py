@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from core.errors import MineRiskError
-from core.risk.groups import Group, divide, leading_round, surveyed_rounds
+from core.risk.groups import Group, divide
 from core.risk.learning.check import wilson_interval
+from core.risk.rounds import leading_round, surveyed_rounds
 from core.risk.scores import predicted_classes
 from core.risk.suppression import POOLED, SMALLEST_GROUP, pool_small_groups
 from core.study.study import Role, Study, Topic

@@ -10,8 +10,10 @@ from core.risk.factors import cronbach_alpha, factor_table, reliability_table
 from core.risk.measures import UNWRITTEN, Measure, all_measures, set_measures
 from core.risk.movement import MOVES, movement_since
 from core.risk.response_rates import response_table
+from core.risk.rounds import surveyed_rounds
 from core.risk.store import model_in_use
 from core.risk.workforce import CLASS_NAMES, workforce_of
+from core.survey.exchange.importing import import_survey
 from core.survey.forms import add_form, current_form, start_round
 from core.survey.interviews import Consent, add_interviews
 from core.survey.questionnaire import LABEL
@@ -166,3 +168,20 @@ def test_the_comparison_names_no_winner_if_none_beats_guessing(study):
     assert comparison_headline(comparison).startswith("No algorithm")
     worse_guess = replace(comparison, baseline_accuracy=0.5)
     assert "named the right class most often" in comparison_headline(worse_guess)
+
+
+@pytest.mark.parametrize(
+    ("listed", "in_order"),
+    [
+        (["10,", "2,", "1,"], ["1", "2", "10"]),
+        (["2027,", "2025,", "3,"], ["2025", "2027", "3"]),
+        (["After,2026-11-20", "Pilot,", "Before,2026-01-20"], ["Before", "Pilot", "After"]),
+        (["3,2001-01-20", "2,2026-01-20"], ["2", "3"]),
+    ],
+)
+def test_rounds_are_in_order_whichever_a_file_lists_first(study, tmp_path, listed, in_order):
+    rows = "".join(f"{each},3\n" for each in listed)
+    (path := tmp_path / "in.csv").write_text(f"round,date,{LABEL}\n{rows}")
+    import_survey(study, path)
+    assert list(surveyed_rounds(study)) == in_order
+    assert workforce_of(study).round == in_order[-1]
