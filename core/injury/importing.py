@@ -8,6 +8,7 @@ from core.injury.fields import COLUMNS, severity
 from core.injury.identity import Telling, is_intact, read_tellings, recognise, write_tellings
 from core.injury.incidents import ENDING, STORED, Incident, Stage, next_id, pages, write_incidents
 from core.injury.reading import read_incidents
+from core.injury.rewording import REWORDED, reworded
 from core.progress import SILENT, Progress
 from core.study.backups import back_up
 from core.study.study import Study, Topic
@@ -26,6 +27,8 @@ class Tally:
     skipped: int = 0
     disputed: list[Incident] = field(default_factory=list)
     """Closed cases whose ending in the study was kept over another in the file."""
+    reworded: set[int] = field(default_factory=set)
+    """The positions of rows that were left out, as they may be edits of stored incidents."""
 
 
 def import_incidents(
@@ -37,6 +40,9 @@ def import_incidents(
     back_up(study, "before an import")
     with study.transaction():
         tally = add_incidents(study, incidents, progress.part(0.65, 1))
+        good = [at for at, n in enumerate(table.numbers) if n not in table.rejected.by_row]
+        for position in tally.reworded:
+            table.reject(table.row_at(good[position]), REWORDED, "narrative")
         notes = _notes(tally, has_outcomes=bool(table.present & {"outcome", "outcome_cd"}))
         receipt = Receipt(
             tally.added, tally.skipped, table.rejected, tally.updated, [*notes, *table.notes]
@@ -61,12 +67,14 @@ def add_incidents(
             progress.report(0.15)
             stored |= {key: dict(zip(STORED, values, strict=True)) for key, *values in page}
         known = recognise(rows, stored, read_tellings(connection), progress)
-        tally, first_new = Tally(), next_id(study)
+        tally, first_new = Tally(reworded=reworded(incidents, stored, known)), next_id(study)
         numbered: dict[str, int] = {}
         for start in range(0, len(rows), _BATCH):
             progress.report(0.3 + 0.7 * start / len(rows), "Saving incidents")
             changed, told = [], []
             for position, (incident, telling) in enumerate(rows[start : start + _BATCH], start):
+                if position in tally.reworded:
+                    continue
                 number = incident["document_no"]
                 key = known.get(position) or numbered.get(number) or first_new + tally.added
                 if is_intact(number):

@@ -239,3 +239,26 @@ def test_a_cancel_while_saving_leaves_nothing(study, write):
     with pytest.raises(Cancelled):
         import_incidents(study, write(KNEE), progress=progress)
     assert count_incidents(study) == 0
+
+
+def test_a_narrative_edited_in_the_file_is_neither_doubled_nor_lost(study, write):
+    knee = KNEE | {"DOCUMENT_NO": ""}
+    thumb = knee | {"NARRATIVE": "The knife slipped and cut his thumb."}
+    import_incidents(study, write(thumb, knee))
+    edited = knee | {"NARRATIVE": f"{knee['NARRATIVE']} It needed surgery.", "DAYS_LOST": "40"}
+    path = write(thumb | {"ACCIDENT_DT": "someday"}, thumb, edited)
+    receipt = import_incidents(study, path)
+    assert counts(receipt) == (0, 0, 1, 2)
+    assert "new wording" in receipt.rejected.by_row[4].cause
+    day, fields = date(2023, 3, 14), {"mine": knee["MINE_ID"]}
+    revise_incident(study, 2, edited["NARRATIVE"], day, fields, Ending.of(find_incident(study, 2)))
+    assert counts(import_incidents(study, path)) == (0, 1, 1, 1)
+    assert (count_incidents(study), find_incident(study, 2)["days_lost"]) == (2, 40)
+
+
+def test_a_second_person_with_a_like_narrative_is_added(study, write):
+    knee = KNEE | {"DOCUMENT_NO": ""}
+    second, third = (knee | {"NARRATIVE": f"{who} {knee['NARRATIVE']}"} for who in ("B:", "C:"))
+    import_incidents(study, write(knee))
+    assert counts(import_incidents(study, write(knee, second))) == (1, 0, 1, 0)
+    assert counts(import_incidents(study, write(third))) == (1, 0, 0, 0)

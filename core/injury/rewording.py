@@ -1,0 +1,43 @@
+"""Rows that may be incidents of the study whose narrative has since been edited in the file.
+
+Adding such a row would count an incident twice, and taking it for the stored one could lose a
+second person hurt in the same accident. So it is left for the officer to decide.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from core.injury.identity import is_intact
+from core.injury.incidents import Incident
+
+REWORDED = (
+    "it reads much like an incident of that date which the study has and this file no longer "
+    "does. If it is that one, give it the new wording in the register and import again. "
+    "If it is another, import it in a file without the earlier rows"
+)
+_SHARED_WORDS = 0.8
+_MOST_IN_A_DAY = 50
+
+
+def reworded(
+    rows: Sequence[Incident], stored: Mapping[int, Incident], known: Mapping[int, int]
+) -> set[int]:
+    """The positions of such rows. `known` gives the id of each row that was recognised."""
+    if not known:  # The file is no later state of one that was imported.
+        return set()
+    missing = defaultdict(list)
+    for key in stored.keys() - set(known.values()):
+        missing[stored[key]["date"], stored[key]["mine"]].append(stored[key]["narrative"])
+    return {
+        position
+        for position, row in enumerate(rows)
+        if position not in known and row["date"] and not is_intact(row["document_no"])
+        for narrative in missing.get((row["date"], row["mine"]), [])[:_MOST_IN_A_DAY]
+        if _read_alike(row["narrative"], narrative)
+    }
+
+
+def _read_alike(one: str, other: str) -> bool:
+    """Whether most words of the shorter are in the longer, as after a sentence is added."""
+    shorter, longer = sorted((set(text.casefold().split()) for text in (one, other)), key=len)
+    return len(shorter & longer) > _SHARED_WORDS * len(shorter)
