@@ -76,7 +76,8 @@ def select_cases(
     leave_out("no narrative in English", ~_in_english(narratives, progress.part(0, 0.5)))
     outcome = outcome.replace(_names_taken_for_codes(outcome[kept]))
     own = ~outcome.isin(list(OUTCOMES)).to_numpy()
-    if (kept & own).sum() >= LEAST_CASES or not (kept & ~own).any():
+    enough_own = (kept & own).sum() >= LEAST_CASES and outcome[kept & own].nunique() > 1
+    if enough_own or not (kept & ~own).any():
         leave_out("an MSHA outcome code, where the study has its own names", ~own)
         outcomes = tuple(sorted(set(outcome[kept]), key=_gravest_first))
     else:
@@ -127,14 +128,17 @@ def _gravest_first(code: str) -> tuple[int, str]:
 
 def _require_enough(cases: Cases, least: int, left_out: dict[str, int]) -> None:
     distinct = len(np.unique(cases.fingerprints))
+    reasons = "; ".join(f"{count:,} with {reason}" for reason, count in left_out.items())
+    reasons = reasons and f" Left out: {reasons}."
     if distinct < least:
-        reasons = "; ".join(f"{count:,} with {reason}" for reason, count in left_out.items())
         raise MineRiskError(
             f"This needs at least {least} injuries with different narratives and a known outcome,"
-            f" and there are {distinct}." + (f" Left out: {reasons}." if reasons else "")
+            f" and there are {distinct}.{reasons}"
         )
     if len(np.unique(cases.classes)) < 2:
-        raise MineRiskError("Every injury has the same outcome, so there is nothing to learn.")
+        raise MineRiskError(
+            f"Every injury has the same outcome, so there is nothing to learn.{reasons}"
+        )
     if len(cases.outcomes) > MOST_OUTCOMES:
         raise MineRiskError(
             f"The injuries have {len(cases.outcomes)} different outcomes, and at most"

@@ -36,8 +36,11 @@ def compare(
     fresh = np.flatnonzero(~np.isin(held_out.cases.fingerprints, old.seen))
     cases = held_out.cases[fresh]
     same_names = not set(old.outcomes).isdisjoint(new.outcomes)
+    placed = all(severity(code) is not None for code in (*old.outcomes, *new.outcomes))
+    if not same_names and (len(fresh) < LEAST_SCORED or not placed):
+        return _against_guessing(held_out, len(fresh))
     if len(fresh) < LEAST_SCORED:
-        return _without_evidence(old, new, len(fresh), same_names)
+        return _without_evidence(old, new, len(fresh))
 
     before = np.vstack(
         [
@@ -61,12 +64,16 @@ def compare(
     return Comparison(adopt, summary, len(cases), old_score, new_score)
 
 
-def _without_evidence(
-    old: InjuryModel, new: InjuryModel, rows: int, same_names: bool
-) -> Comparison:
+def _against_guessing(held_out: HeldOut, rows: int) -> Comparison:
+    """For a model in the study's own names that cannot be set beside the old one."""
+    score = Accuracy.of(held_out.probabilities(WITH_MINE), held_out.cases.classes)
+    adopt = score is None or score.log_loss <= score.baseline_log_loss
+    verdict = "" if adopt else " On incidents that it had not seen, it did worse than guessing."
+    return Comparison(adopt, _OWN_NAMES + verdict, rows, None, None)
+
+
+def _without_evidence(old: InjuryModel, new: InjuryModel, rows: int) -> Comparison:
     summary = "Too few incidents are new to the model in use to compare the two. "
-    if not same_names:
-        return Comparison(True, summary + _OWN_NAMES, rows, None, None)
     knows_as_much = bool(np.isin(old.seen, new.seen).all())
     summary += (
         "The new model learned from all that the old one did."
@@ -80,8 +87,6 @@ def _across_names(
     old: InjuryModel, before: np.ndarray, after: np.ndarray, cases: Cases
 ) -> Comparison:
     """Models with different outcomes have one question in common: whether time is lost."""
-    if any(severity(code) is None for code in (*old.outcomes, *cases.outcomes)):
-        return Comparison(True, _OWN_NAMES, len(cases), None, None)
     lost = np.array([loses_time(code) for code in cases.outcomes], int)[cases.classes]
     old_score = Accuracy.of(_as_lost_time(before, old.outcomes), lost)
     new_score = Accuracy.of(_as_lost_time(after, cases.outcomes), lost)

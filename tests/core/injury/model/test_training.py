@@ -137,6 +137,18 @@ def test_own_names_win_over_msha_codes_once_there_are_enough(incidents, register
     assert (cases.outcomes, sum(left_out.values())) == (MSHA_OUTCOMES, 5)
     cases, left_out = select_cases(pd.concat([incidents[:100], register]))
     assert (len(cases), sum(left_out.values())) == (70, 100)
+    cases, _ = select_cases(pd.concat([incidents[:100], register.assign(outcome="serious")]))
+    assert cases.outcomes == MSHA_OUTCOMES
+
+
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_names_that_mean_nothing_to_the_old_model_must_beat_guessing(register, starter, shuffled):
+    grades = register["outcome"].map({"serious": "a", "reportable": "b", "minor": "c"})
+    if shuffled:
+        grades = grades.sample(frac=1, random_state=0).to_numpy()
+    comparison = retrain(register.assign(outcome=grades), starter).comparison
+    assert comparison.adopt is not shuffled
+    assert ("worse than guessing" in comparison.summary) is shuffled
 
 
 def test_a_register_keeps_a_name_that_it_shares_with_msha(register):
