@@ -91,20 +91,20 @@ def laptop_view(study: Study, language: str = "en") -> LaptopView:
 def worker_list(study: Study, calls: list[Call], language: str = "en") -> pd.DataFrame:
     """Those who have not been interviewed and have not withdrawn, the due first."""
     labels = designations(study, language)
-    listed = [call for call in calls if call.state in _LISTED_STATES]
-    listed.sort(key=lambda call: _LISTED_STATES.index(call.state))
+    listed = [call for state in _LISTED_STATES for call in calls if call.state is state]
+    names = {state: str(state) for state in _LISTED_STATES}
     return pd.DataFrame(
         [
             (
-                c.number,
-                c.name,
-                labels.get(c.designation, c.designation),
-                c.mine,
-                c.draw.laptop,
-                str(c.state),
-                c.reserve,
+                draw.number,
+                draw.name,
+                labels.get(draw.designation, draw.designation),
+                draw.mine,
+                draw.laptop,
+                names[state],
+                reserve,
             )
-            for c in listed
+            for draw, state, reserve, _ in listed
         ],
         index=[call.draw.person for call in listed],
         columns=["number", "name", "designation", "mine", "laptop", "state", "reserve"],
