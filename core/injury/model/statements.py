@@ -7,6 +7,7 @@ in a mine ("killed the engine", "dead man switch"), so each is read with its nei
 import re
 from collections.abc import Iterable
 from enum import IntEnum
+from functools import lru_cache
 
 import numpy as np
 
@@ -52,12 +53,17 @@ _LOADER_WAS = r"\bloaders? (?:was|were|got) $"
 _VERMIN_WAS = rf"\b{phrases.VERMIN} (?:that|which) (?:\w+ ){{1,4}}was $"
 _NEW_CLAUSE = r"[.;]|\b(?:when|while|because|after|but|as|until|that)\b"
 _DIGIT = rf"\b(?:{phrases.DIGIT}|tip)\b"
-_SKIN = rf"(?:(?:skin|nail|flesh|glove|ring(?! $)) (?:{AUXILIARIES} )*|nail on (?:\w+ ){{1,3}})$"
+_COVERING = r"(?:nail|bandage|dressing|plaster) o[nf] (?:\w+ ){1,3}"
+_SKIN = rf"(?:(?:skin|nail|flesh|glove|ring(?! $)) (?:{AUXILIARIES} )*|{_COVERING})$"
 _LODGED_IN = r"\b(?:in|from) (?:\w+ )?$"
 _THING_WAS_CUT = (
     rf"\b(?:and|when|while) the (?:\w+ )?(?:{OTHER}|road|water|pipe) was (?:being )?cut"
 )
 _CONTROL = rf"\b(?:{OTHER}|brakes?|controls?|steering|remote|joystick) (?:\w+ )?$"
+_LONGEST_PIECES = {
+    stem: max(stem.split(), key=len)
+    for stem in phrases.DEATH_STEMS | phrases.LOSS_STEMS | phrases.RISK_STEMS
+}
 
 
 def statements_of(narratives: Iterable[str]) -> np.ndarray:
@@ -73,15 +79,23 @@ def with_entered(statements: np.ndarray, facts: Facts) -> np.ndarray:
 
 def find_statement(narrative: str) -> tuple[Statement, str]:
     """The gravest statement that the narrative makes, and the words that make it."""
-    text = " ".join(narrative[:MOST_CHARACTERS].lower().replace("’", "'").split())
+    words = narrative[:MOST_CHARACTERS].lower().replace("’", "'").split()
+    text = " ".join(words)
+    present = [stem for stem in set().union(*map(_stems_hinted_by, words)) if stem in text]
     for stems, find in (
         (phrases.DEATH_STEMS, _death),
         (phrases.LOSS_STEMS, _loss),
         (phrases.RISK_STEMS, _life_at_risk),
     ):
-        if any(map(text.__contains__, stems)) and (found := find(text)):
+        if not stems.isdisjoint(present) and (found := find(text)):
             return found
     return Statement.NONE, ""
+
+
+@lru_cache(maxsize=50_000)
+def _stems_hinted_by(word: str) -> tuple[str, ...]:
+    """The stems whose longest piece is in this word: only they are worth a search of the text."""
+    return tuple(stem for stem, piece in _LONGEST_PIECES.items() if piece in word)
 
 
 def _death(text: str) -> tuple[Statement, str] | None:
@@ -97,6 +111,8 @@ def _death(text: str) -> tuple[Statement, str] | None:
 def _loss(text: str) -> tuple[Statement, str] | None:
     if disabled := list(filter(_part_itself_went, _affirmed(phrases.DISABLED, text))):
         return Statement.DISABLED, disabled[0][0]
+    if not any(map(text.__contains__, phrases.PART_STEMS)):
+        return None
     lost = list(filter(_part_itself_went, _affirmed(phrases.PART_LOST, text)))
     if not lost:
         return None
@@ -151,6 +167,8 @@ def _someone_died(match: re.Match[str]) -> bool:
         if re.search(_VERMIN_WAS, before):
             return False
         return not other_is_subject and not re.match(_OTHER_IS_OBJECT, after)
+    if match[0].endswith("saved"):
+        return not other_is_subject and not phrases.PART_NOT_SAVED.search(before)
     if re.match(_DIED_SOMEWHERE, after):
         return True
     if other_is_subject or re.search(_DESCRIBES_A_THING, before):
