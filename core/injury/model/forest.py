@@ -31,15 +31,17 @@ class Forest:
     def probabilities(self, inputs: Inputs) -> np.ndarray:
         table = _table(inputs, self.dense_columns, self.rare_columns)
         values, children = table.ravel(), self.children.ravel()
-        reached = np.tile(self.roots, len(table))
+        # Tree by tree, so that one tree's nodes stay in the cache; `take` is faster than indexing.
+        reached = np.repeat(self.roots, len(table))
         walking = np.flatnonzero(reached >= 0)
-        nodes, row_starts = reached[walking], walking // len(self.roots) * table.shape[1]
+        nodes, row_starts = reached[walking], walking % len(table) * table.shape[1]
         while len(nodes):
-            right = values[row_starts + self.features[nodes]] > self.thresholds[nodes]
-            reached[walking] = nodes = children[2 * nodes + right]
+            found = values.take(row_starts + self.features.take(nodes))
+            right = found > self.thresholds.take(nodes)
+            reached[walking] = nodes = children.take(2 * nodes + right)
             inner = np.flatnonzero(nodes >= 0)
-            walking, nodes, row_starts = walking[inner], nodes[inner], row_starts[inner]
-        return self.leaves[~reached.reshape(len(table), len(self.roots)).T].mean(axis=0)
+            walking, nodes, row_starts = (a.take(inner) for a in (walking, nodes, row_starts))
+        return self.leaves.take(~reached.reshape(len(self.roots), len(table)), axis=0).mean(axis=0)
 
 
 def grow_forest(

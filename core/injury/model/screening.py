@@ -81,7 +81,7 @@ _WORKPLACE = _any_of(
 def is_hindi(narrative: str, words: list[str]) -> bool:
     if not narrative.isascii() and len(_DEVANAGARI.findall(narrative)) > len("".join(words)) / 2:
         return True
-    hindi = sum(word in _ROMAN_HINDI for word in words)
+    hindi = sum(map(_ROMAN_HINDI.__contains__, words))
     return hindi >= 2 and hindi >= len(words) / 5
 
 
@@ -95,7 +95,7 @@ def reason_to_decline(
         return TOO_LONG
     if is_hindi(narrative, words):
         return HINDI
-    words = [word.removeprefix(NEGATED) for word in words if not word.startswith("#")]
+    words = [word.removeprefix(NEGATED) for word in words if word[0] != "#"]
     if not narrative.isascii() and len(_OTHER_LETTER.findall(narrative)) > len("".join(words)):
         return NOT_ENGLISH
     if len(set(words)) < (2 if grave else LEAST_WORDS):
@@ -125,7 +125,7 @@ def _evidence_needed(familiar: float) -> int:
 
 def _signs_of_harm(words: list[str]) -> int:
     """Equipment alone tells of no incident, so all of it together counts once."""
-    points = {word: _points(word) for word in words}
+    points = dict(zip(words, map(_points, words), strict=True))
     for before, word in pairwise(words):
         if before in _WHOSE and (word in _BODY_IF_SOMEONES or _BODY.fullmatch(word)):
             points[word] = 2
