@@ -6,6 +6,7 @@ Ours and the paper's are cross-validated on the same five folds of msha/accident
 import argparse
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -22,9 +23,9 @@ from core.injury.model.cues import mentions_aftermath
 from core.injury.model.held_out import views_of
 from core.injury.model.reader import Reader
 from core.injury.model.scores import DaysScore
-from core.injury.model.starter import train_starter
+from core.injury.model.starter import learn_language, train_starter
 from core.injury.model.storage import load_starter
-from core.injury.model.words import fingerprints
+from core.injury.model.words import fingerprints, words_of
 from core.injury.paper.experiments import run_paper
 from core.injury.paper.tables import outcome_scores
 from core.injury.paper.trial import Trial
@@ -142,6 +143,24 @@ def show_suggestions(cases: Cases, extras: Answers) -> None:
     show("Suggestions", ["Field", *header], rows)
 
 
+def show_body_part(narratives: pd.DataFrame, incidents: pd.DataFrame) -> None:
+    """A larger test than the sealed third: the language is learned again without an eighth."""
+    narratives = narratives.dropna(subset=["narrative", "body_part"]).drop_duplicates("narrative")
+    held = fingerprints(narratives["narrative"]) % 8 == 0
+    test = narratives[held]
+    language = learn_language(narratives[~held], pd.concat([incidents, test]))
+    worded = [words_of(narrative) for narrative in test["narrative"]]
+    bag, (both,) = language.vocabulary.bag(worded), language.coders
+    rows = [["Always the commonest", f"{test['body_part'].value_counts(normalize=True).max():.1%}"]]
+    for name, coder in (
+        ("Words and pairs", replace(both, scanner=None)),
+        ("With word order", both),
+    ):
+        likeliest = coder.probabilities(bag, worded, language.vocabulary).argmax(axis=1)
+        rows.append([name, f"{(np.array(coder.codes)[likeliest] == test['body_part']).mean():.1%}"])
+    show(f"Body part of {len(test):,} held-out narratives", ["Model", "Right"], rows)
+
+
 def show_answered(incidents: pd.DataFrame) -> None:
     answered = predict_incidents(load_starter(), incidents)["reason"].isna()
     sealed = answered[is_sealed(fingerprints(incidents["narrative"].fillna("")))]
@@ -164,13 +183,15 @@ def show(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> No
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds msha/")
-    incidents = read_frame(parser.parse_args().data / "msha" / "accidents.csv")
+    folder = parser.parse_args().data / "msha"
+    incidents = read_frame(folder / "accidents.csv")
     cases, _ = select_cases(incidents)
     outcomes, extras = cross_validate(cases)
     show_outcomes(cases, outcomes)
     show_calibration(cases, outcomes, extras)
     show_days(cases, extras)
     show_suggestions(cases, extras)
+    show_body_part(read_frame(folder / "narratives.csv.gz"), incidents)
     show_answered(incidents)
     show_paper(incidents)
 

@@ -12,6 +12,7 @@ from core.injury.fields import FIELDS
 from core.injury.model.inputs import Inputs
 from core.injury.model.losses import cross_entropy, softmax
 from core.injury.model.network import Layer, Network, Recipe, train_network
+from core.injury.model.scanner import Scanner
 from core.injury.model.vocabulary import Vocabulary, unit_rows, with_values
 from core.progress import SILENT, Progress
 
@@ -22,6 +23,7 @@ _WEIGHT_STEPS = 256
 _PAIR_SALIENCE = 0.4
 # The network is surer than it is right; this brings the two together on held-out narratives.
 _TEMPERATURE = 1.25
+_SCANNER_SHARE = 0.4
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,17 @@ class Coder:
     salience: np.ndarray
     """(terms,): how much each term tells about this field."""
     network: Network
+    scanner: Scanner | None = None
+    """A second opinion, from the order of the words. Too slow to train inside a study."""
 
-    def probabilities(self, bag: sparse.csr_array, vocabulary: Vocabulary) -> np.ndarray:
-        """(narratives, codes)"""
-        return softmax(self.network.scores(_inputs(bag, self.salience, vocabulary)) / _TEMPERATURE)
+    def probabilities(
+        self, bag: sparse.csr_array, worded: Iterable[list[str]], vocabulary: Vocabulary
+    ) -> np.ndarray:
+        """(narratives, codes). Only a scanner reads `worded`."""
+        scores = self.network.scores(_inputs(bag, self.salience, vocabulary)) / _TEMPERATURE
+        if self.scanner is not None:
+            scores += _SCANNER_SHARE * (self.scanner.scores(worded) - scores)
+        return softmax(scores)
 
     def positions(self, values: np.ndarray) -> np.ndarray:
         return code_positions(self.codes, values)

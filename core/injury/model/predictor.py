@@ -105,7 +105,7 @@ class InjuryModel:
         worded = [words_of(narrative[:MOST_CHARACTERS]) for narrative in narratives]
         statements = with_entered(statements_of(narratives), facts)
         bag = self.reader.vocabulary.bag(worded)
-        suggestions = self.reader.suggest(bag)
+        suggestions = self.reader.suggest(bag, worded)
         inputs = self.reader.inputs(bag, suggestions, facts)
         probabilities = self.outcome_model.probabilities(inputs, statements)
         days = self.days_model.days(inputs)
@@ -146,7 +146,7 @@ class InjuryModel:
         variants = [words, *([other for other in words if other != word] for word in tried)]
         bag = vocabulary.bag(variants)
         inputs = self.reader.inputs(
-            bag, self.reader.suggest(bag), facts[np.zeros(len(variants), int)]
+            bag, self.reader.suggest(bag, variants), facts[np.zeros(len(variants), int)]
         )
         unstated = self.outcome_model.probabilities(inputs, np.zeros(len(variants), int))
 

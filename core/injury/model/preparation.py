@@ -50,10 +50,12 @@ def read_cases(cases: Cases, base: Reader, seed: int, progress: Progress) -> Rea
         positions = code_positions(FIELDS[field].labels, cases.facts.column(field))
         if field in inherited and (positions >= 0).sum() < inherited[field].rows:
             coder = inherited[field].widened(len(vocabulary.terms))
-            chances = _suggest(coder, bag, vocabulary, step)
+            chances = _suggest(coder, bag, cases.narratives, vocabulary, step)
         else:
             folds = cases.folds(2 if len(cases) > _MANY_CASES else 4, seed)
-            coder, chances = _cross_fit(field, bag, positions, folds, vocabulary, seed, step)
+            coder, chances = _cross_fit(
+                field, bag, cases.narratives, positions, folds, vocabulary, seed, step
+            )
         coders.append(coder)
         suggestions.append(chances)
     found = cases.facts.common_codes(_LEAST_CASES_FOR_CODE, _MOST_NEW_CODES)
@@ -64,6 +66,7 @@ def read_cases(cases: Cases, base: Reader, seed: int, progress: Progress) -> Rea
 def _cross_fit(
     field: str,
     bag: sparse.csr_array,
+    narratives: np.ndarray,
     positions: np.ndarray,
     folds: np.ndarray,
     vocabulary: Vocabulary,
@@ -85,12 +88,21 @@ def _cross_fit(
     chances = np.empty((len(folds), len(FIELDS[field].labels)), np.float32)
     for fold in range(count):
         coder, held = train(folds != fold, steps[fold].part(0, 0.9)), np.flatnonzero(folds == fold)
-        chances[held] = _suggest(coder, bag[held], vocabulary, steps[fold].part(0.9, 1))
+        step = steps[fold].part(0.9, 1)
+        chances[held] = _suggest(coder, bag[held], narratives[held], vocabulary, step)
     return train(folds >= 0, steps[-1]), chances
 
 
 def _suggest(
-    coder: Coder, bag: sparse.csr_array, vocabulary: Vocabulary, progress: Progress
+    coder: Coder,
+    bag: sparse.csr_array,
+    narratives: np.ndarray,
+    vocabulary: Vocabulary,
+    progress: Progress,
 ) -> np.ndarray:
-    parts = chunks(bag.shape[0], progress)
-    return np.vstack([coder.probabilities(bag[rows], vocabulary) for rows in parts])
+    return np.vstack(
+        [
+            coder.probabilities(bag[rows], map(words_of, narratives[rows]), vocabulary)
+            for rows in chunks(len(narratives), progress)
+        ]
+    )

@@ -31,9 +31,9 @@ class Reader:
     codes: tuple[str, ...]
     """`field=code` for each code that has a weight of its own."""
 
-    def suggest(self, bag: sparse.csr_array) -> np.ndarray:
+    def suggest(self, bag: sparse.csr_array, worded: list[list[str]]) -> np.ndarray:
         """Every coder's probabilities, side by side."""
-        return np.hstack([coder.probabilities(bag, self.vocabulary) for coder in self.coders])
+        return np.hstack([c.probabilities(bag, worded, self.vocabulary) for c in self.coders])
 
     def by_coder(self, suggestions: np.ndarray) -> list[tuple[Coder, np.ndarray]]:
         """Each coder with a view of its own columns."""

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from core.injury.model.coder import code_positions, train_coder
 from core.injury.model.fitting import fit_model
 from core.injury.model.predictor import InjuryModel
 from core.injury.model.reader import Reader
+from core.injury.model.scanner import train_scanner
 from core.injury.model.vocabulary import Vocabulary, count_terms
 from core.injury.model.word_vectors import train_word2vec
 from core.injury.model.words import NEGATED, letters_of, words_of
@@ -46,14 +48,18 @@ def learn_language(
         and all(w[0] == "#" or w.removeprefix(NEGATED) in ordinary for w in term.split())
     }
     with threadpool_limits(1, "blas"):
-        vectors = _word_vectors(worded, list(counts), seed, progress.part(0, 0.8, "Learning words"))
+        vectors = _word_vectors(worded, list(counts), seed, progress.part(0, 0.6, "Learning words"))
         vocabulary = Vocabulary.of(counts, len(worded), vectors)
         positions = code_positions(FIELDS["body_part"].labels, corpus["body_part"].to_numpy())
         coded = np.flatnonzero(positions >= 0)
         bag = vocabulary.bag(worded)[coded]
-        step = progress.part(0.8, 1, "Learning body parts")
-        coder = train_coder("body_part", bag, positions[coded], vocabulary, seed, step)
-    return Reader(vocabulary, (coder,), ())
+        step = progress.part(0.6, 1, "Learning body parts")
+        coder = train_coder("body_part", bag, positions[coded], vocabulary, seed, step.part(0, 0.3))
+        told = [worded[row] for row in coded]
+        scanner = train_scanner(
+            told, positions[coded], len(coder.codes), vocabulary, seed, step.part(0.3, 1)
+        )
+    return Reader(vocabulary, (replace(coder, scanner=scanner),), ())
 
 
 def train_starter(

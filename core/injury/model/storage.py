@@ -95,7 +95,8 @@ def _rebuild(kind: Any, outline: Any, arrays: Any) -> Any:
         item_kind = get_args(kind)[0]
         return tuple(_rebuild(item_kind, item, arrays) for item in outline)
     hints = get_type_hints(kind)
-    return kind(**{name: _rebuild(hints[name], outline[name], arrays) for name in hints})
+    # An optional part, such as a scanner, is absent from the models saved before it existed.
+    return kind(**{name: _rebuild(hints[name], outline.get(name), arrays) for name in hints})
 
 
 def _check(model: InjuryModel) -> None:
@@ -103,6 +104,8 @@ def _check(model: InjuryModel) -> None:
     terms = len(model.reader.vocabulary.terms)
     _require(len(model.reader.vocabulary.idf) == terms and model.seen.dtype == np.uint64)
     _require(all(len(coder.salience) == terms for coder in model.reader.coders))
+    scanners = [coder.scanner for coder in model.reader.coders if coder.scanner]
+    _require(all(len(scanner.vectors) == 1 + len(scanner.words) for scanner in scanners))
     _require(model.outcome_model.stated.shape == (len(Statement), len(model.outcomes)))
     _check_forest(model.outcome_model.forest)
     trial = model.forecast(["He slipped on the stairs and hurt his knee."], Facts.of({}, 1))

@@ -13,7 +13,9 @@ from core.injury.model.linear import fit_linear
 from core.injury.model.losses import cross_entropy, softmax, softplus_squared_error, squared_error
 from core.injury.model.network import Layer, Network, Recipe, dropout_mask, train_network
 from core.injury.model.outcome import calibrate
+from core.injury.model.scanner import WINDOW, Scanner, padded, train_scanner
 from core.injury.model.scores import DaysScore
+from core.injury.model.vocabulary import Vocabulary
 from core.progress import SILENT
 
 
@@ -49,6 +51,50 @@ def test_gradients_match_finite_differences(rng, loss, outputs):
                     losses.append(network.gradients(inputs, targets, loss, masks)[0])
                 values[place] += 1e-6
                 assert slopes[place] == pytest.approx((losses[0] - losses[1]) / 2e-6, abs=1e-4)
+
+
+@pytest.fixture
+def scanner(rng):
+    shapes = [(WINDOW * 2, 4), (4, 3)]
+    layers = [Layer(rng.normal(size=shape), rng.normal(size=shape[1])) for shape in shapes]
+    return Scanner(tuple("abcd"), np.pad(rng.normal(size=(4, 2)), ((1, 0), (0, 0))), *layers)
+
+
+def test_the_scanners_gradients_match_finite_differences(rng, scanner):
+    numbers = padded(scanner.numbered(map(list, ["abcdabd", "ca", "", "ddb"])))
+    lesson = numbers, np.array([0, 2, 1, 1]), dropout_mask((4, 4), 0.3, rng)
+    _, gradients = scanner.gradients(*lesson)
+    assert not gradients[0][0].any()
+    for values, slopes in zip(scanner.parameters, gradients, strict=True):
+        for place in np.ndindex(values.shape):
+            if values is scanner.vectors and place[0] == 0:
+                continue
+            losses = []
+            for step in (1e-6, -2e-6):
+                values[place] += step
+                losses.append(scanner.gradients(*lesson)[0])
+            values[place] += 1e-6
+            assert slopes[place] == pytest.approx((losses[0] - losses[1]) / 2e-6, abs=1e-4)
+
+
+def test_the_scanner_reads_a_narrative_alike_alone_and_among_others(rng, scanner):
+    narratives = [list(rng.choice(list("abcd?"), size)) for size in rng.permutation(70)]
+    alone = np.vstack([scanner.scores([narrative]) for narrative in narratives])
+    assert scanner.scores(narratives) == pytest.approx(alone)
+
+
+def test_the_scanner_predicts_with_the_scores_that_it_was_trained_on(scanner):
+    narratives, classes = [list("abcdabd"), list("ca"), []], np.array([0, 2, 1])
+    loss, _ = scanner.gradients(padded(scanner.numbered(narratives)), classes, np.ones((3, 4)))
+    assert cross_entropy(scanner.scores(narratives), classes)[0] == pytest.approx(loss)
+
+
+def test_the_scanner_learns_the_order_of_words(rng):
+    words = ["hand", "struck", "the", "knee"]
+    vocabulary = Vocabulary.of(dict.fromkeys(words, 1), 2, rng.normal(size=(4, 8)))
+    narratives = [words, ["knee", "struck", "the", "hand"]]
+    scanner = train_scanner(narratives * 1000, np.array([0, 1] * 1000), 2, vocabulary, seed=0)
+    assert softmax(scanner.scores(narratives)).diagonal().min() > 0.9
 
 
 def test_dropout_drops_its_share_and_keeps_the_mean(rng):

@@ -76,6 +76,23 @@ def test_a_damaged_array_is_refused(arrays, path, damage):
         from_bytes(saved(arrays | {name: damage(arrays[name])}))
 
 
+def test_a_scanner_with_too_few_vectors_is_refused(arrays):
+    name = outline_of(arrays)["model"]["reader"]["coders"][0]["scanner"]["vectors"]
+    with pytest.raises(MineRiskError, match="damaged"):
+        from_bytes(saved(arrays | {name: arrays[name][:-1]}))
+
+
+def test_a_model_saved_without_a_scanner_still_predicts(arrays):
+    outline = outline_of(arrays)
+    for coder in outline["model"]["reader"]["coders"]:
+        del coder["scanner"]
+    encoded = np.frombuffer(json.dumps(outline).encode(), np.uint8)
+    prediction = from_bytes(saved(arrays | {"outline": encoded})).predict(
+        "He fell and cut his knee."
+    )
+    assert prediction.suggestions["body_part"][0].code == "512"
+
+
 def test_another_format_is_refused_by_name(arrays):
     outline = json.dumps(outline_of(arrays) | {"format": 99}).encode()
     with pytest.raises(MineRiskError, match="another release"):
