@@ -33,10 +33,10 @@ class Facts:
         numbers = np.full((rows, len(MEASURED)), np.nan, np.float32)
         for position, name in enumerate(CODED):
             if name in columns:
-                codes[:, position] = _codes(name, list(columns[name]))
+                codes[:, position] = _codes(name, np.asarray(columns[name], object).tolist())
         for position, name in enumerate(MEASURED):
             if name in columns:
-                numbers[:, position] = _numbers(name, columns[name])
+                numbers[:, position] = _numbers(name, np.asarray(columns[name], object).tolist())
         return cls(codes, numbers)
 
     def __len__(self) -> int:
@@ -87,9 +87,10 @@ def _codes(name: str, values: list[Any]) -> list[str]:
     return [spelled.get(value) or "" for value in values]
 
 
-def _numbers(name: str, values: Iterable[Any]) -> np.ndarray:
+def _numbers(name: str, values: list[Any]) -> np.ndarray:
+    given = set(filter(_given, set(values)))
     try:
-        numbers = np.array([value if _given(value) else np.nan for value in values], np.float64)
+        numbers = np.array([value if value in given else np.nan for value in values], np.float64)
     except ValueError as error:
         raise MineRiskError(f"{FIELDS[name].label} must be a number.") from error
     limit = _MINUTES_A_DAY if FIELDS[name].kind == "time" else _MOST_YEARS
