@@ -5,7 +5,7 @@ class, or `ASKED` for the rows to be voted on, which travel down the tree too. A
 of each kind. For every word and split, a *mask* says which of its rows go left.
 
 A node is a run of *entries*: the blocks that still have rows in it, each with the bits of those
-rows. Most nodes are a single entry, so the work on them has no branch to mispredict.
+rows. Most nodes are a single entry, and hold only some of the classes.
 """
 
 import math

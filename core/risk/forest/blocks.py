@@ -1,5 +1,6 @@
 """Vector operations on a block's words, laid out as bench.py describes: fill, count and divide."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from llvmlite import ir
@@ -7,8 +8,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from core.risk.forest import CLASSES, CUTS
-from core.risk.forest.bench import ENTRY, FACTORS_TO_FILL, KINDS
+from core.risk.forest import CUTS
+from core.risk.forest.bench import ENTRY, FACTORS_TO_FILL, KINDS, WORD
 from core.risk.forest.lanes import (
     FACTORS_AT_ONCE,
     FLOATS,
@@ -16,7 +17,7 @@ from core.risk.forest.lanes import (
     I32,
     I64,
     WIDTH,
-    ClassLanes,
+    Lanes,
     as_bits,
     call,
     pick,
@@ -37,12 +38,15 @@ def _load(builder: Any, *place: Any) -> Any:
     return builder.load(_at(builder, *place), align=1)
 
 
-def _popcounts(builder: Any, first: Any, second: Any) -> Any:
-    """Sixteen lanes from twice eight words."""
-    # As one shuffle of two vectors this is one instruction; as two truncations, three.
-    name, halves = f"llvm.ctpop.v{WIDTH // 2}i64", ir.VectorType(I32, WIDTH)
-    a, b = (builder.bitcast(call(builder, name, v.type, v), halves) for v in (first, second))
-    return builder.sitofp(pick(builder, a, range(0, 2 * WIDTH, 2), b), FLOATS)
+def _joined(builder: Any, parts: Sequence[Any]) -> Any:
+    """One vector whose every lane has the bits of that lane in all the parts, the first lowest."""
+    if len(parts) == 1:
+        return parts[0]
+    half = len(parts) // 2
+    low, high = _joined(builder, parts[:half]), _joined(builder, parts[half:])
+    lanes = low.type.count
+    zipped = pick(builder, low, [at // 2 + at % 2 * lanes for at in range(2 * lanes)], high)
+    return builder.bitcast(zipped, ir.VectorType(ir.IntType(2 * low.type.element.width), lanes))
 
 
 @intrinsic
@@ -59,18 +63,17 @@ def fill_masks(_typing: Any, masks: Any, goes_left: Any, members: Any, size: Any
         table = context.make_array(goes_left)(context, builder, args[1])
         rows = start_of(context, builder, members, args[2])
         row_length = builder.extract_value(table.strides, 0)
-        words = ir.VectorType(I64, splits)
-        filled = cgutils.alloca_once_value(builder, words(None))
-        with cgutils.for_range_slice(builder, I64(0), args[3], I64(8)) as (first, _):
-            eight = ir.VectorType(I8, splits)(None)
+        octets = ir.VectorType(I8, splits)
+        filled = cgutils.alloca_once_value(builder, ir.ArrayType(octets, WORD // 8)(None))
+        with cgutils.for_range_slice(builder, I64(0), args[3], I64(8)) as (first, group):
+            eight = octets(None)
             for bit in reversed(range(8)):
                 row = builder.load(builder.gep(rows, [builder.add(first, I64(bit))]))
                 start = builder.mul(builder.zext(row, I64), row_length)
                 left = _load(builder, table.data, start, splits, I8)
                 eight = builder.add(builder.add(eight, eight), left)
-            shifted = builder.shl(builder.zext(eight, words), repeat(builder, first, splits))
-            builder.store(builder.or_(builder.load(filled), shifted), filled)
-        whole = builder.load(filled)
+            builder.store(eight, builder.gep(filled, [I64(0), group]))
+        whole = _joined(builder, cgutils.unpack_tuple(builder, builder.load(filled)))
         for factor in range(FACTORS_TO_FILL):
             cuts = pick(builder, whole, range(factor * CUTS, (factor + 1) * CUTS))
             builder.store(cuts, _at(builder, target, I64(factor * KINDS * CUTS), CUTS), align=8)
@@ -79,30 +82,28 @@ def fill_masks(_typing: Any, masks: Any, goes_left: Any, members: Any, size: Any
 
 
 @intrinsic
-def count(_typing: Any, masks: Any, entry: Any, factors: Any) -> Any:
-    """By class: how many of an entry's rows each cut of four factors sends left, and how many
-    there are in all.
-    """
+def count(_typing: Any, masks: Any, _bits: Any, _kind: Any, _factors: Any) -> Any:
+    """How many of a word's rows each cut of four factors sends left."""
 
     def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        bits, kind, four = args[1:]
         block = start_of(context, builder, masks, args[0])
-        starts = [
-            builder.gep(block, [builder.mul(factor, I64(KINDS * CUTS))])
-            for factor in cgutils.unpack_tuple(builder, args[2])
+        word = builder.gep(block, [builder.mul(kind, I64(CUTS))])
+        cuts = [
+            _load(builder, word, builder.mul(factor, I64(KINDS * CUTS)), CUTS)
+            for factor in cgutils.unpack_tuple(builder, four)
         ]
-        left = []
-        for kind in range(CLASSES):
-            bits = pick(builder, _load(builder, args[1], I64(kind), 1), [0] * 2 * CUTS)
-            cuts = [_load(builder, start, I64(kind * CUTS), CUTS) for start in starts]
-            pairs = [pick(builder, cuts[i], range(2 * CUTS), cuts[i + 1]) for i in (0, 2)]
-            left.append(_popcounts(builder, *(builder.and_(pair, bits) for pair in pairs)))
-        words = _load(builder, args[1], I64(0), _ENTRY_WORDS)
-        sizes = _popcounts(builder, words, words)
-        whole = [pick(builder, sizes, [kind] * WIDTH) for kind in range(CLASSES)]
-        return cgutils.pack_array(builder, [cgutils.pack_array(builder, v) for v in (left, whole)])
+        counts = []
+        for first, second in (cuts[:2], cuts[2:]):
+            pair = pick(builder, first, range(2 * CUTS), second)
+            left = builder.and_(pair, repeat(builder, bits, 2 * CUTS))
+            ones = call(builder, f"llvm.ctpop.v{2 * CUTS}i64", left.type, left)
+            counts.append(builder.bitcast(ones, ir.VectorType(I32, WIDTH)))
+        # As one shuffle of two vectors this is one instruction; as two truncations, three.
+        return builder.sitofp(pick(builder, counts[0], range(0, 2 * WIDTH, 2), counts[1]), FLOATS)
 
-    four = types.UniTuple(types.int64, FACTORS_AT_ONCE)
-    return types.UniTuple(ClassLanes, 2)(masks, entry, four), emit
+    factors = types.UniTuple(types.int64, FACTORS_AT_ONCE)
+    return Lanes(masks, types.uint64, types.uint64, factors), emit
 
 
 @intrinsic

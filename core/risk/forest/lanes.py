@@ -14,7 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from core.risk.forest import CLASSES, CUTS
+from core.risk.forest import CUTS
 
 FACTORS_AT_ONCE = 4
 WIDTH = FACTORS_AT_ONCE * CUTS
@@ -28,7 +28,6 @@ class LanesType(types.Type):
 
 
 Lanes = LanesType("Lanes")
-ClassLanes = types.UniTuple(Lanes, CLASSES)
 
 
 @register_model(LanesType)
@@ -66,15 +65,6 @@ def as_bits(builder: Any, flags: Any) -> Any:
 def spread(_typing: Any, value: Any) -> Any:
     """The same number in every lane."""
     return Lanes(types.float32), lambda _c, builder, _s, args: repeat(builder, args[0])
-
-
-@intrinsic
-def add_by_class(_typing: Any, first: Any, second: Any) -> Any:
-    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        pairs = zip(*(cgutils.unpack_tuple(builder, arg) for arg in args), strict=True)
-        return cgutils.pack_array(builder, [builder.fadd(*pair) for pair in pairs])
-
-    return ClassLanes(ClassLanes, ClassLanes), emit
 
 
 @intrinsic

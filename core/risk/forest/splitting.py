@@ -9,7 +9,6 @@ from core.risk.forest.bench import Bench
 from core.risk.forest.blocks import count
 from core.risk.forest.lanes import (
     FACTORS_AT_ONCE,
-    add_by_class,
     at_least,
     highest,
     load,
@@ -18,7 +17,7 @@ from core.risk.forest.lanes import (
     spread,
     store,
 )
-from core.risk.forest.steps import i64, lowest_bit, random_bits, step, u64
+from core.risk.forest.steps import i64, lowest_bit, popcount, random_bits, step, u64
 
 # Of a factor's tied cuts, given as four bits, the middle one: scikit-learn puts its threshold
 # halfway between the two answers that it separates.
@@ -47,20 +46,24 @@ def gini_purity(bench: Bench, node: Any, factors: Any) -> tuple[Any, Any, Any]:
     """The purity and the two children's sizes, for each cut of four factors.
 
     Lowering the children's weighted Gini impurity is the same as raising their purity: the sum,
-    over both, of the squared class counts divided by the child's size.
+    over both, of the squared class counts divided by the child's size. Only the classes that the
+    node holds are counted.
     """
-    entry = bench.entries[node.start]
-    left, whole = count(bench.masks[entry.block], entry, factors)
-    for place in range(u64(node.start + 1), u64(node.end)):
-        entry = bench.entries[place]
-        more_left, more = count(bench.masks[entry.block], entry, factors)
-        left, whole = add_by_class(left, more_left), add_by_class(whole, more)
-    left_size, right_size = left[0], whole[0] - left[0]
-    left_squares, right_squares = left_size * left_size, right_size * right_size
-    for kind in range(1, CLASSES):
-        right = whole[kind] - left[kind]
-        left_size, left_squares = left_size + left[kind], left_squares + left[kind] * left[kind]
-        right_size, right_squares = right_size + right, right_squares + right * right
+    left_size = left_squares = right_squares = spread(0)
+    present, size = u64(node.kinds) & u64((1 << CLASSES) - 1), 0
+    while present:
+        kind, present = lowest_bit(present), present & present - u64(1)
+        entry = bench.entries[node.start]
+        left = count(bench.masks[entry.block], entry.bits[kind], kind, factors)
+        whole = popcount(entry.bits[kind])
+        for place in range(u64(node.start + 1), u64(node.end)):
+            entry = bench.entries[place]
+            left = left + count(bench.masks[entry.block], entry.bits[kind], kind, factors)
+            whole += popcount(entry.bits[kind])
+        right = spread(whole) - left
+        left_size, left_squares = left_size + left, left_squares + left * left
+        size, right_squares = size + whole, right_squares + right * right
+    right_size = spread(size) - left_size
     return left_squares / left_size + right_squares / right_size, left_size, right_size
 
 
