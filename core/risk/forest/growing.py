@@ -1,6 +1,7 @@
 """Running the kernel on all cores, in pieces short enough for a prompt cancel."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -11,7 +12,7 @@ import numpy as np
 
 from core.progress import SILENT, Progress
 from core.risk.forest import CLASSES, LEAF
-from core.risk.forest.bench import Rows, new_bench, padded
+from core.risk.forest.bench import Bench, Rows, new_bench, padded
 from core.risk.forest.kernel import grow_trees
 from core.risk.forest.trees import Forest, goes_left
 from core.risk.forest.voting import VOTE
@@ -127,6 +128,7 @@ class CrossValidation:
         if not all(len(fold.known) and len(fold.asked) for fold in self._folds):
             raise ValueError("Each fold needs rows both in it and outside it.")
         self._shape, self._seeds, self._workers, self._leaf = levels.shape, seeds, workers, leaf
+        self._own = threading.local()
 
     def shares(self, subsets: np.ndarray) -> np.ndarray:
         """Each row's mean class shares, of shape (subsets, rows, CLASSES)."""
@@ -135,6 +137,12 @@ class CrossValidation:
     def predict(self, subsets: np.ndarray) -> np.ndarray:
         """Each row's class, of shape (subsets, rows). As in scikit-learn, the lowest wins a tie."""
         return np.concatenate([votes.argmax(axis=2) for votes in self._votes(subsets)])
+
+    def _bench(self) -> Bench:
+        """The calling thread's own."""
+        if not hasattr(self._own, "bench"):
+            self._own.bench = new_bench(*self._shape)
+        return self._own.bench
 
     def _votes(self, subsets: np.ndarray) -> Iterator[np.ndarray]:
         batch = max(1, _PIECE // 4 // self._shape[0])
@@ -147,7 +155,7 @@ class CrossValidation:
         def run(task: tuple[int, slice]) -> np.ndarray:
             fold, seeds = self._folds[task[0]], self._seeds[task]
             votes = np.zeros((len(subsets), len(fold.asked), CLASSES), np.int64)
-            grow_trees(new_bench(*self._shape), fold, seeds, subsets, draws, self._leaf, votes)
+            grow_trees(self._bench(), fold, seeds, subsets, draws, self._leaf, votes)
             return votes
 
         pieces = self._workers.share(self._seeds.shape[1], rows * len(subsets))
