@@ -31,6 +31,7 @@ class Workers:
         self.threads = threads or os.cpu_count() or 1
         self.progress = progress
         self._pool = ThreadPoolExecutor(self.threads, "forest")
+        self._own = threading.local()
 
     def __enter__(self) -> Self:
         return self
@@ -51,6 +52,12 @@ class Workers:
             self.progress.check()
             if futures[0].done() or wait([futures[0]], timeout=0.1).done:
                 yield futures.popleft().result()
+
+    def bench(self, shape: tuple[int, ...]) -> Bench:
+        """The calling thread's working memory for answers of this shape. It keeps the last one."""
+        if getattr(self._own, "shape", None) != shape:
+            self._own.shape, self._own.bench = shape, new_bench(*shape)
+        return self._own.bench
 
     def share(self, count: int, rows_each: int) -> list[slice]:
         """Cut `count` items into a piece for each thread, or more if those would be too long."""
@@ -90,7 +97,7 @@ def grow_forest(
     draws = candidates(subsets)
 
     def grow(trees: slice) -> Forest:
-        bench, grown = new_bench(*levels.shape), []
+        bench, grown = workers.bench(levels.shape), []
         # Asking about every row makes the kernel grow every branch; the votes go unread.
         votes = np.zeros((1, len(levels), CLASSES), np.int64)
         for seed in seeds[trees, None]:
@@ -128,7 +135,6 @@ class CrossValidation:
         if not all(len(fold.known) and len(fold.asked) for fold in self._folds):
             raise ValueError("Each fold needs rows both in it and outside it.")
         self._shape, self._seeds, self._workers, self._leaf = levels.shape, seeds, workers, leaf
-        self._own = threading.local()
 
     def shares(self, subsets: np.ndarray) -> np.ndarray:
         """Each row's mean class shares, of shape (subsets, rows, CLASSES)."""
@@ -137,12 +143,6 @@ class CrossValidation:
     def predict(self, subsets: np.ndarray) -> np.ndarray:
         """Each row's class, of shape (subsets, rows). As in scikit-learn, the lowest wins a tie."""
         return np.concatenate([votes.argmax(axis=2) for votes in self._votes(subsets)])
-
-    def _bench(self) -> Bench:
-        """The calling thread's own."""
-        if not hasattr(self._own, "bench"):
-            self._own.bench = new_bench(*self._shape)
-        return self._own.bench
 
     def _votes(self, subsets: np.ndarray) -> Iterator[np.ndarray]:
         batch = max(1, _PIECE // 4 // self._shape[0])
@@ -155,7 +155,8 @@ class CrossValidation:
         def run(task: tuple[int, slice]) -> np.ndarray:
             fold, seeds = self._folds[task[0]], self._seeds[task]
             votes = np.zeros((len(subsets), len(fold.asked), CLASSES), np.int64)
-            grow_trees(self._bench(), fold, seeds, subsets, draws, self._leaf, votes)
+            bench = self._workers.bench(self._shape)
+            grow_trees(bench, fold, seeds, subsets, draws, self._leaf, votes)
             return votes
 
         pieces = self._workers.share(self._seeds.shape[1], rows * len(subsets))

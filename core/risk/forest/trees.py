@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from core.risk.forest import CLASSES, CUTS, LEAF
+from core.risk.forest import CLASSES, CUTS, LEAF, LEVELS
 
 _WALKERS = 1 << 16
 """How many pairs of row and tree walk at once: few enough to stay in the processor's cache."""
@@ -16,8 +16,8 @@ _WALKERS = 1 << 16
 def goes_left(levels: np.ndarray) -> np.ndarray:
     """Whether each split sends each row left, of shape (rows, factors * CUTS)."""
     rows, factors = levels.shape
-    left = levels[:, :, None] <= np.arange(CUTS, dtype=np.uint8)
-    return np.ascontiguousarray(left.reshape(rows, factors * CUTS))
+    by_level = np.arange(LEVELS)[:, None] <= np.arange(CUTS)
+    return by_level.take(levels, axis=0).reshape(rows, factors * CUTS)
 
 
 @dataclass(frozen=True)
