@@ -7,7 +7,7 @@ from core.fieldwork.receipts import FileReport, MergeReceipt
 from core.fieldwork.returns import Return
 from core.progress import SILENT, Progress
 from core.study.backups import back_up
-from core.study.erasure import withdrawn_people
+from core.study.erasure import erased_interviews, withdrawn_people
 from core.study.study import Study, Topic, now
 from core.survey.cases import conflicts
 from core.survey.interviews import add_revisions
@@ -61,11 +61,12 @@ def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> Merge
         offered = {revision.interview.id for revision in revisions.values()}
         practice = {r.interview.id for r in revisions.values() if r.interview.practice}
         changed = {revisions[each].interview.id for each in brought["revisions"]}
+        added = changed - here_before - practice
         receipt = MergeReceipt(
             at=now(),
             who=study.operator,
-            files=_reports(returns, changed - here_before - practice, _unfinished(study, returns)),
-            added=len(changed - here_before - practice),
+            files=_reports(returns, added, _drafts(study, returns) - here),
+            added=len(added),
             practice=len((changed - here_before) & practice),
             corrected=len(changed & here_before),
             visits=len(brought["visits"]),
@@ -96,9 +97,9 @@ def _reports(returns: Sequence[Return], new: set[str], drafts: set[str]) -> list
     for each in returns:
         held = {r.interview.id for r in each.revisions if not r.interview.practice}
         added = new & held
-        new -= added
+        new = new - added
         unfinished = drafts & each.drafts.keys()
-        drafts -= unfinished
+        drafts = drafts - unfinished
         reports.append(
             FileReport(
                 each.path.name, each.laptop, len(held), len(added), len(unfinished), each.problem
@@ -107,11 +108,11 @@ def _reports(returns: Sequence[Return], new: set[str], drafts: set[str]) -> list
     return reports
 
 
-def _unfinished(study: Study, returns: Sequence[Return]) -> set[str]:
-    """The files' drafts, but for those that have since been finished or withdrawn."""
+def _drafts(study: Study, returns: Sequence[Return]) -> set[str]:
+    """The files' drafts, but for those that have since been withdrawn."""
     withdrawn = withdrawn_people(study)
     drafts = {d for each in returns for d, person in each.drafts.items() if person not in withdrawn}
-    return drafts - _held(study) - set(study.column("SELECT interview FROM erased"))
+    return drafts - erased_interviews(study)
 
 
 def _keys(study: Study) -> dict[str, set[str]]:

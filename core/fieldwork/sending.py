@@ -10,6 +10,7 @@ from core.errors import MineRiskError
 from core.fieldwork.sticks import file_stem, free_path, require_suffix, salt_of, visiting
 from core.files import RETURN_SUFFIX, replacing
 from core.study.copies import write_copy
+from core.study.erasure import erased_interviews
 from core.study.errors import DamagedStudy, WrongPassphrase
 from core.study.study import Role, Study, Topic, now
 
@@ -94,7 +95,7 @@ def _holds_other_work(path: Path, study: Study) -> bool:
     if salt_of(path, study) != study.key.salt:
         return True
     with suppress(DamagedStudy, WrongPassphrase), visiting(path, study.key) as earlier:
-        erased = set(study.column("SELECT interview FROM erased"))
+        erased = erased_interviews(study)
         revisions = earlier.rows("SELECT id, interview FROM revisions")
         gone = {revision for revision, interview in revisions if interview in erased}
         return not set(sendable_ids(earlier)) - gone <= set(sendable_ids(study))

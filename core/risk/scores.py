@@ -12,7 +12,7 @@ from core.risk.person import GROUP_ONLY, may_have_been_seen
 from core.risk.rounds import rounds_in_order
 from core.risk.scorer import CHANCES, RESULTS, Scored, Scorer, scorer_of
 from core.risk.store import ModelRecord
-from core.study.erasure import withdrawn_people
+from core.study.erasure import erased_interviews, withdrawn_people
 from core.study.study import Role, Study, Topic
 from core.survey.exchange.answers import AnswerRow, read_answers
 from core.survey.exchange.columns import REFUSED
@@ -144,9 +144,7 @@ class _Consents:
     def __init__(self, study: Study, rows: list[AnswerRow]) -> None:
         self._study = study
         self._namesakes = padded_namesakes(study, (row.respondent_id for row in rows))
-        self._withdrawn = withdrawn_people(study) | set(
-            study.column("SELECT interview FROM erased")
-        )
+        self._withdrawn = withdrawn_people(study) | erased_interviews(study)
         order = {name: place for place, name in enumerate(rounds_in_order(study))}
         cases = load_responses(study).frame[["interview", "person", "round", "consent"]]
         cases = cases.sort_values("round", key=lambda names: names.map(order), kind="stable")

@@ -27,6 +27,11 @@ def withdrawn_people(study: Study) -> set[str]:
     return set(study.column(_WITHDRAWN_PEOPLE))
 
 
+def erased_interviews(study: Study) -> set[str]:
+    """The ids of the interviews that withdrawals have erased."""
+    return set(study.column("SELECT interview FROM erased"))
+
+
 def erase_withdrawn(study: Study) -> int:
     """Erase every withdrawn interview and draft, and return how many interviews that was."""
     with study.transaction() as connection:
