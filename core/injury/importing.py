@@ -40,9 +40,9 @@ def import_incidents(
     back_up(study, "before an import")
     with study.transaction():
         tally = add_incidents(study, incidents, progress.part(0.65, 1))
-        good = [at for at, n in enumerate(table.numbers) if n not in table.rejected.by_row]
-        for position in tally.reworded:
-            table.reject(table.row_at(good[position]), REWORDED, "narrative")
+        for position, row in enumerate(table.rows() if tally.reworded else ()):
+            if position in tally.reworded:
+                table.reject(row, REWORDED, "narrative")
         notes = _notes(tally, has_outcomes=bool(table.present & {"outcome", "outcome_cd"}))
         receipt = Receipt(
             tally.added, tally.skipped, table.rejected, tally.updated, [*notes, *table.notes]

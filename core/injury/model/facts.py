@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -27,16 +27,16 @@ class Facts:
     """(incidents, MEASURED); NaN where unknown."""
 
     @classmethod
-    def of(cls, columns: Mapping[str, Iterable[Any]], rows: int) -> Facts:
+    def of(cls, columns: Mapping[str, Collection[Any]], rows: int) -> Facts:
         """From a frame or a dict of columns, which may hold any of the fields or none."""
         codes = np.full((rows, len(CODED)), "", dtype=object)
         numbers = np.full((rows, len(MEASURED)), np.nan, np.float32)
         for position, name in enumerate(CODED):
             if name in columns:
-                codes[:, position] = _codes(name, np.asarray(columns[name], object).tolist())
+                codes[:, position] = _codes(name, _cells(columns[name]))
         for position, name in enumerate(MEASURED):
             if name in columns:
-                numbers[:, position] = _numbers(name, np.asarray(columns[name], object).tolist())
+                numbers[:, position] = _numbers(name, _cells(columns[name]))
         return cls(codes, numbers)
 
     def __len__(self) -> int:
@@ -80,6 +80,11 @@ class Facts:
             else:
                 columns.append(np.log1p(values) - 1.5)
         return np.nan_to_num(np.column_stack(columns))
+
+
+def _cells(column: Collection[Any]) -> list[Any]:
+    """Several times as fast as iterating over a pandas column."""
+    return list(np.asarray(column, object))
 
 
 def _codes(name: str, values: list[Any]) -> list[str]:

@@ -85,11 +85,16 @@ def train_network(
             touched = Network((Layer(first.weights[columns], first.bias), *others))
             masks = [dropout_mask((len(rows), n), recipe.dropout, rng) for n in recipe.hidden]
             _, gradients = touched.gradients(batch, targets[rows], loss, masks)
-            rate = recipe.learning_rate * (min(1, 2 * (1 - done)) if recipe.anneal else 1)
+            rate = recipe.learning_rate * (annealed(done) if recipe.anneal else 1)
             optimisers[0].step(gradients[0], rate, columns)
             for optimiser, gradient in zip(optimisers[1:], gradients[1:], strict=True):
                 optimiser.step(gradient, rate, slice(None))
     return network
+
+
+def annealed(done: float) -> float:
+    """The share of the learning rate that is left once this share of the training is done."""
+    return min(1, 2 * (1 - done))
 
 
 def dropout_mask(shape: tuple[int, int], dropout: float, rng: np.random.Generator) -> np.ndarray:

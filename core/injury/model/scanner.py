@@ -14,7 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import sparse
 
 from core.injury.model.losses import cross_entropy
-from core.injury.model.network import Layer, dropout_mask
+from core.injury.model.network import Layer, annealed, dropout_mask
 from core.injury.model.vocabulary import Vocabulary
 from core.progress import SILENT, Progress
 
@@ -142,7 +142,7 @@ def train_scanner(
             mask = dropout_mask((len(rows), _FILTERS), _DROPOUT, rng)
             _, gradients = scanner.gradients(numbers, classes[rows], mask)
             for optimiser, gradient in zip(optimisers, gradients, strict=True):
-                optimiser.step(gradient, _LEARNING_RATE * min(1, 2 * (1 - done)))
+                optimiser.step(gradient, _LEARNING_RATE * annealed(done))
     # Half precision predicts as well, and is stored in half the room.
     for values in scanner.parameters:
         values[:] = values.astype(np.float16)
