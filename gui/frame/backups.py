@@ -13,7 +13,7 @@ from core.translation import translate_message
 from gui.kit import tasks
 from gui.kit.dialogs import Dialog, confirm
 from gui.kit.errors import show_error
-from gui.kit.language import language, tr
+from gui.kit.language import language, to_the_minute, tr
 from gui.kit.progress import run_modal
 from gui.kit.screen import toast
 from gui.kit.widgets import Banner, Button
@@ -96,7 +96,7 @@ class BackupsDialog(Dialog):
         text = tr(
             "The study goes back to how it was at {time}. Its present state is backed up first, "
             "so you can return to it. People who have withdrawn stay withdrawn.",
-            time=f"{backup.made:%Y-%m-%d %H:%M}",
+            time=to_the_minute(backup.made),
         )
         if not confirm(self, tr("Restore a backup?"), text, tr("Restore"), danger=True):
             return

@@ -16,7 +16,7 @@ from core.study.restore import recover
 from core.study.study import Study
 from gui.frame.passphrase import remember_box, secret_line, store_passphrase
 from gui.kit.dialogs import Dialog, confirm
-from gui.kit.language import tr
+from gui.kit.language import to_the_minute, tr
 from gui.kit.messages import message_of
 from gui.kit.progress import run_modal
 from gui.kit.screen import toast
@@ -81,7 +81,7 @@ class UnlockDialog(Dialog):
             "Whatever was entered after that backup will be missing."
         )
         if backups := list_backups(self._path):
-            made = _minute(backups[0].made)
+            made = to_the_minute(backups[0].made)
             text = tr("{text} The newest backup is from {time}.", text=text, time=made)
         if not confirm(self, tr("Restore a backup?"), text, tr("Restore"), danger=True):
             return
@@ -106,7 +106,10 @@ class UnlockDialog(Dialog):
         if self.remember.isChecked():
             store_passphrase(self._parent, study, self.line.text())
         if self._restored:
-            toast(self._parent, tr("Restored the backup of {time}.", time=_minute(self._restored)))
+            toast(
+                self._parent,
+                tr("Restored the backup of {time}.", time=to_the_minute(self._restored)),
+            )
         self.accept()
 
     def _refused(self, error: Exception) -> None:
@@ -126,7 +129,3 @@ class UnlockDialog(Dialog):
             alone = tr("{text} No backups lie beside this file.", text=message_of(error))
             self.complain(alone)
         self.line.setFocus()
-
-
-def _minute(time: datetime) -> str:
-    return f"{time:%Y-%m-%d %H:%M}"

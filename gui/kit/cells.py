@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from core.progress import Progress
+from gui.kit.language import to_the_minute
 
 Format = str | Callable[[Any], str]
 
@@ -133,5 +134,5 @@ def _plainly(value: Any) -> str:
             f"{value:.0f}" if float(value).is_integer() else f"{value:.3f}".rstrip("0").rstrip(".")
         )
     if isinstance(value, datetime):
-        return f"{value:%Y-%m-%d}" if value.time() == time() else f"{value:%Y-%m-%d %H:%M}"
+        return f"{value:%Y-%m-%d}" if value.time() == time() else to_the_minute(value)
     return str(value)

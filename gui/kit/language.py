@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from datetime import datetime
 from functools import cache
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -66,3 +67,8 @@ def set_language(code: str) -> None:
             for setter_name, phrase in list(phrases.items()):
                 getattr(widget, setter_name)(phrase.again())
     language().changed.emit()
+
+
+def to_the_minute(time: datetime) -> str:
+    """A time as the window shows it, in either language."""
+    return f"{time:%Y-%m-%d %H:%M}"
