@@ -1,6 +1,7 @@
 """The file's format version, and the steps that bring an older file up to it."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from sqlcipher3 import dbapi2 as sqlcipher
@@ -11,13 +12,16 @@ from core.study.errors import DamagedStudy, NewerFormat, explained
 _SCHEMA = Path(__file__).parent / "schema"
 
 
-def _create_format_1(connection: Connection) -> None:
-    for part in ("study", "survey", "fieldwork", "risk", "injury"):
-        for statement in _statements((_SCHEMA / f"{part}.sql").read_text(encoding="utf-8")):
+def _run_scripts(version: int, connection: Connection) -> None:
+    for script in sorted((_SCHEMA / str(version)).glob("*.sql")):
+        for statement in _statements(script.read_text(encoding="utf-8")):
             connection.execute(statement)
 
 
-MIGRATIONS: list[Callable[[Connection], None]] = [_create_format_1]
+MIGRATIONS: list[Callable[[Connection], None]] = [
+    partial(_run_scripts, 1),
+    partial(_run_scripts, 2),
+]
 """Step n takes a file from format n to n + 1. A released step, and its SQL, never changes."""
 
 

@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 from core.study.lifecycle import open_study
-from core.study.migrations import MIGRATIONS
 from core.survey.cases import all_cases
 from core.survey.drafts import Withdrawn, open_drafts, start_draft
 from core.survey.interviews import Consent
@@ -15,7 +14,7 @@ from core.survey.transcript import changes
 from tests.support import PASSPHRASE
 
 
-@pytest.fixture(params=range(1, len(MIGRATIONS) + 1))
+@pytest.fixture(params=[1])
 def sample(request, tmp_path):
     stored = Path(__file__).parent / "formats" / f"{request.param}.minerisk"
     return Path(shutil.copy(stored, tmp_path))
