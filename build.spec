@@ -60,7 +60,6 @@ app = Analysis(
     ],
     # Imported by name, or from compiled code, where PyInstaller cannot see it.
     hiddenimports=[
-        "installer.kernel_cache",
         "narwhals.stable.v2",
         *collect_submodules("pyreadstat"),
     ],

@@ -12,4 +12,3 @@ _cache = platformdirs.user_cache_path("MineRisk", appauthor=False)
 
 os.environ["MPLCONFIGDIR"] = str(_cache / "fonts")
 os.environ["NUMBA_CACHE_DIR"] = str(_cache / "kernel")
-os.environ["NUMBA_CACHE_LOCATOR_CLASSES"] = "installer.kernel_cache.SharedLocator"

@@ -3,21 +3,18 @@
 Counting a split is an AND and a popcount for each of a node's entries, and dividing the node is
 two ANDs. A branch that no asked row takes can't affect a vote, and isn't grown. One small tree's
 levels are too short to keep the processor busy, so several grow side by side, as a *grove*.
-
-numba's cache notices edits to this file only: delete __pycache__ after changing one it imports.
 """
 
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from core.risk.forest import CUTS, LEAF
 from core.risk.forest.bench import ASKED, KINDS, Bench, Rows
 from core.risk.forest.blocks import deal
 from core.risk.forest.packing import pack_bootstrap, repack
 from core.risk.forest.splitting import best_split, try_candidates
-from core.risk.forest.steps import OPTIONS, i64, popcount, step, u64
+from core.risk.forest.steps import entry_point, i64, popcount, step, u64
 from core.risk.forest.voting import vote_mixed, vote_pure
 
 Tally = tuple[int, int, int]
@@ -109,7 +106,7 @@ def grow(bench: Bench, rows: Rows, tally: Tally, blocks: int, leaf: int, votes: 
                 free, tally = divide(bench, bench.nodes[level[slot]], free, tally)
 
 
-@njit(nogil=True, cache=True, **OPTIONS)
+@entry_point
 def grow_trees(
     bench: Bench,
     rows: Rows,

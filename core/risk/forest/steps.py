@@ -1,10 +1,14 @@
 """What the kernel's steps are built from. Each is inlined into `kernel.grow_trees`."""
 
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numba import njit, types
 from numba.core import cgutils
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
 # The kernel allocates nothing, so it can do without reference counts, which would dominate it.
@@ -12,6 +16,19 @@ OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 step = njit(forceinline=True, no_cpython_wrapper=True, **OPTIONS)
 i64: Any = np.int64
 u64: Any = np.uint64  # as an index, it spares numba's test for a negative one
+
+
+def entry_point(function: Callable[..., int]) -> Any:
+    """Compile `function` to run without the GIL, cached until any file of this package changes.
+
+    numba's own `cache=True` watches only the function's file or, in a frozen app, the running
+    program, so that the window and the command line would each discard the other's cache.
+    """
+    sources = b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py")))
+    compiled = njit(nogil=True, **OPTIONS)(function)
+    compiled._cache = FunctionCache(function)
+    compiled._cache._cache_file._source_stamp = hashlib.sha256(sources).digest()
+    return compiled
 
 
 @intrinsic

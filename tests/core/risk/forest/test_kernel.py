@@ -1,6 +1,7 @@
 """The kernel grows the trees that scikit-learn grows."""
 
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -201,6 +202,29 @@ print(*grow_forest(*arrays, Workers(1)).splits)
         cwd=Path(kernel.__file__).parents[3],
     )
     assert list(map(int, output.split())) == forest_of(levels, classes, 20).splits.tolist()
+
+
+def test_an_edit_to_any_of_the_kernels_files_outdates_its_cache(tmp_path):
+    forest_of(*survey(10, 3), 1)
+    copy = tmp_path / "core" / "risk" / "forest"
+    shutil.copytree(Path(kernel.__file__).parent, copy, ignore=shutil.ignore_patterns("*.pyc"))
+    shutil.copytree(kernel.grow_trees.stats.cache_path, copy / "__pycache__", dirs_exist_ok=True)
+    for package in copy.parents[:2]:
+        (package / "__init__.py").touch()
+    script = (
+        "from core.risk.forest.kernel import grow_trees\n"
+        "print(len(grow_trees._cache._cache_file._load_index()))"
+    )
+
+    def cached_versions():
+        environment = os.environ | {"NUMBA_CACHE_DIR": ""}
+        command = [sys.executable, "-c", script]
+        return int(subprocess.check_output(command, cwd=tmp_path, env=environment))
+
+    assert cached_versions() > 0
+    gini = copy / "splitting.py"
+    gini.write_text(gini.read_text().replace("left * left", "left"))
+    assert cached_versions() == 0
 
 
 def test_a_cancel_does_not_wait_for_a_busy_thread():
