@@ -11,6 +11,9 @@ from core.study.keys import Key
 Connection: TypeAlias = Any
 """A `sqlcipher3` connection, which has the interface of `sqlite3`'s but no type stubs."""
 
+Row: TypeAlias = Any
+"""A `sqlcipher3.Row`: read by column name or position, and unpacked. `dict(row)` names all."""
+
 PAGE_BYTES = 4096
 
 _PRAGMAS = (
@@ -33,6 +36,7 @@ def connect(path: Path, key: Key) -> Connection:
             path, timeout=0.2, isolation_level=None, check_same_thread=False
         )
         try:
+            connection.row_factory = sqlcipher.Row
             connection.execute("PRAGMA cipher_log_level = NONE")
             connection.execute(f"PRAGMA key = {key.literal}")
             connection.execute("PRAGMA locking_mode = EXCLUSIVE")

@@ -14,7 +14,7 @@ from enum import StrEnum, auto
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from core.study.connection import Connection, connect
+from core.study.connection import Connection, Row, connect
 from core.study.errors import explained
 from core.study.keys import Key
 
@@ -129,9 +129,13 @@ class Study:
         with self._lock, explained(self.path):
             yield self._connection
 
-    def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
+    def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
         with self.reading() as connection:
             return list(connection.execute(sql, parameters))
+
+    def row(self, sql: str, parameters: Sequence[object] = ()) -> Row | None:
+        """The first row of the result, if there is one."""
+        return next(iter(self.rows(sql, parameters)), None)
 
     def column(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         return [row[0] for row in self.rows(sql, parameters)]
@@ -216,7 +220,7 @@ class Study:
 
     def log_entries(self) -> list[tuple[str, str, str, str]]:
         """When, who, action and detail, newest first."""
-        return self.rows("SELECT at, who, action, detail FROM log ORDER BY rowid DESC")
+        return list(map(tuple, self.rows("SELECT * FROM log ORDER BY rowid DESC")))
 
     def subscribe(self, listener: Listener) -> Callable[[], None]:
         """Call `listener` after each commit, on the writer's thread. Returns the way to stop."""

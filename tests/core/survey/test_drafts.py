@@ -73,9 +73,9 @@ def test_a_bad_draft_blocks_no_other(study, state):
 
 def test_a_group_only_number_catches_duplicates_but_is_never_stored(study):
     draft = start_draft(study, Consent.GROUP, "X00123")
-    assert "X00123" not in str(study.rows("SELECT * FROM drafts"))
+    assert "X00123" not in str([*map(tuple, study.rows("SELECT * FROM drafts"))])
     finish_draft(study, draft)
-    assert "X00123" not in str(study.rows("SELECT * FROM revisions"))
+    assert "X00123" not in str([*map(tuple, study.rows("SELECT * FROM revisions"))])
     assert already_interviewed(study, "x००१२३")
     assert not already_interviewed(study, "X123")
     start_round(study, "Round 2")
