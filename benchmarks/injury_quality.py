@@ -42,7 +42,7 @@ def cross_validate(cases: Cases) -> tuple[Answers, Answers]:
     """For each case, from models that did not see it: outcome probabilities, and the rest."""
     # These two learned from narratives.csv.gz alone, so every fold may share them.
     starter = load_starter().reader
-    language = Reader(starter.vocabulary, starter.coders[:1], ())
+    language = Reader(starter.vocabulary, starter.coders[:1], (), starter.layout)
     folds = cases.folds(FOLDS, seed=1)
     outcomes, extras = defaultdict(list), defaultdict(list)
     for fold in range(FOLDS):

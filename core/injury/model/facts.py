@@ -20,6 +20,21 @@ _MOST_YEARS = 70
 
 
 @dataclass(frozen=True)
+class Layout:
+    """The fields that a model reads, in the order of its inputs. It is stored with the model."""
+
+    coded: tuple[str, ...]
+    times: tuple[str, ...]
+    years: tuple[str, ...]
+
+    @classmethod
+    def current(cls) -> Layout:
+        """Every field that this release records: for a new starter only."""
+        kinds = ("code", "time", "years")
+        return cls(*(tuple(n for n, f in FIELDS.items() if f.kind == kind) for kind in kinds))
+
+
+@dataclass(frozen=True)
 class Facts:
     codes: np.ndarray
     """(incidents, CODED) of str; empty where unknown."""
@@ -48,6 +63,10 @@ class Facts:
     def column(self, name: str) -> np.ndarray:
         return self.codes[:, CODED.index(name)]
 
+    def measured(self, names: tuple[str, ...]) -> np.ndarray:
+        """(incidents, names)"""
+        return self.numbers[:, [MEASURED.index(name) for name in names]]
+
     def hiding(self, *names: str) -> Facts:
         return self.keeping(np.array([name not in names for name in CODED + MEASURED]))
 
@@ -58,27 +77,24 @@ class Facts:
             np.where(kept[..., len(CODED) :], self.numbers, np.float32("nan")),
         )
 
-    def common_codes(self, least: int, most: int) -> list[str]:
+    def common_codes(self, names: tuple[str, ...], least: int, most: int) -> list[str]:
         """`field=code` for the `most` commonest codes among those seen `least` times."""
         counts = Counter(
             {
                 f"{name}={code}": count
-                for name in CODED
+                for name in names
                 for code, count in Counter(self.column(name)).items()
                 if code and count >= least
             }
         )
         return [code for code, _ in counts.most_common(most)]
 
-    def measures(self) -> np.ndarray:
+    def measures(self, layout: Layout) -> np.ndarray:
         """Times as points on a clock and years on a log scale; zero where unknown."""
         columns = []
-        for name, values in zip(MEASURED, self.numbers.T, strict=True):
-            if FIELDS[name].kind == "time":
-                angle = values * (2 * np.pi / _MINUTES_A_DAY)
-                columns += [np.sin(angle), np.cos(angle)]
-            else:
-                columns.append(np.log1p(values) - 1.5)
+        for angle in self.measured(layout.times).T * (2 * np.pi / _MINUTES_A_DAY):
+            columns += [np.sin(angle), np.cos(angle)]
+        columns += list(np.log1p(self.measured(layout.years).T) - 1.5)
         return np.nan_to_num(np.column_stack(columns))
 
 

@@ -58,9 +58,11 @@ def read_cases(cases: Cases, base: Reader, seed: int, progress: Progress) -> Rea
             )
         coders.append(coder)
         suggestions.append(chances)
-    found = cases.facts.common_codes(_LEAST_CASES_FOR_CODE, _MOST_NEW_CODES)
+    found = cases.facts.common_codes(base.layout.coded, _LEAST_CASES_FOR_CODE, _MOST_NEW_CODES)
     codes = tuple(dict.fromkeys([*base.codes, *found]))
-    return ReadCases(Reader(vocabulary, tuple(coders), codes), bag, np.hstack(suggestions))
+    return ReadCases(
+        Reader(vocabulary, tuple(coders), codes, base.layout), bag, np.hstack(suggestions)
+    )
 
 
 def _cross_fit(

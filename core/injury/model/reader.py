@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from core.injury.model.coder import Coder
-from core.injury.model.facts import CODED, Facts
+from core.injury.model.facts import Facts, Layout
 from core.injury.model.inputs import Inputs
 from core.injury.model.vocabulary import Vocabulary, unit_rows
 
@@ -21,7 +21,8 @@ _BELIEF_SCALE = 0.6
 _LENGTH_SCALE = 0.2
 _MEASURE_SCALE = 0.1
 _KNOWN_SCALE = 0.2
-_CODE_SCALES = np.array([0.8 if name == "mine" else 0.35 for name in CODED], np.float32)
+_CODE_SCALE = 0.35
+_MINE_SCALE = 0.8
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Reader:
     coders: tuple[Coder, ...]
     codes: tuple[str, ...]
     """`field=code` for each code that has a weight of its own."""
+    layout: Layout
 
     def suggest(self, bag: sparse.csr_array, worded: list[list[str]]) -> np.ndarray:
         """Every coder's probabilities, side by side."""
@@ -44,19 +46,21 @@ class Reader:
         """The word vector comes first among the dense columns, the terms among the rare ones."""
         tf_idf = self.vocabulary.tf_idf(bag)
         columns = self._code_columns(facts)
-        known = np.hstack([columns >= 0, ~np.isnan(facts.numbers)])
+        layout = self.layout
+        known = np.hstack([columns >= 0, ~np.isnan(facts.measured(layout.times + layout.years))])
         dense = [
             unit_rows(tf_idf @ self.vocabulary.vectors) * _VECTOR_SCALE,
             (bag @ self.vocabulary.cues > 0) * np.float32(_CUE_SCALE),
             self._beliefs(suggestions, facts) * _BELIEF_SCALE,
             (np.log1p(np.diff(bag.indptr))[:, None] - 4) * _LENGTH_SCALE,
-            facts.measures() * _MEASURE_SCALE,
+            facts.measures(layout) * _MEASURE_SCALE,
             known * np.float32(_KNOWN_SCALE),
             np.full((len(facts), 1), _INTERCEPT_SCALE),
         ]
         rows, fields = np.nonzero(columns >= 0)
         places = (rows.astype(np.int32), columns[rows, fields])
-        codes = sparse.csr_array((_CODE_SCALES[fields], places), (len(facts), len(self.codes)))
+        scales = np.array([_MINE_SCALE if n == "mine" else _CODE_SCALE for n in layout.coded], "f")
+        codes = sparse.csr_array((scales[fields], places), (len(facts), len(self.codes)))
         rare = sparse.hstack([tf_idf, codes], format="csr")
         return Inputs(np.hstack(dense, dtype=np.float32), rare)
 
@@ -71,7 +75,7 @@ class Reader:
 
     @cached_property
     def columns_by_field(self) -> dict[str, dict[str, int]]:
-        columns: dict[str, dict[str, int]] = {name: {} for name in CODED}
+        columns: dict[str, dict[str, int]] = {name: {} for name in self.layout.coded}
         for column, entry in enumerate(self.codes):
             name, code = entry.split("=", 1)
             columns[name][code] = column
@@ -79,7 +83,7 @@ class Reader:
 
     def _code_columns(self, facts: Facts) -> np.ndarray:
         lookups = self.columns_by_field
-        found = [[lookups[name].get(code, -1) for code in facts.column(name)] for name in CODED]
+        found = [[lookups[name].get(code, -1) for code in facts.column(name)] for name in lookups]
         return np.array(found, np.int32).T
 
     def _beliefs(self, suggestions: np.ndarray, facts: Facts) -> np.ndarray:

@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 from core.injury.fields import FIELDS
 from core.injury.model.cases import Cases
 from core.injury.model.coder import code_positions, train_coder
+from core.injury.model.facts import Layout
 from core.injury.model.fitting import fit_model
 from core.injury.model.predictor import InjuryModel
 from core.injury.model.reader import Reader
@@ -59,7 +60,7 @@ def learn_language(
         scanner = train_scanner(
             told, positions[coded], len(coder.codes), vocabulary, seed, step.part(0.3, 1)
         )
-    return Reader(vocabulary, (replace(coder, scanner=scanner),), ())
+    return Reader(vocabulary, (replace(coder, scanner=scanner),), (), Layout.current())
 
 
 def train_starter(

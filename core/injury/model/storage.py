@@ -19,8 +19,18 @@ from core.injury.model.predictor import InjuryModel
 from core.injury.model.statements import Statement
 
 STARTER_FILE = "injury-starter.npz"
-FORMAT = 1
-"""Raise it whenever words, cues or input columns change meaning, and rebuild the starter."""
+FORMAT = 2
+"""Raise it when a stored part changes, and teach `_upgrade` the step: studies keep their models."""
+
+# Format 1 named no fields. These are the ones it read, whatever fields there are today.
+_FORMAT_1_LAYOUT = {
+    "coded": [
+        *("body_part", "nature", "accident_type", "subunit", "mine_type", "classification"),
+        *("activity", "injury_source", "occupation", "mine"),
+    ],
+    "times": ["accident_time", "shift_start"],
+    "years": ["total_experience", "mine_experience", "job_experience"],
+}
 
 _MOST_BYTES = 400_000_000
 _DAMAGE = (
@@ -53,7 +63,7 @@ def from_bytes(data: bytes) -> InjuryModel:
     try:
         with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
             _require(sum(part.file_size for part in arrays.zip.infolist()) <= _MOST_BYTES)
-            outline = json.loads(arrays["outline"].tobytes())
+            outline = _upgrade(json.loads(arrays["outline"].tobytes()))
             if outline["format"] != FORMAT:
                 raise MineRiskError(
                     "This injury model was made by another release of MineRisk. Retrain it."
@@ -63,6 +73,13 @@ def from_bytes(data: bytes) -> InjuryModel:
     except _DAMAGE as error:
         raise MineRiskError("The injury model is damaged. Retrain it.") from error
     return model
+
+
+def _upgrade(outline: dict[str, Any]) -> dict[str, Any]:
+    if outline["format"] == 1:
+        outline["model"]["reader"]["layout"] = _FORMAT_1_LAYOUT
+        outline["format"] = 2
+    return outline
 
 
 def _outline(part: Any, arrays: dict[str, Any]) -> Any:

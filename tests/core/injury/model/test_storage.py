@@ -1,5 +1,7 @@
 import io
 import json
+import subprocess
+import sys
 from importlib.resources import files
 
 import numpy as np
@@ -97,3 +99,24 @@ def test_another_format_is_refused_by_name(arrays):
     outline = json.dumps(outline_of(arrays) | {"format": 99}).encode()
     with pytest.raises(MineRiskError, match="another release"):
         from_bytes(saved(arrays | {"outline": np.frombuffer(outline, np.uint8)}))
+
+
+WITH_NEW_FIELDS = """
+from core.injury.fields import FIELDS, Field
+old = dict(FIELDS)
+FIELDS.clear()
+FIELDS.update(seam=Field("seam", "Seam", "SEAM"), age=Field("age", "Age", "AGE", "years"))
+FIELDS.update(reversed(old.items()))
+
+from core.injury.model.storage import from_bytes, load_starter, to_bytes
+model = from_bytes(to_bytes(load_starter()))
+print(model.predict({narrative!r}, {fields!r} | dict(seam="7", age=40)).probabilities)
+"""
+
+
+def test_new_and_reordered_fields_change_no_stored_model(starter):
+    narrative = "He slipped on the stairs and hurt his knee."
+    fields = {"subunit": "30", "accident_time": 200, "job_experience": 2, "total_experience": 20}
+    script = WITH_NEW_FIELDS.format(narrative=narrative, fields=fields)
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert printed.strip() == str(starter.predict(narrative, fields).probabilities)
