@@ -1,5 +1,6 @@
 """The versions of the questionnaire that a study holds, and its survey rounds."""
 
+import hashlib
 import re
 from dataclasses import replace
 
@@ -23,8 +24,11 @@ def add_form(study: Study, form: Questionnaire) -> Questionnaire:
     """Store `form` as the next version, which new interviews use from now on."""
     with study.transaction(Topic.FORM, Topic.INTERVIEWS) as connection:
         form = replace(form, version=study.value("SELECT coalesce(max(version), 0) + 1 FROM forms"))
+        definition = form.to_json()
+        # From the content, so that studies with the same questionnaire read each other's exports.
+        form = replace(form, id=hashlib.sha256(definition.encode()).hexdigest()[:16])
         connection.execute(
-            "INSERT INTO forms VALUES (?, ?, ?)", (form.id, form.version, form.to_json())
+            "INSERT INTO forms VALUES (?, ?, ?)", (form.id, form.version, definition)
         )
         study.log("Added a questionnaire", f"Version {form.version}")
     return form
@@ -60,4 +64,4 @@ def start_round(study: Study, name: str) -> str:
 
 def _load_forms(study: Study) -> dict[str, Questionnaire]:
     stored = study.rows("SELECT id, definition FROM forms ORDER BY version, id")
-    return {form_id: Questionnaire.from_json(definition) for form_id, definition in stored}
+    return {each: Questionnaire.from_json(definition, each) for each, definition in stored}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import tomllib
 from dataclasses import asdict, dataclass, field
@@ -74,6 +73,8 @@ class Questionnaire:
     """What is asked about every factor."""
     groups: dict[str, Text]
     questions: list[Question]
+    id: str = field(default="", compare=False)
+    """Given once, when a study stores this version, and read back with it ever after."""
 
     def __getitem__(self, name: str) -> Question:
         return self._by_name[name]
@@ -86,20 +87,18 @@ class Questionnaire:
         return [question for question in self.questions if question.kind is Kind.FACTOR]
 
     @cached_property
-    def id(self) -> str:
-        return hashlib.sha256(self.to_json().encode()).hexdigest()[:16]
-
-    @cached_property
     def _by_name(self) -> dict[str, Question]:
         return {question.name: question for question in self.questions}
 
     def to_json(self) -> str:
-        return json.dumps(asdict(self), ensure_ascii=False)
+        definition = {name: value for name, value in asdict(self).items() if name != "id"}
+        return json.dumps(definition, ensure_ascii=False)
 
     @classmethod
-    def from_json(cls, text: str) -> Questionnaire:
+    def from_json(cls, text: str, form_id: str = "") -> Questionnaire:
         data = json.loads(text)
-        return cls(**data | {"questions": [_question(entry) for entry in data["questions"]]})
+        questions = [_question(entry) for entry in data.pop("questions")]
+        return cls(**data, questions=questions, id=form_id)
 
 
 @cache

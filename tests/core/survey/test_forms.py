@@ -1,0 +1,27 @@
+from dataclasses import dataclass
+
+from core.study.lifecycle import open_study
+from core.survey import questionnaire
+from core.survey.drafts import finish_draft, open_drafts, start_draft
+from core.survey.forms import all_forms, current_form
+from core.survey.interviews import Consent
+from core.survey.responses import load_responses
+from tests.support import KEY
+
+
+def test_a_new_attribute_of_questions_leaves_a_stored_study_working(study, monkeypatch):
+    stored_id = current_form(study).id
+    start_draft(study, Consent.GROUP)
+    study.close()
+
+    @dataclass(frozen=True)
+    class Grown(questionnaire.Question):
+        picture: str = ""
+
+    monkeypatch.setattr(questionnaire, "Question", Grown)
+    with open_study(study.path, KEY) as later:
+        assert current_form(later)["age"].picture == ""
+        assert [current_form(later).id] == list(all_forms(later)) == [stored_id]
+        finish_draft(later, open_drafts(later)[0])
+        finish_draft(later, start_draft(later, Consent.GROUP))
+        assert len(load_responses(later).frame) == 2
