@@ -34,7 +34,7 @@ class _PaperForm(Document):
         version = self._tr("Form version {version}", version=form.version)
         super().__init__(title, " · ".join(filter(None, (study_name, version))))
         self.title_block(title)
-        self._opening()
+        self._cover()
         numbered = enumerate(form.questions, 1)
         for scale, run in groupby(numbered, lambda entry: self._scale_of(entry[1])):
             if scale:
@@ -56,22 +56,37 @@ class _PaperForm(Document):
     def _scale_of(self, question: Question) -> list[tuple[str, str]]:
         return self._options(question) if question.kind is Kind.FACTOR else []
 
-    def _opening(self) -> None:
+    def _cover(self) -> None:
+        """A sheet of its own, even when printed on both sides: it alone says who answered."""
         self.paragraph(self._tr("Read this aloud"), bold=True)
         for part in self._said(self._form.consent).split("\n\n"):
-            self.paragraph(part, size=9.5)
+            self.paragraph(part, size=11)
         consents = [self._tr("Group statistics only"), self._tr("Also individual advice")]
         self._tick_boxes([("1", consents[0]), ("2", consents[1])], indent=0)
         advice = self._tr(
             "If the worker refuses, fill in nothing. Paper has no code: they withdraw by number."
         )
         self.paragraph(advice, size=9, muted=True)
-        blanks = [self._tr(name) for name in ("Employee number", "Mine", "Date", "Interviewer")]
+        self._blanks(self._tr("Employee number"), self._tr("Mine"), self._tr("Date"))
+        self._blanks(self._tr("Interviewer"), self._tr("Form number"))
+        self.paragraph(
+            self._tr(
+                "Write the same form number on the answer sheet, and keep this sheet apart from "
+                "it. Destroy this sheet once the form is typed in."
+            ),
+            bold=True,
+        )
+        self.add_page()
+        self.paragraph(self._tr("Write nothing on this side."), muted=True)
+        self.add_page()
+        self._blanks(self._tr("Form number"))
+
+    def _blanks(self, *names: str) -> None:
         self.ln(7)
         self.use(8.5, colour=PRINT.muted)
         self.set_draw_color(*channels(PRINT.muted))
-        for name in blanks:
-            self.cell(self.epw / len(blanks) - 4, _LINE, name, border="T")
+        for name in names:
+            self.cell(self.epw / 3 - 4, _LINE, name, border="T")
             self.set_x(self.x + 4)
         self.ln(9)
 
