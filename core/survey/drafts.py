@@ -28,6 +28,8 @@ class Draft:
     interview: Interview
     form: Questionnaire
     """The version that it began with, and ends with."""
+    started: str = ""
+    """Local time, as YYYY-MM-DD HH:MM, which tells unnamed drafts apart."""
 
     def answer(self, name: str) -> Answer | None:
         return self.interview.answers.get(self.form[name].key)
@@ -56,6 +58,7 @@ def start_draft(
     date: str | None = None,
     source: Source = Source.SPOKEN,
     practice: bool = False,
+    replacing: Draft | None = None,
 ) -> Draft:
     """Begin an interview, dated today unless `date` says otherwise, once consent is given."""
     form = current_form(study)
@@ -73,14 +76,34 @@ def start_draft(
         station=study.station,
         practice=practice,
     )
+    draft = Draft(interview, form, f"{datetime.datetime.now():%Y-%m-%d %H:%M}")
     with study.transaction(Topic.DRAFTS) as connection:
         if interview.person in withdrawn_people(study):
             raise Withdrawn
+        if replacing:
+            discard_draft(study, replacing.interview.id)
         connection.execute(
             "INSERT INTO drafts VALUES (?, ?, ?)",
-            (interview.id, interview.person, json.dumps(asdict(interview))),
+            (interview.id, interview.person, _state(draft)),
         )
-    return Draft(interview, form)
+    return draft
+
+
+def change_consent(study: Study, draft: Draft, consent: Consent, respondent_id: str = "") -> Draft:
+    """Store a change of mind. Widening takes the number that the interview was begun with."""
+    interview = replace(draft.interview, consent=consent, respondent_id="")
+    if consent is Consent.INDIVIDUAL and not interview.practice:
+        person = person_of(study, respondent_id)
+        if not person:
+            raise MineRiskError("Individual advice needs the employee number.")
+        if interview.person not in ("", person):
+            raise MineRiskError("This interview was begun with another employee number.")
+        if person in withdrawn_people(study):
+            raise Withdrawn
+        interview = replace(interview, person=person, respondent_id=tidy_number(respondent_id))
+    draft = replace(draft, interview=interview)
+    save_draft(study, draft)
+    return draft
 
 
 def with_answer(
@@ -102,8 +125,10 @@ def with_answer(
 
 def save_draft(study: Study, draft: Draft) -> None:
     with study.transaction(Topic.DRAFTS) as connection:
-        state = json.dumps(asdict(draft.interview))
-        connection.execute("UPDATE drafts SET state = ? WHERE id = ?", (state, draft.interview.id))
+        connection.execute(
+            "UPDATE drafts SET person = ?, state = ? WHERE id = ?",
+            (draft.interview.person, _state(draft), draft.interview.id),
+        )
         if not study.value("SELECT changes()"):
             raise MineRiskError("This interview is no longer open: it was finished or erased.")
 
@@ -130,23 +155,32 @@ def open_drafts(study: Study) -> list[Draft | DamagedDraft]:
     return [_parse(draft_id, state, forms) for draft_id, state in stored]
 
 
+def draft_of(study: Study, respondent_id: str) -> Draft | None:
+    """The newest unfinished interview of the worker with this employee number."""
+    person = person_of(study, respondent_id)
+    drafts = (draft for draft in reversed(open_drafts(study)) if isinstance(draft, Draft))
+    return next((draft for draft in drafts if person and draft.interview.person == person), None)
+
+
 def already_interviewed(study: Study, respondent_id: str) -> bool:
-    """Whether this round has an interview or an open draft with this employee number."""
+    """Whether this round has a finished interview with this employee number."""
     if not (person := person_of(study, respondent_id)):
         return False
     sql = "SELECT id FROM revisions WHERE person = ? AND round = ?"
     revisions = set(study.column(sql, (person, current_round(study))))
-    return bool(
-        revisions - replaced_revisions(study)
-        or study.value("SELECT 1 FROM drafts WHERE person = ?", (person,))
-    )
+    return bool(revisions - replaced_revisions(study))
+
+
+def _state(draft: Draft) -> str:
+    return json.dumps(asdict(draft.interview) | {"started": draft.started})
 
 
 def _parse(draft_id: str, state: bytes, forms: dict[str, Questionnaire]) -> Draft | DamagedDraft:
     try:
         data = json.loads(state)
         typed = {"consent": Consent(data["consent"]), "source": Source(data["source"])}
+        started = data.pop("started", "")
         interview = Interview(**data | typed | {"answers": dict(data["answers"])})
-        return Draft(interview, forms[interview.form])
+        return Draft(interview, forms[interview.form], started)
     except (ValueError, TypeError, KeyError):
         return DamagedDraft(draft_id)

@@ -23,9 +23,9 @@ class ConsentPage(Page):
     agreed = Signal(object)
     refused = Signal()
 
-    def __init__(self, form: Questionnaire) -> None:
+    def __init__(self, form: Questionnaire, given: Consent | None = None) -> None:
         super().__init__()
-        self._form = form
+        self._form, self._given = form, given
         self._notice = Label(role="spoken")
         self.read_aloud = [self._notice]
         self._options = Options(self.press)
@@ -37,7 +37,12 @@ class ConsentPage(Page):
     def redraw(self) -> None:
         self._notice.setText(said(self._form.consent))
         self.setAccessibleName(self._notice.text())
-        self._options.offer(consent_labels() | {_REFUSAL_KEY: tr("Does not agree")})
+        chosen = next((key for key, each in CONSENT_KEYS.items() if each is self._given), "")
+        self._options.offer(consent_labels() | {_REFUSAL_KEY: tr("Does not agree")}, chosen)
+
+    def enter(self) -> None:
+        if self._given:
+            self.agreed.emit(self._given)
 
     def press(self, key: str) -> None:
         if key == _REFUSAL_KEY:

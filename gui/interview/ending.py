@@ -35,7 +35,9 @@ class EndingPage(Page):
     def __init__(self, study: Study, interview: Interview, code: str) -> None:
         super().__init__()
         self._result: PersonResult | None = None
-        self._shown_at = time.monotonic()
+        # A typist has no worker to give the code to, and goes straight on to the next form.
+        look = 0 if interview.source is Source.PAPER else _SHORTEST_LOOK_SECONDS
+        self._may_leave_at = time.monotonic() + look
         saved = tr("The interview is saved.")
         if interview.practice:
             saved = tr("Practice is over. It counts in no result.")
@@ -65,7 +67,7 @@ class EndingPage(Page):
         content.setMaximumWidth(720)
         centred = scrolling(content)
         centred.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        done = Button(tr("Done (Enter)"), self.left.emit, "primary")
+        done = Button(tr("Done (Enter)"), self.enter, "primary")
         self.setLayout(column(centred, row(self._reveal, STRETCH, done), spacing=6))
         self._reveal.hide()
 
@@ -79,7 +81,7 @@ class EndingPage(Page):
 
     def enter(self) -> None:
         # The code is shown only once, and a doubled Enter on the review must not sweep it away.
-        if time.monotonic() - self._shown_at > _SHORTEST_LOOK_SECONDS:
+        if time.monotonic() >= self._may_leave_at:
             self.left.emit()
 
     def redraw(self) -> None:

@@ -1,5 +1,6 @@
 """One respondent's way through the pages, from the consent notice to the withdrawal code."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import Signal
@@ -8,12 +9,13 @@ from PySide6.QtWidgets import QStackedWidget
 from core.errors import MineRiskError
 from core.study.study import Study
 from core.survey.answers import AnswerError
-from core.survey.drafts import Draft, already_interviewed, start_draft
+from core.survey.drafts import Draft, already_interviewed, change_consent, draft_of, start_draft
 from core.survey.interviews import Consent, Source
 from core.survey.questionnaire import Questionnaire
 from core.survey.sampling.calls import find_call
 from gui.interview.consent import ConsentPage, NumberPage
 from gui.interview.ending import EndingPage
+from gui.interview.identify import ask_either, confirmed_number
 from gui.interview.keypad import KeypadPage, enters_twice
 from gui.interview.page import Page
 from gui.interview.questions import QuestionPage
@@ -42,6 +44,8 @@ class Flow(QStackedWidget):
     left = Signal()
     refused = Signal(object)
     """The `Opening` of someone who did not agree."""
+    stopped = Signal(object, str)
+    """The `Draft` of someone who no longer agrees, and their number where it is known."""
     began = Signal(object)
     """Who is being interviewed, as far as that may be shown."""
 
@@ -51,6 +55,10 @@ class Flow(QStackedWidget):
         self.sitting: Sitting | None = None
         """From consent until the interview is finished."""
         self.finished = False
+        self._replaced: Draft | None = None
+        """An unfinished interview that goes once the new one has begun."""
+        self._number = ""
+        """The worker's, where it was given here: a group-only draft does not keep it."""
 
     @property
     def page(self) -> Page:
@@ -65,20 +73,67 @@ class Flow(QStackedWidget):
             if opening.number or opening.practice:
                 self.begin(opening, consent)
             else:
-                self._ask_number(opening, consent, notice)
+                self._ask_number(
+                    consent,
+                    notice,
+                    lambda number: self.begin(replace(opening, number=number), consent),
+                )
 
         notice.agreed.connect(agreed)
         notice.refused.connect(lambda: self.refused.emit(opening))
         self._turn_to(notice)
 
+    def reconsider(self) -> None:
+        """Read the notice again to a worker who changes their mind during the interview."""
+        sitting, before = self.sitting, self.page
+        if sitting is None or isinstance(before, ConsentPage | NumberPage):
+            return
+        given = sitting.draft.interview
+        known = given.respondent_id or self._number
+        notice = ConsentPage(sitting.draft.form, given.consent)
+
+        def change(consent: Consent, number: str) -> None:
+            draft = wait_for(lambda: change_consent(self._study, sitting.draft, consent, number))
+            sitting.draft, self._number = draft, number
+            self.began.emit(respondent_text(draft))
+            self._turn_to(before)
+
+        def agreed(consent: Consent) -> None:
+            if consent is Consent.GROUP or known or given.practice:
+                change(consent, known)
+            else:
+                self._ask_number(consent, notice, lambda number: change(consent, number))
+
+        notice.agreed.connect(agreed)
+        notice.refused.connect(lambda: self.stopped.emit(sitting.draft, known))
+        self._turn_to(notice)
+
+    def offer_unfinished(self, number: str) -> bool:
+        """Offer to continue this worker's interview. False if a new one is to be begun."""
+        if not (draft := wait_for(lambda: draft_of(self._study, number))):
+            return False
+        text = tr("Employee {number} has an unfinished interview.", number=number)
+        carry_on = ask_either(self, tr("Unfinished"), text, tr("Continue"), tr("Start afresh"))
+        if carry_on:
+            self.resume(draft, number)
+        elif carry_on is False:
+            self._replaced, self._number = draft, number
+        return carry_on is not False
+
     def begin(self, opening: Opening, consent: Consent) -> None:
         """Start the draft, unless the worker was interviewed before and the user stops here."""
         study, number = self._study, opening.number
+        if not (self._replaced and number == self._number) and self.offer_unfinished(number):
+            if self.sitting and self.sitting.draft.interview.consent is not consent:
+                draft = self.sitting.draft
+                self.sitting.draft = wait_for(lambda: change_consent(study, draft, consent, number))
+                self.began.emit(respondent_text(self.sitting.draft))
+            return
         if wait_for(lambda: already_interviewed(study, number)) and not confirm(
             self,
             tr("Already interviewed"),
             tr(
-                "Employee {number} already has an interview in this round, finished or not. "
+                "Employee {number} already has an interview in this round. "
                 "If you go on, the officer will have to choose between the two.",
                 number=number,
             ),
@@ -98,11 +153,13 @@ class Flow(QStackedWidget):
                 date=opening.date,
                 source=opening.source,
                 practice=opening.practice,
+                replacing=self._replaced if number == self._number else None,
             )
 
-        self.resume(wait_for(start))
+        self.resume(wait_for(start), number)
 
-    def resume(self, draft: Draft) -> None:
+    def resume(self, draft: Draft, number: str = "") -> None:
+        self._number = number
         sitting = self.sitting = Sitting(self._study, draft)
         self.began.emit(respondent_text(draft))
         if draft.interview.source is Source.PAPER:
@@ -118,13 +175,16 @@ class Flow(QStackedWidget):
 
         last = len(sitting.questions) - 1
         questions.ended.connect(lambda: self._turn_to(review))
+        questions.went_back.connect(self.reconsider)
         review.chose.connect(lambda position: ask(position, only_this=True))
         review.went_back.connect(lambda: ask(min(sitting.draft.position, last)))
         review.confirmed.connect(lambda: self._finish(sitting, review))
         self._add(review)
         ask(draft.position)
 
-    def _ask_number(self, opening: Opening, consent: Consent, notice: ConsentPage) -> None:
+    def _ask_number(
+        self, consent: Consent, notice: ConsentPage, use: Callable[[str], None]
+    ) -> None:
         page = NumberPage(consent)
 
         def given(number: str) -> None:
@@ -132,7 +192,8 @@ class Flow(QStackedWidget):
                 page.problem.say(tr("Individual advice needs the employee number."))
                 return
             try:
-                self.begin(replace(opening, number=number.strip()), consent)
+                if (known := confirmed_number(self, self._study, number)) is not None:
+                    use(known)
             except MineRiskError as error:
                 page.problem.say(message_of(error))
 

@@ -12,8 +12,8 @@ from core.survey.drafts import DamagedDraft, Draft, open_drafts
 from core.survey.forms import current_form, current_round
 from core.survey.identity import western_digits
 from core.survey.questionnaire import STRATUM, Questionnaire
-from core.survey.sampling.calls import Call, Outcome, calls_due
-from gui.interview.wording import respondent_text
+from core.survey.sampling.calls import Call, Outcome, all_calls, calls_due
+from gui.interview.wording import draft_traits, respondent_text
 from gui.kit.language import language, say, tr
 from gui.kit.layout import STRETCH, column, row
 from gui.kit.widgets import Button, Card, EmptyState, Label, is_enter, search_box
@@ -30,10 +30,16 @@ class Agenda:
     round: str
     drafts: list[Draft | DamagedDraft]
     calls: list[Call]
+    begun: dict[str, Call]
+    """The listed workers who have an unfinished interview, by its id."""
 
 
 def read_agenda(study: Study) -> Agenda:
-    return Agenda(current_form(study), current_round(study), open_drafts(study), calls_due(study))
+    drafts = open_drafts(study)
+    listed = {call.draw.person: call for call in all_calls(study) if call.number}
+    interviews = (draft.interview for draft in drafts if isinstance(draft, Draft))
+    begun = {each.id: listed[each.person] for each in interviews if each.person in listed}
+    return Agenda(current_form(study), current_round(study), drafts, calls_due(study), begun)
 
 
 class _Picker(QListWidget, Generic[T]):
@@ -131,7 +137,10 @@ class Lobby(QWidget):
 
     def present(self, agenda: Agenda) -> None:
         self.agenda = agenda
-        self.drafts.offer(agenda.drafts, [_draft_line(draft) for draft in agenda.drafts])
+        self.drafts.offer(
+            agenda.drafts,
+            [f"{n}. {_draft_line(d, agenda)}" for n, d in enumerate(agenda.drafts, 1)],
+        )
         self._list_calls()
         self._calls_card.title.setText(tr("Your list: {count} to go", count=len(agenda.calls)))
         self._calls_card.setVisible(bool(agenda.calls))
@@ -163,7 +172,7 @@ class Lobby(QWidget):
         self.calls.offer(calls, lines)
 
 
-def _draft_line(draft: Draft | DamagedDraft) -> str:
+def _draft_line(draft: Draft | DamagedDraft, agenda: Agenda) -> str:
     if isinstance(draft, DamagedDraft):
         return tr("An interview that cannot be read")
     answered = tr(
@@ -171,7 +180,9 @@ def _draft_line(draft: Draft | DamagedDraft) -> str:
         answered=len(draft.interview.answers),
         count=len(draft.form.questions),
     )
-    return f"{respondent_text(draft)}\n{_line(answered, draft.interview.date)}"
+    if call := agenda.begun.get(draft.interview.id):
+        return f"{_line(call.number, call.name)}\n{_line(answered, draft.started)}"
+    return f"{respondent_text(draft)}\n{answered}\n{draft_traits(draft)}"
 
 
 def _line(*parts: str) -> str:

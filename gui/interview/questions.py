@@ -30,12 +30,16 @@ from gui.kit.widgets import Banner, Button, Label
 class QuestionPage(Page):
     ended = Signal()
     """It is time for the review."""
+    went_back = Signal()
+    """From the first question, to the consent."""
 
     def __init__(self, sitting: Sitting) -> None:
         super().__init__()
         self._sitting = sitting
         self.position = 0
         self._private = False
+        self._handing_back = False
+        """After a private answer, until Enter: the worker's further presses answer nothing."""
         self._only_this = False
         self._asked_at = time.monotonic()
 
@@ -54,6 +58,7 @@ class QuestionPage(Page):
             row(self._line, Button(tr("Next (Enter)"), self.enter, "primary"), STRETCH)
         )
         self._notice = Banner()
+        self._go_on = Button(tr("Next (Enter)"), self.enter, "primary")
         self._decline = Button("", lambda: self._submit(decline_key(self.question)))
         self._decline.setCheckable(True)
         self._hand_over = Button(tr("Answer in private (F3)"), self._toggle_private, icon="lock")
@@ -72,6 +77,7 @@ class QuestionPage(Page):
             self._decline,
             self._hand_over,
             STRETCH,
+            self._go_on,
             Button(tr("Review (End)"), self.ended.emit, "quiet"),
         )
         self.setLayout(column(top, self._bar, scrolling(page(middle)), keys, spacing=6))
@@ -86,7 +92,7 @@ class QuestionPage(Page):
             self.ended.emit()
             return
         self.position, self._only_this = position, only_this
-        self._private = False
+        self._private = self._handing_back = False
         self._asked_at = time.monotonic()
         answer = self._sitting.draft.answer(self.question.name)
         shown = answer != DECLINED and not is_masked(self._sitting.draft, self.question)
@@ -106,7 +112,8 @@ class QuestionPage(Page):
         self._hint.setVisible(bool(self._hint.text()))
         labels = {key: said(choice.label) for key, choice in keyed_choices(question).items()}
         self._options.offer(labels, keys_of(question, answer))
-        self._options.setVisible(bool(labels))
+        self._options.setVisible(bool(labels) and not self._handing_back)
+        self._go_on.setVisible(self._handing_back)
         self._typing.setVisible(not takes_one_key(question))
         self._decline.setText(tr("Declined ({key})", key=decline_key(question)))
         self._decline.setChecked(answer == DECLINED)
@@ -126,13 +133,21 @@ class QuestionPage(Page):
 
     def enter(self) -> None:
         answered = self._sitting.draft.answer(self.question.name) is not None
-        if not takes_one_key(self.question) and (self._line.text() or not answered):
+        if self._handing_back:
+            self._move_on()
+        elif not takes_one_key(self.question) and (self._line.text() or not answered):
             self._submit(self._line.text())
         elif answered:
             self._move_on()
 
     def back(self) -> None:
-        self.ask(max(0, self.position - 1))
+        if self._handing_back:
+            self._handing_back = False
+            self.redraw()
+        elif self.position:
+            self.ask(self.position - 1)
+        else:
+            self.went_back.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_End:
@@ -143,6 +158,9 @@ class QuestionPage(Page):
             super().keyPressEvent(event)
 
     def _submit(self, typed: str) -> None:
+        if self._handing_back:
+            self.redraw()
+            return
         seconds = time.monotonic() - self._asked_at
         try:
             answer = keyed_answer(self.question, typed)
@@ -156,7 +174,12 @@ class QuestionPage(Page):
             self.redraw()
             show_error(self, error)
         else:
-            self._move_on()
+            self._handing_back = self._private
+            if self._private:
+                self._line.clear()
+                self.redraw()
+            else:
+                self._move_on()
 
     def _move_on(self) -> None:
         if self._only_this:
@@ -165,10 +188,13 @@ class QuestionPage(Page):
             self.ask(self.position + 1)
 
     def _toggle_private(self) -> None:
-        self._private = self.question.name == LABEL and not self._private
+        if not self._handing_back:
+            self._private = self.question.name == LABEL and not self._private
         self.redraw()
 
     def _privacy_notice(self) -> str:
+        if self._handing_back:
+            return tr("The answer is saved. Take the laptop back, and press Enter.")
         if self._private:
             return tr("Turn the laptop to the worker. The number they press will not be shown.")
         if is_masked(self._sitting.draft, self.question):

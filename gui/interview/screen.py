@@ -14,9 +14,10 @@ from core.survey.forms import current_form
 from core.survey.interviews import Source
 from core.survey.sampling.calls import Call, Outcome, record_outcome
 from gui.interview.flow import Flow, Opening
+from gui.interview.identify import confirmed_number, is_same_worker
 from gui.interview.keypad import PaperDetails
 from gui.interview.lobby import Agenda, Lobby, read_agenda
-from gui.kit.dialogs import ask_text, confirm
+from gui.kit.dialogs import ask_text, confirm, dismiss
 from gui.kit.files import open_outside, pick_save
 from gui.kit.language import tr
 from gui.kit.progress import run_modal
@@ -47,12 +48,15 @@ class InterviewScreen(Screen):
         practice = Button(tr("Practice"), lambda: self.start(practice=True))
         self._lobby_actions = [self._paper, practice, self._new]
         self._leave = Button("", self.close_flow)
-        for button in (*self._lobby_actions, self._leave):
+        self._consent = Button(tr("Change consent (F4)"), self._reconsider)
+        for button in (*self._lobby_actions, self._consent, self._leave):
             self.add_action(button)
+        self._consent.hide()
         self._leave.hide()
         self._pages = QStackedWidget()
         self._pages.addWidget(self.lobby)
         self.body.addWidget(self._pages)
+        QShortcut("F4", self).activated.connect(self._reconsider)
         QShortcut("Ctrl+N", self).activated.connect(lambda: None if self.entering else self.start())
 
     @property
@@ -97,7 +101,12 @@ class InterviewScreen(Screen):
         interviewer, mine = self.lobby.interviewer.text(), self.lobby.mine.text()
         opening = Opening(interviewer, mine, call.number if call else "", practice)
         form = wait_for(lambda: current_form(self.study))
-        self._open_flow().ask_consent(form, opening)
+        flow = self._open_flow()
+        if flow.offer_unfinished(opening.number):
+            if flow.sitting is None:
+                self.close_flow()
+            return
+        flow.ask_consent(form, opening)
         self.subtitle.setText(tr("Practice") if practice else "")
         if call:
             self.subtitle.setText(f"{call.number}  {call.name}")
@@ -106,13 +115,18 @@ class InterviewScreen(Screen):
         if not self._note_details(needs_name=True):
             return
         head = PaperDetails(self, self.lobby.mine.text(), self._paper_date)
-        if not head.ask():
-            return
+        number = None
+        while number is None:
+            if not head.exec():
+                dismiss(head)
+                return
+            number = confirmed_number(self, self.study, head.number.text())
+        dismiss(head)
         self._paper_date = head.date.date()
         opening = Opening(
             self.lobby.interviewer.text(),
             head.mine.text(),
-            head.number.text().strip(),
+            number,
             source=Source.PAPER,
             date=self._paper_date.toString(Qt.DateFormat.ISODate),
         )
@@ -143,6 +157,7 @@ class InterviewScreen(Screen):
         flow = self.flow = Flow(self.study)
         flow.left.connect(self.close_flow)
         flow.refused.connect(self._refused)
+        flow.stopped.connect(self._stopped)
         flow.began.connect(self.subtitle.setText)
         flow.currentChanged.connect(self._show_actions)
         self._pages.addWidget(flow)
@@ -155,6 +170,11 @@ class InterviewScreen(Screen):
         started = self.flow is not None and self.flow.sitting is not None
         self._leave.setText(tr("Put aside (Esc)") if started else tr("Cancel (Esc)"))
         self._leave.setVisible(self.entering)
+        self._consent.setVisible(started)
+
+    def _reconsider(self) -> None:
+        if self.flow:
+            self.flow.reconsider()
 
     def _note_details(self, needs_name: bool) -> bool:
         """Keep the interviewer and the mine for next time. False if no name is given."""
@@ -171,16 +191,27 @@ class InterviewScreen(Screen):
     def _resume(self, draft: Draft | DamagedDraft) -> None:
         if isinstance(draft, DamagedDraft):
             self._discard(draft)
-        else:
-            self._open_flow().resume(draft)
+            return
+        interview, agenda = draft.interview, self.lobby.agenda
+        call = agenda.begun.get(interview.id) if agenda else None
+        named = call or interview.respondent_id or interview.practice
+        if named or is_same_worker(self, self.study, draft):
+            self._open_flow().resume(draft, call.number if call else "")
 
-    def _discard(self, draft: Draft | DamagedDraft) -> None:
+    def _discard(self, draft: Draft | DamagedDraft) -> bool:
         if isinstance(draft, DamagedDraft):
             draft_id, text = draft.id, tr("It is damaged, and cannot be continued.")
         else:
             draft_id, text = draft.interview.id, tr("Its answers will be erased.")
-        if confirm(self, tr("Discard this interview?"), text, tr("Discard"), danger=True):
+        if sure := confirm(self, tr("Discard this interview?"), text, tr("Discard"), danger=True):
             wait_for(lambda: discard_draft(self.study, draft_id))
+        return sure
+
+    def _stopped(self, draft: Draft, number: str) -> None:
+        if self._discard(draft):
+            self.close_flow()
+            if not draft.interview.practice:
+                self._record(number, Outcome.REFUSED)
 
     def _refused(self, opening: Opening) -> None:
         if opening.practice or self._record(opening.number, Outcome.REFUSED):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from gui.kit import theme
@@ -44,6 +44,9 @@ class AnswerSheet(QListWidget):
 
     def keyboardSearch(self, search: str) -> None:
         """Digits typed here are a stray answer, and no wish to jump."""
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """The second click on the last question's answer must not open another question."""
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()

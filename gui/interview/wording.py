@@ -3,7 +3,7 @@
 from core.survey.answers import DECLINED
 from core.survey.drafts import Draft
 from core.survey.keying import is_masked
-from core.survey.questionnaire import Question, Text, in_language
+from core.survey.questionnaire import STRATUM, Question, Text, in_language
 from gui.kit.language import language, tr
 
 
@@ -30,3 +30,12 @@ def respondent_text(draft: Draft) -> str:
     if interview.respondent_id:
         return tr("Employee {number}", number=interview.respondent_id)
     return tr("Group statistics only")
+
+
+def draft_traits(draft: Draft) -> str:
+    """When an interview began, and what anyone can see of its worker."""
+    seen = [draft.form[name] for name in (STRATUM, "age", "gender") if name in draft.form]
+    known = [q for q in seen if draft.answer(q.name) not in (None, DECLINED)]
+    return ", ".join(
+        [draft.started or draft.interview.date, *(answer_text(draft, q) for q in known)]
+    )

@@ -1,12 +1,14 @@
 """The small parts of screens. None of them reads text as markup; `theme.qss` gives their look."""
 
 import html
+import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QComboBox,
     QFrame,
     QLabel,
@@ -47,7 +49,12 @@ class Label(QLabel):
 
 
 class Button(QPushButton):
-    """Kinds: normal, primary, danger, quiet."""
+    """Kinds: normal, primary, danger, quiet.
+
+    The second click of a double-click does nothing, on whichever button lies under it by then.
+    """
+
+    _last_click = (0.0, QPointF())
 
     def __init__(
         self,
@@ -79,6 +86,21 @@ class Button(QPushButton):
 
     def set_tip(self, text: str) -> None:
         self.setToolTip(plain_tip(text))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        when, where = Button._last_click
+        soon = time.monotonic() - when < QApplication.doubleClickInterval() / 1000
+        near = (event.globalPosition() - where).manhattanLength() < QApplication.startDragDistance()
+        if not (soon and near):
+            super().mousePressEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        event.accept()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self.isDown():
+            Button._last_click = (time.monotonic(), event.globalPosition())
+        super().mouseReleaseEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not is_enter(event):
