@@ -2,13 +2,18 @@
 
 import errno
 import os
+import re
 import secrets
+import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from core.errors import MineRiskError
+
+T = TypeVar("T")
 
 STUDY_SUFFIX = ".minerisk"
 PACK_SUFFIX = ".mrpack"
@@ -16,6 +21,10 @@ RETURN_SUFFIX = ".mrreturn"
 
 _PACKED_OUTPUTS = (b"PK\x03\x04", b"%PDF", b"\x89PNG")
 _TELLING_BYTES = 4096
+_RETRY_SECONDS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.5)
+_FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f]+')
+_DEVICE = re.compile(r"(CON|PRN|AUX|NUL|CONIN\$|CONOUT\$|(COM|LPT)[0-9¹²³])(?= *(\.|$))", re.I)
+"""What Windows takes for a device, whatever suffix follows."""
 
 
 class FileError(MineRiskError):
@@ -59,19 +68,54 @@ def staging(path: Path, swap: AbstractContextManager[None] | None = None) -> Ite
 
     `swap` is held around the moment at which the files change places.
     """
+    if _DEVICE.match(path.name):
+        raise FileError(f"Windows keeps the name {path.name} for a device. Choose another name.")
     scratch = path.with_name(f".{secrets.token_hex(4)}.part{path.suffix}")
     try:
         scratch.touch(exist_ok=False)
         yield scratch
-        with scratch.open("r+b") as written:
+        with _patiently(lambda: scratch.open("r+b")) as written:
             os.fsync(written.fileno())
         with swap or nullcontext():
-            scratch.replace(path)
+            move(scratch, path)
     except OSError as error:
         raise write_error(error, path) from error
     finally:
         with suppress(OSError):
-            scratch.unlink()
+            remove(scratch)
+
+
+def move(source: Path, target: Path) -> None:
+    """Rename `source` over `target`, waiting out a virus scanner's hold on either."""
+    try:
+        _patiently(lambda: source.replace(target))
+    except PermissionError as error:
+        if target.exists():
+            raise write_error(error, target) from error
+        raise FileError(
+            f"{target.name} could not be written: another program, such as a virus scanner, "
+            "is holding it. Try again."
+        ) from error
+
+
+def remove(path: Path) -> None:
+    """Delete the file if it is there, waiting out a virus scanner's hold on it."""
+    _patiently(lambda: path.unlink(missing_ok=True))
+
+
+def _patiently(step: Callable[[], T]) -> T:
+    """On Windows, scanners and indexers open a new file for a moment, and lock others out."""
+    for pause in _RETRY_SECONDS:
+        with suppress(PermissionError):
+            return step()
+        time.sleep(pause)
+    return step()
+
+
+def file_name(text: str) -> str:
+    """`text` as a name that Windows and a USB stick accept."""
+    name = _FORBIDDEN.sub(" ", text).strip(" .")
+    return _DEVICE.sub(r"\1_", name, count=1) if _DEVICE.match(name) else name
 
 
 def write_error(error: OSError, path: Path) -> FileError:

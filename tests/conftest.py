@@ -1,6 +1,7 @@
 import json
 import os
 from dataclasses import dataclass
+from pathlib import Path
 
 import hypothesis
 import pytest
@@ -33,6 +34,7 @@ def private_home(tmp_path_factory, monkeypatch):
     for name in ("XDG_DATA_HOME", "XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
         monkeypatch.setenv(name, str(home))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home))
+    monkeypatch.setattr(Path, "home", lambda: home)
 
 
 @pytest.fixture

@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from glob import glob
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,8 +23,26 @@ if TYPE_CHECKING:
 
 PASSPHRASE_VARIABLE = "MINERISK_PASSPHRASE"
 
-FILE = click.Path(path_type=Path)
+
+class _FilePath(click.Path):
+    """Windows' shells leave `~` to the program."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(os.path.expanduser(value), param, ctx)  # noqa: PTH111
+
+
+FILE = _FilePath(path_type=Path)
 """Whether it exists is for the core to say: that is refused input, not wrong usage."""
+
+
+def matching_files(patterns: Iterable[Path]) -> list[Path]:
+    """Expand `*` and `?`, which Windows' shells leave to the program. Brackets are plain text."""
+    paths: list[Path] = []
+    for pattern in patterns:
+        found = [] if pattern.exists() else glob(str(pattern).replace("[", "[[]"))  # noqa: PTH207
+        paths += map(Path, sorted(found) or [pattern])
+    return paths
+
 
 study_argument = click.argument("study_path", metavar="STUDY", type=FILE)
 seed_option = click.option(

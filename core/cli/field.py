@@ -9,6 +9,7 @@ from core.cli import sampling
 from core.cli.common import (
     FILE,
     emit,
+    matching_files,
     note,
     opened,
     passphrase,
@@ -122,7 +123,7 @@ def merge(study_path: Path, files: tuple[Path, ...], preview: bool) -> None:
     from core.fieldwork.returns import read_returns
 
     with opened(study_path) as study, progress_bar("Merging") as progress:
-        returns = read_returns(study, files, progress.part(0, 0.5))
+        returns = read_returns(study, matching_files(files), progress.part(0, 0.5))
         unite = merging.preview_merge if preview else merging.merge
         receipt = unite(study, returns, progress.part(0.5, 1))
     for problem in receipt.problems:

@@ -83,4 +83,5 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    cli()
+    # Otherwise click, on Windows, reads `~`, `%NAME%` and brackets in any text as a path's.
+    cli(windows_expand_args=False)

@@ -57,11 +57,13 @@ def change(study_path: Path) -> None:
     The new one comes from MINERISK_NEW_PASSPHRASE, else a prompt.
     """
     from core.study.lifecycle import change_passphrase
+    from core.study.remembered import forget
 
     with opened(study_path) as study:
         new_one = passphrase("New passphrase", confirm=True, variable="MINERISK_NEW_PASSPHRASE")
         with progress_bar("Re-encrypting") as progress:
             change_passphrase(study, new_one, progress)
+        forget(study.key.salt)
     emit({"changed": True}, "The passphrase is changed. Earlier recovery sheets no longer work.")
 
 

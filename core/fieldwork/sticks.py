@@ -1,7 +1,6 @@
 """Reading and naming the files that travel on USB sticks."""
 
 import itertools
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from core.errors import MineRiskError
-from core.files import write_error
+from core.files import file_name, write_error
 from core.study.copies import open_file
 from core.study.errors import explained
 from core.study.keys import Key, read_salt
@@ -49,8 +48,7 @@ def require_suffix(path: Path, suffix: str) -> None:
 
 def file_stem(*parts: str) -> str:
     """Users' names for things, without what Windows or a stick's file system forbids."""
-    safe = (re.sub(r'[<>:"/\\|?*\x00-\x1f]+', " ", part).strip(" .")[:40] for part in parts)
-    return " - ".join(safe)
+    return " - ".join(file_name(part)[:40] for part in parts)
 
 
 def free_path(folder: Path, stem: str, suffix: str) -> Path:

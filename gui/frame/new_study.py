@@ -3,13 +3,13 @@
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from core.errors import MineRiskError
-from core.files import STUDY_SUFFIX
+from core.files import STUDY_SUFFIX, file_name
 from core.progress import Progress
 from core.study.lifecycle import default_folder
 from core.study.study import Study
 from gui.frame.passphrase import NewPassphrase, store_passphrase
 from gui.kit.dialogs import Dialog
-from gui.kit.files import file_name, pick_folder
+from gui.kit.files import pick_folder
 from gui.kit.language import tr
 from gui.kit.layout import row
 from gui.kit.progress import run_modal

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, QStandardPaths, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from core.files import file_name
 from gui.kit.dialogs import confirm
 from gui.kit.language import tr
 from gui.kit.preferences import preference, set_preference
@@ -29,12 +31,13 @@ def pick_folder(parent: QWidget, title: str) -> Path | None:
 
 
 def pick_save(parent: QWidget, title: str, suggested_name: str, filter: str) -> Path | None:
-    """A path that ends in one of the suffixes of `filter`."""
-    suggested = _last_folder() / file_name(suggested_name)
+    """A path for an unencrypted output, which ends in one of the suffixes of `filter`."""
+    suggested = _export_folder() / file_name(suggested_name)
     name, chosen_filter = QFileDialog.getSaveFileName(parent, title, str(suggested), filter)
     if not name:
         return None
-    path, suffixes = _noted(name), re.findall(r"\*(\.\w+)", chosen_filter + filter)
+    path, suffixes = Path(name), re.findall(r"\*(\.\w+)", chosen_filter + filter)
+    set_preference("exports", str(path.parent))
     if not suffixes or path.suffix.lower() in suffixes:
         return path
     path = path.with_name(path.name + suffixes[0])
@@ -43,11 +46,6 @@ def pick_save(parent: QWidget, title: str, suggested_name: str, filter: str) -> 
     if path.exists() and not confirm(parent, title, question, tr("Replace"), danger=True):
         return None
     return path
-
-
-def file_name(text: str) -> str:
-    """`text` without what Windows forbids in a file's name."""
-    return re.sub(r'[<>:"/\\|?*\x00-\x1f]+', " ", text).strip(" .")
 
 
 def open_outside(path: Path) -> None:
@@ -81,6 +79,16 @@ class _DropFilter(QObject):
 def _last_folder() -> Path:
     documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
     return Path(preference("folder", documents))
+
+
+def _export_folder() -> Path:
+    """Where the last output went, else a folder that OneDrive leaves alone, unlike Documents."""
+    if (last := preference("exports")) and Path(last).is_dir():
+        return Path(last)
+    folder = Path.home() / "MineRisk exports"
+    with suppress(OSError):
+        folder.mkdir(exist_ok=True)
+    return folder
 
 
 def _noted(name: str) -> Path:
