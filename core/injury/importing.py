@@ -11,6 +11,7 @@ from core.injury.reading import read_incidents
 from core.injury.rewording import REWORDED, reworded
 from core.progress import SILENT, Progress
 from core.study.backups import back_up
+from core.study.imports import note_repeated, recording
 from core.study.study import Study, Topic
 from core.tables.matching import Matching
 from core.tables.receipt import Receipt, counted
@@ -27,6 +28,8 @@ class Tally:
     skipped: int = 0
     disputed: list[Incident] = field(default_factory=list)
     """Closed cases whose ending in the study was kept over another in the file."""
+    known: list[int] = field(default_factory=list)
+    """The ids of the stored incidents that the file holds too."""
     reworded: set[int] = field(default_factory=set)
     """The positions of rows that were left out, as they may be edits of stored incidents."""
 
@@ -35,10 +38,10 @@ def import_incidents(
     study: Study, path: Path, matching: Matching | None = None, progress: Progress = SILENT
 ) -> Receipt:
     """All of the file's good rows reach the study, or, on an error or a cancel, none."""
-    incidents, table = read_incidents(path, matching, progress.part(0, 0.6))
+    incidents, table = read_incidents(path, matching, progress.part(0, 0.6), study.simulated)
     progress.report(0.6, "Backing up the study")
     back_up(study, "before an import")
-    with study.transaction():
+    with recording(study, "incidents", path.name) as entry:
         tally = add_incidents(study, incidents, progress.part(0.65, 1))
         for position, row in enumerate(table.rows() if tally.reworded else ()):
             if position in tally.reworded:
@@ -47,7 +50,9 @@ def import_incidents(
         receipt = Receipt(
             tally.added, tally.skipped, table.rejected, tally.updated, [*notes, *table.notes]
         )
-        study.log("Imported incidents", f"{path.name}: {receipt.summary('incident')}")
+        note_repeated(study, "incidents", tally.known)
+        entry.summary = receipt.summary("incident")
+        study.log("Imported incidents", f"{path.name}: {entry.summary}")
     # Freeing a large file's rows in one go would keep the GIL, and with it the window.
     del table
     while incidents:
@@ -68,6 +73,7 @@ def add_incidents(
             stored |= {key: dict(zip(STORED, values, strict=True)) for key, *values in page}
         known = recognise(rows, stored, read_tellings(connection), progress)
         tally, first_new = Tally(reworded=reworded(incidents, stored, known)), next_id(study)
+        tally.known = list(known.values())
         numbered: dict[str, int] = {}
         for start in range(0, len(rows), _BATCH):
             progress.report(0.3 + 0.7 * start / len(rows), "Saving incidents")

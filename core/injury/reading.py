@@ -39,10 +39,14 @@ _MSHA_WORDINGS = {
 
 
 def read_incidents(
-    path: Path, matching: Matching | None = None, progress: Progress = SILENT
+    path: Path,
+    matching: Matching | None = None,
+    progress: Progress = SILENT,
+    take_simulated: bool = True,
 ) -> tuple[list[Incident], Table]:
     """The file's good rows in order, and the table that tells of the rejected ones."""
     table = read_table(path, INCIDENT_COLUMNS, matching, progress.part(0, 0.85))
+    table.refuse_simulated(take_simulated)
     table.values["outcome"] = _outcomes(table.values["outcome"])
     values = canonical_values(table)
     values["date"] = [day and day.isoformat() for day in values["date"]]

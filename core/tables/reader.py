@@ -21,7 +21,9 @@ from core.tables.matching import Matching, distinct_headers
 from core.tables.receipt import CAUSE_HEADER, ROW_HEADER, counted, listed
 from core.tables.sources import Source, open_source
 from core.tables.table import Table
+from core.tables.writer import SIMULATED
 
+_MARK, _YES = -1, ("yes", "y", "true", "1")
 _BATCH = 1_000
 _LONGEST_QUOTE = 60
 _MOST_FURTHER_FAULTS = 3
@@ -99,6 +101,9 @@ def parse_rows(
 ) -> Table:
     numbers, texts, faults = _gather(source, place, rows, progress.part(0, 0.75, "Reading rows"))
     table = Table(place, columns, numbers)
+    # The mark is read whatever the matching says, so that it cannot be left out by mistake.
+    marks = texts.pop(_MARK, ())
+    table.simulated = [index for index, cell in enumerate(marks) if fold(cell) in _YES]
     by_name = {column.name: column for column in columns}
     from_text = isinstance(source, DelimitedText)
     filled: set[str] = set()
@@ -147,6 +152,8 @@ def _gather(
     short: dict[int, int] = {}
     writes_blank_ends = False
     first, first_header = next((at, header) for at, header in enumerate(place.headers) if header)
+    mark = next((at for at, text in enumerate(place.headers) if fold(text) == SIMULATED), None)
+    marks: list[str] = []
     rows = iter(rows)
     while batch := list(islice(rows, _BATCH)):
         progress.report(source.fraction_read())
@@ -168,6 +175,8 @@ def _gather(
         for position, column in texts.items():
             share = shared[position].setdefault
             column.extend([share(cells[position], cells[position]) for cells in kept])
+        marks += [] if mark is None else [cells[mark] for cells in kept]
+    texts[_MARK] = marks
     # Some programs leave out the blank cells that end a row. Otherwise a short row has lost a
     # cell somewhere, and what follows it stands under the wrong headers.
     if writes_blank_ends or len(short) == 1:
@@ -231,6 +240,6 @@ def _unused_columns(place: Place) -> list[str]:
     unused = [
         f"“{header[:_LONGEST_QUOTE]}”"
         for position, header in enumerate(place.headers)
-        if position not in place.fields and header not in ("", ROW_HEADER, CAUSE_HEADER)
+        if position not in place.fields and header not in ("", ROW_HEADER, CAUSE_HEADER, SIMULATED)
     ]
     return [f"Columns not used: {listed(unused)}."] if unused else []

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from core.tables.columns import Column
+from core.tables.errors import TableError
 from core.tables.locating import Place
 from core.tables.receipt import Rejected, Rejection
 
@@ -32,6 +33,8 @@ class Table:
         self.values: dict[str, list[Any]] = {c.name: [None] * len(numbers) for c in columns}
         self.rejected = Rejected(place)
         self.notes: list[str] = []
+        self.simulated: list[int] = []
+        """The indices of the rows that are marked as simulated."""
         self._naming = next((column.name for column in columns if column.names_row), None)
         self._headers = {c.name: c.title for c in columns}
         self._headers |= {name: place.headers_of(name) for name in self.present}
@@ -67,6 +70,17 @@ class Table:
             row.number,
             Rejection(row.number, self.header_of(column), cause.rstrip("."), str(name or "")),
         )
+
+    def refuse_simulated(self, study_is_simulated: bool) -> None:
+        """Keep simulated rows out of a real study, where they would lose their mark."""
+        if study_is_simulated:
+            return
+        if len(self.simulated) == len(self):
+            raise TableError(
+                f"{self.place.path.name} holds simulated data, which a real study does not take."
+            )
+        for index in self.simulated:
+            self.reject(self.row_at(index), "it is simulated, and this study is real")
 
     def checksum(self) -> str:
         """Of the file, by which it is known under any name."""

@@ -29,6 +29,8 @@ __all__ = [
 
 SUFFIXES = {".xlsx": "Excel workbook", ".csv": "CSV", ".sav": "SPSS", ".dta": "Stata"}
 
+SIMULATED = "simulated"
+
 _REPORT_EVERY = 500
 
 
@@ -47,9 +49,15 @@ def write_table(
     progress: Progress = SILENT,
     *,
     suffixes: Iterable[str] = SUFFIXES,
+    simulated: bool = False,
 ) -> None:
-    """Write one table. A workbook also gets a codebook, if any column has a label."""
+    """Write one table. A workbook also gets a codebook, if any column has a label.
+
+    `simulated` marks every row, so that no real study takes it in.
+    """
     suffix = check_suffix(path, suffixes)
+    if simulated:
+        columns, rows = [*columns, Variable(SIMULATED)], ([*row, "yes"] for row in rows)
     sheet = Sheet("Data", columns, rows)
     if suffix == ".xlsx":
         write_workbook(path, [sheet, *_codebook(sheet.variables)], progress)
@@ -63,10 +71,18 @@ def write_table(
             write_labelled(scratch, _tidied(sheet, progress.part(0, 0.5)))
 
 
-def write_frame(path: Path, frame: pd.DataFrame, progress: Progress = SILENT) -> None:
+def write_frame(
+    path: Path, frame: pd.DataFrame, progress: Progress = SILENT, *, simulated: bool = False
+) -> None:
     """Write a frame's columns, without its index."""
     cells = frame.astype(object).where(frame.notna(), None)
-    write_table(path, [str(name) for name in frame.columns], cells.to_numpy().tolist(), progress)
+    write_table(
+        path,
+        [str(name) for name in frame.columns],
+        cells.to_numpy().tolist(),
+        progress,
+        simulated=simulated,
+    )
 
 
 def write_workbook(path: Path, sheets: Sequence[Sheet], progress: Progress = SILENT) -> None:

@@ -136,7 +136,6 @@ def survey_columns(form: Questionnaire) -> list[Column]:
         Column("submission_uuid", "Kobo or ODK submission UUID", ("_uuid", "instanceID"), _uuid),
         Column("review_state", "Review in Kobo or ODK", ("_validation_status",), _review_state),
         Column("questionnaire_id", "Questionnaire, as MineRisk exports it"),
-        Column("simulated", "Simulated, as MineRisk exports it", parse=lambda cell: cell == "yes"),
     ]
 
 

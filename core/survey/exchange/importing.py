@@ -8,6 +8,7 @@ from pathlib import Path
 
 from core.progress import SILENT, Progress
 from core.study.backups import back_up
+from core.study.imports import note_repeated, recording
 from core.study.study import Study
 from core.survey.answers import AnswerError, Answers, check_experience
 from core.survey.exchange.columns import QUERIED, REFUSED, TURNED_DOWN, survey_columns
@@ -45,17 +46,18 @@ def import_survey(
     form, table = read_as_asked(
         study, path, survey_columns, version, matching, progress.part(0, 0.3)
     )
+    table.refuse_simulated(study.simulated)
     reading = FileReading(study, form, table)
     reading.check_same_as_before()
     progress.report(0.3, "Backing up the study")
     back_up(study, "before import")
-    with study.transaction():
+    with recording(study, "interviews") as entry:
         sifter = _Sifter(study, form, table, consent, round_name, reading.repeated)
         fresh = sifter.sift(progress.part(0.35, 0.65, "Looking for interviews already here"))
         progress.report(0.65, "Storing the interviews")
         added = add_interviews(study, fresh) if fresh else 0
         if added:
-            reading.record()
+            reading.record(entry)
         if undecided := sifter.turned_down - set(study.column("SELECT interview FROM reviews")):
             decide(study, undecided, Decision.EXCLUDED, "Rejected by a reviewer in Kobo or ODK")
         receipt = Receipt(
@@ -64,8 +66,10 @@ def import_survey(
             table.rejected,
             notes=[*sifter.notes(withdrawn=len(fresh) - added), *table.notes],
         )
-        # The file's name stays out of the log, as it may hold a name or a number.
-        study.log("Imported interviews", receipt.summary("interview"))
+        note_repeated(study, "interviews", sifter.repeated)
+        # The file's name is not stored, as it may hold a name or a number.
+        entry.summary = receipt.summary("interview")
+        study.log("Imported interviews", entry.summary)
         progress.report(1)
     return receipt
 
@@ -89,6 +93,8 @@ class _Sifter:
         self._numbers = Counter(table.values["respondent_id"])
         self._known = Recognizer(study, self._numbers)
         self._tally: Counter[str] = Counter()
+        self.repeated: set[str] = set()
+        """The study's interviews that the file holds too."""
         self.turned_down: set[str] = set()
         """The study's interviews that a reviewer has rejected since they were imported."""
 
@@ -122,18 +128,13 @@ class _Sifter:
         if self._tally["other consent"]:
             notes.append(
                 f"Stored with another consent: {counted(self._tally['other consent'], 'row')}. "
-                "An import never changes consent. Correct it in Responses, or restore the backup "
-                "made before the first import and import again."
+                "An import never changes consent. Correct it in Responses, or undo the first "
+                "import and import again."
             )
         if self._tally["queried"]:
             notes.append(
                 "Added, though on hold or with issues in Kobo or ODK: "
                 f"{counted(self._tally['queried'], 'interview')}."
-            )
-        if any(self._table.values["simulated"]) and not self._study.simulated:
-            notes.append(
-                "This file is marked as simulated, but here its rows count as real interviews. "
-                "To take them out, restore the backup made before this import."
             )
         present = self._table.present
         absent = [in_language(q.title) for q in self._form.questions if q.name not in present]
@@ -184,6 +185,7 @@ class _Sifter:
         verdict = self._known.verdict(interview, has_uuid=bool(given_uuid))
         if verdict is Verdict.KNOWN:
             self._tally["known"] += 1
+            self.repeated |= self._known.ids_of(interview)
             if row.values["consent"] or self._consent:
                 self._tally["other consent"] += not self._known.has_consent(interview)
         elif verdict is Verdict.DIFFERENT:

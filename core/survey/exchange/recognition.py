@@ -10,6 +10,7 @@ from itertools import chain
 
 from core.errors import MineRiskError
 from core.study.erasure import withdrawn_people
+from core.study.imports import Import, past_imports
 from core.study.study import Study
 from core.survey.exchange.zeros import padded_namesakes
 from core.survey.forms import all_forms
@@ -119,6 +120,9 @@ class Recognizer:
         """Whether the study has this interview with the consent that the row gives it."""
         return any(each.consent == interview.consent for each in chain(*self._matches(interview)))
 
+    def ids_of(self, interview: Interview) -> set[str]:
+        return {each.id for each in chain(*self._matches(interview))}
+
     def _matches(self, interview: Interview) -> tuple[list[Interview], list[Interview]]:
         worker = (interview.person, interview.round.casefold())
         return self._by_id.get(interview.id, []), self._by_person.get(worker, [])
@@ -143,7 +147,7 @@ class FileReading:
     """
 
     def __init__(self, study: Study, form: Questionnaire, table: Table) -> None:
-        self._study, self._name = study, table.place.path.name
+        self._name = table.place.path.name
         names = set(_IDENTITIES)
         if not all(map(any, zip(*(table.values[name] for name in _IDENTITIES), strict=True))):
             names |= {question.name for question in form.questions}
@@ -151,20 +155,21 @@ class FileReading:
             f"{position}:{name}" for position, name in table.place.fields.items() if name in names
         )
         self._file = study.digest(f"file {table.checksum()} {table.place.part}").hex()[:16]
-        self.repeated = self._file in study.setting(_READINGS, {})
+        self._earlier = dict(study.setting(_READINGS, {}))  # Where format 1 kept them.
+        for entry in past_imports(study, "interviews"):
+            self._earlier |= entry.detail.get(_READINGS, {})
+        self.repeated = self._file in self._earlier
         """This very file was imported before, so another round does not make its rows new."""
 
     def check_same_as_before(self) -> None:
-        if self._study.setting(_READINGS, {}).get(self._file, self._columns) != self._columns:
+        if self._earlier.get(self._file, self._columns) != self._columns:
             raise MineRiskError(
                 f"{self._name} was imported before with its columns matched differently, so its "
-                "interviews would be counted twice. To import it anew, first restore the backup "
-                "made before that import."
+                "interviews would be counted twice. To import it anew, first undo that import."
             )
 
-    def record(self) -> None:
-        readings = self._study.setting(_READINGS, {}) | {self._file: self._columns}
-        self._study.set_setting(_READINGS, readings)
+    def record(self, entry: Import) -> None:
+        entry.detail[_READINGS] = {self._file: self._columns}
 
 
 def _may_be(versions: Iterable[Interview], details: Details) -> bool:

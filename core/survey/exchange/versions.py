@@ -13,6 +13,7 @@ from pathlib import Path
 
 from core.errors import MineRiskError
 from core.study.backups import back_up
+from core.study.imports import recording
 from core.study.study import Role, Study
 from core.survey.exchange.xlsform_reader import read_xlsform
 from core.survey.forms import add_form, all_forms, current_form
@@ -105,7 +106,7 @@ def adopt_version(
     """Store the proposal as the next version, given a decision on each of its changes."""
     _check_decisions(proposal, decisions)
     back_up(study, "before new questionnaire")
-    with study.transaction():
+    with recording(study, "questionnaire") as entry:
         if current_form(study).id != proposal.current.id:
             raise MineRiskError("The questionnaire has changed meanwhile. Import the file again.")
         used = {question.key for form in all_forms(study).values() for question in form.questions}
@@ -121,7 +122,9 @@ def adopt_version(
             if decisions.get(name) is Decision.NEW:
                 question = _without_old_title(proposal.current[name], question)
             questions.append(replace(question, key=key))
-        return add_form(study, replace(proposal.form, questions=questions))
+        form = add_form(study, replace(proposal.form, questions=questions))
+        entry.summary = f"Added version {form.version}."
+    return form
 
 
 def _check_decisions(proposal: Proposal, decisions: Mapping[str, Decision]) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from core.errors import MineRiskError
 from core.progress import SILENT, Progress
 from core.study.backups import back_up
+from core.study.imports import recording
 from core.study.study import Study, Topic
 from core.survey.exchange.columns import choice_parser, respondent_column
 from core.survey.forms import current_form
@@ -73,13 +74,17 @@ def import_roster(
 def read_roster(study: Study, path: Path, matching: Matching | None, progress: Progress) -> Table:
     require_office(study)
     table = read_table(path, roster_columns(study), matching=matching, progress=progress)
+    table.refuse_simulated(study.simulated)
     if len(table) > LARGEST_ROSTER:
         raise MineRiskError(f"A roster may list up to {LARGEST_ROSTER:,} workers. Split the study.")
     return table
 
 
 def store_roster(study: Study, table: Table, *, replace: bool) -> Receipt:
-    with study.transaction(Topic.FIELDWORK) as connection:
+    with (
+        recording(study, "roster", table.place.path.name) as entry,
+        study.transaction(Topic.FIELDWORK) as connection,
+    ):
         before = {worker.person: worker for worker in load_roster(study)}
         workers = _listed_workers(study, table, {} if replace else before)
         notes = list(table.notes)
@@ -92,8 +97,10 @@ def store_roster(study: Study, table: Table, *, replace: bool) -> Receipt:
         added = sum(worker.person not in before for worker in workers)
         updated = sum(worker != before.get(worker.person, worker) for worker in workers)
         skipped = len(table) - len(table.rejected) - added - updated
-        study.log("Imported a roster", f"Added {added}, updated {updated}")
-    return Receipt(added, skipped, table.rejected, updated, notes)
+        receipt = Receipt(added, skipped, table.rejected, updated, notes)
+        entry.summary = receipt.summary("worker")
+        study.log("Imported a roster", entry.summary)
+    return receipt
 
 
 def add_workers(study: Study, workers: Iterable[Worker]) -> None:

@@ -328,11 +328,6 @@ def test_a_refusal_that_comes_after_the_interview_was_stored_is_pointed_out(load
     assert counts(receipt) == (0, 1, 1) and "withdraw the respondent" in str(*receipt.rejected)
 
 
-def test_simulated_rows_do_not_enter_a_real_study_unremarked(load):
-    assert "marked as simulated" in " ".join(load("f01,simulated\n1,yes\n").notes)
-    assert "simulated" not in " ".join(load("f01\n2\n").notes)
-
-
 def test_a_later_round_that_lost_its_zeros_makes_no_new_workers(load):
     load("emp no,mine,f01\n001,North,1\n002,North,2\n003,North,3\n")
     stripped = "emp no,mine,f01\n1,North,2\n2,north,3\n3,South,4\n4,North,4\n"

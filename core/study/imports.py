@@ -1,0 +1,333 @@
+"""A journal of what each import did to the study's rows, so that any one can be undone.
+
+Temporary triggers watch the tables while an importer writes, so importers need no undo code of
+their own. Undoing leaves alone whatever has been edited or built on since. A row that a later
+import also holds passes to that import, and goes when that one is undone.
+"""
+
+import json
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from core.errors import MineRiskError
+from core.study.backups import back_up
+from core.study.connection import Connection
+from core.study.erasure import withdrawn_people
+from core.study.study import Study, Topic, now
+
+KINDS = {
+    "interviews": ("reviews", "interviews", "rounds"),
+    "roster": ("roster",),
+    "incidents": ("incidents",),
+    "questionnaire": ("forms",),
+}
+"""The tables that each kind of import writes, each before any that it refers to."""
+
+_PARTS = {("revisions", "interviews"), ("risk_rows", "interviews"), ("tellings", "incidents")}
+"""References that make a row part of another or derived from it, and not work built on it."""
+
+_IN_USE = {
+    "interviews": """
+        (SELECT count(*) FROM revisions WHERE interview = t.id) > 1
+        OR t.id IN (SELECT interview FROM revisions WHERE id IN (
+            SELECT value FROM revisions, json_each('["' || replace(parents, ' ', '","') || '"]')
+            WHERE parents <> ''))""",
+    "rounds": """
+        t.name IN (SELECT round FROM revisions UNION SELECT round FROM visits
+            UNION SELECT round FROM plans
+            UNION SELECT state ->> 'round' FROM drafts WHERE json_valid(state)
+            UNION SELECT value ->> '$' FROM settings WHERE name = 'round')""",
+    "forms": "EXISTS (SELECT 1 FROM drafts WHERE instr(state, t.id))",
+}
+"""When a row `t` is needed in ways that no foreign key shows."""
+
+_UNCOUNTED = {"rounds"}
+
+
+@dataclass
+class Import:
+    """One import that stands."""
+
+    kind: str
+    file: str = ""
+    summary: str = ""
+    detail: dict[str, Any] = field(default_factory=dict)
+    number: int = 0
+    at: str = ""
+    who: str = ""
+
+
+@dataclass(frozen=True)
+class UndoneImport:
+    undone: Import
+    removed: int
+    """Rows that the import had added."""
+    restored: int
+    """Rows that it had changed or removed."""
+    kept: int
+    """Rows that have been corrected, reviewed or used since."""
+    shared: int
+    """Rows that a later import holds too."""
+
+    def text(self) -> str:
+        counts = {
+            "Taken out": self.removed,
+            "Put back as they were": self.restored,
+            "Kept, as they were corrected, reviewed or used since": self.kept,
+            "Kept until a later import that holds them is undone too": self.shared,
+        }
+        lines = [f"{what}: {count:,}." for what, count in counts.items() if count]
+        return " ".join(
+            [f"The import of {self.undone.kind} of {self.undone.at} is undone.", *lines]
+        )
+
+
+class _Table(NamedTuple):
+    name: str
+    columns: list[str]
+    keys: list[str]
+
+    @classmethod
+    def read(cls, connection: Connection, name: str) -> "_Table":
+        info = connection.execute("SELECT name, pk FROM pragma_table_info(?)", (name,)).fetchall()
+        keys = [column for column, place in sorted(info, key=lambda each: each[1]) if place]
+        return cls(name, [column for column, _ in info], keys)
+
+    def key(self, row: str) -> str:
+        return f"json_array({', '.join(f'{row}.{column}' for column in self.keys)})"
+
+    def cells(self, row: str) -> str:
+        return f"json_object({', '.join(f'{name!r}, {row}.{name}' for name in self.columns)})"
+
+    def has_key(self, key: str) -> str:
+        return " AND ".join(f"t.{name} = {key} ->> {at}" for at, name in enumerate(self.keys))
+
+    def fingerprint(self, columns: Iterable[str]) -> str:
+        return f"crc32(json_array({', '.join(f't.{name}' for name in columns)}))"
+
+
+@contextmanager
+def recording(study: Study, kind: str, file: str = "") -> Iterator[Import]:
+    """A transaction that can be undone later. The block fills in the `Import`'s summary.
+
+    An import that changes nothing is not listed.
+    """
+    with study.transaction() as connection:
+        tables = [_Table.read(connection, name) for name in KINDS[kind]]
+        # Without this, the row that INSERT OR REPLACE deletes would go unseen.
+        connection.execute("PRAGMA recursive_triggers = ON")
+        connection.execute(
+            "CREATE TEMP TABLE touched (table_name, key, before, PRIMARY KEY (table_name, key))"
+        )
+        for table in tables:
+            _watch(connection, table)
+        entry = Import(kind, file, at=now(), who=study.operator)
+        entry.detail["columns"] = {table.name: table.columns for table in tables}
+        yield entry
+        _store(connection, entry, tables)
+        _forget_withdrawn(study)
+        for table in tables:
+            for event in ("insert", "update", "delete"):
+                connection.execute(f"DROP TRIGGER temp.watch_{table.name}_{event}")
+        connection.execute("DROP TABLE temp.touched")
+        connection.execute("PRAGMA recursive_triggers = OFF")
+
+
+def note_repeated(study: Study, table_name: str, keys: Iterable[object]) -> None:
+    """Within `recording`: the file also holds these rows, by their one-column primary key."""
+    with study.transaction() as connection:
+        table = _Table.read(connection, table_name)
+        connection.execute(
+            f"INSERT OR IGNORE INTO touched SELECT ?, {table.key('t')}, '{{}}' FROM {table.name} t "
+            f"WHERE t.{table.keys[0]} IN (SELECT value FROM json_each(?))",
+            (table.name, json.dumps(list(keys))),
+        )
+
+
+def past_imports(study: Study, kind: str | None = None) -> list[Import]:
+    """The imports that stand, newest first."""
+    rows = study.rows(
+        "SELECT kind, file, summary, detail, number, at, who FROM imports ORDER BY number DESC"
+    )
+    found = [Import(each, name, text, json.loads(d), *rest) for each, name, text, d, *rest in rows]
+    return [entry for entry in found if kind in (None, entry.kind)]
+
+
+def undo_import(study: Study, number: int | None = None) -> UndoneImport:
+    """Undo the import with this number, or else the latest. Withdrawals stay in force."""
+    entry = next((each for each in past_imports(study) if number in (None, each.number)), None)
+    if entry is None:
+        raise MineRiskError(f"There is no import{f' {number}' if number else ''} to undo.")
+    back_up(study, "before undoing an import")
+    with study.transaction(*(set(Topic) - {Topic.INJURY_MODEL})) as connection:
+        connection.create_function("crc32", 1, _crc32, deterministic=True)
+        _forget_withdrawn(study)
+        counts: Counter[str] = Counter()
+        for name in KINDS[entry.kind]:
+            table = _Table.read(connection, name)
+            shared = _pass_on(connection, entry.number, table)
+            undone = _revert(connection, entry, table) + Counter(shared=shared)
+            counts.update(() if name in _UNCOUNTED else undone)
+        connection.execute("DELETE FROM imports WHERE number = ?", (entry.number,))
+        result = UndoneImport(
+            entry, *(counts[n] for n in ("removed", "restored", "kept", "shared"))
+        )
+        study.log("Undid an import", result.text())
+    return result
+
+
+def _watch(connection: Connection, table: _Table) -> None:
+    """Note how each row stood when the import first touched it."""
+    for event, row, before in (
+        ("insert", "new", "NULL"),
+        ("update", "old", table.cells("old")),
+        ("delete", "old", table.cells("old")),
+    ):
+        connection.execute(f"""
+            CREATE TEMP TRIGGER watch_{table.name}_{event} AFTER {event} ON main.{table.name} BEGIN
+                INSERT INTO touched SELECT '{table.name}', {table.key(row)}, {before}
+                WHERE NOT EXISTS (SELECT 1 FROM touched
+                    WHERE table_name = '{table.name}' AND key = {table.key(row)});
+            END""")
+
+
+def _store(connection: Connection, entry: Import, tables: list[_Table]) -> None:
+    """Turn the touched rows into the import's changes."""
+    connection.create_function("crc32", 1, _crc32, deterministic=True)
+    entry.number = connection.execute(
+        "INSERT INTO imports (at, who, kind, file, summary, detail) VALUES (?, ?, ?, ?, ?, ?)",
+        (entry.at, entry.who, entry.kind, entry.file, entry.summary, json.dumps(entry.detail)),
+    ).lastrowid
+    insert = "INSERT INTO import_changes (import, table_name, key, action, {}) {}"
+    changed = False
+    for table in tables:
+        joined = f"touched x LEFT JOIN {table.name} t ON {table.has_key('x.key')}"
+        ours, exists = f"x.table_name = '{table.name}'", f"t.{table.keys[0]} IS NOT NULL"
+        added = (
+            f"SELECT ?, x.table_name, x.key, 'added', {table.fingerprint(table.columns)} "
+            f"FROM {joined} WHERE {ours} AND x.before IS NULL AND {exists}"
+        )
+        count = connection.execute(insert.format("fingerprint", added), (entry.number,)).rowcount
+        others = [
+            (entry.number, table.name, key, *_difference(before, after))
+            for key, before, after in connection.execute(
+                f"SELECT x.key, x.before, iif({exists}, iif(x.before = '{{}}', '{{}}', "
+                f"{table.cells('t')}), NULL) FROM {joined} WHERE {ours} AND x.before IS NOT NULL"
+            )
+        ]
+        connection.executemany(insert.format("before, after", "VALUES (?, ?, ?, ?, ?, ?)"), others)
+        changed |= bool(count) or any(change[3] != "repeated" for change in others)
+    if not changed:
+        connection.execute("DELETE FROM imports WHERE number = ?", (entry.number,))
+        entry.number = 0
+
+
+def _difference(before: str, after: str | None) -> tuple[str, str | None, str | None]:
+    """The action, and the cells that it changed, from a row's cells as JSON."""
+    if after is None:
+        return "removed", before, None
+    if after == before:
+        return "repeated", None, None
+    old, new = json.loads(before), json.loads(after)
+    names = [name for name in old if old[name] != new[name]]
+    return "changed", json.dumps({n: old[n] for n in names}), json.dumps({n: new[n] for n in names})
+
+
+def _pass_on(connection: Connection, number: int, table: _Table) -> int:
+    """Hand each change to the next import that touched its row. Returns how many rows that was."""
+    passed = connection.execute(
+        """UPDATE import_changes SET import = later.import
+        FROM (SELECT key, min(import) AS import FROM import_changes
+            WHERE import > ?1 AND table_name = ?2 GROUP BY key) AS later
+        WHERE import_changes.import = ?1 AND table_name = ?2 AND import_changes.key = later.key
+        RETURNING key, action""",
+        (number, table.name),
+    )
+    return len({key for key, action in passed if action != "repeated"})
+
+
+def _revert(connection: Connection, entry: Import, table: _Table) -> Counter[str]:
+    """Take back the import's changes to one table, the latest first. Counts rows by their fate."""
+    ours = f"c.import = {entry.number} AND c.table_name = '{table.name}'"
+    fates: dict[str, str] = {}
+    additions = []
+    for key, action, before, after, fingerprint in connection.execute(
+        "SELECT key, action, before, after, fingerprint FROM import_changes c "
+        f"WHERE {ours} AND action <> 'repeated' ORDER BY id DESC"
+    ).fetchall():
+        if action == "added":
+            additions.append((key, fingerprint))
+            continue
+        # A row that was removed and added again must go before it can be put back.
+        if action == "removed" and additions:
+            fates |= _take_out(connection, entry, table, additions)
+            additions.clear()
+        put_back = _put_back(connection, table, key, json.loads(before), json.loads(after or "{}"))
+        fates[key] = "restored" if put_back else "kept"
+    return Counter((fates | _take_out(connection, entry, table, additions)).values())
+
+
+def _put_back(
+    connection: Connection, table: _Table, key: str, before: dict[str, Any], after: dict[str, Any]
+) -> bool:
+    """Restore a removed row, or changed cells if all of them are still as the import left them."""
+    if not after:
+        marks = ", ".join("?" * len(before))
+        sql = f"INSERT OR IGNORE INTO {table.name} ({', '.join(before)}) VALUES ({marks})"
+        return bool(connection.execute(sql, list(before.values())).rowcount)
+    sql = (
+        f"UPDATE {table.name} AS t SET {', '.join(f'{name} = ?' for name in before)} WHERE "
+        + " AND ".join([*(f"{name} IS ?" for name in after), table.has_key("?")])
+    )
+    values = [*before.values(), *after.values(), *[key] * len(table.keys)]
+    return bool(connection.execute(sql, values).rowcount)
+
+
+def _take_out(
+    connection: Connection, entry: Import, table: _Table, additions: list[tuple[str, int]]
+) -> dict[str, str]:
+    """Delete the added rows that are unedited and unused. Returns the fate of each that existed."""
+    references = connection.execute(
+        'SELECT s.name, f."from", f."to" FROM sqlite_schema s, pragma_foreign_key_list(s.name) f '
+        "WHERE s.type = 'table' AND f.\"table\" = ?",
+        (table.name,),
+    ).fetchall()
+    needed = [
+        f"{table.fingerprint(entry.detail['columns'][table.name])} <> a.value ->> 1",
+        _IN_USE.get(table.name, "0"),
+        *(
+            f"t.{target or table.keys[0]} IN (SELECT {column} FROM {child})"
+            for child, column, target in references
+            if (child, table.name) not in _PARTS
+        ),
+    ]
+    fates = dict(
+        connection.execute(
+            f"SELECT a.value ->> 0, iif({' OR '.join(needed)}, 'kept', 'removed') "
+            f"FROM json_each(?) a CROSS JOIN {table.name} t ON {table.has_key('(a.value ->> 0)')}",
+            (json.dumps(additions),),
+        )
+    )
+    connection.executemany(
+        f"DELETE FROM {table.name} AS t WHERE {table.has_key('?1')}",
+        [(key,) for key, fate in fates.items() if fate == "removed"],
+    )
+    return fates
+
+
+def _forget_withdrawn(study: Study) -> None:
+    """A withdrawn worker whom an import took off the roster is not put back."""
+    with study.transaction() as connection:
+        connection.executemany(
+            "DELETE FROM import_changes "
+            "WHERE action = 'removed' AND table_name = 'roster' AND key = json_array(?)",
+            [(person,) for person in withdrawn_people(study)],
+        )
+
+
+def _crc32(text: str) -> int:
+    return zlib.crc32(text.encode())
