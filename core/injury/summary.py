@@ -8,9 +8,9 @@ import pandas as pd
 
 from core.injury.fields import FIELDS, is_injury, loses_time, outcome_name, severity
 from core.injury.frames import load_frame
+from core.privacy import SMALLEST_GROUP
 from core.study.study import Study, Topic
 
-SMALLEST_GROUP = 5
 _MOST_GROUPS = 7
 _MOST_YEARS = 12
 

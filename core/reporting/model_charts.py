@@ -9,12 +9,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from core.files import write_error
+from core.privacy import SMALLEST_GROUP, Rounding
 from core.reporting.palette import Palette, blend
 from core.reporting.parts import INSIDE, Style, bare, marked
 from core.reporting.style import Drawing, ramp, save_figure
 from core.risk.comparing import SCORES
 from core.risk.learning.results import Check, Comparison, Curves
-from core.risk.suppression import SMALLEST_GROUP
 from core.survey.questionnaire import RISK_CLASSES
 
 _DASHES = ("-", "--", "-.", ":", (0, (5, 1)), (0, (1, 1)))
@@ -43,11 +43,14 @@ def draw_check(check: Check, figure: Figure, palette: Palette) -> None:
 
 
 def draw_confusion(check: Check, figure: Figure, palette: Palette) -> None:
-    """Shares of each reported class, not counts: set against a round's, counts would give away
-    the class of anyone who came after the training."""
+    """Where each reported class was put, as rounded shares of it."""
     ax, counts = figure.subplots(), np.array(check.confusion)
-    people = counts.sum(axis=1, keepdims=True)
-    shares = np.where(people >= SMALLEST_GROUP, counts / np.maximum(people, 1), 0)
+    shares = np.zeros(counts.shape)
+    for reported, row in enumerate(counts):
+        if row.sum() >= SMALLEST_GROUP:
+            rounding = Rounding(str(check)).of(reported)
+            people = rounding.count(row.sum())
+            shares[reported] = [rounding.fraction(each / row.sum(), people) for each in row]
     top = shares.max() or 1
     ax.pcolormesh(shares, cmap=ramp(palette), vmin=0, vmax=top, edgecolors=palette.surface, lw=2)
     for (reported, predicted), share in np.ndenumerate(shares):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from core import privacy
 from core.errors import MineRiskError
 from core.injury.summary import summarise
 from core.progress import SILENT, Progress
@@ -16,7 +17,7 @@ from core.reporting.report_document import Report
 from core.reporting.workforce_charts import draw_breakdown, draw_totals
 from core.risk.advice import CAVEAT, SUMMARY_NOTE, advice_summary, advice_table, why_no_advice
 from core.risk.factors import factor_table, reliability_table
-from core.risk.groups import EVERYONE, HIDING_NOTE, group_labels
+from core.risk.groups import EVERYONE, group_labels
 from core.risk.movement import SHARE_FORMATS, movement_since
 from core.risk.response_rates import response_table
 from core.risk.standing import Standing, standing_of
@@ -106,7 +107,7 @@ def _sample(report: Report, study: Study, workforce: Workforce) -> None:
         "who said how often they take risks; practice and excluded interviews do not count.".strip()
     )
     report.frame(response_table(fieldwork, workforce), {"Response rate": "{:.0%}"})
-    report.paragraph(f"{workforce.weighting.note} {HIDING_NOTE}", 9, muted=True)
+    report.paragraph(f"{workforce.weighting.note} {privacy.NOTE}", 9, muted=True)
 
 
 def _classes(report: Report, workforce: Workforce) -> None:

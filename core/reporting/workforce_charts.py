@@ -7,16 +7,24 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from core.privacy import OR_LESS, OR_MORE
 from core.reporting.palette import Palette
 from core.reporting.parts import INSIDE, Style, bare, clipped, wrapped
 from core.risk.groups import group_labels
 from core.risk.movement import MOVES, Movement
 from core.risk.workforce import CLASS_NAMES, HIGH_SHARE, Workforce
 
+_WITHHELD = "Too few or too alike to show in classes"
+_SIGNS = {"": "", OR_LESS: "≤", OR_MORE: "≥"}
+
 
 def draw_totals(workforce: Workforce, figure: Figure, palette: Palette) -> None:
     """Each class's share, with its 95% interval."""
     totals, ax = workforce.totals, figure.subplots()
+    if totals["Share"].isna().any():
+        ax.set_axis_off()
+        ax.text(0.5, 0.5, wrapped(_WITHHELD, 30), ha="center", va="center", color=palette.muted)
+        return
     places = np.arange(len(totals))
     ax.bar(places, totals["Share"], 0.72, color=palette.classes)
     tops = totals["Share"]
@@ -41,8 +49,8 @@ def draw_breakdown(table: pd.DataFrame, figure: Figure, palette: Palette) -> Non
     _stack(table, CLASS_NAMES, palette.classes, figure, palette)
     [ax] = figure.axes
     beside = partial(ax.annotate, xytext=(36, 0), textcoords="offset points", ha="right")
-    for place, share in enumerate(table[HIGH_SHARE]):
-        beside(f"{share:.0%}", (1, place), va="center", weight="bold")
+    for place, (share, bound) in enumerate(zip(table[HIGH_SHARE], table["Capped"], strict=True)):
+        beside(f"{_SIGNS[bound]}{share:.0%}", (1, place), va="center", weight="bold")
     beside("Top two", (1, -0.4), va="bottom", size=7.5, color=palette.muted)
 
 
@@ -82,8 +90,10 @@ def _stack(
     palette: Palette,
 ) -> None:
     ax, counts = figure.subplots(), table[columns].to_numpy(float)
-    people = counts.sum(axis=1)
-    shares, places = counts / people[:, None], np.arange(len(table))
+    people = table["People"].to_numpy()
+    shares, places = np.nan_to_num(counts / people[:, None]), np.arange(len(table))
+    for place in places[~shares.any(axis=1)]:
+        ax.text(0.01, place, _WITHHELD, va="center", size=8, color=palette.muted, **INSIDE)
     starts = shares.cumsum(axis=1) - shares
     narrowest = 0.28 / max(1, figure.get_figwidth() - 2.2)  # The names take the rest.
     for name, colour, widths, lefts in zip(columns, colours, shares.T, starts.T, strict=True):

@@ -40,9 +40,10 @@ def advice_table(study: Study, workforce: Workforce, record: ModelRecord | None)
     for group in workforce.groups:
         # A share of the whole group: one of only those who answered would be about other people
         # than the groups that were cleared for showing.
-        shares = strong[group.members].mean(axis=0)
+        pairs = zip(strong.T, factors, strict=True)
+        shares = np.array([workforce.share(group, each, f.key).value for each, f in pairs])
         first = np.argsort(-weights * shares, kind="stable")[: len(_PLACES)]
-        for rank, place in enumerate(first[shares[first] > 0], 1):
+        for rank, place in enumerate(first, 1):
             factor, measure = factors[place], measures[factors[place].name]
             priority = [rank, in_language(factor.title), shares[place], measure.kind, measure.text]
             rows.append([group.dimension, group.name, *priority])

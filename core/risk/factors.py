@@ -35,7 +35,12 @@ def factor_table(workforce: Workforce, record: ModelRecord | None) -> pd.DataFra
         {
             "Factor": [in_language(factor.title) for factor in factors],
             "Group": [_group_title(form, factor.group) for factor in factors],
-            "Rated strong": [(workforce.rows[factor.name] >= STRONG).mean() for factor in factors],
+            "Rated strong": [
+                workforce.share(
+                    workforce.groups[0], (workforce.rows[f.name] >= STRONG).to_numpy(), f.key
+                ).value
+                for f in factors
+            ],
         },
         index=[factor.key for factor in factors],
     )
@@ -79,7 +84,8 @@ def reliability_table(workforce: Workforce) -> pd.DataFrame:
         complete = answers.dropna().to_numpy()
         alpha = cronbach_alpha(complete) if len(complete) >= MIN_RESPONDENTS else np.nan
         verdict = next((word for least, word in _AGREEMENT.items() if alpha >= least), "Too few")
-        rows.append([_group_title(form, group), answers.shape[1], len(complete), alpha, verdict])
+        people = workforce.rounding.of(group).count(len(complete))
+        rows.append([_group_title(form, group), answers.shape[1], people, round(alpha, 2), verdict])
     columns = ["Factor group", "Factors", "People", "Cronbach's alpha", "Agreement"]
     return pd.DataFrame(rows if workforce.groups else [], columns=columns)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.risk.suppression import POOLED, SMALLEST_GROUP, pool_small_groups
+from core.privacy import POOLED, SMALLEST_GROUP, Rounding, pool_small_groups
 from core.survey.questionnaire import STRATUM, Questionnaire
 
 EVERYONE = "Everyone"
@@ -18,10 +18,6 @@ DIMENSIONS = {
     "experience_band": "Years of experience",
 }
 """By column of the responses. Where two would reveal someone together, the later gives way."""
-HIDING_NOTE = (
-    "Groups of under five people are never shown alone. They are counted in with others, as is "
-    "any group from which they could be worked out."
-)
 
 
 @dataclass(frozen=True)
@@ -32,6 +28,19 @@ class Group:
     members: np.ndarray
     """A mask over the rows that were divided."""
     pooled: bool = False
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.dimension, self.name
+
+
+def rounding_for(rows: pd.DataFrame, form: Questionnaire) -> Rounding:
+    """Keyed by what the rows say, in any order: the same answers give the same figures anywhere."""
+    content = rows.select_dtypes("number").drop(columns="seconds", errors="ignore")
+    for column in DIMENSIONS.keys() & set(rows):
+        content[column] = _group_names(rows, column, form).codes
+    hashes = pd.util.hash_pandas_object(content.sort_index(axis="columns"), index=False)
+    return Rounding(str(hashes.to_numpy().sum()))
 
 
 def divide(rows: pd.DataFrame, form: Questionnaire) -> list[Group]:

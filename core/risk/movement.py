@@ -52,10 +52,12 @@ def movement_between(study: Study, earlier: str, later: str) -> Movement:
     first, second = (_numbered(study, side.rows) for side in (before, after))
     both = second.merge(first, on="person", suffixes=("", "_before"))
     change = (both[LABEL] - both[f"{LABEL}_before"]).to_numpy(int)
-    moves = [
-        [group.dimension, group.name, *np.bincount(np.sign(change[group.members]) + 1, minlength=3)]
-        for group in divide(both, after.form)
-    ]
+    moves = []
+    for group in divide(both, after.form):
+        rounding = after.rounding.of(before.rounding.key, *group.key)
+        size = rounding.count(group.members.sum())
+        parts = rounding.parts(np.bincount(np.sign(change[group.members]) + 1, minlength=3), size)
+        moves.append([*group.key, size, *(size * parts).round(2)])
     people = pd.DataFrame(
         {
             "Employee number": both["respondent_id"],
@@ -69,7 +71,7 @@ def movement_between(study: Study, earlier: str, later: str) -> Movement:
         before.round,
         after.round,
         _shares(before, after),
-        pd.DataFrame(moves, columns=["By", "Group", *MOVES]),
+        pd.DataFrame(moves, columns=["By", "Group", "People", *MOVES]),
         people.sort_values("Change", ascending=False, kind="stable"),
     )
 

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from core.privacy import SMALLEST_GROUP
 from core.risk.groups import DIMENSIONS, EVERYONE, OTHERS
-from core.risk.suppression import SMALLEST_GROUP
 from core.risk.workforce import Workforce
 from core.survey.questionnaire import STRATUM
 from core.survey.sampling.tally import Tally
@@ -33,6 +33,11 @@ def response_table(tally: Tally, workforce: Workforce) -> pd.DataFrame:
         table = table.iloc[:0]
     approached = table[["responded", "refused", "absent", "withdrawn"]].sum(axis="columns")
     rates = (table["responded"] / approached).where(table["responded"] > 0)
+    for name, people in table["interviewed"].items():
+        rounding = workforce.rounding.of(DIMENSIONS[STRATUM], name)
+        table.loc[name, "interviewed"] = people = rounding.count(people)
+        if pd.notna(rates[name]):
+            rates[name] = rounding.of("rate").fraction(rates[name], people)
     table = pd.concat([table, strata.sum().to_frame(EVERYONE).T])[list(_COUNTS)]
     table = table.loc[:, table.any()].rename(columns=_COUNTS)
     if tally.response_rate is not None:

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from core import privacy
 from core.errors import MineRiskError
 from core.risk.advice import CAVEAT, advice_table
 from core.risk.factors import factor_table, reliability_table
-from core.risk.groups import HIDING_NOTE
 from core.risk.movement import movement_since
 from core.risk.store import model_in_use
 from core.risk.verdict import check_table
-from core.risk.workforce import workforce_of
+from core.risk.workforce import CLASS_NAMES, workforce_of
 from core.study.study import Study
 from core.tables.writer import Sheet, write_workbook
 
@@ -25,15 +25,14 @@ def result_tables(
     if not workforce.groups:
         raise MineRiskError(workforce.headline)
     tables = {
-        # Whole percentages, as more digits of a weighted total could be solved for single answers.
-        "Totals": workforce.totals.round(2),
-        "Groups": workforce.table,
+        "Totals": workforce.totals,
+        "Groups": workforce.table.round(dict.fromkeys(CLASS_NAMES, 0)),
         "Factors": factor_table(workforce, model),
         "Reliability": reliability_table(workforce),
         "Advice": advice_table(study, workforce, model),
     }
     if movement := movement_since(study, workforce.round):
-        tables |= {"Rounds": movement.groups, "Moves": movement.moves}
+        tables |= {"Rounds": movement.groups, "Moves": movement.moves.round()}
     if model and model.check:
         tables["Check"] = check_table(model.check)
     return workforce.headline, {title: table for title, table in tables.items() if len(table)}
@@ -45,5 +44,5 @@ def save_tables(study: Study, tables: Mapping[str, pd.DataFrame], path: Path) ->
         Sheet(title + mark, list(table), table.astype(object).to_numpy().tolist())
         for title, table in tables.items()
     ]
-    notes = [[HIDING_NOTE], *([[CAVEAT]] if "Advice" in tables else [])]
+    notes = [[privacy.NOTE], *([[CAVEAT]] if "Advice" in tables else [])]
     write_workbook(path, [*sheets, Sheet("Notes", ["Notes"], notes)])

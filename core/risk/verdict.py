@@ -39,16 +39,16 @@ def evidence(check: Check) -> str:
 
 
 def check_table(check: Check) -> pd.DataFrame:
-    interval = f"{check.accuracy_low:.1%} to {check.accuracy_high:.1%}"
+    interval = f"{check.accuracy_low:.0%} to {check.accuracy_high:.0%}"
     p_value = "under 0.001" if check.p_value < 0.001 else f"{check.p_value:.3f}"
     rows = [
-        ("Accuracy", f"{check.accuracy:.1%}", f"{check.baseline_accuracy:.1%}"),
+        ("Accuracy", f"{check.accuracy:.0%}", f"{check.baseline_accuracy:.0%}"),
         ("Its 95% interval", interval, ""),
-        ("Within one class", f"{check.within_one:.1%}", f"{check.baseline_within_one:.1%}"),
+        ("Within one class", f"{check.within_one:.0%}", f"{check.baseline_within_one:.0%}"),
         ("Weighted kappa", f"{check.kappa:.2f}", "0.00"),
-        ("Log loss (lower is better)", f"{check.log_loss:.3f}", f"{check.baseline_log_loss:.3f}"),
+        ("Log loss (lower is better)", f"{check.log_loss:.2f}", f"{check.baseline_log_loss:.2f}"),
         ("p-value of that difference", p_value, ""),
-        ("Likely range held the class", f"{check.range_coverage:.1%}", ""),
+        ("Likely range held the class", f"{check.range_coverage:.0%}", ""),
         ("Classes in a range, on average", f"{check.range_width:.1f}", ""),
     ]
     return pd.DataFrame(rows, columns=["On unseen respondents", "Model", "Guessing"])

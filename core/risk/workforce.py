@@ -7,15 +7,23 @@ import numpy as np
 import pandas as pd
 
 from core.errors import MineRiskError
-from core.risk.groups import Group, divide
-from core.risk.learning.check import wilson_interval
+from core.privacy import (
+    OR_LESS,
+    OR_MORE,
+    POOLED,
+    SMALLEST_GROUP,
+    Rounding,
+    Share,
+    pool_small_groups,
+    share_step,
+)
+from core.risk.groups import Group, divide, rounding_for
 from core.risk.rounds import leading_round, surveyed_rounds
 from core.risk.scores import predicted_classes
-from core.risk.suppression import POOLED, SMALLEST_GROUP, pool_small_groups
 from core.study.study import Role, Study, Topic
 from core.survey.questionnaire import LABEL, RISK_CLASSES, Questionnaire
 from core.survey.responses import load_responses
-from core.survey.sampling.weights import Weighting, weigh
+from core.survey.sampling.weights import Weighting, weigh, wilson
 
 CLASS_NAMES = list(RISK_CLASSES.values())
 HIGH = 4
@@ -38,18 +46,34 @@ class Workforce:
     weighting: Weighting
 
     @cached_property
+    def rounding(self) -> Rounding:
+        return rounding_for(self.rows.assign(shown=self.classes), self.form)
+
+    def people(self, group: Group) -> int:
+        """The group's size as it may be published."""
+        size = int(group.members.sum())
+        return size if group.members.all() else self.rounding.of(*group.key).count(size)
+
+    def share(self, group: Group, flags: np.ndarray, name: str) -> Share:
+        """The publishable share of a group for whom `flags`, called `name`, holds."""
+        rounding = self._rounding_of(group, name)
+        headline = name == "class" and group.members.all()
+        return rounding.share(flags[group.members].mean(), self.people(group), headline=headline)
+
+    @cached_property
     def table(self) -> pd.DataFrame:
-        """A row for each group, everyone first, with the number of people in each class."""
+        """A row for each group, everyone first, with about how many people are in each class."""
         rows = []
         for group in self.groups:
+            people, share = self.people(group), self.share(group, self.classes >= HIGH, "class")
             counts = np.bincount(self.classes[group.members], minlength=len(CLASS_NAMES) + 1)[1:]
-            people = int(counts.sum())
-            share = counts[HIGH - 1 :].sum() / people
-            interval = wilson_interval(share, people)
-            rows.append([group.dimension, group.name, people, *counts, share, *interval])
-        return pd.DataFrame(
-            rows, columns=["By", "Group", "People", *CLASS_NAMES, HIGH_SHARE, "From", "To"]
-        )
+            rounding = self._rounding_of(group, "class")
+            parts = rounding.parts(counts, people, (HIGH - 1) * group.members.all())
+            counts = people * parts * (np.nan if share.bound == OR_MORE else 1)
+            interval = _interval(share, people, 1 / people, group.members.all())
+            rows.append([*group.key, people, *counts.round(2), *share, *interval])
+        columns = ["By", "Group", "People", *CLASS_NAMES, HIGH_SHARE, "Capped", "From", "To"]
+        return pd.DataFrame(rows, columns=columns)
 
     @property
     def dimensions(self) -> list[str]:
@@ -64,7 +88,7 @@ class Workforce:
             return "Results appear once five people have said how often they take risks."
         share = self._high_share[0]
         weighted = self.weighting.weighted
-        who = f"About {share:.0%} of workers" if weighted else f"{share:.0%} of respondents"
+        who = f"About {share} of workers" if weighted else f"{share} of respondents"
         if self.predicted:
             return f"{who} are in the two highest risk classes, by the model's estimate."
         labels = self.form[LABEL].labels()
@@ -92,33 +116,59 @@ class Workforce:
             inside, outside = high[group.members], high[~group.members]
             error = high.std() * np.sqrt(1 / len(inside) + 1 / len(outside))
             gap = (inside.mean() - outside.mean()) / error
-            candidates.append((gap, group.dimension, group.name, inside.mean(), outside.mean()))
+            candidates.append((gap, len(candidates), group))
         # Stricter than the usual 2, because this is the highest of a dozen groups.
         if not candidates or max(candidates)[0] < 2.6:
             return "No group stands clearly above the rest." if candidates else ""
-        _, dimension, name, share, rest = max(candidates)
+        group = max(candidates)[2]
+        others = replace(group, name=f"not {group.name}", members=~group.members)
+        share, rest = (self.share(each, high, "class") for each in (group, others))
         return (
-            f"By {dimension.lower()}, “{name}” stands out: {share:.0%}, "
-            f"against {rest:.0%} of the others."
+            f"By {group.dimension.lower()}, “{group.name}” stands out: {share}, "
+            f"against {rest} of the others."
         )
 
     @property
     def totals(self) -> pd.DataFrame:
         """Each class's share of the workforce, with its 95% interval."""
-        labels = self.form[LABEL].labels()
+        labels, people = self.form[LABEL].labels(), len(self.classes)
+        exact = [self._estimate(self.classes == number) for number in RISK_CLASSES]
+        parts = self.rounding.of("class").parts(
+            np.array([share for share, _ in exact]), people, HIGH - 1
+        )
+        parts *= np.nan if self._high_share[0].bound == OR_MORE else 1
         rows = [
-            (name, labels[number], *self._estimate(self.classes == number))
-            for number, name in RISK_CLASSES.items()
+            (name, labels[number], part, *_interval(Share(part), people, spread))
+            for (number, name), part, (_, spread) in zip(
+                RISK_CLASSES.items(), parts, exact, strict=True
+            )
         ]
         return pd.DataFrame(rows, columns=["Class", "Takes risks", "Share", "From", "To"])
 
-    @cached_property
-    def _high_share(self) -> tuple[float, float, float]:
-        return self._estimate(self.classes >= HIGH)
+    def _rounding_of(self, group: Group, name: str) -> Rounding:
+        return self.rounding.of(*(() if group.members.all() else group.key), name)
 
-    def _estimate(self, flags: np.ndarray) -> tuple[float, float, float]:
-        estimate = self.weighting.share(pd.Series(flags, self.rows.index))
-        return estimate.share, estimate.low, estimate.high
+    @cached_property
+    def _high_share(self) -> tuple[Share, float, float]:
+        exact, spread = self._estimate(self.classes >= HIGH)
+        share = self.rounding.of("class").share(exact, len(self.classes), headline=True)
+        return share, *_interval(share, len(self.classes), spread, headline=True)
+
+    def _estimate(self, flags: np.ndarray) -> tuple[float, float]:
+        return self.weighting.estimate(pd.Series(flags, self.rows.index))
+
+
+def _interval(
+    share: Share, people: int, spread: float, headline: bool = False
+) -> tuple[float, float]:
+    """Wilson's interval about a published share, widened by the variance of its rounding."""
+    if np.isnan(share.value):
+        return np.nan, np.nan
+    step = share_step(people, headline=headline)
+    variance = max(share.value * (1 - share.value), step * (1 - step))
+    low, high = wilson(share.value, spread + step**2 / 6 / variance)
+    low, high = 0 if share.bound == OR_LESS else low, 1 if share.bound == OR_MORE else high
+    return round(low, 2), min(round(high, 2), 0.99)
 
 
 def class_names(classes: pd.Series) -> pd.Series:

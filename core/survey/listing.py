@@ -39,14 +39,12 @@ class Listing:
     table: pd.DataFrame
     """`interview`, `counted`, and the columns of `HEADERS`."""
     strata: list[str]
+    _counted: pd.DataFrame
+    """`round`, `mine` and stratum of the interviews that count, with nothing blanked."""
 
     def where(self, **wanted: str | None) -> pd.DataFrame:
         """The rows that have each given value. None stands for any."""
-        rows = self.table
-        for column, value in wanted.items():
-            if value is not None:
-                rows = rows[rows[column] == value]
-        return rows
+        return _matching(self.table, wanted)
 
     def columns(self, rows: pd.DataFrame) -> list[str]:
         """The columns worth showing for `rows`: those that say something about some of them."""
@@ -62,8 +60,8 @@ class Listing:
         self, round_name: str | None = None, mine: str | None = None
     ) -> dict[str, int]:
         """Of the interviews that count. `NOT_GIVEN` appears only if some have no stratum."""
-        rows = self.where(round=round_name, mine=mine)
-        counts = rows.loc[rows["counted"], STRATUM].replace("", NOT_GIVEN).value_counts()
+        rows = _matching(self._counted, {"round": round_name, "mine": mine})
+        counts = rows[STRATUM].fillna(NOT_GIVEN).value_counts()
         return dict.fromkeys(self.strata, 0) | counts.to_dict()
 
     def values(self, column: str) -> list[str]:
@@ -100,7 +98,16 @@ def _load_listing(study: Study) -> Listing:
     table["status"] = np.select(remarks, STATUSES, "")
     table["flags"] = _flag_names(review)
     table["reason"] = review["reason"]
-    return Listing(table.loc[responses.order], list(strata.values()))
+    counted = responses.counted.reindex(columns=["round", "mine", STRATUM])
+    counted[STRATUM] = counted[STRATUM].map(strata).astype("str")
+    return Listing(table.loc[responses.order], list(strata.values()), counted)
+
+
+def _matching(rows: pd.DataFrame, wanted: dict[str, str | None]) -> pd.DataFrame:
+    for column, value in wanted.items():
+        if value is not None:
+            rows = rows[rows[column] == value]
+    return rows
 
 
 def _years_or_band(shown: pd.DataFrame, name: str) -> pd.Series:

@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from core.privacy import suppress_traits
 from core.study.study import Study, Topic
 from core.survey.answers import BANDED, DECLINED, Answers
 from core.survey.cases import Case, all_cases
 from core.survey.forms import all_forms
-from core.survey.interviews import Consent, Source
-from core.survey.questionnaire import LABEL, Question, Questionnaire
+from core.survey.interviews import Consent
+from core.survey.questionnaire import LABEL, STRATUM, Question, Questionnaire
 
 _TEXT_FIELDS = (
     "person", "respondent_id", "round", "consent", "interviewer", "mine", "date", "source",
@@ -19,6 +20,14 @@ _TEXT_FIELDS = (
 )  # fmt: skip
 IDENTIFYING = ["respondent_id", "interviewer", "date", "station"]
 """Beside exact age and experience, what "group statistics only" keeps out of sight."""
+TRAITS = {
+    STRATUM: STRATUM,
+    "mine": "mine",
+    "age": "age_band",
+    "experience": "experience_band",
+    "gender": "gender",
+}
+"""What a colleague could recognise someone by, and its column. The last are blanked first."""
 
 
 @dataclass(frozen=True)
@@ -47,17 +56,32 @@ class Responses:
 
     @cached_property
     def order(self) -> pd.Index:
-        """The order in which to show rows: as entered, but with the group-only ones last.
+        """The order in which to show rows: as entered, then the group-only ones, shuffled.
 
-        Between its neighbours such a row would give away its date, interviewer and place in the
-        interviewer's list, so they are shuffled too, by their UUIDs. Imports keep the file's order.
+        Between its neighbours such a row would give away its date, its interviewer and its place
+        in the interviewer's list or the imported file.
         """
         group_only = self.frame["consent"] == Consent.GROUP
-        shuffled = group_only & (self.frame["source"] != Source.IMPORT)
-        parts = (self.frame.index[~group_only], self.frame.index[group_only & ~shuffled])
-        return self.frame.index[:0].append(
-            [*parts, self.frame["interview"][shuffled].sort_values().index]
-        )
+        shuffled = pd.util.hash_pandas_object(self.frame["interview"][group_only], index=False)
+        return self.frame.index[~group_only].append(shuffled.sort_values().index)
+
+    @cached_property
+    def withheld(self) -> pd.DataFrame:
+        """For each of `TRAITS`, whether it is blanked so that five group-only rows look alike."""
+        rows = self.frame.loc[self.order]
+        rows = rows[rows["consent"] == Consent.GROUP]
+        traits = rows.reindex(columns=list(TRAITS.values())).astype(object).replace("", None)
+        codes = np.column_stack([traits[column].factorize()[0] for column in traits])
+        blank = np.zeros(codes.shape, bool)
+        # An export holds only the rows that count, so those must hide among themselves.
+        for places in rows.groupby(["round", "practice", "excluded"]).indices.values():
+            blank[places] = suppress_traits(codes[places])
+        withheld = pd.DataFrame(blank, rows.index, list(TRAITS))
+        return withheld.reindex(self.frame.index, fill_value=False)
+
+    def withheld_of(self, interview_id: str) -> set[str]:
+        blanked = self.withheld[self.frame["interview"] == interview_id].any()
+        return set(blanked.index[blanked])
 
     def disclosed(self, *, mask_station: str | None = None) -> pd.DataFrame:
         """The rows as consent lets them show.
@@ -67,14 +91,20 @@ class Responses:
         shown = self.frame.drop(columns="person")
         group_only = shown["consent"] == Consent.GROUP
         shown.loc[group_only, IDENTIFYING] = ""
+        shown.loc[group_only, "seconds"] = np.nan
+        shown.loc[self.withheld["mine"], "mine"] = ""
+        for name in BANDED:
+            shown.loc[self.withheld[name], TRAITS[name]] = np.nan
+        masked = self.frame["private"] & (self.frame["station"] == mask_station)
+        hidden = {**self.withheld, **dict.fromkeys(BANDED, group_only), LABEL: masked}
         for question in (*self.form.questions, *self.retired):
-            name = question.name.split("_v")[0]
-            if name in BANDED:
-                shown.loc[group_only, question.name] = np.nan
-            elif name == LABEL:
-                masked = self.frame["private"] & (self.frame["station"] == mask_station)
-                shown.loc[masked, question.name] = np.nan
+            if (name := question.name.split("_v")[0]) in hidden:
+                shown.loc[hidden[name], question.name] = np.nan
         return shown
+
+    def disclosed_declines(self, name: str) -> pd.Series:
+        """Who declined this question. To have declined a trait is as telling as to have one."""
+        return self.declined[name] & ~self.withheld.get(name.split("_v")[0], np.False_)
 
 
 def load_responses(study: Study) -> Responses:

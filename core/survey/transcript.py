@@ -10,7 +10,7 @@ from core.survey.corrections import history
 from core.survey.forms import all_forms
 from core.survey.interviews import CONSENT_NAMES, Consent, Interview, Revision
 from core.survey.questionnaire import LABEL, Question, in_language
-from core.survey.responses import IDENTIFYING
+from core.survey.responses import IDENTIFYING, load_responses
 
 DETAILS = {
     "respondent_id": "Employee number",
@@ -57,7 +57,12 @@ def transcript(study: Study, case: Case, interview: Interview | None = None) -> 
     lines = [_detail(name, interview, group_only) for name in DETAILS]
     masked = interview.private and interview.station == study.station
     questions = all_forms(study)[interview.form].questions
-    return lines + [_answer(question, interview, group_only, masked) for question in questions]
+    lines += [_answer(question, interview, group_only, masked) for question in questions]
+    withheld = load_responses(study).withheld_of(case.interview.id) if group_only else set()
+    return [
+        replace(line, text="Hidden", hidden=True, value="") if line.name in withheld else line
+        for line in lines
+    ]
 
 
 def side_by_side(study: Study, case: Case) -> list[list[str]]:

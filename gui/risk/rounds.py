@@ -65,4 +65,4 @@ class RoundsPage(Page):
         self._people_card.setVisible(not movement.people.empty)
         self.people.set_frame(movement.people, formats={"Change": "{:+d}"})
         self.shares.table.set_frame(movement.groups, formats=SHARE_FORMATS)
-        self.counts.table.set_frame(movement.moves)
+        self.counts.table.set_frame(movement.moves.round())

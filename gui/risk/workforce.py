@@ -3,9 +3,10 @@
 from functools import partial
 from itertools import pairwise
 
+from core import privacy
 from core.reporting.workforce_charts import draw_breakdown
-from core.risk.groups import DIMENSIONS, HIDING_NOTE
-from core.risk.workforce import HIGH_SHARE, Workforce, workforce_of
+from core.risk.groups import DIMENSIONS
+from core.risk.workforce import CLASS_NAMES, HIGH_SHARE, Workforce, workforce_of
 from core.study.study import Study
 from gui.kit.layout import Columns, clear, column
 from gui.kit.widgets import Button, Label
@@ -38,7 +39,7 @@ class WorkforcePage(Page):
         ]
         missing = f" Not recorded, or too few to show: {', '.join(absent)}." if absent else ""
         basis = "Predicted" if workforce.predicted else "Reported"
-        self.note.setText(f"{basis} classes of the respondents. {HIDING_NOTE}{missing}")
+        self.note.setText(f"{basis} classes of the respondents. {privacy.NOTE}{missing}")
         if list(self.cards) != workforce.dimensions:
             clear(self._charts)
             self.cards = {
@@ -56,4 +57,6 @@ class WorkforcePage(Page):
             description = "The table below has these figures."
             card.plot(partial(draw_breakdown, table), description, 60 + 30 * max(2, len(table)))
         formats = dict.fromkeys((HIGH_SHARE, "From", "To"), PERCENT)
-        self.figures.table.set_frame(workforce.table, formats=formats)
+        self.figures.table.set_frame(
+            workforce.table.round(dict.fromkeys(CLASS_NAMES, 0)), formats=formats
+        )

@@ -55,7 +55,7 @@ def export_survey(
     columns = _detail_columns(shown, identities)
     for question in (*responses.form.questions, *responses.retired):
         progress.check()
-        declined = responses.declined.loc[rows, question.name]
+        declined = responses.disclosed_declines(question.name)[rows]
         columns.append((_variable(question), _answers(shown[question.name], declined)))
         if question.name in BANDED:
             band = f"{question.name}_band"

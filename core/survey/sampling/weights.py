@@ -47,6 +47,11 @@ class Weighting:
         flags = flags.dropna()
         if flags.empty:
             return Share(math.nan, math.nan, math.nan, 0)
+        share, spread = self.estimate(flags)
+        return Share(share, *wilson(share, spread), len(flags))
+
+    def estimate(self, flags: pd.Series) -> tuple[float, float]:
+        """The weighted share, and one over its effective sample size."""
         places = self.weights.index.get_indexer(flags.index)
         weights, strata = self.weights.to_numpy()[places], self.strata.to_numpy()[places]
         values = flags.to_numpy(float)
@@ -58,7 +63,7 @@ class Weighting:
         if 0 < share < 1:
             variance = self._variance(weights * (values - share), strata)
             spread = max(spread, variance / (share * (1 - share)))
-        return Share(share, *wilson(share, spread), len(flags))
+        return share, spread
 
     def shares(self, values: pd.Series, categories: Iterable[Hashable]) -> pd.DataFrame:
         """Columns `share`, `low`, `high`, `respondents` and `workers`, for each category."""

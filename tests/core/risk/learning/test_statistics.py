@@ -8,8 +8,9 @@ from sklearn.linear_model import LogisticRegression
 
 from core.progress import SILENT
 from core.risk.learning import metrics
-from core.risk.learning.check import paired_p_value, wilson_interval
+from core.risk.learning.check import judge, paired_p_value, wilson_interval
 from core.risk.learning.ordinal import fit_points
+from core.risk.learning.results import Prediction
 from core.risk.learning.sample import Sample
 
 
@@ -65,3 +66,16 @@ def test_the_regression_loses_nothing_to_unordered_classes(simulate):
     jumbled = np.array([3, 1, 5, 2, 4])[classes - 1]
     ours, plain = regression_and_plain_logistic_losses(answers, jumbled, known=600)
     assert ours < 1.03 * plain
+
+
+@pytest.mark.parametrize(("p_value", "passes"), [(0.045, True), (0.055, False), (0.3, False)])
+def test_a_model_beats_guessing_only_under_five_in_a_hundred(p_value, passes):
+    classes = np.arange(100) % 5
+    spread = 0.1 * stats.zscore(np.random.default_rng(0).normal(size=100), ddof=1)
+    right = 0.2 * np.exp(spread + 0.01 * stats.t.isf(p_value, 99))
+    chances = np.where(np.arange(5) == classes[:, None], right[:, None], (1 - right[:, None]) / 4)
+    guess = chances.argmax(axis=1) + 1
+    sample = Sample.of(np.ones((100, 2)), classes + 1, None)
+    check = judge(sample, Prediction(chances, guess, guess, guess, guess))
+    assert check.p_value == pytest.approx(p_value)
+    assert check.beats_guessing is passes

@@ -46,7 +46,7 @@ def test_identities_are_logged_and_never_those_of_group_only(three, tmp_path):
     assert (named["respondent_id"], named["age"], named["f02"]) == ("00123", "43", "declined")
     hidden = ("respondent_id", "interviewer", "date", "age", "experience")
     assert [group_only[name] for name in hidden] == [""] * 5
-    assert (group_only["age_band"], group_only["experience_band"]) == ("40–49", "5–9")
+    assert not any(group_only[name] for name in ("age_band", "mine", "designation"))
     assert three.log_entries()[0][2] == "Exported interviews with identities"
 
 
@@ -101,10 +101,11 @@ def test_an_empty_study_exports(study, tmp_path, suffix):
 
 
 def test_another_study_keeps_the_bands_of_group_only_rows(three, tmp_path):
+    add_interviews(three, [interview(three, "", ANSWERS, consent=Consent.GROUP) for _ in "abcd"])
     rows = exported_rows(three, tmp_path / "out.csv")
     with create_study(tmp_path / "Other.minerisk", KEY) as other:
         import_survey(other, tmp_path / "out.csv")
-        assert import_survey(other, tmp_path / "out.csv").skipped == 2
+        assert import_survey(other, tmp_path / "out.csv").skipped == 6
         again = exported_rows(other, tmp_path / "again.csv")
     assert again[1] == rows[1]
     assert (again[1]["age"], again[1]["age_band"]) == ("", "40–49")

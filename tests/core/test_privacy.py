@@ -1,10 +1,12 @@
+from collections import Counter
 from itertools import combinations
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.risk.suppression import POOLED, pool_small_groups
+from core.privacy import POOLED, Rounding, pool_small_groups, suppress_traits
 
 
 def table(*sizes):
@@ -25,6 +27,10 @@ def can_work_out_a_few(tables):
 
 def test_groups_of_five_are_shown():
     assert shown(*pool_small_groups([table(5, 40, 5)])) == [0, 1, 2]
+
+
+def test_a_group_of_four_is_not():
+    assert shown(*pool_small_groups([table(40, 4, 4)])) == [0]
 
 
 def test_a_small_group_takes_the_next_smallest_with_it():
@@ -59,3 +65,37 @@ def test_no_arithmetic_on_the_published_groups_is_about_fewer_than_five(seed, pe
 
 def test_the_brute_force_search_does_find_a_leak():
     assert can_work_out_a_few([table(6, 7), table(7, 6)])
+
+
+@given(st.integers(0, 10_000), st.integers(5, 120))
+def test_five_rows_share_whatever_traits_are_left(seed, people):
+    traits = np.random.default_rng(seed).integers(-1, (3, 6, 4, 2), (people, 4))
+    left = np.where(suppress_traits(traits), -1, traits)
+    assert min(Counter(map(tuple, left)).values()) >= 5
+
+
+def test_one_rare_row_costs_only_four_others_that_trait():
+    traits = np.column_stack([table(30, 30), table(59, 1)])
+    assert suppress_traits(traits).sum(axis=0).tolist() == [0, 5]
+
+
+def test_four_rows_keep_no_trait():
+    assert suppress_traits(np.zeros((4, 2), int)).all()
+
+
+def test_rounding_is_unbiased_and_moves_a_count_by_under_five():
+    roundings = [Rounding(str(key)) for key in range(2000)]
+    counts = [rounding.count(18) for rounding in roundings]
+    assert set(counts) == {15, 20}
+    assert np.mean(counts) == pytest.approx(18, abs=0.2)
+    shares = [rounding.share(0.33, 30).value for rounding in roundings]
+    assert set(shares) == {0.3, 0.4}
+    assert np.mean(shares) == pytest.approx(0.33, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("share", "people", "text"),
+    [(1, 5, "75% or more"), (0, 5, "25% or less"), (1, 500, "90% or more"), (0.24, 500, "24%")],
+)
+def test_no_share_is_all_or_none(share, people, text):
+    assert str(Rounding("key").share(share, people)) == text

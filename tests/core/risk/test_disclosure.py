@@ -1,0 +1,100 @@
+"""What a reader can work out from the files that are made for sharing."""
+
+import csv
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+from pypdf import PdfReader
+
+from core.fieldwork.withdrawal import withdraw
+from core.reporting.report import write_report
+from core.risk.results import result_tables, save_tables
+from core.risk.workforce import CLASS_NAMES, HIGH_SHARE
+from core.survey.cases import all_cases
+from core.survey.exchange.exporting import export_survey
+from core.survey.exchange.importing import import_survey
+from core.survey.listing import load_listing
+from core.survey.questionnaire import LABEL
+from core.survey.transcript import transcript
+from tests.risk_support import add_crew, write_rows
+
+TRAITS = ["mine", "designation", "gender", "age_band", "experience_band"]
+
+
+@pytest.fixture
+def people(study, tmp_path):
+    """200 group-only respondents, whose first four factors spell their place in the file."""
+    random = np.random.default_rng(0)
+    rows = [
+        {
+            "respondent_id": f"E{n}",
+            "mine": random.choice(["North", "South", "East"]),
+            "designation": random.choice(["executive", "supervisor", "non_executive"]),
+            "gender": random.choice(["male", "female", "declined"], p=[0.9, 0.08, 0.02]),
+            "age": random.integers(40, 60),
+            "experience": random.integers(25),
+            LABEL: random.integers(1, 6),
+            **{f"f0{place + 1}": n // 5**place % 5 + 1 for place in range(4)},
+        }
+        for n in range(200)
+    ]
+    import_survey(study, write_rows(tmp_path / "in.csv", rows))
+    return rows
+
+
+def test_five_exported_rows_share_their_traits_and_none_keeps_its_place(study, people, tmp_path):
+    export_survey(study, tmp_path / "out.csv", identities=True)
+    rows = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
+    alike = Counter(tuple(row[name] for name in [*TRAITS, "age", "experience"]) for row in rows)
+    assert min(alike.values()) == 5
+    assert all(row["mine"] and row["designation"] for row in rows)
+    places = [sum((int(row[f"f0{p + 1}"]) - 1) * 5**p for p in range(4)) for row in rows]
+    assert sorted(places) == list(range(200))
+    assert abs(np.corrcoef(places, range(200))[0, 1]) < 0.35
+
+
+def test_the_screen_shows_no_more_than_the_export(study, people):
+    listing = load_listing(study)
+    table = listing.table.set_index("interview")
+    assert table.value_counts(["mine", "designation", "age", "experience"]).min() >= 5
+    assert sum(listing.counts_by_stratum().values()) == 200
+    blanked = next(c for c in all_cases(study) if not table["experience"][c.interview.id])
+    assert {line.name: line.text for line in transcript(study, blanked)}["experience"] == "Hidden"
+
+
+def test_subtracting_workbooks_across_a_withdrawal_does_not_find_the_person(
+    study, people, tmp_path
+):
+    def workbook():
+        save_tables(study, result_tables(study)[1], tmp_path / "results.xlsx")
+        sheet = pd.read_excel(tmp_path / "results.xlsx", "Groups", engine="openpyxl")
+        return sheet.set_index(["By", "Group"])[["People", *CLASS_NAMES]]
+
+    before, theirs, others, classes_found = workbook(), [], [], 0
+    for person in people[:20]:
+        withdraw(study, person["respondent_id"])
+        lost, before = before - (after := workbook()), after
+        fell = lost.loc["Mine", "People"] > 0
+        theirs.append(fell[person["mine"]])
+        others += fell.drop(person["mine"]).tolist()
+        classes_found += lost[CLASS_NAMES].sum().idxmax() == CLASS_NAMES[person[LABEL] - 1]
+        assert (lost[CLASS_NAMES].abs() > 0.5).any(axis=None)
+    # With exact counts, the first would be 1, the second 0 and the third 20.
+    assert np.mean(theirs) <= 0.5
+    assert np.mean(others) >= 0.1
+    assert classes_found <= 10
+
+
+def test_five_who_all_say_the_same_are_not_given_away(study, tmp_path):
+    add_crew(study, 5, risk=5, designation="executive")
+    for risk in (1, 2, 3):
+        add_crew(study, 20, risk=risk, designation="non_executive")
+    executives = result_tables(study)[1]["Groups"].set_index("Group").loc["Executive"]
+    assert executives[[HIGH_SHARE, "Capped"]].tolist() == [0.75, "or more"]
+    assert executives[CLASS_NAMES].isna().all()
+    write_report(study, tmp_path / "report.pdf")
+    text = " ".join(page.extract_text() for page in PdfReader(tmp_path / "report.pdf").pages)
+    assert "75% or more" in text
+    assert "100%" not in text
