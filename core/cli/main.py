@@ -7,7 +7,19 @@ from typing import Any
 import click
 
 from core import __version__
-from core.cli import backup, check, exchange, field, injury, paper, report, risk, study, survey
+from core.cli import (
+    backup,
+    check,
+    exchange,
+    field,
+    imports,
+    injury,
+    paper,
+    report,
+    risk,
+    study,
+    survey,
+)
 from core.cli.common import emit, note
 from core.errors import MineRiskError
 
@@ -69,6 +81,7 @@ cli = Presenter(
         click.Group("field", field.COMMANDS, help="Draw the sample, make packs, merge returns."),
         click.Group("risk", risk.COMMANDS, help="Train, score and compare risk models."),
         click.Group("injury", injury.COMMANDS, help="Import incidents and predict outcomes."),
+        click.Group("imports", imports.COMMANDS, help="List past imports, and undo one."),
         click.Group("backup", backup.COMMANDS, help="Make, list and restore backups."),
         *report.COMMANDS,
         *check.COMMANDS,

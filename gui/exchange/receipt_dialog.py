@@ -30,6 +30,10 @@ class ReceiptDialog(Dialog):
             self.body.addWidget(self._advice)
             self.add_extra(Button("Save rejected rows…", self._save, icon="save"))
             self.resize(860, 520)
+        if receipt.added or receipt.updated:
+            self.body.addWidget(
+                Label("The wrong file? Choose Study, then Undo an import.", "muted")
+            )
         self.add_buttons("Close", cancel=False)
 
     def _save(self) -> None:

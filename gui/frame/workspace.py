@@ -173,6 +173,12 @@ class Workspace(QWidget):
         entering = any(screen.entering for screen in self.screens.values())
         return tasks.idle() and not entering and QApplication.activeModalWidget() is None
 
+    def _show_imports(self) -> None:
+        from gui.exchange.import_history import ImportHistory  # Late, as it loads pandas.
+
+        assert self.study is not None
+        ImportHistory(self, self.study).open()
+
     def _study_menu(self, leave: Callable[[], object]) -> QMenu:
         study = self.study
         assert study is not None
@@ -180,6 +186,7 @@ class Workspace(QWidget):
         if self.lasting:
             entries.append((tr("Backups…"), lambda: BackupsDialog(self, study).ask()))
             entries.append((tr("Show the study's folder"), lambda: open_outside(study.path.parent)))
+        entries.append((tr("Undo an import…"), self._show_imports))
         if not self.on_laptop:
             entries.append((tr("The study's log…"), lambda: show_log(self, study)))
         if self.lasting and not self.on_laptop:

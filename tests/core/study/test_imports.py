@@ -161,3 +161,12 @@ def test_no_importer_takes_simulated_rows_into_a_real_study(study, tmp_path, loa
 def test_simulated_rows_pasted_among_real_ones_are_rejected(study, table):
     receipt = import_survey(study, table("f01,Simulated", "1,YES", "2,"))
     assert (receipt.added, [each.row for each in receipt.rejected]) == (1, [2])
+
+
+def test_the_commands_list_and_undo(run, tmp_path, table):
+    path = tmp_path / "Other.minerisk"
+    run("new", path)
+    run("survey", "import", path, table("f01", "1", "2"))
+    assert run("imports", "list", path, "--json").json["imports"][0]["kind"] == "interviews"
+    assert run("imports", "undo", path, "--json").json["removed"] == 2
+    run("imports", "undo", path, status=1)

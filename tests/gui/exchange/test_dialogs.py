@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 from core.survey.cases import all_cases
 from core.survey.forms import current_form
 from gui.exchange.export_dialog import ExportDialog
+from gui.exchange.import_history import ImportHistory
 from gui.exchange.questionnaire_dialog import QuestionnaireDialog
 from gui.exchange.receipt_dialog import ReceiptDialog
 from gui.exchange.survey_import import import_survey_file
@@ -120,3 +121,16 @@ def test_each_changed_question_is_decided_and_imports_then_ask_the_version(
     click(preview("f01\n3\n"), "Import")
     click(window, "Close")
     assert all_cases(study)[0].interview.answers == {"f01": 3}
+
+
+def test_an_import_is_undone_from_the_list(window, study, preview, click, dialogs, settle):
+    click(preview("f01\n3\n"), "Import")
+    click(window, "Close")
+    history = ImportHistory(window, study)
+    history.open()
+    settle()
+    dialogs.press("Undo import")
+    click(history, "Undo this import…")
+    assert "Taken out: 1." in history.news.text() and all_cases(study) == []
+    assert not history.undo.isEnabled()
+    click(history, "Close")
