@@ -33,6 +33,10 @@ class Group:
     def key(self) -> tuple[str, str]:
         return self.dimension, self.name
 
+    @property
+    def whole(self) -> bool:
+        return bool(self.members.all())
+
 
 def rounding_for(rows: pd.DataFrame, form: Questionnaire) -> Rounding:
     """Keyed by what the rows say, in any order: the same answers give the same figures anywhere."""

@@ -52,12 +52,12 @@ class Workforce:
     def people(self, group: Group) -> int:
         """The group's size as it may be published."""
         size = int(group.members.sum())
-        return size if group.members.all() else self.rounding.of(*group.key).count(size)
+        return size if group.whole else self.rounding.of(*group.key).count(size)
 
     def share(self, group: Group, flags: np.ndarray, name: str) -> Share:
         """The publishable share of a group for whom `flags`, called `name`, holds."""
         rounding = self._rounding_of(group, name)
-        headline = name == "class" and group.members.all()
+        headline = name == "class" and group.whole
         return rounding.share(flags[group.members].mean(), self.people(group), headline=headline)
 
     @cached_property
@@ -68,9 +68,9 @@ class Workforce:
             people, share = self.people(group), self.share(group, self.classes >= HIGH, "class")
             counts = np.bincount(self.classes[group.members], minlength=len(CLASS_NAMES) + 1)[1:]
             rounding = self._rounding_of(group, "class")
-            parts = rounding.parts(counts, people, (HIGH - 1) * group.members.all())
+            parts = rounding.parts(counts, people, (HIGH - 1) * group.whole)
             counts = people * parts * (np.nan if share.bound == OR_MORE else 1)
-            interval = _interval(share, people, 1 / people, group.members.all())
+            interval = _interval(share, people, 1 / people, group.whole)
             rows.append([*group.key, people, *counts.round(2), *share, *interval])
         columns = ["By", "Group", "People", *CLASS_NAMES, HIGH_SHARE, "Capped", "From", "To"]
         return pd.DataFrame(rows, columns=columns)
@@ -109,9 +109,10 @@ class Workforce:
     @property
     def standing_out(self) -> str:
         """The group most clearly above the rest, unless chance could easily explain it."""
-        high, candidates = self.classes >= HIGH, []
+        high = self.classes >= HIGH
+        candidates: list[tuple[float, int, Group]] = []
         for group in self.groups[1:]:
-            if group.pooled or group.members.all() or not 0 < high.mean() < 1:
+            if group.pooled or group.whole or not 0 < high.mean() < 1:
                 continue
             inside, outside = high[group.members], high[~group.members]
             error = high.std() * np.sqrt(1 / len(inside) + 1 / len(outside))
@@ -146,7 +147,7 @@ class Workforce:
         return pd.DataFrame(rows, columns=["Class", "Takes risks", "Share", "From", "To"])
 
     def _rounding_of(self, group: Group, name: str) -> Rounding:
-        return self.rounding.of(*(() if group.members.all() else group.key), name)
+        return self.rounding.of(*(() if group.whole else group.key), name)
 
     @cached_property
     def _high_share(self) -> tuple[Share, float, float]:
