@@ -1,10 +1,11 @@
 """Commands on interviews that the study already holds."""
 
+from dataclasses import asdict
 from pathlib import Path
 
 import click
 
-from core.cli.common import emit, opened, study_argument, table_text
+from core.cli.common import emit, note, opened, study_argument, table_text
 
 reason_option = click.option("--reason", required=True, help="Why; it stays with the interview.")
 
@@ -12,13 +13,20 @@ reason_option = click.option("--reason", required=True, help="Why; it stays with
 @click.command()
 @study_argument
 @click.argument("respondent_id")
-def withdraw(study_path: Path, respondent_id: str) -> None:
+@click.option("--preview", is_flag=True, help="Show what would go, and whose; change nothing.")
+def withdraw(study_path: Path, respondent_id: str, preview: bool) -> None:
     """Erase a respondent for good, by employee number, withdrawal code or export's pseudonym."""
     from core.fieldwork import withdrawal
 
     with opened(study_path) as study:
-        erased = withdrawal.withdraw(study, respondent_id)
-    emit({"erased": erased}, withdrawal.receipt(erased))
+        if preview:
+            found = withdrawal.preview_withdrawal(study, respondent_id)
+            note("This is a preview. Nothing has been changed.")
+            rows = [each._asdict() for each in found.interviews]
+            emit(asdict(found) | {"erased": len(rows), "interviews": rows}, found.text())
+        else:
+            erased = withdrawal.withdraw(study, respondent_id)
+            emit({"erased": erased}, withdrawal.receipt(erased))
 
 
 @click.command("round")
@@ -38,7 +46,10 @@ def round_(study_path: Path, name: str) -> None:
 @click.argument("interview_id", metavar="INTERVIEW")
 @click.argument("changes", metavar="FIELD=VALUE...", nargs=-1, required=True)
 @reason_option
-def correct(study_path: Path, interview_id: str, changes: tuple[str, ...], reason: str) -> None:
+@click.option("--code", default="", help="The worker's withdrawal code, needed to widen consent.")
+def correct(
+    study_path: Path, interview_id: str, changes: tuple[str, ...], reason: str, code: str
+) -> None:
     """Correct an interview, known by its UUID. The earlier revision is kept."""
     from core.survey import corrections
     from core.survey.cases import case_of
@@ -47,7 +58,7 @@ def correct(study_path: Path, interview_id: str, changes: tuple[str, ...], reaso
         raise click.UsageError("Write each change as FIELD=VALUE, such as age=41.")
     with opened(study_path) as study:
         typed = dict(change.split("=", 1) for change in changes)
-        corrections.correct(study, case_of(study, interview_id), typed, reason)
+        corrections.correct(study, case_of(study, interview_id), typed, reason, code)
     emit({"corrected": interview_id}, "Corrected.")
 
 

@@ -12,7 +12,13 @@ from core.study.study import Study, Topic, now
 from core.survey.cases import conflicts
 from core.survey.interviews import add_revisions
 
-UNDONE_BY_KEY = {"revisions": "id", "visits": "id", "forms": "id", "rounds": "name"}
+UNDONE_BY_KEY = {
+    "revisions": "id",
+    "visits": "id",
+    "forms": "id",
+    "rounds": "name",
+    "reviews": "interview",
+}
 """The tables whose new rows an undo takes out again, and their keys."""
 
 
@@ -49,11 +55,15 @@ def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> Merge
         for done, each in enumerate(returns):
             progress.report(0.1 * done / len(returns), "Merging")
             for table, rows in each.rows.items():
-                if rows:
+                if rows and table != "reviews":
                     marks = ", ".join("?" * len(rows[0]))
                     connection.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", rows)
         add_revisions(
             study, [r for r in revisions.values() if r.id not in keys_before["revisions"]]
+        )
+        connection.executemany(
+            "INSERT OR IGNORE INTO reviews SELECT id, ?2, ?3, ?4, ?5 FROM interviews WHERE id = ?1",
+            (row for each in returns for row in each.rows.get("reviews", ())),
         )
         progress.report(0.6, "Looking for conflicts")
         brought = {table: keys - keys_before[table] for table, keys in _keys(study).items()}
@@ -70,6 +80,7 @@ def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> Merge
             practice=len((changed - here_before) & practice),
             corrected=len(changed & here_before),
             visits=len(brought["visits"]),
+            reviews=len(brought["reviews"]),
             withdrawals=_withdrawn(study) > withdrawn_before,
             erased=len(here_before - here),
             left_out=len(offered - here - here_before),
@@ -81,7 +92,19 @@ def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> Merge
         if receipt.changes:
             connection.execute(
                 "INSERT INTO merges (receipt, brought) VALUES (?, ?)",
-                (receipt.to_json(), json.dumps({t: sorted(keys) for t, keys in brought.items()})),
+                (
+                    receipt.to_json(),
+                    json.dumps(
+                        {t: sorted(keys) for t, keys in brought.items()}
+                        | {
+                            "reviews": [
+                                list(row)
+                                for row in study.rows("SELECT * FROM reviews")
+                                if row[0] in brought["reviews"]
+                            ]
+                        }
+                    ),
+                ),
             )
             study.log("Merged returns", receipt.headline)
         # Should an older copy have taken this file's place, its packs must still count as later.

@@ -11,6 +11,7 @@ from core.fieldwork.sticks import file_stem, free_path, require_suffix, salt_of,
 from core.files import PACK_SUFFIX, replacing
 from core.progress import SILENT, Progress
 from core.risk.store import model_in_use, pass_on_model
+from core.study.connection import Row
 from core.study.erasure import copy_rows, pass_on_withdrawals
 from core.study.errors import DamagedStudy, WrongPassphrase
 from core.study.lifecycle import building
@@ -52,6 +53,7 @@ def make_pack(study: Study, path: Path, name: str) -> Pack:
                 if plan:
                     _copy_work(study, pack, plan)
                 pass_on_withdrawals(study, pack)
+                _drop_others_amendments(study, pack)
                 has_model = pass_on_model(study, pack)
             connection.execute(
                 "INSERT OR REPLACE INTO packs VALUES (?, ?, ?)",
@@ -85,7 +87,7 @@ def make_packs(
 
 
 def outdated_packs(study: Study) -> list[str]:
-    """The laptops whose form, round, list, model or withdrawals changed after their last pack."""
+    """The laptops whose form, round, list, model, consents or withdrawals have changed."""
     issued = dict(study.rows("SELECT laptop, contents FROM packs"))
     current = _contents(study, list(issued))
     return [laptop for laptop in issued if issued[laptop] != current[laptop]]
@@ -150,6 +152,25 @@ def _copy_work(study: Study, pack: Study, plan: Plan) -> None:
         connection.executemany("INSERT INTO visits VALUES (?, ?, ?, ?, ?, ?)", visits)
 
 
+def _drop_others_amendments(study: Study, pack: Study) -> None:
+    """Those of erased interviews stay, since they say whom a withdrawal code stands for."""
+    own = json.dumps([interview for interview, *_ in _amendments(study, pack.station)])
+    with pack.transaction() as connection:
+        connection.execute(
+            "DELETE FROM amendments WHERE interview NOT IN "
+            "(SELECT value FROM json_each(?) UNION SELECT interview FROM erased)",
+            (own,),
+        )
+
+
+def _amendments(study: Study, laptop: str) -> list[Row]:
+    return study.rows(
+        "SELECT interview, field, turn FROM amendments WHERE EXISTS (SELECT 1 FROM revisions "
+        "WHERE interview = amendments.interview AND station = ?) ORDER BY 1, 2, 3",
+        (laptop,),
+    )
+
+
 def _contents(study: Study, laptops: list[str]) -> dict[str, str]:
     """For each laptop, a hash of those parts of its pack whose change calls for a new one."""
     if not laptops:
@@ -167,6 +188,8 @@ def _contents(study: Study, laptops: list[str]) -> dict[str, str]:
     hashes = {}
     for laptop in laptops:
         shares = [stratum.shares.get(laptop, 0) for stratum in plan.strata] if plan else []
-        parts = json.dumps([common, shares, sorted(people.get(laptop, ()))])
+        parts = json.dumps(
+            [common, shares, sorted(people.get(laptop, ())), *map(list, _amendments(study, laptop))]
+        )
         hashes[laptop] = hashlib.sha256(parts.encode()).hexdigest()
     return hashes

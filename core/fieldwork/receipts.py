@@ -41,11 +41,18 @@ class MergeReceipt:
     conflicts: int
     """All that await the officer afterwards."""
     new_conflicts: int
+    reviews: int = 0
+    """Decisions to keep or exclude, on interviews for which the office had none."""
 
     @property
     def changes(self) -> bool:
         return bool(
-            self.added or self.practice or self.corrected or self.visits or self.withdrawals
+            self.added
+            or self.practice
+            or self.corrected
+            or self.visits
+            or self.withdrawals
+            or self.reviews
         )
 
     @property
@@ -66,6 +73,7 @@ class MergeReceipt:
         counts = {
             "Corrections to interviews already here": self.corrected,
             "Refusals and absences": self.visits,
+            "Decisions to keep or exclude an interview": self.reviews,
             "Practice interviews, which never count": self.practice,
             "Interviews here that laptops' withdrawals erase, for good": self.erased,
             "Left out, because the respondent has withdrawn": self.left_out,

@@ -23,6 +23,7 @@ _WANTED = {
     "forms": "WHERE id IN (SELECT form FROM revisions)",
     "rounds": "WHERE name IN (SELECT round FROM revisions UNION SELECT round FROM visits)",
     "visits": "",
+    "reviews": "",
     **dict.fromkeys(PERMANENT_TABLES, ""),
 }
 """Beside its revisions, what a laptop adds to the office. Its lists and its model do not."""

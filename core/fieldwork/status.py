@@ -9,12 +9,13 @@ from core.survey.forms import current_round
 def study_status(study: Study) -> dict[str, int | str]:
     """`interviews` counts each worker once a round, with the excluded but without practice."""
     cases = [case for case in all_cases(study) if not case.interview.practice]
+    interviews = [case.interview for case in cases]
     return {
         "name": study.name,
         "role": str(study.role),
         "simulated": study.simulated,
         "round": current_round(study),
-        "interviews": len(cases),
+        "interviews": len({(i.person or i.id, i.round.casefold()) for i in interviews}),
         "conflicts": sum(case.conflict for case in cases),
         "excluded": study.value("SELECT count(*) FROM reviews WHERE decision = 'excluded'"),
         "drafts": study.value("SELECT count(*) FROM drafts"),

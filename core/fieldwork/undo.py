@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from core.errors import MineRiskError
 from core.fieldwork.receipts import MergeReceipt
-from core.study.backups import back_up
+from core.study.backups import back_up, enforce_withdrawals
 from core.study.study import Study, Topic
 from core.survey.forms import current_round
 from core.survey.sampling.plan import require_office
@@ -43,6 +43,11 @@ def undo_merge(study: Study) -> Undone:
     number, receipt, brought = latest[0][0], latest[0][1], json.loads(latest[0][2])
     back_up(study, "before undoing a merge")
     with study.transaction(Topic.FORM, Topic.INTERVIEWS, Topic.FIELDWORK, Topic.RISK) as connection:
+        connection.executemany(
+            "DELETE FROM reviews "
+            "WHERE (interview, decision, reason, author, saved_at) = (?, ?, ?, ?, ?)",
+            brought.get("reviews", ()),
+        )
         doomed, kept = _not_built_on(study, set(brought["revisions"]))
         connection.execute(f"DELETE FROM revisions WHERE id IN {_LISTED}", (json.dumps(doomed),))
         removed = connection.execute(
@@ -62,6 +67,7 @@ def undo_merge(study: Study) -> Undone:
             "UNION SELECT round FROM plans)",
             (json.dumps(brought["rounds"]), current_round(study)),
         )
+        enforce_withdrawals(study)  # A mended number or a narrowed consent stays so.
         connection.execute("DELETE FROM merges WHERE number = ?", (number,))
         undone = Undone(MergeReceipt.from_json(receipt), removed, kept)
         study.log("Undid a merge", undone.text())

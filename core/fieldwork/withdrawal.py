@@ -1,9 +1,80 @@
 """A respondent's withdrawal from the study."""
 
+import json
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
 from core.errors import MineRiskError
 from core.study.backups import enforce_withdrawals
+from core.study.erasure import reach_of
 from core.study.study import Study, Topic
+from core.survey.cases import all_cases
 from core.survey.identity import behind_pseudonym, looks_like_code, parse_code, person_of
+from core.survey.interviews import Consent
+
+
+class Doomed(NamedTuple):
+    """An interview that a withdrawal would erase. Nothing here leads to a group-only row."""
+
+    round: str
+    consent: Consent
+    mine: str
+    date: str
+
+
+@dataclass(frozen=True)
+class WithdrawalPreview:
+    number: str
+    name: str
+    """As the roster or the laptop's list has them; empty where nothing says."""
+    interviews: list[Doomed]
+    drafts: int
+
+    @property
+    def doubtful(self) -> bool:
+        """Whether one round has several interviews, as when a number was mistyped."""
+        return any(n > 1 for n in Counter(each.round for each in self.interviews).values())
+
+    def text(self) -> str:
+        who = " ".join(filter(None, (self.number, self.name))) or "This respondent"
+        lines = [f"{who}. Interviews to erase: {len(self.interviews)}. Unfinished: {self.drafts}."]
+        lines += [
+            ", ".join(filter(None, (f"Round {each.round}", each.mine, each.date)))
+            for each in self.interviews
+        ]
+        if self.doubtful:
+            lines.append(
+                "One round has more than one interview under this number. If one is another "
+                "worker's, mend its number first."
+            )
+        return "\n".join(lines)
+
+
+def preview_withdrawal(study: Study, number_or_code: str) -> WithdrawalPreview:
+    """Whose interviews `withdraw` would erase, and which. Nothing is changed."""
+    reach = reach_of(study, _tokens(study, number_or_code))
+    people = json.dumps(list(reach.people))
+    found = {
+        revision.interview.id: (revision.interview, case.interview.consent)
+        for case in all_cases(study)
+        for revision in case.revisions
+        if revision.interview.id in reach.interviews
+    }.values()
+    named = "SELECT number, name FROM {} WHERE person IN (SELECT value FROM json_each(?1))"
+    listed = study.rows(f"{named.format('roster')} UNION ALL {named.format('draws')}", (people,))
+    listed = [*listed] + [
+        (each.respondent_id, "") for each, consent in found if consent != Consent.GROUP
+    ]
+    number, name = next((each for each in listed if each[0]), ("", ""))
+    interviews = [
+        Doomed(
+            each.round, consent, *(("", "") if consent == Consent.GROUP else (each.mine, each.date))
+        )
+        for each, consent in found
+    ]
+    drafts = sum(person in reach.people for person in study.column("SELECT person FROM drafts"))
+    return WithdrawalPreview(number, name, sorted(interviews), drafts)
 
 
 def withdraw(study: Study, number_or_code: str) -> int:
@@ -11,20 +82,24 @@ def withdraw(study: Study, number_or_code: str) -> int:
 
     It also applies to interviews that arrive later, so a number that is not here is accepted.
     """
-    person = behind_pseudonym(study, number_or_code) or person_of(study, number_or_code)
-    code = parse_code(number_or_code)
-    if not person:
-        raise MineRiskError("Give the worker's employee number or withdrawal code.")
     with study.transaction(Topic.INTERVIEWS, Topic.FIELDWORK) as connection:
-        known = study.value("SELECT 1 FROM revisions WHERE person = ?", (person,))
-        if not (code or known) and looks_like_code(number_or_code):
-            raise MineRiskError("That withdrawal code has a slip in it. Check it and try again.")
-        # An employee number may pass for a code by chance, so it is withdrawn as both.
-        tokens = [(token,) for token in (person, code) if token]
+        tokens = [(token,) for token in _tokens(study, number_or_code)]
         connection.executemany("INSERT OR IGNORE INTO withdrawals VALUES (?)", tokens)
         erased = enforce_withdrawals(study)
         study.log("Withdrew a respondent", f"Interviews erased: {erased}")
     return erased
+
+
+def _tokens(study: Study, number_or_code: str) -> list[str]:
+    person = behind_pseudonym(study, number_or_code) or person_of(study, number_or_code)
+    code = parse_code(number_or_code)
+    if not person:
+        raise MineRiskError("Give the worker's employee number or withdrawal code.")
+    known = study.value("SELECT 1 FROM revisions WHERE person = ?", (person,))
+    if not (code or known) and looks_like_code(number_or_code):
+        raise MineRiskError("That withdrawal code has a slip in it. Check it and try again.")
+    # An employee number may pass for a code by chance, so it is withdrawn as both.
+    return [token for token in (person, code) if token]
 
 
 def receipt(erased: int) -> str:

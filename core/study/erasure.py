@@ -1,56 +1,97 @@
-"""Carrying out withdrawals in one file.
+"""Carrying out withdrawals, mended employee numbers and narrowed consent in one file.
 
-What is erased depends only on the set of withdrawals and the set of revisions ever seen, so
-copies of a study agree whatever the order in which they learn of either.
+Whom a withdrawal reaches is worked out afresh from facts that only ever accumulate: withdrawals,
+amendments, and the person that each interview was entered under. So copies of a study agree
+whatever the order in which they learn of them. A copy that erased an interview under a mistyped
+number takes it in again, from any copy that still has it, once it learns of the right number.
 """
 
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from core.study.connection import Row
 from core.study.study import Study, Topic
 
-PERMANENT_TABLES = ("withdrawals", "erased")
+PERMANENT_TABLES = ("withdrawals", "erased", "amendments")
 
-_WITHDRAWN_PEOPLE = """
-    SELECT token AS person FROM withdrawals
-    UNION SELECT person FROM erased WHERE person <> '' AND code IN withdrawals
-    UNION SELECT person FROM revisions WHERE person <> '' AND interview IN (
-        SELECT id FROM interviews WHERE code IN withdrawals)
-"""
+_LISTED = "(SELECT value FROM json_each(?))"
 
-_WITHDRAWN_INTERVIEWS = f"""
-    SELECT interview FROM erased
-    UNION SELECT id FROM interviews WHERE code IN withdrawals
-    UNION SELECT interview FROM revisions WHERE person IN ({_WITHDRAWN_PEOPLE})
-"""
+
+class Reach(NamedTuple):
+    """What withdrawals cover."""
+
+    people: set[str]
+    """Keyed hashes."""
+    interviews: set[str]
+    """Ids, of those that are erased already too."""
+
+
+def reach_of(study: Study, tokens: Iterable[str] | None = None) -> Reach:
+    """What withdrawing these keyed hashes and codes covers; by default, the study's withdrawals."""
+    with study.reading():
+        people = set(study.column("SELECT token FROM withdrawals") if tokens is None else tokens)
+        if not people:
+            return Reach(set(), set())
+        mended = _amended(study, "person")
+        by_code = _entered_under(study, "code", people)
+        for interview, person in by_code:
+            owners = mended.get(interview, [person])
+            if len(owners) == 1:  # Else two copies mended it differently, and one is wrong.
+                people.update(filter(None, owners))
+        interviews = {interview for interview, _ in by_code}
+        interviews |= {i for i, _ in _entered_under(study, "person", people) if i not in mended}
+        interviews |= {i for i, owners in mended.items() if not people.isdisjoint(owners)}
+    return Reach(people, interviews)
 
 
 def withdrawn_people(study: Study) -> set[str]:
     """The keyed hashes of everyone who has withdrawn, by number or by code."""
-    return set(study.column(_WITHDRAWN_PEOPLE))
+    return reach_of(study).people
 
 
 def erased_interviews(study: Study) -> set[str]:
     """The ids of the interviews that withdrawals have erased."""
-    return set(study.column("SELECT interview FROM erased"))
+    return reach_of(study).interviews
+
+
+def amend(study: Study, interview: str, field: str, value: str, number: str = "") -> None:
+    """Record that an interview's `person` or `consent` is now `value`, for every copy to follow."""
+    with study.transaction() as connection:
+        connection.execute(
+            "INSERT INTO amendments SELECT ?1, ?2, coalesce(max(turn), 0) + 1, ?3, ?4 "
+            "FROM amendments WHERE interview = ?1 AND field = ?2",
+            (interview, field, value, number),
+        )
 
 
 def erase_withdrawn(study: Study) -> int:
-    """Erase every withdrawn interview and draft, and return how many interviews that was."""
+    """Apply the amendments and withdrawals, and return how many interviews that erased."""
     with study.transaction() as connection:
-        connection.execute(f"""
-            INSERT OR IGNORE INTO erased
-            SELECT interview, code, person
-            FROM revisions JOIN interviews ON interviews.id = interview
-            WHERE interview IN ({_WITHDRAWN_INTERVIEWS})
-        """)
-        drafts = connection.execute(f"""
-            DELETE FROM drafts
-            WHERE person IN ({_WITHDRAWN_PEOPLE}) OR id IN (SELECT interview FROM erased)
-        """).rowcount
-        interviews: int = connection.execute(
-            "DELETE FROM interviews WHERE id IN (SELECT interview FROM erased)"
+        changes = connection.total_changes
+        reach = reach_of(study)
+        people, interviews = (json.dumps(list(each)) for each in reach)
+        connection.execute(
+            "INSERT OR IGNORE INTO erased SELECT interview, code, person FROM revisions "
+            f"JOIN interviews ON interviews.id = interview WHERE interview IN {_LISTED}",
+            (interviews,),
+        )
+        connection.execute(
+            f"DELETE FROM drafts WHERE person IN {_LISTED} OR id IN {_LISTED}", (people, interviews)
+        )
+        erased: int = connection.execute(
+            f"DELETE FROM interviews WHERE id IN {_LISTED}", (interviews,)
         ).rowcount
-        if drafts or interviews:
+        _apply_amendments(study, reach)
+        # What still names a withdrawn person is the history of somebody else's mistyped number.
+        connection.execute(
+            f"UPDATE revisions SET person = '', respondent_id = '' WHERE person IN {_LISTED}",
+            (people,),
+        )
+        if connection.total_changes > changes:
             study.touch(Topic.DRAFTS, Topic.INTERVIEWS, Topic.RISK, Topic.FIELDWORK)
-    return interviews
+    return erased
 
 
 def copy_rows(source: Study, target: Study, *tables: str) -> None:
@@ -63,7 +104,56 @@ def copy_rows(source: Study, target: Study, *tables: str) -> None:
 
 
 def pass_on_withdrawals(source: Study, target: Study) -> int:
-    """Tell `target` of `source`'s withdrawals and carry them out there."""
+    """Tell `target` of `source`'s withdrawals and amendments, and carry them out there."""
     with target.transaction():
         copy_rows(source, target, *PERMANENT_TABLES)
         return erase_withdrawn(target)
+
+
+def _entered_under(study: Study, column: str, values: set[str]) -> list[Row]:
+    """Each interview, here or erased, whose `code` or `person` is listed; and its person."""
+    return study.rows(
+        "SELECT interview, person FROM revisions JOIN interviews ON interviews.id = interview "
+        f"WHERE {column} IN {_LISTED} "
+        f"UNION SELECT interview, person FROM erased WHERE {column} IN {_LISTED}",
+        [json.dumps(list(values))] * 2,
+    )
+
+
+def _amended(study: Study, field: str) -> dict[str, list[str]]:
+    """By interview, the field's latest value; or several, if copies amended it at the same turn."""
+    latest = defaultdict(list)
+    for interview, value in study.rows(
+        "SELECT interview, value FROM amendments AS this WHERE field = ?1 AND turn = "
+        "(SELECT max(turn) FROM amendments WHERE interview = this.interview AND field = ?1)",
+        (field,),
+    ):
+        latest[interview].append(value)
+    return dict(latest)
+
+
+def _apply_amendments(study: Study, reach: Reach) -> None:
+    """Bring the latest revisions into line, in a copy that lacks the revision that amended them."""
+    is_latest = """NOT EXISTS (SELECT 1 FROM revisions AS later
+        WHERE later.interview = revisions.interview AND instr(later.parents, revisions.id))"""
+    narrowed = [i for i, consents in _amended(study, "consent").items() if "group" in consents]
+    mended = [(i, owners[0]) for i, owners in _amended(study, "person").items() if len(owners) == 1]
+    with study.transaction() as connection:
+        connection.execute(
+            "UPDATE amendments SET number = '' "
+            f"WHERE number <> '' AND (interview IN {_LISTED} OR value IN {_LISTED})",
+            (json.dumps([*narrowed, *reach.interviews]), json.dumps(list(reach.people))),
+        )
+        connection.execute(
+            f"""UPDATE revisions
+            SET respondent_id = '', consent = iif({is_latest}, 'group', consent)
+            WHERE interview IN {_LISTED} AND consent <> 'group'
+                AND (respondent_id <> '' OR {is_latest})""",
+            (json.dumps(narrowed),),
+        )
+        connection.executemany(
+            f"""UPDATE revisions SET person = ?2, respondent_id = iif(consent = 'group', '',
+                (SELECT max(number) FROM amendments WHERE interview = ?1 AND value = ?2))
+            WHERE interview = ?1 AND person <> ?2 AND {is_latest}""",
+            mended,
+        )

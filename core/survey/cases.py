@@ -11,12 +11,15 @@ from core.survey.interviews import Consent, Interview, Revision, read_revisions,
 
 @dataclass(frozen=True, slots=True)
 class Case:
-    """The latest revisions of one interview, or of one worker's interviews in one round."""
+    """The latest revisions of one interview, or of one worker's interviews in one round.
+
+    An excluded interview stands alone, so that a new interview with its worker counts.
+    """
 
     revisions: tuple[Revision, ...]
     """Ordered by id, which every copy of the study agrees on and no clock affects."""
     key: str
-    """Those ids, joined: it changes whenever the case does."""
+    """It changes whenever the case does."""
 
     @property
     def interview(self) -> Interview:
@@ -58,41 +61,46 @@ def case_of(study: Study, interview_id: str) -> Case:
 
 
 def _load_cases(study: Study) -> list[Case]:
-    # Revisions never change, so only those that the last load did not see are read.
-    known = {r.id: r for case in study.stale(_load_cases) or () for r in case.revisions}
+    # Only amendments change a revision, so those that the last load saw are not read again.
+    known = {_state(r): r for case in study.stale(_load_cases) or () for r in case.revisions}
     with study.reading():
         replaced = replaced_revisions(study)
-        stored = study.column(
-            "SELECT revisions.id FROM interviews CROSS JOIN revisions ON interview = interviews.id "
-            "ORDER BY interviews.rowid"
+        excluded = set(study.column("SELECT interview FROM reviews WHERE decision = 'excluded'"))
+        stored = study.rows(
+            "SELECT revisions.id, person, consent FROM interviews "
+            "CROSS JOIN revisions ON interview = interviews.id ORDER BY interviews.rowid"
         )
-        latest = [each for each in stored if each not in replaced]
-        fresh = read_revisions(study, [each for each in latest if each not in known])
-    known.update((revision.id, revision) for revision in fresh)
-    return list(_group([known[each] for each in latest]))
+        latest = [tuple(row) for row in stored if row["id"] not in replaced]
+        fresh = read_revisions(study, [each[0] for each in latest if each not in known])
+    known.update((_state(revision), revision) for revision in fresh)
+    return list(_group([known[each] for each in latest], excluded))
 
 
-def _group(latest: list[Revision]) -> Iterator[Case]:
-    """Join the revisions that are linked, directly or through others, by `_identities`."""
+def _state(revision: Revision) -> tuple[str, ...]:
+    return revision.id, revision.interview.person, revision.interview.consent
+
+
+def _group(latest: list[Revision], excluded: set[str]) -> Iterator[Case]:
+    """Join the revisions that share an interview, or a worker and round, directly or not."""
+
+    def identities(interview: Interview) -> tuple[Hashable, ...]:
+        if interview.person and interview.id not in excluded:
+            return interview.id, (interview.person, interview.round.casefold())
+        return (interview.id,)
+
     sharing: defaultdict[Hashable, list[Revision]] = defaultdict(list)
     for revision in latest:
-        for identity in _identities(revision.interview):
+        for identity in identities(revision.interview):
             sharing[identity].append(revision)
     for revision in latest:
         if revision.interview.id not in sharing:
             continue
         linked, unvisited = {revision.id: revision}, [revision]
         while unvisited:
-            for identity in _identities(unvisited.pop().interview):
+            for identity in identities(unvisited.pop().interview):
                 for other in sharing.pop(identity, ()):
                     if other.id not in linked:
                         linked[other.id] = other
                         unvisited.append(other)
-        ids = sorted(linked)
-        yield Case(tuple(linked[each] for each in ids), " ".join(ids))
-
-
-def _identities(interview: Interview) -> tuple[Hashable, ...]:
-    if interview.person:
-        return interview.id, (interview.person, interview.round.casefold())
-    return (interview.id,)
+        revisions = tuple(linked[each] for each in sorted(linked))
+        yield Case(revisions, " ".join(part for each in revisions for part in _state(each)))

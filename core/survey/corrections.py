@@ -6,12 +6,12 @@ from dataclasses import replace
 from datetime import date
 
 from core.errors import MineRiskError
-from core.study.erasure import withdrawn_people
+from core.study.erasure import amend, withdrawn_people
 from core.study.study import Study
-from core.survey.answers import Answer, AnswerError, check_answer, check_answers
+from core.survey.answers import BANDED, Answer, AnswerError, check_answer, check_answers
 from core.survey.cases import Case
 from core.survey.forms import add_round, all_forms
-from core.survey.identity import person_of, tidy_number, western_digits
+from core.survey.identity import parse_code, person_of, tidy_number, western_digits, withdrawal_code
 from core.survey.interviews import (
     Consent,
     Interview,
@@ -22,23 +22,43 @@ from core.survey.interviews import (
     replaced_revisions,
 )
 from core.survey.questionnaire import Question, in_language
+from core.survey.responses import IDENTIFYING
 
 
-def correct(study: Study, case: Case, changes: Mapping[str, str], reason: str) -> None:
-    """Change details or answers, given as typed and by field name. An empty answer is not asked."""
+def correct(
+    study: Study, case: Case, changes: Mapping[str, str], reason: str, code: str = ""
+) -> None:
+    """Change details or answers, given as typed and by field name. An empty answer is not asked.
+
+    Widening consent takes `code`, the withdrawal code that only the worker has.
+    """
     if case.conflict:
         raise MineRiskError("This interview has conflicting versions. Settle that first.")
     with study.transaction():
         interview = case.interview
         for name, text in changes.items():
             interview = _with_change(study, interview, name, text.strip())
+        group_only = case.interview.consent == Consent.GROUP
         if interview.consent == Consent.GROUP:
             interview = replace(interview, respondent_id="")
-        elif case.interview.consent == Consent.GROUP and not interview.respondent_id:
-            raise MineRiskError("Individual advice needs the employee number. Type it in again.")
-        if interview == case.interview:
+        elif group_only:
+            _check_widening(study, case, interview, code)
+        # To say so of a hidden value would confirm a guess at it.
+        guessed = group_only and not {*IDENTIFYING, *BANDED}.isdisjoint(changes)
+        if interview == case.interview and not guessed:
             raise MineRiskError("Nothing has been changed.")
         revise(study, list(case.revisions), interview, reason)
+
+
+def _check_widening(study: Study, case: Case, widened: Interview, code: str) -> None:
+    codes = {withdrawal_code(study, revision.interview.id) for revision in history(study, case)}
+    if parse_code(code) not in codes:
+        raise MineRiskError(
+            "Only the worker can widen their consent. It takes the withdrawal code that they "
+            "were given at this interview."
+        )
+    if not widened.respondent_id:
+        raise MineRiskError("Individual advice needs the employee number. Type it in again.")
 
 
 def settle(study: Study, case: Case, kept: Revision, reason: str) -> None:
@@ -56,7 +76,12 @@ def revise(study: Study, parents: list[Revision], interview: Interview, reason: 
     """Put `interview` in the place of `parents`, which stay in its history."""
     if not reason.strip():
         raise MineRiskError("Say why this is being changed. The reason stays with the interview.")
-    check_answers(all_forms(study)[interview.form], interview.answers)
+    try:
+        check_answers(all_forms(study)[interview.form], interview.answers)
+    except AnswerError as error:
+        if interview.consent == Consent.GROUP and error.question.name in BANDED:
+            raise MineRiskError("The experience does not fit the age. Check both.") from None
+        raise
     ids = [parent.id for parent in parents]
     with study.transaction():
         if len(read_revisions(study, ids)) < len(ids) or replaced_revisions(study) & set(ids):
@@ -66,6 +91,12 @@ def revise(study: Study, parents: list[Revision], interview: Interview, reason: 
                 "That employee number has withdrawn from the study. If this interview is that "
                 "worker's, withdraw it by its code; if not, check the number."
             )
+        own = [parent.interview for parent in parents if parent.interview.id == interview.id]
+        if any(each.person != interview.person for each in own):
+            number = interview.respondent_id if interview.consent == Consent.INDIVIDUAL else ""
+            amend(study, interview.id, "person", interview.person, number)
+        for each in {p.interview.id for p in parents if p.interview.consent != interview.consent}:
+            amend(study, each, "consent", str(interview.consent))
         add_revisions(study, [new_revision(study, interview, ids, reason.strip())])
         study.log("Corrected an interview" if len(ids) == 1 else "Settled a conflict")
 

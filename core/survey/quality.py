@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import MineRiskError
-from core.study.study import Study, Topic, now
+from core.study.study import Role, Study, Topic, now
 from core.survey import flags
 from core.survey.interviews import Source
 from core.survey.questionnaire import LABEL, STRATUM
@@ -31,6 +31,10 @@ class Decision(StrEnum):
 
 def decide(study: Study, interview_ids: Iterable[str], decision: Decision, reason: str) -> int:
     """Keep interviews in, or exclude them from, training and results. Returns how many."""
+    if study.role is not Role.OFFICE:
+        raise MineRiskError(
+            "This is a laptop's study. Interviews are kept or excluded in the office's study."
+        )
     if not reason.strip():
         raise MineRiskError("Give a reason. It stays with each interview.")
     ids = set(interview_ids)

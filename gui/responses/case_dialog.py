@@ -11,11 +11,12 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QTabWidget, QWi
 from core.study.study import Study
 from core.survey.cases import Case
 from core.survey.corrections import correct
+from core.survey.interviews import Consent
 from core.survey.transcript import Line, changes, transcript
-from gui.kit.layout import scrolling
+from gui.kit.layout import page, scrolling
 from gui.kit.table import FrameTable
 from gui.kit.tasks import wait_for
-from gui.kit.widgets import Label
+from gui.kit.widgets import Label, labelled
 from gui.responses.reasoned import ReasonedDialog
 
 _HISTORY_HEADERS = {"when": "When", "who": "Who", "why": "Why", "what": "What changed"}
@@ -41,6 +42,10 @@ class CaseDialog(ReasonedDialog):
         tabs.addTab(scrolling(self._form(lines)), "Answers")
         tabs.addTab(history, f"History ({len(past)})")
         self.body.addWidget(tabs, 1)
+        self.code = QLineEdit(placeholderText="Only the worker can widen their consent")
+        self._code_field = page(labelled("The worker’s withdrawal code", self.code))
+        self.body.addWidget(self._code_field)
+        self._code_field.hide()
         self.add_reason("Such as: checked against the paper form")
         self._save = self.add_buttons("Save correction", self._correct)
         self._save.setEnabled(False)
@@ -76,7 +81,10 @@ class CaseDialog(ReasonedDialog):
         self._edits[line.name] = value
         if value == line.value:
             del self._edits[line.name]
+        self._code_field.setVisible(self._edits.get("consent") == Consent.INDIVIDUAL)
         self._save.setEnabled(bool(self._edits))
 
     def _correct(self) -> None:
-        self.carry_out(partial(correct, self.study, self._case, dict(self._edits)))
+        self.carry_out(
+            partial(correct, self.study, self._case, dict(self._edits), code=self.code.text())
+        )

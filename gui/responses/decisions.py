@@ -4,12 +4,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from core.fieldwork.withdrawal import receipt, withdraw
+from core.errors import MineRiskError
+from core.fieldwork.withdrawal import WithdrawalPreview, preview_withdrawal, receipt, withdraw
 from core.study.study import Study
 from core.survey.forms import current_round, start_round
 from core.survey.quality import Decision, decide
 from core.translation import translate_message
-from gui.kit.dialogs import Dialog, inform
+from gui.kit.dialogs import Dialog, confirm, inform
 from gui.kit.language import language, tr
 from gui.kit.progress import run_modal
 from gui.kit.tasks import wait_for
@@ -45,27 +46,50 @@ def ask_withdrawal(parent: QWidget, study: Study) -> None:
     number = QLineEdit()
     dialog.add_field(tr("Employee number or withdrawal code"), number)
 
-    erased: list[int] = []
-
-    def done(count: int) -> None:
-        erased.append(count)
-        dialog.accept()
-
-    def erase() -> None:
+    def look_up() -> None:
         typed = number.text()
-        run_modal(
-            dialog,
-            tr("Erasing"),
-            lambda _progress: withdraw(study, typed),
-            done,
-            failed=dialog.fail,
-            cancellable=False,
-        )
+        try:
+            found = wait_for(lambda: preview_withdrawal(study, typed))
+        except MineRiskError as error:
+            dialog.fail(error)
+        else:
+            if confirm(dialog, _whose(found), _what_goes(found), tr("Erase for good"), danger=True):
+                dialog.accept()
 
-    dialog.add_buttons(tr("Erase for good"), erase, danger=True)
-    if dialog.ask():
-        outcome = translate_message(receipt(erased[0]), language().code)
+    def done(erased: int) -> None:
+        outcome = translate_message(receipt(erased), language().code)
         inform(parent, tr("The withdrawal is recorded"), outcome)
+
+    dialog.add_buttons(tr("Show what will go"), look_up)
+    if dialog.ask():
+        typed = number.text()
+        run_modal(parent, tr("Erasing"), lambda _: withdraw(study, typed), done, cancellable=False)
+
+
+def _whose(found: WithdrawalPreview) -> str:
+    who = " ".join(filter(None, (found.number, found.name)))
+    return tr("Withdraw {worker}?", worker=who) if who else tr("Withdraw this respondent?")
+
+
+def _what_goes(found: WithdrawalPreview) -> str:
+    lines: list[str] = [
+        tr(
+            "Interviews to erase: {count}. Unfinished: {drafts}.",
+            count=len(found.interviews),
+            drafts=found.drafts,
+        )
+    ]
+    for each in found.interviews:
+        parts = (tr("Round {name}", name=each.round), each.mine, each.date)
+        lines.append(", ".join(filter(None, parts)))
+    if found.doubtful:
+        lines.append(
+            tr(
+                "One round has more than one interview under this number. If one is another "
+                "worker's, mend its number first."
+            )
+        )
+    return "\n".join(lines)
 
 
 def ask_round(parent: QWidget, study: Study) -> None:

@@ -153,6 +153,13 @@ def interviewed_people(study: Study, round_name: str) -> set[str]:
 
 
 def _load_interviewed(study: Study, round_name: str) -> set[str]:
-    sql = "SELECT id, person FROM revisions WHERE person <> '' AND round = ? COLLATE NOCASE"
+    """A group-only interview never gives a name back to the list, which would say whose it is."""
+    sql = (
+        "SELECT id, person, consent FROM revisions WHERE person <> '' AND round = ? COLLATE NOCASE"
+    )
     replaced = replaced_revisions(study)
-    return {person for each, person in study.rows(sql, (round_name,)) if each not in replaced}
+    return {
+        person
+        for each, person, consent in study.rows(sql, (round_name,))
+        if each not in replaced or consent == "group"
+    }

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from core.errors import MineRiskError
 from core.fieldwork.undo import undo_merge
 from core.fieldwork.withdrawal import withdraw
-from core.study.erasure import withdrawn_people
+from core.study.erasure import erased_interviews, withdrawn_people
 from core.survey.cases import all_cases
 from core.survey.corrections import correct, settle
 from core.survey.identity import person_of, withdrawal_code
@@ -61,7 +61,7 @@ def act(field, files, sticks, action, who, what):
 
 def contents(study):
     return (
-        {r.id: r for r in read_revisions(study)},
+        {r.id: r.interview.answers for r in read_revisions(study)},
         {case.revisions[0].id: (case.interview, case.conflict) for case in all_cases(study)},
         withdrawn_people(study),
         sorted(standing_visits(study, "1")),
@@ -95,8 +95,9 @@ def test_any_order_and_any_repetition_give_the_same_study(field):
             assert contents(one_by_one) == contents(at_once)
 
             revisions, cases, withdrawn, _ = contents(at_once)
-            assert withdrawn >= set().union(*map(withdrawn_people, files))
-            erased = set(at_once.column("SELECT interview FROM erased"))
+            for study in files:
+                assert withdrawn >= set(study.column("SELECT token FROM withdrawals"))
+            erased = erased_interviews(at_once)
             assert {r.id for r in entered if r.interview.id not in erased} <= revisions.keys()
             people = [
                 person_of(at_once, interview.respondent_id) for interview, _ in cases.values()

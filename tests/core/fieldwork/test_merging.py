@@ -255,3 +255,18 @@ def test_a_lost_laptop_s_drafts_are_finished_from_its_return_as_the_receipt_says
         finish_draft(rescued, open_drafts(rescued)[0])
     assert "Unfinished" not in merge_files(study, stick, copy).text()
     assert [case.interview.answers for case in all_cases(study)] == [{"f01": 4}]
+
+
+def test_a_laptop_refuses_exclusions_and_those_that_it_holds_are_merged(field):
+    laptop = field.laptop("A")
+    enter(laptop, "1", "2")
+    first = all_cases(laptop)[0].interview.id
+    with pytest.raises(MineRiskError, match="in the office's study"):
+        decide(laptop, [first], Decision.EXCLUDED, "Made up")
+    with laptop.transaction() as connection:  # As release 1.0.0 let it.
+        connection.execute(
+            "INSERT INTO reviews VALUES (?, 'excluded', 'Made up', '', '')", (first,)
+        )
+    assert field.merge(laptop).reviews == 1
+    assert load_responses(field.office).counted["respondent_id"].tolist() == ["2"]
+    assert undo_merge(field.office).removed == 2

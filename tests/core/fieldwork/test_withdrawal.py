@@ -5,19 +5,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import MineRiskError
-from core.fieldwork.withdrawal import withdraw
+from core.fieldwork.packs import outdated_packs
+from core.fieldwork.sticks import visiting
+from core.fieldwork.withdrawal import preview_withdrawal, withdraw
 from core.study.backups import back_up, backups_of
 from core.study.copies import open_file
 from core.study.erasure import erase_withdrawn
 from core.study.keys import READABLE
 from core.study.lifecycle import open_study
 from core.study.restore import restore
-from core.survey.cases import all_cases
-from core.survey.corrections import correct
+from core.survey.cases import all_cases, case_of
+from core.survey.corrections import correct, separate
 from core.survey.drafts import Withdrawn, open_drafts, start_draft
 from core.survey.exchange.exporting import export_survey
 from core.survey.identity import parse_code, person_of, withdrawal_code
 from core.survey.interviews import Consent, add_interviews
+from core.survey.sampling.calls import interviewed_people
+from tests.fieldwork import hire
 from tests.support import KEY, interview
 
 
@@ -101,3 +105,77 @@ def test_the_pseudonym_in_an_export_withdraws_its_worker(study, two, tmp_path):
     name = re.search(r"anon-\w+", (tmp_path / "out.csv").read_text("utf-8"))[0]
     assert (withdraw(study, name), mines(study)) == (1, ["leaving"])
     assert not add_interviews(study, [interview(study, "8")])
+
+
+def mend(study, mistyped):
+    (revision,) = (
+        r for r in case_of(study, mistyped.id).revisions if r.interview.id == mistyped.id
+    )
+    separate(study, revision, "1243", "Mistyped")
+
+
+def owners(study):
+    """The true number of each interview here, which these tests keep as its mine."""
+    return sorted(r.interview.mine for case in all_cases(study) for r in case.revisions)
+
+
+@pytest.mark.parametrize("by_code", [False, True])
+@pytest.mark.parametrize("leaving", ["1234", "1243"])
+@pytest.mark.parametrize(("mender", "withdrawer"), [(0, 0), (0, 1), (1, 0), (1, 1)])
+def test_a_withdrawal_touches_one_person_wherever_the_number_was_mended(
+    field, mender, withdrawer, leaving, by_code
+):
+    laptop = field.laptop("A")
+    files = [field.office, laptop]
+    held = {number: interview(laptop, "1234", mine=number) for number in ("1234", "1243")}
+    add_interviews(laptop, held.values())
+    field.merge(laptop)
+    backup = back_up(field.office)
+    mend(files[mender], held["1243"])
+    withdraw(files[withdrawer], withdrawal_code(laptop, held[leaving].id) if by_code else leaving)
+    field.update(laptop)
+    field.merge(laptop)
+    (staying,) = held.keys() - {leaving}
+    assert owners(field.office) == [staying]
+    assert all_cases(field.office)[0].interview.respondent_id == staying
+    assert leaving not in owners(laptop)
+    if mender == withdrawer == 0:
+        with open_file(backup.path, KEY) as copy:
+            assert owners(laptop) == owners(copy) == [staying]
+    for study in files:
+        stored = study.column(
+            "SELECT respondent_id FROM revisions UNION SELECT number FROM amendments"
+        )
+        assert leaving not in stored
+
+
+def test_a_preview_says_whose_interviews_would_go_and_changes_nothing(study, run):
+    hire(study)
+    hidden = interview(study, "E0001", consent=Consent.GROUP, mine="East", date="2027-01-01")
+    add_interviews(study, [hidden, interview(study, "E0001", round="2", mine="East")])
+    assert not preview_withdrawal(study, "E0001").doubtful
+    study.close()
+    shown = run("--json", "survey", "withdraw", study.path, "e0001", "--preview").json
+    assert (shown["name"], shown["erased"]) == ("Worker 1", 2)
+    assert [each["mine"] for each in shown["interviews"]] == ["", "East"]
+    assert run("--json", "survey", "withdraw", study.path, "e0001").json["erased"] == 2
+
+
+def test_consent_narrowed_at_the_office_reaches_its_laptop_alone(field):
+    laptop, other = field.laptop("A"), field.laptop("B")
+    add_interviews(laptop, [interview(laptop, "7")])
+    field.merge(laptop)
+    correct(field.office, all_cases(field.office)[0], {"consent": "group"}, "Asked to")
+    correct(laptop, all_cases(laptop)[0], {"f01": "5"}, "Slip")
+    assert outdated_packs(field.office) == ["A"]
+    field.update(laptop)
+    assert all_cases(laptop)[0].interview.consent == Consent.GROUP
+    for study in (laptop, field.office):
+        assert set(study.column("SELECT respondent_id FROM revisions")) == {""}
+    with visiting(field.pack("B"), other.key) as pack:
+        assert pack.rows("SELECT * FROM amendments") == []
+
+
+def test_changing_a_group_only_row_puts_no_name_back_on_the_list(study, two):
+    correct(study, case_of(study, two.id), {"respondent_id": "99", "round": "2"}, "Whose is it?")
+    assert person_of(study, "E-007") in interviewed_people(study, "1")

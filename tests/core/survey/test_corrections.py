@@ -6,8 +6,10 @@ from core.errors import MineRiskError
 from core.survey.cases import all_cases, conflicts
 from core.survey.corrections import correct, separate, settle
 from core.survey.forms import add_form, current_form
+from core.survey.identity import withdrawal_code
 from core.survey.interviews import Consent, add_interviews, add_revisions, new_revision
 from core.survey.listing import load_listing
+from core.survey.quality import Decision, decide
 from core.survey.responses import load_responses
 from core.survey.transcript import changes, side_by_side, transcript
 from tests.support import interview
@@ -43,7 +45,9 @@ def test_a_correction_keeps_the_earlier_revision_who_and_why(study):
         ({"age": "20"}, "slip", "does not fit"),
         ({"date": "5/11/26"}, "slip", "year-month-day"),
         ({"height": "2"}, "slip", "no field named height"),
-        ({"consent": "individual"}, "asked for advice", "needs the employee number"),
+        ({"consent": "individual"}, "asked for advice", "Only the worker"),
+        ({"consent": "individual", "respondent_id": "1"}, "asked", "Only the worker"),
+        ({"experience": "40"}, "slip", "^The experience does not fit the age"),
     ],
 )
 def test_a_bad_correction_changes_nothing(study, change, reason, message):
@@ -133,3 +137,28 @@ def test_a_group_only_row_is_not_given_away_by_its_neighbours(surveyed):
     assert hidden.is_monotonic_increasing
     assert table.index[~hidden].is_monotonic_increasing
     assert not table.index[hidden].is_monotonic_increasing
+
+
+def test_only_the_code_of_that_interview_widens_its_consent(study):
+    own, other = (interview(study, number, consent=Consent.GROUP) for number in "12")
+    add_interviews(study, [own, other])
+    wider = {"consent": "individual", "respondent_id": "1"}
+    with pytest.raises(MineRiskError, match="Only the worker"):
+        correct(study, all_cases(study)[0], wider, "asked", withdrawal_code(study, other.id))
+    correct(study, all_cases(study)[0], wider, "asked", withdrawal_code(study, own.id).lower())
+    assert [case.interview.respondent_id for case in all_cases(study)] == ["1", ""]
+
+
+def test_a_right_guess_at_a_hidden_value_is_not_confirmed(study):
+    add_interviews(study, [interview(study, "1", ANSWERS, consent=Consent.GROUP)])
+    for guess in ({"age": "43"}, {"age": "44"}, {"respondent_id": "1"}, {"respondent_id": "2"}):
+        correct(study, only_case(study), guess, "guess")
+    assert {change.what for change in changes(study, only_case(study))[1:]} == {"A hidden detail"}
+
+
+def test_every_new_interview_of_an_excluded_worker_counts(study):
+    add_interviews(study, first := [interview(study, str(n), {"f01": 1}) for n in range(20)])
+    decide(study, [each.id for each in first], Decision.EXCLUDED, "Made up")
+    add_interviews(study, [interview(study, str(n), {"f01": 4}) for n in range(20)])
+    assert load_responses(study).counted["f01"].tolist() == [4] * 20
+    assert conflicts(study) == []

@@ -5,10 +5,12 @@ from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from core.survey.cases import all_cases, conflicts
 from core.survey.forms import current_round
+from core.survey.identity import withdrawal_code
 from core.survey.interviews import Consent, add_interviews
 from core.survey.responses import load_responses
 from core.survey.transcript import changes
 from gui.responses.screen import ResponsesScreen
+from tests.fieldwork import hire
 from tests.support import interview
 
 
@@ -99,11 +101,34 @@ def test_flagged_interviews_are_excluded_in_bulk(surveyed, show, dialogs, click)
 
 def test_a_withdrawal_leaves_the_table(surveyed, show, dialogs, click):
     screen = show(ResponsesScreen(surveyed))
-    dialogs.press("Erase for good", lambda d: QTest.keyClicks(d.findChild(QLineEdit), "sim00003"))
+    add_interviews(surveyed, [interview(surveyed, "E0003", mine="North")])
+    hire(surveyed)
+    dialogs.press("Show what will go", lambda d: QTest.keyClicks(d.findChild(QLineEdit), "e0003"))
+    dialogs.press("Erase for good")
     dialogs.press("OK")
     click(screen, "Withdraw a respondent…")
-    assert "Interviews erased: 1" in dialogs.seen[1]
-    assert len(screen.table.visible()) == 119
+    assert "Withdraw E0003 Worker 3?" in dialogs.seen[1]
+    assert "Round 1, North" in dialogs.seen[1]
+    assert "Interviews erased: 1" in dialogs.seen[2]
+    assert len(screen.table.visible()) == 120
+
+
+def test_widening_consent_asks_for_the_code(study, show, dialogs, click):
+    add_interviews(study, [hidden := interview(study, "7", consent=Consent.GROUP)])
+    screen = show(ResponsesScreen(study))
+
+    def widen(dialog):
+        QTest.keyClicks(dialog.findChild(QLineEdit, "respondent_id"), "7")
+        QTest.keyClicks(dialog.findChild(QComboBox, "consent"), "Also")
+        give_reason(dialog)
+
+    code = withdrawal_code(study, hidden.id)
+    dialogs.press("Save correction", widen)
+    dialogs.press("Save correction", lambda dialog: QTest.keyClicks(dialog.code, code))
+    screen.table.view.selectRow(0)
+    click(screen, "Open…")
+    assert "Only the worker can widen" in dialogs.seen[1]
+    assert all_cases(study)[0].interview.respondent_id == "7"
 
 
 def test_a_new_round_is_started(study, show, dialogs, click, texts):

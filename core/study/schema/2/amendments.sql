@@ -1,0 +1,27 @@
+-- Corrections of whose an interview is, and of its consent. They hold no answers, so unlike
+-- revisions they travel in field packs. For each field, the highest turn holds.
+CREATE TABLE amendments (
+    interview TEXT NOT NULL, -- no foreign key: it must outlive the interview, and may precede it
+    field     TEXT NOT NULL CHECK (field IN ('person', 'consent')),
+    turn      INTEGER NOT NULL,
+    value     TEXT NOT NULL,
+    number    TEXT NOT NULL, -- the person's employee number, while consent lets it be stored
+    PRIMARY KEY (interview, field, turn, value)
+) STRICT, WITHOUT ROWID;
+
+INSERT INTO amendments
+SELECT interview, 'person', row_number() OVER (PARTITION BY interview ORDER BY rowid),
+    person, respondent_id
+FROM revisions AS later
+WHERE parents <> '' AND EXISTS (
+    SELECT 1 FROM revisions
+    WHERE interview = later.interview AND instr(later.parents, id) AND person <> later.person
+);
+
+INSERT INTO amendments
+SELECT interview, 'consent', row_number() OVER (PARTITION BY interview ORDER BY rowid), consent, ''
+FROM revisions AS later
+WHERE parents <> '' AND EXISTS (
+    SELECT 1 FROM revisions
+    WHERE interview = later.interview AND instr(later.parents, id) AND consent <> later.consent
+);
