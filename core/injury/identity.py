@@ -1,15 +1,15 @@
 """Which incident of the study a row of a file is.
 
 An intact document number decides. Without one on both sides, an incident is known by its mine,
-date, time and narrative. Each incident answers to one row of a file only, so two people hurt in
-one accident stay two.
+date, time and narrative, or by a register's own report number and a like narrative. Each
+incident answers to one row of a file only, so two people hurt in one accident stay two.
 """
 
 import hashlib
 import re
 import unicodedata
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from core.injury.incidents import Incident
@@ -17,6 +17,8 @@ from core.progress import SILENT, Progress
 from core.study.connection import Connection
 
 _UNKNOWN_MINUTE = -1
+_SHARED_WORDS = 0.8
+_MOST_WITH_A_NUMBER = 50
 _PERSON = ("body_part", "nature", "occupation", "total_experience", "job_experience")
 _NOT_WORDS = re.compile(r"[^\w\u0900-\u0963]+")
 _ASCII_NOT_WORDS = bytes(code for code in range(128) if _NOT_WORDS.match(chr(code)))
@@ -91,7 +93,25 @@ def recognise(
             progress.check()
             if waiting := [position for position in positions if position not in found]:
                 _pair(found, {at: rows[at] for at in waiting}, stored, pool, key)
+    waiting_rows = {at: rows[at][0] for at in unnumbered if at not in found}
+    _pair_by_report_number(found, waiting_rows, stored)
     return found
+
+
+def read_alike(one: str, other: str) -> bool:
+    """Whether most words of the shorter are in the longer, as after a sentence is added."""
+    shorter, longer = sorted((set(text.casefold().split()) for text in (one, other)), key=len)
+    return len(shorter & longer) > _SHARED_WORDS * len(shorter)
+
+
+def corrects_date(
+    row: Incident, key: int, old: Incident, stories: Container[tuple[int, bytes]]
+) -> bool:
+    """Whether incident `key` never had the row's date. An old file must undo nothing."""
+    if not row["date"] or row["date"] == old["date"]:
+        return False
+    versions = (row, old | {"date": row["date"]})
+    return all((key, Telling.of(version).story) not in stories for version in versions)
 
 
 def read_tellings(connection: Connection) -> list[tuple[int, Telling]]:
@@ -129,6 +149,34 @@ def _pair(
                 found[position] = candidate
                 taken.add(candidate)
                 break
+
+
+def _pair_by_report_number(
+    found: dict[int, int], rows: Mapping[int, Incident], stored: Mapping[int, Incident]
+) -> None:
+    """Give each row the free incident that it corrects, the same person's first."""
+    taken, free = set(found.values()), defaultdict(list)
+    for key, incident in stored.items() if rows else ():
+        if incident["document_no"] and key not in taken:
+            free[_letters(incident["document_no"])].append(key)
+    for position, row in rows.items():
+        keys = free.get(_letters(row["document_no"] or ""), [])
+        if alike := [key for key in keys[:_MOST_WITH_A_NUMBER] if _same_report(row, stored[key])]:
+            found[position] = max(
+                alike, key=lambda key: sum(row[name] == stored[key][name] for name in _PERSON)
+            )
+            keys.remove(found[position])
+
+
+def _same_report(row: Incident, old: Incident) -> bool:
+    """A number alone proves little: mines share numbers, and a bare serial restarts each year."""
+    if len({row["mine"], old["mine"]} - {None}) > 1:
+        return False
+    one, other = row["date"], old["date"]
+    other_year = one and other and one[:4] != other[:4] and one[4:] != other[4:]
+    if other_year and row["document_no"].isdigit():
+        return False
+    return read_alike(row["narrative"], old["narrative"])
 
 
 def _letters(narrative: str) -> bytes:

@@ -5,7 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from core.injury.fields import COLUMNS, severity
-from core.injury.identity import Telling, is_intact, read_tellings, recognise, write_tellings
+from core.injury.identity import (
+    Telling,
+    corrects_date,
+    is_intact,
+    read_tellings,
+    recognise,
+    write_tellings,
+)
 from core.injury.incidents import ENDING, STORED, Incident, Stage, next_id, pages, write_incidents
 from core.injury.reading import read_incidents
 from core.injury.rewording import REWORDED, reworded
@@ -71,7 +78,9 @@ def add_incidents(
         for page in pages(study):
             progress.report(0.15)
             stored |= {key: dict(zip(STORED, values, strict=True)) for key, *values in page}
-        known = recognise(rows, stored, read_tellings(connection), progress)
+        tellings = read_tellings(connection)
+        known = recognise(rows, stored, tellings, progress)
+        stories = {(key, telling.story) for key, telling in tellings}
         tally, first_new = Tally(reworded=reworded(incidents, stored, known)), next_id(study)
         tally.known = list(known.values())
         numbered: dict[str, int] = {}
@@ -85,7 +94,9 @@ def add_incidents(
                 key = known.get(position) or numbered.get(number) or first_new + tally.added
                 if is_intact(number):
                     numbered[number] = key
-                if (kept := _take_in(stored.get(key), incident, tally)) is not None:
+                old = stored.get(key)
+                redated = position in known and corrects_date(incident, key, stored[key], stories)
+                if (kept := _take_in(old, incident, redated, tally)) is not None:
                     stored[key] = kept
                     changed.append((key, kept))
                 told.append((key, telling))
@@ -97,7 +108,7 @@ def add_incidents(
     return tally
 
 
-def _take_in(old: Incident | None, new: Incident, tally: Tally) -> Incident | None:
+def _take_in(old: Incident | None, new: Incident, redated: bool, tally: Tally) -> Incident | None:
     """The incident as it should now stand, or None if the row adds nothing to it."""
     if old is None:
         tally.added += 1
@@ -108,6 +119,8 @@ def _take_in(old: Incident | None, new: Incident, tally: Tally) -> Incident | No
     elif _contradicts(new, old):
         tally.disputed.append(old)
     kept |= {name: new[name] for name in _DETAILS if old[name] in (None, "")}
+    if redated:
+        kept["date"] = new["date"]
     if is_intact(new["document_no"]):
         kept["document_no"] = new["document_no"]
     if kept == old:

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from enum import StrEnum
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from core.injury.fields import is_severe, loses_time, outcome_code, outcome_name, severity
+from core.injury.entry import format_field
+from core.injury.fields import FIELDS, is_severe, loses_time, outcome_code, outcome_name, severity
 from core.injury.frames import load_frame
 from core.injury.incidents import Stage
 from core.study.study import Study, Topic
@@ -21,6 +23,9 @@ HEADERS = {
     "mine": "Mine",
     "document_no": "Document",
 }
+_BRIEF = tuple(HEADERS)
+HEADERS |= {"days_restricted": "Days of restricted duty"}
+HEADERS |= {name: field.label for name, field in FIELDS.items()}
 _OPTIONAL = ("mine", "document_no")
 
 
@@ -41,7 +46,7 @@ def list_incidents(study: Study, showing: Showing = Showing.ALL) -> pd.DataFrame
 
 def columns_in_use(register: pd.DataFrame) -> list[str]:
     """A register of one mine, with no document numbers, has more room for its narratives."""
-    return [name for name in HEADERS if name not in _OPTIONAL or register[name].count()]
+    return [name for name in _BRIEF if name not in _OPTIONAL or register[name].count()]
 
 
 def _register(study: Study) -> pd.DataFrame:
@@ -56,6 +61,8 @@ def _register(study: Study) -> pd.DataFrame:
             "status": _in_words(frame["stage"], lambda stage: Stage(stage).label, int),
             "mine": _in_words(frame["mine"], str.title),
             "document_no": frame["document_no"],
+            "days_restricted": frame["days_restricted"],
+            **{name: _field_in_words(frame[name]) for name in FIELDS if name != "mine"},
         },
         index=frame.index,
     )
@@ -68,6 +75,13 @@ def _wanted(register: pd.DataFrame, showing: Showing) -> pd.Series:
     test = loses_time if showing == Showing.LOST_TIME else is_severe
     names = register["outcome"].cat.categories
     return register["outcome"].isin([name for name in names if test(outcome_code(name) or "")])
+
+
+def _field_in_words(values: pd.Series) -> pd.Series | pd.Categorical:
+    name = str(values.name)
+    return (
+        values if FIELDS[name].kind == "years" else _in_words(values, partial(format_field, name))
+    )
 
 
 def _in_words(

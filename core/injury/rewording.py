@@ -7,7 +7,7 @@ second person hurt in the same accident. So it is left for the officer to decide
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from core.injury.identity import is_intact
+from core.injury.identity import is_intact, read_alike
 from core.injury.incidents import Incident
 
 REWORDED = (
@@ -15,7 +15,6 @@ REWORDED = (
     "does. If it is that one, give it the new wording in the register and import again. "
     "If it is another, import it in a file without the earlier rows"
 )
-_SHARED_WORDS = 0.8
 _MOST_IN_A_DAY = 50
 
 
@@ -33,11 +32,5 @@ def reworded(
         for position, row in enumerate(rows)
         if position not in known and row["date"] and not is_intact(row["document_no"])
         for narrative in missing.get((row["date"], row["mine"]), [])[:_MOST_IN_A_DAY]
-        if _read_alike(row["narrative"], narrative)
+        if read_alike(row["narrative"], narrative)
     }
-
-
-def _read_alike(one: str, other: str) -> bool:
-    """Whether most words of the shorter are in the longer, as after a sentence is added."""
-    shorter, longer = sorted((set(text.casefold().split()) for text in (one, other)), key=len)
-    return len(shorter & longer) > _SHARED_WORDS * len(shorter)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import pandas as pd
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -10,6 +11,7 @@ from core.injury.entry import delete_incident, find_incident
 from core.injury.register import HEADERS, Showing, columns_in_use, list_incidents
 from core.study.study import Study
 from gui.injuries.incident_dialog import IncidentDialog
+from gui.kit.cells import Cells
 from gui.kit.dialogs import confirm
 from gui.kit.layout import STRETCH, column, page, row
 from gui.kit.screen import toast
@@ -21,6 +23,12 @@ _HINT = "Choose an incident to read it here. Press Enter to record how it ended.
 _LONGEST_STORY = 600
 
 
+class _RegisterTable(FrameTable):
+    def for_saving(self, cells: Cells, rows: np.ndarray) -> pd.DataFrame:
+        """Every field, where the screen has room for a few."""
+        return cells.frame.iloc[rows].rename(columns=HEADERS)
+
+
 class RegisterTab(QWidget):
     predict = Signal(object)
     """Asks for a prediction for this incident."""
@@ -29,7 +37,7 @@ class RegisterTab(QWidget):
         super().__init__()
         self._study = study
         self._listing = Latest(self)
-        self.table = FrameTable("Incidents")
+        self.table = _RegisterTable("Incidents")
         options = [(showing.value, showing.value) for showing in Showing]
         self.showing = choice(options, "Show", lambda _: self.reload())
         self.table.add_filter(self.showing)

@@ -166,10 +166,14 @@ class FrameTable(QWidget):
         def write(progress: Progress) -> None:
             from core.tables.writer import write_frame
 
-            write_frame(path, cells.for_saving(rows), progress=progress)
+            write_frame(path, self.for_saving(cells, rows), progress=progress)
 
         saved = tr("Saved {name}", name=path.name)
         run_modal(self, tr("Saving"), write, lambda _: toast(self, saved))
+
+    def for_saving(self, cells: Cells, rows: np.ndarray) -> pd.DataFrame:
+        """What `save_as` writes of the rows in view. It runs on a worker."""
+        return cells.for_saving(rows)
 
     def _make_view(self, multiple: bool) -> _View:
         view = _View(showGrid=False, wordWrap=False)

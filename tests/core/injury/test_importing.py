@@ -262,3 +262,39 @@ def test_a_second_person_with_a_like_narrative_is_added(study, write):
     import_incidents(study, write(knee))
     assert counts(import_incidents(study, write(knee, second))) == (1, 0, 1, 0)
     assert counts(import_incidents(study, write(third))) == (1, 0, 0, 0)
+
+
+OWN = "Report no,Date,Mine,What happened,Part of body"
+
+
+@pytest.mark.parametrize("number", ["17", "ACC/2024/17", "220230010001"])
+@pytest.mark.parametrize("day", ["2024-03-15", "2023-03-14"])
+def test_a_corrected_date_corrects_the_incident_with_that_number(study, write, number, day):
+    first = write(f"{number},2024-03-14,North,He fell from a ladder.,knee", header=OWN)
+    import_incidents(study, first)
+    later = write(f"{number},{day},North,He fell from a ladder. It was wet.,knee", header=OWN)
+    assert counts(import_incidents(study, later)) == (0, 1, 0, 0)
+    assert counts(import_incidents(study, first)) == (0, 0, 1, 0)
+    assert list(load_frame(study)["date"]) == [day]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "17,2025-02-01,North,Fall of person,",
+        "17,2024-03-15,East,Fall of person,",
+        "17,2024-04-20,North,A tub ran over his foot,",
+        "18,2024-03-15,North,Fall of person,",
+    ],
+)
+def test_a_number_used_again_is_another_incident(study, write, row):
+    import_incidents(study, write("17,2024-03-14,North,Fall of person,", header=OWN))
+    assert counts(import_incidents(study, write(row, header=OWN))) == (1, 0, 0, 0)
+
+
+def test_two_people_under_one_number_both_get_the_corrected_date(study, write):
+    for day, parts in [(14, ["knee", "ankle"]), (15, ["ankle", "knee"])]:
+        rows = [f"A7,2024-03-{day},North,The roof fell.,{part}" for part in parts]
+        import_incidents(study, write(*rows, header=OWN))
+    stored = load_frame(study)[["date", "body_part"]].to_numpy().tolist()
+    assert stored == [["2024-03-15", "512"], ["2024-03-15", "520"]]

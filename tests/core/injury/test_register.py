@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pandas.testing import assert_frame_equal
 from pypdf import PdfReader
 
 from core.injury.entry import (
@@ -15,6 +16,8 @@ from core.injury.entry import (
     parse_fields,
     record_outcome,
 )
+from core.injury.fields import FIELDS
+from core.injury.frames import load_frame, read_frame
 from core.injury.importing import add_incidents, import_incidents
 from core.injury.incidents import Stage
 from core.injury.precedents import Precedents
@@ -129,3 +132,19 @@ def test_the_report_has_counts_but_no_narratives(study, tmp_path):
     text = "".join(page.extract_text() for page in PdfReader(tmp_path / "report.pdf").pages)
     assert "97 injuries are on record" in text
     assert "fitter" not in text
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_the_export_holds_every_field(study, tmp_path, run, suffix):
+    incidents = simulate_incidents(20)
+    for place, incident in enumerate(incidents):
+        for name, field in FIELDS.items():
+            if field.labels:
+                incident[name] = list(field.labels)[place % len(field.labels)]
+        incident |= {"shift_start": 360, "job_experience": 1.5, "document_no": f"R/{place}"}
+    add_incidents(study, incidents)
+    stored = load_frame(study)
+    study.close()
+    run("injury", "list", study.path, "--out", out := tmp_path / f"register{suffix}")
+    exported = read_frame(out).set_index("document_no").sort_index()
+    assert_frame_equal(exported, stored.set_index("document_no").sort_index())

@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from core.injury.entry import Ending, add_incident, find_incident
+from core.injury.frames import read_frame
 from core.injury.importing import add_incidents
 from core.injury.incidents import count_incidents
 from core.injury.simulation import simulate_incidents
@@ -242,3 +243,15 @@ def test_each_result_of_the_paper_has_a_chart_and_a_table(filled, show, click, s
         pictures.append(paper.chart.image)
     assert paper.part.currentText().startswith("Confusion matrix")
     assert pictures[-1] != pictures[-2] != pictures[0]
+
+
+def test_the_register_is_saved_with_the_fields_that_the_screen_omits(
+    filled, show, settle, pick, tmp_path
+):
+    screen = show(InjuriesScreen(filled))
+    screen.tabs.setCurrentWidget(screen.register)
+    settle()
+    pick(out := tmp_path / "register.xlsx")
+    screen.register.table.save_as()
+    settle()
+    assert read_frame(out)[["body_part", "accident_time"]].count().tolist() == [120, 120]
