@@ -107,7 +107,7 @@ def list_(study_path: Path, only_open: bool, out: Path | None) -> None:
     with opened(study_path) as study:
         register = list_incidents(study, Showing.UNFINISHED if only_open else Showing.ALL)
     if out:
-        write_frame(out, register)
+        write_frame(out, register, simulated=study.simulated)
         emit({"incidents": len(register), "out": out}, f"Wrote {out}.")
     elif wants_json() or register.empty:
         emit({"incidents": register}, "There are none.")

@@ -15,7 +15,7 @@ from core.reporting.palette import Palette
 from gui.kit import theme
 from gui.kit.files import pick_save
 from gui.kit.language import say, tr
-from gui.kit.screen import Screen, toast
+from gui.kit.screen import is_simulated, toast
 from gui.kit.tasks import run
 from gui.kit.widgets import MenuButton
 
@@ -116,7 +116,7 @@ class Chart(QWidget):
         path = pick_save(self, tr("Save this chart"), name, f"{kind.upper()} (*.{kind})")
         if path and (drawing := self.drawing):
             width, height = self._inches()
-            simulated = self._is_simulated()
+            simulated = is_simulated(self)
             run(
                 self,
                 lambda _: _save(drawing, path, (max(width, 6), max(height, 3)), simulated),
@@ -142,12 +142,6 @@ class Chart(QWidget):
         if event.type() in (QEvent.Type.StyleChange, QEvent.Type.DevicePixelRatioChange):
             _queue().add(self)
         return super().event(event)
-
-    def _is_simulated(self) -> bool:
-        holder = self.parentWidget()
-        while holder is not None and not isinstance(holder, Screen):
-            holder = holder.parentWidget()
-        return bool(holder and holder.study and holder.study.simulated)
 
     def _inches(self) -> Size:
         return (self.width() - _GUTTER) / _PIXELS_PER_INCH, self.height() / _PIXELS_PER_INCH

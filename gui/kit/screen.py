@@ -103,6 +103,14 @@ class Screen(QWidget):
             self.present(data)
 
 
+def is_simulated(widget: QWidget) -> bool:
+    """Whether the widget is on a screen of a simulated study."""
+    holder = widget.parentWidget()
+    while holder is not None and not isinstance(holder, Screen):
+        holder = holder.parentWidget()
+    return bool(holder and holder.study and holder.study.simulated)
+
+
 def toast(near: QWidget, text: str) -> None:
     """Say that something is done, at the foot of the window, without asking for a click."""
     window = near.window()

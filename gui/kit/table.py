@@ -23,7 +23,7 @@ from gui.kit.files import pick_save
 from gui.kit.language import say, tr
 from gui.kit.layout import STRETCH, column, row
 from gui.kit.progress import run_modal
-from gui.kit.screen import toast
+from gui.kit.screen import is_simulated, toast
 from gui.kit.tasks import Latest
 from gui.kit.widgets import Button, Label, is_enter, plain_tip, search_box
 
@@ -161,12 +161,12 @@ class FrameTable(QWidget):
         name = self.view.accessibleName()
         if not (path := pick_save(self, tr("Save for Excel"), f"{name}.xlsx", "Excel (*.xlsx)")):
             return
-        cells, rows = self._model.cells, self._model.rows
+        cells, rows, simulated = self._model.cells, self._model.rows, is_simulated(self)
 
         def write(progress: Progress) -> None:
             from core.tables.writer import write_frame
 
-            write_frame(path, self.for_saving(cells, rows), progress=progress)
+            write_frame(path, self.for_saving(cells, rows), progress, simulated=simulated)
 
         saved = tr("Saved {name}", name=path.name)
         run_modal(self, tr("Saving"), write, lambda _: toast(self, saved))
