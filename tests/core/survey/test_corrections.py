@@ -78,7 +78,7 @@ def test_narrowing_consent_hides_identity_everywhere_history_included(study):
             load_responses(study).disclosed().drop(columns="interview").to_dict(),
         ]
     )
-    assert "40–49" in shown
+    assert "40–49" not in shown
     for detail in ("9911", "43", "44", "17", *DETAILS.values()):
         assert detail not in shown.replace("f17", "")
 

@@ -57,7 +57,7 @@ def test_a_correction_by_keyboard_needs_a_reason(study, show, dialogs, settle):
 
     def edit(dialog):
         age = dialog.findChild(QLineEdit, "age")
-        assert (age.text(), age.placeholderText()) == ("", "40–49")
+        assert (age.text(), age.placeholderText()) == ("", "Hidden")
         QTest.keyClicks(dialog.findChild(QComboBox, "f01"), "5")
 
     dialogs.press("Save correction", edit)
