@@ -56,6 +56,11 @@ def erased_interviews(study: Study) -> set[str]:
     return reach_of(study).interviews
 
 
+def mended_numbers(study: Study) -> dict[str, list[str]]:
+    """By interview, the keyed hash that its mistyped number was mended to."""
+    return _amended(study, "person")
+
+
 def amend(study: Study, interview: str, field: str, value: str, number: str = "") -> None:
     """Record that an interview's `person` or `consent` is now `value`, for every copy to follow."""
     with study.transaction() as connection:

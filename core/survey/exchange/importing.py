@@ -88,6 +88,7 @@ class _Sifter:
     ) -> None:
         self._study, self._form, self._table = study, form, table
         self._consent, self._round_name = consent, round_name or current_round(study)
+        self._repeated = repeated
         self._round_stated = bool(round_name) and not repeated
         self._round = cache(partial(add_round, study))
         self._numbers = Counter(table.values["respondent_id"])
@@ -182,6 +183,8 @@ class _Sifter:
             return None
         given_uuid = uuid_in(row)
         interview = self._interview(row, answers, given_uuid)
+        if not given_uuid:
+            interview = self._known.past_mistyped(interview)
         verdict = self._known.verdict(interview, has_uuid=bool(given_uuid))
         if verdict is Verdict.KNOWN:
             self._tally["known"] += 1
@@ -196,6 +199,13 @@ class _Sifter:
                 row,
                 f"by {known_by} this interview is already in the study or higher up in the file, "
                 "with other answers. Check the row, or correct the interview in Responses",
+            )
+        elif not (given_uuid or self._repeated) and self._known.is_anothers(interview):
+            self._table.reject(
+                row,
+                "this number was once mistyped for a worker who has since withdrawn. If the row "
+                "is not that worker's, enter it under Interview, Paper",
+                "respondent_id",
             )
         elif not answers:
             self._table.reject(row, "it has no answers")

@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from enum import Enum, auto
 from itertools import chain
 
 from core.errors import MineRiskError
-from core.study.erasure import withdrawn_people
+from core.study.erasure import mended_numbers, withdrawn_people
 from core.study.imports import Import, past_imports
 from core.study.study import Study
 from core.survey.exchange.zeros import padded_namesakes
@@ -47,6 +48,7 @@ class Recognizer:
         }
         self._by_id: defaultdict[str, list[Interview]] = defaultdict(list)
         self._by_person: defaultdict[tuple[str, str], list[Interview]] = defaultdict(list)
+        self._mended = mended_numbers(study)
         # Replaced revisions count too: a file stays known after its interview is corrected.
         stored = [revision.interview for revision in read_revisions(study)]
         for interview in stored:
@@ -62,7 +64,7 @@ class Recognizer:
 
     def add(self, interview: Interview) -> None:
         self._by_id[interview.id].append(interview)
-        if interview.person:
+        if interview.person and not self.is_anothers(interview):
             self._by_person[interview.person, interview.round.casefold()].append(interview)
 
     def has(self, interview_id: str) -> bool:
@@ -78,6 +80,18 @@ class Recognizer:
 
     def id_by_number(self, person: str, round_name: str) -> str:
         return derived_id(self._study, "number", person, round_name.casefold())
+
+    def is_anothers(self, interview: Interview) -> bool:
+        """Whether the interview with this id had this number only by a slip, since mended."""
+        return interview.person not in self._mended.get(interview.id, [interview.person])
+
+    def past_mistyped(self, row: Interview) -> Interview:
+        """The row with an id of its own, if a mistyped number had taken the one derived for it."""
+        while self.is_anothers(row) and (taken := self._by_id.get(row.id)):
+            if any(self._agrees(row, stored) for stored in taken):
+                break
+            row = replace(row, id=derived_id(self._study, "after", row.id))
+        return row
 
     def id_by_answers(self, answers: dict[str, object], details: Details) -> str:
         """The id of the next occurrence of these answers, given by field name.
