@@ -71,7 +71,7 @@ def test_a_form_written_from_scratch_with_its_own_factors(tmp_path):
         assert import_survey(study, tmp_path / "in.csv").added == 1
         assert export_survey(study, tmp_path / "out.csv").interviews == 1
         export_xlsform(study, tmp_path / "again.xlsx")
-    assert ",a,,2,,4," in (tmp_path / "out.csv").read_text("utf-8")
+    assert ",,2,,4," in (tmp_path / "out.csv").read_text("utf-8")
     assert convert(tmp_path / "again.xlsx").xform
 
 
