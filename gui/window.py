@@ -144,6 +144,8 @@ class MainWindow(QMainWindow):
             self.workspace.go("fieldwork", lambda fieldwork: fieldwork.receive(returns))
         else:
             self.workspace.go(screen or self.workspace.home)
+        if study and study.notice:
+            inform(self, tr("An older copy was found"), message_of(MineRiskError(study.notice)))
 
     def go(self, screen: str) -> None:
         if self.workspace:

@@ -11,6 +11,7 @@ from core.fieldwork.packs import make_pack
 from core.fieldwork.returns import read_returns
 from core.fieldwork.sending import send
 from core.study.lifecycle import open_study
+from core.survey.cases import all_cases
 from core.survey.identity import person_of
 from core.survey.interviews import add_interviews
 from core.survey.sampling.roster import Worker, add_workers
@@ -76,3 +77,7 @@ class Field(ExitStack):
 
     def merge(self, *laptops):
         return merge_files(self.office, *map(self.send, laptops))
+
+
+def numbers(study):
+    return sorted(case.interview.respondent_id for case in all_cases(study))

@@ -41,7 +41,10 @@ def list_(study_path: Path) -> None:
 @study_argument
 @click.argument("number", type=int)
 def restore(study_path: Path, number: int) -> None:
-    """Go back to the backup with this number. Withdrawals and the laptops' keys are kept."""
+    """Go back to the backup with this number.
+
+    Withdrawals stay, and so does whatever was entered or merged since.
+    """
     from core.study import restore as restoring
     from core.study.backups import backups_of
 
@@ -49,8 +52,11 @@ def restore(study_path: Path, number: int) -> None:
         backups = {backup.generation: backup for backup in backups_of(study)}
         if number not in backups:
             raise MineRiskError(f"There is no backup {number}. See `backup list`.")
-        restoring.restore(study, backups[number])
-    emit({"restored": number}, f"Restored the backup of {backups[number].made}.")
+        kept = restoring.restore(study, backups[number])
+    emit(
+        {"restored": number, "kept": kept},
+        f"Restored the backup of {backups[number].made}. Later interviews kept: {kept:,}.",
+    )
 
 
 @click.command()
@@ -59,8 +65,12 @@ def recover(study_path: Path) -> None:
     """Replace a study that no longer opens with its newest sound backup."""
     from core.study import restore as restoring
 
-    backup = restoring.recover(study_path, passphrase())
-    emit({"restored": backup.generation}, f"Restored the backup of {backup.made}.")
+    recovery = restoring.recover(study_path, passphrase())
+    emit(
+        {"restored": recovery.backup.generation, "kept": recovery.salvaged},
+        f"Restored the backup of {recovery.backup.made}. "
+        f"Later interviews saved from the damaged file: {recovery.salvaged:,}.",
+    )
 
 
 COMMANDS: list[click.Command] = [make, list_, restore, recover]

@@ -73,6 +73,8 @@ def opened(path: Path) -> Iterator[Study]:
 
     read_salt(path)  # A missing file is named before the passphrase is asked for.
     with open_study(path, passphrase()) as study:
+        if study.notice:
+            note(study.notice)
         if study.simulated:
             note("This study is simulated. Its figures say nothing about real workers.")
         yield study

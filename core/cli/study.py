@@ -56,7 +56,7 @@ def change(study_path: Path) -> None:
 
     The new one comes from MINERISK_NEW_PASSPHRASE, else a prompt.
     """
-    from core.study.lifecycle import change_passphrase
+    from core.study.passphrase import change_passphrase
     from core.study.remembered import forget
 
     with opened(study_path) as study:

@@ -46,7 +46,11 @@ def join(pack_path: Path, passphrase: str, path: Path | None = None) -> tuple[St
             settings = {name: pack.setting(name) for name in _CARRIED_OVER}
             with creating(path, key, settings | {"role": Role.LAPTOP}) as new:
                 joined = _take_in(pack, new)
-            return open_study(path, key), joined
+            study = on_failure.enter_context(open_study(path, key))
+            if study.notice:  # The laptop's file was lost, and its backups have brought it back.
+                joined = _take_in(pack, study)
+            on_failure.pop_all()
+            return study, joined
         if read_salt(path) != key.salt:
             raise MineRiskError(
                 f"{pack_path.name} is for the laptop {pack.station}, and {path.name} is another "

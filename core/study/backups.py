@@ -1,21 +1,31 @@
-"""Automatic backups: making, listing and thinning them, and keeping them free of the withdrawn."""
+"""Automatic backups: making, finding and thinning them, and keeping them free of the withdrawn.
+
+A study's copies are known by its salt, the first bytes of each, and never by a name.
+"""
 
 import re
-from collections.abc import Callable, Hashable
+import tempfile
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from core.files import staging, write_error
-from core.study.connection import Connection
+from core.errors import MineRiskError
+from core.files import STUDY_SUFFIX, remove, staging, write_error
+from core.study.connection import Connection, Row, connect
 from core.study.copies import open_file, write_copy
 from core.study.erasure import PERMANENT_TABLES, erase_withdrawn, pass_on_withdrawals
-from core.study.errors import DamagedStudy, WrongPassphrase
-from core.study.keys import Key, read_salt
-from core.study.study import Study
+from core.study.errors import DamagedStudy, StudyError, WrongPassphrase, explained
+from core.study.keys import SALT_BYTES, Key, read_salt
+from core.study.migrations import format_version
+from core.study.study import Role, Study
+
+OPENINGS = "SELECT id, generation FROM openings"
 
 _NAME = re.compile(r"(\d+) (\d{4}-\d\d-\d\d \d{6}) (.+)\.mrbackup")
 _TIME = "%Y-%m-%d %H%M%S"
+_FOLDER_ENDING = " backups"
 
 _KEEP_LATEST = 6
 _KEEP_ONE_PER: list[tuple[Callable[[datetime], Hashable], int]] = [
@@ -34,33 +44,119 @@ class Backup:
     path: Path
 
 
+# Finding them
+
+
 def backup_folder(study_path: Path) -> Path:
-    return study_path.with_name(f"{study_path.stem} backups")
+    return study_path.with_name(study_path.stem + _FOLDER_ENDING)
 
 
-def list_backups(study_path: Path, salt: bytes | None = None) -> list[Backup]:
-    """Newest first. Give the study's `salt` to leave out those of another study of its name."""
+def list_backups(study_path: Path) -> list[Backup]:
+    """Those of a study that is not open, newest first.
+
+    If it is lost, or its salt is, they are whichever lie in the folder of its name.
+    """
+    home, salt = [backup_folder(study_path)], _salt(study_path)
+    own = salt and (_listed(home, salt) or _listed(_nearby(study_path, salt), salt))
+    return own or _listed(home, None)
+
+
+def backups_of(study: Study) -> list[Backup]:
+    """Newest first, with those made under the study's former names and in its former folders."""
+    return _listed(_own_folders(study), study.key.salt)
+
+
+def gather_backups(study: Study) -> None:
+    """Move the backups of a renamed or moved study beside it, where a recovery looks for them."""
+    home, own = backup_folder(study.path), backups_of(study)
+    strays = [b for b in _listed(_all_folders(study), study.key.salt) if b.path.parent != home]
+    if strays and _permanent_rows(study):
+        study.set_setting("rescrub", True)  # Release 1.0.0 did not follow a study's renaming.
+    for backup in strays:
+        # The others are those of a copy that went its own way and was deleted.
+        with suppress(OSError, StudyError):  # One on another drive stays, and is still listed.
+            if backup in own or holds_all_of(study, backup):
+                home.mkdir(exist_ok=True)
+                backup.path.rename(home / backup.path.name)
+                backup.path.parent.rmdir()
+
+
+def holds_all_of(study: Study, backup: Backup) -> bool:
+    """Whether the study has been through the state that `backup` holds. Does not verify it."""
+    with explained(backup.path), closing(connect(backup.path, key_of(backup, study))) as copy:
+        theirs = copy.execute(OPENINGS).fetchall() if format_version(copy) > 1 else []
+    return backup.generation <= study.generation and covers(study.rows(OPENINGS), theirs)
+
+
+def covers(these: list[Row], those: list[Row]) -> bool:
+    """Whether one file's `OPENINGS` show that it has seen every change that another's has."""
+    reached = dict(these)
+    return all(reached.get(opening, 0) >= generation for opening, generation in those)
+
+
+def _own_folders(study: Study) -> list[Path]:
+    former = [backup_folder(path) for path in _paths(study)]
+    folders = {*former, *(study.path.with_name(folder.name) for folder in former)}
+    return _unclaimed(folders, study.path, study.key.salt)
+
+
+def _all_folders(study: Study) -> list[Path]:
+    return sorted({*_own_folders(study), *_nearby(study.path, study.key.salt)})
+
+
+def _paths(study: Study) -> set[Path]:
+    return {study.path, *map(Path, study.column("SELECT path FROM openings"))}
+
+
+def _nearby(path: Path, salt: bytes) -> list[Path]:
+    return _unclaimed(path.parent.glob(f"*{_FOLDER_ENDING}"), path, salt)
+
+
+def _unclaimed(folders: Iterable[Path], path: Path, salt: bytes) -> list[Path]:
+    """The folders that exist, once each, but for those of another copy of the study at `path`."""
+    found = {}
+    for folder in sorted(folders, key=backup_folder(path).__eq__):
+        owner = folder.with_name(folder.name.removesuffix(_FOLDER_ENDING) + STUDY_SUFFIX)
+        with suppress(OSError):
+            if folder.is_dir() and _salt(owner, untouchable=path) != salt:
+                found[folder.resolve()] = folder
+    return list(found.values())
+
+
+def _listed(folders: Iterable[Path], salt: bytes | None) -> list[Backup]:
     found = (
         Backup(int(name[1]), datetime.strptime(name[2], _TIME), name[3], path)
-        for path in backup_folder(study_path).glob("*.mrbackup")
-        if (name := _NAME.fullmatch(path.name)) and (salt is None or read_salt(path) == salt)
+        for folder in folders
+        for path in folder.glob("*.mrbackup")
+        if (name := _NAME.fullmatch(path.name)) and salt in (None, _salt(path))
     )
     return sorted(found, reverse=True)
 
 
-def backups_of(study: Study) -> list[Backup]:
-    return list_backups(study.path, study.key.salt)
+def _salt(path: Path, untouchable: Path | None = None) -> bytes | None:
+    """None if there is none to read. Reading an open study would drop its lock on POSIX."""
+    with suppress(MineRiskError, OSError):
+        if not (untouchable and untouchable.exists() and path.samefile(untouchable)):
+            return read_salt(path)
+    return None
+
+
+# Making them
 
 
 def back_up(study: Study, reason: str = "automatic") -> Backup:
     """Make a verified backup, unless the newest already holds the study as it stands."""
     with study.reading() as connection:
+        with suppress(StudyError):  # If the disk is still full, the backup will say so.
+            scrub_backups(study)
         backups = backups_of(study)
-        if backups and backups[0].generation == study.generation:
+        beside_it = backups and backups[0].path.parent == backup_folder(study.path)
+        if beside_it and backups[0].generation == study.generation:
             return backups[0]
         backup = write_backup(connection, study.path, study.key, reason)
         for spare in spare_backups([backup, *backups]):
-            spare.path.unlink(missing_ok=True)
+            with suppress(OSError):
+                remove(spare.path)
     return backup
 
 
@@ -89,6 +185,18 @@ def spare_backups(newest_first: list[Backup]) -> list[Backup]:
     return [backup for backup in newest_first if backup not in kept]
 
 
+def key_of(backup: Backup, study: Study) -> Key:
+    """The study's key, or its former one if a change of passphrase has yet to reach the backup."""
+    if former := study.setting("former_key"):
+        with suppress(WrongPassphrase, DamagedStudy):
+            connect(backup.path, Key.from_hex(former)).close()
+            return Key.from_hex(former)
+    return study.key
+
+
+# Keeping the withdrawn out of them
+
+
 def enforce_withdrawals(study: Study) -> int:
     """Erase the withdrawn from the study and, once that commits, from its backups.
 
@@ -101,18 +209,69 @@ def enforce_withdrawals(study: Study) -> int:
 
 
 def scrub_backups(study: Study) -> None:
-    """Carry new withdrawals into the backups. Opening a study resumes this after a crash."""
+    """Carry new withdrawals into the backups, and delete the copies that cannot be cleaned.
+
+    What a crash or a full disk interrupts, the next opening or backup resumes.
+    """
     with study.reading():
-        known = sum(study.value(f"SELECT count(*) FROM {table}") for table in PERMANENT_TABLES)
-        if known == study.setting("scrubbed", 0):
+        new = _permanent_rows(study) != study.setting("scrubbed", 0)
+        if not (study.opening and (new or study.setting("rescrub"))):
             return
-        for backup in backups_of(study):
-            try:
-                with open_file(backup.path, study.key) as copy:
-                    pass_on_withdrawals(study, copy)
-            except (DamagedStudy, WrongPassphrase):
-                backup.path.unlink()  # It cannot be cleaned, nor restored from.
-        for pattern in ("*.damaged", ".*.part.mrbackup"):
-            for remnant in backup_folder(study.path).glob(pattern):
-                remnant.unlink()
-        study.set_setting("scrubbed", known)
+        try:
+            for remnant in [*unfinished_copies(study), *(damaged_copies(study) if new else ())]:
+                remove(remnant)
+            for backup in _listed(_all_folders(study), study.key.salt):
+                _scrub(backup, study)
+            mark_scrubbed(study)
+        except (StudyError, OSError) as error:
+            raise StudyError(
+                "This is carried out in the study, but not yet in all of its backups: the disk is "
+                "full, or they are read-only or in use. Mend that, and MineRisk finishes when it "
+                "next opens the study."
+            ) from error
+
+
+def mark_scrubbed(study: Study, *, doubtful: bool = False) -> None:
+    """Note which withdrawals the backups know. If `doubtful`, they are checked again."""
+    with study.transaction():
+        study.set_setting("scrubbed", _permanent_rows(study))
+        study.set_setting("rescrub", doubtful and bool(_permanent_rows(study)))
+
+
+def _scrub(backup: Backup, study: Study) -> None:
+    try:
+        with open_file(backup.path, key_of(backup, study)) as copy:
+            pass_on_withdrawals(study, copy)
+    except (DamagedStudy, WrongPassphrase):
+        remove(backup.path)  # It cannot be cleaned, nor restored from.
+
+
+def _permanent_rows(study: Study) -> int:
+    return sum(study.value(f"SELECT count(*) FROM {table}") for table in PERMANENT_TABLES)
+
+
+def unfinished_copies(study: Study) -> Iterator[Path]:
+    """What a kill left of a backup, a restore, a change of passphrase or a look into a return."""
+    ours = {study.key.salt, bytes(SALT_BYTES)}  # A copy's first page may be written last.
+    for folder in {*(path.parent for path in _paths(study)), *_all_folders(study)}:
+        for path in folder.glob(".*.part*"):
+            if _salt(path) in ours:
+                yield from (path, journal_of(path))
+    laptops = {Key.from_hex(key).salt for key in study.column("SELECT key FROM laptops")}
+    visited = {study.key.salt} if study.role is Role.LAPTOP else laptops
+    for path in Path(tempfile.gettempdir()).glob("minerisk-*/*") if visited else ():
+        if _salt(path, study.path) in visited:
+            yield from (path, journal_of(path))
+
+
+def damaged_copies(study: Study) -> Iterator[Path]:
+    """What a recovery set aside, which may have lost its salt."""
+    own = _own_folders(study)
+    for folder in _all_folders(study):
+        aside = list(folder.glob("*.damaged"))
+        if folder in own or any(_salt(path) == study.key.salt for path in aside):
+            yield from aside
+
+
+def journal_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}-journal")

@@ -28,9 +28,20 @@ _PRAGMAS = (
     "cache_size = -65536",
 )
 
+_CHECKS = (
+    "PRAGMA cipher_integrity_check",
+    "SELECT 1 FROM pragma_integrity_check WHERE integrity_check <> 'ok'",
+    "PRAGMA foreign_key_check",
+    "SELECT 1 FROM interviews WHERE id NOT IN (SELECT interview FROM revisions)",
+)
+"""Each gives no row for a sound file."""
 
-def connect(path: Path, key: Key) -> Connection:
-    """Open `path`, or start it if it is empty, and keep every other process out until closed."""
+
+def connect(path: Path, key: Key, *, lax: bool = False) -> Connection:
+    """Open `path`, or start it if it is empty, and keep every other process out until closed.
+
+    With `lax`, a file that is cut short opens too.
+    """
     with explained(path):
         connection = sqlcipher.connect(
             path, timeout=0.2, isolation_level=None, check_same_thread=False
@@ -39,6 +50,7 @@ def connect(path: Path, key: Key) -> Connection:
             connection.row_factory = sqlcipher.Row
             connection.execute("PRAGMA cipher_log_level = NONE")
             connection.execute(f"PRAGMA key = {key.literal}")
+            connection.execute(f"PRAGMA writable_schema = {lax}")
             connection.execute("PRAGMA locking_mode = EXCLUSIVE")
             _take_lock(connection, path)
             for pragma in _PRAGMAS:
@@ -50,9 +62,12 @@ def connect(path: Path, key: Key) -> Connection:
 
 
 def verify(connection: Connection, path: Path) -> None:
-    """Check every page against its signature, which finds any changed or missing byte."""
+    """Check each page against its signature, and the pages against each other.
+
+    A copy taken in mid-write has sound pages from two different moments.
+    """
     with explained(path):
-        if connection.execute("PRAGMA cipher_integrity_check").fetchall():
+        if any(connection.execute(check).fetchone() for check in _CHECKS):
             raise DamagedStudy(path)
 
 

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from core.study.connection import PAGE_BYTES, Connection, connect, verify
-from core.study.errors import DamagedStudy, explained
+from core.study.errors import DamagedStudy, StudyError, WrongPassphrase, explained
 from core.study.keys import Key
 from core.study.migrations import migrate, needs_migration
 from core.study.study import Study
@@ -22,8 +22,9 @@ def open_file(
         raise DamagedStudy(path)
     connection = connect(path, key)
     try:
+        outdated = needs_migration(connection, path)
         verify(connection, path)
-        if needs_migration(connection, path):
+        if outdated:
             before_migration(connection)
             migrate(connection, path)
         return Study(path, key, connection)
@@ -42,3 +43,15 @@ def write_copy(connection: Connection, key: Key, scratch: Path, destination: Pat
         connection.execute("VACUUM INTO ?", (str(scratch),))
     with closing(connect(scratch, key)) as copy:
         verify(copy, destination)
+
+
+def rekey(scratch: Path, former: Key, key: Key, destination: Path) -> None:
+    """Re-encrypt a scratch copy, which a failure may ruin. `destination` is named in errors."""
+    with explained(destination), closing(connect(scratch, former)) as copy:
+        copy.execute("PRAGMA journal_mode = OFF")
+        copy.execute(f"PRAGMA rekey = {key.literal}")
+    try:  # `PRAGMA rekey` reports no failure.
+        with closing(connect(scratch, key)) as copy:
+            verify(copy, destination)
+    except (WrongPassphrase, DamagedStudy):
+        raise StudyError(f"{destination.name} could not be saved: the disk is full.") from None

@@ -1,4 +1,4 @@
-"""Creating a study, opening it, and changing its passphrase."""
+"""Creating a study and opening it."""
 
 import secrets
 import uuid
@@ -9,14 +9,16 @@ from typing import Any
 
 import platformdirs
 
-from core.files import PACK_SUFFIX, RETURN_SUFFIX, STUDY_SUFFIX, staging
-from core.progress import SILENT, Cancelled, Progress
-from core.study.backups import backups_of, scrub_backups, write_backup
+from core.errors import MineRiskError
+from core.files import PACK_SUFFIX, RETURN_SUFFIX, STUDY_SUFFIX, remove, staging
+from core.study.backups import gather_backups, scrub_backups, unfinished_copies, write_backup
 from core.study.connection import connect
 from core.study.copies import open_file
-from core.study.errors import DamagedStudy, StudyError, WrongPassphrase
+from core.study.errors import StudyError
 from core.study.keys import Key, read_salt
 from core.study.migrations import migrate
+from core.study.passphrase import rekey_backups
+from core.study.restore import catch_up
 from core.study.study import Role, Study
 
 _NOT_STUDIES = {
@@ -84,57 +86,18 @@ def open_study(path: Path, secret: str | Key) -> Study:
         )
         if study.role is Role.PACK:
             raise StudyError(f"{path.name} is {_NOT_STUDIES[PACK_SUFFIX]}.")
-        _rekey_backups(study, SILENT)
-        scrub_backups(study)
-        # An older copy put in the study's place must still make backups that count as newest.
-        if (latest := max((b.generation for b in backups_of(study)), default=0)) > study.generation:
-            study.set_setting("generation", latest)
+        study.opening = secrets.token_hex(8)
+        with suppress(MineRiskError):
+            gather_backups(study)
+        catch_up(study)
+        # A full disk must not keep anyone from their study, and each chore waits for its turn.
+        for chore in (_remove_unfinished_copies, scrub_backups, rekey_backups):
+            with suppress(MineRiskError, OSError):
+                chore(study)
         on_failure.pop_all()
     return study
 
 
-def change_passphrase(study: Study, passphrase: str, progress: Progress = SILENT) -> None:
-    """Re-encrypt the study and its backups. If this is cut short, the next opening ends it."""
-    if study.role is not Role.OFFICE:
-        raise StudyError("A laptop's passphrase is set by the office, which needs it to merge.")
-    key = Key.new(passphrase, study.key.salt)
-    with study.reading():
-        study.set_setting("former_key", study.key.hex())
-        _rekey(study, key)
-        study.log("Changed the passphrase")
-        with suppress(Cancelled):  # Too late to stop: the study has its new key.
-            _rekey_backups(study, progress)
-        _rekey_backups(study, SILENT)
-
-
-def _rekey_backups(study: Study, progress: Progress) -> None:
-    if not (former := study.setting("former_key")):
-        return
-    backups = backups_of(study)
-    for done, backup in enumerate(backups):
-        progress.report(done / len(backups), "Re-encrypting the backups")
-        # One that the former key does not open has been done already, or is of no use.
-        with (
-            suppress(WrongPassphrase, DamagedStudy),
-            open_file(backup.path, Key.from_hex(former)) as copy,
-        ):
-            _rekey(copy, study.key)
-    study.set_setting("former_key", None)
-
-
-def _rekey(study: Study, key: Key) -> None:
-    with study.reading() as connection:
-        connection.execute(f"PRAGMA rekey = {key.literal}")
-    # `PRAGMA rekey` reports no failure, so see for ourselves which key the file now has.
-    former, study.key = study.key, key
-    try:
-        with study.released():
-            pass
-    except WrongPassphrase:
-        study.key = former
-        with study.released():
-            pass
-        raise StudyError(
-            f"The passphrase of {study.path.name} could not be changed, and the old one still "
-            "holds. The disk may be full."
-        ) from None
+def _remove_unfinished_copies(study: Study) -> None:
+    for path in list(unfinished_copies(study)):
+        remove(path)

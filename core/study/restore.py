@@ -1,74 +1,161 @@
-"""Going back to a backup."""
+"""Going back to a backup, and forward to one, without losing what people have entered."""
 
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
-from core.files import staging
-from core.study.backups import Backup, back_up, backup_folder, list_backups
-from core.study.copies import open_file
-from core.study.erasure import copy_rows, pass_on_withdrawals
-from core.study.errors import DamagedStudy, StudyError, WrongPassphrase
+from core.files import move, staging
+from core.study.backups import (
+    OPENINGS,
+    Backup,
+    back_up,
+    backup_folder,
+    backups_of,
+    covers,
+    holds_all_of,
+    journal_of,
+    key_of,
+    list_backups,
+    mark_scrubbed,
+    write_backup,
+)
+from core.study.copies import open_file, rekey
+from core.study.errors import DamagedStudy, StudyError, WrongPassphrase, explained
 from core.study.keys import Key, read_salt
-from core.study.lifecycle import open_study
-from core.study.study import Study, now
+from core.study.records import carry_over, reader_of, salvager
+from core.study.study import Role, Study, now
 
-KEPT_TABLES: tuple[str, ...] = ("laptops",)
-"""Beside the withdrawals, what a restore never drops."""
+_IMPORTED = {
+    "interviews": """
+        SELECT interview FROM revisions GROUP BY interview
+        HAVING count(*) = 1 AND source = 'import' AND parents = ''
+            AND station = (SELECT value ->> '$' FROM settings WHERE name = 'station')""",
+    "incidents": """
+        SELECT key ->> 0 FROM import_changes WHERE table_name = 'incidents' AND action = 'added'""",
+}
+"""What came from a file that the office imported, and can come from it again."""
 
 
-def restore(study: Study, backup: Backup) -> None:
-    """Put the study back as `backup` has it. Its present state is backed up first."""
+@dataclass(frozen=True)
+class Recovery:
+    backup: Backup
+    salvaged: int
+    """Interviews that the backup lacked, and that could be read from the damaged file."""
+
+
+def restore(study: Study, backup: Backup) -> int:
+    """Put the study back as `backup` has it, and return how many later interviews it kept.
+
+    Records that were entered or merged since stay; what the office imported since goes. The
+    present state is backed up first.
+    """
+    with _replacing(study, backup) as earlier:
+        back_up(study, "before a restore")
+        imported = {table: set(study.column(sql)) for table, sql in _IMPORTED.items()}
+        kept = carry_over(
+            reader_of(study), earlier, imported if study.role is Role.OFFICE else None
+        )
+        earlier.log("Restored a backup", f"Made {backup.made}, {backup.reason}")
+    return kept
+
+
+def catch_up(study: Study) -> None:
+    """If an older copy has taken the study's place, bring back what its newest backup holds."""
+    locked_out = False
+    for backup in backups_of(study):
+        try:
+            if not holds_all_of(study, backup):
+                _go_forward(study, backup)
+            break
+        except WrongPassphrase:
+            locked_out |= backup.generation > study.generation
+        except DamagedStudy:
+            continue
+    else:
+        if locked_out:
+            raise StudyError(
+                f"{study.path.name} is an older copy of the study, from before its passphrase "
+                "was changed. Give the present passphrase and restore the newest backup, or copy "
+                "the file to another folder to open it as it is."
+            )
+    # Past a newer backup that is of no use, the next must still count as the newest.
+    if (latest := max((b.generation for b in backups_of(study)), default=0)) > study.generation:
+        study.set_setting("generation", latest)
+
+
+def _go_forward(study: Study, backup: Backup) -> None:
+    with _replacing(study, backup) as newer, study.reading() as connection:
+        # Of a copy that is merely older, everything is in the backup or was taken out on purpose.
+        ours = study.rows(OPENINGS)
+        if not (ours and covers(newer.rows(OPENINGS), ours)):
+            carry_over(reader_of(study), newer)
+        newer.set_setting("rescrub", True)  # The older copy, which is kept, may hold the withdrawn.
+        newer.log("Replaced an older copy of the study", f"With the backup made {backup.made}")
+        write_backup(connection, study.path, study.key, "older copy")
+    study.notice = (
+        f"An older copy had taken the place of {study.path.name}. MineRisk has brought back the "
+        f"newer backup of {backup.made:%Y-%m-%d %H:%M}, and kept the interviews of both. Keep "
+        "the study out of folders that are synced."
+    )
+
+
+@contextmanager
+def _replacing(study: Study, backup: Backup) -> Iterator[Study]:
+    """A copy of `backup` for the block to amend, which then takes the place of the open study."""
     with study.reading(), staging(study.path, study.released()) as scratch:
         shutil.copyfile(backup.path, scratch)
         try:
-            earlier = open_file(scratch, study.key)
+            if (key := key_of(backup, study)) != study.key:
+                rekey(scratch, key, study.key, study.path)
+            copy = open_file(scratch, study.key)
         except (DamagedStudy, WrongPassphrase):
             raise DamagedStudy(backup.path) from None
-        with earlier, earlier.transaction() as connection:
-            back_up(study, "before a restore")
-            pass_on_withdrawals(study, earlier)
-            copy_rows(study, earlier, *KEPT_TABLES)
-            connection.execute("DELETE FROM log")
-            copy_rows(study, earlier, "log")
-            _note_restore(earlier, backup, study.generation)
+        with explained(study.path), copy, copy.transaction():
+            copy.path, copy.opening = study.path, study.opening
+            for chore in ("former_key", "scrubbed", "rescrub"):
+                copy.set_setting(chore, study.setting(chore, 0))
+            yield copy
+            copy.set_setting("generation", max(backup.generation, study.generation))
 
 
-def recover(path: Path, passphrase: str) -> Backup:
-    """Replace a damaged or lost study with its newest sound backup, and return that backup.
+def recover(path: Path, passphrase: str) -> Recovery:
+    """Replace a damaged or lost study with its newest sound backup and what can be salvaged.
 
-    The damaged file moves to the backup folder, where it stays until the next withdrawal.
+    The damaged file moves to the backup folder, where it stays until the next withdrawal or
+    change of passphrase.
     """
-    if path.exists():
-        with suppress(DamagedStudy, WrongPassphrase), open_study(path, passphrase):
-            raise StudyError(f"{path.name} is not damaged. Open it to restore one of its backups.")
     backups = list_backups(path)
-    # A sound study with another passphrase must not give way to a backup of its predecessor.
-    if path.exists() and any(read_salt(b.path) == read_salt(path) for b in backups):
-        backups = list_backups(path, read_salt(path))
-    keys = {salt: Key.derive(passphrase, salt) for salt in {read_salt(b.path) for b in backups}}
+    salts = {read_salt(file) for file in (path, *(b.path for b in backups)) if file.exists()}
+    keys = {salt: Key.derive(passphrase, salt) for salt in salts}
+    if path.exists():
+        with suppress(DamagedStudy, WrongPassphrase), open_file(path, keys[read_salt(path)]):
+            raise StudyError(f"{path.name} is not damaged. Open it to restore one of its backups.")
     for backup in backups:
         key = keys[read_salt(backup.path)]
         try:
             open_file(backup.path, key).close()
         except (DamagedStudy, WrongPassphrase):
             continue
-        with staging(path) as scratch:
+        with staging(path, _setting_aside(path)) as scratch:
             shutil.copyfile(backup.path, scratch)
-            with open_file(scratch, key) as earlier:
-                _note_restore(earlier, backup, backups[0].generation)
-            _set_aside(path)
-        return backup
+            with open_file(scratch, key) as earlier, earlier.transaction():
+                newer = [each.path for each in backups[: backups.index(backup)]]
+                sources = [file for file in (*reversed(newer), path) if file.exists()]
+                salvaged = sum(carry_over(salvager(file, key), earlier) for file in sources)
+                earlier.set_setting("generation", max(earlier.generation, backups[0].generation))
+                earlier.log("Restored a backup", f"Made {backup.made}, {backup.reason}")
+                mark_scrubbed(earlier, doubtful=True)
+        return Recovery(backup, salvaged)
     raise StudyError(f"No backup of {path.name} opens with that passphrase.")
 
 
-def _note_restore(study: Study, backup: Backup, generation: int) -> None:
-    study.set_setting("generation", generation)
-    study.log("Restored a backup", f"Made {backup.made}, {backup.reason}")
-
-
-def _set_aside(path: Path) -> None:
+@contextmanager
+def _setting_aside(path: Path) -> Iterator[None]:
     """Move its journal too, or SQLite would play it into the file that takes the study's place."""
-    for file in (path, path.with_name(f"{path.name}-journal")):
+    backup_folder(path).mkdir(exist_ok=True)
+    for file in (journal_of(path), path):
         if file.exists():
-            file.replace(backup_folder(path) / f"{now().replace(':', '')} {file.name}.damaged")
+            move(file, backup_folder(path) / f"{now().replace(':', '')} {file.name}.damaged")
+    yield

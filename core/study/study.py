@@ -64,6 +64,10 @@ class Study:
         self.key = key
         self.operator = _login_name()
         """Who the log and corrections name."""
+        self.opening: str | None = None
+        """Names this opening of a working study in `openings`. Copies and packs have none."""
+        self.notice = ""
+        """What opening the study found that its user must be told."""
         self._connection = connection
         self._lock = threading.RLock()
         self._listeners: list[Listener] = []
@@ -182,6 +186,11 @@ class Study:
                 connection.execute("BEGIN")
                 yield connection
                 self._store_setting("generation", self.generation + 1)
+                if self.opening:
+                    connection.execute(
+                        "INSERT OR REPLACE INTO openings VALUES (?, ?, ?)",
+                        (self.opening, self.generation, str(self.path)),
+                    )
                 connection.execute("COMMIT")
             except BaseException:
                 connection.rollback()

@@ -94,14 +94,15 @@ class BackupsDialog(Dialog):
     def _confirm_restore(self) -> None:
         backup = self._backups[self.list.currentRow()]
         text = tr(
-            "The study goes back to how it was at {time}. Its present state is backed up first, "
-            "so you can return to it. People who have withdrawn stay withdrawn.",
+            "The study goes back to how it was at {time}. Interviews and incidents that were "
+            "entered or merged since are kept, and people who have withdrawn stay withdrawn. "
+            "The present state is backed up first, so you can return to it.",
             time=to_the_minute(backup.made),
         )
         if not confirm(self, tr("Restore a backup?"), text, tr("Restore"), danger=True):
             return
 
-        def restored(_: None) -> None:
+        def restored(_: int) -> None:
             toast(self._parent, tr("Restored the backup of {time}.", time=backup.made))
             self.accept()
 

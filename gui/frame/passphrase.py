@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from core.errors import MineRiskError
 from core.progress import Progress
 from core.study.keys import Key, propose_passphrase
-from core.study.lifecycle import change_passphrase
+from core.study.passphrase import change_passphrase
 from core.study.study import Study
 from gui.kit.dialogs import Dialog
 from gui.kit.files import open_outside, pick_save

@@ -78,7 +78,7 @@ class UnlockDialog(Dialog):
     def _recover(self) -> None:
         text = tr(
             "MineRisk will go back to the newest sound backup that this passphrase opens. "
-            "Whatever was entered after that backup will be missing."
+            "What was entered after that backup is kept if it can still be read."
         )
         if backups := list_backups(self._path):
             made = to_the_minute(backups[0].made)
@@ -92,7 +92,7 @@ class UnlockDialog(Dialog):
             if self._path.exists():
                 with suppress(WrongPassphrase, DamagedStudy):
                     return open_study(self._path, passphrase)
-            self._restored = recover(self._path, passphrase).made
+            self._restored = recover(self._path, passphrase).backup.made
             return open_study(self._path, passphrase)
 
         self._run(recover_and_open)

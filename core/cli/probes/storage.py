@@ -14,7 +14,8 @@ def encrypted_study(folder: Path) -> str:
     from core.study.backups import back_up
     from core.study.errors import WrongPassphrase
     from core.study.keys import propose_passphrase
-    from core.study.lifecycle import change_passphrase, open_study
+    from core.study.lifecycle import open_study
+    from core.study.passphrase import change_passphrase
     from core.study.restore import restore
     from core.survey.interviews import add_interviews
     from core.survey.responses import load_responses

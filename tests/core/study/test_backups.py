@@ -1,16 +1,19 @@
+import shutil
+import tempfile
 import threading
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
 
+from core.fieldwork.withdrawal import withdraw
 from core.study.backups import Backup, back_up, backups_of, spare_backups
 from core.study.copies import open_file
-from core.study.errors import DamagedStudy, StudyError
 from core.study.lifecycle import open_study
-from core.study.restore import recover, restore
+from core.study.restore import recover
 from core.survey.cases import all_cases
 from core.survey.interviews import add_interviews
+from tests.fieldwork import Field, enter, numbers
 from tests.support import KEY, PASSPHRASE, interview
 
 
@@ -51,34 +54,70 @@ def test_a_clock_reset_does_not_cost_the_newest_backups():
     assert not set(spare_backups(sorted(dated + reset, reverse=True))) & set(reset)
 
 
-def test_a_restore_can_itself_be_taken_back(surveyed):
-    early = back_up(surveyed)
-    add_interviews(surveyed, [interview(surveyed, "late")])
-    restore(surveyed, early)
-    assert len(all_cases(surveyed)) == 120
-    restore(surveyed, backups_of(surveyed)[0])
-    assert len(all_cases(surveyed)) == 121
-    assert [entry[2] for entry in surveyed.log_entries()[:2]] == ["Restored a backup"] * 2
+def test_a_backup_precedes_a_merge(study):
+    with Field(study) as field:
+        laptop = field.laptop("A")
+        enter(laptop, "1")
+        enter(study, "2")
+        field.merge(laptop)
+    newest = backups_of(study)[0]
+    with open_file(newest.path, KEY) as copy:
+        assert (newest.reason, numbers(copy)) == ("before a merge", ["2"])
 
 
-def test_a_damaged_backup_is_not_restored(surveyed):
-    backup = back_up(surveyed)
-    backup.path.write_bytes(backup.path.read_bytes()[:20000])
-    with pytest.raises(DamagedStudy, match="mrbackup"):
-        restore(surveyed, backup)
-    assert len(all_cases(surveyed)) == 120
+@pytest.mark.parametrize("new_place", ["Renamed.minerisk", "elsewhere/Renamed.minerisk"])
+def test_backups_follow_a_renamed_study_and_lose_the_withdrawn(study, tmp_path, new_place):
+    enter(study, "1", "2")
+    back_up(study)
+    study.close()
+    (tmp_path / "elsewhere").mkdir()
+    with open_study(study.path.rename(tmp_path / new_place), KEY) as renamed:
+        withdraw(renamed, "1")
+        [backup] = backups_of(renamed)
+    assert list(tmp_path.rglob("*.mrbackup")) == [backup.path]
+    renamed.path.write_bytes(b"ruined")
+    recover(renamed.path, PASSPHRASE)
+    with open_study(renamed.path, KEY) as recovered:
+        assert numbers(recovered) == ["2"]
 
 
-def test_a_damaged_study_comes_back_from_its_newest_sound_backup(surveyed):
-    sound = back_up(surveyed)
-    add_interviews(surveyed, [interview(surveyed, "late")])
-    newest = back_up(surveyed)
-    surveyed.close()
-    with pytest.raises(StudyError, match="not damaged"):
-        recover(surveyed.path, PASSPHRASE)
-    for path in (surveyed.path, newest.path):
-        path.write_bytes(path.read_bytes()[:30000])
-    assert recover(surveyed.path, PASSPHRASE) == sound
-    assert len(list(sound.path.parent.glob("*.damaged"))) == 1
-    with open_study(surveyed.path, KEY) as recovered:
-        assert len(all_cases(recovered)) == 120
+def test_a_deleted_copy_neither_replaces_the_study_nor_keeps_the_withdrawn(study):
+    enter(study, "1", "2")
+    with Field(study) as field:
+        sandbox = field.clone(study)
+        enter(sandbox, "3")
+        left = back_up(sandbox)
+    sandbox.path.unlink()
+    study.close()
+    with open_study(study.path, KEY) as again:
+        withdraw(again, "1")
+        assert (numbers(again), again.notice, backups_of(again)) == (["2"], "", [])
+    with open_file(left.path, KEY) as copy:
+        assert numbers(copy) == ["2", "3"]
+
+
+def test_a_copy_leaves_the_original_its_backups(study):
+    enter(study, "1")
+    backup = back_up(study)
+    with Field(study) as field:
+        assert backups_of(field.clone(study)) == []
+    assert backups_of(study) == [backup]
+
+
+def test_what_a_kill_left_behind_goes_with_a_withdrawal(study, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    enter(study, "1")
+    backup = back_up(study).path
+    (tmp_path / "minerisk-x").mkdir()
+    with Field(study) as field:
+        left = [
+            shutil.copy(backup, tmp_path / ".0a1b2c3d.part.minerisk"),
+            shutil.copy(backup, tmp_path / ".0a1b2c3d.part.minerisk-journal"),
+            shutil.copy(backup, backup.with_name(".0a1b2c3d.part.mrbackup")),
+            shutil.copy(backup, backup.with_name("Test.minerisk.damaged")),
+            shutil.copy(field.send(field.laptop("A")), tmp_path / "minerisk-x" / "A.mrreturn"),
+        ]
+    stranger = tmp_path / ".ffffffff.part.minerisk"
+    stranger.write_bytes(b"of another study, being written")
+    withdraw(study, "1")
+    assert [path for path in (*left, stranger) if path.exists()] == [stranger]

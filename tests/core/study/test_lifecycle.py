@@ -11,7 +11,8 @@ from core.study.backups import back_up, backups_of, list_backups
 from core.study.copies import open_file
 from core.study.errors import DamagedStudy, NewerFormat, StudyError, StudyInUse, WrongPassphrase
 from core.study.keys import Key, propose_passphrase
-from core.study.lifecycle import change_passphrase, open_study
+from core.study.lifecycle import open_study
+from core.study.passphrase import change_passphrase
 from core.study.study import Topic
 from core.survey.cases import all_cases
 from core.survey.interviews import add_interviews

@@ -1,0 +1,173 @@
+import shutil
+
+import pytest
+
+from core.fieldwork.joining import join
+from core.fieldwork.laptops import enrol
+from core.fieldwork.sending import unsent
+from core.fieldwork.undo import undo_merge
+from core.fieldwork.withdrawal import withdraw
+from core.injury.entry import add_incident
+from core.study.backups import back_up, backups_of
+from core.study.connection import PAGE_BYTES
+from core.study.copies import open_file
+from core.study.errors import DamagedStudy, StudyError
+from core.study.lifecycle import open_study
+from core.study.passphrase import change_passphrase
+from core.study.restore import recover, restore
+from core.survey.cases import all_cases
+from core.survey.drafts import open_drafts, start_draft
+from core.survey.exchange.importing import import_survey
+from core.survey.forms import start_round
+from core.survey.interviews import Consent, add_interviews
+from core.survey.simulation import simulate_interviews
+from tests.fieldwork import Field, enter, numbers
+from tests.support import KEY, PASSPHRASE
+
+
+@pytest.fixture
+def field(study):
+    with Field(study) as field:
+        yield field
+
+
+def snapshot(study):
+    with study.released():
+        return study.path.read_bytes()
+
+
+def pages(content):
+    return [content[at : at + PAGE_BYTES] for at in range(0, len(content), PAGE_BYTES)]
+
+
+def test_a_restore_keeps_a_laptops_unsent_work(field):
+    laptop = field.laptop("A")
+    early = back_up(laptop)
+    enter(laptop, "1")
+    field.send(laptop)
+    start_round(laptop, "Pilot")
+    enter(laptop, "2")
+    start_draft(laptop, Consent.GROUP, "3")
+    assert restore(laptop, early) == 2
+    assert (unsent(laptop).interviews, len(open_drafts(laptop))) == (1, 1)
+    assert field.merge(laptop).added == 2
+
+
+def test_a_restore_takes_out_imports_only_and_can_be_taken_back(study, field, tmp_path):
+    laptop = field.laptop("A")
+    early = back_up(study)
+    (tmp_path / "in.csv").write_text("respondent_id,f01,f02\n7,3,2\n")
+    import_survey(study, tmp_path / "in.csv", consent=Consent.INDIVIDUAL)
+    enter(study, "1")
+    enter(laptop, "2")
+    field.merge(laptop)
+    add_incident(study, "A rock fell on his hand.", None, {})
+    restore(study, early)
+    assert (numbers(study), study.value("SELECT count(*) FROM incidents")) == (["1", "2"], 1)
+    restore(study, backups_of(study)[0])
+    assert [entry[2] for entry in study.log_entries()[:2]] == ["Restored a backup"] * 2
+    assert undo_merge(study).removed == 1
+    assert numbers(study) == ["1", "7"]
+
+
+def test_a_damaged_backup_is_not_restored(surveyed):
+    backup = back_up(surveyed)
+    backup.path.write_bytes(backup.path.read_bytes()[:20000])
+    with pytest.raises(DamagedStudy, match="mrbackup"):
+        restore(surveyed, backup)
+    assert len(all_cases(surveyed)) == 120
+
+
+def test_a_ruined_study_comes_back_from_its_newest_sound_backup(surveyed):
+    sound = back_up(surveyed)
+    enter(surveyed, "late")
+    newest = back_up(surveyed)
+    surveyed.close()
+    with pytest.raises(StudyError, match="not damaged"):
+        recover(surveyed.path, PASSPHRASE)
+    for path in (surveyed.path, newest.path):
+        path.write_bytes(path.read_bytes()[:3000])
+    assert recover(surveyed.path, PASSPHRASE).backup == sound
+    with open_study(surveyed.path, KEY) as recovered:
+        assert len(all_cases(recovered)) == 120
+    assert len(list(sound.path.parent.glob("*.damaged"))) == 1
+
+
+@pytest.mark.parametrize("damage", ["a page of answers", "the end"])
+def test_a_recovery_saves_what_can_be_read_of_the_damaged_file(study, damage):
+    back_up(study)
+    add_interviews(study, simulate_interviews(study, 40))
+    study.close()
+    content = pages(study.path.read_bytes())
+    if damage == "the end":
+        content.pop()
+    else:
+        content[-5] = bytes(reversed(content[-5]))
+    study.path.write_bytes(b"".join(content))
+    salvaged = recover(study.path, PASSPHRASE).salvaged
+    with open_study(study.path, KEY) as recovered:
+        assert 33 <= len(all_cases(recovered)) == salvaged <= 40
+
+
+def test_a_copy_taken_in_mid_write_is_whole_or_refused(surveyed, tmp_path):
+    before = pages(snapshot(surveyed))
+    enter(surveyed, "late")
+    after = pages(snapshot(surveyed))
+    torn, refused = tmp_path / "Torn.minerisk", 0
+    for cut in (at for at, page in enumerate(before) if page != after[at]):
+        torn.write_bytes(b"".join(after[:cut] + before[cut:]))
+        try:
+            with open_file(torn, KEY) as copy:
+                assert len(all_cases(copy)) == copy.value("SELECT count(*) FROM interviews")
+        except DamagedStudy:
+            refused += 1
+    assert refused >= 4
+
+
+@pytest.mark.parametrize("worked_on_elsewhere", [False, True])
+def test_an_older_copy_in_the_studys_place_is_brought_forward(study, field, worked_on_elsewhere):
+    enter(study, "1", "2")
+    older = field.clone(study)
+    enter(study, "3")
+    withdraw(study, "1")
+    back_up(study)
+    study.close()
+    later = [str(number) for number in range(10, 10 + 9 * worked_on_elsewhere)]
+    for number in later:  # Enough changes to pass the backup's count of them.
+        enter(older, number)
+    older.close()
+    shutil.move(older.path, study.path)
+    with open_study(study.path, KEY) as again:
+        assert "older copy had taken the place of Test.minerisk" in again.notice
+        assert numbers(again) == sorted(["2", "3", *later])
+        for backup in backups_of(again):
+            with open_file(backup.path, KEY) as copy:
+                assert "1" not in numbers(copy)
+    with open_study(study.path, KEY) as again:
+        assert again.notice == ""
+
+
+def test_an_older_copy_with_a_former_passphrase_does_not_open(study):
+    older = snapshot(study)
+    enter(study, "1")
+    change_passphrase(study, "the new passphrase")
+    back_up(study)
+    study.close()
+    study.path.write_bytes(older)
+    with pytest.raises(StudyError, match="older copy"):
+        open_study(study.path, KEY)
+    recover(study.path, "the new passphrase")
+    with open_study(study.path, study.key) as again:
+        assert numbers(again) == ["1"]
+
+
+def test_a_laptop_that_lost_its_file_and_joins_again_has_its_interviews(study, field):
+    laptop = field.laptop("A")
+    enter(laptop, "1", "2")
+    back_up(laptop)
+    laptop.close()
+    laptop.path.unlink()
+    withdraw(study, "1")
+    again, _ = join(field.pack("A"), enrol(study, "A").passphrase, laptop.path)
+    with again:
+        assert (numbers(again), unsent(again).interviews) == (["2"], 1)
