@@ -40,7 +40,7 @@ def matching_files(patterns: Iterable[Path]) -> list[Path]:
     paths: list[Path] = []
     for pattern in patterns:
         found = [] if pattern.exists() else glob(str(pattern).replace("[", "[[]"))  # noqa: PTH207
-        paths += map(Path, sorted(found) or [pattern])
+        paths += [Path(name) for name in sorted(found)] or [pattern]
     return paths
 
 

@@ -62,7 +62,7 @@ def carry_over(
 ) -> int:
     """Add the records that `target` lacks, and return how many interviews it gains.
 
-    `without` has, by table, the ids of rows to leave behind. What refers to them stays too.
+    `without` has, by table, the keys of rows to leave behind. What refers to them stays too.
     """
     with target.transaction() as connection:
         held = set(target.column("SELECT id FROM interviews"))
@@ -71,7 +71,7 @@ def carry_over(
         }
         for table in (*RECORDS, "openings"):
             unwanted = (without or {}).get(table)
-            rows = (row for row in read(table) if not unwanted or row["id"] not in unwanted)
+            rows = (row for row in read(table) if not unwanted or row[0] not in unwanted)
             _insert(connection, table, rows)
         logged = Counter(map(tuple, target.rows("SELECT * FROM log")))
         for entry in map(tuple, read("log")):

@@ -1,5 +1,6 @@
 """Going back to a backup, and forward to one, without losing what people have entered."""
 
+import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -27,15 +28,20 @@ from core.study.keys import Key, read_salt
 from core.study.records import carry_over, reader_of, salvager
 from core.study.study import Role, Study, now
 
-_IMPORTED = {
+_TAKEN_BACK = {
     "interviews": """
         SELECT interview FROM revisions GROUP BY interview
-        HAVING count(*) = 1 AND source = 'import' AND parents = ''
-            AND station = (SELECT value ->> '$' FROM settings WHERE name = 'station')""",
+        HAVING count(*) = 1 AND source = 'import' AND parents = '' AND station = :station""",
+    "revisions": """
+        SELECT id FROM revisions
+        WHERE parents <> '' AND interview IN (SELECT value FROM json_each(:held))
+            AND id NOT IN (SELECT value FROM merges, json_each(brought, '$.revisions'))""",
+    "reviews": "SELECT value FROM json_each(:held)",
     "incidents": """
         SELECT key ->> 0 FROM import_changes WHERE table_name = 'incidents' AND action = 'added'""",
 }
-"""What came from a file that the office imported, and can come from it again."""
+"""What the office restores in order to be rid of: its imports, and its edits of the interviews
+that the backup has `held`."""
 
 
 @dataclass(frozen=True)
@@ -48,15 +54,18 @@ class Recovery:
 def restore(study: Study, backup: Backup) -> int:
     """Put the study back as `backup` has it, and return how many later interviews it kept.
 
-    Records that were entered or merged since stay; what the office imported since goes. The
-    present state is backed up first.
+    Records that were entered or merged since stay. What the office imported or edited since
+    goes. The present state is backed up first.
     """
     with _replacing(study, backup) as earlier:
         back_up(study, "before a restore")
-        imported = {table: set(study.column(sql)) for table, sql in _IMPORTED.items()}
-        kept = carry_over(
-            reader_of(study), earlier, imported if study.role is Role.OFFICE else None
-        )
+        held = json.dumps(earlier.column("SELECT id FROM interviews"))
+        unwanted = {
+            table: set(study.column(sql, {"held": held, "station": study.station}))
+            for table, sql in _TAKEN_BACK.items()
+            if study.role is Role.OFFICE
+        }
+        kept = carry_over(reader_of(study), earlier, unwanted)
         earlier.log("Restored a backup", f"Made {backup.made}, {backup.reason}")
     return kept
 

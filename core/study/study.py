@@ -7,7 +7,7 @@ import hmac
 import json
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from enum import StrEnum, auto
@@ -45,6 +45,7 @@ class Topic(StrEnum):
     INJURY_MODEL = auto()
 
 
+Parameters = Sequence[object] | Mapping[str, object]
 Listener = Callable[[frozenset[Topic]], None]
 
 
@@ -133,18 +134,18 @@ class Study:
         with self._lock, explained(self.path):
             yield self._connection
 
-    def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
+    def rows(self, sql: str, parameters: Parameters = ()) -> list[Row]:
         with self.reading() as connection:
             return list(connection.execute(sql, parameters))
 
-    def row(self, sql: str, parameters: Sequence[object] = ()) -> Row | None:
+    def row(self, sql: str, parameters: Parameters = ()) -> Row | None:
         """The first row of the result, if there is one."""
         return next(iter(self.rows(sql, parameters)), None)
 
-    def column(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+    def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
         return [row[0] for row in self.rows(sql, parameters)]
 
-    def value(self, sql: str, parameters: Sequence[object] = ()) -> Any:
+    def value(self, sql: str, parameters: Parameters = ()) -> Any:
         """The first cell of the result, or None if there is no row."""
         return next(iter(self.column(sql, parameters)), None)
 

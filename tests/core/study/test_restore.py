@@ -16,10 +16,12 @@ from core.study.lifecycle import open_study
 from core.study.passphrase import change_passphrase
 from core.study.restore import recover, restore
 from core.survey.cases import all_cases
+from core.survey.corrections import correct
 from core.survey.drafts import open_drafts, start_draft
 from core.survey.exchange.importing import import_survey
 from core.survey.forms import start_round
 from core.survey.interviews import Consent, add_interviews
+from core.survey.quality import Decision, decide
 from core.survey.simulation import simulate_interviews
 from tests.fieldwork import Field, enter, numbers
 from tests.support import KEY, PASSPHRASE
@@ -53,7 +55,7 @@ def test_a_restore_keeps_a_laptops_unsent_work(field):
     assert field.merge(laptop).added == 2
 
 
-def test_a_restore_takes_out_imports_only_and_can_be_taken_back(study, field, tmp_path):
+def test_a_restore_takes_out_imports_and_can_be_taken_back(study, field, tmp_path):
     laptop = field.laptop("A")
     early = back_up(study)
     (tmp_path / "in.csv").write_text("respondent_id,f01,f02\n7,3,2\n")
@@ -68,6 +70,16 @@ def test_a_restore_takes_out_imports_only_and_can_be_taken_back(study, field, tm
     assert [entry[2] for entry in study.log_entries()[:2]] == ["Restored a backup"] * 2
     assert undo_merge(study).removed == 1
     assert numbers(study) == ["1", "7"]
+
+
+def test_a_restore_takes_back_the_offices_edits_but_not_a_mended_number(study):
+    enter(study, "1234", "2")
+    early = back_up(study)
+    correct(study, all_cases(study)[0], {"f01": "5", "respondent_id": "1243"}, "Slips")
+    decide(study, [all_cases(study)[1].interview.id], Decision.EXCLUDED, "In haste")
+    restore(study, early)
+    assert [case.interview.answers for case in all_cases(study)] == [{"f01": 3}] * 2
+    assert (numbers(study), study.rows("SELECT * FROM reviews")) == (["1243", "2"], [])
 
 
 def test_a_damaged_backup_is_not_restored(surveyed):

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import keyring
 import pypdf
@@ -98,8 +99,11 @@ def test_a_wrong_passphrase_can_be_tried_again_and_remembering_is_opt_in(
     window, path, dialogs, settle, click, monkeypatch
 ):
     ring = {}
-    monkeypatch.setattr(keyring, "set_password", lambda _, name, text: ring.update({name: text}))
-    monkeypatch.setattr(keyring, "get_password", lambda _, name: ring.get(name))
+    store = SimpleNamespace(
+        set_password=lambda _, name, text: ring.update({name: text}),
+        get_password=lambda _, name: ring.get(name),
+    )
+    monkeypatch.setattr(keyring, "get_keyring", lambda: store)
     dialogs.press("Open", typing("not this one"))
     dialogs.press("Open", typing(PASSPHRASE))
     window.open_file(path)
@@ -172,10 +176,11 @@ def test_backups_wait_for_the_interview_to_end_and_follow_closing(opened, path, 
 def test_a_backup_is_restored_from_the_menu(opened, click, dialogs):
     study = opened.workspace.study
     add_interviews(study, [interview(study, "2")])
+    study.set_setting("name", "A slip")
     dialogs.press("Restore…", lambda dialog: dialog.list.setCurrentRow(0))
     dialogs.press("Restore")
     click(opened, "Backups…")
-    assert len(read_revisions(study)) == 1
+    assert (study.name, len(read_revisions(study))) == ("Jharia", 2)
 
 
 def test_changing_the_passphrase_takes_the_present_one(opened, path, click, dialogs):
