@@ -12,10 +12,10 @@ import numpy as np
 
 from core.progress import SILENT, Progress
 from core.risk.forest import CLASSES, LEAF
-from core.risk.forest.bench import Bench, Rows, new_bench, padded
 from core.risk.forest.kernel import grow_trees
 from core.risk.forest.trees import Forest, goes_left
 from core.risk.forest.voting import VOTE
+from core.risk.forest.workspace import Data, Workspace, new_workspace, padded
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -53,13 +53,13 @@ class Workers:
             if futures[0].done() or wait([futures[0]], timeout=0.1).done:
                 yield futures.popleft().result()
 
-    def bench(self, shape: tuple[int, ...]) -> Bench:
+    def workspace(self, shape: tuple[int, ...]) -> Workspace:
         """The calling thread's working memory for answers of this shape. It keeps the last one."""
         if getattr(self._own, "shape", None) != shape:
-            self._own.shape, self._own.bench = shape, new_bench(*shape)
-        return self._own.bench
+            self._own.shape, self._own.workspace = shape, new_workspace(*shape)
+        return self._own.workspace
 
-    def share(self, count: int, rows_each: int) -> list[slice]:
+    def slices(self, count: int, rows_each: int) -> list[slice]:
         """Cut `count` items into a piece for each thread, or more if those would be too long."""
         size = max(1, min(-(-count // self.threads), _PIECE // rows_each))
         return [slice(start, start + size) for start in range(0, count, size)]
@@ -74,13 +74,13 @@ def square_root(subsets: np.ndarray) -> np.ndarray:
     return np.sqrt(subsets.sum(axis=1)).astype(np.int64)
 
 
-def _all_rows(levels: np.ndarray, classes: np.ndarray) -> Rows:
+def _all_rows(levels: np.ndarray, classes: np.ndarray) -> Data:
     # The kernel doesn't check its indices.
     if len(classes) != len(levels) or not np.isin(classes, range(CLASSES)).all():
         raise ValueError(f"Each row needs a class from 0 to {CLASSES - 1}.")
     everyone = np.arange(len(levels), dtype=np.uint32)
     levels = np.pad(levels, ((0, 0), (0, padded(levels.shape[1]) - levels.shape[1])))
-    return Rows(goes_left(levels).view(np.uint8), classes.astype(np.uint8), everyone, everyone)
+    return Data(goes_left(levels).view(np.uint8), classes.astype(np.uint8), everyone, everyone)
 
 
 def grow_forest(
@@ -89,29 +89,29 @@ def grow_forest(
     subset: np.ndarray,
     seeds: np.ndarray,
     workers: Workers,
-    leaf: int = 1,
-    candidates: Callable[[np.ndarray], np.ndarray] = square_root,
+    min_samples_leaf: int = 1,
+    max_features: Callable[[np.ndarray], np.ndarray] = square_root,
 ) -> Forest:
     """A tree for each seed on the factors in `subset`. Levels and classes run from 0 to 4."""
     rows, subsets = _all_rows(levels, classes), np.array([subset], bool)
-    draws = candidates(subsets)
+    tried = max_features(subsets)
 
     def grow(trees: slice) -> Forest:
-        bench, grown = workers.bench(levels.shape), []
-        # Asking about every row makes the kernel grow every branch; the votes go unread.
+        work, grown = workers.workspace(levels.shape), []
+        # Predicting every row makes the kernel grow every branch; the votes go unread.
         votes = np.zeros((1, len(levels), CLASSES), np.int64)
         for seed in seeds[trees, None]:
-            nodes = grow_trees(bench, rows, seed, subsets, draws, leaf, votes)
-            splits = bench.nodes["split"][:nodes].copy()
-            counts = bench.leaf_counts[:nodes][splits == LEAF]
+            nodes = grow_trees(work, rows, seed, subsets, tried, min_samples_leaf, votes)
+            splits = work.nodes["split"][:nodes].copy()
+            counts = work.leaf_counts[:nodes][splits == LEAF]
             grown.append(Forest(np.array([nodes]), splits, counts))
         return Forest.join(grown)
 
-    return Forest.join(list(workers.map(grow, workers.share(len(seeds), len(levels)))))
+    return Forest.join(list(workers.map(grow, workers.slices(len(seeds), len(levels)))))
 
 
 class CrossValidation:
-    """Forests for subsets of factors, each row judged by the trees of the other folds.
+    """Forests for subsets of factors, each row predicted by the trees of the other folds.
 
     `seeds` has a row for each fold and a column for each tree. They fix every bootstrap sample, so
     a subset's result is the same whenever, and on whichever thread, it is asked for. Rows of
@@ -125,16 +125,23 @@ class CrossValidation:
         fold_of_row: np.ndarray,
         seeds: np.ndarray,
         workers: Workers,
-        leaf: int = 1,
+        min_samples_leaf: int = 1,
     ) -> None:
         rows = _all_rows(levels, classes)
         self._folds = [
-            rows._replace(known=rows.known[fold_of_row != k], asked=rows.known[fold_of_row == k])
+            rows._replace(
+                training=rows.training[fold_of_row != k], validation=rows.training[fold_of_row == k]
+            )
             for k in range(len(seeds))
         ]
-        if not all(len(fold.known) and len(fold.asked) for fold in self._folds):
+        if not all(len(fold.training) and len(fold.validation) for fold in self._folds):
             raise ValueError("Each fold needs rows both in it and outside it.")
-        self._shape, self._seeds, self._workers, self._leaf = levels.shape, seeds, workers, leaf
+        self._shape, self._seeds, self._workers, self._min_samples_leaf = (
+            levels.shape,
+            seeds,
+            workers,
+            min_samples_leaf,
+        )
 
     def shares(self, subsets: np.ndarray) -> np.ndarray:
         """Each row's mean class shares, of shape (subsets, rows, CLASSES)."""
@@ -150,18 +157,18 @@ class CrossValidation:
             yield self._batch_votes(np.ascontiguousarray(subsets[start : start + batch], bool))
 
     def _batch_votes(self, subsets: np.ndarray) -> np.ndarray:
-        rows, draws = self._shape[0], square_root(subsets)
+        rows, tried = self._shape[0], square_root(subsets)
 
         def run(task: tuple[int, slice]) -> np.ndarray:
             fold, seeds = self._folds[task[0]], self._seeds[task]
-            votes = np.zeros((len(subsets), len(fold.asked), CLASSES), np.int64)
-            bench = self._workers.bench(self._shape)
-            grow_trees(bench, fold, seeds, subsets, draws, self._leaf, votes)
+            votes = np.zeros((len(subsets), len(fold.validation), CLASSES), np.int64)
+            work = self._workers.workspace(self._shape)
+            grow_trees(work, fold, seeds, subsets, tried, self._min_samples_leaf, votes)
             return votes
 
-        pieces = self._workers.share(self._seeds.shape[1], rows * len(subsets))
+        pieces = self._workers.slices(self._seeds.shape[1], rows * len(subsets))
         tasks = list(product(range(len(self._folds)), pieces))
         total = np.zeros((len(subsets), rows, CLASSES), np.int64)
         for (fold, _), votes in zip(tasks, self._workers.map(run, tasks), strict=True):
-            total[:, self._folds[fold].asked] += votes
+            total[:, self._folds[fold].validation] += votes
         return total

@@ -15,7 +15,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from core.progress import Cancelled, Progress
-from core.risk.forest import CUTS, LEAF, kernel, steps
+from core.risk.forest import CUTS, LEAF, jit, kernel
 from core.risk.forest.growing import CrossValidation, Workers, grow_forest, tree_seeds
 
 
@@ -38,10 +38,12 @@ def forest_of(levels, classes, trees, **options):
 
 def tree_without_chance(levels, classes, leaf=1):
     """A tree that tries every factor at every node, and the bootstrap sample it grew on."""
-    tree = forest_of(levels, classes, 1, leaf=leaf, candidates=lambda subsets: subsets.sum(axis=1))
+    tree = forest_of(
+        levels, classes, 1, min_samples_leaf=leaf, max_features=lambda subsets: subsets.sum(axis=1)
+    )
     known, seed = np.arange(len(levels), dtype=np.uint32), seeds(1)[0]
     with np.errstate(over="ignore"):
-        bits = steps.random_bits.py_func(seed, known.astype(np.uint64))
+        bits = jit.random_bits.py_func(seed, known.astype(np.uint64))
     return tree, (bits >> np.uint64(32)) * np.uint64(len(known)) >> np.uint64(32)
 
 
@@ -164,7 +166,7 @@ def test_a_row_has_no_say_in_its_own_prediction():
 
 def test_a_subset_scores_the_same_in_any_batch_on_any_number_of_threads():
     levels, classes = survey(120, 10)
-    subsets = np.random.default_rng(0).random((20, 10)) < 0.5  # more than one grove holds
+    subsets = np.random.default_rng(0).random((20, 10)) < 0.5  # more than one batch holds
     subsets[2] = False
 
     def shares(threads, batch):

@@ -1,4 +1,4 @@
-"""Vector operations on a block's words, laid out as bench.py describes: fill, count and divide."""
+"""SIMD operations on a block's bit sets, which are laid out as workspace.py describes."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,8 +9,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from core.risk.forest import CUTS
-from core.risk.forest.bench import ENTRY, FACTORS_TO_FILL, KINDS, WORD
-from core.risk.forest.lanes import (
+from core.risk.forest.simd import (
     FACTORS_AT_ONCE,
     FLOATS,
     I8,
@@ -20,10 +19,11 @@ from core.risk.forest.lanes import (
     Lanes,
     as_bits,
     call,
-    pick,
-    repeat,
+    shuffle,
+    splat,
     start_of,
 )
+from core.risk.forest.workspace import ENTRY, FACTORS_TO_FILL, LABELS, WORD
 
 _ENTRY_WORDS = ENTRY.itemsize // 8
 
@@ -45,7 +45,7 @@ def _joined(builder: Any, parts: Sequence[Any]) -> Any:
     half = len(parts) // 2
     low, high = _joined(builder, parts[:half]), _joined(builder, parts[half:])
     lanes = low.type.count
-    zipped = pick(builder, low, [at // 2 + at % 2 * lanes for at in range(2 * lanes)], high)
+    zipped = shuffle(builder, low, [at // 2 + at % 2 * lanes for at in range(2 * lanes)], high)
     return builder.bitcast(zipped, ir.VectorType(ir.IntType(2 * low.type.element.width), lanes))
 
 
@@ -75,56 +75,58 @@ def fill_masks(_typing: Any, masks: Any, goes_left: Any, members: Any, size: Any
             builder.store(eight, builder.gep(filled, [I64(0), group]))
         whole = _joined(builder, cgutils.unpack_tuple(builder, builder.load(filled)))
         for factor in range(FACTORS_TO_FILL):
-            cuts = pick(builder, whole, range(factor * CUTS, (factor + 1) * CUTS))
-            builder.store(cuts, _at(builder, target, I64(factor * KINDS * CUTS), CUTS), align=8)
+            cuts = shuffle(builder, whole, range(factor * CUTS, (factor + 1) * CUTS))
+            builder.store(cuts, _at(builder, target, I64(factor * LABELS * CUTS), CUTS), align=8)
 
     return types.void(masks, goes_left, members, types.int64), emit
 
 
 @intrinsic
-def count(_typing: Any, masks: Any, _bits: Any, _kind: Any, _factors: Any) -> Any:
+def count(_typing: Any, masks: Any, _bits: Any, _label: Any, _factors: Any) -> Any:
     """How many of a word's rows each cut of four factors sends left."""
 
     def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        bits, kind, four = args[1:]
+        bits, label, four = args[1:]
         block = start_of(context, builder, masks, args[0])
-        word = builder.gep(block, [builder.mul(kind, I64(CUTS))])
+        word = builder.gep(block, [builder.mul(label, I64(CUTS))])
         cuts = [
-            _load(builder, word, builder.mul(factor, I64(KINDS * CUTS)), CUTS)
+            _load(builder, word, builder.mul(factor, I64(LABELS * CUTS)), CUTS)
             for factor in cgutils.unpack_tuple(builder, four)
         ]
         counts = []
         for first, second in (cuts[:2], cuts[2:]):
-            pair = pick(builder, first, range(2 * CUTS), second)
-            left = builder.and_(pair, repeat(builder, bits, 2 * CUTS))
+            pair = shuffle(builder, first, range(2 * CUTS), second)
+            left = builder.and_(pair, splat(builder, bits, 2 * CUTS))
             ones = call(builder, f"llvm.ctpop.v{2 * CUTS}i64", left.type, left)
             counts.append(builder.bitcast(ones, ir.VectorType(I32, WIDTH)))
         # As one shuffle of two vectors this is one instruction; as two truncations, three.
-        return builder.sitofp(pick(builder, counts[0], range(0, 2 * WIDTH, 2), counts[1]), FLOATS)
+        return builder.sitofp(
+            shuffle(builder, counts[0], range(0, 2 * WIDTH, 2), counts[1]), FLOATS
+        )
 
     factors = types.UniTuple(types.int64, FACTORS_AT_ONCE)
     return Lanes(masks, types.uint64, types.uint64, factors), emit
 
 
 @intrinsic
-def deal(_typing: Any, masks: Any, entry: Any, place: Any, left: Any, right: Any) -> Any:
-    """Share an entry's rows between two others; return a bit for each kind that each of them got.
+def partition(_typing: Any, masks: Any, entry: Any, place: Any, left: Any, right: Any) -> Any:
+    """Divide an entry's rows between `left` and `right`; return the labels of each, as bits.
 
     `place` is where in the block's masks the split's first one lies.
     """
 
     def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         whole = _load(builder, args[1], I64(0), _ENTRY_WORDS)
-        span = _load(builder, start_of(context, builder, masks, args[0]), args[2], KINDS * CUTS)
-        mask = pick(builder, span, [lane % KINDS * CUTS for lane in range(_ENTRY_WORDS)])
+        span = _load(builder, start_of(context, builder, masks, args[0]), args[2], LABELS * CUTS)
+        mask = shuffle(builder, span, [lane % LABELS * CUTS for lane in range(_ENTRY_WORDS)])
         # Both sides keep what follows the bits: the block's number.
-        copied = whole.type([0] * KINDS + [-1] * (_ENTRY_WORDS - KINDS))
-        kinds = []
+        copied = whole.type([0] * LABELS + [-1] * (_ENTRY_WORDS - LABELS))
+        labels = []
         for side, target in zip((mask, builder.not_(mask)), args[3:], strict=True):
             part = builder.and_(whole, builder.or_(side, copied))
             builder.store(part, _at(builder, target, I64(0), _ENTRY_WORDS), align=8)
             present = as_bits(builder, builder.icmp_unsigned("!=", part, whole.type(None)))
-            kinds.append(builder.and_(present, I64((1 << KINDS) - 1)))
-        return cgutils.pack_array(builder, kinds)
+            labels.append(builder.and_(present, I64((1 << LABELS) - 1)))
+        return cgutils.pack_array(builder, labels)
 
     return types.UniTuple(types.int64, 2)(masks, entry, types.int64, left, right), emit

@@ -1,4 +1,4 @@
-"""Sixteen numbers worked on at once: the four cuts of each of four candidate factors.
+"""A SIMD vector of sixteen floats: the four cuts of each of four candidate factors.
 
 numba has no vector type and LLVM doesn't vectorise a loop this short, so this module adds one.
 It emits only LLVM's portable vector operations, which become whatever the processor has:
@@ -37,23 +37,23 @@ class _LanesModel(models.PrimitiveModel):
 
 
 def call(builder: Any, name: str, result: Any, *args: Any) -> Any:
-    kind = ir.FunctionType(result, [arg.type for arg in args])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+    dtype = ir.FunctionType(result, [arg.type for arg in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, dtype, name), args)
 
 
-def start_of(context: Any, builder: Any, kind: Any, array: Any) -> Any:
-    return context.make_array(kind)(context, builder, array).data
+def start_of(context: Any, builder: Any, dtype: Any, array: Any) -> Any:
+    return context.make_array(dtype)(context, builder, array).data
 
 
-def pick(builder: Any, vector: Any, lanes: Sequence[int], more: Any = None) -> Any:
+def shuffle(builder: Any, vector: Any, lanes: Sequence[int], more: Any = None) -> Any:
     """These lanes of a vector, or of it and another of its length laid end to end."""
     order = ir.Constant(ir.VectorType(I32, len(lanes)), list(lanes))
     return builder.shuffle_vector(vector, vector if more is None else more, order)
 
 
-def repeat(builder: Any, value: Any, count: int = WIDTH) -> Any:
+def splat(builder: Any, value: Any, count: int = WIDTH) -> Any:
     vector = builder.insert_element(ir.VectorType(value.type, count)(None), value, I32(0))
-    return pick(builder, vector, [0] * count)
+    return shuffle(builder, vector, [0] * count)
 
 
 def as_bits(builder: Any, flags: Any) -> Any:
@@ -62,9 +62,9 @@ def as_bits(builder: Any, flags: Any) -> Any:
 
 
 @intrinsic
-def spread(_typing: Any, value: Any) -> Any:
+def broadcast(_typing: Any, value: Any) -> Any:
     """The same number in every lane."""
-    return Lanes(types.float32), lambda _c, builder, _s, args: repeat(builder, args[0])
+    return Lanes(types.float32), lambda _c, builder, _s, args: splat(builder, args[0])
 
 
 @intrinsic
@@ -78,7 +78,7 @@ def at_least(_typing: Any, lanes: Any, floor: Any) -> Any:
 
 
 @intrinsic
-def lower(_typing: Any, first: Any, second: Any) -> Any:
+def minimum(_typing: Any, first: Any, second: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         return builder.select(builder.fcmp_ordered("<", *args), *args)
 
@@ -86,7 +86,7 @@ def lower(_typing: Any, first: Any, second: Any) -> Any:
 
 
 @intrinsic
-def only(_typing: Any, lanes: Any, allowed: Any) -> Any:
+def masked(_typing: Any, lanes: Any, allowed: Any) -> Any:
     """The lanes that have a bit in `allowed`, and 0 in the others."""
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
@@ -98,7 +98,7 @@ def only(_typing: Any, lanes: Any, allowed: Any) -> Any:
 
 
 @intrinsic
-def highest(_typing: Any, lanes: Any) -> Any:
+def reduce_max(_typing: Any, lanes: Any) -> Any:
     """The highest lane. None may be below 0."""
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:

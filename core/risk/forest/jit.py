@@ -1,4 +1,4 @@
-"""What the kernel's steps are built from. Each is inlined into `kernel.grow_trees`."""
+"""How the kernel is compiled and cached, and its scalar primitives. Every `step` is inlined."""
 
 import hashlib
 from collections.abc import Callable
