@@ -10,11 +10,11 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.measuring import PASSPHRASE, Table, Timing, cli, in_window, run, seconds, warm_up
-from core.injury.frames import load_frame
-from core.injury.importing import import_incidents
 from core.injury.model.batch import predict_incidents
 from core.injury.model.storage import load_starter
-from core.survey.studies import create_study
+from core.injury.register.frames import load_frame
+from core.injury.register.incident_import import import_incidents
+from core.survey.new_study import create_study
 
 SIZES = (4_400, 275_000)
 _SOME_ROWS_REFUSED = (0, 1)

@@ -15,20 +15,20 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from core.injury.fields import FIELDS, is_severe, loses_time
-from core.injury.frames import read_frame
 from core.injury.model.batch import predict_incidents
 from core.injury.model.cases import Cases, select_cases
-from core.injury.model.cues import mentions_aftermath
 from core.injury.model.held_out import views_of
+from core.injury.model.metrics import DaysScore
 from core.injury.model.reader import Reader
-from core.injury.model.scores import DaysScore
 from core.injury.model.starter import learn_language, train_starter
 from core.injury.model.storage import load_starter
-from core.injury.model.words import fingerprints, words_of
-from core.injury.paper.experiments import run_paper
-from core.injury.paper.tables import outcome_scores
-from core.injury.paper.trial import Trial
+from core.injury.register.fields import FIELDS, is_severe, loses_time
+from core.injury.register.frames import read_frame
+from core.injury.replication.experiments import run_paper
+from core.injury.replication.result_tables import outcome_scores
+from core.injury.replication.trial import Trial
+from core.injury.text.cues import mentions_aftermath
+from core.injury.text.tokens import fingerprints, words_of
 
 FOLDS = 5
 ALONE = "MineRisk, narrative alone"

@@ -9,15 +9,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.measuring import PASSPHRASE, Table, Timing, cli, in_window, run, warm_up
+from core.demo.respondents import simulate_interviews
+from core.demo.workforce import simulate_fieldwork
 from core.fieldwork.joining import join
 from core.fieldwork.packs import make_pack
 from core.fieldwork.sending import send
-from core.survey.exchange.exporting import export_survey
-from core.survey.forms import start_round
-from core.survey.interviews import add_interviews
-from core.survey.sampling.simulation import simulate_fieldwork
-from core.survey.simulation import simulate_interviews
-from core.survey.studies import create_study
+from core.survey.exchange.survey_export import export_survey
+from core.survey.form.versions import start_round
+from core.survey.new_study import create_study
+from core.survey.records.interviews import add_interviews
 
 SIZES = (360, 3_600, 36_000)
 _LAPTOPS = 10

@@ -12,9 +12,9 @@ from sklearn.ensemble import RandomForestClassifier
 
 from core.risk.learning import metrics
 from core.risk.learning.ranges import coverage, prediction_from
-from core.risk.learning.results import Prediction
+from core.risk.learning.results import RiskPrediction
 from core.risk.learning.settings import ENSEMBLE, PAPER
-from core.risk.learning.training import train
+from core.risk.learning.training import train_model
 
 ORDERED = ("young_people", "prevent_safety", "turkiye")
 SURVEYS = (*ORDERED, "dermatology")
@@ -30,7 +30,7 @@ def read_survey(data: Path, name: str) -> tuple[np.ndarray, np.ndarray]:
 
 def predictions(
     answers: np.ndarray, classes: np.ndarray, unseen: np.ndarray, seed: int
-) -> dict[str, Prediction]:
+) -> dict[str, RiskPrediction]:
     shares = np.bincount(classes - 1, minlength=5) / len(classes)
     forest = RandomForestClassifier(random_state=seed).fit(answers, classes)
     votes = np.zeros((len(unseen), 5))
@@ -38,9 +38,9 @@ def predictions(
     # The same hundredth that PSO-RF spreads, or one class without a vote would decide the loss.
     votes = 0.99 * votes + 0.01 * (shares > 0) / np.count_nonzero(shares)
     ours = {
-        name: train(answers, classes, settings=settings, seed=seed, check=False).model.predict(
-            unseen
-        )
+        name: train_model(
+            answers, classes, settings=settings, seed=seed, check=False
+        ).model.predict(unseen)
         for name, settings in {"PSO-RF": PAPER, "Ensemble": ENSEMBLE}.items()
     }
     return {
@@ -50,7 +50,7 @@ def predictions(
     }
 
 
-def measure(prediction: Prediction, classes: np.ndarray) -> list[float]:
+def measure(prediction: RiskPrediction, classes: np.ndarray) -> list[float]:
     matrix = metrics.confusion(classes, prediction.predicted - 1)
     return [
         metrics.accuracy(matrix),
@@ -93,7 +93,7 @@ def false_alarms(answers: np.ndarray, classes: np.ndarray, seeds: range) -> int:
     for seed in seeds:
         rng = np.random.default_rng(seed)
         rows = rng.permutation(len(classes))[:TRAINING_ROWS]
-        check = train(answers[rows], rng.permutation(classes[rows]), seed=seed).check
+        check = train_model(answers[rows], rng.permutation(classes[rows]), seed=seed).check
         alarms += bool(check and check.beats_guessing)
     return alarms
 

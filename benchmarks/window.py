@@ -71,8 +71,8 @@ def _keying(window: Any, screen: Any) -> Timings:
 
 
 def _survey_work(window: Any, risk: Any, folder: Path) -> Timings:
-    from core.reporting.report import write_report
-    from core.survey.exchange.exporting import export_survey
+    from core.reporting.pdf.report import write_report
+    from core.survey.exchange.survey_export import export_survey
 
     study = risk.study
     yield "Retrain", watch(risk.retrain)
@@ -85,7 +85,7 @@ def _receiving(folder: Path) -> Timings:
     """Into an empty study, with the screen in view that then has to show it all."""
     from core.fieldwork.merging import merge
     from core.fieldwork.returns import read_returns
-    from core.survey.exchange.importing import import_survey
+    from core.survey.exchange.survey_import import import_survey
 
     def merging(study: Any, progress: Progress) -> object:
         return merge(study, read_returns(study, sorted(folder.glob("*.mrreturn"))), progress)
@@ -102,7 +102,7 @@ def _receiving(folder: Path) -> Timings:
 
 def incidents(folder: Path) -> Timings:
     with entered(folder / "empty.minerisk", "injuries") as (window, _):
-        from core.injury.importing import import_incidents
+        from core.injury.register.incident_import import import_incidents
 
         screen: Any = window.screen_named("injuries")
         importing = partial(import_incidents, screen.study, folder / "incidents.txt")

@@ -13,10 +13,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 from core.errors import MineRiskError
 from core.files import PACK_SUFFIX, RETURN_SUFFIX, STUDY_SUFFIX
 from core.progress import Progress
-from core.study.backups import back_up
-from core.study.keys import SALT_BYTES, Key
-from core.study.lifecycle import default_folder
-from core.study.study import Role, Study
+from core.study import SALT_BYTES, Key, Role, Study, back_up, default_folder
 from gui.frame.help import show_guide
 from gui.frame.new_study import NewStudyDialog
 from gui.frame.screens import import_screens, importing
@@ -119,7 +116,7 @@ class MainWindow(QMainWindow):
 
         def create(progress: Progress) -> Study:
             with importing:
-                from core.fieldwork.demo import create_demo
+                from core.demo import create_demo
             key = Key(secrets.token_bytes(32), secrets.token_bytes(SALT_BYTES))
             return create_demo(path, key, progress=progress)
 

@@ -4,10 +4,10 @@ import argparse
 from pathlib import Path
 
 from core.files import replacing
-from core.injury.frames import read_frame
 from core.injury.model.cases import select_cases
 from core.injury.model.starter import learn_language, train_starter
 from core.injury.model.storage import STARTER_FILE, to_bytes
+from core.injury.register.frames import read_frame
 
 
 def main() -> None:

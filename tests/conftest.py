@@ -8,9 +8,9 @@ import pytest
 from click.testing import CliRunner
 
 from core.cli.main import cli
-from core.survey.interviews import add_interviews
-from core.survey.simulation import simulate_interviews
-from core.survey.studies import create_study
+from core.demo.respondents import simulate_interviews
+from core.survey.new_study import create_study
+from core.survey.records.interviews import add_interviews
 from tests.support import KEY, PASSPHRASE
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"

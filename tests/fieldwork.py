@@ -11,9 +11,9 @@ from core.fieldwork.packs import make_pack
 from core.fieldwork.returns import read_returns
 from core.fieldwork.sending import send
 from core.study.lifecycle import open_study
-from core.survey.cases import all_cases
-from core.survey.identity import person_of
-from core.survey.interviews import add_interviews
+from core.survey.records.cases import all_cases
+from core.survey.records.identity import person_of
+from core.survey.records.interviews import add_interviews
 from core.survey.sampling.roster import Worker, add_workers
 from tests.support import interview
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.demo.respondents import simulate_interviews
 from core.risk.learning.settings import ENSEMBLE
-from core.risk.training import retrain
-from core.survey.interviews import Consent, add_interviews
-from core.survey.questionnaire import LABEL
-from core.survey.simulation import simulate_interviews
+from core.risk.train import retrain
+from core.survey.form.questionnaire import LABEL
+from core.survey.records.interviews import Consent, add_interviews
 from tests.support import interview
 
 QUICK = replace(ENSEMBLE, swarms=2, particles=3, iterations=2, trees=8)

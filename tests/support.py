@@ -3,9 +3,9 @@
 import uuid
 
 from core.study.keys import Key
-from core.survey.forms import current_form, current_round
-from core.survey.identity import person_of
-from core.survey.interviews import Consent, Interview
+from core.survey.form.versions import current_form, current_round
+from core.survey.records.identity import person_of
+from core.survey.records.interviews import Consent, Interview
 
 PASSPHRASE = "lamp room at six"
 KEY = Key.new(PASSPHRASE)

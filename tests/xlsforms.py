@@ -2,7 +2,7 @@
 
 import openpyxl
 
-from core.survey.exchange.xlsform_writer import export_xlsform
+from core.survey.form.xlsform_writer import export_xlsform
 
 ENGLISH, HINDI = "label::English (en)", "label::हिन्दी (hi)"
 

@@ -12,7 +12,7 @@ from core.errors import MineRiskError
 @study_argument
 def make(study_path: Path) -> None:
     """Back the study up now. Imports, merges and the window do so by themselves."""
-    from core.study.backups import back_up
+    from core.study import back_up
 
     with opened(study_path) as study:
         backup = back_up(study, "on request")
@@ -23,7 +23,7 @@ def make(study_path: Path) -> None:
 @study_argument
 def list_(study_path: Path) -> None:
     """List the backups, newest first."""
-    from core.study.backups import backups_of
+    from core.study import backups_of
 
     with opened(study_path) as study:
         backups = backups_of(study)
@@ -45,14 +45,13 @@ def restore(study_path: Path, number: int) -> None:
 
     Withdrawals stay, and so does whatever was entered or merged since.
     """
-    from core.study import restore as restoring
-    from core.study.backups import backups_of
+    from core.study import backups_of, restore_backup
 
     with opened(study_path) as study:
         backups = {backup.generation: backup for backup in backups_of(study)}
         if number not in backups:
             raise MineRiskError(f"There is no backup {number}. See `backup list`.")
-        kept = restoring.restore(study, backups[number])
+        kept = restore_backup(study, backups[number])
     emit(
         {"restored": number, "kept": kept},
         f"Restored the backup of {backups[number].made}. Later interviews kept: {kept:,}.",
@@ -63,9 +62,9 @@ def restore(study_path: Path, number: int) -> None:
 @study_argument
 def recover(study_path: Path) -> None:
     """Replace a study that no longer opens with its newest sound backup."""
-    from core.study import restore as restoring
+    from core.study import recover_study
 
-    recovery = restoring.recover(study_path, passphrase())
+    recovery = recover_study(study_path, passphrase())
     emit(
         {"restored": recovery.backup.generation, "kept": recovery.salvaged},
         f"Restored the backup of {recovery.backup.made}. "

@@ -19,7 +19,7 @@ from core.progress import Progress, Update
 if TYPE_CHECKING:
     import pandas as pd
 
-    from core.study.study import Study
+    from core.study import Study
 
 PASSPHRASE_VARIABLE = "MINERISK_PASSPHRASE"
 
@@ -68,8 +68,7 @@ def passphrase(
 
 @contextmanager
 def opened(path: Path) -> Iterator[Study]:
-    from core.study.keys import read_salt
-    from core.study.lifecycle import open_study
+    from core.study import open_study, read_salt
 
     read_salt(path)  # A missing file is named before the passphrase is asked for.
     with open_study(path, passphrase()) as study:

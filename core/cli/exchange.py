@@ -34,8 +34,7 @@ def import_command(
     importing: ImportOptions,
 ) -> None:
     """Add the interviews in a CSV file or workbook."""
-    from core.survey.exchange.importing import import_survey
-    from core.survey.interviews import Consent
+    from core.survey import Consent, import_survey
 
     with opened(study_path) as study, progress_bar("Importing") as progress:
         receipt = import_survey(
@@ -60,7 +59,7 @@ def import_command(
 )
 def export_command(study_path: Path, out: Path, identities: bool) -> None:
     """Write the interviews to a .csv, .xlsx, .sav or .dta file."""
-    from core.survey.exchange.exporting import export_survey
+    from core.survey import export_survey
 
     with opened(study_path) as study, progress_bar("Exporting") as progress:
         exported = export_survey(study, out, identities=identities, progress=progress)
@@ -73,7 +72,7 @@ def export_command(study_path: Path, out: Path, identities: bool) -> None:
 @click.argument("out", type=FILE)
 def export_form(study_path: Path, out: Path) -> None:
     """Write the questionnaire as an XLSForm (.xlsx), for Kobo or ODK or to edit."""
-    from core.survey.exchange.xlsform_writer import export_xlsform
+    from core.survey import export_xlsform
 
     with opened(study_path) as study:
         form = export_xlsform(study, out)
@@ -104,14 +103,14 @@ def import_form(
     study_path: Path, file: Path, same: tuple[str, ...], new: tuple[str, ...], others: str | None
 ) -> None:
     """Make an edited XLSForm the next version of the questionnaire."""
-    from core.survey.exchange.versions import Decision, adopt_version, propose_version
+    from core.survey import Meaning, adopt_version, propose_version
 
     if both := set(same) & set(new):
         raise click.UsageError(f"{', '.join(sorted(both))} cannot be both --same and --new.")
     with opened(study_path) as study:
         proposal = propose_version(study, file)
-        decisions = {change.name: Decision(others) for change in proposal.changes if others}
-        decisions |= dict.fromkeys(same, Decision.SAME) | dict.fromkeys(new, Decision.NEW)
+        decisions = {change.name: Meaning(others) for change in proposal.changes if others}
+        decisions |= dict.fromkeys(same, Meaning.SAME) | dict.fromkeys(new, Meaning.NEW)
         form = adopt_version(study, proposal, decisions)
     for line in proposal.summary():
         note(line)

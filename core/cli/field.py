@@ -32,8 +32,8 @@ def pack(study_path: Path, out: Path, laptop: str) -> None:
     With several laptops, share the work among them first, with `field assign`. Otherwise the
     first pack takes it all, as a later one never takes workers from another laptop's pack.
     """
-    from core.fieldwork.packs import make_pack, outdated_packs
-    from core.survey.sampling.plan import load_plan
+    from core.fieldwork import make_pack, outdated_packs
+    from core.survey import load_plan
 
     with opened(study_path) as study:
         made = make_pack(study, out, laptop)
@@ -64,7 +64,7 @@ def _posted(laptop: str, mine: str) -> str:
 @laptop_option
 def passphrase_(study_path: Path, laptop: str) -> None:
     """Look up a laptop's passphrase. The log notes that you did."""
-    from core.fieldwork.laptops import look_up_passphrase
+    from core.fieldwork import look_up_passphrase
 
     with opened(study_path) as study:
         found = look_up_passphrase(study, laptop)
@@ -76,11 +76,11 @@ def passphrase_(study_path: Path, laptop: str) -> None:
 @study_argument
 def join(pack_path: Path, study_path: Path) -> None:
     """Create or update a laptop's study from a field pack. Both have the pack's passphrase."""
-    from core.fieldwork import joining
-    from core.study.keys import read_salt
+    from core import fieldwork
+    from core.study import read_salt
 
     read_salt(pack_path)  # A missing file is named before the passphrase is asked for.
-    study, joined = joining.join(pack_path, passphrase("The pack's passphrase"), study_path)
+    study, joined = fieldwork.join(pack_path, passphrase("The pack's passphrase"), study_path)
     study.close()
     if joined.outdated:
         note("This laptop already has a later pack, so only withdrawals were taken from this one.")
@@ -97,10 +97,10 @@ def join(pack_path: Path, study_path: Path) -> None:
 @out_argument
 def send(study_path: Path, out: Path) -> None:
     """Write a laptop's verified return, to a .mrreturn file or into a folder."""
-    from core.fieldwork import sending
+    from core import fieldwork
 
     with opened(study_path) as study:
-        sent = sending.send(study, out)
+        sent = fieldwork.send(study, out)
     if sent.new.drafts:
         note(f"Unfinished, so not counted until finished and sent again: {sent.new.drafts:,}.")
     emit(
@@ -119,12 +119,12 @@ def merge(study_path: Path, files: tuple[Path, ...], preview: bool) -> None:
 
     A file that cannot be merged is named, the others are merged, and the status is 1.
     """
-    from core.fieldwork import merging
-    from core.fieldwork.returns import read_returns
+    from core import fieldwork
+    from core.fieldwork import read_returns
 
     with opened(study_path) as study, progress_bar("Merging") as progress:
         returns = read_returns(study, matching_files(files), progress.part(0, 0.5))
-        unite = merging.preview_merge if preview else merging.merge
+        unite = fieldwork.preview_merge if preview else fieldwork.merge
         receipt = unite(study, returns, progress.part(0.5, 1))
     for problem in receipt.problems:
         note(f"Not merged: {problem}")
@@ -139,7 +139,7 @@ def merge(study_path: Path, files: tuple[Path, ...], preview: bool) -> None:
 @study_argument
 def merges(study_path: Path) -> None:
     """Print the receipts of the merges that stand, newest first."""
-    from core.fieldwork.receipts import past_merges
+    from core.fieldwork import past_merges
 
     with opened(study_path) as study:
         receipts = past_merges(study)
@@ -151,7 +151,7 @@ def merges(study_path: Path) -> None:
 @study_argument
 def undo(study_path: Path) -> None:
     """Undo the latest merge. Withdrawals stay, as do interviews corrected or reviewed since."""
-    from core.fieldwork.undo import undo_merge
+    from core.fieldwork import undo_merge
 
     with opened(study_path) as study:
         undone = undo_merge(study)
@@ -162,11 +162,9 @@ def undo(study_path: Path) -> None:
 @study_argument
 def progress(study_path: Path) -> None:
     """Show progress by stratum and by laptop; on a laptop, also what has not been sent."""
-    from core.fieldwork.overview import headline
-    from core.fieldwork.packs import outdated_packs
-    from core.fieldwork.sending import unsent
-    from core.study.study import Role
-    from core.survey.sampling.tally import tally
+    from core.fieldwork import headline, outdated_packs, unsent
+    from core.study import Role
+    from core.survey import tally
 
     with opened(study_path) as study:
         counts, outdated = tally(study), outdated_packs(study)

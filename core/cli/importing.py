@@ -14,9 +14,8 @@ import click
 from core.cli.common import FILE, emit, note
 
 if TYPE_CHECKING:
-    from core.study.study import Study
-    from core.tables.matching import Matching
-    from core.tables.receipt import Receipt
+    from core.study import Study
+    from core.tables import Matching, Receipt
 
 _MOST_LISTED = 50
 
@@ -57,10 +56,8 @@ class ImportOptions:
 
     def matching(self, study: Study | None) -> Matching:
         """What the options say, over what the study remembers."""
-        from core.survey.exchange.matchings import remembered_matchings
-        from core.tables.matching import DATE_ORDERS, Matching
-        from core.tables.receipt import REJECTED_SUFFIXES
-        from core.tables.writer import check_suffix
+        from core.survey import remembered_matchings
+        from core.tables import DATE_ORDERS, REJECTED_SUFFIXES, Matching, check_suffix
 
         if self.rejected_path:
             check_suffix(self.rejected_path, REJECTED_SUFFIXES)

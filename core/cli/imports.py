@@ -11,7 +11,7 @@ from core.cli.common import emit, opened, study_argument
 @study_argument
 def list_(study_path: Path) -> None:
     """List the imports that stand, newest first."""
-    from core.study.imports import past_imports
+    from core.study import past_imports
 
     with opened(study_path) as study:
         entries = past_imports(study)
@@ -26,7 +26,7 @@ def list_(study_path: Path) -> None:
 @click.argument("number", type=click.IntRange(1), required=False)
 def undo(study_path: Path, number: int | None) -> None:
     """Undo an import, by default the latest. Withdrawals stay, as does all work done since."""
-    from core.study.imports import undo_import
+    from core.study import undo_import
 
     with opened(study_path) as study:
         undone = undo_import(study, number)

@@ -39,7 +39,7 @@ def _ending_options(command: Callable[..., None]) -> Callable[..., None]:
 @import_options
 def import_(study_path: Path, file: Path, importing: ImportOptions) -> None:
     """Import MSHA's accident file, an extract of it, or a mine's own register."""
-    from core.injury.importing import import_incidents
+    from core.injury import import_incidents
 
     with opened(study_path) as study, progress_bar("Importing incidents") as progress:
         receipt = import_incidents(study, file, importing.matching(study), progress)
@@ -64,7 +64,7 @@ def add(
     still_open: bool,
 ) -> None:
     """Enter one incident in the register."""
-    from core.injury.entry import Ending, add_incident, parse_fields
+    from core.injury import Ending, add_incident, parse_fields
 
     ending = Ending(outcome, days_lost, days_restricted, final=not still_open)
     with opened(study_path) as study:
@@ -88,7 +88,7 @@ def record(
     still_open: bool,
 ) -> None:
     """Record the real OUTCOME, a name or MSHA's two-digit code, of incident NUMBER."""
-    from core.injury.entry import Ending, record_outcome
+    from core.injury import Ending, record_outcome
 
     with opened(study_path) as study:
         record_outcome(study, number, Ending(outcome, days_lost, days_restricted, not still_open))
@@ -101,8 +101,8 @@ def record(
 @click.option("--out", type=FILE, help="Write them to this .xlsx, .csv, .sav or .dta file.")
 def list_(study_path: Path, only_open: bool, out: Path | None) -> None:
     """List the register, newest first."""
-    from core.injury.register import Showing, list_incidents
-    from core.tables.writer import write_frame
+    from core.injury import Showing, list_incidents
+    from core.tables import write_frame
 
     with opened(study_path) as study:
         register = list_incidents(study, Showing.UNFINISHED if only_open else Showing.ALL)
@@ -123,16 +123,15 @@ def list_(study_path: Path, only_open: bool, out: Path | None) -> None:
 @click.option("--force", is_flag=True, help="Use the new model even if it has not proved better.")
 def train(study_path: Path, seed: int, force: bool) -> None:
     """Retrain on the study's incidents, and compare with the model in use."""
-    from core.injury import plain
-    from core.injury.study_model import retrain_model
+    from core.injury import left_out, origin, reliability, retrain_model
 
     with opened(study_path) as study, progress_bar("Retraining") as progress:
         result = retrain_model(study, seed, force, progress)
     comparison = result.comparison
     lines = [
-        plain.origin(result.model),
-        plain.left_out(result.left_out),
-        plain.reliability(result.model),
+        origin(result.model),
+        left_out(result.left_out),
+        reliability(result.model),
         comparison.summary,
         f"Model {result.number} is now in use."
         if result.adopted
@@ -157,7 +156,7 @@ def train(study_path: Path, seed: int, force: bool) -> None:
 @click.option("--use", type=int, metavar="NUMBER", help="Predict with this one; 0 is the starter.")
 def models(study_path: Path, use: int | None) -> None:
     """List the study's injury models, or go back to one of them."""
-    from core.injury.study_model import list_models, use_model
+    from core.injury import list_models, use_model
 
     with opened(study_path) as study:
         if use is not None:
@@ -177,8 +176,8 @@ def models(study_path: Path, use: int | None) -> None:
 @click.option("--out", type=FILE, help="Also save every table to this .xlsx file.")
 def compare(study_path: Path, seed: int, out: Path | None) -> None:
     """Run the injury paper's experiments on the study's incidents."""
-    from core.injury.comparison import basis, compare_methods, confusion_table, save_comparison
-    from core.tables.writer import check_suffix
+    from core.injury import basis, compare_methods, confusion_table, save_comparison
+    from core.tables import check_suffix
 
     if out:
         check_suffix(out, [".xlsx"])

@@ -12,7 +12,7 @@ from core.cli.common import FILE, emit, note, opened, progress_bar, wants_json
 from core.cli.importing import ImportOptions, reading_options
 
 if TYPE_CHECKING:
-    from core.study.study import Study
+    from core.study import Study
 
 _MOST_LISTED = 20
 
@@ -61,11 +61,8 @@ def predict(
 
 
 def _predict_text(study: Study | None, text: str, typed: dict[str, str], out: Path | None) -> None:
-    from core.injury import plain
-    from core.injury.assessment import as_row, assess, unlearned
-    from core.injury.entry import parse_fields
-    from core.injury.study_model import model_in_use
-    from core.tables.writer import write_table
+    from core.injury import as_row, assess, in_full, model_in_use, parse_fields, unlearned
+    from core.tables import write_table
 
     model, fields = model_in_use(study), parse_fields(typed)
     assessment = assess(model, text, fields)
@@ -78,14 +75,14 @@ def _predict_text(study: Study | None, text: str, typed: dict[str, str], out: Pa
         raise SystemExit(1)
     for label in unlearned(model, fields):
         note(f"{label}: the model has learned nothing about that value, so it plays no part.")
-    emit(row, plain.in_full(model, assessment.prediction))
+    emit(row, in_full(model, assessment.prediction))
 
 
 def _predict_file(
     study: Study | None, file: Path, out: Path | None, importing: ImportOptions
 ) -> None:
-    from core.injury.scoring import score_file
-    from core.tables.delimited import guarded
+    from core.injury import score_file
+    from core.tables import guarded
 
     with progress_bar("Predicting") as progress:
         scored = score_file(study, file, out, importing.matching(study), progress)

@@ -13,8 +13,8 @@ from core.cli.common import FILE, emit, opened, study_argument
 @click.option("--language", default="en", show_default=True, help="en, or hi for Hindi.")
 def form(study_path: Path, out: Path, language: str) -> None:
     """Write the blank paper form to OUT, an A4 PDF."""
-    from core.reporting.paper_form import write_paper_form
-    from core.survey.forms import current_form
+    from core.reporting import write_paper_form
+    from core.survey import current_form
 
     with opened(study_path) as study:
         write_paper_form(current_form(study), out, language.lower(), study.name)

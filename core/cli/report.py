@@ -13,7 +13,7 @@ from core.cli.common import FILE, emit, opened, progress_bar, study_argument
 @click.option("--round", "round_name", metavar="NAME", help="By default, the latest under way.")
 def report(study_path: Path, out: Path, round_name: str | None) -> None:
     """Write the A4 report. It names nobody and hides groups of under five."""
-    from core.reporting.report import write_report
+    from core.reporting import write_report
 
     with opened(study_path) as study, progress_bar("Writing the report") as progress:
         write_report(study, out, round_name, progress)

@@ -21,12 +21,11 @@ from core.cli.common import (
     table_text,
 )
 from core.cli.importing import ImportOptions, form_version_option, reading_options
-from core.risk.learning.settings import DEFAULTS, ENSEMBLE, PAPER, RANGES
-from core.risk.setting_names import SETTING_NAMES
+from core.risk import DEFAULTS, ENSEMBLE, PAPER, RANGES, SETTING_NAMES
 
 if TYPE_CHECKING:
-    from core.risk.store import ModelRecord
-    from core.study.study import Study
+    from core.risk import ModelRecord
+    from core.study import Study
 
 
 def swarm_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -60,7 +59,7 @@ def swarm_options(command: Callable[..., None]) -> Callable[..., None]:
 @swarm_options
 def train(study_path: Path, method: str, seed: int, no_check: bool, **swarm: Any) -> None:
     """Train a model on all rounds, check it and put it in use."""
-    from core.risk.training import retrain
+    from core.risk import retrain
 
     settings = replace(DEFAULTS[method], **_given(swarm))
     with opened(study_path) as study, progress_bar("Training") as progress:
@@ -88,8 +87,7 @@ def score(
     importing: ImportOptions,
 ) -> None:
     """Score each row of FILE, or else everyone who agreed to individual advice."""
-    from core.risk.scores import write_scores
-    from core.risk.standing import standing_of
+    from core.risk import standing_of, write_scores
 
     with opened(study_path) as study, progress_bar("Scoring") as progress:
         matching = importing.matching(study)
@@ -135,13 +133,8 @@ def compare(
 
     A setting of the search applies to both PSO-RF and the ensemble.
     """
-    from core.risk.comparing import (
-        compare_methods,
-        comparison_basis,
-        comparison_headline,
-        comparison_table,
-    )
-    from core.tables.writer import check_suffix, write_frame
+    from core.risk import compare_methods, comparison_basis, comparison_headline, comparison_table
+    from core.tables import check_suffix, write_frame
 
     if out:
         check_suffix(out)
@@ -155,7 +148,7 @@ def compare(
     if out:
         write_frame(out, table)
     if figures:
-        from core.reporting.model_charts import save_paper_figures
+        from core.reporting import save_paper_figures
 
         save_paper_figures(result, figures, study.simulated)
     notes = "\n".join(f"{each.name}: {each.note}" for each in result.algorithms)
@@ -169,8 +162,7 @@ def compare(
 @study_argument
 def models(study_path: Path) -> None:
     """List the study's risk models, newest first."""
-    from core.risk.store import all_models
-    from core.risk.verdict import models_table
+    from core.risk import all_models, models_table
 
     with opened(study_path) as study:
         records = all_models(study)
@@ -183,7 +175,7 @@ def models(study_path: Path) -> None:
 @click.argument("number", type=int)
 def restore(study_path: Path, number: int) -> None:
     """Put the model with this NUMBER back in use."""
-    from core.risk.store import restore_model
+    from core.risk import restore_model
 
     with opened(study_path) as study:
         _describe(study, restore_model(study, number))
@@ -194,7 +186,7 @@ def restore(study_path: Path, number: int) -> None:
 @click.argument("number", type=int)
 def delete(study_path: Path, number: int) -> None:
     """Delete a model that is not in use."""
-    from core.risk.store import delete_model
+    from core.risk import delete_model
 
     with opened(study_path) as study:
         delete_model(study, number)
@@ -206,7 +198,7 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _facts(study: Study, record: ModelRecord) -> dict[str, Any]:
-    from core.risk.factors import kept_factors
+    from core.risk import kept_factors
 
     check = record.check
     return {
@@ -227,8 +219,7 @@ def _facts(study: Study, record: ModelRecord) -> dict[str, Any]:
 
 
 def _describe(study: Study, record: ModelRecord) -> None:
-    from core.risk.training import reason_to_retrain
-    from core.risk.verdict import check_table, verdict
+    from core.risk import check_table, reason_to_retrain, verdict
 
     facts = _facts(study, record)
     kept = ", ".join(facts["factors"]) or "none"

@@ -29,7 +29,7 @@ def results(study_path: Path, round_name: str | None, out: Path | None) -> None:
 
     Groups of under five are hidden.
     """
-    from core.risk.results import result_tables, save_tables
+    from core.risk import result_tables, save_tables
 
     with opened(study_path) as study:
         headline, tables = result_tables(study, round_name)
@@ -56,7 +56,7 @@ def measures(study_path: Path, factor: str | None, text: str | None, kind: str |
 
     An empty TEXT brings back the standard measure.
     """
-    from core.risk.measures import UNWRITTEN, all_measures, set_measures
+    from core.risk import UNWRITTEN, all_measures, set_measures
 
     if factor and text is None:
         raise click.UsageError(f"Give the new TEXT for {factor}.")

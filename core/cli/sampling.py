@@ -19,8 +19,8 @@ from core.cli.common import (
 from core.cli.importing import ImportOptions, import_options
 
 if TYPE_CHECKING:
-    from core.study.study import Study
-    from core.survey.sampling.plan import Cell
+    from core.study import Study
+    from core.survey import Cell
 
 margin_option = click.option(
     "--margin",
@@ -39,7 +39,7 @@ margin_option = click.option(
 @import_options
 def roster(study_path: Path, roster_path: Path, replace: bool, importing: ImportOptions) -> None:
     """Add to the staff roster, or update it, without drawing a sample."""
-    from core.survey.sampling.roster import import_roster
+    from core.survey import import_roster
 
     with opened(study_path) as study, progress_bar("Reading the roster") as progress:
         matching = importing.matching(study)
@@ -54,8 +54,7 @@ def roster(study_path: Path, roster_path: Path, replace: bool, importing: Import
 @margin_option
 def suggest(study_path: Path, margin: float) -> None:
     """Suggest a sample size, for the roster if there is one."""
-    from core.survey.sampling.allocation import suggest_size
-    from core.survey.sampling.plan import head_counts
+    from core.survey import head_counts, suggest_size
 
     with opened(study_path) as study:
         workers = sum(head_counts(study, by_mine=False).values()) or None
@@ -98,9 +97,7 @@ def sample(
     **chosen: Any,
 ) -> None:
     """Draw this round's stratified random sample. ROSTER, if given, becomes the study's roster."""
-    from core.survey.sampling.allocation import Allocation
-    from core.survey.sampling.draw import Design, draw_sample, sample_roster
-    from core.survey.sampling.plan import describe
+    from core.survey import Allocation, Design, describe, draw_sample, sample_roster
 
     if take and (equal or chosen["size"]):
         raise click.UsageError("--take sets the sizes, so leave out --size and --equal.")
@@ -133,8 +130,7 @@ def sample(
 )
 def quotas(study_path: Path, wanted: tuple[str, ...], workers: tuple[str, ...]) -> None:
     """Set this round's quotas, where there is no roster to draw from."""
-    from core.survey.sampling.draw import set_quotas
-    from core.survey.sampling.plan import describe
+    from core.survey import describe, set_quotas
 
     with opened(study_path) as study:
         plan = set_quotas(study, _by_stratum(study, wanted), _by_stratum(study, workers))
@@ -146,10 +142,10 @@ def quotas(study_path: Path, wanted: tuple[str, ...], workers: tuple[str, ...]) 
 @click.argument("laptops", metavar="LAPTOP[@MINE]...", nargs=-1, required=True)
 def assign(study_path: Path, laptops: tuple[str, ...]) -> None:
     """Share the workers not yet seen among these laptops. Then make each one's pack."""
-    from core.survey.sampling import assignment
+    from core import survey
 
     with opened(study_path) as study:
-        plan = assignment.assign(study, [each.partition("@")[::2] for each in laptops])
+        plan = survey.assign(study, [each.partition("@")[::2] for each in laptops])
     shares = {laptop: plan.share_of(laptop) for laptop in plan.postings}
     lines = [f"{laptop}: {share:,}" for laptop, share in shares.items()]
     if left := plan.target - sum(shares.values()):
@@ -161,8 +157,8 @@ def assign(study_path: Path, laptops: tuple[str, ...]) -> None:
 @study_argument
 def list_(study_path: Path) -> None:
     """List the drawn workers who have not been interviewed, and the reserves in their order."""
-    from core.fieldwork.overview import worker_list
-    from core.survey.sampling.calls import all_calls
+    from core.fieldwork import worker_list
+    from core.survey import all_calls
 
     with opened(study_path) as study:
         workers = worker_list(study, all_calls(study))
@@ -176,7 +172,7 @@ def list_(study_path: Path) -> None:
 def record(study_path: Path, outcome: str, respondent_id: str) -> None:
     """Record a refusal or an absence, which calls up a reserve. `again` takes one back."""
     from core.errors import MineRiskError
-    from core.survey.sampling.calls import Outcome, all_calls, find_call, record_outcome
+    from core.survey import Outcome, all_calls, find_call, record_outcome
 
     with opened(study_path) as study:
         if all_calls(study) and not find_call(study, respondent_id):
@@ -187,7 +183,7 @@ def record(study_path: Path, outcome: str, respondent_id: str) -> None:
 
 
 def _by_stratum(study: Study, settings: tuple[str, ...]) -> dict[Cell, int]:
-    from core.survey.sampling.draw import cell_named
+    from core.survey import cell_named
 
     counts = {}
     for setting in settings:

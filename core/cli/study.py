@@ -14,11 +14,11 @@ from core.cli.common import FILE, emit, opened, passphrase, progress_bar, study_
 )
 def new(study_path: Path, questionnaire: Path | None) -> None:
     """Create an empty study."""
-    from core.survey.studies import create_study
+    from core.survey import create_study
 
     form = None
     if questionnaire:
-        from core.survey.exchange.xlsform_reader import read_xlsform
+        from core.survey import read_xlsform
 
         form = read_xlsform(questionnaire)
     create_study(study_path, passphrase(confirm=True), form).close()
@@ -29,7 +29,7 @@ def new(study_path: Path, questionnaire: Path | None) -> None:
 @study_argument
 def demo(study_path: Path) -> None:
     """Create a study of 360 simulated respondents."""
-    from core.fieldwork.demo import RESPONDENTS, create_demo
+    from core.demo import RESPONDENTS, create_demo
 
     create_demo(study_path, passphrase(confirm=True)).close()
     emit(
@@ -42,7 +42,7 @@ def demo(study_path: Path) -> None:
 @study_argument
 def status(study_path: Path) -> None:
     """Count what the study holds."""
-    from core.fieldwork.status import study_status
+    from core.fieldwork import study_status
 
     with opened(study_path) as study:
         figures = study_status(study)
@@ -56,8 +56,7 @@ def change(study_path: Path) -> None:
 
     The new one comes from MINERISK_NEW_PASSPHRASE, else a prompt.
     """
-    from core.study.passphrase import change_passphrase
-    from core.study.remembered import forget
+    from core.study import change_passphrase, forget
 
     with opened(study_path) as study:
         new_one = passphrase("New passphrase", confirm=True, variable="MINERISK_NEW_PASSPHRASE")

@@ -16,17 +16,17 @@ reason_option = click.option("--reason", required=True, help="Why; it stays with
 @click.option("--preview", is_flag=True, help="Show what would go, and whose; change nothing.")
 def withdraw(study_path: Path, respondent_id: str, preview: bool) -> None:
     """Erase a respondent for good, by employee number, withdrawal code or export's pseudonym."""
-    from core.fieldwork import withdrawal
+    from core import fieldwork
 
     with opened(study_path) as study:
         if preview:
-            found = withdrawal.preview_withdrawal(study, respondent_id)
+            found = fieldwork.preview_withdrawal(study, respondent_id)
             note("This is a preview. Nothing has been changed.")
             rows = [each._asdict() for each in found.interviews]
             emit(asdict(found) | {"erased": len(rows), "interviews": rows}, found.text())
         else:
-            erased = withdrawal.withdraw(study, respondent_id)
-            emit({"erased": erased}, withdrawal.receipt(erased))
+            erased = fieldwork.withdraw(study, respondent_id)
+            emit({"erased": erased}, fieldwork.receipt(erased))
 
 
 @click.command("round")
@@ -34,7 +34,7 @@ def withdraw(study_path: Path, respondent_id: str, preview: bool) -> None:
 @click.argument("name")
 def round_(study_path: Path, name: str) -> None:
     """Start a survey round, or go back to one: new interviews belong to it."""
-    from core.survey.forms import start_round
+    from core.survey import start_round
 
     with opened(study_path) as study:
         name = start_round(study, name)
@@ -51,14 +51,14 @@ def correct(
     study_path: Path, interview_id: str, changes: tuple[str, ...], reason: str, code: str
 ) -> None:
     """Correct an interview, known by its UUID. The earlier revision is kept."""
-    from core.survey import corrections
-    from core.survey.cases import case_of
+    from core import survey
+    from core.survey import case_of
 
     if not all("=" in change for change in changes):
         raise click.UsageError("Write each change as FIELD=VALUE, such as age=41.")
     with opened(study_path) as study:
         typed = dict(change.split("=", 1) for change in changes)
-        corrections.correct(study, case_of(study, interview_id), typed, reason, code)
+        survey.correct(study, case_of(study, interview_id), typed, reason, code)
     emit({"corrected": interview_id}, "Corrected.")
 
 
@@ -68,12 +68,12 @@ def conflicts(study_path: Path) -> None:
     """Show each conflict's versions side by side."""
     import pandas as pd
 
-    from core.survey import cases
-    from core.survey.transcript import side_by_side
+    from core import survey
+    from core.survey import side_by_side
 
     found, texts = [], []
     with opened(study_path) as study:
-        for case in cases.conflicts(study):
+        for case in survey.conflicts(study):
             versions = [f"version {place}" for place, _ in enumerate(case.revisions, 1)]
             table = pd.DataFrame(side_by_side(study, case), columns=["field", *versions])
             found.append({"interview": case.interview.id, "differences": table})
@@ -90,18 +90,18 @@ def conflicts(study_path: Path) -> None:
 @reason_option
 def settle(study_path: Path, interview_id: str, keep: int, number: str | None, reason: str) -> None:
     """Settle a conflict in favour of one version. The others stay in its history."""
+    from core import survey
     from core.errors import MineRiskError
-    from core.survey import corrections
-    from core.survey.cases import case_of
+    from core.survey import case_of
 
     with opened(study_path) as study:
         case = case_of(study, interview_id)
         if not case.conflict or keep > len(case.revisions):
             raise MineRiskError(f"That interview has no conflicting version {keep}.")
         if number:
-            corrections.separate(study, case.revisions[keep - 1], number, reason)
+            survey.separate(study, case.revisions[keep - 1], number, reason)
         else:
-            corrections.settle(study, case, case.revisions[keep - 1], reason)
+            survey.settle(study, case, case.revisions[keep - 1], reason)
     emit({"settled": interview_id}, "Settled.")
 
 
@@ -109,7 +109,7 @@ def settle(study_path: Path, interview_id: str, keep: int, number: str | None, r
 @study_argument
 def flags(study_path: Path) -> None:
     """List the interviews that the quality checks flag."""
-    from core.survey.listing import load_listing
+    from core.survey import load_listing
 
     with opened(study_path) as study:
         table = load_listing(study).table
@@ -131,8 +131,7 @@ def review(
     study_path: Path, decision: str, interview_ids: tuple[str, ...], flagged: bool, reason: str
 ) -> None:
     """Keep interviews in training and results, or exclude them."""
-    from core.survey.listing import FLAGGED, load_listing
-    from core.survey.quality import Decision, decide
+    from core.survey import FLAGGED, Decision, decide, load_listing
 
     if not (interview_ids or flagged):
         raise click.UsageError("Name the interviews, or give --flagged.")

@@ -17,7 +17,7 @@ from core.study.errors import DamagedStudy, WrongPassphrase
 from core.study.keys import Key, read_salt
 from core.study.lifecycle import creating, default_folder, open_study
 from core.study.study import Role, Study, Topic
-from core.survey.forms import current_round
+from core.survey.form.versions import current_round
 from core.survey.sampling.calls import calls_due
 
 _CARRIED_OVER = ("id", "secret", "name", "simulated", "station")

@@ -9,8 +9,8 @@ from core.progress import SILENT, Progress
 from core.study.backups import back_up
 from core.study.erasure import erased_interviews, withdrawn_people
 from core.study.study import Study, Topic, now
-from core.survey.cases import conflicts
-from core.survey.interviews import add_revisions
+from core.survey.records.cases import conflicts
+from core.survey.records.interviews import add_revisions
 
 UNDONE_BY_KEY = {
     "revisions": "id",

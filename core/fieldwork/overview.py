@@ -8,13 +8,13 @@ from core.fieldwork.packs import outdated_packs
 from core.fieldwork.receipts import MergeReceipt, past_merges
 from core.fieldwork.sending import Unsent, unsent
 from core.study.study import Study
-from core.survey.cases import conflicts
-from core.survey.forms import current_round
+from core.survey.form.versions import current_round
+from core.survey.records.cases import conflicts
 from core.survey.sampling.assignment import laptop_names, planned_mines
 from core.survey.sampling.calls import Call, State
 from core.survey.sampling.plan import designations
 from core.survey.sampling.tally import Tally, tally
-from core.tables.receipt import counted
+from core.tables.read.receipt import counted
 
 _LISTED_STATES = (State.DUE, State.ABSENT, State.REFUSED, State.WAITING)
 """The interviewed are counted but not named, so that no list can be matched with the answers."""

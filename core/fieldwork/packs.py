@@ -16,7 +16,7 @@ from core.study.erasure import copy_rows, pass_on_withdrawals
 from core.study.errors import DamagedStudy, WrongPassphrase
 from core.study.lifecycle import building
 from core.study.study import Role, Study, Topic, now
-from core.survey.forms import current_form, current_round
+from core.survey.form.versions import current_form, current_round
 from core.survey.sampling.assignment import Postings, assign, checked_postings, laptop_names
 from core.survey.sampling.calls import State, all_calls
 from core.survey.sampling.plan import (

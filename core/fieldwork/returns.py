@@ -16,7 +16,7 @@ from core.study.erasure import PERMANENT_TABLES
 from core.study.errors import DamagedStudy, WrongPassphrase
 from core.study.keys import Key, read_salt
 from core.study.study import Role, Study
-from core.survey.interviews import Revision, read_revisions
+from core.survey.records.interviews import Revision, read_revisions
 from core.survey.sampling.plan import require_office
 
 _WANTED = {

@@ -1,9 +1,9 @@
 """What a study holds, in a few counts."""
 
-from core.injury.incidents import count_incidents
+from core.injury.register.incidents import count_incidents
 from core.study.study import Study
-from core.survey.cases import all_cases
-from core.survey.forms import current_round
+from core.survey.form.versions import current_round
+from core.survey.records.cases import all_cases
 
 
 def study_status(study: Study) -> dict[str, int | str]:

@@ -7,9 +7,9 @@ from core.errors import MineRiskError
 from core.fieldwork.receipts import MergeReceipt
 from core.study.backups import back_up, enforce_withdrawals
 from core.study.study import Study, Topic
-from core.survey.forms import current_round
+from core.survey.form.versions import current_round
 from core.survey.sampling.plan import require_office
-from core.tables.receipt import counted
+from core.tables.read.receipt import counted
 
 _LISTED = "(SELECT value FROM json_each(?))"
 

@@ -9,9 +9,9 @@ from core.errors import MineRiskError
 from core.study.backups import enforce_withdrawals
 from core.study.erasure import reach_of
 from core.study.study import Study, Topic
-from core.survey.cases import all_cases
-from core.survey.identity import behind_pseudonym, looks_like_code, parse_code, person_of
-from core.survey.interviews import Consent
+from core.survey.records.cases import all_cases
+from core.survey.records.identity import behind_pseudonym, looks_like_code, parse_code, person_of
+from core.survey.records.interviews import Consent
 
 
 class Doomed(NamedTuple):

@@ -1,1 +1,5 @@
 """Incidents, and the models that predict their outcome from a narrative."""
+
+from lazy_loader import attach_stub
+
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

@@ -51,7 +51,7 @@ class Recovery:
     """Interviews that the backup lacked, and that could be read from the damaged file."""
 
 
-def restore(study: Study, backup: Backup) -> int:
+def restore_backup(study: Study, backup: Backup) -> int:
     """Put the study back as `backup` has it, and return how many later interviews it kept.
 
     Records that were entered or merged since stay. What the office imported or edited since
@@ -129,7 +129,7 @@ def _replacing(study: Study, backup: Backup) -> Iterator[Study]:
             copy.set_setting("generation", max(backup.generation, study.generation))
 
 
-def recover(path: Path, passphrase: str) -> Recovery:
+def recover_study(path: Path, passphrase: str) -> Recovery:
     """Replace a damaged or lost study with its newest sound backup and what can be salvaged.
 
     The damaged file moves to the backup folder, where it stays until the next withdrawal or

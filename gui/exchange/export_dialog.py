@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from core.study.study import Study
-from core.survey.exchange.exporting import Exported, export_survey
+from core.study import Study
+from core.survey import Exported, export_survey
 from gui.kit.dialogs import Dialog
 from gui.kit.files import pick_save
 from gui.kit.progress import run_modal

@@ -10,15 +10,18 @@ from PySide6.QtWidgets import QSpinBox, QWidget
 
 from core.errors import MineRiskError
 from core.progress import Progress
-from core.study.study import Study
-from core.survey.exchange.matchings import remember_matching, remembered_matchings
-from core.tables.columns import Column
-from core.tables.errors import AmbiguousDates
-from core.tables.limits import MAX_ROWS
-from core.tables.matching import Matching
-from core.tables.preview import Preview, Previewer
-from core.tables.receipt import Receipt
-from core.tables.sources import READABLE_SUFFIXES
+from core.study import Study
+from core.survey import remember_matching, remembered_matchings
+from core.tables import (
+    MAX_ROWS,
+    READABLE_SUFFIXES,
+    AmbiguousDates,
+    Column,
+    Matching,
+    Preview,
+    Previewer,
+    Receipt,
+)
 from gui.exchange.matching_table import MatchingTable
 from gui.exchange.receipt_dialog import ReceiptDialog
 from gui.kit.dialogs import Dialog

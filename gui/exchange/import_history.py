@@ -4,8 +4,7 @@ import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from core.study.imports import UndoneImport, past_imports, undo_import
-from core.study.study import Study
+from core.study import Study, UndoneImport, past_imports, undo_import
 from gui.kit.dialogs import Dialog, confirm
 from gui.kit.progress import run_modal
 from gui.kit.table import FrameTable

@@ -21,8 +21,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from core.tables.columns import Column
-from core.tables.preview import FileColumn
+from core.tables import Column, FileColumn
 from gui.kit import theme
 from gui.kit.icons import themed_icon
 from gui.kit.widgets import choice, is_enter, plain_tip

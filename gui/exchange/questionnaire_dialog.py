@@ -3,12 +3,15 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from core.study.study import Role, Study
-from core.survey.exchange.versions import Proposal, propose_version
-from core.survey.exchange.xlsform_sheets import XLSFormError
-from core.survey.exchange.xlsform_writer import export_xlsform
-from core.survey.forms import current_form
-from core.survey.questionnaire import Questionnaire
+from core.study import Role, Study
+from core.survey import (
+    Proposal,
+    Questionnaire,
+    XLSFormError,
+    current_form,
+    export_xlsform,
+    propose_version,
+)
 from gui.exchange.version_dialog import VersionDialog
 from gui.kit.dialogs import Dialog
 from gui.kit.errors import show_error

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from core.tables.receipt import Receipt
+from core.tables import Receipt
 from gui.kit.dialogs import Dialog
 from gui.kit.files import pick_save
 from gui.kit.progress import run_modal

@@ -6,15 +6,18 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from core.progress import Progress
-from core.study.study import Study
-from core.survey.exchange.columns import survey_columns
-from core.survey.exchange.importing import import_survey
-from core.survey.exchange.reading import replaced_names
-from core.survey.forms import all_forms, all_rounds, current_round
-from core.survey.interviews import Consent
-from core.survey.questionnaire import Questionnaire
-from core.tables.matching import Matching
-from core.tables.receipt import Receipt
+from core.study import Study
+from core.survey import (
+    Consent,
+    Questionnaire,
+    all_forms,
+    all_rounds,
+    current_round,
+    import_survey,
+    replaced_names,
+    survey_columns,
+)
+from core.tables import Matching, Receipt
 from gui.exchange.import_dialog import ImportDialog, choose_table
 from gui.kit.dialogs import Dialog
 from gui.kit.layout import row

@@ -4,9 +4,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QRadioButton, QWidget
 
 from core.errors import MineRiskError
-from core.study.study import Study
-from core.survey.exchange.versions import Change, Decision, Proposal, adopt_version
-from core.survey.questionnaire import Questionnaire
+from core.study import Study
+from core.survey import Change, Meaning, Proposal, Questionnaire, adopt_version
 from gui.kit.dialogs import Dialog
 from gui.kit.errors import show_error
 from gui.kit.layout import STRETCH, page, row, scrolling
@@ -90,7 +89,7 @@ class _ChangeCard(Card):
             self.new.setChecked(True)
 
     @property
-    def decision(self) -> Decision | None:
+    def decision(self) -> Meaning | None:
         if self.same.isChecked():
-            return Decision.SAME
-        return Decision.NEW if self.new.isChecked() else None
+            return Meaning.SAME
+        return Meaning.NEW if self.new.isChecked() else None

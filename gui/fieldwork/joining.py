@@ -5,9 +5,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from core.fieldwork.joining import Joined, join, update_from_pack
+from core.fieldwork import Joined, join, update_from_pack
 from core.files import PACK_SUFFIX
-from core.study.study import Study
+from core.study import Study
 from gui.frame.passphrase import remember_box, store_passphrase
 from gui.kit.dialogs import Dialog, inform
 from gui.kit.files import pick_file

@@ -4,9 +4,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from core.fieldwork.overview import LaptopView, laptop_view
-from core.fieldwork.sending import Sent, Unsent, send
-from core.study.study import Study
+from core.fieldwork import LaptopView, Sent, Unsent, laptop_view, send
+from core.study import Study
 from gui.fieldwork.joining import take_later_pack
 from gui.fieldwork.progress import ProgressCard
 from gui.fieldwork.workers import WorkerList

@@ -5,13 +5,10 @@ from pathlib import Path
 import pandas as pd
 from PySide6.QtWidgets import QWidget
 
-from core.fieldwork.merging import merge, preview_merge
-from core.fieldwork.receipts import MergeReceipt
-from core.fieldwork.returns import Return, read_returns
-from core.fieldwork.undo import undo_merge
+from core.fieldwork import MergeReceipt, Return, merge, preview_merge, read_returns, undo_merge
 from core.files import RETURN_SUFFIX, STUDY_SUFFIX
 from core.progress import Progress
-from core.study.study import Study
+from core.study import Study
 from gui.kit.dialogs import Dialog, confirm, inform
 from gui.kit.files import pick_files
 from gui.kit.layout import STRETCH, column, page, row, scrolling

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from core.fieldwork.overview import OfficeView, headline, office_view
-from core.study.study import Study
-from core.survey.sampling.tally import Tally
-from core.tables.receipt import counted
+from core.fieldwork import OfficeView, headline, office_view
+from core.study import Study
+from core.survey import Tally
+from core.tables import counted
 from gui.fieldwork.merging import MergeHistory, merge_returns
 from gui.fieldwork.packs import LaptopTable, PacksDialog
 from gui.fieldwork.planning import ask_quotas, ask_roster, ask_sample

@@ -5,11 +5,9 @@ from collections.abc import Callable
 import pandas as pd
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
-from core.fieldwork.laptops import look_up_passphrase
-from core.fieldwork.overview import OfficeView
-from core.fieldwork.packs import Pack, make_packs
-from core.study.study import Study
-from core.survey.sampling.assignment import LONGEST_NAME
+from core.fieldwork import OfficeView, Pack, look_up_passphrase, make_packs
+from core.study import Study
+from core.survey import LONGEST_NAME
 from gui.fieldwork.grid import Grid
 from gui.kit.dialogs import Dialog
 from gui.kit.files import pick_folder

@@ -6,18 +6,24 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 
 from core.errors import MineRiskError
-from core.study.study import Study
-from core.survey.sampling.allocation import Allocation, suggest_size
-from core.survey.sampling.draw import (
+from core.study import Study
+from core.survey import (
     USUAL_MARGIN,
+    Allocation,
+    Cell,
     Design,
+    Plan,
     Workforce,
+    designations,
     draw_sample,
+    import_roster,
+    label_of,
+    load_plan,
+    roster_columns,
     set_quotas,
+    suggest_size,
     workforce,
 )
-from core.survey.sampling.plan import Cell, Plan, designations, label_of, load_plan
-from core.survey.sampling.roster import import_roster, roster_columns
 from gui.exchange.import_dialog import ImportDialog, choose_table
 from gui.fieldwork.grid import Grid, count_box
 from gui.kit.dialogs import Dialog

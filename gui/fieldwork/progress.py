@@ -4,7 +4,7 @@ from functools import partial
 
 import pandas as pd
 
-from core.reporting.fieldwork_charts import draw_progress
+from core.reporting import draw_progress
 from gui.kit.chart import Chart
 from gui.kit.language import tr
 from gui.kit.widgets import Card

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from PySide6.QtCore import Signal
 
-from core.fieldwork.overview import LaptopView, OfficeView
+from core.fieldwork import LaptopView, OfficeView
 from core.progress import Progress
-from core.study.study import Role, Study, Topic
+from core.study import Role, Study, Topic
 from gui.fieldwork.laptop import LaptopPage
 from gui.fieldwork.office import OfficePage
 from gui.kit.files import accept_drops

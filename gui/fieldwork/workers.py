@@ -4,8 +4,8 @@ import pandas as pd
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from core.study.study import Role, Study
-from core.survey.sampling.calls import Call, Outcome, State, find_call, record_outcome
+from core.study import Role, Study
+from core.survey import Call, Outcome, State, find_call, record_outcome
 from gui.kit.language import tr
 from gui.kit.layout import STRETCH, column, row
 from gui.kit.screen import toast

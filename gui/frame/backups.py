@@ -6,9 +6,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QListWidget, QWidget
 
-from core.study.backups import Backup, back_up, backups_of
-from core.study.restore import restore
-from core.study.study import Study
+from core.study import Backup, Study, back_up, backups_of, restore_backup
 from core.translation import translate_message
 from gui.kit import tasks
 from gui.kit.dialogs import Dialog, confirm
@@ -109,7 +107,7 @@ class BackupsDialog(Dialog):
         run_modal(
             self,
             tr("Restoring"),
-            lambda _: restore(self._study, backup),
+            lambda _: restore_backup(self._study, backup),
             restored,
             failed=self.fail,
             cancellable=False,

@@ -5,8 +5,7 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 from core.errors import MineRiskError
 from core.files import STUDY_SUFFIX, file_name
 from core.progress import Progress
-from core.study.lifecycle import default_folder
-from core.study.study import Study
+from core.study import Study, default_folder
 from gui.frame.passphrase import NewPassphrase, store_passphrase
 from gui.kit.dialogs import Dialog
 from gui.kit.files import pick_folder
@@ -54,7 +53,7 @@ class NewStudyDialog(Dialog):
             return
 
         def create(_: Progress) -> Study:
-            from core.survey.studies import create_study
+            from core.survey import create_study
 
             return create_study(self._folder / f"{name}{STUDY_SUFFIX}", passphrase)
 

@@ -7,9 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from core.errors import MineRiskError
 from core.progress import Progress
-from core.study.keys import Key, propose_passphrase
-from core.study.passphrase import change_passphrase
-from core.study.study import Study
+from core.study import Key, Study, change_passphrase, propose_passphrase
 from gui.kit.dialogs import Dialog
 from gui.kit.files import open_outside, pick_save
 from gui.kit.language import tr
@@ -55,7 +53,7 @@ class NewPassphrase(QWidget):
         if path := pick_save(self, title, f"{name} recovery sheet.pdf", "PDF (*.pdf)"):
 
             def write(_: Progress) -> Path:
-                from core.reporting.recovery_sheet import write_recovery_sheet
+                from core.reporting import write_recovery_sheet
 
                 write_recovery_sheet(path, name, passphrase)
                 return path
@@ -115,7 +113,7 @@ def store_passphrase(owner: QWidget, study: Study, passphrase: str | None) -> No
     """Put it in the system's keyring, or with None take it out."""
 
     def store(_: Progress) -> None:
-        from core.study.remembered import forget, remember  # keyring is slow to import.
+        from core.study import forget, remember
 
         if passphrase is None:
             forget(study.key.salt)

@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtGui import QResizeEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from core.study.backups import backup_folder
+from core.study import backup_folder
 from gui.frame.help import help_menu
 from gui.frame.settings import other_language, switch_language
 from gui.frame.sidebar import RailButton, logo

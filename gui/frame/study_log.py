@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from core.progress import Progress
-from core.study.study import Study
+from core.study import Study
 from gui.frame.screens import importing
 from gui.kit.dialogs import Dialog
 from gui.kit.progress import run_modal

@@ -8,12 +8,15 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from core.progress import Progress
-from core.study.backups import list_backups
-from core.study.errors import DamagedStudy, WrongPassphrase
-from core.study.keys import read_salt
-from core.study.lifecycle import open_study
-from core.study.restore import recover
-from core.study.study import Study
+from core.study import (
+    DamagedStudy,
+    Study,
+    WrongPassphrase,
+    list_backups,
+    open_study,
+    read_salt,
+    recover_study,
+)
 from gui.frame.passphrase import remember_box, secret_line, store_passphrase
 from gui.kit.dialogs import Dialog, confirm
 from gui.kit.language import to_the_minute, tr
@@ -27,7 +30,7 @@ def unlock(parent: QWidget, path: Path, done: Callable[[Study], object]) -> None
     """Open `path` with the remembered passphrase, or else ask for it."""
 
     def try_remembered(_: Progress) -> Study | None:
-        from core.study.remembered import recall  # keyring is slow to import.
+        from core.study import recall
 
         if not path.exists() and list_backups(path):
             return None
@@ -92,7 +95,7 @@ class UnlockDialog(Dialog):
             if self._path.exists():
                 with suppress(WrongPassphrase, DamagedStudy):
                     return open_study(self._path, passphrase)
-            self._restored = recover(self._path, passphrase).backup.made
+            self._restored = recover_study(self._path, passphrase).backup.made
             return open_study(self._path, passphrase)
 
         self._run(recover_and_open)

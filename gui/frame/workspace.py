@@ -9,7 +9,7 @@ from PySide6.QtGui import QResizeEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget, QWidget
 from shiboken6 import isValid
 
-from core.study.study import Role, Study
+from core.study import Role, Study
 from gui.frame.backups import AutomaticBackups, BackupsDialog
 from gui.frame.help import help_menu
 from gui.frame.passphrase import ChangePassphraseDialog, forget_passphrase

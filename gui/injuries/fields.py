@@ -7,8 +7,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
 
-from core.injury.entry import format_field, parse_fields
-from core.injury.fields import FIELDS
+from core.injury import FIELDS, format_field, parse_fields
 from gui.kit.widgets import labelled
 
 NOT_KNOWN = "Not known"

@@ -8,10 +8,16 @@ from PySide6.QtCore import QDate, Qt
 from PySide6.QtWidgets import QCheckBox, QDateEdit, QDoubleSpinBox, QWidget
 
 from core.errors import MineRiskError
-from core.injury.columns import MOST_DAYS
-from core.injury.entry import Ending, add_incident, entry_choices, revise_incident
-from core.injury.fields import FIELDS, outcome_name
-from core.study.study import Study
+from core.injury import (
+    FIELDS,
+    MOST_DAYS,
+    Ending,
+    add_incident,
+    entry_choices,
+    outcome_name,
+    revise_incident,
+)
+from core.study import Study
 from gui.injuries.fields import NOT_KNOWN, CodeBox, FieldInputs
 from gui.injuries.story import NarrativeEdit
 from gui.kit.dialogs import Dialog

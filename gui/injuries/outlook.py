@@ -6,11 +6,21 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QWidget
 
-from core.injury import plain
-from core.injury.assessment import Assessment
-from core.injury.model.prediction import Prediction
-from core.injury.model.predictor import InjuryModel
-from core.reporting.injury_charts import draw_days, draw_outcomes
+from core.injury import (
+    Assessment,
+    InjuryModel,
+    Prediction,
+    days_advice,
+    days_range,
+    driving_words,
+    effect_of_details,
+    headline,
+    likeliest,
+    origin,
+    percent,
+    reliability,
+)
+from core.reporting import draw_days, draw_outcomes
 from gui.injuries.story import driver_tint
 from gui.kit.chart import Chart
 from gui.kit.layout import column, page, row
@@ -32,7 +42,7 @@ class _Figure(QWidget):
 
     def present(self, chance: float | None, caption: str) -> None:
         self.setVisible(chance is not None)
-        self.value.setText(plain.percent(chance or 0))
+        self.value.setText(percent(chance or 0))
         self.caption.setText(caption)
 
 
@@ -49,7 +59,7 @@ class _Words(QWidget):
         self.setLayout(row(swatch, self._text))
 
     def present(self, prediction: Prediction) -> None:
-        self._text.setText(plain.driving_words(prediction, self._graver))
+        self._text.setText(driving_words(prediction, self._graver))
         self.setVisible(bool(self._text.text()))
 
 
@@ -93,7 +103,7 @@ class OutlookCard(Card):
 
     def use(self, model: InjuryModel) -> None:
         self._severe_label = model.severe_label
-        self.trust.setText(f"{plain.origin(model)} {plain.reliability(model)}")
+        self.trust.setText(f"{origin(model)} {reliability(model)}")
 
     def invite(self) -> None:
         self._wait(*_INVITATION)
@@ -108,12 +118,12 @@ class OutlookCard(Card):
             self.decline(assessment.reason)
             return
         self.statement.say(prediction.statement or "")
-        self.headline.setText(plain.headline(prediction))
-        self.likeliest.setText(plain.likeliest(prediction))
+        self.headline.setText(headline(prediction))
+        self.likeliest.setText(likeliest(prediction))
         self._lost_time.present(prediction.lost_time, "chance of lost time")
         self._severe.present(prediction.severe, f"chance of {self._severe_label}")
         alone = assessment.alone
-        self.what_if.say(plain.effect_of_details(alone, prediction) if alone else "")
+        self.what_if.say(effect_of_details(alone, prediction) if alone else "")
         self.outcomes.plot(partial(draw_outcomes, prediction.probabilities), self.likeliest.text())
         self._present_days(prediction)
         for words in self._words:
@@ -126,8 +136,8 @@ class OutlookCard(Card):
         for part in (self.advice, self._range, self.days):
             part.setVisible(days is not None)
         if days:
-            self.advice.setText(plain.days_advice(days))
-            self._range.setText(plain.days_range(days))
+            self.advice.setText(days_advice(days))
+            self._range.setText(days_range(days))
             self.days.plot(partial(draw_days, days), self._range.text())
 
     def _wait(self, title: str, text: str) -> None:

@@ -8,16 +8,9 @@ from typing import TYPE_CHECKING
 import pandas as pd
 from PySide6.QtWidgets import QWidget
 
-from core.injury.comparison import (
-    basis,
-    compare_methods,
-    confusion_table,
-    figure_formats,
-    save_comparison,
-)
-from core.reporting.injury_paper_charts import CHARTS, draw_confusion
-from core.reporting.style import Drawing
-from core.study.study import Study
+from core.injury import basis, compare_methods, confusion_table, figure_formats, save_comparison
+from core.reporting import CHARTS, Drawing, draw_outcome_confusion
+from core.study import Study
 from gui.kit.chart import Chart
 from gui.kit.files import pick_save
 from gui.kit.layout import STRETCH, column, page, row, scrolling
@@ -27,7 +20,7 @@ from gui.kit.table import FrameTable
 from gui.kit.widgets import Button, Card, EmptyState, Label, choice
 
 if TYPE_CHECKING:
-    from core.injury.paper.experiments import PaperResults
+    from core.injury import PaperResults
 
 _ROW_PIXELS = 36
 _CONFUSION_NOTE = "Each row is a real outcome, and shows what the method took those injuries for."
@@ -96,7 +89,9 @@ class PaperTab(QWidget):
             self._show(table.note, partial(CHARTS[name], table.frame), table.frame)
         else:
             counts = results.confusions[name]
-            self._show(_CONFUSION_NOTE, partial(draw_confusion, counts), confusion_table(counts))
+            self._show(
+                _CONFUSION_NOTE, partial(draw_outcome_confusion, counts), confusion_table(counts)
+            )
 
     def _show(self, note: str, drawing: Drawing, frame: pd.DataFrame) -> None:
         self._note.setText(note)

@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from core.injury.summary import InjurySummary
-from core.reporting.injury_charts import draw_groups, draw_years
+from core.injury import InjurySummary
+from core.reporting import draw_groups, draw_years
 from gui.kit.chart import Chart
 from gui.kit.layout import STRETCH, Columns, clear, column, page, scrolling
 from gui.kit.widgets import Card, EmptyState, Label

@@ -5,10 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from core.injury.assessment import Assessment, assess
-from core.injury.entry import IncidentError
-from core.injury.model.predictor import InjuryModel
-from core.injury.precedents import Precedent, Precedents
+from core.injury import Assessment, IncidentError, InjuryModel, Precedent, Precedents, assess
 from gui.injuries.outlook import OutlookCard
 from gui.injuries.story import StoryCard
 from gui.kit.layout import STRETCH, clear, column, page, row, scrolling

@@ -7,9 +7,15 @@ import pandas as pd
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from core.injury.entry import delete_incident, find_incident
-from core.injury.register import HEADERS, Showing, columns_in_use, list_incidents
-from core.study.study import Study
+from core.injury import (
+    HEADERS,
+    Showing,
+    columns_in_use,
+    delete_incident,
+    find_incident,
+    list_incidents,
+)
+from core.study import Study
 from gui.injuries.incident_dialog import IncidentDialog
 from gui.kit.cells import Cells
 from gui.kit.dialogs import confirm

@@ -4,14 +4,20 @@ from pathlib import Path
 
 from shiboken6 import isValid
 
-from core.injury.columns import INCIDENT_COLUMNS, SCORING_COLUMNS
-from core.injury.importing import import_incidents
-from core.injury.overview import Overview, overview
-from core.injury.precedents import Precedents
-from core.injury.scoring import Scored, score_file
-from core.injury.summary import InjurySummary, summarise
+from core.injury import (
+    INCIDENT_COLUMNS,
+    SCORING_COLUMNS,
+    InjurySummary,
+    Overview,
+    Precedents,
+    Scored,
+    import_incidents,
+    overview,
+    score_file,
+    summarise,
+)
 from core.progress import Progress
-from core.study.study import Study, Topic
+from core.study import Study, Topic
 from gui.exchange.import_dialog import ImportDialog, choose_table
 from gui.injuries.paper import PaperTab
 from gui.injuries.patterns import PatternsTab

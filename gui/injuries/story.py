@@ -7,10 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QResizeEvent, QTextDocument
 from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QSizePolicy, QTextEdit, QWidget
 
-from core.injury.assessment import SUGGESTED, offered
-from core.injury.fields import FIELDS
-from core.injury.model.prediction import Driver, Prediction, Suggestion
-from core.injury.plain import percent
+from core.injury import FIELDS, SUGGESTED, Driver, Prediction, Suggestion, offered, percent
 from gui.injuries.fields import NOT_KNOWN, CodeBox, FieldInputs
 from gui.kit import theme
 from gui.kit.layout import STRETCH, row

@@ -6,11 +6,19 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from core.errors import MineRiskError
-from core.injury import plain
-from core.injury.model.predictor import InjuryModel
-from core.injury.study_model import ModelEntry, Retrained, retrain_model, use_model
-from core.reporting.injury_charts import draw_check, draw_contest
-from core.study.study import Study
+from core.injury import (
+    InjuryModel,
+    ModelEntry,
+    Retrained,
+    days_reliability,
+    left_out,
+    origin,
+    reliability,
+    retrain_model,
+    use_model,
+)
+from core.reporting import draw_contest, draw_outcome_check
+from core.study import Study
 from gui.kit.chart import Chart
 from gui.kit.errors import show_error
 from gui.kit.layout import STRETCH, Columns, clear, column, page, row, scrolling
@@ -58,12 +66,14 @@ class ModelTab(QWidget):
     def present(self, model: InjuryModel | None, entries: Sequence[ModelEntry]) -> None:
         self._about.setVisible(model is not None)
         if model:
-            self._about.note.setText(plain.origin(model))
-            self._reliability.setText(plain.reliability(model))
-            self._days.setText(plain.days_reliability(model))
+            self._about.note.setText(origin(model))
+            self._reliability.setText(reliability(model))
+            self._days.setText(days_reliability(model))
             self.check.setVisible(model.card.scores.narrative is not None)
             if model.card.scores.narrative:
-                self.check.plot(partial(draw_check, model.card.scores), self._reliability.text())
+                self.check.plot(
+                    partial(draw_outcome_check, model.card.scores), self._reliability.text()
+                )
         clear(self._history)
         for entry in entries:
             facts = " · ".join(
@@ -97,7 +107,7 @@ class ModelTab(QWidget):
             if result.adopted
             else f"The model in use has not changed. Model {result.number} is kept below."
         )
-        lines = [decision, comparison.summary, plain.left_out(result.left_out)]
+        lines = [decision, comparison.summary, left_out(result.left_out)]
         self._say("\n".join(filter(None, lines)), "good" if result.adopted else "warning")
         if not self.isVisible():
             toast(self, decision)

@@ -2,8 +2,7 @@
 
 from PySide6.QtCore import Signal
 
-from core.survey.interviews import Consent
-from core.survey.questionnaire import Questionnaire
+from core.survey import Consent, Questionnaire
 from gui.interview.options import Options
 from gui.interview.page import Entry, Page
 from gui.interview.wording import said

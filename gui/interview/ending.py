@@ -10,8 +10,8 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from core.progress import Progress
-from core.study.study import Study
-from core.survey.interviews import Consent, Interview, Source
+from core.study import Study
+from core.survey import Consent, Interview, Source
 from gui.interview.page import Page
 from gui.interview.wording import said
 from gui.kit import theme
@@ -21,7 +21,7 @@ from gui.kit.tasks import run
 from gui.kit.widgets import Banner, Button, Card, Label
 
 if TYPE_CHECKING:
-    from core.risk.person import PersonResult
+    from core.risk import PersonResult
 
 _PUSHES_SHOWN = 3
 _SHORTEST_LOOK_SECONDS = 1.0
@@ -72,7 +72,7 @@ class EndingPage(Page):
         self._reveal.hide()
 
         def score(_: Progress) -> PersonResult | None:
-            from core.risk.person import result_at_interview
+            from core.risk import result_at_interview
 
             return result_at_interview(study, interview)
 
@@ -121,7 +121,7 @@ class _Chances(QWidget):
         self.setFixedHeight(96)
 
     def show_shares(self, shares: list[float]) -> None:
-        from core.risk.person import chance_text  # The scoring has imported it by now.
+        from core.risk import chance_text
 
         self._bars = [
             (name, share / max(shares), chance_text(share))

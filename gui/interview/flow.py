@@ -7,12 +7,19 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from core.errors import MineRiskError
-from core.study.study import Study
-from core.survey.answers import AnswerError
-from core.survey.drafts import Draft, already_interviewed, change_consent, draft_of, start_draft
-from core.survey.interviews import Consent, Source
-from core.survey.questionnaire import Questionnaire
-from core.survey.sampling.calls import find_call
+from core.study import Study
+from core.survey import (
+    AnswerError,
+    Consent,
+    Draft,
+    Questionnaire,
+    Source,
+    already_interviewed,
+    change_consent,
+    draft_of,
+    find_call,
+    start_draft,
+)
 from gui.interview.consent import ConsentPage, NumberPage
 from gui.interview.ending import EndingPage
 from gui.interview.identify import ask_either, confirmed_number

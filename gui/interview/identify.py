@@ -2,11 +2,8 @@
 
 from PySide6.QtWidgets import QWidget
 
-from core.study.study import Study
-from core.survey.drafts import Draft
-from core.survey.identity import person_of, tidy_number
-from core.survey.lookup import find_workers
-from core.survey.sampling.calls import all_calls
+from core.study import Study
+from core.survey import Draft, all_calls, find_workers, person_of, tidy_number
 from gui.interview.wording import draft_traits
 from gui.kit.dialogs import Dialog, ask_text, confirm, inform
 from gui.kit.language import tr

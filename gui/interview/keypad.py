@@ -4,11 +4,18 @@ from PySide6.QtCore import QDate, Qt, Signal
 from PySide6.QtWidgets import QApplication, QCheckBox, QDateEdit, QLineEdit, QWidget
 
 from core.errors import MineRiskError
-from core.survey.answers import DECLINED, Answer
-from core.survey.identity import western_digits
-from core.survey.interviews import Consent
-from core.survey.keying import DECLINE_KEY, keyed_answer, keyed_choices, keys_of, takes_one_key
-from core.survey.questionnaire import Question
+from core.survey import (
+    DECLINE_KEY,
+    DECLINED,
+    Answer,
+    Consent,
+    Question,
+    keyed_answer,
+    keyed_choices,
+    keys_of,
+    takes_one_key,
+    western_digits,
+)
 from gui.interview.consent import CONSENT_KEYS, consent_labels
 from gui.interview.page import Page
 from gui.interview.sheet import AnswerSheet, Cell

@@ -7,12 +7,21 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
 
-from core.study.study import Study
-from core.survey.drafts import DamagedDraft, Draft, open_drafts
-from core.survey.forms import current_form, current_round
-from core.survey.identity import western_digits
-from core.survey.questionnaire import STRATUM, Questionnaire
-from core.survey.sampling.calls import Call, Outcome, all_calls, calls_due
+from core.study import Study
+from core.survey import (
+    STRATUM,
+    Call,
+    DamagedDraft,
+    Draft,
+    Outcome,
+    Questionnaire,
+    all_calls,
+    calls_due,
+    current_form,
+    current_round,
+    open_drafts,
+    western_digits,
+)
 from gui.interview.wording import draft_traits, respondent_text
 from gui.kit.language import language, say, tr
 from gui.kit.layout import STRETCH, column, row

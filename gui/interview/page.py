@@ -4,8 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from core.survey.identity import western_digits
-from core.survey.keying import DECLINE_KEY
+from core.survey import DECLINE_KEY, western_digits
 from gui.kit.language import language
 from gui.kit.widgets import Label, is_enter, restyle
 

@@ -7,8 +7,12 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QProgressBar, QSizePolicy
 
 from core.errors import MineRiskError
-from core.survey.answers import DECLINED, AnswerError
-from core.survey.keying import (
+from core.survey import (
+    DECLINED,
+    LABEL,
+    AnswerError,
+    Kind,
+    Question,
     decline_key,
     is_masked,
     keyed_answer,
@@ -16,7 +20,6 @@ from core.survey.keying import (
     keys_of,
     takes_one_key,
 )
-from core.survey.questionnaire import LABEL, Kind, Question
 from gui.interview.options import Options
 from gui.interview.page import Entry, Page
 from gui.interview.sitting import Sitting

@@ -8,11 +8,17 @@ from PySide6.QtGui import QHideEvent, QShortcut
 from PySide6.QtWidgets import QStackedWidget
 
 from core.progress import Progress
-from core.study.study import Study, Topic
-from core.survey.drafts import DamagedDraft, Draft, discard_draft
-from core.survey.forms import current_form
-from core.survey.interviews import Source
-from core.survey.sampling.calls import Call, Outcome, record_outcome
+from core.study import Study, Topic
+from core.survey import (
+    Call,
+    DamagedDraft,
+    Draft,
+    Outcome,
+    Source,
+    current_form,
+    discard_draft,
+    record_outcome,
+)
 from gui.interview.flow import Flow, Opening
 from gui.interview.identify import confirmed_number, is_same_worker
 from gui.interview.keypad import PaperDetails
@@ -235,7 +241,7 @@ class InterviewScreen(Screen):
         if path := pick_save(self, tr("Save the blank form"), name, "PDF (*.pdf)"):
 
             def write(_: Progress) -> Path:
-                from core.reporting.paper_form import write_paper_form
+                from core.reporting import write_paper_form
 
                 write_paper_form(current_form(self.study), path, language, self.study.name)
                 return path

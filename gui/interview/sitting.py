@@ -1,10 +1,15 @@
 """The draft that is being filled in, always as it stands on disk."""
 
-from core.study.study import Study
-from core.survey.answers import Answer
-from core.survey.drafts import Draft, finish_draft, save_draft, with_answer
-from core.survey.keying import without_answer
-from core.survey.questionnaire import Question
+from core.study import Study
+from core.survey import (
+    Answer,
+    Draft,
+    Question,
+    finish_draft,
+    save_draft,
+    with_answer,
+    without_answer,
+)
 from gui.kit.tasks import wait_for
 
 

@@ -1,9 +1,6 @@
 """Questions and answers in the window's language."""
 
-from core.survey.answers import DECLINED
-from core.survey.drafts import Draft
-from core.survey.keying import is_masked
-from core.survey.questionnaire import STRATUM, Question, Text, in_language
+from core.survey import DECLINED, STRATUM, Draft, Question, Text, in_language, is_masked
 from gui.kit.language import language, tr
 
 

@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent, QShowEven
 from PySide6.QtWidgets import QSizePolicy, QWidget
 from shiboken6 import isValid
 
-from core.reporting.palette import Palette
+from core.reporting import Palette
 from gui.kit import theme
 from gui.kit.files import pick_save
 from gui.kit.language import say, tr
@@ -22,7 +22,7 @@ from gui.kit.widgets import MenuButton
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from core.reporting.style import Drawing, Size
+    from core.reporting import Drawing, Size
 
 _PIXELS_PER_INCH = 96
 _LAYOUT_ROUNDS = 6
@@ -156,7 +156,7 @@ class Chart(QWidget):
 
 
 def _picture(drawing: Drawing, size: Size, palette: Palette, scale: float) -> QImage:
-    from core.reporting.style import figure_pixels
+    from core.reporting import figure_pixels
 
     pixels = figure_pixels(drawing, size, palette, _PIXELS_PER_INCH * scale)
     height, width, _ = pixels.shape
@@ -166,7 +166,6 @@ def _picture(drawing: Drawing, size: Size, palette: Palette, scale: float) -> QI
 
 
 def _save(drawing: Drawing, path: Path, size: Size, simulated: bool) -> None:
-    from core.reporting.parts import marked
-    from core.reporting.style import save_figure
+    from core.reporting import marked, save_figure
 
     save_figure(marked(drawing, simulated), path, size)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from shiboken6 import isValid
 
 from core.progress import Progress
-from core.study.study import Study, Topic
+from core.study import Study, Topic
 from gui.kit.language import language
 from gui.kit.layout import column, row
 from gui.kit.progress import TaskBar

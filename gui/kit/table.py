@@ -164,7 +164,7 @@ class FrameTable(QWidget):
         cells, rows, simulated = self._model.cells, self._model.rows, is_simulated(self)
 
         def write(progress: Progress) -> None:
-            from core.tables.writer import write_frame
+            from core.tables import write_frame
 
             write_frame(path, self.for_saving(cells, rows), progress, simulated=simulated)
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication
 
 import resources
-from core.reporting.palette import DARK, LIGHT, Palette, blend
+from core.reporting import DARK, LIGHT, Palette, blend
 
 ICONS = resources.FOLDER / "icons"
 

@@ -8,11 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QTabWidget, QWidget
 
-from core.study.study import Study
-from core.survey.cases import Case
-from core.survey.corrections import correct
-from core.survey.interviews import Consent
-from core.survey.transcript import Line, changes, transcript
+from core.study import Study
+from core.survey import Case, Consent, Line, changes, correct, transcript
 from gui.kit.layout import page, scrolling
 from gui.kit.table import FrameTable
 from gui.kit.tasks import wait_for

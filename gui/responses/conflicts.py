@@ -5,10 +5,8 @@ from functools import partial
 import pandas as pd
 from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
 
-from core.study.study import Study
-from core.survey.cases import Case, conflicts
-from core.survey.corrections import separate, settle
-from core.survey.transcript import side_by_side
+from core.study import Study
+from core.survey import Case, conflicts, separate, settle, side_by_side
 from gui.kit.dialogs import ask_text
 from gui.kit.layout import STRETCH, row
 from gui.kit.table import FrameTable

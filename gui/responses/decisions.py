@@ -5,10 +5,9 @@ from functools import partial
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from core.errors import MineRiskError
-from core.fieldwork.withdrawal import WithdrawalPreview, preview_withdrawal, receipt, withdraw
-from core.study.study import Study
-from core.survey.forms import current_round, start_round
-from core.survey.quality import Decision, decide
+from core.fieldwork import WithdrawalPreview, preview_withdrawal, receipt, withdraw
+from core.study import Study
+from core.survey import Decision, current_round, decide, start_round
 from core.translation import translate_message
 from gui.kit.dialogs import Dialog, confirm, inform
 from gui.kit.language import language, tr

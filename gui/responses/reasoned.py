@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from core.study.study import Study
+from core.study import Study
 from gui.kit.dialogs import Dialog
 from gui.kit.layout import row
 from gui.kit.progress import run_modal

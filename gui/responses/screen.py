@@ -8,13 +8,19 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QComboBox, QStackedWidget
 
 from core.progress import Progress
-from core.study.study import Study, Topic
-from core.survey.cases import case_of
-from core.survey.forms import current_round
-from core.survey.listing import CONFLICT, FLAGGED, HEADERS, STATUSES, load_listing
-from core.survey.quality import Decision
-from core.survey.questionnaire import STRATUM
-from core.tables.receipt import counted
+from core.study import Study, Topic
+from core.survey import (
+    CONFLICT,
+    FLAGGED,
+    HEADERS,
+    STATUSES,
+    STRATUM,
+    Decision,
+    case_of,
+    current_round,
+    load_listing,
+)
+from core.tables import counted
 from gui.exchange.export_dialog import ExportDialog
 from gui.exchange.questionnaire_dialog import QuestionnaireDialog
 from gui.exchange.survey_import import import_survey_file

@@ -4,10 +4,16 @@ import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout
 
-from core.risk.advice import CAVEAT, SUMMARY_NOTE, advice_summary, advice_table, why_no_advice
-from core.risk.groups import group_labels
-from core.risk.workforce import workforce_of
-from core.study.study import Study
+from core.risk import (
+    CAVEAT,
+    SUMMARY_NOTE,
+    advice_summary,
+    advice_table,
+    group_labels,
+    why_no_advice,
+    workforce_of,
+)
+from core.study import Study
 from gui.kit.layout import clear, column, row
 from gui.kit.widgets import Button, Card, Label, choice
 from gui.risk.measures import edit_measures

@@ -2,9 +2,10 @@
 
 from PySide6.QtWidgets import QSpinBox
 
-from core.reporting.model_charts import PAPER_FIGURES, paper_figures
-from core.risk.comparing import (
+from core.reporting import PAPER_FIGURES, paper_figures
+from core.risk import (
     COMPARISON_FORMATS,
+    SEARCH_CAVEAT,
     KeptComparison,
     compare_methods,
     comparison_basis,
@@ -12,8 +13,7 @@ from core.risk.comparing import (
     comparison_table,
     last_comparison,
 )
-from core.risk.verdict import SEARCH_CAVEAT
-from core.study.study import Study
+from core.study import Study
 from gui.kit.layout import Columns, column, page, row
 from gui.kit.progress import TaskBar
 from gui.kit.widgets import Button, Label

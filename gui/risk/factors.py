@@ -4,10 +4,9 @@ from functools import partial
 
 import pandas as pd
 
-from core.reporting.factor_charts import chart_rows, draw_factors, factor_caption
-from core.risk.factors import factor_headline, factor_table, reliability_table
-from core.risk.workforce import workforce_of
-from core.study.study import Study
+from core.reporting import chart_rows, draw_factors, factor_caption
+from core.risk import factor_headline, factor_table, reliability_table, workforce_of
+from core.study import Study
 from gui.kit.widgets import Label
 from gui.risk.page import PERCENT, TOO_FEW, ChartCard, Page, View
 from gui.risk.tables import TableCard

@@ -4,11 +4,9 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 
-from core.reporting.model_charts import draw_curves
-from core.reporting.parts import marked
-from core.risk.learning.results import Curves
-from core.risk.verdict import SEARCH_CAVEAT
-from core.study.study import Study
+from core.reporting import draw_curves, marked
+from core.risk import SEARCH_CAVEAT, Curves
+from core.study import Study
 from gui.kit.chart import Chart
 from gui.kit.layout import STRETCH, column, row
 from gui.kit.widgets import Card, Label

@@ -3,10 +3,9 @@
 from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QWidget
 
 from core.errors import MineRiskError
-from core.risk.measures import KINDS, Measure, all_measures, set_measures, standard_measure
-from core.study.study import Study
-from core.survey.forms import current_form
-from core.survey.questionnaire import Question, in_language
+from core.risk import KINDS, Measure, all_measures, set_measures, standard_measure
+from core.study import Study
+from core.survey import Question, current_form, in_language
 from gui.kit.dialogs import Dialog
 from gui.kit.layout import column, row
 from gui.kit.tasks import wait_for

@@ -3,12 +3,21 @@
 from collections.abc import Callable
 from functools import partial
 
-from core.reporting.model_charts import draw_confusion, draw_curves
-from core.risk.factors import kept_factors
-from core.risk.store import ModelRecord, all_models, delete_model, restore_model
-from core.risk.verdict import SEARCH_CAVEAT, check_table, evidence, models_table, verdict
-from core.study.study import Study
-from core.survey.questionnaire import Question, in_language
+from core.reporting import draw_confusion, draw_curves
+from core.risk import (
+    SEARCH_CAVEAT,
+    ModelRecord,
+    all_models,
+    check_table,
+    delete_model,
+    evidence,
+    kept_factors,
+    models_table,
+    restore_model,
+    verdict,
+)
+from core.study import Study
+from core.survey import Question, in_language
 from gui.kit.dialogs import confirm
 from gui.kit.layout import Columns, column
 from gui.kit.progress import run_modal

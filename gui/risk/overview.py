@@ -5,13 +5,17 @@ from functools import partial
 
 import pandas as pd
 
-from core.reporting.model_charts import draw_check
-from core.reporting.workforce_charts import draw_breakdown, draw_totals
-from core.risk.advice import advice_table, why_no_advice
-from core.risk.groups import EVERYONE
-from core.risk.verdict import evidence, verdict
-from core.risk.workforce import Workforce, workforce_of
-from core.study.study import Study
+from core.reporting import draw_breakdown, draw_check, draw_totals
+from core.risk import (
+    EVERYONE,
+    Workforce,
+    advice_table,
+    evidence,
+    verdict,
+    why_no_advice,
+    workforce_of,
+)
+from core.study import Study
 from gui.kit.layout import STRETCH, Columns, clear, column
 from gui.kit.widgets import Button, Card, Label
 from gui.risk.advice import priority_row

@@ -7,10 +7,9 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from core.errors import MineRiskError
-from core.reporting.parts import marked
-from core.reporting.style import Drawing
-from core.risk.standing import Standing
-from core.study.study import Study
+from core.reporting import Drawing, marked
+from core.risk import Standing
+from core.study import Study
 from gui.kit.chart import Chart
 from gui.kit.errors import show_error
 from gui.kit.layout import STRETCH, Item, page, scrolling

@@ -6,13 +6,10 @@ import pandas as pd
 from PySide6.QtWidgets import QSizePolicy
 
 from core.errors import MineRiskError
-from core.reporting.parts import marked
-from core.reporting.person_charts import draw_probabilities, draw_pushes
-from core.risk.people import people_table
-from core.risk.person import PersonResult, person_result, range_name
-from core.risk.verdict import verdict
-from core.study.study import Study
-from core.survey.questionnaire import RISK_CLASSES
+from core.reporting import draw_probabilities, draw_pushes, marked
+from core.risk import PersonResult, people_table, person_result, range_name, verdict
+from core.study import Study
+from core.survey import RISK_CLASSES
 from gui.kit.chart import Chart
 from gui.kit.errors import show_error
 from gui.kit.layout import row, scrolling

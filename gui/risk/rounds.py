@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from core.reporting.workforce_charts import draw_moves, draw_shift
-from core.risk.movement import SHARE_FORMATS, Movement, movement_since
-from core.study.study import Study
+from core.reporting import draw_moves, draw_shift
+from core.risk import SHARE_FORMATS, Movement, movement_since
+from core.study import Study
 from gui.kit.layout import Columns, column
 from gui.kit.widgets import Card, Label
 from gui.risk.page import TOO_FEW, ChartCard, Page, View

@@ -1,11 +1,9 @@
 """Results that go to a file: a file's scores, and all of a round's tables."""
 
 from core.progress import Progress
-from core.risk.results import result_tables, save_tables
-from core.risk.scorer import scorer_of
-from core.risk.scores import Scoring, write_scores
-from core.survey.exchange.answers import answer_columns
-from core.tables.matching import Matching
+from core.risk import Scoring, result_tables, save_tables, scorer_of, write_scores
+from core.survey import answer_columns
+from core.tables import Matching
 from gui.exchange.import_dialog import ImportDialog, choose_table
 from gui.exchange.survey_import import asked_form
 from gui.kit.dialogs import inform

@@ -7,11 +7,8 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from core.progress import Progress, Update
-from core.risk.learning.settings import ENSEMBLE, Settings
-from core.risk.standing import Standing, read_ahead, standing_of
-from core.risk.store import ModelRecord
-from core.risk.training import retrain
-from core.study.study import Study, Topic
+from core.risk import ENSEMBLE, ModelRecord, Settings, Standing, read_ahead, retrain, standing_of
+from core.study import Study, Topic
 from gui.kit.files import open_outside, pick_save
 from gui.kit.progress import run_modal
 from gui.kit.screen import Screen
@@ -123,7 +120,7 @@ class RiskScreen(Screen):
             return
 
         def write(progress: Progress) -> None:
-            from core.reporting.report import write_report  # Brings in the injury side too.
+            from core.reporting import write_report
 
             write_report(self.study, path, round_name, progress)
 

@@ -4,10 +4,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QSpinBox, QWidget
 
-from core.risk.learning.settings import DEFAULTS, ENSEMBLE, RANGES, Settings
-from core.risk.setting_names import SETTING_NAMES
-from core.risk.store import ModelRecord
-from core.risk.verdict import METHOD_NAMES
+from core.risk import DEFAULTS, ENSEMBLE, METHOD_NAMES, RANGES, SETTING_NAMES, ModelRecord, Settings
 from gui.kit.dialogs import Dialog
 from gui.kit.widgets import Button, choice, labelled, set_tip
 

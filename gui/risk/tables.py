@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from core.risk.scores import save_identified
-from core.study.study import Study
+from core.risk import save_identified
+from core.study import Study
 from gui.kit.files import pick_save
 from gui.kit.progress import run_modal
 from gui.kit.screen import toast

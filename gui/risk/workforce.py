@@ -4,10 +4,9 @@ from functools import partial
 from itertools import pairwise
 
 from core import privacy
-from core.reporting.workforce_charts import draw_breakdown
-from core.risk.groups import DIMENSIONS
-from core.risk.workforce import CLASS_NAMES, HIGH_SHARE, Workforce, workforce_of
-from core.study.study import Study
+from core.reporting import draw_breakdown
+from core.risk import CLASS_NAMES, DIMENSIONS, HIGH_SHARE, Workforce, workforce_of
+from core.study import Study
 from gui.kit.layout import Columns, clear, column
 from gui.kit.widgets import Button, Label
 from gui.risk.page import PERCENT, TOO_FEW, ChartCard, Page, View

@@ -13,7 +13,7 @@ from core import files
 from core.cli.common import FILE, matching_files
 from core.cli.main import main
 from core.files import FileError, file_name, replacing
-from core.injury.entry import find_incident
+from core.injury.register.entry import find_incident
 from core.study.backups import back_up
 from core.study.lifecycle import open_study
 from tests.support import KEY, PASSPHRASE

@@ -9,7 +9,7 @@ from core.errors import MineRiskError
 from core.files import write_error
 from core.study import errors as study_errors
 from core.study.keys import Key
-from core.survey.drafts import Withdrawn
+from core.survey.entry.drafts import Withdrawn
 from core.translation import catalogue, translate_message
 from gui.kit.language import set_language, tr
 from gui.kit.widgets import Banner, Button, Label
@@ -33,7 +33,7 @@ def names_in(template):
 
 
 def test_every_phrase_has_its_hindi():
-    files = [*(ROOT / "gui").rglob("*.py"), ROOT / "core/reporting/paper_form.py"]
+    files = [*(ROOT / "gui").rglob("*.py"), ROOT / "core/reporting/pdf/paper_form.py"]
     used = set(phrases(files))
     assert len(used) > 100
     assert sorted(used - set(catalogue("hi"))) == []

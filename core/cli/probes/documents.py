@@ -20,13 +20,8 @@ def table_formats(folder: Path) -> str:
 
     import pyreadstat
 
-    from core.survey.exchange.xlsform_reader import read_xlsform
-    from core.survey.exchange.xlsform_writer import write_xlsform
-    from core.survey.questionnaire import standard_questionnaire
-    from core.tables import cells
-    from core.tables.columns import Column
-    from core.tables.reader import read_table
-    from core.tables.writer import SUFFIXES, write_table
+    from core.survey import read_xlsform, standard_questionnaire, write_xlsform
+    from core.tables import SUFFIXES, Column, read_table, whole, write_table
 
     for suffix in SUFFIXES:
         write_table(folder / f"table{suffix}", _HEADER, [_ROW])
@@ -37,7 +32,7 @@ def table_formats(folder: Path) -> str:
         archive.writestr("table.csv", text)
     _write_ods(folder / "table.ods")
 
-    columns = [Column("mine", "Mine"), Column("age", "Age", parse=cells.whole())]
+    columns = [Column("mine", "Mine"), Column("age", "Age", parse=whole())]
     only_written = {".sav": pyreadstat.read_sav, ".dta": pyreadstat.read_dta}
     tables = sorted(folder.iterdir())
     for path in tables:
@@ -58,8 +53,7 @@ def table_formats(folder: Path) -> str:
 def hindi_pdf(folder: Path) -> str:
     from matplotlib.figure import Figure
 
-    from core.reporting.pdf import Document
-    from core.reporting.style import save_figure
+    from core.reporting import Document, save_figure
     from core.translation import translate
 
     def bars(figure: Figure, _palette: object) -> None:

@@ -11,7 +11,7 @@ from core.cli.probes.expecting import WrongResult, expect
 if TYPE_CHECKING:
     import numpy as np
 
-    from core.risk.learning.settings import Settings
+    from core.risk import Settings
 
 
 def linear_algebra(_folder: Path) -> str:
@@ -30,13 +30,11 @@ def linear_algebra(_folder: Path) -> str:
 
 
 def forest_kernel(_folder: Path) -> str:
-    from core.risk.forest.kernel import grow_trees
-    from core.risk.learning.settings import ENSEMBLE
-    from core.risk.learning.training import train
+    from core.risk import ENSEMBLE, grow_trees, train_model
 
     answers, classes = _plain_survey()
     alone, together = (
-        train(answers, classes, settings=_brief(ENSEMBLE), check=False, threads=threads).model
+        train_model(answers, classes, settings=_brief(ENSEMBLE), check=False, threads=threads).model
         for threads in (1, 4)
     )
     prediction = together.predict(answers)
@@ -48,17 +46,18 @@ def forest_kernel(_folder: Path) -> str:
 
 
 def compared_algorithms(_folder: Path) -> str:
-    from core.risk.learning.comparison import compare
-    from core.risk.learning.settings import ENSEMBLE, PAPER
+    from core.risk import ENSEMBLE, PAPER, compare_algorithms
 
-    found = compare(*_plain_survey(), splits=1, paper=_brief(PAPER), ensemble=_brief(ENSEMBLE))
+    found = compare_algorithms(
+        *_plain_survey(), splits=1, paper=_brief(PAPER), ensemble=_brief(ENSEMBLE)
+    )
     best = max(algorithm.accuracy[0] for algorithm in found.algorithms)
     expect(best > found.baseline_accuracy, "no algorithm learned a plain pattern")
     return f"Trained {len(found.algorithms)} algorithms side by side."
 
 
 def word_vectors(_folder: Path) -> str:
-    from core.injury.model.word_vectors import train_word2vec
+    from core.injury import train_word2vec
 
     hurts = [[harm, part, "on", "edge"] for harm in ("cut", "bruised") for part in ("hand", "arm")]
     trips = [[driver, "drove", "loaded", "truck"] for driver in ("operator", "miner")]
@@ -69,8 +68,7 @@ def word_vectors(_folder: Path) -> str:
 
 
 def starter_model(_folder: Path) -> str:
-    from core.injury.model.prediction import Declined
-    from core.injury.model.storage import load_starter
+    from core.injury import Declined, load_starter
 
     model = load_starter()
     result = model.predict("Employee slipped on a wet ladder, fell and fractured his ankle.", {})

@@ -11,22 +11,22 @@ _INTERVIEWS = 12
 
 def encrypted_study(folder: Path) -> str:
     """Restoring and rekeying replace an open file, which is where Windows differs most."""
-    from core.study.backups import back_up
-    from core.study.errors import WrongPassphrase
-    from core.study.keys import propose_passphrase
-    from core.study.lifecycle import open_study
-    from core.study.passphrase import change_passphrase
-    from core.study.restore import restore
-    from core.survey.interviews import add_interviews
-    from core.survey.responses import load_responses
-    from core.survey.simulation import simulate_interviews, simulated_number
-    from core.survey.studies import create_study
+    from core.demo import simulate_interviews, simulated_number
+    from core.study import (
+        WrongPassphrase,
+        back_up,
+        change_passphrase,
+        open_study,
+        propose_passphrase,
+        restore_backup,
+    )
+    from core.survey import add_interviews, create_study, load_responses
 
     path, passphrase = folder / "खदान.minerisk", propose_passphrase()
     with create_study(path, propose_passphrase(), simulated=True) as study:
         former_key = study.key
         add_interviews(study, simulate_interviews(study, _INTERVIEWS))
-        restore(study, back_up(study))
+        restore_backup(study, back_up(study))
         change_passphrase(study, passphrase)
 
     with suppress(WrongPassphrase), open_study(path, former_key):

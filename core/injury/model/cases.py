@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from core.errors import MineRiskError
-from core.injury.fields import OUTCOMES, is_injury, loses_time, severity
 from core.injury.model.chunks import tracked
 from core.injury.model.facts import Facts
-from core.injury.model.screening import MOST_CHARACTERS, is_hindi
-from core.injury.model.words import fingerprints, letters_of
+from core.injury.register.fields import OUTCOMES, is_injury, loses_time, severity
+from core.injury.text.screening import MOST_CHARACTERS, is_hindi
+from core.injury.text.tokens import fingerprints, letters_of
 from core.progress import SILENT, Progress
 
 if TYPE_CHECKING:

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from core.injury.fields import FIELDS
 from core.injury.model.inputs import Inputs
 from core.injury.model.losses import cross_entropy, softmax
 from core.injury.model.network import Layer, Network, Recipe, train_network
 from core.injury.model.scanner import Scanner
-from core.injury.model.vocabulary import Vocabulary, unit_rows, with_values
+from core.injury.register.fields import FIELDS
+from core.injury.text.vocabulary import Vocabulary, unit_rows, with_values
 from core.progress import SILENT, Progress
 
 SUGGESTED_FIELDS = ("body_part", "nature", "accident_type")

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from core.errors import MineRiskError
-from core.injury.fields import FIELDS
+from core.injury.register.fields import FIELDS
 
 CODED = tuple(name for name, field in FIELDS.items() if field.kind == "code")
 MEASURED = tuple(name for name in FIELDS if name not in CODED)

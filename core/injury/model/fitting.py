@@ -16,12 +16,12 @@ from core.injury.model.days import DaysModel
 from core.injury.model.forest import join
 from core.injury.model.held_out import HeldOut, Opinions, views_of
 from core.injury.model.member import Lessons, Member
+from core.injury.model.metrics import Card
 from core.injury.model.outcome import OutcomeModel, stated_outcomes
 from core.injury.model.predictor import InjuryModel
 from core.injury.model.preparation import ReadCases, read_cases
 from core.injury.model.reader import Reader
-from core.injury.model.scores import Card
-from core.injury.model.statements import statements_of, with_entered
+from core.injury.text.statements import statements_of, with_entered
 from core.progress import Progress
 
 MANY_CASES = 30_000

@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from core.injury.model.cases import Cases
-from core.injury.model.cues import mentions_aftermath
 from core.injury.model.days import Spread
 from core.injury.model.facts import Facts
+from core.injury.model.metrics import Accuracy, DaysScore, Scores
 from core.injury.model.outcome import Calibration, calibrate, heed
-from core.injury.model.scores import Accuracy, DaysScore, Scores
-from core.injury.model.statements import with_entered
+from core.injury.text.cues import mentions_aftermath
+from core.injury.text.statements import with_entered
 
 NARRATIVE_ALONE, WITH_FIELDS, WITH_MINE = range(3)
 _PARTS = 3

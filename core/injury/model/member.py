@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.injury.fields import Severity, severity
 from core.injury.model.cases import Cases
 from core.injury.model.chunks import chunks
 from core.injury.model.facts import CODED, MEASURED
@@ -18,6 +17,7 @@ from core.injury.model.losses import cross_entropy, softmax, squared_error
 from core.injury.model.predictor import InjuryModel
 from core.injury.model.preparation import ReadCases
 from core.injury.model.reader import Reader
+from core.injury.register.fields import Severity, severity
 from core.progress import Progress
 
 OUTCOME_PENALTY = 1.2

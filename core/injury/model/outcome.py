@@ -7,11 +7,11 @@ from itertools import product
 
 import numpy as np
 
-from core.injury.fields import OUTCOMES, Severity, severity
 from core.injury.model.forest import Forest
 from core.injury.model.inputs import Inputs
 from core.injury.model.losses import softmax, surprise
-from core.injury.model.statements import Statement
+from core.injury.register.fields import OUTCOMES, Severity, severity
+from core.injury.text.statements import Statement
 
 STATEMENT_WEIGHT = 0.95
 """How much of a prediction rests on a plain statement; the rest allows for a misreading."""

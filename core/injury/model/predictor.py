@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 
 from core.errors import MineRiskError
-from core.injury.fields import FIELDS, OUTCOMES, is_severe, loses_time, severity
 from core.injury.model.days import DaysModel
 from core.injury.model.facts import Facts
+from core.injury.model.metrics import Card
 from core.injury.model.outcome import STATEMENT_WEIGHT, OutcomeModel
 from core.injury.model.prediction import DaysAway, Declined, Driver, Prediction, Suggestion
 from core.injury.model.reader import Reader
-from core.injury.model.scores import Card
-from core.injury.model.screening import MOST_CHARACTERS, reason_to_decline
-from core.injury.model.statements import Statement, find_statement, statements_of, with_entered
-from core.injury.model.words import SMALL_WORDS, as_typed, words_of
+from core.injury.register.fields import FIELDS, OUTCOMES, is_severe, loses_time, severity
+from core.injury.text.screening import MOST_CHARACTERS, reason_to_decline
+from core.injury.text.statements import Statement, find_statement, statements_of, with_entered
+from core.injury.text.tokens import SMALL_WORDS, as_typed, words_of
 
 _SUGGESTIONS = 3
 _DRIVERS = 8

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from core.injury.fields import FIELDS
 from core.injury.model.cases import Cases
 from core.injury.model.chunks import chunks, equal_parts, tracked
 from core.injury.model.coder import SUGGESTED_FIELDS, Coder, code_positions, train_coder
 from core.injury.model.facts import Facts
 from core.injury.model.inputs import Inputs
 from core.injury.model.reader import Reader
-from core.injury.model.vocabulary import Vocabulary
-from core.injury.model.words import words_of
+from core.injury.register.fields import FIELDS
+from core.injury.text.tokens import words_of
+from core.injury.text.vocabulary import Vocabulary
 from core.progress import Progress
 
 _LEAST_CASES_FOR_CODE = 3

@@ -11,7 +11,7 @@ from scipy import sparse
 from core.injury.model.coder import Coder
 from core.injury.model.facts import Facts, Layout
 from core.injury.model.inputs import Inputs
-from core.injury.model.vocabulary import Vocabulary, unit_rows
+from core.injury.text.vocabulary import Vocabulary, unit_rows
 
 # The linear models penalise every weight alike, so a column's scale sets how freely it is used.
 _INTERCEPT_SCALE = 3.0

@@ -15,7 +15,7 @@ from scipy import sparse
 
 from core.injury.model.losses import cross_entropy
 from core.injury.model.network import Layer, annealed, dropout_mask
-from core.injury.model.vocabulary import Vocabulary
+from core.injury.text.vocabulary import Vocabulary
 from core.progress import SILENT, Progress
 
 WINDOW = 5

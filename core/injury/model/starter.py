@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from core.injury.fields import FIELDS
 from core.injury.model.cases import Cases
 from core.injury.model.coder import code_positions, train_coder
 from core.injury.model.facts import Layout
@@ -17,9 +16,10 @@ from core.injury.model.fitting import fit_model
 from core.injury.model.predictor import InjuryModel
 from core.injury.model.reader import Reader
 from core.injury.model.scanner import train_scanner
-from core.injury.model.vocabulary import Vocabulary, count_terms
-from core.injury.model.word_vectors import train_word2vec
-from core.injury.model.words import NEGATED, letters_of, words_of
+from core.injury.register.fields import FIELDS
+from core.injury.text.tokens import NEGATED, letters_of, words_of
+from core.injury.text.vocabulary import Vocabulary, count_terms
+from core.injury.text.word_vectors import train_word2vec
 from core.progress import SILENT, Progress
 
 DIMENSIONS = 100

@@ -16,7 +16,7 @@ from core.errors import MineRiskError
 from core.injury.model.facts import Facts
 from core.injury.model.forest import Forest
 from core.injury.model.predictor import InjuryModel
-from core.injury.model.statements import Statement
+from core.injury.text.statements import Statement
 
 STARTER_FILE = "injury-starter.npz"
 FORMAT = 2

@@ -8,10 +8,10 @@ from threadpoolctl import threadpool_limits
 
 from core.risk.forest import CLASSES, LEVELS
 from core.risk.forest.growing import CrossValidation, Workers, tree_seeds
+from core.risk.learning.dataset import Dataset
 from core.risk.learning.model import Blend
-from core.risk.learning.ordinal import Points, fit_points
+from core.risk.learning.ordinal import OrdinalRegression, fit_regression
 from core.risk.learning.ranges import mass_to_cover
-from core.risk.learning.sample import Sample
 
 LEAVES = (1, 3, 6)
 """The smallest leaves to try, for every `ROWS_PER_LEAF_STEP` rows."""
@@ -26,24 +26,24 @@ class Recipe:
     """All of a model but its forest, and how to grow that."""
 
     leaf: int
-    points: Points
+    points: OrdinalRegression
     blend: Blend
     range_mass: float
 
 
-def forest_alone(sample: Sample, held_out: np.ndarray) -> Recipe:
+def forest_alone(sample: Dataset, held_out: np.ndarray) -> Recipe:
     """The paper's fully grown forest, given its cross-validated class shares.
 
     A hundredth of the probability is spread evenly over the reported classes. That changes no
     prediction, but keeps a class that got no vote from being called impossible.
     """
     no_points = np.zeros((len(sample.typical), LEVELS, CLASSES))
-    even = Points(no_points, np.where(sample.class_counts, 0, -50.0))
+    even = OrdinalRegression(no_points, np.where(sample.class_counts, 0, -50.0))
     return Recipe(1, even, Blend(0.99, 1.0), mass_to_cover(held_out, sample.classes))
 
 
 def learn_recipe(
-    sample: Sample,
+    sample: Dataset,
     folds: np.ndarray,
     subsets: np.ndarray,
     trees: int,
@@ -56,7 +56,7 @@ def learn_recipe(
     for, the swarms' forests would seem to deserve all of the weight.
     """
     with threadpool_limits(1):  # so that no sum depends on the number of cores
-        points, regression = fit_points(sample, folds, workers.progress)
+        points, regression = fit_regression(sample, folds, workers.progress)
     step = -(-len(sample) // ROWS_PER_LEAF_STEP)
     forests = {
         leaf: _held_out_shares(sample, folds, subsets, trees, leaf, rng, workers)
@@ -73,7 +73,7 @@ def learn_recipe(
 
 
 def _held_out_shares(
-    sample: Sample,
+    sample: Dataset,
     folds: np.ndarray,
     subsets: np.ndarray,
     trees: int,

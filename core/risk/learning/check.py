@@ -5,14 +5,14 @@ from statistics import NormalDist
 import numpy as np
 
 from core.risk.learning import metrics
+from core.risk.learning.dataset import Dataset
 from core.risk.learning.ranges import coverage
-from core.risk.learning.results import Check, Prediction
-from core.risk.learning.sample import Sample
+from core.risk.learning.results import Check, RiskPrediction
 
 SIGNIFICANCE = 0.05
 
 
-def judge(sample: Sample, held_out: Prediction) -> Check:
+def evaluate(sample: Dataset, held_out: RiskPrediction) -> Check:
     """Score held-out predictions beside guessing.
 
     Guessing is told the whole study's class frequencies, which makes it the best guess that

@@ -14,9 +14,9 @@ from core.progress import SILENT, Progress
 from core.risk.forest import CLASSES
 from core.risk.forest.growing import Workers, grow_forest, tree_seeds
 from core.risk.learning import metrics
+from core.risk.learning.dataset import Dataset, to_levels
 from core.risk.learning.methods import fit, random_streams
-from core.risk.learning.results import AlgorithmResult, Comparison, Curves
-from core.risk.learning.sample import Sample, to_levels
+from core.risk.learning.results import AlgorithmComparison, AlgorithmResult, Curves
 from core.risk.learning.settings import ENSEMBLE, PAPER, BadInput, Settings
 
 TEST_SHARE = 0.25
@@ -53,7 +53,7 @@ class _Trial:
 
 
 def _run_trial(
-    known: Sample,
+    known: Dataset,
     answers: np.ndarray,
     methods: dict[str, Settings],
     rng: np.random.Generator,
@@ -84,7 +84,7 @@ def _run_trial(
     return trial
 
 
-def _class_scores(classifier: Any, known: Sample, levels: np.ndarray) -> np.ndarray:
+def _class_scores(classifier: Any, known: Dataset, levels: np.ndarray) -> np.ndarray:
     """A score for each of the five classes, highest for the predicted one."""
     present = known.class_counts > 0
     if present.sum() == 1:
@@ -99,7 +99,7 @@ def _class_scores(classifier: Any, known: Sample, levels: np.ndarray) -> np.ndar
     return scores
 
 
-def compare(
+def compare_algorithms(
     answers: np.ndarray,
     classes: np.ndarray,
     groups: np.ndarray | None = None,
@@ -109,11 +109,11 @@ def compare(
     ensemble: Settings = ENSEMBLE,
     seed: int = 0,
     progress: Progress = SILENT,
-) -> Comparison:
+) -> AlgorithmComparison:
     """Compare the algorithms. The arrays are as for `train`; a person is never on both sides."""
     if not 1 <= splits <= MOST_SPLITS:
         raise BadInput(f"Set splits to a whole number from 1 to {MOST_SPLITS}, not {splits}.")
-    sample = Sample.of(answers, classes, groups)
+    sample = Dataset.of(answers, classes, groups)
     sample.require_enough()
     sample_rng, *split_rngs = random_streams(seed, 1 + splits)
     sample = sample.at_most(MOST_ROWS, sample_rng)
@@ -138,7 +138,7 @@ def compare(
             baselines.append(np.mean(test.classes == known.class_counts.argmax()))
 
     train_sizes = np.mean(sizes, axis=0).round().astype(int)
-    return Comparison(
+    return AlgorithmComparison(
         respondents=len(sample),
         train_sizes=train_sizes.tolist(),
         baseline_accuracy=float(np.mean(baselines)),

@@ -2,16 +2,16 @@
 
 import numpy as np
 
+from core.risk.learning.dataset import Dataset
 from core.risk.learning.model import RiskModel
 from core.risk.learning.results import FactorEffect
-from core.risk.learning.sample import Sample
 
 EXPLAINED_ROWS = 200
 """Enough respondents for a steady mean push."""
 
 
 def factor_effects(
-    model: RiskModel, sample: Sample, subsets: np.ndarray, rng: np.random.Generator
+    model: RiskModel, sample: Dataset, subsets: np.ndarray, rng: np.random.Generator
 ) -> list[FactorEffect]:
     """Sum up the pushes that each factor gives to people's scores."""
     answers = sample.at_most(EXPLAINED_ROWS, rng).answers
@@ -30,7 +30,7 @@ def factor_effects(
     ]
 
 
-def _association(sample: Sample) -> np.ndarray:
+def _association(sample: Dataset) -> np.ndarray:
     """The sign of each factor's correlation with the class; 0 within two standard errors of 0."""
     levels = sample.levels - sample.levels.mean(axis=0)
     classes = sample.classes - sample.classes.mean()

@@ -12,8 +12,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from core.progress import SILENT
 from core.risk.forest import CLASSES, CUTS, LEVELS
 from core.risk.forest.growing import Workers
+from core.risk.learning.dataset import Dataset
 from core.risk.learning.methods import fit, random_streams
-from core.risk.learning.sample import Sample
 from core.risk.learning.settings import ENSEMBLE, PAPER, BadInput, Method, Settings, TooLittleData
 
 
@@ -69,7 +69,7 @@ class PSORandomForest(ClassifierMixin, BaseEstimator):
         on_scale = set(self.classes_.tolist()) <= set(range(1, CLASSES + 1))
         self.places_ = self.classes_.astype(int) - 1 if on_scale else np.arange(len(self.classes_))
         self.edges_ = np.array([_level_edges(column) for column in X.T])
-        sample = Sample.of(self._answers(X), self.places_[ranks] + 1, groups)
+        sample = Dataset.of(self._answers(X), self.places_[ranks] + 1, groups)
         if (missing := self.folds - sample.headcount) > 0:
             raise TooLittleData(
                 f"{self.folds} folds need {missing} more people than n_samples={len(X)} holds.",

@@ -8,9 +8,9 @@ from core.progress import Progress
 from core.risk.forest.growing import Workers, grow_forest, tree_seeds
 from core.risk.forest.trees import Forest
 from core.risk.learning.blending import Recipe, forest_alone, learn_recipe
+from core.risk.learning.dataset import Dataset
 from core.risk.learning.model import RiskModel
 from core.risk.learning.results import Curves
-from core.risk.learning.sample import Sample
 from core.risk.learning.settings import Settings
 from core.risk.learning.swarm import Swarm, search
 
@@ -34,7 +34,7 @@ def random_streams(seed: int, count: int) -> list[np.random.Generator]:
 
 
 def fit(
-    sample: Sample,
+    sample: Dataset,
     settings: Settings,
     rng: np.random.Generator,
     workers: Workers,
@@ -63,7 +63,7 @@ def fit(
 
 
 def _pso_rf(
-    sample: Sample,
+    sample: Dataset,
     settings: Settings,
     rng: np.random.Generator,
     workers: Workers,
@@ -78,7 +78,7 @@ def _pso_rf(
 
 
 def _ensemble(
-    sample: Sample,
+    sample: Dataset,
     settings: Settings,
     rng: np.random.Generator,
     workers: Workers,

@@ -9,10 +9,10 @@ import numpy as np
 from core.errors import MineRiskError
 from core.risk.forest import CLASSES, LEVELS
 from core.risk.forest.trees import Forest
-from core.risk.learning.ordinal import Points
+from core.risk.learning.dataset import checked_answers, to_levels
+from core.risk.learning.ordinal import OrdinalRegression
 from core.risk.learning.ranges import MASSES, prediction_from
-from core.risk.learning.results import Prediction
-from core.risk.learning.sample import checked_answers, to_levels
+from core.risk.learning.results import RiskPrediction
 from core.risk.learning.settings import BadInput
 
 FORMAT = 1
@@ -41,12 +41,12 @@ class RiskModel:
     """Each factor's median answer, which stands in for a missing one."""
     selected: np.ndarray
     forest: Forest
-    points: Points
+    points: OrdinalRegression
     blend: Blend
     range_mass: float
     """How much of the probability a likely range must hold."""
 
-    def predict(self, answers: np.ndarray) -> Prediction:
+    def predict(self, answers: np.ndarray) -> RiskPrediction:
         """Score answers of shape (respondents, factors): 1 to 5, or NaN where missing."""
         return prediction_from(self._probabilities(self._levels(answers)), self.range_mass)
 
@@ -96,7 +96,9 @@ class RiskModel:
             take("typical", "iu", factors),
             take("selected", "b", factors),
             Forest(take("tree_sizes", "iu"), take("splits", "i"), take("leaf_counts", "iu")),
-            Points(take("points", "f", factors, LEVELS, CLASSES), take("offsets", "f", CLASSES)),
+            OrdinalRegression(
+                take("points", "f", factors, LEVELS, CLASSES), take("offsets", "f", CLASSES)
+            ),
             Blend(*take("blend", "f", 2).tolist()),
             take("range_mass", "f", 1).item(),
         )

@@ -12,8 +12,8 @@ import numpy as np
 
 from core.progress import Progress
 from core.risk.forest import CLASSES
+from core.risk.learning.dataset import Dataset
 from core.risk.learning.metrics import log_losses
-from core.risk.learning.sample import Sample
 
 _polynomials = np.linalg.qr(np.vander(np.arange(CLASSES), increasing=True))[0]
 CONTRASTS = (_polynomials * np.sign(_polynomials[-1]))[:, 1:]
@@ -29,7 +29,7 @@ FIRST_VARIANCES_WEIGHT = 0.3
 
 
 @dataclass(frozen=True)
-class Points:
+class OrdinalRegression:
     """A fitted regression: each answer gives points to each class, and their sums are log odds."""
 
     table: np.ndarray
@@ -43,7 +43,9 @@ class Points:
         return _softmax(sums)
 
 
-def fit_points(sample: Sample, folds: np.ndarray, progress: Progress) -> tuple[Points, np.ndarray]:
+def fit_regression(
+    sample: Dataset, folds: np.ndarray, progress: Progress
+) -> tuple[OrdinalRegression, np.ndarray]:
     """The regression, and each row's probabilities from coefficients fitted to the other folds."""
     levels = sample.levels[:, sample.varying]
     style = CONTRASTS * CLASSES / max(1, levels.shape[1])
@@ -79,7 +81,7 @@ def fit_points(sample: Sample, folds: np.ndarray, progress: Progress) -> tuple[P
     slopes, style_points = by_class[1:-SHAPES], style @ by_class[-SHAPES:]
     table = np.zeros((len(sample.varying), len(style), CLASSES))
     table[sample.varying] = np.arange(len(style))[:, None] * slopes[:, None] + style_points
-    return Points(table, by_class[0] - means @ by_class[1:]), held_out
+    return OrdinalRegression(table, by_class[0] - means @ by_class[1:]), held_out
 
 
 def _newton_step(

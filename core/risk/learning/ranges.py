@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.risk.forest import CLASSES
-from core.risk.learning.results import Prediction
+from core.risk.learning.results import RiskPrediction
 
 MASSES = (0.8, 0.85, 0.9, 0.95, 0.99)
 WANTED_COVERAGE = 0.85
@@ -13,16 +13,16 @@ _RANGES = np.array([(low, low + more) for more in range(CLASSES) for low in rang
 _HOLDS = np.array([[low <= kind <= high for low, high in _RANGES] for kind in range(CLASSES)])
 
 
-def prediction_from(probabilities: np.ndarray, mass: float | np.ndarray) -> Prediction:
+def prediction_from(probabilities: np.ndarray, mass: float | np.ndarray) -> RiskPrediction:
     """The likeliest class, and the narrowest range around it with so much of the probability."""
     likeliest, held = probabilities.argmax(axis=1), probabilities @ _HOLDS
     will_do = (held >= np.reshape(mass, (-1, 1))) & _HOLDS[likeliest]
     low, high = _RANGES[np.where(will_do, _HOLDS.sum(axis=0) - held, np.inf).argmin(axis=1)].T
     score = probabilities @ np.arange(1, CLASSES + 1)
-    return Prediction(probabilities, likeliest + 1, low + 1, high + 1, score)
+    return RiskPrediction(probabilities, likeliest + 1, low + 1, high + 1, score)
 
 
-def coverage(prediction: Prediction, classes: np.ndarray) -> float:
+def coverage(prediction: RiskPrediction, classes: np.ndarray) -> float:
     """The share of rows whose class, counted from 0, is in their range."""
     return float(np.mean((prediction.low <= classes + 1) & (classes + 1 <= prediction.high)))
 

@@ -9,7 +9,7 @@ import numpy as np
 
 
 @dataclass(frozen=True)
-class Prediction:
+class RiskPrediction:
     """One row for each respondent. Classes run from 1 to 5."""
 
     probabilities: np.ndarray
@@ -90,7 +90,7 @@ class AlgorithmResult:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class AlgorithmComparison:
     """The paper's evaluation, on a study's own data."""
 
     respondents: int

@@ -7,8 +7,8 @@ import numpy as np
 from core.progress import Progress
 from core.risk.forest.growing import CrossValidation, Workers, tree_seeds
 from core.risk.learning import metrics
+from core.risk.learning.dataset import Dataset
 from core.risk.learning.results import Curves
-from core.risk.learning.sample import Sample
 from core.risk.learning.settings import Settings
 
 
@@ -40,7 +40,7 @@ def next_position(position: np.ndarray, velocity: np.ndarray, settings: Settings
     return (position + velocity).clip(-settings.limit, settings.limit)
 
 
-def fly(
+def optimise(
     fitness: Callable[[np.ndarray], np.ndarray],
     factors: int,
     settings: Settings,
@@ -71,7 +71,7 @@ class Swarm:
 
     def __init__(
         self,
-        sample: Sample,
+        sample: Dataset,
         settings: Settings,
         leaf: int,
         rng: np.random.Generator,
@@ -83,7 +83,7 @@ class Swarm:
         self._forests = CrossValidation(levels, sample.classes, folds, seeds, workers, leaf)
         self._sample = sample
         self._fitness: dict[bytes, float] = {}
-        self._flight = fly(self._score, sample.varying.sum(), settings, rng)
+        self._flight = optimise(self._score, sample.varying.sum(), settings, rng)
         self._best = np.zeros(0, bool)
         self.scores = np.zeros(4)
         """The best subset's precision, recall, F1 and accuracy on the swarm's folds."""

@@ -7,13 +7,13 @@ import numpy as np
 from core.progress import SILENT, Progress
 from core.risk.forest import CLASSES
 from core.risk.forest.growing import Workers
-from core.risk.learning.check import judge
+from core.risk.learning.check import evaluate
+from core.risk.learning.dataset import Dataset
 from core.risk.learning.effects import factor_effects
 from core.risk.learning.methods import fit, random_streams
 from core.risk.learning.model import RiskModel
 from core.risk.learning.ranges import prediction_from
-from core.risk.learning.results import Check, Curves, FactorEffect, Prediction
-from core.risk.learning.sample import Sample
+from core.risk.learning.results import Check, Curves, FactorEffect, RiskPrediction
 from core.risk.learning.settings import ENSEMBLE, Settings
 
 OUTER_FOLDS = 5
@@ -27,14 +27,14 @@ class Training:
     curves: Curves
     factors: list[FactorEffect]
     check: Check | None
-    held_out: Prediction | None
+    held_out: RiskPrediction | None
     """Each training row's prediction by `fold_models[fold_of_row[row]]`."""
     fold_of_row: np.ndarray | None
     fold_models: list[RiskModel]
     """For each fold, the model that never saw its people."""
 
 
-def train(
+def train_model(
     answers: np.ndarray,
     classes: np.ndarray,
     groups: np.ndarray | None = None,
@@ -50,7 +50,7 @@ def train(
     Rows with equal `groups` are one person's, and are never parted by a fold. The seed alone
     fixes the model: neither the check nor the number of threads changes it.
     """
-    sample = Sample.of(answers, classes, groups)
+    sample = Dataset.of(answers, classes, groups)
     sample.require_enough()
     model_rng, effects_rng, folds_rng, *fold_rngs = random_streams(seed, 3 + OUTER_FOLDS)
     # An outer fold has four fifths of the rows, and takes four fifths of the final model's time.
@@ -71,7 +71,7 @@ def train(
                 probabilities[unseen] = fits[-1].model.predict(sample.answers[unseen]).probabilities
             masses = np.array([each.model.range_mass for each in fits[1:]])
             held_out = prediction_from(probabilities, masses[fold_of_row])
-            verdict = judge(sample, held_out)
+            verdict = evaluate(sample, held_out)
 
     progress.report(marks[-1], "Weighing the factors")
     final, subsets = fits[0], np.concatenate([each.subsets for each in fits])

@@ -1,7 +1,7 @@
 """Corrections to the matching of columns, which the study remembers for files like that one."""
 
 from core.study.study import Study
-from core.tables.matching import Corrections
+from core.tables.read.matching import Corrections
 
 _SETTING = "matchings"
 _MOST_KEPT = 50

@@ -7,15 +7,15 @@ from pathlib import Path
 from core.errors import MineRiskError
 from core.progress import Progress
 from core.study.study import Study
-from core.survey.answers import BANDED, Answers
-from core.survey.forms import all_forms, current_form
-from core.survey.questionnaire import Questionnaire
-from core.tables.cells import fold
-from core.tables.columns import Column
-from core.tables.matching import Matching
-from core.tables.reader import read_table
-from core.tables.receipt import listed
-from core.tables.table import Row, Table
+from core.survey.form.answers import BANDED, Answers
+from core.survey.form.questionnaire import Questionnaire
+from core.survey.form.versions import all_forms, current_form
+from core.tables.parse.cells import fold
+from core.tables.parse.columns import Column
+from core.tables.read.matching import Matching
+from core.tables.read.reader import read_table
+from core.tables.read.receipt import listed
+from core.tables.read.table import Row, Table
 
 
 def replaced_names(study: Study) -> set[str]:

@@ -14,11 +14,11 @@ from core.study.erasure import mended_numbers, withdrawn_people
 from core.study.imports import Import, past_imports
 from core.study.study import Study
 from core.survey.exchange.zeros import padded_namesakes
-from core.survey.forms import all_forms
-from core.survey.identity import derived_id
-from core.survey.interviews import Interview, read_revisions
-from core.survey.questionnaire import Questionnaire
-from core.tables.table import Table
+from core.survey.form.questionnaire import Questionnaire
+from core.survey.form.versions import all_forms
+from core.survey.records.identity import derived_id
+from core.survey.records.interviews import Interview, read_revisions
+from core.tables.read.table import Table
 
 Details = tuple[str, str, str]
 """Mine, date and round, each blank where a row does not give it."""

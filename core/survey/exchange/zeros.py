@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from core.study.erasure import withdrawn_people
 from core.study.study import Study
-from core.survey.identity import person_of
+from core.survey.records.identity import person_of
 
 ZEROS_REMEDY = (
     "A spreadsheet may have dropped the zeros, so put them back or use the original file. "

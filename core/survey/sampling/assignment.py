@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from core.errors import MineRiskError
 from core.study.study import Study
-from core.survey.forms import current_round
+from core.survey.form.versions import current_round
 from core.survey.sampling.calls import Call, State, all_calls
 from core.survey.sampling.plan import (
     UNASSIGNED,

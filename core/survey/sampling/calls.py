@@ -13,9 +13,9 @@ from typing import NamedTuple
 from core.errors import MineRiskError
 from core.study.erasure import withdrawn_people
 from core.study.study import Role, Study, Topic
-from core.survey.forms import current_round
-from core.survey.identity import person_of
-from core.survey.interviews import replaced_revisions
+from core.survey.form.versions import current_round
+from core.survey.records.identity import person_of
+from core.survey.records.interviews import replaced_revisions
 from core.survey.sampling.plan import UNASSIGNED, Draw, load_draws, load_plan
 
 

@@ -39,9 +39,9 @@ from core.survey.sampling.roster import (
     read_roster,
     store_roster,
 )
-from core.tables.cells import fold
-from core.tables.matching import Matching
-from core.tables.receipt import Receipt
+from core.tables.parse.cells import fold
+from core.tables.read.matching import Matching
+from core.tables.read.receipt import Receipt
 
 USUAL_MARGIN = 0.05
 FEWEST_RESERVES = 10

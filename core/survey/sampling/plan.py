@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from core.errors import MineRiskError
 from core.study.study import Role, Study, Topic
-from core.survey.forms import current_form, current_round
-from core.survey.questionnaire import STRATUM
+from core.survey.form.questionnaire import STRATUM
+from core.survey.form.versions import current_form, current_round
 from core.survey.sampling.allocation import Allocation
 
 UNASSIGNED = ""

@@ -10,17 +10,17 @@ from core.progress import SILENT, Progress
 from core.study.backups import back_up
 from core.study.imports import recording
 from core.study.study import Study, Topic
-from core.survey.exchange.columns import choice_parser, respondent_column
-from core.survey.forms import current_form
-from core.survey.identity import person_of, tidy_number
-from core.survey.questionnaire import STRATUM
+from core.survey.exchange.headers import choice_parser, respondent_column
+from core.survey.form.questionnaire import STRATUM
+from core.survey.form.versions import current_form
+from core.survey.records.identity import person_of, tidy_number
 from core.survey.sampling.plan import mine_key, require_office
-from core.tables import cells
-from core.tables.columns import Column
-from core.tables.matching import Matching
-from core.tables.reader import read_table
-from core.tables.receipt import Receipt
-from core.tables.table import Table
+from core.tables.parse import cells
+from core.tables.parse.columns import Column
+from core.tables.read.matching import Matching
+from core.tables.read.reader import read_table
+from core.tables.read.receipt import Receipt
+from core.tables.read.table import Table
 
 LARGEST_ROSTER = 500_000
 

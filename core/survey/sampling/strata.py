@@ -5,7 +5,7 @@ from functools import cache
 import pandas as pd
 
 from core.study.study import Study, Topic
-from core.survey.questionnaire import STRATUM
+from core.survey.form.questionnaire import STRATUM
 from core.survey.sampling.plan import Cell, Plan, Stratum, head_counts, load_plan, mine_key
 
 

@@ -8,8 +8,8 @@ import pandas as pd
 
 from core.study.erasure import withdrawn_people
 from core.study.study import Study
-from core.survey.forms import current_round
-from core.survey.responses import load_responses
+from core.survey.form.versions import current_round
+from core.survey.records.responses import load_responses
 from core.survey.sampling.calls import Call, State, all_calls, interviewed_people, standing_visits
 from core.survey.sampling.plan import Cell, Plan, designations, in_order, label_of
 from core.survey.sampling.strata import cells_of, plan_or_roster

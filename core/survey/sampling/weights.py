@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from core.study.study import Study
-from core.survey.forms import current_round
+from core.survey.form.versions import current_round
 from core.survey.sampling.allocation import Z_95
 from core.survey.sampling.plan import Cell, designations, label_of
 from core.survey.sampling.strata import cells_of, plan_or_roster

@@ -2,11 +2,11 @@ import csv
 
 import pytest
 
+from core.demo.injuries import simulate_incidents
 from core.errors import MineRiskError
-from core.injury.importing import add_incidents
 from core.injury.model.storage import load_starter
-from core.injury.simulation import simulate_incidents
-from core.injury.study_model import STARTER, list_models, model_in_use, retrain_model, use_model
+from core.injury.register.incident_import import add_incidents
+from core.injury.train import STARTER, list_models, model_in_use, retrain_model, use_model
 from core.study.study import Topic
 
 KNEE = "He slipped on the wet stairs, fell and twisted his left knee."

@@ -2,7 +2,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from core.risk.scorer import CHANCES
+from core.risk.predict import CHANCES
 from tests.risk_support import QUICK_OPTIONS, consenting, factors_of, populate, write_rows
 
 

@@ -5,7 +5,7 @@ import click
 import pytest
 
 from core.cli.main import cli
-from core.survey.interviews import add_interviews
+from core.survey.records.interviews import add_interviews
 from tests.support import interview
 
 

@@ -10,10 +10,10 @@ from core.errors import MineRiskError
 from core.fieldwork.undo import undo_merge
 from core.fieldwork.withdrawal import withdraw
 from core.study.erasure import erased_interviews, withdrawn_people
-from core.survey.cases import all_cases
-from core.survey.corrections import correct, settle
-from core.survey.identity import person_of, withdrawal_code
-from core.survey.interviews import read_revisions
+from core.survey.records.cases import all_cases
+from core.survey.records.corrections import correct, settle
+from core.survey.records.identity import person_of, withdrawal_code
+from core.survey.records.interviews import read_revisions
 from core.survey.sampling.calls import Outcome, record_outcome, standing_visits
 from tests.fieldwork import Field, enter, merge_files
 

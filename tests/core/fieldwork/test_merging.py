@@ -16,18 +16,18 @@ from core.fieldwork.withdrawal import withdraw
 from core.progress import Cancelled, Progress
 from core.study.backups import back_up, backups_of
 from core.study.lifecycle import open_study
-from core.study.restore import restore
-from core.survey import interviews
-from core.survey.cases import all_cases, conflicts
-from core.survey.corrections import correct, settle
-from core.survey.drafts import finish_draft, open_drafts, save_draft, start_draft, with_answer
-from core.survey.forms import add_form, all_rounds, current_form, start_round
-from core.survey.interviews import Consent
-from core.survey.quality import Decision, decide
-from core.survey.responses import load_responses
+from core.study.restore import restore_backup
+from core.survey.entry.drafts import finish_draft, open_drafts, save_draft, start_draft, with_answer
+from core.survey.form.versions import add_form, all_rounds, current_form, start_round
+from core.survey.new_study import create_study
+from core.survey.records import interviews
+from core.survey.records.cases import all_cases, conflicts
+from core.survey.records.corrections import correct, settle
+from core.survey.records.interviews import Consent
+from core.survey.records.quality import Decision, decide
+from core.survey.records.responses import load_responses
 from core.survey.sampling.calls import Outcome, record_outcome
 from core.survey.sampling.tally import tally
-from core.survey.studies import create_study
 from tests.fieldwork import Field, enter, merge_files
 from tests.support import KEY
 
@@ -156,7 +156,7 @@ def test_withdrawals_travel_both_ways_and_outlive_undo_restore_and_old_sticks(st
     assert field.merge(b).erased == 1
     withdraw(study, "2")
     undo_merge(study)
-    restore(study, backups_of(study)[1])
+    restore_backup(study, backups_of(study)[1])
     assert merge_files(study, old).left_out == 2
     assert field.update(a).erased == 2
     assert held(study) == held(a) == ["3"]

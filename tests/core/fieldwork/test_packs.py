@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from core.demo.respondents import simulate_interviews
 from core.errors import MineRiskError
 from core.fieldwork.joining import join, update_from_pack
 from core.fieldwork.laptops import enrol, look_up_passphrase
@@ -11,18 +12,17 @@ from core.fieldwork.sticks import visiting
 from core.fieldwork.withdrawal import withdraw
 from core.risk.learning.settings import ENSEMBLE
 from core.risk.store import model_in_use
-from core.risk.training import retrain
+from core.risk.train import retrain
 from core.study.backups import back_up, backups_of
-from core.study.restore import restore
-from core.survey.cases import all_cases
-from core.survey.drafts import open_drafts, start_draft
-from core.survey.forms import add_form, current_form, current_round, start_round
-from core.survey.interviews import Consent, add_interviews
+from core.study.restore import restore_backup
+from core.survey.entry.drafts import open_drafts, start_draft
+from core.survey.form.versions import add_form, current_form, current_round, start_round
+from core.survey.records.cases import all_cases
+from core.survey.records.interviews import Consent, add_interviews
 from core.survey.sampling.assignment import assign
 from core.survey.sampling.calls import Outcome, all_calls, calls_due, record_outcome
 from core.survey.sampling.draw import Design, draw_sample
 from core.survey.sampling.tally import tally
-from core.survey.simulation import simulate_interviews
 from tests.fieldwork import enter, hire, merge_files
 
 
@@ -182,7 +182,7 @@ def test_keys_are_backed_up_at_once_and_outlive_a_restore(study, field):
     laptop = field.laptop("A")
     with visiting(backups_of(study)[0].path, study.key) as backup:
         assert backup.column("SELECT name FROM laptops") == ["A"]
-    restore(study, early)
+    restore_backup(study, early)
     enter(laptop, "1")
     assert field.merge(laptop).added == 1
     assert not field.update(laptop).outdated

@@ -13,13 +13,13 @@ from core.study.copies import open_file
 from core.study.erasure import erase_withdrawn
 from core.study.keys import READABLE
 from core.study.lifecycle import open_study
-from core.study.restore import restore
-from core.survey.cases import all_cases, case_of
-from core.survey.corrections import correct, separate
-from core.survey.drafts import Withdrawn, open_drafts, start_draft
-from core.survey.exchange.exporting import export_survey
-from core.survey.identity import parse_code, person_of, withdrawal_code
-from core.survey.interviews import Consent, add_interviews
+from core.study.restore import restore_backup
+from core.survey.entry.drafts import Withdrawn, open_drafts, start_draft
+from core.survey.exchange.survey_export import export_survey
+from core.survey.records.cases import all_cases, case_of
+from core.survey.records.corrections import correct, separate
+from core.survey.records.identity import parse_code, person_of, withdrawal_code
+from core.survey.records.interviews import Consent, add_interviews
 from core.survey.sampling.calls import interviewed_people
 from tests.fieldwork import hire
 from tests.support import KEY, interview
@@ -53,7 +53,7 @@ def test_nothing_brings_the_withdrawn_back(study, two):
     untouched = backup.path.read_bytes()
     withdraw(study, "E-007")
     backup.path.write_bytes(untouched)
-    restore(study, backup)
+    restore_backup(study, backup)
     assert add_interviews(study, [two, interview(study, "E-007")]) == 0
     assert add_interviews(study, [interview(study, id=two.id)]) == 0
     with pytest.raises(Withdrawn):

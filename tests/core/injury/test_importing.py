@@ -6,14 +6,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core.demo.injuries import simulate_incidents
 from core.errors import MineRiskError
-from core.injury.entry import Ending, add_incident, find_incident, record_outcome, revise_incident
-from core.injury.frames import load_frame, read_frame
-from core.injury.importing import add_incidents, import_incidents
-from core.injury.incidents import Stage, count_incidents
-from core.injury.simulation import simulate_incidents
+from core.injury.register.entry import (
+    Ending,
+    add_incident,
+    find_incident,
+    record_outcome,
+    revise_incident,
+)
+from core.injury.register.frames import load_frame, read_frame
+from core.injury.register.incident_import import add_incidents, import_incidents
+from core.injury.register.incidents import Stage, count_incidents
 from core.progress import Cancelled, Progress
-from core.tables.matching import Matching
+from core.tables.read.matching import Matching
 
 HEADER = (
     "MINE_ID,DOCUMENT_NO,ACCIDENT_DT,ACCIDENT_TIME,DEGREE_INJURY_CD,CLASSIFICATION_CD,"

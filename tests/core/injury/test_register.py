@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 from pypdf import PdfReader
 
-from core.injury.entry import (
+from core.demo.injuries import simulate_incidents
+from core.injury.register.browsing import HEADERS, Showing, list_incidents
+from core.injury.register.entry import (
     Ending,
     IncidentError,
     add_incident,
@@ -16,18 +18,16 @@ from core.injury.entry import (
     parse_fields,
     record_outcome,
 )
-from core.injury.fields import FIELDS
-from core.injury.frames import load_frame, read_frame
-from core.injury.importing import add_incidents, import_incidents
-from core.injury.incidents import Stage
-from core.injury.precedents import Precedents
-from core.injury.register import HEADERS, Showing, list_incidents
-from core.injury.simulation import simulate_incidents
-from core.injury.summary import SMALLEST_GROUP, summarise
-from core.reporting.injury_section import add_injury_section
-from core.reporting.pdf import Document
+from core.injury.register.fields import FIELDS
+from core.injury.register.frames import load_frame, read_frame
+from core.injury.register.incident_import import add_incidents, import_incidents
+from core.injury.register.incidents import Stage
+from core.injury.register.precedents import Precedents
+from core.injury.register.summary import SMALLEST_GROUP, summarise
+from core.reporting.pdf.document import Document
+from core.reporting.pdf.injury_section import add_injury_section
 from core.study.study import Topic
-from core.tables.writer import write_frame
+from core.tables.write.writer import write_frame
 
 
 @pytest.fixture

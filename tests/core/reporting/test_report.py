@@ -4,13 +4,13 @@ import pytest
 from pypdf import PdfReader
 
 from core.errors import MineRiskError
-from core.reporting.parts import SIMULATED, marked
-from core.reporting.report import write_report
-from core.reporting.style import drawn
-from core.reporting.workforce_charts import draw_totals
-from core.risk.measures import LONGEST_MEASURE, Measure, all_measures, set_measures
-from core.risk.workforce import workforce_of
-from core.survey.forms import start_round
+from core.reporting.charts.parts import SIMULATED, marked
+from core.reporting.charts.style import drawn
+from core.reporting.charts.workforce_charts import draw_totals
+from core.reporting.pdf.report import write_report
+from core.risk.results.measures import LONGEST_MEASURE, Measure, all_measures, set_measures
+from core.risk.results.workforce import workforce_of
+from core.survey.form.versions import start_round
 from tests.risk_support import add_crew, populate, trained
 
 

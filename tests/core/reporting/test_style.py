@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from core.errors import MineRiskError
+from core.reporting.charts.style import figure_pixels, save_figure
 from core.reporting.palette import DARK, LIGHT, channels, contrast
-from core.reporting.style import figure_pixels, save_figure
 
 
 def draw(figure, _palette):

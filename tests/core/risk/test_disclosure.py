@@ -9,15 +9,15 @@ import pytest
 from pypdf import PdfReader
 
 from core.fieldwork.withdrawal import withdraw
-from core.reporting.report import write_report
-from core.risk.results import result_tables, save_tables
-from core.risk.workforce import CLASS_NAMES, HIGH_SHARE
-from core.survey.cases import all_cases
-from core.survey.exchange.exporting import export_survey
-from core.survey.exchange.importing import import_survey
-from core.survey.listing import load_listing
-from core.survey.questionnaire import LABEL
-from core.survey.transcript import transcript
+from core.reporting.pdf.report import write_report
+from core.risk.results.tables import result_tables, save_tables
+from core.risk.results.workforce import CLASS_NAMES, HIGH_SHARE
+from core.survey.exchange.survey_export import export_survey
+from core.survey.exchange.survey_import import import_survey
+from core.survey.form.questionnaire import LABEL
+from core.survey.records.cases import all_cases
+from core.survey.records.listing import load_listing
+from core.survey.records.transcript import transcript
 from tests.risk_support import add_crew, write_rows
 
 TRAITS = ["mine", "designation", "gender", "age_band", "experience_band"]

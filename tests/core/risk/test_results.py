@@ -3,21 +3,21 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from core.demo.workforce import simulate_fieldwork
 from core.errors import MineRiskError
-from core.risk.advice import advice_table
-from core.risk.comparing import compare_methods, comparison_headline
-from core.risk.factors import cronbach_alpha, factor_table, reliability_table
-from core.risk.measures import UNWRITTEN, Measure, all_measures, set_measures
-from core.risk.movement import movement_since
-from core.risk.response_rates import response_table
-from core.risk.rounds import surveyed_rounds
+from core.risk.kept_comparison import compare_methods, comparison_headline
+from core.risk.results.advice import advice_table
+from core.risk.results.factors import cronbach_alpha, factor_table, reliability_table
+from core.risk.results.measures import UNWRITTEN, Measure, all_measures, set_measures
+from core.risk.results.movement import movement_since
+from core.risk.results.response_rates import response_table
+from core.risk.results.rounds import surveyed_rounds
+from core.risk.results.workforce import CLASS_NAMES, HIGH_SHARE, workforce_of
 from core.risk.store import model_in_use
-from core.risk.workforce import CLASS_NAMES, HIGH_SHARE, workforce_of
-from core.survey.exchange.importing import import_survey
-from core.survey.forms import add_form, current_form, start_round
-from core.survey.interviews import Consent, add_interviews
-from core.survey.questionnaire import LABEL
-from core.survey.sampling.simulation import simulate_fieldwork
+from core.survey.exchange.survey_import import import_survey
+from core.survey.form.questionnaire import LABEL
+from core.survey.form.versions import add_form, current_form, start_round
+from core.survey.records.interviews import Consent, add_interviews
 from core.survey.sampling.tally import tally
 from tests.risk_support import QUICK, add_crew, trained
 from tests.support import interview

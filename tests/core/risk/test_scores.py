@@ -5,18 +5,18 @@ import pytest
 
 from core.errors import MineRiskError
 from core.fieldwork.withdrawal import withdraw
-from core.risk.answers import from_answers
-from core.risk.person import GROUP_ONLY, person_result, result_at_interview
-from core.risk.scorer import CHANCES, LOST_TRACK, SEEN
-from core.risk.scores import WITHDRAWN, file_scores, individual_scores, write_scores
+from core.risk.features import from_answers
+from core.risk.predict import CHANCES, LOST_TRACK, SEEN
+from core.risk.results.person import GROUP_ONLY, person_result, result_at_interview
+from core.risk.score_tables import WITHDRAWN, file_scores, individual_scores, write_scores
 from core.risk.store import FINAL, load_model, model_in_use, trained_on
-from core.risk.training import reason_to_retrain, retrain, training_set
+from core.risk.train import reason_to_retrain, retrain, training_set
 from core.study.study import Topic
-from core.survey.cases import case_of
-from core.survey.corrections import correct
-from core.survey.forms import add_form, current_form, start_round
-from core.survey.interviews import Consent, add_interviews
-from core.survey.questionnaire import LABEL
+from core.survey.form.questionnaire import LABEL
+from core.survey.form.versions import add_form, current_form, start_round
+from core.survey.records.cases import case_of
+from core.survey.records.corrections import correct
+from core.survey.records.interviews import Consent, add_interviews
 from tests.risk_support import FACTORS, QUICK, consenting, factors_of, populate, trained, write_rows
 from tests.support import interview
 

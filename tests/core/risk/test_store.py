@@ -5,8 +5,9 @@ import pytest
 from core.errors import MineRiskError
 from core.fieldwork.withdrawal import withdraw
 from core.progress import Cancelled, Progress
-from core.risk.person import result_at_interview
-from core.risk.scores import OFFICE_ONLY, individual_scores
+from core.risk.results.person import result_at_interview
+from core.risk.results.workforce import workforce_of
+from core.risk.score_tables import OFFICE_ONLY, individual_scores
 from core.risk.store import (
     all_models,
     delete_model,
@@ -16,13 +17,12 @@ from core.risk.store import (
     restore_model,
     trained_on,
 )
-from core.risk.training import reason_to_retrain, retrain, training_set
-from core.risk.workforce import workforce_of
+from core.risk.train import reason_to_retrain, retrain, training_set
 from core.study.study import Role
-from core.survey.forms import start_round
-from core.survey.interviews import add_interviews
-from core.survey.questionnaire import LABEL
-from core.survey.studies import create_study
+from core.survey.form.questionnaire import LABEL
+from core.survey.form.versions import start_round
+from core.survey.new_study import create_study
+from core.survey.records.interviews import add_interviews
 from tests.risk_support import FACTORS, QUICK, consenting, factors_of, populate, trained
 from tests.support import KEY, interview
 

@@ -10,9 +10,9 @@ from core.fieldwork.withdrawal import withdraw
 from core.study.backups import Backup, back_up, backups_of, spare_backups
 from core.study.copies import open_file
 from core.study.lifecycle import open_study
-from core.study.restore import recover
-from core.survey.cases import all_cases
-from core.survey.interviews import add_interviews
+from core.study.restore import recover_study
+from core.survey.records.cases import all_cases
+from core.survey.records.interviews import add_interviews
 from tests.fieldwork import Field, enter, numbers
 from tests.support import KEY, PASSPHRASE, interview
 
@@ -76,7 +76,7 @@ def test_backups_follow_a_renamed_study_and_lose_the_withdrawn(study, tmp_path, 
         [backup] = backups_of(renamed)
     assert list(tmp_path.rglob("*.mrbackup")) == [backup.path]
     renamed.path.write_bytes(b"ruined")
-    recover(renamed.path, PASSPHRASE)
+    recover_study(renamed.path, PASSPHRASE)
     with open_study(renamed.path, KEY) as recovered:
         assert numbers(recovered) == ["2"]
 

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 from core.study.lifecycle import open_study
-from core.survey.cases import all_cases
-from core.survey.drafts import Withdrawn, open_drafts, start_draft
-from core.survey.interviews import Consent
-from core.survey.transcript import changes
+from core.survey.entry.drafts import Withdrawn, open_drafts, start_draft
+from core.survey.records.cases import all_cases
+from core.survey.records.interviews import Consent
+from core.survey.records.transcript import changes
 from tests.support import PASSPHRASE
 
 

@@ -6,7 +6,7 @@ from core.study.copies import open_file
 from core.study.errors import StudyError
 from core.study.lifecycle import open_study
 from core.study.passphrase import change_passphrase
-from core.study.restore import restore
+from core.study.restore import restore_backup
 from tests.disks import files_limited_to
 from tests.fieldwork import enter, numbers
 from tests.support import KEY
@@ -36,7 +36,7 @@ def test_backups_that_missed_the_new_passphrase_are_kept_cleaned_and_restorable(
     withdraw(study, "1")
     with open_file(large.path, KEY) as copy:
         assert numbers(copy) == ["2"]
-    restore(study, large)
+    restore_backup(study, large)
     study.close()
     with open_study(study.path, NEW) as again:
         for backup in backups_of(again):

@@ -22,13 +22,13 @@ from core.study.connection import PAGE_BYTES, connect
 from core.study.imports import past_imports, undo_import
 from core.study.lifecycle import open_study
 from core.study.passphrase import change_passphrase
-from core.study.restore import recover, restore
+from core.study.restore import recover_study, restore_backup
 from core.study.study import Study
-from core.survey.corrections import revise
-from core.survey.exchange.importing import import_survey
-from core.survey.identity import person_of, withdrawal_code
-from core.survey.interviews import Consent, add_interviews, read_revisions
-from core.survey.studies import create_study
+from core.survey.exchange.survey_import import import_survey
+from core.survey.new_study import create_study
+from core.survey.records.corrections import revise
+from core.survey.records.identity import person_of, withdrawal_code
+from core.survey.records.interviews import Consent, add_interviews, read_revisions
 from tests.disks import files_limited_to
 from tests.fieldwork import merge_files
 from tests.support import PASSPHRASE, interview
@@ -211,7 +211,7 @@ class History:
 
     def restore(self, computer):
         if backups := backups_of(computer.study):
-            restore(computer.study, self.random.choice(backups))
+            restore_backup(computer.study, self.random.choice(backups))
             standing = {each.number for each in past_imports(computer.study)}
             computer.owed -= {id_ for n, id_ in self.imports.items() if n not in standing}
 
@@ -244,7 +244,7 @@ class History:
             with study.path.open("r+b") as file:
                 file.seek((page - 1) * PAGE_BYTES)
                 file.write(bytes(range(256)))
-            recover(study.path, computer.passphrase)
+            recover_study(study.path, computer.passphrase)
             self.reopen(computer)
 
     def copy(self, computer):

@@ -5,19 +5,19 @@ import pytest
 
 from core.errors import MineRiskError
 from core.fieldwork.withdrawal import withdraw
-from core.injury.entry import Ending, revise_incident
-from core.injury.importing import import_incidents
+from core.injury.register.entry import Ending, revise_incident
+from core.injury.register.incident_import import import_incidents
 from core.study.imports import past_imports, undo_import
-from core.survey.cases import all_cases
-from core.survey.corrections import correct
-from core.survey.exchange.importing import import_survey
-from core.survey.exchange.versions import Proposal, adopt_version
-from core.survey.forms import all_rounds, current_form
-from core.survey.interviews import Consent
-from core.survey.quality import Decision, decide
+from core.survey.exchange.survey_import import import_survey
+from core.survey.form.revising import Proposal, adopt_version
+from core.survey.form.versions import all_rounds, current_form
+from core.survey.records.cases import all_cases
+from core.survey.records.corrections import correct
+from core.survey.records.interviews import Consent
+from core.survey.records.quality import Decision, decide
 from core.survey.sampling.roster import import_roster, load_roster
-from core.tables.matching import Matching
-from core.tables.writer import write_table
+from core.tables.read.matching import Matching
+from core.tables.write.writer import write_table
 
 
 @pytest.fixture

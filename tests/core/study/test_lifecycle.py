@@ -4,6 +4,7 @@ import sys
 import pytest
 from sqlcipher3 import dbapi2 as sqlcipher
 
+from core.demo.respondents import simulate_interviews
 from core.errors import MineRiskError
 from core.progress import Progress
 from core.study import migrations, remembered
@@ -14,10 +15,9 @@ from core.study.keys import Key, propose_passphrase
 from core.study.lifecycle import open_study
 from core.study.passphrase import change_passphrase
 from core.study.study import Topic
-from core.survey.cases import all_cases
-from core.survey.interviews import add_interviews
-from core.survey.simulation import simulate_interviews
-from core.survey.studies import create_study
+from core.survey.new_study import create_study
+from core.survey.records.cases import all_cases
+from core.survey.records.interviews import add_interviews
 from tests.support import KEY, PASSPHRASE, interview
 
 

@@ -13,9 +13,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from core.demo.respondents import simulate_answers
 from core.study.lifecycle import open_study
-from core.survey.drafts import finish_draft, open_drafts, with_answer
-from core.survey.simulation import simulate_answers
+from core.survey.entry.drafts import finish_draft, open_drafts, with_answer
 
 LAPTOP = "x79q-ehyn-nb2a-wtje"
 """The passphrase of the pack, the laptop and its return."""

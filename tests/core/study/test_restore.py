@@ -2,27 +2,27 @@ import shutil
 
 import pytest
 
+from core.demo.respondents import simulate_interviews
 from core.fieldwork.joining import join
 from core.fieldwork.laptops import enrol
 from core.fieldwork.sending import unsent
 from core.fieldwork.undo import undo_merge
 from core.fieldwork.withdrawal import withdraw
-from core.injury.entry import add_incident
+from core.injury.register.entry import add_incident
 from core.study.backups import back_up, backups_of
 from core.study.connection import PAGE_BYTES
 from core.study.copies import open_file
 from core.study.errors import DamagedStudy, StudyError
 from core.study.lifecycle import open_study
 from core.study.passphrase import change_passphrase
-from core.study.restore import recover, restore
-from core.survey.cases import all_cases
-from core.survey.corrections import correct
-from core.survey.drafts import open_drafts, start_draft
-from core.survey.exchange.importing import import_survey
-from core.survey.forms import start_round
-from core.survey.interviews import Consent, add_interviews
-from core.survey.quality import Decision, decide
-from core.survey.simulation import simulate_interviews
+from core.study.restore import recover_study, restore_backup
+from core.survey.entry.drafts import open_drafts, start_draft
+from core.survey.exchange.survey_import import import_survey
+from core.survey.form.versions import start_round
+from core.survey.records.cases import all_cases
+from core.survey.records.corrections import correct
+from core.survey.records.interviews import Consent, add_interviews
+from core.survey.records.quality import Decision, decide
 from tests.fieldwork import Field, enter, numbers
 from tests.support import KEY, PASSPHRASE
 
@@ -50,7 +50,7 @@ def test_a_restore_keeps_a_laptops_unsent_work(field):
     start_round(laptop, "Pilot")
     enter(laptop, "2")
     start_draft(laptop, Consent.GROUP, "3")
-    assert restore(laptop, early) == 2
+    assert restore_backup(laptop, early) == 2
     assert (unsent(laptop).interviews, len(open_drafts(laptop))) == (1, 1)
     assert field.merge(laptop).added == 2
 
@@ -64,9 +64,9 @@ def test_a_restore_takes_out_imports_and_can_be_taken_back(study, field, tmp_pat
     enter(laptop, "2")
     field.merge(laptop)
     add_incident(study, "A rock fell on his hand.", None, {})
-    restore(study, early)
+    restore_backup(study, early)
     assert (numbers(study), study.value("SELECT count(*) FROM incidents")) == (["1", "2"], 1)
-    restore(study, backups_of(study)[0])
+    restore_backup(study, backups_of(study)[0])
     assert [entry[2] for entry in study.log_entries()[:2]] == ["Restored a backup"] * 2
     assert undo_merge(study).removed == 1
     assert numbers(study) == ["1", "7"]
@@ -77,7 +77,7 @@ def test_a_restore_takes_back_the_offices_edits_but_not_a_mended_number(study):
     early = back_up(study)
     correct(study, all_cases(study)[0], {"f01": "5", "respondent_id": "1243"}, "Slips")
     decide(study, [all_cases(study)[1].interview.id], Decision.EXCLUDED, "In haste")
-    restore(study, early)
+    restore_backup(study, early)
     assert [case.interview.answers for case in all_cases(study)] == [{"f01": 3}] * 2
     assert (numbers(study), study.rows("SELECT * FROM reviews")) == (["1243", "2"], [])
 
@@ -86,7 +86,7 @@ def test_a_damaged_backup_is_not_restored(surveyed):
     backup = back_up(surveyed)
     backup.path.write_bytes(backup.path.read_bytes()[:20000])
     with pytest.raises(DamagedStudy, match="mrbackup"):
-        restore(surveyed, backup)
+        restore_backup(surveyed, backup)
     assert len(all_cases(surveyed)) == 120
 
 
@@ -96,10 +96,10 @@ def test_a_ruined_study_comes_back_from_its_newest_sound_backup(surveyed):
     newest = back_up(surveyed)
     surveyed.close()
     with pytest.raises(StudyError, match="not damaged"):
-        recover(surveyed.path, PASSPHRASE)
+        recover_study(surveyed.path, PASSPHRASE)
     for path in (surveyed.path, newest.path):
         path.write_bytes(path.read_bytes()[:3000])
-    assert recover(surveyed.path, PASSPHRASE).backup == sound
+    assert recover_study(surveyed.path, PASSPHRASE).backup == sound
     with open_study(surveyed.path, KEY) as recovered:
         assert len(all_cases(recovered)) == 120
     assert len(list(sound.path.parent.glob("*.damaged"))) == 1
@@ -116,7 +116,7 @@ def test_a_recovery_saves_what_can_be_read_of_the_damaged_file(study, damage):
     else:
         content[-5] = bytes(reversed(content[-5]))
     study.path.write_bytes(b"".join(content))
-    salvaged = recover(study.path, PASSPHRASE).salvaged
+    salvaged = recover_study(study.path, PASSPHRASE).salvaged
     with open_study(study.path, KEY) as recovered:
         assert 33 <= len(all_cases(recovered)) == salvaged <= 40
 
@@ -168,7 +168,7 @@ def test_an_older_copy_with_a_former_passphrase_does_not_open(study):
     study.path.write_bytes(older)
     with pytest.raises(StudyError, match="older copy"):
         open_study(study.path, KEY)
-    recover(study.path, "the new passphrase")
+    recover_study(study.path, "the new passphrase")
     with open_study(study.path, study.key) as again:
         assert numbers(again) == ["1"]
 

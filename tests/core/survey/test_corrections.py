@@ -3,15 +3,15 @@ from dataclasses import replace
 import pytest
 
 from core.errors import MineRiskError
-from core.survey.cases import all_cases, conflicts
-from core.survey.corrections import correct, separate, settle
-from core.survey.forms import add_form, current_form
-from core.survey.identity import withdrawal_code
-from core.survey.interviews import Consent, add_interviews, add_revisions, new_revision
-from core.survey.listing import load_listing
-from core.survey.quality import Decision, decide
-from core.survey.responses import load_responses
-from core.survey.transcript import changes, side_by_side, transcript
+from core.survey.form.versions import add_form, current_form
+from core.survey.records.cases import all_cases, conflicts
+from core.survey.records.corrections import correct, separate, settle
+from core.survey.records.identity import withdrawal_code
+from core.survey.records.interviews import Consent, add_interviews, add_revisions, new_revision
+from core.survey.records.listing import load_listing
+from core.survey.records.quality import Decision, decide
+from core.survey.records.responses import load_responses
+from core.survey.records.transcript import changes, side_by_side, transcript
 from tests.support import interview
 
 DETAILS = {"date": "2026-11-05", "interviewer": "Interviewer A"}

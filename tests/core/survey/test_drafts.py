@@ -3,8 +3,7 @@ from collections import Counter
 import pytest
 
 from core.errors import MineRiskError
-from core.survey.answers import DECLINED, AnswerError
-from core.survey.drafts import (
+from core.survey.entry.drafts import (
     DamagedDraft,
     already_interviewed,
     finish_draft,
@@ -13,11 +12,12 @@ from core.survey.drafts import (
     start_draft,
     with_answer,
 )
-from core.survey.forms import start_round
-from core.survey.identity import parse_code
-from core.survey.interviews import Consent
-from core.survey.questionnaire import Questionnaire, standard_questionnaire
-from core.survey.responses import load_responses
+from core.survey.form.answers import DECLINED, AnswerError
+from core.survey.form.questionnaire import Questionnaire, standard_questionnaire
+from core.survey.form.versions import start_round
+from core.survey.records.identity import parse_code
+from core.survey.records.interviews import Consent
+from core.survey.records.responses import load_responses
 
 
 def test_the_standard_questionnaire_has_42_questions_in_both_languages():

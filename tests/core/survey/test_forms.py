@@ -1,11 +1,11 @@
 from dataclasses import dataclass
 
 from core.study.lifecycle import open_study
-from core.survey import questionnaire
-from core.survey.drafts import finish_draft, open_drafts, start_draft
-from core.survey.forms import all_forms, current_form
-from core.survey.interviews import Consent
-from core.survey.responses import load_responses
+from core.survey.entry.drafts import finish_draft, open_drafts, start_draft
+from core.survey.form import questionnaire
+from core.survey.form.versions import all_forms, current_form
+from core.survey.records.interviews import Consent
+from core.survey.records.responses import load_responses
 from tests.support import KEY
 
 

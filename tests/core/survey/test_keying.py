@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.survey.answers import DECLINED, AnswerError, check_answer
-from core.survey.keying import keyed_answer, keys_of, takes_one_key
-from core.survey.questionnaire import Choice, standard_questionnaire
+from core.survey.entry.keying import keyed_answer, keys_of, takes_one_key
+from core.survey.form.answers import DECLINED, AnswerError, check_answer
+from core.survey.form.questionnaire import Choice, standard_questionnaire
 
 FORM = standard_questionnaire()
 

@@ -1,7 +1,7 @@
 import pytest
 
-from core.survey.interviews import Consent, add_interviews
-from core.survey.lookup import find_workers, known_number
+from core.survey.entry.lookup import find_workers, known_number
+from core.survey.records.interviews import Consent, add_interviews
 from tests.support import interview
 
 

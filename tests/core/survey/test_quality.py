@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core.demo.respondents import simulate_interviews
 from core.errors import MineRiskError
-from core.survey.flags import near_copies
-from core.survey.interviews import Source, add_interviews
-from core.survey.listing import FLAGGED, load_listing
-from core.survey.quality import Decision, decide
-from core.survey.responses import load_responses
-from core.survey.simulation import simulate_interviews
+from core.survey.records.flags import near_copies
+from core.survey.records.interviews import Source, add_interviews
+from core.survey.records.listing import FLAGGED, load_listing
+from core.survey.records.quality import Decision, decide
+from core.survey.records.responses import load_responses
 from tests.support import interview
 
 ALL_THREES = {f"f{n:02d}": 3 for n in range(1, 37)}

@@ -2,10 +2,10 @@ from datetime import date, datetime
 
 import pytest
 
-from core.tables import cells
-from core.tables.cells import BadValue
-from core.tables.dates import DATE, MOMENT, clock_time
 from core.tables.errors import AmbiguousDates
+from core.tables.parse import cells
+from core.tables.parse.cells import BadValue
+from core.tables.parse.dates import DATE, MOMENT, clock_time
 
 SCALE = cells.choice({1: ["Very low"], 2: ["Low"], 3: ["Some"], 4: ["High", "ज़्यादा"], 5: ["Top"]})
 

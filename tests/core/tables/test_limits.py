@@ -4,10 +4,10 @@ import zipfile
 import openpyxl
 import pytest
 
-from core.tables import limits
-from core.tables.columns import Column
 from core.tables.errors import TooLarge
-from core.tables.reader import read_table
+from core.tables.parse.columns import Column
+from core.tables.read import limits
+from core.tables.read.reader import read_table
 
 COLUMNS = [Column("score")]
 FILLER = b"score\n" + b"1" * (limits.ALWAYS_UNPACKED + 1)

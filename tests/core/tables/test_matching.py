@@ -1,10 +1,10 @@
 import pytest
 
-from core.tables.columns import Column
 from core.tables.errors import TableError
-from core.tables.matching import Matcher, Matching
-from core.tables.preview import Previewer
-from core.tables.reader import read_table
+from core.tables.parse.columns import Column
+from core.tables.read.matching import Matcher, Matching
+from core.tables.read.preview import Previewer
+from core.tables.read.reader import read_table
 
 COLUMNS = [
     Column("age", "How old are you?"),

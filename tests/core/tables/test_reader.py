@@ -17,12 +17,12 @@ from odf.text import P
 
 from core.errors import MineRiskError
 from core.progress import Cancelled, Progress
-from core.tables import cells
-from core.tables.columns import Column
-from core.tables.dates import DATE
 from core.tables.errors import TableError
-from core.tables.matching import Matching
-from core.tables.reader import read_table
+from core.tables.parse import cells
+from core.tables.parse.columns import Column
+from core.tables.parse.dates import DATE
+from core.tables.read.matching import Matching
+from core.tables.read.reader import read_table
 
 COLUMNS = [
     Column("worker", "Employee number", parse=cells.identifier, names_row=True),

@@ -9,11 +9,11 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from core.errors import MineRiskError
-from core.tables import cells
-from core.tables.columns import Column
-from core.tables.dates import DATE
-from core.tables.reader import read_table
-from core.tables.writer import Variable, write_frame, write_table
+from core.tables.parse import cells
+from core.tables.parse.columns import Column
+from core.tables.parse.dates import DATE
+from core.tables.read.reader import read_table
+from core.tables.write.writer import Variable, write_frame, write_table
 
 COLUMNS = [Column("text"), Column("count", parse=cells.whole()), Column("day", parse=DATE)]
 TEXTS = st.text("ab 0=+-@'\"\n,;|<>&_xजोखिम", min_size=1, max_size=12).filter(

@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from core.survey.cases import all_cases
-from core.survey.forms import current_form
+from core.survey.form.versions import current_form
+from core.survey.records.cases import all_cases
 from gui.exchange.export_dialog import ExportDialog
 from gui.exchange.import_history import ImportHistory
 from gui.exchange.questionnaire_dialog import QuestionnaireDialog

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from core.fieldwork.laptops import all_laptops
 from core.fieldwork.packs import make_pack
-from core.survey.cases import all_cases
+from core.survey.records.cases import all_cases
 from core.survey.sampling.assignment import assign
 from core.survey.sampling.calls import calls_due
 from core.survey.sampling.draw import Design, draw_sample

@@ -21,8 +21,8 @@ from core.fieldwork.packs import make_pack
 from core.fieldwork.sending import send
 from core.study.backups import back_up, list_backups
 from core.study.lifecycle import default_folder, open_study
-from core.survey.interviews import add_interviews, read_revisions
-from core.survey.studies import create_study
+from core.survey.new_study import create_study
+from core.survey.records.interviews import add_interviews, read_revisions
 from gui.frame.help import show_guide
 from gui.frame.screens import SCREENS
 from gui.kit.language import set_language

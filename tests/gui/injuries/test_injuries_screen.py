@@ -4,12 +4,12 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from core.injury.entry import Ending, add_incident, find_incident
-from core.injury.frames import read_frame
-from core.injury.importing import add_incidents
-from core.injury.incidents import count_incidents
-from core.injury.simulation import simulate_incidents
-from core.injury.study_model import model_in_use
+from core.demo.injuries import simulate_incidents
+from core.injury.register.entry import Ending, add_incident, find_incident
+from core.injury.register.frames import read_frame
+from core.injury.register.incident_import import add_incidents
+from core.injury.register.incidents import count_incidents
+from core.injury.train import model_in_use
 from core.study.study import Topic
 from gui.injuries.screen import InjuriesScreen
 from gui.kit.widgets import Button

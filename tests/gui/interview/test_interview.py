@@ -9,22 +9,22 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit
 
 import resources
+from core.demo.respondents import simulate_interviews
 from core.fieldwork.withdrawal import withdraw
 from core.risk.learning.settings import Settings
-from core.risk.person import person_result
-from core.risk.training import retrain
+from core.risk.results.person import person_result
+from core.risk.train import retrain
 from core.study.lifecycle import open_study
 from core.study.study import Topic
-from core.survey.answers import DECLINED
-from core.survey.drafts import open_drafts
-from core.survey.identity import withdrawal_code
-from core.survey.interviews import Consent, add_interviews, read_revisions
-from core.survey.questionnaire import RISK_CLASSES
+from core.survey.entry.drafts import open_drafts
+from core.survey.form.answers import DECLINED
+from core.survey.form.questionnaire import RISK_CLASSES
+from core.survey.new_study import create_study
+from core.survey.records.identity import withdrawal_code
+from core.survey.records.interviews import Consent, add_interviews, read_revisions
 from core.survey.sampling.calls import calls_due, standing_visits
 from core.survey.sampling.draw import Design, draw_sample
 from core.survey.sampling.roster import import_roster
-from core.survey.simulation import simulate_interviews
-from core.survey.studies import create_study
 from gui.interview.screen import InterviewScreen
 from gui.kit.language import set_language
 from tests.gui.keyboard import (

@@ -2,9 +2,9 @@ import pytest
 from PySide6.QtCore import QDate
 from PySide6.QtWidgets import QCheckBox, QComboBox
 
-from core.survey.answers import DECLINED
-from core.survey.drafts import open_drafts
-from core.survey.interviews import read_revisions
+from core.survey.entry.drafts import open_drafts
+from core.survey.form.answers import DECLINED
+from core.survey.records.interviews import read_revisions
 from tests.gui.keyboard import BACK, ENTER, FACTORS, PERSON, WHOLE_FORM, type_keys
 
 

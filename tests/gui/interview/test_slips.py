@@ -5,9 +5,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit, QPushButton
 
-from core.survey.drafts import open_drafts
-from core.survey.identity import person_of
-from core.survey.interviews import Consent, add_interviews, read_revisions
+from core.survey.entry.drafts import open_drafts
+from core.survey.records.identity import person_of
+from core.survey.records.interviews import Consent, add_interviews, read_revisions
 from core.survey.sampling.calls import calls_due, standing_visits
 from core.survey.sampling.draw import Design, draw_sample
 from core.survey.sampling.roster import import_roster

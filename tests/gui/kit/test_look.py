@@ -9,7 +9,7 @@ from shiboken6 import delete
 
 from core import crashlog
 from core.reporting.palette import DARK, LIGHT
-from core.survey.studies import create_study
+from core.survey.new_study import create_study
 from gui.kit import errors as presenter
 from gui.kit import theme
 from gui.kit.chart import Chart

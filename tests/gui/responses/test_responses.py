@@ -3,12 +3,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
-from core.survey.cases import all_cases, conflicts
-from core.survey.forms import current_round
-from core.survey.identity import withdrawal_code
-from core.survey.interviews import Consent, add_interviews
-from core.survey.responses import load_responses
-from core.survey.transcript import changes
+from core.survey.form.versions import current_round
+from core.survey.records.cases import all_cases, conflicts
+from core.survey.records.identity import withdrawal_code
+from core.survey.records.interviews import Consent, add_interviews
+from core.survey.records.responses import load_responses
+from core.survey.records.transcript import changes
 from gui.responses.screen import ResponsesScreen
 from tests.fieldwork import hire
 from tests.support import interview

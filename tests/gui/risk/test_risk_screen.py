@@ -4,12 +4,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from core.fieldwork.withdrawal import withdraw
-from core.risk.comparing import compare_methods
+from core.risk.kept_comparison import compare_methods
 from core.risk.learning.settings import PAPER
-from core.risk.measures import all_measures
+from core.risk.results.measures import all_measures
 from core.risk.store import all_models, model_in_use
-from core.risk.training import retrain
-from core.survey.forms import start_round
+from core.risk.train import retrain
+from core.survey.form.versions import start_round
 from gui.risk.screen import RiskScreen
 from tests.risk_support import (
     QUICK,

@@ -1,9 +1,9 @@
 import pytest
 
-from core.injury.frames import as_frame
-from core.injury.incidents import STORED
+from core.demo.injuries import simulate_incidents
 from core.injury.model.storage import load_starter
-from core.injury.simulation import simulate_incidents
+from core.injury.register.frames import as_frame
+from core.injury.register.incidents import STORED
 
 
 @pytest.fixture(scope="session")

@@ -11,11 +11,11 @@ from core.injury.model.forest import _as_forest, join
 from core.injury.model.inputs import Inputs
 from core.injury.model.linear import fit_linear
 from core.injury.model.losses import cross_entropy, softmax, softplus_squared_error, squared_error
+from core.injury.model.metrics import DaysScore
 from core.injury.model.network import Layer, Network, Recipe, dropout_mask, train_network
 from core.injury.model.outcome import calibrate
 from core.injury.model.scanner import WINDOW, Scanner, padded, train_scanner
-from core.injury.model.scores import DaysScore
-from core.injury.model.vocabulary import Vocabulary
+from core.injury.text.vocabulary import Vocabulary
 from core.progress import SILENT
 
 

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import MineRiskError
-from core.injury.fields import FIELDS
 from core.injury.model.batch import predict_incidents
-from core.injury.model.similar import NarrativeIndex
+from core.injury.register.fields import FIELDS
+from core.injury.text.similar import NarrativeIndex
 from core.progress import Cancelled, Progress
 
 FALL = "The fitter fell from a ladder and fractured his left wrist."

@@ -102,7 +102,7 @@ def test_another_format_is_refused_by_name(arrays):
 
 
 WITH_NEW_FIELDS = """
-from core.injury.fields import FIELDS, Field
+from core.injury.register.fields import FIELDS, Field
 old = dict(FIELDS)
 FIELDS.clear()
 FIELDS.update(seam=Field("seam", "Seam", "SEAM"), age=Field("age", "Age", "AGE", "years"))

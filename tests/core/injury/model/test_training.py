@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 
 from core.errors import MineRiskError
-from core.injury.fields import outcome_code
 from core.injury.model import fitting
 from core.injury.model.cases import MSHA_OUTCOMES, select_cases
+from core.injury.model.retraining import retrain
 from core.injury.model.starter import learn_language, train_starter
 from core.injury.model.storage import from_bytes, to_bytes
-from core.injury.model.training import retrain
-from core.injury.model.words import fingerprints
+from core.injury.register.fields import outcome_code
+from core.injury.text.tokens import fingerprints
 from core.progress import Cancelled, Progress
 
 CUT = "A fitter was stripping a cable when the knife slipped and cut his thumb."

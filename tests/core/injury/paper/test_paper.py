@@ -2,23 +2,23 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core.demo.injuries import simulate_incidents
 from core.errors import MineRiskError
-from core.injury.frames import as_frame
-from core.injury.incidents import STORED
 from core.injury.model.cases import select_cases
 from core.injury.model.facts import Facts
-from core.injury.paper import experiments
-from core.injury.paper.augmentation import augment
-from core.injury.paper.experiments import run_paper, split_70_30
-from core.injury.paper.fixed_fields import (
+from core.injury.register.frames import as_frame
+from core.injury.register.incidents import STORED
+from core.injury.replication import experiments
+from core.injury.replication.augmentation import augment
+from core.injury.replication.experiments import run_paper, split_70_30
+from core.injury.replication.fixed_fields import (
     Encoded,
     encode_fields,
     outcome_indicators,
     target_statistics,
 )
-from core.injury.paper.learners import network_for_days
-from core.injury.paper.narratives import NarrativeVectors, stems_of
-from core.injury.simulation import simulate_incidents
+from core.injury.replication.learners import network_for_days
+from core.injury.replication.narratives import NarrativeVectors, stems_of
 from core.progress import SILENT, Cancelled, Progress
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from core.errors import MineRiskError
 from core.progress import Progress
-from core.risk.learning.comparison import NOTES, compare, learning_area
+from core.risk.learning.comparison import NOTES, compare_algorithms, learning_area
 
 
 @pytest.fixture
@@ -16,7 +16,9 @@ def options(quick_paper, quick_ensemble):
 
 def test_all_six_algorithms_get_every_measure_of_the_paper(simulate, options):
     updates = []
-    comparison = compare(*simulate(160, factors=4), **options, progress=Progress(updates.append))
+    comparison = compare_algorithms(
+        *simulate(160, factors=4), **options, progress=Progress(updates.append)
+    )
     assert comparison.train_sizes == [30, 60, 90, 120]
     assert len(comparison.curves.f1) == options["paper"].iterations
     assert [result.name for result in comparison.algorithms] == list(NOTES)
@@ -34,9 +36,9 @@ def test_all_six_algorithms_get_every_measure_of_the_paper(simulate, options):
 
 def test_the_smallest_and_most_lopsided_study_can_be_compared(simulate, options):
     classes = np.array([2] * 28 + [4] * 2)
-    comparison = compare(simulate(30)[0], classes, **options)
+    comparison = compare_algorithms(simulate(30)[0], classes, **options)
     assert json.dumps(asdict(comparison), allow_nan=False)
-    assert comparison == compare(simulate(30)[0], classes, **options)
+    assert comparison == compare_algorithms(simulate(30)[0], classes, **options)
 
 
 def test_the_learning_area_is_the_gap_below_the_best_accuracy():
@@ -47,4 +49,4 @@ def test_the_learning_area_is_the_gap_below_the_best_accuracy():
 
 def test_no_splits_is_refused(simulate):
     with pytest.raises(MineRiskError, match="splits"):
-        compare(*simulate(), splits=0)
+        compare_algorithms(*simulate(), splits=0)

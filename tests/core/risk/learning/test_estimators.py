@@ -5,7 +5,7 @@ import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from core.risk.learning.estimators import PSORandomForest, SwarmEnsemble
-from core.risk.learning.training import train
+from core.risk.learning.training import train_model
 
 SMALL = {"swarms": 1, "particles": 4, "iterations": 2, "trees": 10, "n_jobs": 1}
 
@@ -21,7 +21,9 @@ def test_an_estimator_fits_the_model_that_the_app_trains(simulate, quick):
     parameters = asdict(quick)
     kind = {"paper": PSORandomForest, "ensemble": SwarmEnsemble}[parameters.pop("method")]
     estimator = kind(**parameters, random_state=3).fit(answers, classes, np.arange(80) // 2)
-    model = train(answers, classes, np.arange(80) // 2, settings=quick, seed=3, check=False).model
+    model = train_model(
+        answers, classes, np.arange(80) // 2, settings=quick, seed=3, check=False
+    ).model
     assert np.allclose(estimator.predict_proba(answers), model.predict(answers).probabilities)
     assert np.array_equal(estimator.support_, model.selected)
 

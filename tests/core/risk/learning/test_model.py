@@ -14,12 +14,12 @@ import core
 from core.errors import MineRiskError
 from core.risk.learning.model import RiskModel
 from core.risk.learning.ranges import mass_to_cover, prediction_from
-from core.risk.learning.training import train
+from core.risk.learning.training import train_model
 
 
 @pytest.fixture(scope="module")
 def model(simulate, quick_ensemble):
-    return train(*simulate(), settings=quick_ensemble, check=False).model
+    return train_model(*simulate(), settings=quick_ensemble, check=False).model
 
 
 def test_a_stored_model_scores_exactly_as_before(model, simulate):

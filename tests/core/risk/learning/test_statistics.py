@@ -8,10 +8,10 @@ from sklearn.linear_model import LogisticRegression
 
 from core.progress import SILENT
 from core.risk.learning import metrics
-from core.risk.learning.check import judge, paired_p_value, wilson_interval
-from core.risk.learning.ordinal import fit_points
-from core.risk.learning.results import Prediction
-from core.risk.learning.sample import Sample
+from core.risk.learning.check import evaluate, paired_p_value, wilson_interval
+from core.risk.learning.dataset import Dataset
+from core.risk.learning.ordinal import fit_regression
+from core.risk.learning.results import RiskPrediction
 
 
 @pytest.mark.parametrize("present", [[0, 1, 2, 3, 4], [0, 1, 4]])
@@ -43,9 +43,9 @@ def test_the_interval_and_the_paired_test():
 
 
 def regression_and_plain_logistic_losses(answers, classes, known):
-    sample = Sample.of(answers, classes, None)
+    sample = Dataset.of(answers, classes, None)
     learning, unseen = sample[np.arange(known)], sample[np.arange(known, len(sample))]
-    points, _ = fit_points(learning, np.arange(known) % 5, SILENT)
+    points, _ = fit_regression(learning, np.arange(known) % 5, SILENT)
     plain = LogisticRegression(max_iter=500).fit(learning.levels - 2.0, learning.classes)
     return [
         metrics.log_losses(unseen.classes, probabilities).mean()
@@ -75,7 +75,7 @@ def test_a_model_beats_guessing_only_under_five_in_a_hundred(p_value, passes):
     right = 0.2 * np.exp(spread + 0.01 * stats.t.isf(p_value, 99))
     chances = np.where(np.arange(5) == classes[:, None], right[:, None], (1 - right[:, None]) / 4)
     guess = chances.argmax(axis=1) + 1
-    sample = Sample.of(np.ones((100, 2)), classes + 1, None)
-    check = judge(sample, Prediction(chances, guess, guess, guess, guess))
+    sample = Dataset.of(np.ones((100, 2)), classes + 1, None)
+    check = evaluate(sample, RiskPrediction(chances, guess, guess, guess, guess))
     assert check.p_value == pytest.approx(p_value)
     assert check.beats_guessing is passes

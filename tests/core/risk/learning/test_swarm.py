@@ -5,7 +5,7 @@ import pytest
 
 from core.errors import MineRiskError
 from core.risk.learning.settings import PAPER, Settings
-from core.risk.learning.swarm import decode, fly, next_position, next_velocity
+from core.risk.learning.swarm import decode, next_position, next_velocity, optimise
 
 
 def test_the_papers_example_particle_decodes_as_printed():
@@ -30,7 +30,9 @@ def test_a_swarm_finds_a_planted_subset_and_its_best_never_worsens():
         asked.extend(subsets)
         return (subsets == wanted).mean(axis=-1)
 
-    best = [(each == wanted).mean() for each in fly(fitness, 70, PAPER, np.random.default_rng(0))]
+    best = [
+        (each == wanted).mean() for each in optimise(fitness, 70, PAPER, np.random.default_rng(0))
+    ]
     assert len(asked) == 20_000
     assert best == sorted(best)
     assert best[0] < 0.75
@@ -44,7 +46,7 @@ def test_a_tie_for_the_swarms_best_goes_to_the_newer_position():
         batches.append(subsets)
         return np.arange(len(subsets)) == len(batches)
 
-    flight = fly(fitness, 36, PAPER, np.random.default_rng(0))
+    flight = optimise(fitness, 36, PAPER, np.random.default_rng(0))
     first, second = next(flight), next(flight)
     assert first.tolist() == batches[0][1].tolist()
     assert second.tolist() == batches[1][2].tolist() != first.tolist()

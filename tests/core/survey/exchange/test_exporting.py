@@ -4,11 +4,11 @@ import pyreadstat
 import pytest
 
 from core.fieldwork.withdrawal import withdraw
-from core.survey.cases import all_cases
-from core.survey.exchange.exporting import export_survey
-from core.survey.exchange.importing import import_survey
-from core.survey.interviews import Consent, add_interviews
-from core.survey.studies import create_study
+from core.survey.exchange.survey_export import export_survey
+from core.survey.exchange.survey_import import import_survey
+from core.survey.new_study import create_study
+from core.survey.records.cases import all_cases
+from core.survey.records.interviews import Consent, add_interviews
 from tests.support import KEY, interview
 
 ANSWERS = {"designation": "executive", "age": 43, "experience": 7.5, "f01": 5, "f02": "declined"}

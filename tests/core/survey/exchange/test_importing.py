@@ -9,18 +9,18 @@ import xlsxwriter
 from core.errors import MineRiskError
 from core.fieldwork.withdrawal import withdraw
 from core.progress import Cancelled, Progress
-from core.survey.cases import all_cases, conflicts
-from core.survey.corrections import revise
-from core.survey.exchange.answers import read_answers
-from core.survey.exchange.importing import import_survey
-from core.survey.forms import all_rounds
-from core.survey.identity import withdrawal_code
-from core.survey.interviews import Consent
-from core.survey.quality import Decision, decide
-from core.survey.questionnaire import standard_questionnaire
-from core.survey.responses import load_responses
+from core.survey.exchange.answer_files import read_answers
+from core.survey.exchange.survey_import import import_survey
+from core.survey.form.questionnaire import standard_questionnaire
+from core.survey.form.versions import all_rounds
+from core.survey.records.cases import all_cases, conflicts
+from core.survey.records.corrections import revise
+from core.survey.records.identity import withdrawal_code
+from core.survey.records.interviews import Consent
+from core.survey.records.quality import Decision, decide
+from core.survey.records.responses import load_responses
 from core.survey.sampling.roster import import_roster
-from core.tables.matching import Matching
+from core.tables.read.matching import Matching
 
 FORM = standard_questionnaire()
 ANSWERS = {

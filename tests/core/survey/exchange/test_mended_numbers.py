@@ -3,10 +3,10 @@
 import pytest
 
 from core.fieldwork.withdrawal import withdraw
-from core.survey.cases import all_cases
-from core.survey.corrections import correct
-from core.survey.exchange.importing import import_survey
-from core.survey.interviews import Consent
+from core.survey.exchange.survey_import import import_survey
+from core.survey.records.cases import all_cases
+from core.survey.records.corrections import correct
+from core.survey.records.interviews import Consent
 
 
 @pytest.fixture

@@ -4,17 +4,17 @@ import pytest
 from pyxform.xls2xform import convert
 
 from core.errors import MineRiskError
-from core.survey.exchange.exporting import export_survey
-from core.survey.exchange.importing import import_survey
-from core.survey.exchange.versions import Decision, adopt_version, propose_version
-from core.survey.exchange.xlsform_reader import read_xlsform
-from core.survey.exchange.xlsform_writer import export_xlsform
-from core.survey.forms import current_form
-from core.survey.interviews import add_interviews
-from core.survey.questionnaire import standard_questionnaire
-from core.survey.responses import load_responses
-from core.survey.studies import create_study
-from core.tables.writer import Sheet, write_workbook
+from core.survey.exchange.survey_export import export_survey
+from core.survey.exchange.survey_import import import_survey
+from core.survey.form.questionnaire import standard_questionnaire
+from core.survey.form.revising import Meaning, adopt_version, propose_version
+from core.survey.form.versions import current_form
+from core.survey.form.xlsform_reader import read_xlsform
+from core.survey.form.xlsform_writer import export_xlsform
+from core.survey.new_study import create_study
+from core.survey.records.interviews import add_interviews
+from core.survey.records.responses import load_responses
+from core.tables.write.writer import Sheet, write_workbook
 from tests.support import KEY, interview
 from tests.xlsforms import ENGLISH, HINDI, edited_form
 
@@ -104,25 +104,25 @@ def test_a_changed_question_needs_a_decision(study, propose):
 
 
 def test_a_reworded_question_keeps_its_answers(study, propose):
-    adopt_version(study, propose({"f01": {ENGLISH: "Pressure."}}), {"f01": Decision.SAME})
+    adopt_version(study, propose({"f01": {ENGLISH: "Pressure."}}), {"f01": Meaning.SAME})
     assert answers(study) == {"f01": 1, "f02": 2}
 
 
 def test_a_new_question_under_an_old_name_is_never_pooled(study, propose):
-    form = adopt_version(study, propose({"f01": RAIN}), {"f01": Decision.NEW})
+    form = adopt_version(study, propose({"f01": RAIN}), {"f01": Meaning.NEW})
     assert answers(study) == {"f01_v1": 1, "f02": 2}
     assert form["f01"].title == {"en": "Rain.", "hi": "बारिश।"}
 
 
 def test_a_new_question_cannot_keep_the_old_ones_hindi(study, propose):
     with pytest.raises(MineRiskError, match="still has the old wording"):
-        adopt_version(study, propose({"f01": {ENGLISH: "Rain."}}), {"f01": Decision.NEW})
+        adopt_version(study, propose({"f01": {ENGLISH: "Rain."}}), {"f01": Meaning.NEW})
 
 
 def test_a_question_that_lost_a_choice_cannot_be_the_same(study, propose):
     proposal = propose({"skip_ppe": None}, "choices")
     with pytest.raises(MineRiskError, match="do not fit"):
-        adopt_version(study, proposal, {"risk_type": Decision.SAME})
+        adopt_version(study, proposal, {"risk_type": Meaning.SAME})
 
 
 def test_answers_follow_their_question_when_factors_are_renumbered(study, propose):
@@ -143,7 +143,7 @@ def test_adding_a_language_changes_no_meaning(study, propose):
 
 def test_a_file_must_say_which_version_it_answers_once_that_matters(study, propose, tmp_path):
     export_survey(study, tmp_path / "before.csv")
-    adopt_version(study, propose({"f01": RAIN}), {"f01": Decision.NEW})
+    adopt_version(study, propose({"f01": RAIN}), {"f01": Meaning.NEW})
     export_survey(study, tmp_path / "after.csv")
     for own_export in ("before.csv", "after.csv"):
         assert import_survey(study, tmp_path / own_export).skipped == 1

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from core.errors import MineRiskError
 from core.fieldwork.withdrawal import withdraw
+from core.survey.new_study import create_study
 from core.survey.sampling.allocation import Allocation, allocate, margin_of_error, suggest_size
 from core.survey.sampling.assignment import assign
 from core.survey.sampling.calls import Outcome, State, all_calls, calls_due, record_outcome
@@ -13,7 +14,6 @@ from core.survey.sampling.draw import Design, draw_sample, lot, set_quotas
 from core.survey.sampling.plan import Cell
 from core.survey.sampling.roster import Worker
 from core.survey.sampling.tally import tally
-from core.survey.studies import create_study
 from tests.fieldwork import enter, hire, roster_rows
 from tests.support import KEY
 

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.survey.responses import load_responses
+from core.demo.workforce import simulate_fieldwork
+from core.survey.records.responses import load_responses
 from core.survey.sampling.draw import Design, draw_sample
 from core.survey.sampling.plan import Cell
-from core.survey.sampling.simulation import simulate_fieldwork
 from core.survey.sampling.tally import tally
 from core.survey.sampling.weights import stratified, weigh
 from tests.fieldwork import enter, hire

@@ -1,0 +1,31 @@
+"""A simulated study to try the app on."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+from core.demo.injuries import simulate_incidents
+from core.demo.respondents import simulate_interviews
+from core.demo.workforce import simulate_fieldwork
+from core.injury.register.incident_import import add_incidents
+from core.progress import SILENT, Progress
+from core.study.keys import Key
+from core.study.study import Study
+from core.survey.new_study import create_study
+from core.survey.records.interviews import add_interviews
+
+RESPONDENTS = 360
+"""As many as the risk-tolerance paper interviewed."""
+INCIDENTS = 240
+
+
+def create_demo(path: Path, secret: str | Key, progress: Progress = SILENT) -> Study:
+    """Create the demo and return it open. It is marked as simulated, and has no model yet."""
+    with ExitStack() as on_failure:
+        study = on_failure.enter_context(create_study(path, secret, simulated=True))
+        progress.report(0.3, "Simulating respondents")
+        add_interviews(study, simulate_interviews(study, RESPONDENTS))
+        simulate_fieldwork(study, RESPONDENTS)
+        progress.report(0.7, "Simulating incidents")
+        add_incidents(study, simulate_incidents(INCIDENTS))
+        on_failure.pop_all()
+    return study

@@ -1,0 +1,116 @@
+"""Whether a retrained model should replace the one in use."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.injury.model.cases import Cases
+from core.injury.model.chunks import chunks
+from core.injury.model.held_out import WITH_MINE, HeldOut
+from core.injury.model.metrics import LEAST_SCORED, Accuracy
+from core.injury.model.predictor import InjuryModel
+from core.injury.register.fields import loses_time, severity
+from core.progress import SILENT, Progress
+
+_UNLEARNED_OUTCOME = 0.01
+_OWN_NAMES = "Only the new model answers in the outcome names that this study uses."
+
+
+@dataclass(frozen=True)
+class Comparison:
+    adopt: bool
+    """Whether the new model may replace the old one without asking."""
+    summary: str
+    rows: int
+    """The incidents that neither model had seen."""
+    old: Accuracy | None
+    new: Accuracy | None
+
+
+def compare(
+    old: InjuryModel, new: InjuryModel, held_out: HeldOut, progress: Progress = SILENT
+) -> Comparison:
+    """Judge both by log loss on the held-out cases that the old one has not seen either."""
+    fresh = np.flatnonzero(~np.isin(held_out.cases.fingerprints, old.seen))
+    cases = held_out.cases[fresh]
+    same_names = not set(old.outcomes).isdisjoint(new.outcomes)
+    placed = all(severity(code) is not None for code in (*old.outcomes, *new.outcomes))
+    if not same_names and (len(fresh) < LEAST_SCORED or not placed):
+        return _against_guessing(held_out, len(fresh))
+    if len(fresh) < LEAST_SCORED:
+        return _without_evidence(old, new, len(fresh))
+
+    before = np.vstack(
+        [
+            old.forecast(cases.narratives[rows], cases.facts[rows]).probabilities
+            for rows in chunks(len(cases), progress)
+        ]
+    )
+    after = held_out.probabilities(WITH_MINE)[fresh]
+    if not same_names:
+        return _across_names(old, before, after, cases)
+
+    old_score = Accuracy.of(_as_outcomes(before, old.outcomes, new.outcomes), cases.classes)
+    new_score = Accuracy.of(after, cases.classes)
+    assert old_score and new_score
+    adopt = new_score.log_loss <= old_score.log_loss
+    summary = (
+        f"On {len(cases):,} incidents that neither had seen, the new model named the outcome in"
+        f" {new_score.accuracy:.0%} and the old one in {old_score.accuracy:.0%}. The"
+        f" {'new' if adopt else 'old'} model's probabilities were closer to what happened."
+    )
+    return Comparison(adopt, summary, len(cases), old_score, new_score)
+
+
+def _against_guessing(held_out: HeldOut, rows: int) -> Comparison:
+    """For a model in the study's own names that cannot be set beside the old one."""
+    score = Accuracy.of(held_out.probabilities(WITH_MINE), held_out.cases.classes)
+    adopt = score is None or score.log_loss <= score.baseline_log_loss
+    verdict = "" if adopt else " On incidents that it had not seen, it did worse than guessing."
+    return Comparison(adopt, _OWN_NAMES + verdict, rows, None, None)
+
+
+def _without_evidence(old: InjuryModel, new: InjuryModel, rows: int) -> Comparison:
+    summary = "Too few incidents are new to the model in use to compare the two. "
+    knows_as_much = bool(np.isin(old.seen, new.seen).all())
+    summary += (
+        "The new model learned from all that the old one did."
+        if knows_as_much
+        else "The old model learned from incidents that the new one lacks."
+    )
+    return Comparison(knows_as_much, summary, rows, None, None)
+
+
+def _across_names(
+    old: InjuryModel, before: np.ndarray, after: np.ndarray, cases: Cases
+) -> Comparison:
+    """Models with different outcomes have one question in common: whether time is lost."""
+    lost = np.array([loses_time(code) for code in cases.outcomes], int)[cases.classes]
+    old_score = Accuracy.of(_as_lost_time(before, old.outcomes), lost)
+    new_score = Accuracy.of(_as_lost_time(after, cases.outcomes), lost)
+    assert old_score and new_score
+    summary = (
+        f"{_OWN_NAMES} On {len(cases):,} incidents that neither had seen, it told whether time"
+        f" would be lost in {new_score.accuracy:.0%}, and the old one in {old_score.accuracy:.0%}."
+    )
+    # Answers in the mine's own names are worth a little accuracy, but not all of it.
+    adopt = new_score.log_loss <= max(old_score.log_loss, new_score.baseline_log_loss)
+    verdict = "" if adopt else " The new model did worse than the old one and than guessing."
+    return Comparison(adopt, summary + verdict, len(cases), old_score, new_score)
+
+
+def _as_outcomes(
+    probabilities: np.ndarray, known: tuple[str, ...], wanted: tuple[str, ...]
+) -> np.ndarray:
+    aligned = np.full((len(probabilities), len(wanted)), _UNLEARNED_OUTCOME)
+    for place, code in enumerate(wanted):
+        if code in known:
+            aligned[:, place] = probabilities[:, known.index(code)]
+    return aligned / aligned.sum(axis=1, keepdims=True)
+
+
+def _as_lost_time(probabilities: np.ndarray, outcomes: tuple[str, ...]) -> np.ndarray:
+    lost = probabilities[:, [loses_time(code) for code in outcomes]].sum(axis=1)
+    return np.column_stack([1 - lost, lost])

@@ -1,1 +1,0 @@
-"""The injury paper's methods, as it describes them, for comparison."""

@@ -1,0 +1,1 @@
+"""The mine's record of incidents."""

@@ -1,0 +1,180 @@
+"""The columns of an incident file: MSHA's headers, a register's own, and how their cells read.
+
+A coded field may come as two columns. MSHA's `_CD` column must hold codes, which is what exposes
+a row whose cells have shifted. A column of words is used where there is no code.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import replace
+
+from core.injury.register.fields import FIELDS, MSHA_COLUMNS, OUTCOMES, Field
+from core.tables.parse import cells
+from core.tables.parse.columns import Column
+from core.tables.parse.dates import DATE, Dates, clock_time
+
+CODE_SUFFIX = "_cd"
+MOST_DAYS = 9_999
+MOST_YEARS = 100
+
+_MINE_ID_DIGITS = 7
+_NO_OUTCOME_YET = frozenset(
+    {"open", "pending", "awaited", "awaiting", "unknown", "notknown", "tbd", "underinvestigation"}
+)
+
+_OWN_HEADERS = {
+    "document_no": "Document, Report no, Report number, Incident no, Incident number, Incident ID, "
+    "Accident no, Case no, Reference, Ref no, Ref",
+    "date": "Date of accident, Accident date, Date of incident, Incident date, Date of occurrence, "
+    "Date of injury, Injury date, Date and time, दिनांक, तारीख",
+    "narrative": "What happened, Description, Brief description, Accident description, "
+    "Incident description, Description of accident, Description of incident, "
+    "Description of the accident, Description of the incident, Brief description of accident, "
+    "Brief description of cause of accident, Brief cause, How it happened, Circumstances, "
+    "Details, Incident details, Accident details, Details of accident, Summary, Text, विवरण",
+    "outcome": "DEGREE_INJURY, Degree of injury, Severity, Injury severity, Severity of injury, "
+    "Injury outcome, Result, Injury category, Accident category, Category of accident, "
+    "Category of injury, Injury class, Category, परिणाम",
+    "days_lost": "Days away, Lost days, Man-days lost, Work days lost, Shifts lost, Days off, "
+    "Days absent, Days away from work, No of days lost, Duration of enforced absence",
+    "days_restricted": "Restricted days, Days on restricted duty, Light duty days",
+    "body_part": "INJ_BODY_PART, Part of body, Part of the body, Parts of body injured, "
+    "Part of body injured, Body part injured, Injured body part, Injured part",
+    "nature": "NATURE_INJURY, Injury type, Type of injury",
+    "accident_type": "Type of accident, Incident type, Type of incident",
+    "subunit": "Place of accident, Place, Location",
+    "classification": "Cause, Cause of accident",
+    "activity": "Task",
+    "injury_source": "Agency",
+    "occupation": "Designation, Job, Job title, Trade, Nature of employment",
+    "mine": "Mine name, Name of mine, Colliery, Site, खदान",
+    "accident_time": "Time, Time of incident, Incident time, Time of occurrence, समय",
+    "shift_start": "Shift start time",
+    "total_experience": "Experience, Years of experience",
+    "returned": "RETURN_TO_WORK_DT, Date of return, Date of return to work, Return date, "
+    "Returned to work, Date of resumption, Date closed, Closed on",
+}
+
+
+def _headers(name: str) -> tuple[str, ...]:
+    return tuple(filter(None, _OWN_HEADERS.get(name, "").split(", ")))
+
+
+def _document_no(cell: str) -> str | None:
+    """A number that a spreadsheet has rounded is no number, but the row is still good."""
+    if cells.is_rounded(cell) or re.fullmatch(r"\d{8}0000(\.0)?", cell):
+        return None
+    return cell.removesuffix(".0")
+
+
+def _narrative(cell: str) -> str:
+    return cell.replace("\N{NO-BREAK SPACE}", " ")
+
+
+def _wording(cell: str) -> str:
+    """One spelling for what differs only in case, spacing or a full stop at its end."""
+    return " ".join(unicodedata.normalize("NFKC", cell).lower().split()).rstrip(" .,;")
+
+
+def _mine(cell: str) -> str | None:
+    """MSHA's seven digits, or the mine's name in lower case."""
+    if number := re.fullmatch(r"(\d{5,7})([.,]0)?", cell):
+        return number[1].zfill(_MINE_ID_DIGITS)
+    return FIELDS["mine"].code_for(_wording(cell))
+
+
+def _outcome_code(cell: str) -> str:
+    code = cells.code(2)(cell)
+    if code not in OUTCOMES:
+        raise cells.BadValue("is not one of MSHA's outcome codes, 00 to 10")
+    return code
+
+
+def outcome_wording(cell: str) -> str | None:
+    if cells.fold(cell) in _NO_OUTCOME_YET:
+        return None
+    # On a register's own scale 1 may be the lightest outcome. To MSHA it is a death.
+    if re.fullmatch(r"[\d.,]+", cell) and cell not in OUTCOMES:
+        raise cells.BadValue(
+            "is a number, which may be MSHA's code or a scale of your own. Write the outcome's "
+            "name, or head the column DEGREE_INJURY_CD if it holds MSHA's codes"
+        )
+    return _wording(cell) or None
+
+
+def _amount(unit: str, most: int) -> Callable[[str], float]:
+    """A number that may be followed by its unit, or written as nil."""
+    number = cells.number(0, most)
+
+    def parse(cell: str) -> float:
+        if cell.lower() in ("nil", "none"):
+            return 0.0
+        return number(re.sub(rf"\s*({unit})s?\.?$", "", cell, flags=re.IGNORECASE))
+
+    return parse
+
+
+def _days(cell: str) -> float:
+    # Nobody counts thousandths of a day, so the mark in 1.200 or 1,200 groups thousands.
+    grouped = re.fullmatch(r"[1-9][.,](?!000)\d{3}", cell)
+    return _amount("day", MOST_DAYS)(re.sub("[.,]", "", cell) if grouped else cell)
+
+
+def _is_closed(cell: str) -> bool | None:
+    if re.match(r"clos|complete|final|resumed|returned", cell, re.IGNORECASE):
+        return True
+    is_open = re.match(r"open|pending|ongoing|under|awaiting|days not final", cell, re.IGNORECASE)
+    return False if is_open else None
+
+
+def _has_happened(cell: str) -> bool:
+    """A date or document number stands here. Its value is not needed, so Excel cannot spoil it."""
+    return any(map(str.isdigit, cell)) or cell.lower() in ("yes", "y")
+
+
+def _column(name: str, label: str, parse: cells.Parser | Dates) -> Column:
+    return Column(name, label, (MSHA_COLUMNS[name], *_headers(name)), parse)
+
+
+def _coded(name: str, label: str, code: cells.Parser, wording: cells.Parser) -> list[Column]:
+    return [
+        Column(name, label, _headers(name), wording),
+        Column(name + CODE_SUFFIX, f"{label} (MSHA code)", (MSHA_COLUMNS[name],), code),
+    ]
+
+
+def field_parser(field: Field) -> cells.Parser:
+    """Reads the field as a person writes it."""
+    if field.kind == "time":
+        return clock_time
+    if field.kind == "years":
+        return _amount("year|yr", MOST_YEARS)
+    return _mine if field.name == "mine" else lambda cell: field.code_for(_wording(cell))
+
+
+def _field_columns(field: Field) -> list[Column]:
+    if not field.msha_column.endswith("_CD"):
+        return [_column(field.name, field.label, field_parser(field))]
+    width = max(map(len, field.labels))
+    return _coded(field.name, field.label, cells.code(width), field_parser(field))
+
+
+SCORING_COLUMNS = [
+    replace(_column("narrative", "Narrative", _narrative), required=True),
+    replace(_column("document_no", "Document number", _document_no), names_row=True),
+    *(column for field in FIELDS.values() for column in _field_columns(field)),
+]
+"""What is known on the day. A file to score is not held up by a date that it does not need."""
+
+INCIDENT_COLUMNS = [
+    SCORING_COLUMNS[0],
+    _column("date", "Date", DATE),
+    *_coded("outcome", "Outcome", _outcome_code, outcome_wording),
+    _column("days_lost", "Days lost", _days),
+    _column("days_restricted", "Days of restricted duty", _days),
+    *SCORING_COLUMNS[1:],
+    Column("status", "Open or closed", ("Case status",), _is_closed),
+    Column("returned", "Date back at work", _headers("returned"), _has_happened),
+    Column("closing_document", "Closing document", ("CLOSED_DOC_NO",), _has_happened),
+]

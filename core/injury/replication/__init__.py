@@ -1,0 +1,1 @@
+"""The injury paper's experiments."""

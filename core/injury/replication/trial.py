@@ -1,0 +1,76 @@
+"""One split into training and test cases, and the paper's models run on it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.injury.model.cases import Cases
+from core.injury.model.chunks import equal_parts
+from core.injury.replication import published
+from core.injury.replication.fixed_fields import Encoded, encode_fields, outcome_indicators
+from core.injury.replication.learners import CLASSIFIERS, REGRESSORS, Learner
+from core.injury.replication.narratives import NarrativeVectors, stems_of
+from core.progress import SILENT, Progress
+
+Answers = dict[tuple[str, str], np.ndarray]
+"""What each (input, model) says of the test cases."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    train: Cases
+    test: Cases
+    encoder: NarrativeVectors
+    vectors: Encoded
+    seed: int
+
+    @classmethod
+    def of(cls, train: Cases, test: Cases, seed: int, progress: Progress = SILENT) -> Trial:
+        """Word2Vec and the inverse document frequencies see the training narratives only."""
+        stems = [stems_of(narrative) for narrative in train.narratives]
+        encoder = NarrativeVectors(stems, seed, progress)
+        test_vectors = encoder.transform([stems_of(narrative) for narrative in test.narratives])
+        return cls(train, test, encoder, Encoded(encoder.transform(stems), test_vectors), seed)
+
+    def keeping(self, train_rows: np.ndarray, test_rows: np.ndarray) -> Trial:
+        vectors = Encoded(self.vectors.train[train_rows], self.vectors.test[test_rows])
+        return Trial(self.train[train_rows], self.test[test_rows], self.encoder, vectors, self.seed)
+
+    def outcome_fields(self) -> dict[str, Encoded]:
+        return self._fields(outcome_indicators(self.train.classes))
+
+    def outcomes(self, progress: Progress = SILENT) -> Answers:
+        """Each classifier's probabilities, (test cases, outcomes), on each input."""
+        answers = self._run(CLASSIFIERS, self.outcome_fields(), self.train.classes, progress)
+        return {key: self.over_all_outcomes(answer) for key, answer in answers.items()}
+
+    def days(self, progress: Progress = SILENT) -> Answers:
+        """Each regressor's days on each input. Every case must have days on record."""
+        fields = self._fields(self.train.days[:, None])
+        return self._run(REGRESSORS, fields, self.train.days, progress)
+
+    def over_all_outcomes(self, probabilities: np.ndarray) -> np.ndarray:
+        """With a column of zeros for each outcome that training never saw."""
+        return probabilities @ np.eye(len(self.train.outcomes))[np.unique(self.train.classes)]
+
+    def _fields(self, targets: np.ndarray) -> dict[str, Encoded]:
+        return encode_fields(self.train.facts, self.test.facts, targets, self.seed)
+
+    def _run(
+        self,
+        learners: dict[str, Learner],
+        fields: dict[str, Encoded],
+        targets: np.ndarray,
+        progress: Progress,
+    ) -> Answers:
+        inputs = {published.NARRATIVES: self.vectors}
+        if fields:
+            inputs[published.FIELDS] = Encoded.join(list(fields.values()))
+        runs = [(source, model) for source in inputs for model in learners]
+        answers = {}
+        for (source, model), step in zip(runs, equal_parts(progress, len(runs)), strict=True):
+            step.report(0)
+            answers[source, model] = learners[model](inputs[source], targets, self.seed, step)
+        return answers

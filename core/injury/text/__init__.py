@@ -1,0 +1,1 @@
+"""From a narrative to the words and features that a model reads."""

@@ -1,0 +1,144 @@
+"""Declines text that the model cannot judge, with a reason for the user."""
+
+import re
+from collections.abc import Container
+from functools import lru_cache
+from itertools import pairwise
+
+from core.injury.text.phrases import one_of
+from core.injury.text.tokens import NEGATED
+
+MOST_CHARACTERS = 10_000
+LEAST_WORDS = 4
+
+EMPTY = "There is no narrative. Describe what happened."
+TOO_SHORT = "The narrative is too short. Say what the worker was doing, and what was hurt and how."
+TOO_LONG = f"The narrative is over {MOST_CHARACTERS:,} characters long. Shorten it to the event."
+HINDI = "The narrative is in Hindi, and the model reads only English. Describe it in English."
+NOT_ENGLISH = "The model knows too few of these words. Describe the incident in plain English."
+UNRELATED = "This does not read like an incident. Say what happened, and what was hurt and how."
+
+
+def _any_of(words: str) -> re.Pattern[str]:
+    return re.compile(one_of(words))
+
+
+# Hindi in Latin letters, without the spellings that are also English words ("the", "me", "pair").
+_ROMAN_HINDI = frozenset(
+    re.findall(
+        r"\w+",
+        """ka ki ke ko se mein mai hai hain tha thi gaya gayi gya gyi gaye aur hua hui huye raha
+        rahi rahe kar karte karne kiya diya liya uska uski uske usko usse unka unki unke apne apna
+        nahi nahin bahut jab tab wah woh yeh ek ne pe bhi liye samay waqt kaam chot lagi laga lag
+        gir gira girne haath hath ungli kamar aankh sir dard khoon haddi toot tut phisal fisal jal
+        mazdoor majdoor khadan patthar pathar upar neeche niche aayi aaya aa ho jisse wajah""",
+    )
+)
+_DEVANAGARI = re.compile("[\u0900-\u097f]")
+_OTHER_LETTER = re.compile(r"[^\W\d_a-zA-Z]")
+
+# Words that seldom occur outside the story of an injury or a mine accident.
+_HARM = _any_of(
+    r"""injur\w* hurt\w* wound\w* pain(s|ful)? sore\w* ach(e|es|ing) discomfort swell\w* swollen
+    s[tp]rain\w* fractur\w* lacerat\w* contus\w* bruis\w* abrasi\w* punctur\w* bleed\w* blister\w*
+    sutur\w* stit?ch\w* amputat\w* dislocat\w* herni\w* concuss\w* scald\w* irritat\w* infect\w*
+    numb numbness dizz\w* faint\w* nause\w* unconscious\w* unresponsive seizure rash allergic stung
+    bitten pinch\w* smash\w* mash\w* crushed crushing pinn\w+ slipp\w+ tripp\w+ twist\w*
+    stabbed (en)?trapp\w+ entrapment inhal\w+ dehydrat\w* exhaustion accidents? ambulance surgery
+    trauma \w*exert\w* pneumoconios[ie]s silicosis cwp audio(gram|metric) carpal tend[io]n\w*
+    ignition inundat\w* crosscut xcut anchorage inby outby escapeway ee msha inopera\w+ mantrip cpr
+    sts \w*fingers? thumbs? wrists? elbows? forearms? shoulders? knees? ankles? shins? groin
+    thighs? gassed misfire\w* flyrock rockfall"""
+)
+# Words that such a story shares with everyday English.
+_MISHAP = _any_of(
+    r"""f[ae]ll(s|en|ing)? slips? trips? slid str[iu]c?k(e|ing)? hit(s|ting)? cut(s|ting)? caught
+    burn\w* broke\w* pulled pop\w* jam\w* bump\w* jarr\w+ dropp\w+ rolled stepp\w+ lift\w* felt
+    pressed splash\w* spray\w* shock\w* flash\w* arc fire flames? smok\w+ smolder\w* explo[ds]\w*
+    ignit\w+ collaps\w+ colli[ds]\w+ overturn\w* flood\w* stuck fail\w* malfunction\w* fault\w*
+    outage blew flew flying torn? tore chipped scratch\w* sting bit bite poison\w* fumes heat dust
+    debris foreign impact\w* bounc\w+ dislodg\w+ ill illness sick disease attack stroke loss
+    expos\w+ \w*heated blind\w* wreck\w* crash\w* shot ran decibels?
+    occupational threshold hospital\w* doctor dr medical diagnos\w+ employee miner cramp\w*
+    busted cracked repetitive tipped turned caustic damage\w* hoist elevator stranded
+    banged snapped burst thrown knocked flipped"""
+)
+_BODY = _any_of(
+    r"""face eyes? ears? nose lips? mouth tooth teeth chin jaw cheek forehead neck chest
+    ribs? arms? hands? palm hips? legs? calf foot feet heel toes? skin muscles? lungs? heart hearing
+    stomach abdomen"""
+)
+_BODY_IF_SOMEONES = ("back", "head")
+_WHOSE = frozenset(["his", "her", "their", "my", "s", "left", "right", "lower", "in", "on"])
+_WORKPLACE = _any_of(
+    r"""trucks? loader dozer scoop excavator conveyor belt crusher kiln hopper chute
+    shaft roof rocks? drill\w* grind\w* weld\w* bolt\w* wrench hammer shovel\w* pry\w* ladder stairs
+    catwalk cable pipe\w* hose pump motor machine equipment batter(y|ies) metal steel cement tubs?
+    climb\w* tighten\w* operat(or|ing) pulling walking haulage props? cab gas"""
+)
+
+
+def is_hindi(narrative: str, words: list[str]) -> bool:
+    if not narrative.isascii() and len(_DEVANAGARI.findall(narrative)) > len("".join(words)) / 2:
+        return True
+    hindi = sum(map(_ROMAN_HINDI.__contains__, words))
+    return hindi >= 2 and hindi >= len(words) / 5
+
+
+def reason_to_decline(
+    narrative: str, words: list[str], vocabulary: Container[str], grave: bool
+) -> str | None:
+    """Why the narrative gets no prediction. A `grave` one needs no other sign of harm."""
+    if not narrative.strip():
+        return EMPTY
+    if len(narrative) > MOST_CHARACTERS:
+        return TOO_LONG
+    if is_hindi(narrative, words):
+        return HINDI
+    words = [word.removeprefix(NEGATED) for word in words if word[0] != "#"]
+    if not narrative.isascii() and len(_OTHER_LETTER.findall(narrative)) > len("".join(words)):
+        return NOT_ENGLISH
+    if len(set(words)) < (2 if grave else LEAST_WORDS):
+        return TOO_SHORT
+    if grave:
+        return None
+    # Short words are familiar in any text, and in many languages.
+    telling = [word for word in words if len(word) > 3] or words
+    familiar = sum(word in vocabulary or _points(word) > 1 for word in telling) / len(telling)
+    evidence = _signs_of_harm(words)
+    if evidence >= _evidence_needed(familiar):
+        return None
+    # One sign will do in a text that is worded just like a mine's report.
+    if evidence and familiar >= 0.85 and _familiar_pairs(words, vocabulary) >= 0.4:
+        return None
+    return NOT_ENGLISH if familiar < 0.3 else UNRELATED
+
+
+def _familiar_pairs(words: list[str], vocabulary: Container[str]) -> float:
+    return sum(" ".join(pair) in vocabulary for pair in pairwise(words)) / len(words)
+
+
+def _evidence_needed(familiar: float) -> int:
+    """The stranger the words are to a mine, the more signs of harm it takes."""
+    return 2 if familiar >= 0.7 else 3 if familiar >= 0.6 else 4 if familiar >= 0.3 else 8
+
+
+def _signs_of_harm(words: list[str]) -> int:
+    """Equipment alone tells of no incident, so all of it together counts once."""
+    points = dict(zip(words, map(_points, words), strict=True))
+    for before, word in pairwise(words):
+        if before in _WHOSE and (word in _BODY_IF_SOMEONES or _BODY.fullmatch(word)):
+            points[word] = 2
+    return sum(points.values()) + any(map(_is_of_the_workplace, points))
+
+
+@lru_cache(maxsize=50_000)
+def _points(word: str) -> int:
+    if _HARM.fullmatch(word):
+        return 2
+    return int(bool(_MISHAP.fullmatch(word) or _BODY.fullmatch(word)))
+
+
+@lru_cache(maxsize=50_000)
+def _is_of_the_workplace(word: str) -> bool:
+    return _WORKPLACE.fullmatch(word) is not None

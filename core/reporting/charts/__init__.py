@@ -1,0 +1,1 @@
+"""Charts, as functions that draw into a figure."""

@@ -1,0 +1,168 @@
+"""Charts of one prediction, of a model's check, and of the study's injuries."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from core.injury.register.fields import Severity, outcome_name, severity
+from core.injury.wording import percent
+from core.reporting.palette import Palette, blend
+
+if TYPE_CHECKING:
+    from core.injury.model.metrics import Accuracy, Scores
+    from core.injury.model.prediction import DaysAway
+    from core.injury.register.summary import Group
+
+_MOST_OUTCOMES = 7
+_LABEL_WIDTH = 30
+_ROOM_INSIDE = 0.75
+"""From this share on, a figure no longer fits after its bar."""
+_DAY_MARKS = {1: "1 day", 7: "1 week", 30: "1 month", 182: "6 months"}
+_CLASS_OF_SEVERITY = {
+    Severity.NO_TIME_LOST: 0,
+    Severity.RESTRICTED: 1,
+    Severity.TIME_LOST: 3,
+    Severity.PERMANENT: 4,
+    Severity.DEATH: 4,
+}
+
+
+def outcome_colour(code: str, palette: Palette) -> str:
+    """Blue where no time is lost and orange where it is, as on the scale of risk classes."""
+    level = severity(code)
+    return palette.neutral if level is None else palette.classes[_CLASS_OF_SEVERITY[level]]
+
+
+def draw_outcomes(chances: Mapping[str, float], figure: Figure, palette: Palette) -> None:
+    """Gravest first, in a fixed order and on a fixed scale, so that bars only grow and shrink."""
+    shown = list(chances)
+    # The last are the rare outcomes that cost no time. One is named only when it matters.
+    rest = [code for code in shown[_MOST_OUTCOMES - 1 :] if chances[code] < 0.2]
+    rest = rest if len(rest) > 1 else []
+    bars = [
+        (outcome_name(c), chances[c], outcome_colour(c, palette)) for c in shown if c not in rest
+    ]
+    if rest:
+        bars.append(("Anything else", sum(map(chances.__getitem__, rest)), palette.neutral))
+    _shares(figure.subplots(), bars, palette)
+
+
+def draw_days(days: DaysAway, figure: Figure, palette: Palette) -> None:
+    """The 80% range on a scale of ratios: a week matters more to a cut than to a broken leg."""
+    axes = figure.subplots()
+    low, median, high = (max(1, count) for count in (days.low, days.median, days.high))
+    colour = palette.classes[3]
+    axes.plot([low, high], [0, 0], color=colour, lw=11, solid_capstyle="round")
+    axes.plot(median, 0, "o", color=palette.text, ms=11, mec=palette.surface, mew=2)
+    for count, shift, side in ((low, -10, "right"), (high, 10, "left")):
+        axes.annotate(
+            f"{count:,}", (count, 0), (shift, 0), textcoords="offset points", ha=side, va="center"
+        )
+    axes.annotate(
+        f"{median:,}", (median, 0), (0, 9), textcoords="offset points", ha="center", weight="bold"
+    )
+    axes.set_xscale("log")
+    axes.set(xlim=(0.6, max(500, high * 2.5)), ylim=(-1, 1.7), yticks=[])
+    axes.set_xticks(list(_DAY_MARKS), list(_DAY_MARKS.values()))
+    axes.minorticks_off()
+    axes.spines["left"].set_visible(False)
+
+
+def draw_outcome_check(scores: Scores, figure: Figure, palette: Palette) -> None:
+    """How often the first choice was right on unseen incidents, each time beside guessing."""
+    bars = []
+    for label, score in (
+        ("As told on the day", scores.on_the_day),
+        ("From any report", scores.narrative),
+        ("With details filled in", scores.with_fields),
+    ):
+        if score:
+            bars.append((label, score.accuracy, palette.accent))
+            bars.append(("Guessing", score.baseline_accuracy, palette.neutral))
+    _shares(figure.subplots(), bars, palette)
+
+
+def draw_contest(old: Accuracy, new: Accuracy, figure: Figure, palette: Palette) -> None:
+    bars = [
+        ("New model right", new.accuracy, palette.accent),
+        ("Old model right", old.accuracy, palette.series[1]),
+        ("Guessing right", new.baseline_accuracy, palette.neutral),
+    ]
+    _shares(figure.subplots(), bars, palette)
+
+
+def draw_groups(groups: Sequence[Group], figure: Figure, palette: Palette) -> None:
+    _groups(figure.subplots(), groups, palette)
+
+
+def draw_years(years: Sequence[Group], figure: Figure, palette: Palette) -> None:
+    axes = figure.subplots()
+    counts = [year.injuries for year in years]
+    bars = axes.bar(range(len(years)), counts, 0.66, color=palette.accent)
+    axes.bar_label(bars, [f"{count:,}" for count in counts], padding=2, size=8.5)
+    axes.set_xticks(range(len(years)), [year.label.replace("–", "–\n") for year in years])
+    axes.set(yticks=[], ylim=(0, max(counts) * 1.15))
+    axes.tick_params(length=0, labelsize=8.5)
+    axes.spines["left"].set_visible(False)
+
+
+def draw_panels(panels: Mapping[str, Sequence[Group]], figure: Figure, palette: Palette) -> None:
+    """Charts of groups side by side, each under its title."""
+    for part, (title, groups) in zip(
+        figure.subfigures(1, len(panels), squeeze=False)[0], panels.items(), strict=True
+    ):
+        part.suptitle(title, x=0.01, ha="left", size=10)
+        _groups(part.subplots(), groups, palette)
+
+
+def draw_bars(
+    axes: Axes,
+    labels: Sequence[str],
+    values: Sequence[float],
+    colours: Sequence[str],
+    texts: Sequence[str],
+) -> None:
+    """Horizontal bars from the top down, each with its figure at its end and so no axis."""
+    places = range(len(labels))
+    axes.bar_label(axes.barh(places, values, 0.66, color=colours), texts, padding=4)
+    axes.set_yticks(places, [wrapped(label) for label in labels], linespacing=0.9)
+    axes.set(ylim=(len(labels) - 0.5, -0.5), xticks=[])
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+
+
+def wrapped(label: str, width: int = _LABEL_WIDTH) -> str:
+    return textwrap.fill(label, width, max_lines=2, placeholder="…")
+
+
+def _shares(axes: Axes, bars: Sequence[tuple[str, float, str]], palette: Palette) -> None:
+    """Each label, share and colour as a bar on a track that stands for 100%."""
+    labels, shares, colours = zip(*bars, strict=True)
+    axes.barh(range(len(bars)), 1, 0.66, color=blend(palette.surface, palette.line, 0.35))
+    texts = [percent(share) if share < _ROOM_INSIDE else "" for share in shares]
+    draw_bars(axes, labels, shares, colours, texts)
+    for place, (_, share, colour) in enumerate(bars):
+        if share >= _ROOM_INSIDE:
+            ink = palette.ink_on(colour)
+            axes.text(share - 0.02, place, percent(share), ha="right", va="center", color=ink)
+    axes.set_xlim(0, 1)
+
+
+def _groups(axes: Axes, groups: Sequence[Group], palette: Palette) -> None:
+    counts = [group.injuries for group in groups]
+    colours = [_group_colour(group, palette) for group in groups]
+    draw_bars(axes, [group.label for group in groups], counts, colours, [f"{n:,}" for n in counts])
+    axes.set_xlim(0, max(counts) * 1.25)
+    # Few groups keep the thickness that many have.
+    axes.set_ylim(max(len(groups), 5) - 0.5, -0.5)
+
+
+def _group_colour(group: Group, palette: Palette) -> str:
+    if group.code:
+        return outcome_colour(group.code, palette)
+    return palette.neutral if group.is_rest else palette.accent

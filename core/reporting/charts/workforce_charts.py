@@ -1,0 +1,111 @@
+"""Charts of risk classes: overall, by group, and from one round to the next."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from core.privacy import OR_LESS, OR_MORE
+from core.reporting.charts.parts import INSIDE, Style, bare, clipped, wrapped
+from core.reporting.palette import Palette
+from core.risk.results.groups import group_labels
+from core.risk.results.movement import MOVES, Movement
+from core.risk.results.workforce import CLASS_NAMES, HIGH_SHARE, Workforce
+
+_WITHHELD = "Too few or too alike to show in classes"
+_SIGNS = {"": "", OR_LESS: "≤", OR_MORE: "≥"}
+
+
+def draw_totals(workforce: Workforce, figure: Figure, palette: Palette) -> None:
+    """Each class's share, with its 95% interval."""
+    totals, ax = workforce.totals, figure.subplots()
+    if totals["Share"].isna().any():
+        ax.set_axis_off()
+        ax.text(0.5, 0.5, wrapped(_WITHHELD, 30), ha="center", va="center", color=palette.muted)
+        return
+    places = np.arange(len(totals))
+    ax.bar(places, totals["Share"], 0.72, color=palette.classes)
+    tops = totals["Share"]
+    if not workforce.predicted:  # An interval for sampling alone would make a model look sure.
+        tops = totals["To"]
+        ax.vlines(places, totals["From"], tops, color=palette.text, linewidth=1, alpha=0.55)
+    for place, share, top in zip(places, totals["Share"], tops, strict=True):
+        style: Style = {"ha": "center", "weight": "bold", "textcoords": "offset points"}
+        ax.annotate(f"{share:.0%}", (place, top), (0, 3), **style)
+    ax.set_ylim(0, tops.max() * 1.15)
+    bare(ax, "bottom")
+    narrow = figure.get_figwidth() < 4.4
+    ax.set_xticks(places, totals["Class"], color=palette.text, size=8.5 if narrow else 9.5)
+    often = [wrapped(text, 11 if narrow else 19) for text in totals["Takes risks"]]
+    ax.set_xticks(places + 1e-3, often, minor=True)
+    ax.xaxis.remove_overlapping_locs = False
+    ax.tick_params(axis="x", which="minor", length=0, pad=17, labelsize=7 if narrow else 7.5)
+
+
+def draw_breakdown(table: pd.DataFrame, figure: Figure, palette: Palette) -> None:
+    """A bar for each row of `Workforce.table`, divided into the five classes."""
+    _stack(table, CLASS_NAMES, palette.classes, figure, palette)
+    [ax] = figure.axes
+    beside = partial(ax.annotate, xytext=(36, 0), textcoords="offset points", ha="right")
+    for place, (share, bound) in enumerate(zip(table[HIGH_SHARE], table["Capped"], strict=True)):
+        beside(f"{_SIGNS[bound]}{share:.0%}", (1, place), va="center", weight="bold")
+    beside("Top two", (1, -0.4), va="bottom", size=7.5, color=palette.muted)
+
+
+def draw_moves(moves: pd.DataFrame, figure: Figure, palette: Palette) -> None:
+    """Of those who answered in both rounds, who reported a lower, the same or a higher class."""
+    colours = (palette.classes[0], palette.neutral, palette.classes[-1])
+    _stack(moves.assign(Group=group_labels(moves)), MOVES, colours, figure, palette)
+
+
+def draw_shift(movement: Movement, figure: Figure, palette: Palette) -> None:
+    """Each group's share in the two highest classes, in the earlier round and the later."""
+    table, ax = movement.groups, figure.subplots()
+    places = np.arange(len(table))
+    ax.hlines(places, table["Before"], table["After"], color=palette.neutral)
+    for column, name, fill in (
+        ("Before", movement.earlier, palette.surface),
+        ("After", movement.later, palette.accent),
+    ):
+        label = f"Round {clipped(name, 20)}"
+        ax.scatter(
+            table[column], places, 46, fill, edgecolors=palette.accent, label=label, zorder=3
+        )
+    ax.set_yticks(places, [clipped(label, 36) for label in group_labels(table)])
+    ax.set(ylim=(len(table) - 0.5, -0.5), xlabel="In the two highest classes")
+    ax.set_xlim(left=-0.01)
+    ax.xaxis.set_major_formatter(PercentFormatter(1, 0))
+    ax.grid(axis="x")
+    ax.tick_params(length=0)
+    figure.legend(loc="outside upper right", ncols=2, handletextpad=0.1)
+
+
+def _stack(
+    table: pd.DataFrame,
+    columns: list[str],
+    colours: tuple[str, ...],
+    figure: Figure,
+    palette: Palette,
+) -> None:
+    ax, counts = figure.subplots(), table[columns].to_numpy(float)
+    people = table["People"].to_numpy()
+    shares, places = np.nan_to_num(counts / people[:, None]), np.arange(len(table))
+    for place in places[~shares.any(axis=1)]:
+        ax.text(0.01, place, _WITHHELD, va="center", size=8, color=palette.muted, **INSIDE)
+    starts = shares.cumsum(axis=1) - shares
+    narrowest = 0.28 / max(1, figure.get_figwidth() - 2.2)  # The names take the rest.
+    for name, colour, widths, lefts in zip(columns, colours, shares.T, starts.T, strict=True):
+        ax.barh(places, widths, 0.76, lefts, color=colour, label=name, ec=palette.surface)
+        style: Style = {"ha": "center", "va": "center", "size": 8, "color": palette.ink_on(colour)}
+        for place in places[widths >= narrowest]:
+            middle = lefts[place] + widths[place] / 2
+            ax.text(middle, place, f"{widths[place]:.0%}", **INSIDE, **style)
+    names = zip(table["Group"], people, strict=True)
+    room = 36 if figure.get_figwidth() > 5 else 16
+    ax.set_yticks(places, [f"{wrapped(name, room)} ({count:,.0f})" for name, count in names])
+    ax.set(xlim=(0, 1), ylim=(max(len(table), 2) - 0.5, -0.5))
+    bare(ax)
+    tight = {"handlelength": 0.9, "handletextpad": 0.4, "columnspacing": 1, "borderpad": 0}
+    figure.legend(loc="outside upper left", ncols=len(columns), fontsize=8.5, **tight)

@@ -1,0 +1,164 @@
+"""The A4 report: one page for the mine manager, then what it rests on. It names nobody."""
+
+import datetime
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from core import privacy
+from core.errors import MineRiskError
+from core.injury.register.summary import summarise
+from core.progress import SILENT, Progress
+from core.reporting.charts.factor_charts import chart_rows, draw_factors, factor_caption
+from core.reporting.charts.workforce_charts import draw_breakdown, draw_totals
+from core.reporting.pdf.injury_section import add_injury_section
+from core.reporting.pdf.model_sections import add_check, add_comparison, add_method
+from core.reporting.pdf.report_document import Report
+from core.risk.results.advice import (
+    CAVEAT,
+    SUMMARY_NOTE,
+    advice_summary,
+    advice_table,
+    why_no_advice,
+)
+from core.risk.results.factors import factor_table, reliability_table
+from core.risk.results.groups import EVERYONE, group_labels
+from core.risk.results.movement import SHARE_FORMATS, movement_since
+from core.risk.results.response_rates import response_table
+from core.risk.results.status import Standing, standing_of
+from core.risk.results.verdict import evidence, verdict
+from core.risk.results.workforce import Workforce, workforce_of
+from core.study.study import Study
+from core.survey.sampling.tally import tally
+
+_FIRST_PAGE_GROUPS = 6
+
+
+def write_report(
+    study: Study, path: Path, round_name: str | None = None, progress: Progress = SILENT
+) -> None:
+    """Report on one round, by default the leading one."""
+    if path.suffix.lower() != ".pdf":
+        raise MineRiskError(f"The report is a PDF, so {path.name} must end in .pdf.")
+    progress.report(0, "Reading the study")
+    standing, workforce = standing_of(study), workforce_of(study, round_name)
+    advice = advice_table(study, workforce, standing.model)
+    report = Report(study)
+    sections = [
+        partial(_first_page, report, study, standing, workforce, advice),
+        partial(_sample, report, study, workforce),
+        partial(_classes, report, workforce),
+        partial(_rounds, report, study, workforce),
+        partial(_factors, report, standing, workforce),
+        partial(_advice, report, advice),
+        partial(add_check, report, standing),
+        partial(add_comparison, report, study),
+        partial(add_injury_section, report, study),
+        partial(add_method, report, standing.model),
+    ]
+    for done, add_section in enumerate(sections, 1):
+        progress.report(done / (len(sections) + 1), "Drawing the pages")
+        add_section()
+    report.save(path)
+    study.log("Saved the report")
+
+
+def _first_page(
+    report: Report, study: Study, standing: Standing, workforce: Workforce, advice: pd.DataFrame
+) -> None:
+    today = datetime.date.today()
+    about = [
+        study.name,
+        workforce.round and f"Round {workforce.round}",
+        f"{today.day} {today:%B %Y}",
+    ]
+    report.title_block("Risk taking at work", "  ·  ".join(filter(None, about)))
+    if not workforce.groups:
+        report.callout(workforce.headline)
+    else:
+        report.callout(workforce.headline, f"{workforce.margin} {workforce.standing_out}")
+        charts = {"Risk classes": partial(draw_totals, workforce)}
+        if workforce.dimensions:
+            dimension = workforce.dimensions[0]
+            if len(table := workforce.by(dimension)) <= _FIRST_PAGE_GROUPS:
+                charts[f"By {dimension.lower()}"] = partial(draw_breakdown, table)
+        report.charts(charts, 56, shares=(45, 55))
+
+    report.heading("Where to start")
+    first = advice[advice["By"] == EVERYONE]
+    for _, row in first.iterrows():
+        rated = f"{row['Kind']} measure  ·  a strong influence for {row['Rated strong']:.0%}"
+        report.numbered(row["Rank"], row["Factor"], rated, row["Measure"])
+    report.paragraph(CAVEAT if len(first) else why_no_advice(standing.model), 9, muted=True)
+
+    if model := standing.model:
+        report.heading("How far to trust the model")
+        found = evidence(model.check) if model.check else ""
+        report.paragraph(f"{verdict(model.check)} {found} {standing.reason_to_retrain}")
+    if (injuries := summarise(study)).injuries:
+        report.heading("Injuries")
+        report.paragraph(injuries.headline)
+    if workforce.groups:
+        report.add_page()
+
+
+def _sample(report: Report, study: Study, workforce: Workforce) -> None:
+    if not workforce.groups:
+        return
+    fieldwork = tally(study, workforce.round)
+    report.heading("Sample and response rates")
+    report.paragraph(
+        f"{fieldwork.method} The risk classes rest on the {len(workforce.classes):,} respondents "
+        "who said how often they take risks; practice and excluded interviews do not count.".strip()
+    )
+    report.frame(response_table(fieldwork, workforce), {"Response rate": "{:.0%}"})
+    report.paragraph(f"{workforce.weighting.note} {privacy.NOTE}", 9, muted=True)
+
+
+def _classes(report: Report, workforce: Workforce) -> None:
+    if workforce.dimensions:
+        report.heading("Risk classes by group")
+        report.paragraph(
+            "As reported and not weighted, with the number of people in brackets.", 9, muted=True
+        )
+    for dimension in workforce.dimensions:
+        table = workforce.by(dimension)
+        height = 15 + 5 * max(2, len(table))
+        report.charts({dimension: partial(draw_breakdown, table)}, height)
+
+
+def _rounds(report: Report, study: Study, workforce: Workforce) -> None:
+    if not (movement := movement_since(study, workforce.round)):
+        return
+    report.heading(f"Since round {movement.earlier}")
+    report.paragraph(movement.headline)
+    if not movement.groups.empty:
+        table = movement.groups.assign(Group=group_labels(movement.groups)).drop(columns="By")
+        report.frame(table, SHARE_FORMATS)
+
+
+def _factors(report: Report, standing: Standing, workforce: Workforce) -> None:
+    if (table := factor_table(workforce, standing.model)).empty:
+        return
+    height = min(4.2 * chart_rows(table, columns=1), 225)
+    report.keep_together(height + 25)
+    report.heading("The factors")
+    report.paragraph(factor_caption(table), 9, muted=True)
+    report.charts({"": partial(draw_factors, table, columns=1)}, height)
+    report.keep_together(50)
+    report.paragraph("Do the questions of each group measure one thing?", bold=True)
+    report.frame(reliability_table(workforce), {"Cronbach's alpha": "{:.2f}"})
+
+
+def _advice(report: Report, advice: pd.DataFrame) -> None:
+    if advice.empty or (advice["By"] == EVERYONE).all():
+        return
+    report.keep_together(70)
+    report.heading("What to address first in each group")
+    report.paragraph(SUMMARY_NOTE, 9, muted=True)
+    for table, widths in (
+        (advice_summary(advice), (22, 26, 26, 26)),
+        (advice.drop_duplicates("Factor")[["Factor", "Kind", "Measure"]], (22, 14, 64)),
+    ):
+        report.grid(list(table), table.to_numpy().tolist(), widths)

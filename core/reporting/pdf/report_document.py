@@ -1,0 +1,81 @@
+"""The building blocks of the report's pages."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from core.reporting.charts.parts import clipped, marked
+from core.reporting.charts.style import Drawing
+from core.reporting.palette import PRINT, blend, channels
+from core.reporting.pdf.document import Document
+from core.study.study import Study
+
+_GAP = 4
+
+
+class Report(Document):
+    def __init__(self, study: Study) -> None:
+        self._simulated = study.simulated  # The first page's header is drawn in the next line.
+        super().__init__("Risk taking at work", f"MineRisk  ·  {clipped(study.name, 80)}")
+
+    def header(self) -> None:
+        if self._simulated:
+            self.set_y(7)
+            self.use(8.5, bold=True, colour=PRINT.warning)
+            self.cell(0, 5, "SIMULATED DATA: this says nothing about real workers", align="R")
+            self.set_xy(self.l_margin, self.t_margin)
+
+    def callout(self, headline: str, detail: str = "") -> None:
+        """The one thing to take away, on a tinted panel."""
+        self.set_fill_color(*channels(blend(PRINT.surface, PRINT.accent, 0.09)))
+        for text, size, padding in ((headline, 14, (4, 5, 1)), (detail, 10, (0, 5, 4))):
+            self.use(size, bold=text is headline)
+            self.multi_cell(
+                0, size / 2, text, align="L", fill=True, padding=padding, new_x="LMARGIN"
+            )
+        self.ln(5)
+
+    def numbered(self, number: int, title: str, aside: str, text: str) -> None:
+        self.keep_together(22)
+        self.use(15, bold=True, colour=PRINT.accent)
+        self.cell(8, 6, str(number))
+        self.use(10.5, bold=True)
+        self.cell(None, 6, clipped(title, 45))
+        self.use(8.5, colour=PRINT.muted)
+        self.cell(0, 6, aside, align="R", new_x="LMARGIN", new_y="NEXT")
+        self.set_x(self.l_margin + 8)
+        self.paragraph(text)
+
+    def chart(self, drawing: Drawing, height_mm: float, width_mm: float | None = None) -> None:
+        super().chart(marked(drawing, self._simulated), height_mm, width_mm)
+
+    def charts(
+        self, drawings: Mapping[str, Drawing], height_mm: float, shares: Sequence[float] = (1, 1)
+    ) -> None:
+        """One chart, or two side by side, under their titles."""
+        self.keep_together(height_mm + 8)
+        shares = shares[: len(drawings)]
+        top, left, room = self.y, self.l_margin, self.epw - _GAP * (len(drawings) - 1)
+        for (title, drawing), share in zip(drawings.items(), shares, strict=True):
+            width = room * share / sum(shares)
+            self.set_xy(left, top)
+            if title:
+                self.use(10, bold=True)
+                self.cell(width, 6, title, new_x="LEFT", new_y="NEXT")
+            self.chart(drawing, height_mm, width)
+            left += width + _GAP
+
+    def frame(self, table: pd.DataFrame, formats: Mapping[str, str] | None = None) -> None:
+        """A table whose first column names its rows."""
+
+        def text(column: str, value: object) -> str:
+            if isinstance(value, bool):
+                return "Yes" if value else "No"
+            if isinstance(value, str):
+                return value
+            return "" if pd.isna(value) else (formats or {}).get(column, "{:,.0f}").format(value)
+
+        rows = [[text(*cell) for cell in row.items()] for row in table.to_dict("records")]
+        others = len(table.columns) - 1
+        first = min(max([1.3, *(len(row[0]) / 11 for row in rows)]), 2.6)
+        self.grid(list(table), rows, [first, *[1] * others], ["LEFT", *["RIGHT"] * others])

@@ -1,0 +1,1 @@
+"""What the answers and the model say about the workforce and about each person."""

@@ -1,0 +1,173 @@
+"""Retraining from a study, and knowing when it is due."""
+
+import hashlib
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.errors import MineRiskError
+from core.progress import SILENT, Progress
+from core.risk.features import answered, fingerprints, from_responses
+from core.risk.learning.dataset import Dataset
+from core.risk.learning.settings import ENSEMBLE, Settings, TooLittleData
+from core.risk.predict import score_rows
+from core.risk.store import FINAL, ModelRecord, TrainedOn, save_model
+from core.study.study import Role, Study, Topic, now
+from core.survey.form.questionnaire import LABEL
+from core.survey.records.flags import unusual_answers
+from core.survey.records.responses import load_responses
+
+_FEWEST_UNUSUAL = 6
+"""Two people who mostly give one answer may agree in every answer by chance."""
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """The interviews to learn from, in an order that entry and merging have no say in."""
+
+    factors: list[str]
+    fewest_answers: int
+    answers: np.ndarray
+    classes: np.ndarray
+    interviews: np.ndarray
+    persons: np.ndarray
+    rounds: np.ndarray
+
+    @cached_property
+    def people(self) -> np.ndarray:
+        """Equal for one person's rounds, and for copies of an interview, so no fold parts them.
+
+        A copy on each side of a split would let a model pass its check by rote.
+        """
+        names = np.where(self.persons == "", self.interviews, self.persons)
+        people = np.unique(names, return_inverse=True)[1]
+        levels = np.nan_to_num(self.answers).astype(np.uint8)
+        varied = np.flatnonzero(unusual_answers(levels) >= _FEWEST_UNUSUAL)
+        contents = fingerprints(np.column_stack([self.answers[varied], self.classes[varied]]))
+        _, first, content = np.unique(contents, return_index=True, return_inverse=True)
+        if len(first) == len(varied):
+            return people
+
+        from scipy.sparse import coo_array, csgraph  # Slow to import, and seldom needed.
+
+        copies = people[varied], people[varied[first[content]]]
+        links = coo_array((np.ones(len(varied)), copies), shape=(len(people), len(people)))
+        return np.asarray(csgraph.connected_components(links, directed=False)[1][people])
+
+    @property
+    def fingerprint(self) -> int:
+        content = fingerprints(self.answers).tobytes() + self.classes.astype(np.uint8).tobytes()
+        return int.from_bytes(
+            hashlib.sha256(content + " ".join(self.factors).encode()).digest()[:6]
+        )
+
+    @property
+    def shortfall(self) -> str:
+        """What is lacking before a model can be trained, or nothing."""
+        try:
+            self.require_enough()
+        except TooLittleData as error:
+            return str(error)
+        return ""
+
+    def require_enough(self) -> None:
+        Dataset.of(self.answers, self.classes, self.people).require_enough()
+
+
+def training_set(study: Study) -> TrainingSet:
+    return study.cached(_load_training_set, Topic.INTERVIEWS, Topic.FORM)
+
+
+def retrain(
+    study: Study,
+    settings: Settings = ENSEMBLE,
+    seed: int = 0,
+    check: bool = True,
+    progress: Progress = SILENT,
+) -> ModelRecord:
+    """Train on all rounds and put the model in use. A cancel or failure keeps the old one."""
+    if study.role is not Role.OFFICE:
+        raise MineRiskError("Models are trained in the safety officer's study, not on a laptop.")
+    progress.report(0, "Getting ready")
+    data = training_set(study)
+    data.require_enough()
+
+    from core.risk.learning.training import train_model  # Loads the compiled kernel.
+
+    result = train_model(
+        data.answers,
+        data.classes,
+        data.people,
+        settings=settings,
+        seed=seed,
+        check=check,
+        progress=progress.part(0, 0.98),
+    )
+    count = len(data.classes)
+    record = ModelRecord(
+        trained_at=now(),
+        author=study.operator,
+        settings=settings,
+        seed=seed,
+        factors=data.factors,
+        fewest_answers=data.fewest_answers,
+        interviews=count,
+        numbered_rounds=sorted(set(data.rounds[data.persons != ""])),
+        fingerprint=data.fingerprint,
+        check=result.check,
+        curves=result.curves,
+        effects=result.factors,
+    )
+    folds = np.full(count, FINAL) if result.fold_of_row is None else result.fold_of_row
+    scores = np.empty((count, 0)) if result.held_out is None else score_rows(result.held_out)
+    rows = map(
+        TrainedOn,
+        data.interviews,
+        data.persons,
+        fingerprints(data.answers).tolist(),
+        folds.tolist(),
+        map(np.ndarray.tobytes, scores),
+    )
+    progress.report(0.98, "Saving the model")
+    return save_model(
+        study, record, dict(enumerate([result.model, *result.fold_models], FINAL)), rows
+    )
+
+
+def reason_to_retrain(study: Study, record: ModelRecord) -> str:
+    """Why the model no longer matches the study, or nothing."""
+    if study.role is not Role.OFFICE:
+        return ""
+    if record.lost_respondents:
+        return (
+            "This model learned from someone who has since withdrawn or been removed. Retrain it."
+        )
+    data = training_set(study)
+    if data.fingerprint == record.fingerprint:
+        return ""
+    if data.factors != record.factors:
+        return "The factors that are asked have changed since this model was trained. Retrain it."
+    if (more := len(data.classes) - record.interviews) > 0:
+        interviews = "1 interview has" if more == 1 else f"{more:,} interviews have"
+        return f"{interviews} come in since this model was trained. Retrain it to use them."
+    return "Interviews have been corrected or excluded since this model was trained. Retrain it."
+
+
+def _load_training_set(study: Study) -> TrainingSet:
+    responses = load_responses(study)
+    rows = responses.counted[responses.counted[LABEL].notna()]
+    keys = np.array([factor.key for factor in responses.form.factors])
+    answers = from_responses(responses, rows, keys.tolist())
+    asked = ~np.isnan(answers).all(axis=0)
+    # Half of what is usual, not half of the form: an imported survey may have had fewer factors.
+    counts = answered(answers)
+    fewest = math.ceil(np.median(counts[counts > 0]) / 2) if counts.any() else 0
+    rows, answers = rows[counts >= fewest], answers[counts >= fewest][:, asked]
+    classes = rows[LABEL].to_numpy(int)
+    details = [rows[name].to_numpy(object) for name in ("interview", "person", "round")]
+    order = np.lexsort((details[0].astype(str), classes, fingerprints(answers)))
+    return TrainingSet(
+        keys[asked].tolist(), fewest, answers[order], classes[order], *(d[order] for d in details)
+    )

@@ -1,0 +1,1 @@
+"""Keying an interview in."""

@@ -1,0 +1,199 @@
+"""The headers and spellings under which files hold a questionnaire's answers."""
+
+from __future__ import annotations
+
+import re
+import uuid
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
+from typing import Final
+
+from core.survey.form.answers import BANDED, DECLINED, Answer
+from core.survey.form.questionnaire import (
+    LABEL,
+    RISK_CLASSES,
+    STRATUM,
+    Kind,
+    Question,
+    Questionnaire,
+    Text,
+    in_language,
+)
+from core.survey.records.identity import tidy_number, western_digits
+from core.survey.records.interviews import Consent
+from core.tables.parse import cells
+from core.tables.parse.columns import Column
+from core.tables.parse.dates import DATE
+
+REFUSED: Final = "refused"
+"""The consent of someone who did not take part."""
+
+TURNED_DOWN, QUERIED = "turned down", "queried"
+"""What a reviewer in Kobo or ODK Central may have said of a submission, short of approving it."""
+
+CONSENT_LABELS: dict[str, Text] = {
+    Consent.GROUP: {"en": "Group statistics only", "hi": "केवल समूह के आँकड़े"},
+    Consent.INDIVIDUAL: {"en": "Also individual advice", "hi": "व्यक्तिगत सलाह भी"},
+    REFUSED: {"en": "Does not agree", "hi": "सहमत नहीं"},
+}
+DECLINED_LABEL: Text = {"en": "Declined", "hi": "जवाब नहीं दिया"}
+DETAIL_LABELS: dict[str, Text] = {
+    "respondent_id": {"en": "Employee number", "hi": "कर्मचारी नंबर"},
+    "round": {"en": "Round", "hi": "दौर"},
+    "consent": {"en": "Consent", "hi": "सहमति"},
+    "interviewer": {"en": "Interviewer", "hi": "साक्षात्कारकर्ता"},
+    "mine": {"en": "Mine", "hi": "खदान"},
+    "date": {"en": "Date", "hi": "तारीख़"},
+}
+"""What is recorded beside the answers."""
+
+_DECLINED_SPELLINGS = frozenset(
+    map(cells.fold, [*DECLINED_LABEL.values(), "refused", "prefer not to say", "won't say"])
+)
+_BARE_AGREEMENT = frozenset(
+    map(cells.fold, ["yes", "y", "true", "1", "ok", "agree", "agreed", "I agree", "हाँ", "हां"])
+)
+_OTHER_HEADERS = {
+    STRATUM: ("post", "job title"),
+    "gender": ("sex",),
+    "experience": ("years of experience", "work experience"),
+}
+_GRADE = re.compile(r"(?i)\(.*|\b(gr|grade|cat|category)\b.*|\b[ivx]{1,4}$")
+# A "driver to the manager" is no manager, and "overman or manager" is no answer.
+_NOT_A_PLAIN_TITLE = frozenset(
+    {"to", "of", "for", "or", "and", "cum", "non", "not", "ex", "गैर", ""}
+)
+# In a grid of factors, a row called "Age" is not the person's age.
+_GRID_ROWS = {"f20": ("Age", "उम्र")}
+
+
+def choice_spellings(question: Question) -> dict[int | str, list[str]]:
+    """Everything that a file may call each choice, for `cells.choice`."""
+    spellings = {c.value: [*c.aliases, *c.label.values()] for c in question.choices}
+    if question.name == LABEL:
+        return {value: [RISK_CLASSES[int(value)], *names] for value, names in spellings.items()}
+    return spellings
+
+
+def choice_parser(question: Question) -> Callable[[str], int | str]:
+    choice = cells.choice(choice_spellings(question), {} if question.numeric else question.labels())
+    return partial(_by_job_title, choice) if question.name == STRATUM else choice
+
+
+def _by_job_title(choice: Callable[[str], int | str], title: str) -> int | str:
+    """A title's last words name the trade: an assistant manager is a manager."""
+    words = re.findall(r"[^\s.,/–-]+|/", _GRADE.sub("", title))
+    if _NOT_A_PLAIN_TITLE.isdisjoint(map(cells.fold, words)):
+        for ending in (title, *(" ".join(words[start:]) for start in range(len(words)))):
+            with suppress(cells.BadValue):
+                return choice(ending)
+    return choice(title)
+
+
+def question_column(form: Questionnaire, question: Question) -> Column:
+    position = form.questions.index(question) + 1
+    texts = [*question.text.values(), *question.title.values()]
+    # Forms and spreadsheets often put the short name before the full question.
+    both = [f"{in_language(question.title, code)} {text}" for code, text in question.text.items()]
+    without_zero = re.sub(r"(?<=\D)0+(?=\d+$)", "", question.name)
+    others = _OTHER_HEADERS.get(question.name, ())
+    is_factor = question.kind is Kind.FACTOR
+    return Column(
+        question.name,
+        in_language(question.title),
+        aliases=(*texts, *both, without_zero, *others, f"Q{position}"),
+        parse=_answer_parser(question),
+        one_of="any factor or the risk frequency" if is_factor or question.name == LABEL else "",
+        grid_rows=_GRID_ROWS.get(question.name, ())
+        if "उम्र" in question.title.get("hi", "")
+        else (),
+    )
+
+
+def respondent_column(parse: cells.Parser) -> Column:
+    others = ["employee no", "employee id", "employee code", "emp no", "emp id", "emp code"]
+    others += ["personnel number", "staff number", "staff id", "worker id", "respondent"]
+    return _detail("respondent_id", others, parse)
+
+
+def survey_columns(form: Questionnaire) -> list[Column]:
+    """All that an import reads from a file of interviews."""
+    # Kobo and ODK give an edited submission a new instance id, but keep its root id or key.
+    lasting_ids = ("interview", "rootUuid", "meta/rootUuid", "KEY")
+    dates = ["interview date", "today", "start", "start time", "timestamp", "submission time"]
+    dates += ["SubmissionDate"]
+    return [
+        *(question_column(form, question) for question in form.questions),
+        respondent_column(lambda cell: tidy_number(cells.identifier(cell))),
+        _detail("round", ["survey round", "wave"], _round),
+        _detail("consent", [], _consent_parser()),
+        _detail("interviewer", ["interviewer name", "enumerator"]),
+        _detail("mine", ["mine name", "colliery"]),
+        Column("date", "Date", (*DETAIL_LABELS["date"].values(), *dates), DATE),
+        *(_band_column(name, bands) for name, bands in BANDED.items()),
+        Column("interview_uuid", "Interview UUID", lasting_ids, _uuid),
+        Column("submission_uuid", "Kobo or ODK submission UUID", ("_uuid", "instanceID"), _uuid),
+        Column("review_state", "Review in Kobo or ODK", ("_validation_status",), _review_state),
+        Column("questionnaire_id", "Questionnaire, as MineRisk exports it"),
+    ]
+
+
+def _detail(name: str, aliases: Iterable[str], parse: cells.Parser = cells.text) -> Column:
+    labels = DETAIL_LABELS[name]
+    return Column(name, labels["en"], (*labels.values(), *aliases), parse)
+
+
+def _band_column(name: str, bands: Iterable[str]) -> Column:
+    """Bands other than ours cannot be compared with them, and count as not given."""
+    known = {cells.fold(band): band for band in bands}
+    label = f"{name.capitalize()} band, as MineRisk exports it"
+    return Column(f"{name}_band", label, parse=lambda cell: known.get(cells.fold(cell)))
+
+
+def _answer_parser(question: Question) -> Callable[[str], Answer]:
+    number = cells.number(question.minimum, question.maximum)
+    choice = choice_parser(question)
+    own = {cells.fold(str(value)) for value in choice_spellings(question)}
+
+    def parse(cell: str) -> Answer:
+        if cells.fold(cell) in _DECLINED_SPELLINGS - own:
+            return DECLINED
+        if question.kind is not Kind.NUMBER:
+            return choice(cell)
+        years = number(re.sub(r"(?i)(?<=\d)\s*(years?|yrs?\.?|साल|वर्ष)$", "", cell))
+        return int(years) if years.is_integer() else years
+
+    return parse
+
+
+def _consent_parser() -> Callable[[str], str | None]:
+    spellings = {consent: list(labels.values()) for consent, labels in CONSENT_LABELS.items()}
+    spellings[Consent.GROUP] += ["group only", "group statistics"]
+    spellings[Consent.INDIVIDUAL] += ["individual advice"]
+    spellings[REFUSED] += ["no", "n", "false", "0", "declined", "I do not agree", "नहीं"]
+    choice = cells.choice(spellings)
+    # A bare yes does not say to what, so the import's own setting decides.
+    return lambda cell: None if cells.fold(cell) in _BARE_AGREEMENT else choice(cell)
+
+
+def _round(cell: str) -> str:
+    """2, 2.0, 2,00 and २ are one round."""
+    whole = re.fullmatch(r"(\d+)([.,]0+)?", cell)
+    return western_digits(whole[1]) if whole else cell
+
+
+def _review_state(cell: str) -> str | None:
+    """Kobo writes "Not Approved" or validation_status_not_approved, as the export is set."""
+    state = cells.fold(cell).removeprefix("validationstatus")
+    if state in ("rejected", "notapproved"):
+        return TURNED_DOWN
+    return QUERIED if state in ("hasissues", "onhold") else None
+
+
+def _uuid(cell: str) -> str | None:
+    """None for anything else: a column called "interview" may just count them."""
+    try:
+        return str(uuid.UUID(cell))
+    except ValueError:
+        return None

@@ -1,0 +1,120 @@
+"""Exporting interviews, as far as consent allows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from core.progress import SILENT, Progress
+from core.study.study import Role, Study
+from core.survey.exchange.headers import CONSENT_LABELS, DETAIL_LABELS
+from core.survey.form.answers import BANDED, DECLINED
+from core.survey.form.questionnaire import Kind, Question, in_language
+from core.survey.records.identity import pseudonym
+from core.survey.records.interviews import Consent
+from core.survey.records.responses import load_responses
+from core.tables.read.receipt import counted
+from core.tables.write.writer import Variable, check_suffix, write_table
+
+
+@dataclass(frozen=True)
+class Exported:
+    path: Path
+    interviews: int
+    left_out: int
+    """Practice interviews, and those that the quality review excluded."""
+
+    def summary(self) -> str:
+        text = f"Wrote {counted(self.interviews, 'interview')} to {self.path.name}."
+        if self.left_out:
+            text += f" Left out: {counted(self.left_out, 'practice or excluded interview')}."
+        return text
+
+
+def export_survey(
+    study: Study, path: Path, *, identities: bool = False, progress: Progress = SILENT
+) -> Exported:
+    """Write one row for each interview that counts; the suffix of `path` picks the format.
+
+    With `identities`, those who agreed to individual advice appear with their employee number
+    and interviewer, and the log says so.
+    """
+    check_suffix(path)
+    progress.report(0, "Gathering the interviews")
+    responses = load_responses(study)
+    station = study.station if study.role is Role.LAPTOP else None
+    rows = responses.order[responses.order.isin(responses.counted.index)]
+    shown = responses.disclosed(mask_station=station).loc[rows]
+    if not identities:
+        shown = _without_identities(study, shown, responses.frame.loc[rows, "person"])
+
+    columns = _detail_columns(shown, identities)
+    for question in (*responses.form.questions, *responses.retired):
+        progress.check()
+        declined = responses.disclosed_declines(question.name)[rows]
+        columns.append((_variable(question), _answers(shown[question.name], declined)))
+        if question.name in BANDED:
+            band = f"{question.name}_band"
+            label = f"{in_language(question.title)}, in bands of years"
+            columns.append((Variable(band, label), _cells(shown[band])))
+    columns.append((Variable("interview_uuid", "Interview UUID"), _cells(shown["interview"])))
+    label = f"These columns follow version {responses.form.version} of the questionnaire"
+    columns.append((Variable("questionnaire_id", label), [responses.form.id] * len(rows)))
+    if study.simulated:
+        columns.append((Variable("simulated", "Not real workers' answers"), ["yes"] * len(rows)))
+
+    if identities:
+        # Logged first, so that no file with identities exists that the log does not know of.
+        study.log("Exported interviews with identities", counted(len(rows), "interview"))
+    variables, values = zip(*columns, strict=True)
+    write_table(path, variables, zip(*values, strict=True), progress.part(0.2, 1))
+    return Exported(path, len(rows), len(responses.frame) - len(rows))
+
+
+def _without_identities(study: Study, shown: pd.DataFrame, people: pd.Series) -> pd.DataFrame:
+    """A pseudonym links one worker's rounds, and only where the number itself could be shown."""
+    pseudonyms = [
+        pseudonym(study, person) if number else ""
+        for person, number in zip(people, shown["respondent_id"], strict=True)
+    ]
+    return shown.assign(respondent_id=pseudonyms, interviewer="")
+
+
+def _detail_columns(shown: pd.DataFrame, identities: bool) -> list[tuple[Variable, list[Any]]]:
+    columns = []
+    for name, label in DETAIL_LABELS.items():
+        variable, values = Variable(name, label["en"]), _cells(shown[name])
+        if name == "respondent_id" and not identities:
+            variable = Variable(name, "Pseudonym, the same in every round")
+        elif name == "consent":
+            variable = Variable(
+                name, label["en"], {str(c): CONSENT_LABELS[c]["en"] for c in Consent}
+            )
+        elif name == "date":
+            values = [day and date.fromisoformat(day) for day in values]
+        columns.append((variable, values))
+    return columns
+
+
+def _variable(question: Question) -> Variable:
+    wording = question.title if question.kind is Kind.FACTOR else question.text
+    return Variable(question.name, in_language(wording), question.labels(), {DECLINED: "Declined"})
+
+
+def _cells(column: pd.Series) -> list[Any]:
+    return [None if value == "" or value != value else value for value in column.tolist()]
+
+
+def _answers(column: pd.Series, declined: pd.Series) -> list[Any]:
+    return [
+        DECLINED
+        if refused
+        else int(value)
+        if type(value) is float and value.is_integer()
+        else value
+        for value, refused in zip(_cells(column), declined.tolist(), strict=True)
+    ]

@@ -1,0 +1,257 @@
+"""Importing interviews from a file."""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import cache, partial
+from pathlib import Path
+
+from core.progress import SILENT, Progress
+from core.study.backups import back_up
+from core.study.imports import note_repeated, recording
+from core.study.study import Study
+from core.survey.exchange.headers import QUERIED, REFUSED, TURNED_DOWN, survey_columns
+from core.survey.exchange.reading import answers_in, bands_in, read_as_asked, uuid_in
+from core.survey.exchange.recognition import FileReading, Recognizer, Verdict
+from core.survey.exchange.zeros import ZEROS_REMEDY
+from core.survey.form.answers import AnswerError, Answers, check_experience
+from core.survey.form.questionnaire import Questionnaire, in_language
+from core.survey.form.versions import add_round, current_round
+from core.survey.records.identity import person_of
+from core.survey.records.interviews import Consent, Interview, Source, add_interviews
+from core.survey.records.quality import Decision, decide
+from core.tables.read.matching import Matching
+from core.tables.read.receipt import Receipt, counted, listed
+from core.tables.read.table import Row, Table
+
+_REPORT_EVERY = 500
+
+
+def import_survey(
+    study: Study,
+    path: Path,
+    *,
+    consent: Consent | None = None,
+    round_name: str | None = None,
+    version: int | None = None,
+    matching: Matching | None = None,
+    progress: Progress = SILENT,
+) -> Receipt:
+    """Add the file's new interviews in one transaction.
+
+    A row gets the narrower of its own consent and `consent`, and group statistics only if
+    neither is given. `round_name` is for rows that name no round. `version` is that of the
+    questionnaire which the file's respondents were asked.
+    """
+    form, table = read_as_asked(
+        study, path, survey_columns, version, matching, progress.part(0, 0.3)
+    )
+    table.refuse_simulated(study.simulated)
+    reading = FileReading(study, form, table)
+    reading.check_same_as_before()
+    progress.report(0.3, "Backing up the study")
+    back_up(study, "before import")
+    with recording(study, "interviews") as entry:
+        sifter = _Sifter(study, form, table, consent, round_name, reading.repeated)
+        fresh = sifter.sift(progress.part(0.35, 0.65, "Looking for interviews already here"))
+        progress.report(0.65, "Storing the interviews")
+        added = add_interviews(study, fresh) if fresh else 0
+        if added:
+            reading.record(entry)
+        if undecided := sifter.turned_down - set(study.column("SELECT interview FROM reviews")):
+            decide(study, undecided, Decision.EXCLUDED, "Rejected by a reviewer in Kobo or ODK")
+        receipt = Receipt(
+            added,
+            len(table) - added - len(table.rejected),
+            table.rejected,
+            notes=[*sifter.notes(withdrawn=len(fresh) - added), *table.notes],
+        )
+        note_repeated(study, "interviews", sifter.repeated)
+        # The file's name is not stored, as it may hold a name or a number.
+        entry.summary = receipt.summary("interview")
+        study.log("Imported interviews", entry.summary)
+        progress.report(1)
+    return receipt
+
+
+class _Sifter:
+    """Turns the rows of one file into the interviews that the study lacks."""
+
+    def __init__(
+        self,
+        study: Study,
+        form: Questionnaire,
+        table: Table,
+        consent: Consent | None,
+        round_name: str | None,
+        repeated: bool,
+    ) -> None:
+        self._study, self._form, self._table = study, form, table
+        self._consent, self._round_name = consent, round_name or current_round(study)
+        self._repeated = repeated
+        self._round_stated = bool(round_name) and not repeated
+        self._round = cache(partial(add_round, study))
+        self._numbers = Counter(table.values["respondent_id"])
+        self._known = Recognizer(study, self._numbers)
+        self._tally: Counter[str] = Counter()
+        self.repeated: set[str] = set()
+        """The study's interviews that the file holds too."""
+        self.turned_down: set[str] = set()
+        """The study's interviews that a reviewer has rejected since they were imported."""
+
+    def sift(self, progress: Progress) -> list[Interview]:
+        fresh = []
+        for done, row in enumerate(self._table.all_rows()):
+            if done % _REPORT_EVERY == 0:
+                progress.report(done / len(self._table))
+            if row.values["consent"] == REFUSED:
+                self._skip_refusal(row)
+            elif row.values["review_state"] == TURNED_DOWN:
+                self._turn_down(row)
+            elif row.problem is None and (interview := self._if_new(row)):
+                self._tally["queried"] += row.values["review_state"] == QUERIED
+                self._known.add(interview)
+                fresh.append(interview)
+        return fresh
+
+    def notes(self, withdrawn: int) -> list[str]:
+        reasons = {
+            "already in the study": self._tally["known"],
+            "withdrawn": withdrawn,
+            "consent refused": self._tally["refused"],
+        }
+        notes = [f"Skipped, {why}: {counted(n, 'row')}." for why, n in reasons.items() if n]
+        if self._tally["second"]:
+            notes.append(
+                f"{counted(self._tally['second'], 'interview')} of a worker who already has one "
+                "in that round. Each worker counts once; settle the conflicts in Responses."
+            )
+        if self._tally["other consent"]:
+            notes.append(
+                f"Stored with another consent: {counted(self._tally['other consent'], 'row')}. "
+                "An import never changes consent. Correct it in Responses, or undo the first "
+                "import and import again."
+            )
+        if self._tally["queried"]:
+            notes.append(
+                "Added, though on hold or with issues in Kobo or ODK: "
+                f"{counted(self._tally['queried'], 'interview')}."
+            )
+        present = self._table.present
+        absent = [in_language(q.title) for q in self._form.questions if q.name not in present]
+        if absent:
+            notes.append(f"Not in the file, so unanswered: {listed(absent)}.")
+        return notes
+
+    def _skip_refusal(self, row: Row) -> None:
+        self._table.rejected.by_row.pop(row.number, None)
+        if self._known.has(uuid_in(row)) or self._refuses_after_all(row):
+            cause = (
+                "consent is refused, but the study already has this interview. "
+                "If the refusal is right, withdraw the respondent"
+            )
+            self._table.reject(row, cause, "consent")
+        else:
+            self._tally["refused"] += 1
+
+    def _refuses_after_all(self, row: Row) -> bool:
+        """Someone with a second row in the file may have refused first and agreed later."""
+        number = row.values["respondent_id"]
+        if uuid_in(row) or not number or self._numbers[number] > 1:
+            return False
+        round_name = row.values["round"] or self._round_name
+        return self._known.has_worker(person_of(self._study, number), round_name)
+
+    def _turn_down(self, row: Row) -> None:
+        """The review is the reason to give, whatever else is wrong with the row."""
+        remedy = "To load it all the same, clear this cell"
+        if self._known.has(given_uuid := uuid_in(row)):
+            self.turned_down.add(given_uuid)
+            remedy = (
+                "An earlier import added it, and it is excluded unless you keep it in Responses"
+            )
+        self._table.rejected.by_row.pop(row.number, None)
+        cause = f"a reviewer in Kobo or ODK rejected this submission. {remedy}"
+        self._table.reject(row, cause, "review_state")
+
+    def _if_new(self, row: Row) -> Interview | None:
+        answers = answers_in(row, self._form)
+        try:
+            check_experience(self._form, answers)
+        except AnswerError as error:
+            self._table.reject(row, str(error), error.question.name)
+            return None
+        given_uuid = uuid_in(row)
+        interview = self._interview(row, answers, given_uuid)
+        if not given_uuid:
+            interview = self._known.past_mistyped(interview)
+        verdict = self._known.verdict(interview, has_uuid=bool(given_uuid))
+        if verdict is Verdict.KNOWN:
+            self._tally["known"] += 1
+            self.repeated |= self._known.ids_of(interview)
+            if row.values["consent"] or self._consent:
+                self._tally["other consent"] += not self._known.has_consent(interview)
+        elif verdict is Verdict.DIFFERENT:
+            known_by = (
+                "its UUID" if given_uuid else f"its employee number in round {interview.round}"
+            )
+            self._table.reject(
+                row,
+                f"by {known_by} this interview is already in the study or higher up in the file, "
+                "with other answers. Check the row, or correct the interview in Responses",
+            )
+        elif not (given_uuid or self._repeated) and self._known.is_anothers(interview):
+            self._table.reject(
+                row,
+                "this number was once mistyped for a worker who has since withdrawn. If the row "
+                "is not that worker's, enter it under Interview, Paper",
+                "respondent_id",
+            )
+        elif not answers:
+            self._table.reject(row, "it has no answers")
+        elif self._known.has_lost_zeros(interview, row.values["respondent_id"] or ""):
+            self._table.reject(
+                row,
+                "with zeros in front, this worker is already in the study or has withdrawn. "
+                f"{ZEROS_REMEDY}",
+                "respondent_id",
+            )
+        else:
+            self._tally["second"] += verdict is Verdict.SECOND
+            return interview
+        return None
+
+    def _interview(self, row: Row, answers: Answers, given_uuid: str) -> Interview:
+        values = row.values
+        number, mine = values["respondent_id"] or "", self._known.spelling(values["mine"])
+        day = values["date"].isoformat() if values["date"] else ""
+        person = person_of(self._study, number)
+        round_name = self._round(values["round"] or self._round_name)
+        if given_uuid:
+            interview_id = given_uuid
+        elif person:
+            interview_id = self._known.id_by_number(person, round_name)
+        else:
+            named = {
+                q.name: values[q.name] for q in self._form.questions if values[q.name] is not None
+            }
+            # A form's running export repeats earlier rounds' rows, which their dates give away.
+            stated_round = values["round"] or (self._round_stated and not day)
+            details = (mine, day, round_name if stated_round else "")
+            interview_id = self._known.id_by_answers(named, details)
+        stated = {values["consent"], self._consent} - {None}
+        consent = Consent.INDIVIDUAL if stated == {Consent.INDIVIDUAL} else Consent.GROUP
+        return Interview(
+            id=interview_id,
+            form=self._form.id,
+            round=round_name,
+            consent=consent,
+            person=person,
+            respondent_id=number if consent is Consent.INDIVIDUAL else "",
+            interviewer=self._known.spelling(values["interviewer"]),
+            mine=mine,
+            date=day,
+            source=Source.IMPORT,
+            station=self._study.station,
+            answers=answers | bands_in(row),
+        )

@@ -1,0 +1,1 @@
+"""The questionnaire: its questions, its versions, and XLSForm."""

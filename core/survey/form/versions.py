@@ -1,0 +1,67 @@
+"""The versions of the questionnaire that a study holds, and its survey rounds."""
+
+import hashlib
+import re
+from dataclasses import replace
+
+from core.errors import MineRiskError
+from core.study.study import Study, Topic
+from core.survey.form.questionnaire import Questionnaire
+
+FIRST_ROUND = "1"
+
+
+def all_forms(study: Study) -> dict[str, Questionnaire]:
+    """Every version by its id, oldest first."""
+    return study.cached(_load_forms, Topic.FORM)
+
+
+def current_form(study: Study) -> Questionnaire:
+    return next(reversed(all_forms(study).values()))
+
+
+def add_form(study: Study, form: Questionnaire) -> Questionnaire:
+    """Store `form` as the next version, which new interviews use from now on."""
+    with study.transaction(Topic.FORM, Topic.INTERVIEWS) as connection:
+        form = replace(form, version=study.value("SELECT coalesce(max(version), 0) + 1 FROM forms"))
+        definition = form.to_json()
+        # From the content, so that studies with the same questionnaire read each other's exports.
+        form = replace(form, id=hashlib.sha256(definition.encode()).hexdigest()[:16])
+        connection.execute(
+            "INSERT INTO forms VALUES (?, ?, ?)", (form.id, form.version, definition)
+        )
+        study.log("Added a questionnaire", f"Version {form.version}")
+    return form
+
+
+def all_rounds(study: Study) -> list[str]:
+    """The rounds' names, in the order in which they were started."""
+    return study.column("SELECT name FROM rounds ORDER BY rowid")
+
+
+def current_round(study: Study) -> str:
+    return str(study.setting("round", FIRST_ROUND))
+
+
+def add_round(study: Study, name: str) -> str:
+    """Add a round unless it exists, and return the study's spelling: "Round 2" is "2"."""
+    name = re.sub(r"(?i)^round\s*(?=\d+$)", "", " ".join(name.split()))
+    if not name:
+        raise MineRiskError("A round needs a name, such as 2 or 2027.")
+    with study.transaction(Topic.INTERVIEWS) as connection:
+        connection.execute("INSERT OR IGNORE INTO rounds VALUES (?)", (name,))
+        return str(study.value("SELECT name FROM rounds WHERE name = ?", (name,)))
+
+
+def start_round(study: Study, name: str) -> str:
+    """Make `name`, new or not, the round that new interviews belong to."""
+    with study.transaction(Topic.FIELDWORK):
+        name = add_round(study, name)
+        study.set_setting("round", name)
+        study.log("Switched to a round", name)
+    return name
+
+
+def _load_forms(study: Study) -> dict[str, Questionnaire]:
+    stored = study.rows("SELECT id, definition FROM forms ORDER BY version, id")
+    return {each: Questionnaire.from_json(definition, each) for each, definition in stored}

@@ -1,0 +1,1 @@
+"""Finished interviews: revisions, cases, corrections and quality."""

@@ -1,0 +1,178 @@
+"""Correcting an interview, settling a conflict, and the history that both leave."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
+
+from core.errors import MineRiskError
+from core.study.erasure import amend, withdrawn_people
+from core.study.study import Study
+from core.survey.form.answers import BANDED, Answer, AnswerError, check_answer, check_answers
+from core.survey.form.questionnaire import Question, in_language
+from core.survey.form.versions import add_round, all_forms
+from core.survey.records.cases import Case
+from core.survey.records.identity import (
+    parse_code,
+    person_of,
+    tidy_number,
+    western_digits,
+    withdrawal_code,
+)
+from core.survey.records.interviews import (
+    Consent,
+    Interview,
+    Revision,
+    add_revisions,
+    new_revision,
+    read_revisions,
+    replaced_revisions,
+)
+from core.survey.records.responses import IDENTIFYING
+
+
+def correct(
+    study: Study, case: Case, changes: Mapping[str, str], reason: str, code: str = ""
+) -> None:
+    """Change details or answers, given as typed and by field name. An empty answer is not asked.
+
+    Widening consent takes `code`, the withdrawal code that only the worker has.
+    """
+    if case.conflict:
+        raise MineRiskError("This interview has conflicting versions. Settle that first.")
+    with study.transaction():
+        interview = case.interview
+        for name, text in changes.items():
+            interview = _with_change(study, interview, name, text.strip())
+        group_only = case.interview.consent == Consent.GROUP
+        if interview.consent == Consent.GROUP:
+            interview = replace(interview, respondent_id="")
+        elif group_only:
+            _check_widening(study, case, interview, code)
+        # To say so of a hidden value would confirm a guess at it.
+        guessed = group_only and not {*IDENTIFYING, *BANDED}.isdisjoint(changes)
+        if interview == case.interview and not guessed:
+            raise MineRiskError("Nothing has been changed.")
+        revise(study, list(case.revisions), interview, reason)
+
+
+def _check_widening(study: Study, case: Case, widened: Interview, code: str) -> None:
+    codes = {withdrawal_code(study, revision.interview.id) for revision in history(study, case)}
+    if parse_code(code) not in codes:
+        raise MineRiskError(
+            "Only the worker can widen their consent. It takes the withdrawal code that they "
+            "were given at this interview."
+        )
+    if not widened.respondent_id:
+        raise MineRiskError("Individual advice needs the employee number. Type it in again.")
+
+
+def settle(study: Study, case: Case, kept: Revision, reason: str) -> None:
+    """End a conflict in favour of one version. The others stay in its history.
+
+    Choosing between answers never widens consent: that takes a correction of its own.
+    """
+    interview = kept.interview
+    if case.interview.consent == Consent.GROUP:
+        interview = replace(interview, consent=Consent.GROUP, respondent_id="")
+    revise(study, list(case.revisions), interview, reason)
+
+
+def revise(study: Study, parents: list[Revision], interview: Interview, reason: str) -> None:
+    """Put `interview` in the place of `parents`, which stay in its history."""
+    if not reason.strip():
+        raise MineRiskError("Say why this is being changed. The reason stays with the interview.")
+    try:
+        check_answers(all_forms(study)[interview.form], interview.answers)
+    except AnswerError as error:
+        if interview.consent == Consent.GROUP and error.question.name in BANDED:
+            raise MineRiskError("The experience does not fit the age. Check both.") from None
+        raise
+    ids = [parent.id for parent in parents]
+    with study.transaction():
+        if len(read_revisions(study, ids)) < len(ids) or replaced_revisions(study) & set(ids):
+            raise MineRiskError("This interview has changed since it was opened. Open it again.")
+        if interview.person in withdrawn_people(study):
+            raise MineRiskError(
+                "That employee number has withdrawn from the study. If this interview is that "
+                "worker's, withdraw it by its code; if not, check the number."
+            )
+        own = [parent.interview for parent in parents if parent.interview.id == interview.id]
+        if any(each.person != interview.person for each in own):
+            number = interview.respondent_id if interview.consent == Consent.INDIVIDUAL else ""
+            amend(study, interview.id, "person", interview.person, number)
+        for each in {p.interview.id for p in parents if p.interview.consent != interview.consent}:
+            amend(study, each, "consent", str(interview.consent))
+        add_revisions(study, [new_revision(study, interview, ids, reason.strip())])
+        study.log("Corrected an interview" if len(ids) == 1 else "Settled a conflict")
+
+
+def separate(study: Study, revision: Revision, respondent_id: str, reason: str) -> None:
+    """End a conflict caused by a mistyped employee number: give one version the right one."""
+    revise(
+        study,
+        [revision],
+        _with_change(study, revision.interview, "respondent_id", respondent_id),
+        reason,
+    )
+
+
+def history(study: Study, case: Case) -> list[Revision]:
+    """The case's revisions and all that they replaced, each after its parents."""
+    ordered: dict[str, Revision] = {}
+
+    def visit(revision: Revision) -> None:
+        for parent in read_revisions(study, [p for p in revision.parents if p not in ordered]):
+            visit(parent)
+        ordered[revision.id] = revision
+
+    for latest in case.revisions:
+        visit(latest)
+    return list(ordered.values())
+
+
+def _with_change(study: Study, interview: Interview, name: str, text: str) -> Interview:
+    form = all_forms(study)[interview.form]
+    match name:
+        case "respondent_id":
+            return replace(
+                interview, respondent_id=tidy_number(text), person=person_of(study, text)
+            )
+        case "consent" if text in tuple(Consent):
+            return replace(interview, consent=Consent(text))
+        case "consent":
+            raise MineRiskError("Consent is either group or individual.")
+        case "round":
+            return replace(interview, round=add_round(study, text))
+        case "mine":
+            return replace(interview, mine=text)
+        case "interviewer":
+            return replace(interview, interviewer=text)
+        case "date":
+            return replace(interview, date=text and _iso_date(text))
+        case _ if name in form:
+            answers = {k: v for k, v in interview.answers.items() if k != form[name].key}
+            if text:
+                answers[form[name].key] = _answer(form[name], text)
+            return replace(interview, answers=answers)
+    raise MineRiskError(f"An interview has no field named {name}.")
+
+
+def _answer(question: Question, text: str) -> Answer:
+    answer: Answer = text
+    with suppress(ValueError):
+        number = float(text.replace(",", "."))
+        if question.numeric:
+            answer = int(number) if number.is_integer() else number
+    try:
+        check_answer(question, answer)
+    except AnswerError as error:
+        raise MineRiskError(f"{in_language(question.title)}: {error}") from None
+    return answer
+
+
+def _iso_date(text: str) -> str:
+    try:
+        return date.fromisoformat(western_digits(text)).isoformat()
+    except ValueError:
+        raise MineRiskError("Write the date as year-month-day, such as 2027-01-31.") from None

@@ -1,0 +1,78 @@
+"""The quality review: which interviews are flagged, and the officer's decisions on them.
+
+A flag alone changes nothing. An interview counts until the officer excludes it.
+"""
+
+from collections.abc import Iterable
+from enum import StrEnum, auto
+
+import numpy as np
+import pandas as pd
+
+from core.errors import MineRiskError
+from core.study.study import Role, Study, Topic, now
+from core.survey.form.questionnaire import LABEL, STRATUM
+from core.survey.records import flags
+from core.survey.records.interviews import Source
+from core.survey.records.responses import Responses
+
+FLAGS = {
+    "one_answer": "One answer throughout",
+    "too_fast": "Implausibly fast",
+    "near_copy": "Near-copy of another",
+    "interviewer": "Interviewer stands apart",
+}
+
+
+class Decision(StrEnum):
+    KEPT = auto()
+    EXCLUDED = auto()
+
+
+def decide(study: Study, interview_ids: Iterable[str], decision: Decision, reason: str) -> int:
+    """Keep interviews in, or exclude them from, training and results. Returns how many."""
+    if study.role is not Role.OFFICE:
+        raise MineRiskError(
+            "This is a laptop's study. Interviews are kept or excluded in the office's study."
+        )
+    if not reason.strip():
+        raise MineRiskError("Give a reason. It stays with each interview.")
+    ids = set(interview_ids)
+    with study.transaction(Topic.INTERVIEWS) as connection:
+        if unknown := ids - set(study.column("SELECT id FROM interviews")):
+            raise MineRiskError(f"This study has no interview {min(unknown)}.")
+        connection.executemany(
+            "INSERT OR REPLACE INTO reviews VALUES (?, ?, ?, ?, ?)",
+            ((each, str(decision), reason.strip(), study.operator, now()) for each in ids),
+        )
+        study.log(f"{decision.capitalize()} interviews in the quality review", str(len(ids)))
+    return len(ids)
+
+
+def review_table(study: Study, responses: Responses) -> pd.DataFrame:
+    """For each case: `interview`, a column for each of `FLAGS`, `flagged`, `decision`, `reason`."""
+    real = responses.frame[~responses.frame["practice"]]
+    factors = real[[factor.name for factor in responses.form.factors]]
+    levels = factors.fillna(0).to_numpy(np.uint8)
+    answered = real[[question.name for question in responses.form.questions]].count(axis=1)
+    timed = real["seconds"].where(real["source"] != Source.PAPER)
+    people = real["person"].where(real["person"] != "", real["interview"]).factorize()[0]
+    traits = pd.DataFrame(
+        {"level": factors.mean(axis=1), "spread": factors.std(axis=1), "class": real[LABEL]}
+    )
+    strata = real.get(STRATUM, pd.Series("", index=real.index))
+    table = pd.DataFrame(
+        {
+            "one_answer": flags.one_answer(levels),
+            "too_fast": flags.too_fast(timed.to_numpy(), answered.to_numpy()),
+            "near_copy": flags.near_copies(levels, people),
+            "interviewer": flags.stands_apart(traits, real["interviewer"].str.casefold(), strata),
+        },
+        index=real.index,
+    ).reindex(responses.frame.index, fill_value=False)
+    table["flagged"] = table.any(axis=1)
+    table.insert(0, "interview", responses.frame["interview"])
+    for column in ("decision", "reason"):
+        stored = dict(study.rows(f"SELECT interview, {column} FROM reviews"))
+        table[column] = table["interview"].map(stored).astype("str").fillna("")
+    return table

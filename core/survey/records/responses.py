@@ -1,0 +1,188 @@
+"""A study's cases as one table, and what of it consent allows anyone to see."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from core.privacy import suppress_traits
+from core.study.study import Study, Topic
+from core.survey.form.answers import BANDED, DECLINED, Answers
+from core.survey.form.questionnaire import LABEL, STRATUM, Question, Questionnaire
+from core.survey.form.versions import all_forms
+from core.survey.records.cases import Case, all_cases
+from core.survey.records.interviews import Consent
+
+_TEXT_FIELDS = (
+    "person", "respondent_id", "round", "consent", "interviewer", "mine", "date", "source",
+    "station",
+)  # fmt: skip
+IDENTIFYING = ["respondent_id", "interviewer", "date", "station"]
+"""Beside exact age and experience, what "group statistics only" keeps out of sight."""
+TRAITS = {
+    STRATUM: STRATUM,
+    "mine": "mine",
+    "age": "age_band",
+    "experience": "experience_band",
+    "gender": "gender",
+}
+"""What a colleague could recognise someone by, and its column. The last are blanked first."""
+
+
+@dataclass(frozen=True)
+class Responses:
+    """One row for each case. Shared between threads: never alter the frames."""
+
+    form: Questionnaire
+    retired: list[Question]
+    """Questions of earlier versions that this one lacks, named like `f07_v1`."""
+    cases: list[Case]
+    """By the frames' index."""
+    frame: pd.DataFrame
+    """Everything, for counting and training. Rows that a person will see come from `disclosed`.
+
+    Columns: `interview`, the text fields of `Interview` (empty where unknown), `seconds`,
+    `practice`, `private`, `conflict`, `excluded`, `age_band`, `experience_band`, and each
+    question by name (missing where not asked or declined).
+    """
+    declined: pd.DataFrame
+    """For each question by name, whether the respondent declined it."""
+
+    @cached_property
+    def counted(self) -> pd.DataFrame:
+        """The rows for training and results: neither practice nor excluded."""
+        return self.frame[~(self.frame["practice"] | self.frame["excluded"])]
+
+    @cached_property
+    def order(self) -> pd.Index:
+        """The order in which to show rows: as entered, then the group-only ones, shuffled.
+
+        Between its neighbours such a row would give away its date, its interviewer and its place
+        in the interviewer's list or the imported file.
+        """
+        group_only = self.frame["consent"] == Consent.GROUP
+        shuffled = pd.util.hash_pandas_object(self.frame["interview"][group_only], index=False)
+        return self.frame.index[~group_only].append(shuffled.sort_values().index)
+
+    @cached_property
+    def withheld(self) -> pd.DataFrame:
+        """For each of `TRAITS`, whether it is blanked so that five group-only rows look alike."""
+        rows = self.frame.loc[self.order]
+        rows = rows[rows["consent"] == Consent.GROUP]
+        traits = rows.reindex(columns=list(TRAITS.values())).astype(object).replace("", None)
+        codes = np.column_stack([traits[column].factorize()[0] for column in traits])
+        blank = np.zeros(codes.shape, bool)
+        # An export holds only the rows that count, so those must hide among themselves.
+        for places in rows.groupby(["round", "practice", "excluded"]).indices.values():
+            blank[places] = suppress_traits(codes[places])
+        withheld = pd.DataFrame(blank, rows.index, list(TRAITS))
+        return withheld.reindex(self.frame.index, fill_value=False)
+
+    def withheld_of(self, interview_id: str) -> set[str]:
+        blanked = self.withheld[self.frame["interview"] == interview_id].any()
+        return set(blanked.index[blanked])
+
+    def disclosed(self, *, mask_station: str | None = None) -> pd.DataFrame:
+        """The rows as consent lets them show.
+
+        Risk frequencies that were keyed in privately on `mask_station` are left out too.
+        """
+        shown = self.frame.drop(columns="person")
+        group_only = shown["consent"] == Consent.GROUP
+        shown.loc[group_only, IDENTIFYING] = ""
+        shown.loc[group_only, "seconds"] = np.nan
+        shown.loc[self.withheld["mine"], "mine"] = ""
+        for name in BANDED:
+            shown.loc[self.withheld[name], TRAITS[name]] = np.nan
+        masked = self.frame["private"] & (self.frame["station"] == mask_station)
+        hidden = {**self.withheld, **dict.fromkeys(BANDED, group_only), LABEL: masked}
+        for question in (*self.form.questions, *self.retired):
+            if (name := question.name.split("_v")[0]) in hidden:
+                shown.loc[hidden[name], question.name] = np.nan
+        return shown
+
+    def disclosed_declines(self, name: str) -> pd.Series:
+        """Who declined this question. To have declined a trait is as telling as to have one."""
+        return self.declined[name] & ~self.withheld.get(name.split("_v")[0], np.False_)
+
+
+def load_responses(study: Study) -> Responses:
+    return study.cached(_load_responses, Topic.INTERVIEWS, Topic.FORM)
+
+
+def answer_columns(
+    questions: list[Question], answers: list[Answers]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The answers by question name, and which of them were declined."""
+    values, declined = {}, {}
+    for question in questions:
+        key = question.key
+        given = np.array([each.get(key, np.nan) for each in answers], dtype=object)
+        declined[question.name] = given == DECLINED
+        given[declined[question.name]] = np.nan
+        values[question.name] = given.astype(float) if question.numeric else _text(given)
+    return pd.DataFrame(values), pd.DataFrame(declined)
+
+
+def band(years: pd.Series, bands: dict[str, int]) -> pd.Series:
+    return pd.cut(years, [*bands.values(), np.inf], right=False, labels=list(bands))
+
+
+def _load_responses(study: Study) -> Responses:
+    cases, forms = all_cases(study), list(all_forms(study).values())
+    form, retired = forms[-1], _retired_questions(forms)
+    # One new interview must not cost a rebuild of all the rows, so the last load's are reused.
+    last = study.stale(_load_responses)
+    if last is None or (last.form, last.retired) != (form, retired):
+        last = Responses(form, retired, [], *_tabulate([], form.questions + retired))
+    places = {case.key: place for place, case in enumerate(last.cases)}
+    fresh = [case for case in cases if case.key not in places]
+    places.update((case.key, place) for place, case in enumerate(fresh, len(last.cases)))
+    order = [places[case.key] for case in cases]
+    frame, declined = (
+        pd.concat([old, new]).take(order).reset_index(drop=True)
+        for old, new in zip(
+            (last.frame, last.declined), _tabulate(fresh, form.questions + retired), strict=True
+        )
+    )
+    excluded = study.column("SELECT interview FROM reviews WHERE decision = 'excluded'")
+    frame["excluded"] = frame["interview"].isin(excluded)
+    return Responses(form, retired, cases, frame, declined)
+
+
+def _tabulate(cases: list[Case], questions: list[Question]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    interviews = [case.interview for case in cases]
+    answers, declined = answer_columns(questions, [i.answers for i in interviews])
+    details = pd.DataFrame(
+        {
+            "interview": _text([i.id for i in interviews]),
+            **{name: _text([str(getattr(i, name)) for i in interviews]) for name in _TEXT_FIELDS},
+            "seconds": np.array([i.seconds for i in interviews], dtype=float),
+            "practice": np.array([i.practice for i in interviews], dtype=bool),
+            "private": np.array([i.private for i in interviews], dtype=bool),
+            "conflict": np.array([case.conflict for case in cases], dtype=bool),
+            "excluded": False,
+        }
+    )
+    unknown = pd.Series(np.nan, index=details.index)
+    for name, bands in BANDED.items():
+        column = f"{name}_band"
+        starts = [bands.get(str(i.answers.get(column)), np.nan) for i in interviews]
+        years = answers.get(name, unknown).fillna(pd.Series(starts, dtype=float))
+        details[column] = band(years, bands)
+    return pd.concat([details, answers], axis=1), declined
+
+
+def _retired_questions(forms: list[Questionnaire]) -> list[Question]:
+    by_key = {
+        question.key: replace(question, name=f"{question.name}_v{form.version}")
+        for form in forms
+        for question in form.questions
+    }
+    current = {question.key for question in forms[-1].questions}
+    return [question for key, question in by_key.items() if key not in current]
+
+
+def _text(values: object) -> pd.Series:
+    return pd.Series(values, dtype="str")

@@ -1,0 +1,130 @@
+"""One case in words: its answers, its history, and how conflicting versions differ."""
+
+from bisect import bisect_right
+from dataclasses import dataclass, replace
+
+from core.study.study import Study
+from core.survey.form.answers import BANDED, DECLINED
+from core.survey.form.questionnaire import LABEL, Question, in_language
+from core.survey.form.versions import all_forms
+from core.survey.records.cases import Case
+from core.survey.records.corrections import history
+from core.survey.records.interviews import CONSENT_NAMES, Consent, Interview, Revision
+from core.survey.records.responses import IDENTIFYING, load_responses
+
+DETAILS = {
+    "respondent_id": "Employee number",
+    "consent": "Consent",
+    "round": "Round",
+    "mine": "Mine",
+    "date": "Date",
+    "interviewer": "Interviewer",
+    "station": "Entered on",
+}
+NOT_ASKED = "Not asked"
+
+
+@dataclass(frozen=True)
+class Line:
+    name: str
+    title: str
+    text: str
+    hidden: bool = False
+    """`text` stands in for a value that consent or privacy keeps out of sight."""
+    value: str = ""
+    """As `correct` takes it; empty if hidden."""
+    options: tuple[tuple[str, str], ...] = ()
+    """The text and value of everything that it may be, where that is a list."""
+    key: str = ""
+    """The question's, by which lines of different questionnaire versions are matched."""
+
+
+@dataclass(frozen=True)
+class Change:
+    when: str
+    who: str
+    why: str
+    what: str
+
+
+def transcript(study: Study, case: Case, interview: Interview | None = None) -> list[Line]:
+    """The details and answers of a version of `case`; by default of the one that counts.
+
+    The case's present consent governs all its versions, also those that came before it.
+    """
+    interview = interview or case.interview
+    group_only = Consent.GROUP in (case.interview.consent, interview.consent)
+    lines = [_detail(name, interview, group_only) for name in DETAILS]
+    masked = interview.private and interview.station == study.station
+    questions = all_forms(study)[interview.form].questions
+    lines += [_answer(question, interview, group_only, masked) for question in questions]
+    withheld = load_responses(study).withheld_of(case.interview.id) if group_only else set()
+    return [
+        replace(line, text="Hidden", hidden=True, value="") if line.name in withheld else line
+        for line in lines
+    ]
+
+
+def side_by_side(study: Study, case: Case) -> list[list[str]]:
+    """For each line in which the case's versions differ, its title and each version's text."""
+    return _differences(study, case, [revision.interview for revision in case.revisions])
+
+
+def changes(study: Study, case: Case) -> list[Change]:
+    """What each revision changed, and who made it when and why; oldest first."""
+    revisions = {revision.id: revision for revision in history(study, case)}
+    return [_change(study, case, revision, revisions) for revision in revisions.values()]
+
+
+def _change(study: Study, case: Case, revision: Revision, earlier: dict[str, Revision]) -> Change:
+    parents = [earlier[parent].interview for parent in revision.parents if parent in earlier]
+    if not parents:
+        # When and by whom it was entered would give away the date and the interviewer.
+        shown = case.interview.consent == Consent.INDIVIDUAL
+        when, who = (revision.saved_at, revision.author) if shown else ("", "")
+        return Change(when, who, revision.reason, "Entered")
+    what = "; ".join(
+        f"{title}: {' or '.join(dict.fromkeys(before)) or 'empty'} → {after or 'empty'}"
+        for title, *before, after in _differences(study, case, [*parents, revision.interview])
+    )
+    return Change(revision.saved_at, revision.author, revision.reason, what or "A hidden detail")
+
+
+def _differences(study: Study, case: Case, versions: list[Interview]) -> list[list[str]]:
+    rows: dict[str, list[str]] = {}
+    for place, version in enumerate(versions, 1):
+        for line in transcript(study, case, version):
+            row = rows.setdefault(line.key or line.name, [line.title, *[NOT_ASKED] * len(versions)])
+            row[place] = line.text
+    return [row for row in rows.values() if len(set(row[1:])) > 1]
+
+
+def _detail(name: str, interview: Interview, group_only: bool) -> Line:
+    if group_only and name in IDENTIFYING:
+        return Line(name, DETAILS[name], "Hidden", hidden=True)
+    value = str(getattr(interview, name))
+    if name == "consent":
+        options = tuple((text, str(consent)) for consent, text in CONSENT_NAMES.items())
+        return Line(name, DETAILS[name], CONSENT_NAMES[interview.consent], False, value, options)
+    return Line(name, DETAILS[name], value, value=value)
+
+
+def _answer(question: Question, interview: Interview, group_only: bool, masked: bool) -> Line:
+    answer = interview.answers.get(question.key, "")
+    value = answer if isinstance(answer, str) else f"{answer:g}"
+    texts = {
+        str(choice): f"{choice} {label}" if question.numeric else label
+        for choice, label in question.labels().items()
+    } | {DECLINED: "Declined", "": NOT_ASKED}
+    options = tuple((text, each) for each, text in texts.items()) if question.choices else ()
+    title, text = in_language(question.title), texts.get(value, value)
+    line = Line(question.name, title, text, False, value, options, question.key)
+    if value and masked and question.name == LABEL:
+        return replace(line, text="Given in private", hidden=True, value="")
+    if group_only and question.name in BANDED and not isinstance(answer, str):
+        bands = BANDED[question.name]
+        band = list(bands)[bisect_right(list(bands.values()), answer) - 1]
+        return replace(line, text=band, hidden=True, value="")
+    if not value and (imported := interview.answers.get(f"{question.name}_band")):
+        return replace(line, text=str(imported))
+    return line

@@ -1,0 +1,206 @@
+"""Dates and times. Whether the day or the month comes first is decided for a whole column."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from statistics import fmean
+
+from core.tables.errors import AmbiguousDates
+from core.tables.parse.cells import BadValue, DateCell, Parser
+
+_MONTHS = (
+    "january february march april may june july august september october november december".split()  # noqa: SIM905
+)
+_EXCEL_EPOCH = datetime(1899, 12, 30)
+# 1927 to 2119. Smaller numbers are more likely a bare year or a value from another column.
+_SERIALS = range(10_000, 80_000)
+_YEARS = range(1900, 2120)
+# Two-digit years as Excel reads them since 2019: 49 is 2049, 50 is 1950.
+_CENTURY_TURN = 50
+_FEWEST_SWAPPED = 4
+_SLACK_DAYS = 10
+_UNKNOWN_TIMES = range(9990, 10_000)
+_MINUTES_A_DAY = 24 * 60
+
+_CLOCK = r"(?P<hour>\d\d?)[:.](?P<minute>\d\d)([:.](?P<second>\d\d)([.,]\d+)?)?"
+_HALF_DAY = r"\s*(?P<half>[ap])\.?m\.?"
+_ZONE = r"\s*(z|(gmt|utc)?\s*[+-]\d\d?(:?\d\d)?|[a-z]{3,4})"
+_WEEKDAY = r"((mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+)?"
+_PART = r"\d{1,4}|[a-z]{3,9}"
+_GAP = r"(st|nd|rd|th)?[-/.,\s]{1,3}"
+_DATE = re.compile(
+    rf"{_WEEKDAY}(?P<first>{_PART}){_GAP}(?P<middle>{_PART}){_GAP}(?P<last>\d{{1,4}})\.?"
+    rf"((t|,?\s+(at\s+)?){_CLOCK}({_HALF_DAY})?({_ZONE})?)?"
+)
+_TIME = re.compile(rf"(\d{{4}}-\d\d-\d\d[t ])?{_CLOCK}({_HALF_DAY})?({_ZONE})?")
+_HOUR = re.compile(rf"(?P<hour>\d\d?){_HALF_DAY}")
+
+
+@dataclass(frozen=True)
+class Dates:
+    """The `parse` of a column of dates. Times stay as written: a zone is not applied."""
+
+    with_time: bool = False
+
+    def parser(self, cells: Iterable[str], header: str, day_first: bool | None) -> Parser:
+        """The parser for these cells. `day_first` counts only where they leave the order open."""
+        cells = list(cells)
+        order = _order(cells, header, day_first)
+        swapped = _swapped(cells, order)
+
+        def parse(cell: str) -> date:
+            moment = _moment(cell, order)
+            if cell in swapped:
+                raise BadValue(
+                    f"is {moment.day} {_MONTHS[moment.month - 1].title()}, but a spreadsheet seems "
+                    "to have swapped day and month in this column. If so, type it again. If it "
+                    "is right, type again the later dates, which the spreadsheet holds as text"
+                )
+            return moment if self.with_time else moment.date()
+
+        return parse
+
+
+DATE = Dates()
+MOMENT = Dates(with_time=True)
+
+
+def clock_time(cell: str) -> int | None:
+    """Minutes after midnight, from 9:45 pm or from MSHA's 2145, where 9999 means unknown."""
+    written = cell.lower()
+    if military := re.fullmatch(r"(\d{1,4})([.,]0)?\s*(hrs?|h)?", written):
+        if int(military[1]) in _UNKNOWN_TIMES:
+            return None
+        hour, minute = divmod(int(military[1]), 100)
+    elif re.fullmatch(r"0[.,]\d{3,}", written):
+        # A spreadsheet's time that lost its format is a fraction of the day.
+        hour, minute = divmod(round(float(written.replace(",", ".")) * _MINUTES_A_DAY), 60)
+    elif clock := _TIME.fullmatch(written) or _HOUR.fullmatch(written):
+        hour, minute = _hour(clock), int(clock.groupdict().get("minute", 0))
+    else:
+        raise BadValue("is not a time of day")
+    if minute > 59 or hour * 60 + minute > _MINUTES_A_DAY:
+        raise BadValue("is not a time of day")
+    return (hour * 60 + minute) % _MINUTES_A_DAY
+
+
+def _order(cells: Iterable[str], header: str, day_first: bool | None) -> bool:
+    """Whether the column has the day first."""
+    examples: dict[str, str] = {}
+    for cell in cells:
+        written = _DATE.fullmatch(cell.lower())
+        if written is None or not _depends_on_order(written):
+            continue
+        as_day_first, as_month_first = _attempt(cell, True), _attempt(cell, False)
+        if as_day_first != as_month_first:
+            shows = "day" if not as_month_first else "month" if not as_day_first else "neither"
+            examples.setdefault(shows, cell)
+    if ("day" in examples) != ("month" in examples):
+        return "day" in examples
+    if day_first is not None or not examples:
+        return bool(day_first)
+    if "day" in examples:
+        found = f"has both {examples['day']} (day first) and {examples['month']} (month first)"
+    else:
+        found = f"has dates such as {examples['neither']}, which may be day first or month first"
+    raise AmbiguousDates(
+        f"The column “{header}” {found}. Say which comes first (on the command line, "
+        "--dates day-first or --dates month-first), or write the dates as 2024-12-31."
+    )
+
+
+def _swapped(cells: Iterable[str], day_first: bool) -> set[str]:
+    """The dates that a spreadsheet set to the other order has misread.
+
+    It converts all that it can, those up to the 12th, and leaves just the later ones as text.
+    """
+    converted: dict[str, date] = {}
+    as_text: list[date] = []
+    for cell in cells:
+        if isinstance(cell, DateCell) or _is_serial(cell):
+            if moment := _attempt(cell, day_first):
+                if moment.day > 12:
+                    return set()
+                converted[cell] = moment.date()
+        elif (written := _DATE.fullmatch(cell.lower())) and _depends_on_order(written):
+            if max(int(written["first"]), int(written["middle"])) <= 12:
+                return set()
+            if moment := _attempt(cell, day_first):
+                as_text.append(moment.date())
+    doubtful = {day for day in converted.values() if day.day != day.month}
+    if not as_text or len(doubtful) < _FEWEST_SWAPPED:
+        return set()
+    # Good dates can be split like that too, but then a swap takes them away from the others.
+    turned = [day.replace(month=day.day, day=day.month) for day in doubtful]
+    if _days_outside(turned, as_text) > _days_outside(doubtful, as_text) + _SLACK_DAYS:
+        return set()
+    return {cell for cell, day in converted.items() if day in doubtful}
+
+
+def _days_outside(days: Iterable[date], period: list[date]) -> float:
+    first, last = min(period), max(period)
+    return fmean(max((first - day).days, (day - last).days, 0) for day in days)
+
+
+def _is_serial(cell: str) -> bool:
+    return bool(re.fullmatch(r"\d{5}([.,]\d+)?", cell)) and int(cell[:5]) in _SERIALS
+
+
+def _depends_on_order(written: re.Match[str]) -> bool:
+    return written["first"].isdigit() and written["middle"].isdigit() and len(written["first"]) < 3
+
+
+def _attempt(cell: str, day_first: bool) -> datetime | None:
+    try:
+        return _moment(cell, day_first)
+    except BadValue:
+        return None
+
+
+def _moment(cell: str, day_first: bool) -> datetime:
+    if _is_serial(cell):
+        return _EXCEL_EPOCH + timedelta(seconds=round(float(cell.replace(",", ".")) * 86_400))
+    written = _DATE.fullmatch(re.sub(r"^(\d{4})(\d\d)(\d\d)(?=$|t)", r"\1-\2-\3", cell.lower()))
+    if written is None:
+        raise BadValue("is not a date")
+    try:
+        day = _day(written, day_first)
+        clock = (_hour(written), int(written["minute"] or 0), int(written["second"] or 0))
+        return datetime(day.year, day.month, day.day, *clock)
+    except ValueError:
+        order = "day first" if day_first else "month first"
+        hint = f" (this column is read {order})" if _depends_on_order(written) else ""
+        raise BadValue(f"is not a date{hint}") from None
+
+
+def _day(written: re.Match[str], day_first: bool) -> date:
+    first, middle, last = written["first"], written["middle"], written["last"]
+    if first.isdigit() and len(first) > 2:
+        year, month, day = first, middle, last
+    elif not middle.isdigit() or (first.isdigit() and day_first):
+        day, month, year = first, middle, last
+    else:
+        month, day, year = first, middle, last
+    full_year = int(year)
+    if len(year) == 2:
+        full_year += 2000 if full_year < _CENTURY_TURN else 1900
+    if full_year not in _YEARS:
+        raise ValueError(year)
+    return date(full_year, _month(month), int(day))
+
+
+def _month(written: str) -> int:
+    for number, name in enumerate(_MONTHS, start=1):
+        if name.startswith(written):
+            return number
+    return int(written)
+
+
+def _hour(written: re.Match[str]) -> int:
+    hour = int(written["hour"] or 0)
+    if written["half"] and hour <= 12:
+        return hour % 12 + (12 if written["half"] == "p" else 0)
+    return hour

@@ -1,0 +1,1 @@
+"""Writing CSV, xlsx, SPSS and Stata files."""
