@@ -11,8 +11,8 @@ import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
 from core.risk.learning import metrics
+from core.risk.learning.outputs import RiskPrediction
 from core.risk.learning.ranges import coverage, prediction_from
-from core.risk.learning.results import RiskPrediction
 from core.risk.learning.settings import ENSEMBLE, PAPER
 from core.risk.learning.training import train_model
 

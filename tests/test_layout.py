@@ -1,8 +1,6 @@
 """The rules of docs/architecture.md that import-linter cannot hold."""
 
 import ast
-import re
-from collections import Counter
 from importlib import import_module
 from pathlib import Path
 

@@ -7,7 +7,7 @@ from .kept_comparison import comparison_headline as comparison_headline
 from .kept_comparison import comparison_table as comparison_table
 from .kept_comparison import last_comparison as last_comparison
 from .learning.comparison import compare_algorithms as compare_algorithms
-from .learning.results import Curves as Curves
+from .learning.outputs import Curves as Curves
 from .learning.settings import DEFAULTS as DEFAULTS
 from .learning.settings import ENSEMBLE as ENSEMBLE
 from .learning.settings import PAPER as PAPER

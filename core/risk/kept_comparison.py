@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.progress import SILENT, Progress
-from core.risk.learning.results import AlgorithmComparison, AlgorithmResult, Curves
+from core.risk.learning.outputs import AlgorithmComparison, AlgorithmResult, Curves
 from core.risk.learning.settings import ENSEMBLE, PAPER, Settings
 from core.risk.train import training_set
 from core.study.study import Study, Topic

@@ -10,7 +10,7 @@ import numpy as np
 from core.errors import MineRiskError
 from core.progress import SILENT, Progress
 from core.risk.features import answered, fingerprints
-from core.risk.learning.results import RiskPrediction
+from core.risk.learning.outputs import RiskPrediction
 from core.risk.store import FINAL, ModelRecord, load_model, model_in_use, trained_on
 from core.study.study import Study, Topic
 from core.survey.form.questionnaire import RISK_CLASSES

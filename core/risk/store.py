@@ -12,7 +12,7 @@ import numpy as np
 
 from core.errors import MineRiskError
 from core.risk.learning.model import RiskModel
-from core.risk.learning.results import Check, Curves, FactorEffect
+from core.risk.learning.outputs import Check, Curves, FactorEffect
 from core.risk.learning.settings import Settings
 from core.study.study import Study, Topic
 

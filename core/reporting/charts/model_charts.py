@@ -14,7 +14,7 @@ from core.reporting.charts.parts import INSIDE, Style, bare, marked
 from core.reporting.charts.style import Drawing, ramp, save_figure
 from core.reporting.palette import Palette, blend
 from core.risk.kept_comparison import SCORES
-from core.risk.learning.results import AlgorithmComparison, Check, Curves
+from core.risk.learning.outputs import AlgorithmComparison, Check, Curves
 from core.survey.form.questionnaire import RISK_CLASSES
 
 _DASHES = ("-", "--", "-.", ":", (0, (5, 1)), (0, (1, 1)))

@@ -17,90 +17,92 @@ LEAVES = (1, 3, 6)
 """The smallest leaves to try, for every `ROWS_PER_LEAF_STEP` rows."""
 ROWS_PER_LEAF_STEP = 500
 """Leaves grow with the study, so that the model's size and scoring time don't."""
-SHARPNESSES = (1.0, 1.5, 2.0, 3.0, 4.0)
+INVERSE_TEMPERATURES = (1.0, 1.5, 2.0, 3.0, 4.0)
 WEIGHTS = np.linspace(0.02, 0.98, 25)
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """All of a model but its forest, and how to grow that."""
+class Tuning:
+    """What cross-validation settles: all of a model but its forest, and that forest's leaf size."""
 
-    leaf: int
-    points: OrdinalRegression
+    leaf_size: int
+    regression: OrdinalRegression
     blend: Blend
     range_mass: float
 
 
-def forest_alone(sample: Dataset, held_out: np.ndarray) -> Recipe:
+def forest_alone(data: Dataset, held_out: np.ndarray) -> Tuning:
     """The paper's fully grown forest, given its cross-validated class shares.
 
     A hundredth of the probability is spread evenly over the reported classes. That changes no
     prediction, but keeps a class that got no vote from being called impossible.
     """
-    no_points = np.zeros((len(sample.typical), LEVELS, CLASSES))
-    even = OrdinalRegression(no_points, np.where(sample.class_counts, 0, -50.0))
-    return Recipe(1, even, Blend(0.99, 1.0), mass_to_cover(held_out, sample.classes))
+    zeros = np.zeros((len(data.medians), LEVELS, CLASSES))
+    even = OrdinalRegression(zeros, np.where(data.class_counts, 0, -50.0))
+    return Tuning(1, even, Blend(0.99, 1.0), mass_to_cover(held_out, data.classes))
 
 
-def learn_recipe(
-    sample: Dataset,
+def tune(
+    data: Dataset,
     folds: np.ndarray,
     subsets: np.ndarray,
     trees: int,
     rng: np.random.Generator,
     workers: Workers,
-) -> Recipe:
-    """The leaf size, sharpness and weight that best predict each fold from the others.
+) -> Tuning:
+    """The leaf size, inverse temperature and weight that best predict each fold from the others.
 
     `subsets[k]` must have been chosen without fold k. Judged on the people that they were chosen
     for, the swarms' forests would seem to deserve all of the weight.
     """
     with threadpool_limits(1):  # so that no sum depends on the number of cores
-        points, regression = fit_regression(sample, folds, workers.progress)
-    step = -(-len(sample) // ROWS_PER_LEAF_STEP)
+        regression, held_out_regression = fit_regression(data, folds, workers.progress)
+    step = -(-len(data) // ROWS_PER_LEAF_STEP)
     forests = {
-        leaf: _held_out_shares(sample, folds, subsets, trees, leaf, rng, workers)
-        for leaf in (size * step for size in LEAVES)
+        leaf_size: _held_out_shares(data, folds, subsets, trees, leaf_size, rng, workers)
+        for leaf_size in (size * step for size in LEAVES)
     }
     options = []
-    for leaf, sharpness in product(forests, SHARPNESSES):
+    for leaf_size, inverse_temperature in product(forests, INVERSE_TEMPERATURES):
         workers.progress.check()
-        support, weight = _weigh(sample.classes, forests[leaf], regression, sharpness)
-        options.append((support, leaf, Blend(weight, sharpness)))
-    _, leaf, blend = max(options, key=lambda option: option[0])
-    held_out = blend.mix(forests[leaf], regression)
-    return Recipe(leaf, points, blend, mass_to_cover(held_out, sample.classes))
+        support, weight = _best_weight(
+            data.classes, forests[leaf_size], held_out_regression, inverse_temperature
+        )
+        options.append((support, leaf_size, Blend(weight, inverse_temperature)))
+    _, leaf_size, blend = max(options, key=lambda option: option[0])
+    held_out = blend.mix(forests[leaf_size], held_out_regression)
+    return Tuning(leaf_size, regression, blend, mass_to_cover(held_out, data.classes))
 
 
 def _held_out_shares(
-    sample: Dataset,
+    data: Dataset,
     folds: np.ndarray,
     subsets: np.ndarray,
     trees: int,
-    leaf: int,
+    leaf_size: int,
     rng: np.random.Generator,
     workers: Workers,
 ) -> np.ndarray:
     """Each fold's class shares from a forest on its subset, or on all factors if it has none."""
-    shares = np.zeros((len(sample), CLASSES))
+    shares = np.zeros((len(data), CLASSES))
     for fold in range(folds.max() + 1):
-        subset = subsets[fold] if fold < len(subsets) else sample.varying
+        subset = subsets[fold] if fold < len(subsets) else data.varying
         only_this, seeds = np.where(folds == fold, 0, -1), tree_seeds(rng, 1, trees)
-        forest = CrossValidation(sample.levels, sample.classes, only_this, seeds, workers, leaf)
+        forest = CrossValidation(data.levels, data.classes, only_this, seeds, workers, leaf_size)
         shares += forest.shares(subset[None])[0]
     return shares
 
 
-def _weigh(
-    classes: np.ndarray, forest: np.ndarray, regression: np.ndarray, sharpness: float
+def _best_weight(
+    classes: np.ndarray, forest: np.ndarray, regression: np.ndarray, inverse_temperature: float
 ) -> tuple[float, float]:
-    """The log posterior of a sharpness at its best weight, and the weight's posterior mean.
+    """The log posterior at the best weight, and the weight's posterior mean.
 
     The priors, on which a small study leans, favour an even blend of an unsharpened forest.
     """
     true = np.arange(len(classes)), classes
-    sharpened = Blend(1.0, sharpness).mix(forest, regression)
+    sharpened = Blend(1.0, inverse_temperature).mix(forest, regression)
     chances = np.outer(WEIGHTS, sharpened[true]) + np.outer(1 - WEIGHTS, regression[true])
-    prior = 2 * np.log(WEIGHTS * (1 - WEIGHTS)) - 2 * np.log(sharpness) ** 2
+    prior = 2 * np.log(WEIGHTS * (1 - WEIGHTS)) - 2 * np.log(inverse_temperature) ** 2
     support = np.log(chances + 1e-300).sum(axis=1) + prior
     return support.max(), float(np.average(WEIGHTS, weights=np.exp(support - support.max())))

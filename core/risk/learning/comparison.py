@@ -16,7 +16,7 @@ from core.risk.forest.growing import Workers, grow_forest, tree_seeds
 from core.risk.learning import metrics
 from core.risk.learning.dataset import Dataset, to_levels
 from core.risk.learning.methods import fit, random_streams
-from core.risk.learning.results import AlgorithmComparison, AlgorithmResult, Curves
+from core.risk.learning.outputs import AlgorithmComparison, AlgorithmResult, Curves
 from core.risk.learning.settings import ENSEMBLE, PAPER, BadInput, Settings
 
 TEST_SHARE = 0.25
@@ -45,51 +45,51 @@ def learning_area(sizes: np.ndarray, accuracies: np.ndarray) -> float:
 
 
 @dataclass
-class _Trial:
+class _SplitScores:
     """Every algorithm's class scores for the test rows, after learning from the same people."""
 
     scores: dict[str, np.ndarray] = field(default_factory=dict)
     curves: dict[str, Curves] = field(default_factory=dict)
 
 
-def _run_trial(
-    known: Dataset,
+def _score_split(
+    training: Dataset,
     answers: np.ndarray,
     methods: dict[str, Settings],
     rng: np.random.Generator,
     workers: Workers,
     progress: Progress,
-) -> _Trial:
-    trial, levels = _Trial(), to_levels(answers, known.typical)
+) -> _SplitScores:
+    trial, levels = _SplitScores(), to_levels(answers, training.medians)
     effort = np.cumsum([0] + [s.swarms * s.particles * s.iterations for s in methods.values()])
     for (name, settings), start, end in zip(methods.items(), effort, effort[1:], strict=False):
         step = progress.part(start / effort[-1], end / effort[-1])
-        fitted = fit(known, settings, rng, workers, step, live=False)
+        fitted = fit(training, settings, rng, workers, step, live=False)
         trial.scores[name] = fitted.model.predict(answers).probabilities
         trial.curves[name] = fitted.curves
 
     seed = rng.integers(2**32)
     classifiers = {
         "SVM": SVC(kernel="rbf"),
-        "5-nearest neighbours": KNeighborsClassifier(min(5, len(known))),
+        "5-nearest neighbours": KNeighborsClassifier(min(5, len(training))),
         "Decision tree": DecisionTreeClassifier(
             criterion="entropy", min_samples_leaf=2, random_state=seed
         ),
     }
     for name, classifier in classifiers.items():
-        trial.scores[name] = _class_scores(classifier, known, levels)
+        trial.scores[name] = _class_scores(classifier, training, levels)
     seeds = tree_seeds(rng, methods["PSO-RF"].trees)
-    forest = grow_forest(known.levels, known.classes, known.varying, seeds, workers)
+    forest = grow_forest(training.levels, training.classes, training.varying, seeds, workers)
     trial.scores["Random forest"] = forest.predict(levels)
     return trial
 
 
-def _class_scores(classifier: Any, known: Dataset, levels: np.ndarray) -> np.ndarray:
+def _class_scores(classifier: Any, training: Dataset, levels: np.ndarray) -> np.ndarray:
     """A score for each of the five classes, highest for the predicted one."""
-    present = known.class_counts > 0
+    present = training.class_counts > 0
     if present.sum() == 1:
         classifier = DummyClassifier()
-    classifier.fit(known.levels.astype(float), known.classes)
+    classifier.fit(training.levels.astype(float), training.classes)
     rate = getattr(classifier, "decision_function", None) or classifier.predict_proba
     rates = rate(levels.astype(float))
     if rates.ndim == 1:  # two classes share one decision value
@@ -113,42 +113,44 @@ def compare_algorithms(
     """Compare the algorithms. The arrays are as for `train`; a person is never on both sides."""
     if not 1 <= splits <= MOST_SPLITS:
         raise BadInput(f"Set splits to a whole number from 1 to {MOST_SPLITS}, not {splits}.")
-    sample = Dataset.of(answers, classes, groups)
-    sample.require_enough()
-    sample_rng, *split_rngs = random_streams(seed, 1 + splits)
-    sample = sample.at_most(MOST_ROWS, sample_rng)
+    data = Dataset.of(answers, classes, groups)
+    data.require_enough()
+    data_rng, *split_rngs = random_streams(seed, 1 + splits)
+    data = data.at_most(MOST_ROWS, data_rng)
     methods = {"PSO-RF": paper, "Ensemble": ensemble}
     marks = np.cumsum([0, *LEARNING_SHARES]) / sum(LEARNING_SHARES)
     tests, trials, sizes, baselines = [], [], [], []
     with Workers(None, progress) as workers:
         for split, rng in enumerate(split_rngs):
-            unseen = sample.share(TEST_SHARE, rng)
-            known, test = sample[~unseen], sample[unseen]
+            unseen = data.stratified_mask(TEST_SHARE, rng)
+            training, test = data[~unseen], data[unseen]
             message = f"Comparing the algorithms, split {split + 1} of {splits}"
             running = progress.part(split / splits, (split + 1) / splits, message)
-            parts = [known[known.share(share, rng)] for share in LEARNING_SHARES]
+            parts = [training[training.stratified_mask(share, rng)] for share in LEARNING_SHARES]
             trials.append(
                 [
-                    _run_trial(part, test.answers, methods, rng, workers, running.part(start, end))
+                    _score_split(
+                        part, test.answers, methods, rng, workers, running.part(start, end)
+                    )
                     for part, start, end in zip(parts, marks, marks[1:], strict=False)
                 ]
             )
             tests.append(test.classes)
             sizes.append([len(part) for part in parts])
-            baselines.append(np.mean(test.classes == known.class_counts.argmax()))
+            baselines.append(np.mean(test.classes == training.class_counts.argmax()))
 
     train_sizes = np.mean(sizes, axis=0).round().astype(int)
     return AlgorithmComparison(
-        respondents=len(sample),
+        respondents=len(data),
         train_sizes=train_sizes.tolist(),
         baseline_accuracy=float(np.mean(baselines)),
         curves=trials[0][-1].curves["PSO-RF"],
-        algorithms=[_sum_up(name, tests, trials, train_sizes) for name in NOTES],
+        algorithms=[_summarise(name, tests, trials, train_sizes) for name in NOTES],
     )
 
 
-def _sum_up(
-    name: str, tests: list[np.ndarray], trials: list[list[_Trial]], sizes: np.ndarray
+def _summarise(
+    name: str, tests: list[np.ndarray], trials: list[list[_SplitScores]], sizes: np.ndarray
 ) -> AlgorithmResult:
     scores, auc = [], []
     for classes, by_size in zip(tests, trials, strict=True):

@@ -21,9 +21,9 @@ def checked_answers(answers: np.ndarray) -> np.ndarray:
     return answers
 
 
-def to_levels(answers: np.ndarray, typical: np.ndarray) -> np.ndarray:
-    """Answers as the kernel's levels, 0 to 4, with the typical answer for a missing one."""
-    return (np.where(np.isnan(answers), typical, answers) - 1).astype(np.uint8)
+def to_levels(answers: np.ndarray, medians: np.ndarray) -> np.ndarray:
+    """Answers as the kernel's levels, 0 to 4, with the median for a missing one."""
+    return (np.where(np.isnan(answers), medians, answers) - 1).astype(np.uint8)
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Dataset:
 
     @classmethod
     def of(cls, answers: np.ndarray, classes: np.ndarray, groups: np.ndarray | None) -> Self:
-        """A sample from answers and classes that both run from 1 to 5."""
+        """A dataset from answers and classes that both run from 1 to 5."""
         answers, classes = checked_answers(answers), np.asarray(classes)
         groups = np.arange(len(answers)) if groups is None else np.asarray(groups)
         if not classes.shape == groups.shape == (len(answers),):
@@ -62,14 +62,14 @@ class Dataset:
         return np.bincount(self.classes, minlength=CLASSES)
 
     @cached_property
-    def typical(self) -> np.ndarray:
+    def medians(self) -> np.ndarray:
         """Each factor's median answer; 1 for a factor that nobody answered."""
         up_to = np.stack([(self.answers <= answer).sum(0) for answer in range(1, LEVELS + 1)])
         return 1 + (2 * up_to < up_to[-1]).sum(axis=0)
 
     @cached_property
     def levels(self) -> np.ndarray:
-        return to_levels(self.answers, self.typical)
+        return to_levels(self.answers, self.medians)
 
     @cached_property
     def varying(self) -> np.ndarray:
@@ -77,7 +77,7 @@ class Dataset:
         return self.levels.min(axis=0) < self.levels.max(axis=0)
 
     def require_enough(self) -> None:
-        """Refuse a sample that nothing can be learned from, saying what it lacks."""
+        """Refuse data that nothing can be learned from, saying what it lacks."""
         if (missing := MIN_RESPONDENTS - self.headcount) > 0:
             raise TooLittleData(
                 f"Training needs at least {MIN_RESPONDENTS} people who said how often they take "
@@ -97,20 +97,20 @@ class Dataset:
 
     def folds(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """Each row's fold, of at most `count`, with the classes spread evenly over them."""
-        return self._queue(rng) % count
+        return self._rank_by_class(rng) % count
 
-    def share(self, fraction: float, rng: np.random.Generator) -> np.ndarray:
+    def stratified_mask(self, fraction: float, rng: np.random.Generator) -> np.ndarray:
         """A mask of the rows of so large a share of the people, with the classes in proportion."""
-        place = self._queue(rng) + rng.random()
+        place = self._rank_by_class(rng) + rng.random()
         return np.floor((place + 1) * fraction) > np.floor(place * fraction)
 
     def at_most(self, rows: int, rng: np.random.Generator) -> Self:
-        """This sample, or a share of it with about so many rows."""
+        """This dataset, or a share of it with about so many rows."""
         fraction = max(rows / len(self), MIN_RESPONDENTS / self.headcount)
-        return self if fraction >= 1 else self[self.share(fraction, rng)]
+        return self if fraction >= 1 else self[self.stratified_mask(fraction, rng)]
 
-    def _queue(self, rng: np.random.Generator) -> np.ndarray:
-        """The place of each row's person when people line up by class, at random within one."""
+    def _rank_by_class(self, rng: np.random.Generator) -> np.ndarray:
+        """The rank of each row's person, with people sorted by class and then at random."""
         _, first_row, person = np.unique(self.people, return_index=True, return_inverse=True)
         line = np.lexsort((rng.random(len(first_row)), self.classes[first_row]))
         return np.argsort(line)[person]

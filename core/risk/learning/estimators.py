@@ -69,8 +69,8 @@ class PSORandomForest(ClassifierMixin, BaseEstimator):
         on_scale = set(self.classes_.tolist()) <= set(range(1, CLASSES + 1))
         self.places_ = self.classes_.astype(int) - 1 if on_scale else np.arange(len(self.classes_))
         self.edges_ = np.array([_level_edges(column) for column in X.T])
-        sample = Dataset.of(self._answers(X), self.places_[ranks] + 1, groups)
-        if (missing := self.folds - sample.headcount) > 0:
+        data = Dataset.of(self._answers(X), self.places_[ranks] + 1, groups)
+        if (missing := self.folds - data.headcount) > 0:
             raise TooLittleData(
                 f"{self.folds} folds need {missing} more people than n_samples={len(X)} holds.",
                 missing,
@@ -80,7 +80,7 @@ class PSORandomForest(ClassifierMixin, BaseEstimator):
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31 - 1)
         with Workers(max(0, self.n_jobs or 0)) as workers:
-            fitted = fit(sample, settings, random_streams(int(seed), 1)[0], workers, SILENT)
+            fitted = fit(data, settings, random_streams(int(seed), 1)[0], workers, SILENT)
         self.model_, self.curves_ = fitted.model, fitted.curves
         self.support_ = fitted.model.selected
         return self

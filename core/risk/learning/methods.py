@@ -7,10 +7,10 @@ import numpy as np
 from core.progress import Progress
 from core.risk.forest.growing import Workers, grow_forest, tree_seeds
 from core.risk.forest.trees import Forest
-from core.risk.learning.blending import Recipe, forest_alone, learn_recipe
+from core.risk.learning.blending import Tuning, forest_alone, tune
 from core.risk.learning.dataset import Dataset
 from core.risk.learning.model import RiskModel
-from core.risk.learning.results import Curves
+from core.risk.learning.outputs import Curves
 from core.risk.learning.settings import Settings
 from core.risk.learning.swarm import Swarm, search
 
@@ -34,7 +34,7 @@ def random_streams(seed: int, count: int) -> list[np.random.Generator]:
 
 
 def fit(
-    sample: Dataset,
+    data: Dataset,
     settings: Settings,
     rng: np.random.Generator,
     workers: Workers,
@@ -43,54 +43,54 @@ def fit(
 ) -> Fit:
     """Search for subsets of factors, and grow a forest on each. If `live`, report the curves."""
     method = {"paper": _pso_rf, "ensemble": _ensemble}[settings.method]
-    subsets, curves, recipe = method(sample, settings, rng, workers, progress, live)
+    subsets, curves, tuning = method(data, settings, rng, workers, progress, live)
     seeds = tree_seeds(rng, len(subsets), settings.trees)
     forests = [
-        grow_forest(sample.levels, sample.classes, subset, own_seeds, workers, recipe.leaf)
+        grow_forest(data.levels, data.classes, subset, own_seeds, workers, tuning.leaf_size)
         for subset, own_seeds in zip(subsets, seeds, strict=True)
     ]
     votes = subsets.mean(axis=0)
     selected = (votes > 0) & (votes >= min(0.5, votes.max()))
     model = RiskModel(
-        sample.typical,
+        data.medians,
         selected,
         Forest.join(forests),
-        recipe.points,
-        recipe.blend,
-        recipe.range_mass,
+        tuning.regression,
+        tuning.blend,
+        tuning.range_mass,
     )
     return Fit(model, curves, subsets)
 
 
 def _pso_rf(
-    sample: Dataset,
+    data: Dataset,
     settings: Settings,
     rng: np.random.Generator,
     workers: Workers,
     progress: Progress,
     live: bool,
-) -> tuple[np.ndarray, Curves, Recipe]:
+) -> tuple[np.ndarray, Curves, Tuning]:
     """The paper's figure 5: search the whole sample with fully grown forests."""
-    swarms = [Swarm(sample, settings, 1, rng, workers) for _ in range(settings.swarms)]
+    swarms = [Swarm(data, settings, 1, rng, workers) for _ in range(settings.swarms)]
     subsets, curves = search(swarms, settings.iterations, progress, live)
     held_out = np.mean([swarm.best_shares() for swarm in swarms], axis=0)
-    return subsets, curves, forest_alone(sample, held_out)
+    return subsets, curves, forest_alone(data, held_out)
 
 
 def _ensemble(
-    sample: Dataset,
+    data: Dataset,
     settings: Settings,
     rng: np.random.Generator,
     workers: Workers,
     progress: Progress,
     live: bool,
-) -> tuple[np.ndarray, Curves, Recipe]:
+) -> tuple[np.ndarray, Curves, Tuning]:
     """Each swarm leaves out one fold, on which its choice is then weighed."""
-    folds = sample.folds(BLEND_FOLDS, rng)
+    folds = data.folds(BLEND_FOLDS, rng)
     swarms = []
     for number in range(settings.swarms):
         progress.check()
-        searched = sample[folds != number % BLEND_FOLDS].at_most(SEARCH_ROWS, rng)
+        searched = data[folds != number % BLEND_FOLDS].at_most(SEARCH_ROWS, rng)
         swarms.append(Swarm(searched, settings, SEARCH_LEAF, rng, workers))
     subsets, curves = search(swarms, settings.iterations, progress, live)
-    return subsets, curves, learn_recipe(sample, folds, subsets, 3 * settings.trees, rng, workers)
+    return subsets, curves, tune(data, folds, subsets, 3 * settings.trees, rng, workers)

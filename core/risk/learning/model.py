@@ -11,8 +11,8 @@ from core.risk.forest import CLASSES, LEVELS
 from core.risk.forest.trees import Forest
 from core.risk.learning.dataset import checked_answers, to_levels
 from core.risk.learning.ordinal import OrdinalRegression
+from core.risk.learning.outputs import RiskPrediction
 from core.risk.learning.ranges import MASSES, prediction_from
-from core.risk.learning.results import RiskPrediction
 from core.risk.learning.settings import BadInput
 
 FORMAT = 1
@@ -24,11 +24,11 @@ class Blend(NamedTuple):
     """How a forest's class shares and a regression's probabilities become one answer."""
 
     forest_weight: float
-    sharpness: float
+    inverse_temperature: float
     """The power to which the shares are raised: where the signal is clear, votes understate it."""
 
     def mix(self, forest: np.ndarray, regression: np.ndarray) -> np.ndarray:
-        forest = forest**self.sharpness
+        forest = forest**self.inverse_temperature
         forest /= forest.sum(axis=1, keepdims=True)
         return self.forest_weight * forest + (1 - self.forest_weight) * regression
 
@@ -37,11 +37,12 @@ class Blend(NamedTuple):
 class RiskModel:
     """A weighted mean of a forest's and a regression's class probabilities."""
 
-    typical: np.ndarray
+    medians: np.ndarray
     """Each factor's median answer, which stands in for a missing one."""
     selected: np.ndarray
+    """(factors,) of bool: those that half or more of the swarms kept."""
     forest: Forest
-    points: OrdinalRegression
+    regression: OrdinalRegression
     blend: Blend
     range_mass: float
     """How much of the probability a likely range must hold."""
@@ -51,31 +52,33 @@ class RiskModel:
         return prediction_from(self._probabilities(self._levels(answers)), self.range_mass)
 
     def explain(self, answers: np.ndarray) -> np.ndarray:
-        """How much higher each score is than had that one answer been the typical one."""
-        levels, typical = self._levels(answers), self.typical - 1
-        pushes, score = np.zeros(levels.shape), self._score(levels)
-        rows, factors = np.nonzero(levels != typical)
+        """Contributions, (respondents, factors), in classes: the score less that at the median."""
+        levels, medians = self._levels(answers), self.medians - 1
+        contributions, score = np.zeros(levels.shape), self._score(levels)
+        rows, factors = np.nonzero(levels != medians)
         for start in range(0, len(rows), _TRIALS):
             row, factor = rows[start : start + _TRIALS], factors[start : start + _TRIALS]
             changed = levels[row]
-            changed[np.arange(len(row)), factor] = typical[factor]
-            pushes[row, factor] = score[row] - self._score(changed)
-        return pushes.round(9)  # an answer that the model ignores pushes by exactly nothing
+            changed[np.arange(len(row)), factor] = medians[factor]
+            contributions[row, factor] = score[row] - self._score(changed)
+        return contributions.round(
+            9
+        )  # an answer that the model ignores contributes exactly nothing
 
     def to_arrays(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         """The model as arrays of numbers, and metadata fit for JSON."""
         arrays = {
-            "typical": _narrow(self.typical),
+            "typical": _narrow(self.medians),
             "selected": self.selected,
             "tree_sizes": _narrow(self.forest.sizes),
             "splits": self.forest.splits.astype(np.min_scalar_type(-self.forest.splits.max() - 2)),
             "leaf_counts": _narrow(self.forest.counts),
-            "points": self.points.table,
-            "offsets": self.points.offsets,
+            "points": self.regression.coefficients,
+            "offsets": self.regression.intercepts,
             "blend": np.array(self.blend),
             "range_mass": np.array([self.range_mass]),
         }
-        return arrays, {"format": FORMAT, "factors": len(self.typical)}
+        return arrays, {"format": FORMAT, "factors": len(self.medians)}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray], metadata: Mapping[str, Any]) -> Self:
@@ -102,20 +105,20 @@ class RiskModel:
             Blend(*take("blend", "f", 2).tolist()),
             take("range_mass", "f", 1).item(),
         )
-        _require(np.isin(model.typical, range(1, LEVELS + 1)).all())
+        _require(np.isin(model.medians, range(1, LEVELS + 1)).all())
         _require(model.forest.is_sound(factors))
-        _require(0 <= model.blend.forest_weight <= 1 and 1 <= model.blend.sharpness <= 10)
+        _require(0 <= model.blend.forest_weight <= 1 and 1 <= model.blend.inverse_temperature <= 10)
         _require(0 < model.range_mass <= max(MASSES))
         return model
 
     def _levels(self, answers: np.ndarray) -> np.ndarray:
         answers = checked_answers(answers)
-        if answers.shape[1] != len(self.typical):
-            raise BadInput(f"The model has {len(self.typical)} factors, not {answers.shape[1]}.")
-        return to_levels(answers, self.typical)
+        if answers.shape[1] != len(self.medians):
+            raise BadInput(f"The model has {len(self.medians)} factors, not {answers.shape[1]}.")
+        return to_levels(answers, self.medians)
 
     def _probabilities(self, levels: np.ndarray) -> np.ndarray:
-        return self.blend.mix(self.forest.predict(levels), self.points.predict(levels))
+        return self.blend.mix(self.forest.predict(levels), self.regression.predict(levels))
 
     def _score(self, levels: np.ndarray) -> np.ndarray:
         return self._probabilities(levels) @ np.arange(CLASSES)

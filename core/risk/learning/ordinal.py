@@ -30,24 +30,24 @@ FIRST_VARIANCES_WEIGHT = 0.3
 
 @dataclass(frozen=True)
 class OrdinalRegression:
-    """A fitted regression: each answer gives points to each class, and their sums are log odds."""
+    """A fitted regression. The coefficients of a row's answers add up to its classes' log odds."""
 
-    table: np.ndarray
+    coefficients: np.ndarray
     """(factors, levels, classes)"""
-    offsets: np.ndarray
+    intercepts: np.ndarray
 
     def predict(self, levels: np.ndarray) -> np.ndarray:
-        sums = np.tile(self.offsets, (len(levels), 1))
-        for points, level in zip(self.table, levels.T, strict=True):
-            sums += points.take(level, axis=0)
+        sums = np.tile(self.intercepts, (len(levels), 1))
+        for by_level, level in zip(self.coefficients, levels.T, strict=True):
+            sums += by_level.take(level, axis=0)
         return _softmax(sums)
 
 
 def fit_regression(
-    sample: Dataset, folds: np.ndarray, progress: Progress
+    data: Dataset, folds: np.ndarray, progress: Progress
 ) -> tuple[OrdinalRegression, np.ndarray]:
     """The regression, and each row's probabilities from coefficients fitted to the other folds."""
-    levels = sample.levels[:, sample.varying]
+    levels = data.levels[:, data.varying]
     style = CONTRASTS * CLASSES / max(1, levels.shape[1])
     terms = np.hstack([levels, style[levels].sum(axis=1)])
     means = terms.mean(axis=0)
@@ -63,24 +63,26 @@ def fit_regression(
     coefficients, variances = np.zeros(kinds.shape), FIRST_VARIANCES
     for _ in range(12):
         progress.check()
-        coefficients, doubt = _newton_step(terms, sample.classes, coefficients, variances[kinds])
-        variances = _evidence_step(coefficients, doubt, variances, kinds)
+        coefficients, posterior_variance = _newton_step(
+            terms, data.classes, coefficients, variances[kinds]
+        )
+        variances = _evidence_step(coefficients, posterior_variance, variances, kinds)
 
     def settled(rows: np.ndarray | slice) -> np.ndarray:
-        result, x, classes = coefficients, terms[rows], sample.classes[rows]
+        result, x, classes = coefficients, terms[rows], data.classes[rows]
         for _ in range(3):
             progress.check()
             result, _ = _newton_step(x, classes, result, variances[kinds])
         return result
 
-    held_out = np.empty((len(sample), CLASSES))
+    held_out = np.empty((len(data), CLASSES))
     for fold in range(folds.max() + 1):
         held_out[folds == fold] = _probabilities(terms[folds == fold], settled(folds != fold))
 
     by_class = settled(slice(None)) @ CONTRASTS.T
     slopes, style_points = by_class[1:-SHAPES], style @ by_class[-SHAPES:]
-    table = np.zeros((len(sample.varying), len(style), CLASSES))
-    table[sample.varying] = np.arange(len(style))[:, None] * slopes[:, None] + style_points
+    table = np.zeros((len(data.varying), len(style), CLASSES))
+    table[data.varying] = np.arange(len(style))[:, None] * slopes[:, None] + style_points
     return OrdinalRegression(table, by_class[0] - means @ by_class[1:]), held_out
 
 
@@ -101,19 +103,22 @@ def _newton_step(
         product = probabilities @ (CONTRASTS[:, a] * CONTRASTS[:, b])
         covariance = product - expected[:, a] * expected[:, b]
         hessian[:, a, :, b] = hessian[:, b, :, a] = terms.T * covariance @ terms
-    doubt = np.linalg.inv(hessian.reshape(gradient.size, -1) + np.diag(1 / variances.ravel()))
-    step, before = (doubt @ gradient.ravel()).reshape(gradient.shape), loss(coefficients)
+    inverse = np.linalg.inv(hessian.reshape(gradient.size, -1) + np.diag(1 / variances.ravel()))
+    step, before = (inverse @ gradient.ravel()).reshape(gradient.shape), loss(coefficients)
     while loss(coefficients - step) > before * (1 + 1e-9):
         step /= 2
-    return coefficients - step, doubt.diagonal().reshape(gradient.shape)
+    return coefficients - step, inverse.diagonal().reshape(gradient.shape)
 
 
 def _evidence_step(
-    coefficients: np.ndarray, doubt: np.ndarray, variances: np.ndarray, kinds: np.ndarray
+    coefficients: np.ndarray,
+    posterior_variance: np.ndarray,
+    variances: np.ndarray,
+    kinds: np.ndarray,
 ) -> np.ndarray:
     """MacKay's update: a kind's sum of squares, over how many of them the data pins down."""
     squares = np.bincount(kinds.ravel(), coefficients.ravel() ** 2)
-    measured = np.bincount(kinds.ravel(), (1 - doubt / variances[kinds]).ravel())
+    measured = np.bincount(kinds.ravel(), (1 - posterior_variance / variances[kinds]).ravel())
     weight = FIRST_VARIANCES_WEIGHT
     variances = (squares + weight * FIRST_VARIANCES) / (measured + weight)
     variances[OFFSET] = FIRST_VARIANCES[OFFSET]

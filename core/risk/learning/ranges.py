@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.risk.forest import CLASSES
-from core.risk.learning.results import RiskPrediction
+from core.risk.learning.outputs import RiskPrediction
 
 MASSES = (0.8, 0.85, 0.9, 0.95, 0.99)
 WANTED_COVERAGE = 0.85

@@ -8,7 +8,7 @@ from core.progress import Progress
 from core.risk.forest.growing import CrossValidation, Workers, tree_seeds
 from core.risk.learning import metrics
 from core.risk.learning.dataset import Dataset
-from core.risk.learning.results import Curves
+from core.risk.learning.outputs import Curves
 from core.risk.learning.settings import Settings
 
 
@@ -67,43 +67,43 @@ def optimise(
 
 
 class Swarm:
-    """One search of a sample, on folds of its own."""
+    """One search of a dataset, on folds of its own."""
 
     def __init__(
         self,
-        sample: Dataset,
+        data: Dataset,
         settings: Settings,
-        leaf: int,
+        leaf_size: int,
         rng: np.random.Generator,
         workers: Workers,
     ) -> None:
-        folds = sample.folds(settings.folds, rng)
+        folds = data.folds(settings.folds, rng)
         seeds = tree_seeds(rng, folds.max() + 1, settings.trees)
-        levels = sample.levels[:, sample.varying]
-        self._forests = CrossValidation(levels, sample.classes, folds, seeds, workers, leaf)
-        self._sample = sample
+        levels = data.levels[:, data.varying]
+        self._forests = CrossValidation(levels, data.classes, folds, seeds, workers, leaf_size)
+        self._data = data
         self._fitness: dict[bytes, float] = {}
-        self._flight = optimise(self._score, sample.varying.sum(), settings, rng)
+        self._search = optimise(self._score, data.varying.sum(), settings, rng)
         self._best = np.zeros(0, bool)
         self.scores = np.zeros(4)
         """The best subset's precision, recall, F1 and accuracy on the swarm's folds."""
 
     @property
     def subset(self) -> np.ndarray:
-        """The best subset so far, among all of the sample's factors."""
-        subset = self._sample.varying.copy()
+        """The best subset so far, among all of the dataset's factors."""
+        subset = self._data.varying.copy()
         subset[subset] = self._best
         return subset
 
     def advance(self) -> None:
         """Run one iteration."""
-        best = next(self._flight)
+        best = next(self._search)
         if not best.any():  # every particle so far has been empty
             best = ~best
         if not np.array_equal(best, self._best):
             self._best = best
             predicted = self.best_shares().argmax(axis=1)
-            self.scores = metrics.paper_scores(metrics.confusion(self._sample.classes, predicted))
+            self.scores = metrics.paper_scores(metrics.confusion(self._data.classes, predicted))
 
     def best_shares(self) -> np.ndarray:
         """Each row's cross-validated class shares under the best subset."""
@@ -115,7 +115,7 @@ class Swarm:
         new = {key: particle for particle, key in enumerate(keys) if key not in self._fitness}
         if new:
             fresh = subsets[list(new.values())]
-            scores = metrics.micro_f1(self._sample.classes, self._forests.predict(fresh))
+            scores = metrics.micro_f1(self._data.classes, self._forests.predict(fresh))
             self._fitness.update(zip(new, np.where(fresh.any(axis=1), scores, -1), strict=True))
         return np.array([self._fitness[key] for key in keys])
 
@@ -123,7 +123,7 @@ class Swarm:
 def search(
     swarms: Sequence[Swarm], iterations: int, progress: Progress, live: bool
 ) -> tuple[np.ndarray, Curves]:
-    """Fly the swarms in step; return each one's best subset, and their mean convergence curves."""
+    """Run the swarms in step; return each one's best subset, and their mean convergence curves."""
     history = np.empty((iterations, 4))
     for done in range(1, iterations + 1):
         for swarm in swarms:

@@ -7,13 +7,12 @@ import numpy as np
 from core.progress import SILENT, Progress
 from core.risk.forest import CLASSES
 from core.risk.forest.growing import Workers
-from core.risk.learning.check import evaluate
 from core.risk.learning.dataset import Dataset
-from core.risk.learning.effects import factor_effects
 from core.risk.learning.methods import fit, random_streams
+from core.risk.learning.metrics import evaluate
 from core.risk.learning.model import RiskModel
+from core.risk.learning.outputs import Check, Curves, FactorEffect, RiskPrediction
 from core.risk.learning.ranges import prediction_from
-from core.risk.learning.results import Check, Curves, FactorEffect, RiskPrediction
 from core.risk.learning.settings import ENSEMBLE, Settings
 
 OUTER_FOLDS = 5
@@ -50,8 +49,8 @@ def train_model(
     Rows with equal `groups` are one person's, and are never parted by a fold. The seed alone
     fixes the model: neither the check nor the number of threads changes it.
     """
-    sample = Dataset.of(answers, classes, groups)
-    sample.require_enough()
+    data = Dataset.of(answers, classes, groups)
+    data.require_enough()
     model_rng, effects_rng, folds_rng, *fold_rngs = random_streams(seed, 3 + OUTER_FOLDS)
     # An outer fold has four fifths of the rows, and takes four fifths of the final model's time.
     marks = np.linspace(1 / OUTER_FOLDS if check else 1, 1, OUTER_FOLDS + 1) * 0.98
@@ -59,23 +58,56 @@ def train_model(
     with Workers(threads, progress) as workers:
         searching = progress.part(0, marks[0], "Searching for the factors that matter")
         searching.report(0)
-        fits = [fit(sample, settings, model_rng, workers, searching)]
+        fits = [fit(data, settings, model_rng, workers, searching)]
         if check:
-            fold_of_row = sample.folds(OUTER_FOLDS, folds_rng)
-            probabilities = np.empty((len(sample), CLASSES))
+            fold_of_row = data.folds(OUTER_FOLDS, folds_rng)
+            probabilities = np.empty((len(data), CLASSES))
             for fold, rng in enumerate(fold_rngs):
                 message = f"Checking on unseen respondents, part {fold + 1} of {OUTER_FOLDS}"
                 checking = progress.part(marks[fold], marks[fold + 1], message)
                 unseen = fold_of_row == fold
-                fits.append(fit(sample[~unseen], settings, rng, workers, checking, live=False))
-                probabilities[unseen] = fits[-1].model.predict(sample.answers[unseen]).probabilities
+                fits.append(fit(data[~unseen], settings, rng, workers, checking, live=False))
+                probabilities[unseen] = fits[-1].model.predict(data.answers[unseen]).probabilities
             masses = np.array([each.model.range_mass for each in fits[1:]])
             held_out = prediction_from(probabilities, masses[fold_of_row])
-            verdict = evaluate(sample, held_out)
+            verdict = evaluate(data, held_out)
 
     progress.report(marks[-1], "Weighing the factors")
     final, subsets = fits[0], np.concatenate([each.subsets for each in fits])
-    factors = factor_effects(final.model, sample, subsets, effects_rng)
+    factors = factor_effects(final.model, data, subsets, effects_rng)
     progress.report(1, "Weighing the factors")
     fold_models = [each.model for each in fits[1:]]
     return Training(final.model, final.curves, factors, verdict, held_out, fold_of_row, fold_models)
+
+
+EXPLAINED_ROWS = 200
+"""Enough respondents for a steady mean contribution."""
+
+
+def factor_effects(
+    model: RiskModel, data: Dataset, subsets: np.ndarray, rng: np.random.Generator
+) -> list[FactorEffect]:
+    """Each factor's mean absolute contribution to people's scores, and its direction."""
+    answers = data.at_most(EXPLAINED_ROWS, rng).answers
+    contributions = model.explain(answers)
+    importance = np.abs(contributions).mean(axis=0)
+    rising = (contributions * np.sign(np.nan_to_num(answers - model.medians))).mean(axis=0)
+    # Advice follows from a direction, so it needs both three quarters of the contributions
+    # and the plain correlation with the class to point the same way.
+    agreed = (np.abs(rising) > importance / 2) & (np.sign(rising) == _association(data))
+    direction = np.sign(rising) * agreed
+    return [
+        FactorEffect(float(size), int(way), float(steadiness), bool(selected))
+        for size, way, steadiness, selected in zip(
+            importance, direction, subsets.mean(axis=0), model.selected, strict=True
+        )
+    ]
+
+
+def _association(data: Dataset) -> np.ndarray:
+    """The sign of each factor's correlation with the class; 0 within two standard errors of 0."""
+    levels = data.levels - data.levels.mean(axis=0)
+    classes = data.classes - data.classes.mean()
+    covariance = classes @ levels / len(data)
+    error = levels.std(axis=0) * classes.std() / np.sqrt(data.headcount)
+    return np.sign(covariance) * (np.abs(covariance) > 2 * error)

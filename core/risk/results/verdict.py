@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from core.risk.learning.results import Check
+from core.risk.learning.outputs import Check
 from core.risk.store import ModelRecord
 
 METHOD_NAMES = {"ensemble": "Ensemble", "paper": "PSO-RF (paper)"}

@@ -67,7 +67,7 @@ def test_a_tree_that_loops_or_another_format_is_refused(model):
 def test_a_push_is_what_the_score_loses_with_the_typical_answer(model):
     person = np.array([[5, 5, np.nan, 1, 2, 3, 4, 5]])
     pushes = model.explain(person)[0]
-    others = np.where(np.eye(8), model.typical, person)
+    others = np.where(np.eye(8), model.medians, person)
     assert pushes == pytest.approx(
         model.predict(person).score - model.predict(others).score, abs=1e-8
     )

@@ -8,10 +8,10 @@ from sklearn.linear_model import LogisticRegression
 
 from core.progress import SILENT
 from core.risk.learning import metrics
-from core.risk.learning.check import evaluate, paired_p_value, wilson_interval
 from core.risk.learning.dataset import Dataset
+from core.risk.learning.metrics import evaluate, paired_p_value, wilson_interval
 from core.risk.learning.ordinal import fit_regression
-from core.risk.learning.results import RiskPrediction
+from core.risk.learning.outputs import RiskPrediction
 
 
 @pytest.mark.parametrize("present", [[0, 1, 2, 3, 4], [0, 1, 4]])

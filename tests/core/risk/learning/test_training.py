@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from core.errors import MineRiskError
 from core.progress import Cancelled, Progress
 from core.risk.learning.dataset import Dataset
+from core.risk.learning.outputs import Check
 from core.risk.learning.ranges import coverage
-from core.risk.learning.results import Check
 from core.risk.learning.settings import PAPER, TooLittleData
 from core.risk.learning.training import train_model
 
@@ -159,7 +159,7 @@ def test_a_cancel_stops_the_search_at_once(simulate):
 def test_folds_and_shares_keep_people_whole_and_even(rows):
     people, classes = np.array(rows).T
     sample, rng = Dataset.of(np.ones((len(rows), 1)), classes, people), np.random.default_rng(0)
-    folds, quarter = sample.folds(5, rng), sample.share(0.25, rng)
+    folds, quarter = sample.folds(5, rng), sample.stratified_mask(0.25, rng)
     assert len(set(zip(people, folds, quarter, strict=True))) == sample.headcount
     assert np.ptp([sample[folds == fold].headcount for fold in range(5)]) <= 1
     assert abs(sample[quarter].headcount - sample.headcount / 4) < 1
@@ -174,4 +174,4 @@ def test_the_blend_leans_on_whichever_part_suits_the_study(simulate, quick_ensem
     )
     assert linear.forest_weight < 0.4
     assert ruled.forest_weight > 0.7
-    assert ruled.sharpness > 1
+    assert ruled.inverse_temperature > 1
