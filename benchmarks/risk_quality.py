@@ -15,6 +15,7 @@ from core.risk.learning.outputs import RiskPrediction
 from core.risk.learning.ranges import coverage, prediction_from
 from core.risk.learning.settings import ENSEMBLE, PAPER
 from core.risk.learning.training import train_model
+from core.stats import log_losses
 
 ORDERED = ("young_people", "prevent_safety", "turkiye")
 SURVEYS = (*ORDERED, "dermatology")
@@ -55,7 +56,7 @@ def measure(prediction: RiskPrediction, classes: np.ndarray) -> list[float]:
     return [
         metrics.accuracy(matrix),
         metrics.accuracy(matrix, within=1),
-        metrics.log_losses(classes, prediction.probabilities).mean(),
+        log_losses(prediction.probabilities, classes).mean(),
         coverage(prediction, classes),
         np.mean(prediction.high - prediction.low + 1),
     ]

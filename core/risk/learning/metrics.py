@@ -3,14 +3,13 @@
 Classes count from 0; a confusion matrix is [reported, predicted].
 """
 
-from statistics import NormalDist
-
 import numpy as np
 
 from core.risk.forest import CLASSES
 from core.risk.learning.dataset import Dataset
 from core.risk.learning.outputs import Check, RiskPrediction
 from core.risk.learning.ranges import coverage
+from core.stats import ALPHA, log_losses, t_tail, wilson_interval
 
 _DISTANCE = np.abs(np.subtract.outer(np.arange(CLASSES), np.arange(CLASSES)))
 
@@ -50,14 +49,6 @@ def weighted_kappa(matrix: np.ndarray) -> float:
     return float(1 - (matrix * _DISTANCE**2).sum() / expected) if expected else 0.0
 
 
-def log_losses(classes: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-    """Each row's log loss, in nats. `probabilities` is (rows, classes)."""
-    return -np.log(np.maximum(probabilities[np.arange(len(classes)), classes], 1e-15))
-
-
-SIGNIFICANCE = 0.05
-
-
 def evaluate(data: Dataset, held_out: RiskPrediction) -> Check:
     """Score held-out predictions beside guessing.
 
@@ -65,8 +56,8 @@ def evaluate(data: Dataset, held_out: RiskPrediction) -> Check:
     ignores the answers: no model can beat it through some accident of the folds.
     """
     guesses = np.tile(data.class_counts / len(data), (len(data), 1))
-    losses = log_losses(data.classes, held_out.probabilities)
-    guess_losses = log_losses(data.classes, guesses)
+    losses = log_losses(held_out.probabilities, data.classes)
+    guess_losses = log_losses(guesses, data.classes)
     p_value = paired_p_value(guess_losses - losses, data.people)
 
     matrix = confusion(data.classes, held_out.predicted - 1)
@@ -84,7 +75,7 @@ def evaluate(data: Dataset, held_out: RiskPrediction) -> Check:
         baseline_within_one=accuracy(guess_matrix, within=1),
         baseline_log_loss=float(guess_losses.mean()),
         p_value=p_value,
-        beats_guessing=p_value < SIGNIFICANCE,
+        beats_guessing=p_value < ALPHA,
         range_coverage=coverage(held_out, data.classes),
         range_width=float(np.mean(held_out.high - held_out.low + 1)),
         confusion=matrix.tolist(),
@@ -93,17 +84,7 @@ def evaluate(data: Dataset, held_out: RiskPrediction) -> Check:
 
 def paired_p_value(gains: np.ndarray, people: np.ndarray) -> float:
     """A one-sided t-test that the mean gain is above 0. A person's rounds count as one."""
-    from scipy.special import stdtr  # slow to import, and not needed without the check
-
     _, person = np.unique(people, return_inverse=True)
     each = np.bincount(person, gains)
     error = each.std(ddof=1) / np.sqrt(len(each))
-    return float(stdtr(len(each) - 1, -each.mean() / max(error, 1e-12)))
-
-
-def wilson_interval(share: float, people: int) -> tuple[float, float]:
-    """The 95% interval of a share seen among so many people."""
-    z2 = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2) ** 2
-    centre = (share * people + z2 / 2) / (people + z2)
-    reach = (z2 * (share * (1 - share) * people + z2 / 4)) ** 0.5 / (people + z2)
-    return max(0.0, min(share, centre - reach)), min(1.0, max(share, centre + reach))
+    return float(t_tail(each.mean() / max(error, 1e-12), len(each) - 1))

@@ -13,7 +13,7 @@ import numpy as np
 from core.progress import Progress
 from core.risk.forest import CLASSES
 from core.risk.learning.dataset import Dataset
-from core.risk.learning.metrics import log_losses
+from core.stats import log_losses
 
 _polynomials = np.linalg.qr(np.vander(np.arange(CLASSES), increasing=True))[0]
 CONTRASTS = (_polynomials * np.sign(_polynomials[-1]))[:, 1:]
@@ -92,7 +92,7 @@ def _newton_step(
     """Coefficients nearer the posterior's peak, and the posterior variance of each."""
 
     def loss(trial: np.ndarray) -> float:
-        misfit = log_losses(classes, _probabilities(terms, trial)).sum()
+        misfit = log_losses(_probabilities(terms, trial), classes).sum()
         return misfit + (trial**2 / variances).sum() / 2
 
     probabilities = _probabilities(terms, coefficients)

@@ -20,10 +20,11 @@ from core.privacy import (
 from core.risk.results.groups import Group, divide, rounding_for
 from core.risk.results.rounds import leading_round, surveyed_rounds
 from core.risk.score_tables import predicted_classes
+from core.stats import wilson_interval
 from core.study.study import Role, Study, Topic
 from core.survey.form.questionnaire import LABEL, RISK_CLASSES, Questionnaire
 from core.survey.records.responses import load_responses
-from core.survey.sampling.weights import Weighting, weigh, wilson
+from core.survey.sampling.weights import Weighting, weigh
 
 CLASS_NAMES = list(RISK_CLASSES.values())
 HIGH = 4
@@ -70,7 +71,7 @@ class Workforce:
             rounding = self._rounding_of(group, "class")
             parts = rounding.parts(counts, people, (HIGH - 1) * group.whole)
             counts = people * parts * (np.nan if share.bound == OR_MORE else 1)
-            interval = _interval(share, people, 1 / people, group.whole)
+            interval = _interval(share, people, people, group.whole)
             rows.append([*group.key, people, *counts.round(2), *share, *interval])
         columns = ["By", "Group", "People", *CLASS_NAMES, HIGH_SHARE, "Capped", "From", "To"]
         return pd.DataFrame(rows, columns=columns)
@@ -139,8 +140,8 @@ class Workforce:
         )
         parts *= np.nan if self._high_share[0].bound == OR_MORE else 1
         rows = [
-            (name, labels[number], part, *_interval(Share(part), people, spread))
-            for (number, name), part, (_, spread) in zip(
+            (name, labels[number], part, *_interval(Share(part), people, size))
+            for (number, name), part, (_, size) in zip(
                 RISK_CLASSES.items(), parts, exact, strict=True
             )
         ]
@@ -151,23 +152,23 @@ class Workforce:
 
     @cached_property
     def _high_share(self) -> tuple[Share, float, float]:
-        exact, spread = self._estimate(self.classes >= HIGH)
+        exact, size = self._estimate(self.classes >= HIGH)
         share = self.rounding.of("class").share(exact, len(self.classes), headline=True)
-        return share, *_interval(share, len(self.classes), spread, headline=True)
+        return share, *_interval(share, len(self.classes), size, headline=True)
 
     def _estimate(self, flags: np.ndarray) -> tuple[float, float]:
         return self.weighting.estimate(pd.Series(flags, self.rows.index))
 
 
 def _interval(
-    share: Share, people: int, spread: float, headline: bool = False
+    share: Share, people: int, size: float, headline: bool = False
 ) -> tuple[float, float]:
     """Wilson's interval about a published share, widened by the variance of its rounding."""
     if np.isnan(share.value):
         return np.nan, np.nan
     step = share_step(people, headline=headline)
     variance = max(share.value * (1 - share.value), step * (1 - step))
-    low, high = wilson(share.value, spread + step**2 / 6 / variance)
+    low, high = wilson_interval(share.value, 1 / (1 / size + step**2 / 6 / variance))
     low, high = 0 if share.bound == OR_LESS else low, 1 if share.bound == OR_MORE else high
     return round(low, 2), min(round(high, 2), 0.99)
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from enum import StrEnum, auto
 
 from core.errors import MineRiskError
+from core.stats import Z_95
 
-Z_95 = 1.959964
 _WORST_VARIANCE = 0.25  # Of a yes-or-no answer that splits the workforce in half.
 
 

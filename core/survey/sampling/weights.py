@@ -2,29 +2,19 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from core.stats import stratum_variances
 from core.study.study import Study
 from core.survey.form.versions import current_round
-from core.survey.sampling.allocation import Z_95
 from core.survey.sampling.plan import Cell, designations, label_of
 from core.survey.sampling.strata import cells_of, plan_or_roster
 
 _UNPLACED = Cell("")
-
-
-class Share(NamedTuple):
-    """A share of the workforce and its 95% interval."""
-
-    share: float
-    low: float
-    high: float
-    respondents: int
 
 
 @dataclass(frozen=True)
@@ -42,57 +32,23 @@ class Weighting:
     def weighted(self) -> bool:
         return self.population is not None
 
-    def share(self, flags: pd.Series) -> Share:
-        """The share for which `flags` holds, among the respondents whom it has a value for."""
-        flags = flags.dropna()
-        if flags.empty:
-            return Share(math.nan, math.nan, math.nan, 0)
-        share, spread = self.estimate(flags)
-        return Share(share, *wilson(share, spread), len(flags))
-
     def estimate(self, flags: pd.Series) -> tuple[float, float]:
-        """The weighted share, and one over its effective sample size."""
+        """The share for which `flags` holds among its respondents, and its effective sample size.
+
+        The variance is Taylor's linearization of a ratio, with a residual of 0 for everyone else.
+        """
         places = self.weights.index.get_indexer(flags.index)
-        weights, strata = self.weights.to_numpy()[places], self.strata.to_numpy()[places]
-        values = flags.to_numpy(float)
-        share = float(weights @ values / weights.sum())
-        weights = weights / weights.sum()
+        weights, strata = self.weights.to_numpy()[places], self.strata.to_numpy()
+        weights, residuals = weights / weights.sum(), np.zeros(len(strata))
+        share = float(weights @ flags.to_numpy(float))
+        residuals[places] = weights * (flags.to_numpy(float) - share)
         # Kish's size, from the weights alone, bounds the size that the variance implies:
         # a small group in which all happen to agree would otherwise look certain.
-        spread = float(weights**2 @ self.unsampled[strata])
-        if 0 < share < 1:
-            variance = self._variance(weights * (values - share), strata)
+        spread = float(weights**2 @ self.unsampled[strata[places]])
+        if flags.nunique() > 1:
+            variance = self.unsampled @ stratum_variances(residuals, strata)
             spread = max(spread, variance / (share * (1 - share)))
-        return share, spread
-
-    def shares(self, values: pd.Series, categories: Iterable[Hashable]) -> pd.DataFrame:
-        """Columns `share`, `low`, `high`, `respondents` and `workers`, for each category."""
-        known, categories = values.dropna(), list(categories)
-        table = pd.DataFrame(
-            [self.share(known == each) for each in categories], categories, list(Share._fields)
-        )
-        table["respondents"] = [int((known == each).sum()) for each in categories]
-        workers = self.weights[values.index].sum() if self.weighted else math.nan
-        return table.assign(workers=table["share"] * workers)
-
-    def _variance(self, residuals: np.ndarray, strata: np.ndarray) -> float:
-        """Taylor's linearization of a ratio. Respondents outside the group have residual 0."""
-        sizes = np.bincount(self.strata)
-        sums = np.bincount(strata, residuals, len(sizes))
-        squares = np.bincount(strata, residuals**2, len(sizes))
-        # A stratum with one respondent has no spread of its own, and is set against the mean.
-        within = np.where(
-            sizes > 1, (sizes * squares - sums**2) / np.maximum(sizes - 1, 1), squares
-        )
-        return float(self.unsampled @ within)
-
-
-def wilson(share: float, spread: float) -> tuple[float, float]:
-    """Wilson's 95% interval, where `spread` is one over the effective sample size."""
-    pull = Z_95**2 * spread
-    middle = (share + pull / 2) / (1 + pull)
-    half = math.sqrt(pull * max(0, share * (1 - share)) + pull**2 / 4) / (1 + pull)
-    return max(0.0, min(share, middle - half)), min(1.0, max(share, middle + half))
+        return share, 1 / spread if spread else math.inf
 
 
 def weigh(study: Study, rows: pd.DataFrame) -> Weighting:

@@ -9,9 +9,10 @@ from sklearn.linear_model import LogisticRegression
 from core.progress import SILENT
 from core.risk.learning import metrics
 from core.risk.learning.dataset import Dataset
-from core.risk.learning.metrics import evaluate, paired_p_value, wilson_interval
+from core.risk.learning.metrics import evaluate, paired_p_value
 from core.risk.learning.ordinal import fit_regression
 from core.risk.learning.outputs import RiskPrediction
+from core.stats import log_losses, wilson_interval
 
 
 @pytest.mark.parametrize("present", [[0, 1, 2, 3, 4], [0, 1, 4]])
@@ -48,7 +49,7 @@ def regression_and_plain_logistic_losses(answers, classes, known):
     points, _ = fit_regression(learning, np.arange(known) % 5, SILENT)
     plain = LogisticRegression(max_iter=500).fit(learning.levels - 2.0, learning.classes)
     return [
-        metrics.log_losses(unseen.classes, probabilities).mean()
+        log_losses(probabilities, unseen.classes).mean()
         for probabilities in (
             points.predict(unseen.levels),
             plain.predict_proba(unseen.levels - 2.0),

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from core.demo.workforce import simulate_fieldwork
+from core.stats import wilson_interval
 from core.survey.records.responses import load_responses
 from core.survey.sampling.draw import Design, draw_sample
 from core.survey.sampling.plan import Cell
@@ -22,20 +23,20 @@ def test_without_a_workforce_it_is_wilson_s_interval(study):
     weighting = weighting_of(study)
     assert not weighting.weighted
     none = pd.Series(False, index=weighting.weights.index)
-    assert weighting.share(none)[:3] == pytest.approx((0, 0, 0.2775), abs=1e-4)
-    assert np.isnan(weighting.share(none[:0]).share)
+    assert wilson_interval(*weighting.estimate(none)) == pytest.approx((0, 0.2775), abs=1e-4)
 
 
 def test_an_oversampled_stratum_is_weighted_down():
     weighting = stratified(pd.Series([LARGE] * 10 + [SMALL] * 10), {LARGE: 900, SMALL: 100})
-    table = weighting.shares(pd.Series(["low"] * 10 + ["high"] * 10), ["low", "high", "none"])
-    assert list(table["workers"]) == pytest.approx([900, 100, 0])
-    assert list(table["respondents"]) == [10, 10, 0]
+    assert weighting.estimate(pd.Series([False] * 10 + [True] * 10))[0] == pytest.approx(0.1)
 
 
 def test_a_census_leaves_no_doubt():
     weighting = stratified(pd.Series([LARGE] * 4), {LARGE: 4})
-    assert weighting.share(pd.Series([True, False, False, False]))[:3] == (0.25, 0.25, 0.25)
+    assert wilson_interval(*weighting.estimate(pd.Series([True, False, False, False]))) == (
+        0.25,
+        0.25,
+    )
 
 
 def test_intervals_cover_the_truth_for_the_workforce_and_for_a_group():
@@ -47,11 +48,13 @@ def test_intervals_cover_the_truth_for_the_workforce_and_for_a_group():
     for _ in range(500):
         drawn = np.r_[random.permutation(900)[:60], 900 + random.permutation(100)[:60]]
         flags = pd.Series(risky[drawn])
-        everyone, group = weighting.share(flags), weighting.share(flags[young[drawn]])
+        everyone, group = (
+            wilson_interval(*weighting.estimate(each)) for each in (flags, flags[young[drawn]])
+        )
         covered.append(
             (
-                everyone.low <= risky.mean() <= everyone.high,
-                group.low <= risky[young].mean() <= group.high,
+                everyone[0] <= risky.mean() <= everyone[1],
+                group[0] <= risky[young].mean() <= group[1],
             )
         )
     assert all(0.93 <= rate <= 0.99 for rate in np.mean(covered, axis=0))

@@ -1,0 +1,37 @@
+"""Intervals, losses and tests that several parts of the app share. Arrays in, numbers out."""
+
+import math
+
+import numpy as np
+
+ALPHA = 0.05
+Z_95 = 1.959963984540054
+
+
+def wilson_interval(share: float, size: float) -> tuple[float, float]:
+    """Wilson's 95% interval for a share, given the (effective) size of the sample."""
+    pull = Z_95**2 / size
+    middle = (share + pull / 2) / (1 + pull)
+    half = math.sqrt(pull * max(0, share * (1 - share)) + pull**2 / 4) / (1 + pull)
+    return max(0.0, min(share, middle - half)), min(1.0, max(share, middle + half))
+
+
+def log_losses(probabilities: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """Each row's log loss in nats, for probabilities (rows, classes) and true classes from 0."""
+    return -np.log(np.maximum(probabilities[np.arange(len(classes)), classes], 1e-15))
+
+
+def stratum_variances(totals: np.ndarray, strata: np.ndarray) -> np.ndarray:
+    """Each stratum's part in the variance of a sum of `totals`, one for each unit sampled.
+
+    A stratum with one unit has no spread of its own, so that unit is set against 0.
+    """
+    sizes, sums, squares = (np.bincount(strata, each) for each in (None, totals, totals**2))
+    return np.where(sizes > 1, (sizes * squares - sums**2) / np.maximum(sizes - 1, 1), squares)
+
+
+def t_tail(t: np.ndarray | float, degrees: np.ndarray | float) -> np.ndarray:
+    """The chance that Student's t is this large or larger."""
+    from scipy.special import stdtr  # Slow to import.
+
+    return np.asarray(stdtr(degrees, -t))
