@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from core.errors import MineRiskError
+from core.i18n import Message
 
 T = TypeVar("T")
 
@@ -39,11 +40,18 @@ def replacing(path: Path, *, inspected: bool = False) -> Iterator[Path]:
     `inspected` is for a caller that has opened the file at `path` and found it to be no loss.
     """
     if path.suffix.lower() == STUDY_SUFFIX or path.resolve().suffix.lower() == STUDY_SUFFIX:
-        raise FileError(f"{path.name} is the name of a study. Choose another name for the output.")
+        raise FileError(
+            Message(
+                "{name} is the name of a study. Choose another name for the output.", name=path.name
+            )
+        )
     if not inspected and _is_encrypted(path):
         raise FileError(
-            f"{path.name} is encrypted, and may be a study under another name. It has not been "
-            "changed. Choose another name for the output."
+            Message(
+                "{name} is encrypted, and may be a study under another name. It has not been "
+                "changed. Choose another name for the output.",
+                name=path.name,
+            )
         )
     with staging(path) as scratch:
         yield scratch
@@ -69,7 +77,11 @@ def staging(path: Path, swap: AbstractContextManager[None] | None = None) -> Ite
     `swap` is held around the moment at which the files change places.
     """
     if _DEVICE.match(path.name):
-        raise FileError(f"Windows keeps the name {path.name} for a device. Choose another name.")
+        raise FileError(
+            Message(
+                "Windows keeps the name {name} for a device. Choose another name.", name=path.name
+            )
+        )
     scratch = path.with_name(f".{secrets.token_hex(4)}.part{path.suffix}")
     try:
         scratch.touch(exist_ok=False)
@@ -92,9 +104,9 @@ def move(source: Path, target: Path) -> None:
     except PermissionError as error:
         if target.exists():
             raise write_error(error, target) from error
+        cause = Message("another program, such as a virus scanner, is holding it. Try again")
         raise FileError(
-            f"{target.name} could not be written: another program, such as a virus scanner, "
-            "is holding it. Try again."
+            Message("{name} could not be written: {cause}.", name=target.name, cause=cause)
         ) from error
 
 
@@ -121,15 +133,17 @@ def file_name(text: str) -> str:
 def write_error(error: OSError, path: Path) -> FileError:
     """Say in plain words why `path` could not be written."""
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        cause = "the disk is full. Free some space and try again"
+        cause = Message("the disk is full. Free some space and try again")
     elif isinstance(error, FileNotFoundError | NotADirectoryError):
-        cause = f"the folder {path.parent} does not exist"
+        cause = Message("the folder {folder} does not exist", folder=path.parent)
     elif path.is_dir():
-        cause = "it is a folder. Give the name of a file"
+        cause = Message("it is a folder. Give the name of a file")
     elif isinstance(error, PermissionError) and path.exists():
-        cause = "it is open in another program, such as Excel, or read-only. Close it and try again"
+        cause = Message(
+            "it is open in another program, such as Excel, or read-only. Close it and try again"
+        )
     elif isinstance(error, PermissionError) or error.errno == errno.EROFS:
-        cause = "the folder is read-only. Choose another folder"
+        cause = Message("the folder is read-only. Choose another folder")
     else:
         cause = error.strerror or str(error)
-    return FileError(f"{path.name} could not be written: {cause}.")
+    return FileError(Message("{name} could not be written: {cause}.", name=path.name, cause=cause))

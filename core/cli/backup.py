@@ -6,6 +6,7 @@ import click
 
 from core.cli.common import emit, opened, passphrase, study_argument
 from core.errors import MineRiskError
+from core.i18n import Message
 
 
 @click.command()
@@ -15,7 +16,7 @@ def make(study_path: Path) -> None:
     from core.study import back_up
 
     with opened(study_path) as study:
-        backup = back_up(study, "on request")
+        backup = back_up(study, Message("on request"))
     emit({"backup": backup.generation, "path": backup.path}, f"Backed up to {backup.path}.")
 
 

@@ -10,6 +10,7 @@ from core.fieldwork.packs import ISSUE
 from core.fieldwork.sending import mark_sent, sendable_ids
 from core.fieldwork.sticks import file_stem, free_path, is_same, salt_of, visiting
 from core.files import STUDY_SUFFIX
+from core.i18n import Message
 from core.risk.store import pass_on_model
 from core.study.backups import back_up, enforce_withdrawals
 from core.study.erasure import PERMANENT_TABLES, copy_rows
@@ -66,8 +67,11 @@ def update_from_pack(study: Study, pack_path: Path) -> Joined:
     """Take a later pack into the open working study, whose key opens it."""
     if study.role is not Role.LAPTOP or salt_of(pack_path, study) != study.key.salt:
         raise MineRiskError(
-            f"{pack_path.name} is not for this laptop. Ask the safety officer for the pack of "
-            f"{study.station}."
+            Message(
+                "{name} is not for this laptop. Ask the safety officer for the pack of {laptop}.",
+                name=pack_path.name,
+                laptop=study.station,
+            )
         )
     if is_same(pack_path, study):
         raise _not_a_pack(pack_path)
@@ -82,11 +86,17 @@ def _opened_pack(path: Path, key: Key) -> Iterator[Study]:
             pack = stack.enter_context(visiting(path, key))
         except WrongPassphrase:
             raise MineRiskError(
-                f"That passphrase does not open {path.name}. The safety officer can look it up."
+                Message(
+                    "That passphrase does not open {name}. The safety officer can look it up.",
+                    name=path.name,
+                )
             ) from None
         except DamagedStudy:
             raise MineRiskError(
-                f"{path.name} is damaged or cut short. Ask the safety officer for it again."
+                Message(
+                    "{name} is damaged or cut short. Ask the safety officer for it again.",
+                    name=path.name,
+                )
             ) from None
         if pack.role is not Role.PACK:
             raise _not_a_pack(path)
@@ -94,7 +104,9 @@ def _opened_pack(path: Path, key: Key) -> Iterator[Study]:
 
 
 def _not_a_pack(path: Path) -> MineRiskError:
-    return MineRiskError(f"{path.name} is not a field pack. Ask the safety officer for one.")
+    return MineRiskError(
+        Message("{name} is not a field pack. Ask the safety officer for one.", name=path.name)
+    )
 
 
 def _working_path(pack: Study) -> Path:
@@ -105,7 +117,7 @@ def _working_path(pack: Study) -> Path:
 
 
 def _update(pack: Study, study: Study) -> Joined:
-    back_up(study, "before a field pack")
+    back_up(study, Message("before a field pack"))
     return _take_in(pack, study)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from core.errors import MineRiskError
 from core.files import file_name, write_error
+from core.i18n import Message
 from core.study.copies import open_file
 from core.study.errors import explained
 from core.study.keys import Key, read_salt
@@ -27,7 +28,9 @@ def visiting(path: Path, key: Key) -> Iterator[Study]:
             if journal.exists():
                 shutil.copyfile(journal, copy.with_name(journal.name))
         except OSError as error:
-            raise MineRiskError(f"{path.name} could not be read: {error.strerror}.") from error
+            raise MineRiskError(
+                Message("{name} could not be read: {cause}.", name=path.name, cause=error.strerror)
+            ) from error
         with explained(path), open_file(copy, key) as visitor:
             yield visitor
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from core.errors import MineRiskError
+from core.i18n import Message
 from core.study.backups import enforce_withdrawals
 from core.study.erasure import reach_of
 from core.study.study import Study, Topic
@@ -94,10 +95,12 @@ def _tokens(study: Study, number_or_code: str) -> list[str]:
     person = behind_pseudonym(study, number_or_code) or person_of(study, number_or_code)
     code = parse_code(number_or_code)
     if not person:
-        raise MineRiskError("Give the worker's employee number or withdrawal code.")
+        raise MineRiskError(Message("Give the worker's employee number or withdrawal code."))
     known = study.value("SELECT 1 FROM revisions WHERE person = ?", (person,))
     if not (code or known) and looks_like_code(number_or_code):
-        raise MineRiskError("That withdrawal code has a slip in it. Check it and try again.")
+        raise MineRiskError(
+            Message("That withdrawal code has a slip in it. Check it and try again.")
+        )
     # An employee number may pass for a code by chance, so it is withdrawn as both.
     return [token for token in (person, code) if token]
 
@@ -105,11 +108,14 @@ def _tokens(study: Study, number_or_code: str) -> list[str]:
 def receipt(erased: int) -> str:
     """What to tell the person who recorded the withdrawal."""
     if not erased:
-        return (
-            "No interview here has that number or code, so check it, leading zeros included. "
-            "The withdrawal is recorded, and erases any such interview that arrives later."
+        return Message(
+            "No interview here has that number or code, so check it, leading zeros "
+            "included. The withdrawal is recorded, and erases any such interview that "
+            "arrives later."
         )
-    return (
-        f"Interviews erased: {erased}, from the backups too. Other computers erase theirs with "
-        "the next field pack or merge. Files that were already exported cannot be recalled."
+    return Message(
+        "Interviews erased: {count}, from the backups too. Other computers erase theirs "
+        "with the next field pack or merge. Files that were already exported cannot be "
+        "recalled.",
+        count=erased,
     )

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from core.errors import MineRiskError
 from core.files import STUDY_SUFFIX, remove, staging, write_error
+from core.i18n import Message
 from core.study.connection import Connection, Row, connect
 from core.study.copies import open_file, write_copy
 from core.study.erasure import PERMANENT_TABLES, erase_withdrawn, pass_on_withdrawals
@@ -144,7 +145,7 @@ def _salt(path: Path, untouchable: Path | None = None) -> bytes | None:
 # Making them
 
 
-def back_up(study: Study, reason: str = "automatic") -> Backup:
+def back_up(study: Study, reason: str = Message("automatic")) -> Backup:
     """Make a verified backup, unless the newest already holds the study as it stands."""
     with study.reading() as connection:
         with suppress(StudyError):  # If the disk is still full, the backup will say so.

@@ -7,6 +7,7 @@ from pathlib import Path
 from sqlcipher3 import dbapi2 as sqlcipher
 
 from core.errors import MineRiskError
+from core.i18n import Message
 
 
 class StudyError(MineRiskError):
@@ -16,31 +17,43 @@ class StudyError(MineRiskError):
 class WrongPassphrase(StudyError):
     def __init__(self, path: Path) -> None:
         super().__init__(
-            f"That passphrase does not open {path.name}. Check it against the recovery sheet. "
-            "If it is right, the file is damaged or is not a MineRisk study."
+            Message(
+                "That passphrase does not open {name}. Check it against the recovery sheet. If "
+                "it is right, the file is damaged or is not a MineRisk study.",
+                name=path.name,
+            )
         )
 
 
 class DamagedStudy(StudyError):
     def __init__(self, path: Path) -> None:
         super().__init__(
-            f"{path.name} is damaged or cut short, or is not a MineRisk file. "
-            "It has not been changed. Copy it again, or restore a backup."
+            Message(
+                "{name} is damaged or cut short, or is not a MineRisk file. It has not been "
+                "changed. Copy it again, or restore a backup.",
+                name=path.name,
+            )
         )
 
 
 class StudyInUse(StudyError):
     def __init__(self, path: Path) -> None:
         super().__init__(
-            f"{path.name} is already open in another copy of MineRisk. Close it there first."
+            Message(
+                "{name} is already open in another copy of MineRisk. Close it there first.",
+                name=path.name,
+            )
         )
 
 
 class NewerFormat(StudyError):
     def __init__(self, path: Path) -> None:
         super().__init__(
-            f"{path.name} was written by a newer MineRisk. It has not been changed. "
-            "Install the newer version to open it."
+            Message(
+                "{name} was written by a newer MineRisk. It has not been changed. Install the "
+                "newer version to open it.",
+                name=path.name,
+            )
         )
 
 
@@ -60,14 +73,25 @@ def explained(path: Path) -> Iterator[None]:
         if code in (_CORRUPT, _NOTADB):
             raise DamagedStudy(path) from error
         if code in (_FULL, _IOERR):
-            cause = "the disk is full" if code == _FULL else "the disk is full or was removed"
+            cause = (
+                Message("the disk is full")
+                if code == _FULL
+                else Message("the disk is full or was removed")
+            )
             raise StudyError(
-                f"{path.name} could not be saved: {cause}. Everything saved before is safe. "
-                "Free some space and try again."
+                Message(
+                    "{name} could not be saved: {cause}. Everything saved before is safe. "
+                    "Free some space and try again.",
+                    name=path.name,
+                    cause=cause,
+                )
             ) from error
         if code in (_PERM, _READONLY, _CANTOPEN):
             raise StudyError(
-                f"{path.name} cannot be changed, because it or its folder is read-only. "
-                "Copy it to a folder of your own and open it there."
+                Message(
+                    "{name} cannot be changed, because it or its folder is read-only. Copy it to a "
+                    "folder of your own and open it there.",
+                    name=path.name,
+                )
             ) from error
         raise

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from core.errors import MineRiskError
+from core.i18n import Message
 
 SALT_BYTES = 16
 SHORTEST_PASSPHRASE = 8
@@ -35,7 +36,11 @@ class Key:
     def new(cls, passphrase: str, salt: bytes | None = None) -> Key:
         """The key for a passphrase that the user has just chosen."""
         if len(passphrase.strip()) < SHORTEST_PASSPHRASE:
-            raise MineRiskError(f"A passphrase needs at least {SHORTEST_PASSPHRASE} characters.")
+            raise MineRiskError(
+                Message(
+                    "A passphrase needs at least {count} characters.", count=SHORTEST_PASSPHRASE
+                )
+            )
         return cls.derive(passphrase, salt or secrets.token_bytes(SALT_BYTES))
 
     @classmethod
@@ -58,9 +63,13 @@ def read_salt(path: Path) -> bytes:
         with path.open("rb") as file:
             return file.read(SALT_BYTES)
     except FileNotFoundError:
-        raise MineRiskError(f"There is no file at {path}.") from None
+        raise MineRiskError(Message("There is no file at {path}.", path=path)) from None
     except OSError as error:
-        raise MineRiskError(f"{path.name or path} could not be read: {error.strerror}.") from error
+        raise MineRiskError(
+            Message(
+                "{name} could not be read: {cause}.", name=path.name or path, cause=error.strerror
+            )
+        ) from error
 
 
 def propose_passphrase() -> str:

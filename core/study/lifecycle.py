@@ -11,6 +11,7 @@ import platformdirs
 
 from core.errors import MineRiskError
 from core.files import PACK_SUFFIX, RETURN_SUFFIX, STUDY_SUFFIX, remove, staging
+from core.i18n import Message
 from core.study.backups import gather_backups, scrub_backups, unfinished_copies, write_backup
 from core.study.connection import connect
 from core.study.copies import open_file
@@ -66,7 +67,9 @@ def creating(path: Path, key: Key, settings: dict[str, Any]) -> Iterator[Study]:
     if path.suffix.lower() != STUDY_SUFFIX:
         raise StudyError(f"A study's name ends in {STUDY_SUFFIX}: try {path.stem}{STUDY_SUFFIX}.")
     if path.exists():
-        raise StudyError(f"{path.name} already exists. Open it, or choose another name.")
+        raise StudyError(
+            Message("{name} already exists. Open it, or choose another name.", name=path.name)
+        )
     if path.parent == default_folder():
         path.parent.mkdir(parents=True, exist_ok=True)
     with staging(path) as scratch, building(scratch, key, settings) as study:
@@ -82,7 +85,9 @@ def open_study(path: Path, secret: str | Key) -> Study:
     key = secret if isinstance(secret, Key) else Key.derive(secret, salt)
     with ExitStack() as on_failure:
         study = on_failure.enter_context(
-            open_file(path, key, lambda old: write_backup(old, path, key, "before an upgrade"))
+            open_file(
+                path, key, lambda old: write_backup(old, path, key, Message("before an upgrade"))
+            )
         )
         if study.role is Role.PACK:
             raise StudyError(f"{path.name} is {_NOT_STUDIES[PACK_SUFFIX]}.")

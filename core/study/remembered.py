@@ -11,6 +11,7 @@ from keyring.backend import KeyringBackend
 from keyring.backends.Windows import WinVaultKeyring
 
 from core.errors import MineRiskError
+from core.i18n import Message
 
 _SHARED_SERVICE = "MineRisk"
 """Where 1.0.0 kept every study's passphrase, in entries that roam on Windows."""
@@ -23,7 +24,9 @@ def remember(salt: bytes, passphrase: str) -> None:
         _store().set_password(_service(salt), salt.hex(), passphrase)
     except Exception as error:
         raise MineRiskError(
-            "This computer has no safe place for passphrases, so MineRisk will ask each time."
+            Message(
+                "This computer has no safe place for passphrases, so MineRisk will ask each time."
+            )
         ) from error
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core.files import move, staging
+from core.i18n import Message
 from core.study.backups import (
     OPENINGS,
     Backup,
@@ -58,7 +59,7 @@ def restore_backup(study: Study, backup: Backup) -> int:
     goes. The present state is backed up first.
     """
     with _replacing(study, backup) as earlier:
-        back_up(study, "before a restore")
+        back_up(study, Message("before a restore"))
         held = json.dumps(earlier.column("SELECT id FROM interviews"))
         unwanted = {
             table: set(study.column(sql, {"held": held, "station": study.station}))
@@ -102,11 +103,13 @@ def _go_forward(study: Study, backup: Backup) -> None:
             carry_over(reader_of(study), newer)
         newer.set_setting("rescrub", True)  # The older copy, which is kept, may hold the withdrawn.
         newer.log("Replaced an older copy of the study", f"With the backup made {backup.made}")
-        write_backup(connection, study.path, study.key, "older copy")
-    study.notice = (
-        f"An older copy had taken the place of {study.path.name}. MineRisk has brought back the "
-        f"newer backup of {backup.made:%Y-%m-%d %H:%M}, and kept the interviews of both. Keep "
-        "the study out of folders that are synced."
+        write_backup(connection, study.path, study.key, Message("older copy"))
+    study.notice = Message(
+        "An older copy had taken the place of {name}. MineRisk has brought back the "
+        "newer backup of {time}, and kept the interviews of both. Keep the study out of "
+        "folders that are synced.",
+        name=study.path.name,
+        time=backup.made,
     )
 
 
@@ -157,7 +160,7 @@ def recover_study(path: Path, passphrase: str) -> Recovery:
                 earlier.log("Restored a backup", f"Made {backup.made}, {backup.reason}")
                 mark_scrubbed(earlier, doubtful=True)
         return Recovery(backup, salvaged)
-    raise StudyError(f"No backup of {path.name} opens with that passphrase.")
+    raise StudyError(Message("No backup of {name} opens with that passphrase.", name=path.name))
 
 
 @contextmanager

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QListWidget, QWidget
 
+from core.i18n import Message
 from core.study import Backup, Study, back_up, backups_of, restore_backup
-from core.translation import translate_message
 from gui.kit import tasks
 from gui.kit.dialogs import Dialog, confirm
 from gui.kit.errors import show_error
-from gui.kit.language import language, to_the_minute, tr
+from gui.kit.language import to_the_minute, tr
 from gui.kit.progress import run_modal
 from gui.kit.screen import toast
 from gui.kit.widgets import Banner, Button
@@ -76,14 +76,14 @@ class BackupsDialog(Dialog):
         self._none_yet.say("" if backups else tr("There is no backup yet."))
         self.list.clear()
         for backup in backups:
-            reason = translate_message(backup.reason, language().code)
+            reason = tr(backup.reason)
             self.list.addItem(f"{backup.made:%Y-%m-%d  %H:%M}   –   {reason}")
 
     def _back_up(self) -> None:
         run_modal(
             self,
             tr("Backing up"),
-            lambda _: back_up(self._study, "on request"),
+            lambda _: back_up(self._study, Message("on request")),
             self._list,
             failed=self.fail,
             cancellable=False,

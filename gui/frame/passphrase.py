@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from core.errors import MineRiskError
+from core.i18n import Message
 from core.progress import Progress
 from core.study import Key, Study, change_passphrase, propose_passphrase
 from gui.kit.dialogs import Dialog
@@ -82,7 +83,7 @@ class ChangePassphraseDialog(Dialog):
         def change(progress: Progress) -> None:
             # Or whoever finds the window open could lock its owner out.
             if Key.derive(present, self._study.key.salt) != self._study.key:
-                raise MineRiskError("That is not the present passphrase.")
+                raise MineRiskError(Message("That is not the present passphrase."))
             change_passphrase(self._study, passphrase, progress)
 
         def changed(_: None) -> None:

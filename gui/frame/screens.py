@@ -9,8 +9,9 @@ from typing import Any
 
 from PySide6.QtCore import QObject
 
+from core.i18n import Message
 from core.progress import Progress
-from gui.kit.language import Phrase, tr
+from gui.kit.language import tr
 from gui.kit.screen import Screen
 from gui.kit.tasks import run
 
@@ -22,7 +23,7 @@ importing = threading.RLock()
 
 @dataclass(frozen=True)
 class Entry:
-    title: Phrase
+    title: Message
     _import: Callable[[], MakeScreen]
     on_laptops: bool = False
 

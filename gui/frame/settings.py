@@ -2,20 +2,32 @@
 
 from PySide6.QtWidgets import QMenu
 
+from core.i18n import Message, languages
 from gui.kit import theme
-from gui.kit.language import Phrase, language, say, set_language, tr
+from gui.kit.language import language, say, set_language, tr
 from gui.kit.preferences import set_preference
 from gui.kit.widgets import fill_menu
 
 
+def _following(code: str) -> str:
+    codes = list(languages())
+    return codes[(codes.index(code) + 1) % len(codes) if code in codes else 0]
+
+
 def switch_language() -> None:
-    set_language("hi" if language().code == "en" else "en")
+    """Go to the next of the app's languages."""
+    set_language(_following(language().code))
     set_preference("language", language().code)
 
 
-def other_language() -> Phrase:
+class _NextLanguage(Message):
+    def in_language(self, code: str) -> Message:
+        return _NextLanguage(languages()[_following(code)])
+
+
+def other_language() -> Message:
     """The name of the language that switching leads to, as its readers write it."""
-    return tr("हिन्दी")
+    return tr(_NextLanguage(""))
 
 
 def add_appearance_menu(menu: QMenu) -> None:

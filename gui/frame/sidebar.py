@@ -6,8 +6,9 @@ from functools import partial
 from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtWidgets import QFrame, QLabel, QMenu
 
+from core.i18n import Message
 from gui.kit.icons import app_icon, themed_icon
-from gui.kit.language import Phrase, language, say
+from gui.kit.language import language, say
 from gui.kit.layout import STRETCH, column, row
 from gui.kit.widgets import Button, Label, set_tip
 
@@ -23,7 +24,7 @@ def logo(size: int) -> QLabel:
 
 class RailButton(Button):
     def __init__(
-        self, title: Phrase, icon: str, action: Callable[[], object] | QMenu, keys: str = ""
+        self, title: Message, icon: str, action: Callable[[], object] | QMenu, keys: str = ""
     ) -> None:
         super().__init__(
             "", partial(self._pop_up, action) if isinstance(action, QMenu) else action, "rail"

@@ -9,13 +9,14 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from core.i18n import Message
 from core.progress import Progress
 from core.study import Study
 from core.survey import Consent, Interview, Source
 from gui.interview.page import Page
 from gui.interview.wording import said
 from gui.kit import theme
-from gui.kit.language import Phrase, tr
+from gui.kit.language import tr
 from gui.kit.layout import STRETCH, column, page, row, scrolling
 from gui.kit.tasks import run
 from gui.kit.widgets import Banner, Button, Card, Label
@@ -27,7 +28,7 @@ _PUSHES_SHOWN = 3
 _SHORTEST_LOOK_SECONDS = 1.0
 
 
-def class_names() -> list[Phrase]:
+def class_names() -> list[Message]:
     return [tr("Very low"), tr("Low"), tr("Moderate"), tr("High"), tr("Very high")]
 
 

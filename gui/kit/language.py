@@ -1,7 +1,5 @@
 """The window's language, which can change while everything stays where it is."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from datetime import datetime
 from functools import cache
@@ -11,26 +9,15 @@ from weakref import WeakKeyDictionary
 from PySide6.QtCore import QCoreApplication, QObject, Signal
 from shiboken6 import isValid
 
-from core.translation import translate
+from core.i18n import SOURCE_LANGUAGE, Message
 
 
 class _Language(QObject):
     changed = Signal()
-    code = "en"
+    code = SOURCE_LANGUAGE
 
 
-class Phrase(str):
-    """Translated text that remembers its source, so that it can be translated again."""
-
-    source: str
-    values: dict[str, object]
-
-    def again(self) -> Phrase:
-        values = {k: v.again() if isinstance(v, Phrase) else v for k, v in self.values.items()}
-        return tr(self.source, **values)
-
-
-_said: WeakKeyDictionary[QObject, dict[str, Phrase]] = WeakKeyDictionary()
+_said: WeakKeyDictionary[QObject, dict[str, Message]] = WeakKeyDictionary()
 
 
 @cache
@@ -38,10 +25,10 @@ def language() -> _Language:
     return _Language(QCoreApplication.instance())
 
 
-def tr(text: str, /, **values: object) -> Phrase:
-    phrase = Phrase(translate(text, language().code, **values))
-    phrase.source, phrase.values = text, values
-    return phrase
+def tr(text: str, plural: str | None = None, /, **values: object) -> Message:
+    """A template, or a `Message` from the core, in the window's language."""
+    message = text if isinstance(text, Message) else Message(text, plural, **values)
+    return message.in_language(language().code)
 
 
 def say(setter: Callable[[str], Any], text: str) -> None:
@@ -52,7 +39,7 @@ def say(setter: Callable[[str], Any], text: str) -> None:
 
 def follow(widget: QObject, setter_name: str, text: str) -> None:
     """The second half of `say`, for a setter that wants this for all of its callers."""
-    if isinstance(text, Phrase):
+    if isinstance(text, Message):
         _said.setdefault(widget, {})[setter_name] = text
     elif widget in _said:
         _said[widget].pop(setter_name, None)
@@ -62,13 +49,13 @@ def set_language(code: str) -> None:
     if code == language().code:
         return
     language().code = code
-    for widget, phrases in list(_said.items()):
+    for widget, messages in list(_said.items()):
         if isValid(widget):
-            for setter_name, phrase in list(phrases.items()):
-                getattr(widget, setter_name)(phrase.again())
+            for setter_name, message in list(messages.items()):
+                getattr(widget, setter_name)(message.in_language(code))
     language().changed.emit()
 
 
 def to_the_minute(time: datetime) -> str:
-    """A time as the window shows it, in either language."""
+    """A time as the window shows it, in every language."""
     return f"{time:%Y-%m-%d %H:%M}"

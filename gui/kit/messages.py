@@ -2,14 +2,14 @@
 
 from core import crashlog
 from core.errors import MineRiskError
-from core.translation import translate_message
+from core.i18n import translate
 from gui.kit.language import language, tr
 
 
 def message_of(error: BaseException) -> str:
     """What to tell the user. An unexpected error is logged, and its own text is never shown."""
     if isinstance(error, MineRiskError):
-        return translate_message(str(error), language().code)
+        return translate(error.message, language().code)
     if isinstance(error, MemoryError):
         return tr("This computer ran out of memory. Close other programs and try again.")
     return tr(

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication
 
 import resources
+from core.i18n import font_families
 from core.reporting import DARK, LIGHT, Palette, blend
 
 ICONS = resources.FOLDER / "icons"
@@ -47,7 +48,7 @@ def colours() -> dict[str, str]:
 def install(appearance: str = "system") -> None:
     for file in resources.FONTS.glob("*.ttf"):
         QFontDatabase.addApplicationFont(str(file))
-    font = QFont(["Noto Sans", "Noto Sans Devanagari"])
+    font = QFont(font_families())
     font.setPixelSize(13)
     QApplication.setStyle("Fusion")
     QApplication.setFont(font)
@@ -81,7 +82,8 @@ def _apply() -> None:
     sheet = Template((resources.FOLDER / "theme.qss").read_text("utf-8"))
     app = QApplication.instance()
     assert isinstance(app, QApplication)
-    app.setStyleSheet(sheet.substitute(shades, icons=ICONS.as_posix()))
+    fonts = ", ".join(f'"{family}"' for family in font_families())
+    app.setStyleSheet(sheet.substitute(shades, icons=ICONS.as_posix(), fonts=fonts))
 
 
 @cache

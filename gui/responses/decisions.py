@@ -8,9 +8,8 @@ from core.errors import MineRiskError
 from core.fieldwork import WithdrawalPreview, preview_withdrawal, receipt, withdraw
 from core.study import Study
 from core.survey import Decision, current_round, decide, start_round
-from core.translation import translate_message
 from gui.kit.dialogs import Dialog, confirm, inform
-from gui.kit.language import language, tr
+from gui.kit.language import tr
 from gui.kit.progress import run_modal
 from gui.kit.tasks import wait_for
 from gui.responses.reasoned import ReasonedDialog
@@ -56,7 +55,7 @@ def ask_withdrawal(parent: QWidget, study: Study) -> None:
                 dialog.accept()
 
     def done(erased: int) -> None:
-        outcome = translate_message(receipt(erased), language().code)
+        outcome = tr(receipt(erased))
         inform(parent, tr("The withdrawal is recorded"), outcome)
 
     dialog.add_buttons(tr("Show what will go"), look_up)

@@ -53,13 +53,13 @@ def table_formats(folder: Path) -> str:
 def hindi_pdf(folder: Path) -> str:
     from matplotlib.figure import Figure
 
+    from core.i18n import Message
     from core.reporting import Document, save_figure
-    from core.translation import translate
 
     def bars(figure: Figure, _palette: object) -> None:
         figure.subplots().barh(["झरिया", "Raniganj"], [3, 2])
 
-    title = translate("Interview", "hi")
+    title = Message("Interview").in_language("hi")
     expect(not title.isascii(), "the Hindi translation is missing")
     document = Document(title)
     # Shaping joins three letters into one, which is narrower than they are apart.

@@ -21,6 +21,7 @@ from matplotlib.rcsetup import cycler
 import resources
 from core.errors import MineRiskError
 from core.files import replacing
+from core.i18n import font_families
 from core.reporting.palette import PRINT, Palette
 
 Drawing = Callable[[Figure, Palette], object]
@@ -89,7 +90,7 @@ def _prepare() -> None:
 
 def _settings(palette: Palette) -> dict[Any, Any]:
     return {
-        "font.family": ["Noto Sans", "Noto Sans Devanagari", "DejaVu Sans"],
+        "font.family": [*font_families(), "DejaVu Sans"],
         "font.size": 9.5,
         "text.parse_math": False,  # A mine may have two dollar signs in its name.
         "text.color": palette.text,

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from fpdf import FPDF, FontFace
 
-import resources
 from core.files import replacing
+from core.i18n import font_families, font_file
 from core.reporting.palette import PRINT, channels
 
 if TYPE_CHECKING:
@@ -31,10 +31,10 @@ class Document(FPDF):
         self.set_creator("MineRisk")
         self.set_margins(16, 16)
         self.set_auto_page_break(True, margin=18)
-        for family, file in (("Noto", "NotoSans"), ("Devanagari", "NotoSansDevanagari")):
-            self.add_font(family, "", resources.FONTS / f"{file}-Regular.ttf")
-            self.add_font(family, "B", resources.FONTS / f"{file}-Bold.ttf")
-        self.set_fallback_fonts(["Devanagari"])
+        for family in font_families():
+            self.add_font(family, "", font_file(family))
+            self.add_font(family, "B", font_file(family, bold=True))
+        self.set_fallback_fonts(font_families()[1:])
         self.alias_nb_pages("")  # Or "{nb}" in a user's text would turn into the page count.
         self.use(10)
         self.set_text_shaping(True)
@@ -50,7 +50,7 @@ class Document(FPDF):
 
     def use(self, size: float, bold: bool = False, colour: str | None = None) -> None:
         """Set the type for what follows."""
-        self.set_font("Noto", "B" if bold else "", size)
+        self.set_font(font_families()[0], "B" if bold else "", size)
         self.set_text_color(*channels(colour or PRINT.text))
 
     def title_block(self, title: str, subtitle: str = "") -> None:

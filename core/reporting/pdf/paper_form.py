@@ -6,11 +6,11 @@ from pathlib import Path
 from fpdf.enums import MethodReturnValue
 
 from core.errors import MineRiskError
+from core.i18n import Message
 from core.reporting.palette import PRINT, channels
 from core.reporting.pdf.document import Document
 from core.survey.entry.keying import decline_key, keyed_choices
 from core.survey.form.questionnaire import Kind, Question, Questionnaire, Text, in_language
-from core.translation import translate
 
 _LINE = 4.8
 _BOX = 5.0
@@ -44,7 +44,7 @@ class _PaperForm(Document):
                     self._question(number, question)
 
     def _tr(self, text: str, **values: object) -> str:
-        return translate(text, self._language, **values)
+        return Message(text, **values).in_language(self._language)
 
     def _said(self, text: Text) -> str:
         return in_language(text, self._language)

@@ -6,6 +6,7 @@ import uuid
 from dataclasses import asdict, dataclass, replace
 
 from core.errors import MineRiskError
+from core.i18n import Message
 from core.study.erasure import withdrawn_people
 from core.study.study import Study, Topic
 from core.survey.form.answers import Answer, check_answer, check_answers, check_experience
@@ -26,7 +27,9 @@ LONGEST_ANSWER_SECONDS = 300
 
 class Withdrawn(MineRiskError):
     def __init__(self) -> None:
-        super().__init__("This worker has withdrawn from the study, so no answers can be stored.")
+        super().__init__(
+            Message("This worker has withdrawn from the study, so no answers can be stored.")
+        )
 
 
 @dataclass(frozen=True)
@@ -136,7 +139,9 @@ def save_draft(study: Study, draft: Draft) -> None:
             (draft.interview.person, _state(draft), draft.interview.id),
         )
         if not study.value("SELECT changes()"):
-            raise MineRiskError("This interview is no longer open: it was finished or erased.")
+            raise MineRiskError(
+                Message("This interview is no longer open: it was finished or erased.")
+            )
 
 
 def finish_draft(study: Study, draft: Draft) -> str:

@@ -11,6 +11,7 @@ from functools import cache
 from typing import NamedTuple
 
 from core.errors import MineRiskError
+from core.i18n import Message
 from core.study.erasure import withdrawn_people
 from core.study.study import Role, Study, Topic
 from core.survey.form.versions import current_round
@@ -121,11 +122,13 @@ def record_outcome(study: Study, number: str, outcome: Outcome) -> Call | None:
     """
     person, round_name = person_of(study, number), current_round(study)
     if not person and outcome is not Outcome.REFUSED:
-        raise MineRiskError("Give the worker's employee number.")
+        raise MineRiskError(Message("Give the worker's employee number."))
     waiting = {call.draw.person for call in all_calls(study) if call.state is State.WAITING}
     with study.transaction(Topic.VISITS) as connection:
         if outcome is Outcome.AGAIN and person in withdrawn_people(study):
-            raise MineRiskError("This worker has withdrawn from the study, and is not to be asked.")
+            raise MineRiskError(
+                Message("This worker has withdrawn from the study, and is not to be asked.")
+            )
         last_turn = "SELECT coalesce(max(turn), 0) FROM visits WHERE round = ? AND person = ?"
         turn = study.value(last_turn, (round_name, person)) + 1
         connection.execute(

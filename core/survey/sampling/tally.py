@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from core.i18n import Message
 from core.study.erasure import withdrawn_people
 from core.study.study import Study
 from core.survey.form.versions import current_round
@@ -13,9 +14,8 @@ from core.survey.records.responses import load_responses
 from core.survey.sampling.calls import Call, State, all_calls, interviewed_people, standing_visits
 from core.survey.sampling.plan import Cell, Plan, designations, in_order, label_of
 from core.survey.sampling.strata import cells_of, plan_or_roster
-from core.translation import translate
 
-ELSEWHERE = "Group not known"
+ELSEWHERE = Message("Group not known")
 NOT_ASSIGNED = "Not assigned"
 
 _OTHER = Cell("")
@@ -102,7 +102,7 @@ def tally(study: Study, round_name: str | None = None, language: str = "en") -> 
     populations = {stratum.cell: stratum.population for stratum in plan.strata}
     strata = [
         {
-            "stratum": label_of(cell, labels) or translate(ELSEWHERE, language),
+            "stratum": label_of(cell, labels) or ELSEWHERE.in_language(language),
             **cell._asdict(),
             "population": populations.get(cell) or math.nan,
             **_stratum_counts(by_cell[cell], targets.get(cell, 0), plan.drawn),

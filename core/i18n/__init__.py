@@ -1,0 +1,15 @@
+"""The app's own words in other languages. Languages, their catalogues and fonts are all data."""
+
+from core.i18n.languages import SOURCE_LANGUAGE, code_and_name, font_families, font_file, languages
+from core.i18n.messages import Message, in_every_language, translate
+
+__all__ = [
+    "SOURCE_LANGUAGE",
+    "Message",
+    "code_and_name",
+    "font_families",
+    "font_file",
+    "in_every_language",
+    "languages",
+    "translate",
+]

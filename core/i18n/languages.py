@@ -1,0 +1,48 @@
+"""The languages that resources/languages.toml lists, and the fonts for their scripts."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+
+import resources
+
+SOURCE_LANGUAGE = "en"
+"""The language of the code's own texts, which needs no catalogue."""
+
+
+@cache
+def _listed() -> dict[str, dict[str, str]]:
+    return tomllib.loads((resources.FOLDER / "languages.toml").read_text("utf-8"))
+
+
+def catalogue_files(code: str) -> list[Path]:
+    if code not in _listed():
+        return []
+    return sorted((resources.FOLDER / "translations" / code).glob("*.po"))
+
+
+@cache
+def languages() -> dict[str, str]:
+    """The own name of each language that the app is translated into, by its code."""
+    return {
+        code: language["name"]
+        for code, language in _listed().items()
+        if code == SOURCE_LANGUAGE or catalogue_files(code)
+    }
+
+
+def code_and_name(name: str) -> tuple[str, str] | None:
+    """The code and own name of the listed language that is called `name`, in any letter case."""
+    for code, language in _listed().items():
+        if name.casefold() in map(str.casefold, [language["name"], *language.get("also", ())]):
+            return code, language["name"]
+    return None
+
+
+def font_families() -> list[str]:
+    """The bundled font families. A letter is drawn in the first of them that has it."""
+    return list(dict.fromkeys(language["font"] for language in _listed().values()))
+
+
+def font_file(family: str, bold: bool = False) -> Path:
+    return resources.FONTS / f"{family.replace(' ', '')}-{'Bold' if bold else 'Regular'}.ttf"

@@ -1,0 +1,71 @@
+"""Texts that carry their template and values, and the gettext catalogues that translate them."""
+
+from __future__ import annotations
+
+import gettext
+import io
+from functools import cache
+from typing import Any
+
+from core.i18n.languages import SOURCE_LANGUAGE, catalogue_files, languages
+
+
+class Message(str):
+    """A text that can be put into another language later. As a string it is the English.
+
+        Message("{name} is damaged.", name=path.name)
+        Message("{count} day left", "{count} days left", count=days)
+
+    With a plural form, the value `count` chooses the form. A value that is itself a `Message` is
+    translated with the rest.
+    """
+
+    template: str
+    plural: str | None
+    values: dict[str, Any]
+
+    def __new__(cls, template: str, plural: str | None = None, /, **values: Any) -> Message:
+        return cls._worded(SOURCE_LANGUAGE, template, plural, values)
+
+    def in_language(self, code: str) -> Message:
+        """The same message in that language, or in English where it has no translation."""
+        return self._worded(code, self.template, self.plural, self.values)
+
+    @classmethod
+    def _worded(
+        cls, code: str, template: str, plural: str | None, values: dict[str, Any]
+    ) -> Message:
+        if plural is None:
+            text = catalogue(code).gettext(template) if template else ""
+        else:
+            text = catalogue(code).ngettext(template, plural, int(values["count"]))
+        if values:
+            text = text.format_map({name: translate(v, code) for name, v in values.items()})
+        message = str.__new__(cls, text)
+        message.template, message.plural, message.values = template, plural, values
+        return message
+
+
+def translate(text: Any, code: str) -> Any:
+    """A `Message` in that language. Anything else, such as a user's own text, stays as it is."""
+    return text.in_language(code) if isinstance(text, Message) else text
+
+
+def in_every_language(message: Message) -> dict[str, str]:
+    """The message by language code, as a questionnaire holds its wording."""
+    return {code: str(message.in_language(code)) for code in languages()}
+
+
+@cache
+def catalogue(code: str) -> gettext.NullTranslations:
+    """All of a language's .po files. They are compiled in memory, so none can be out of date."""
+    merged = gettext.NullTranslations()
+    for file in catalogue_files(code):
+        from babel.messages import mofile, pofile  # English, which has no files, starts without it.
+
+        compiled = io.BytesIO()
+        with file.open("rb") as source:
+            mofile.write_mo(compiled, pofile.read_po(source))
+        compiled.seek(0)
+        merged.add_fallback(gettext.GNUTranslations(compiled))
+    return merged

@@ -1,0 +1,21 @@
+"""Plurals and lists in English sentences. Text that is translated uses `core.i18n.Message`."""
+
+from collections.abc import Iterable
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """Such as "1 row" or "1,200 rows". Give the `plural` where it is more than an added s."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(names: Iterable[str], most: int = 6) -> str:
+    """Such as "a, b, c", or past `most` names, "a, b and 4 more"."""
+    names = list(names)
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def joined(parts: Iterable[str], conjunction: str = "and") -> str:
+    """Such as "a", "a and b" or "a, b and c"."""
+    *first, last = list(parts) or [""]
+    return f"{', '.join(first)} {conjunction} {last}" if first else last
