@@ -14,12 +14,15 @@ from enum import StrEnum, auto
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+from core.errors import MineRiskError
 from core.study.connection import Connection, Row, connect
 from core.study.errors import explained
 from core.study.keys import Key
 
 A = TypeVar("A")
 T = TypeVar("T")
+
+_OFFICE_ONLY = "This is a laptop's study. That is done in the office's study."
 
 
 class Role(StrEnum):
@@ -104,6 +107,14 @@ class Study:
     @property
     def role(self) -> Role:
         return Role(self.setting("role"))
+
+    @property
+    def at_office(self) -> bool:
+        return self.role is Role.OFFICE
+
+    def require_office(self, refusal: str = _OFFICE_ONLY) -> None:
+        if not self.at_office:
+            raise MineRiskError(refusal)
 
     @property
     def station(self) -> str:
