@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 
 from core.tables import Column, FileColumn
 from gui.kit import theme
-from gui.kit.icons import themed_icon
+from gui.kit.theme import themed_icon
 from gui.kit.widgets import choice, is_enter, plain_tip
 
 Index = QModelIndex | QPersistentModelIndex

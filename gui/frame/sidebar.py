@@ -7,9 +7,9 @@ from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtWidgets import QFrame, QLabel, QMenu
 
 from core.i18n import Message
-from gui.kit.icons import app_icon, themed_icon
 from gui.kit.language import language, say
 from gui.kit.layout import STRETCH, column, row
+from gui.kit.theme import app_icon, themed_icon
 from gui.kit.widgets import Button, Label, set_tip
 
 _WIDE, _NARROW = 200, 60

@@ -13,10 +13,10 @@ from core.study import backup_folder
 from gui.frame.help import help_menu
 from gui.frame.settings import other_language, switch_language
 from gui.frame.sidebar import RailButton, logo
-from gui.kit.icons import Glyph
 from gui.kit.language import tr
 from gui.kit.layout import STRETCH, Columns, clear, column, page, row, scrolling
 from gui.kit.preferences import recent_studies
+from gui.kit.theme import Glyph
 from gui.kit.tile import Tile
 from gui.kit.widgets import Banner, Button, Label
 

@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QApplication
 
 from core import __version__
 from gui.kit import tasks, theme
-from gui.kit.icons import app_icon
 from gui.kit.language import set_language
 from gui.kit.preferences import preference
+from gui.kit.theme import app_icon
 from gui.kit.threads import prepare_threads
 
 

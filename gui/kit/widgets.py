@@ -21,9 +21,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gui.kit.icons import Glyph, themed_icon
 from gui.kit.language import follow, say
 from gui.kit.layout import STRETCH, column, row
+from gui.kit.theme import Glyph, themed_icon
 
 MenuEntry = tuple[str, Callable[[], object]] | None
 
