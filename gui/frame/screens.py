@@ -22,7 +22,7 @@ importing = threading.RLock()
 
 
 @dataclass(frozen=True)
-class Entry:
+class ScreenEntry:
     title: Message
     _import: Callable[[], MakeScreen]
     on_laptops: bool = False
@@ -70,11 +70,11 @@ def _injuries() -> MakeScreen:
 
 
 SCREENS = {
-    "fieldwork": Entry(tr("Fieldwork"), _fieldwork, on_laptops=True),
-    "interview": Entry(tr("Interview"), _interview, on_laptops=True),
-    "responses": Entry(tr("Responses"), _responses),
-    "risk": Entry(tr("Risk"), _risk),
-    "injuries": Entry(tr("Injuries"), _injuries),
+    "fieldwork": ScreenEntry(tr("Fieldwork"), _fieldwork, on_laptops=True),
+    "interview": ScreenEntry(tr("Interview"), _interview, on_laptops=True),
+    "responses": ScreenEntry(tr("Responses"), _responses),
+    "risk": ScreenEntry(tr("Risk"), _risk),
+    "injuries": ScreenEntry(tr("Injuries"), _injuries),
 }
 
 

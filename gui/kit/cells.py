@@ -18,7 +18,7 @@ _CHUNK = 20_000
 """Values a call to numpy: it keeps the GIL, and with it the window, for as long as it runs."""
 
 
-class Column:
+class ViewColumn:
     """Searching and sorting work on the distinct values, of which most columns have few."""
 
     def __init__(self, values: pd.Series, header: str, format: Format | None) -> None:
@@ -96,7 +96,8 @@ class Cells:
         self.frame = frame
         self.names = list(shown)
         self.columns = [
-            Column(frame[name], headers.get(name, str(name)), formats.get(name)) for name in shown
+            ViewColumn(frame[name], headers.get(name, str(name)), formats.get(name))
+            for name in shown
         ]
 
     def arrange(
