@@ -28,6 +28,7 @@ UNUSED_FILES = re.compile(
     | (^|/) (opengl32sw | qdirect2d | Qt6(Network|OpenGL|Pdf|Qml|Quick|VirtualKeyboard).*) \.dll$
     | /plugins/ (generic/.* | .*virtualkeyboard.* | imageformats/(lib)?q(pdf|tiff|webp|tga|icns).*)
     | ^PySide6/ (Qt/)? translations/
+    | ^babel/locale-data/ (?! (root|en)\.dat$ )  # Reading our catalogues needs only these two.
     | /mpl-data/ (sample_data | images) /
     | /tbbpool  # numba's link to a thread library that is not installed.
     """,
