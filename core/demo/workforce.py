@@ -2,11 +2,10 @@
 
 import itertools
 import random
-import uuid
 from collections import Counter, defaultdict
 
 from core.demo.respondents import MINES, simulated_number
-from core.study.study import Study, Topic
+from core.study.study import Study
 from core.survey.form.questionnaire import STRATUM
 from core.survey.form.versions import current_form, current_round
 from core.survey.records.cases import all_cases
@@ -23,6 +22,7 @@ from core.survey.sampling.plan import (
     store_plan,
 )
 from core.survey.sampling.roster import Worker, add_workers
+from core.survey.store import samples as store
 
 _WORKERS_PER_INTERVIEW = {"non_executive": 7, "supervisor": 4, "executive": 3}
 """The smaller strata are sampled more heavily, so that weighting shows."""
@@ -62,7 +62,13 @@ def simulate_fieldwork(study: Study, count: int, seed: int = 0) -> None:
             if chance.random() < odds:
                 called.insert(-1, Draw(*hire(designation, mine), laptop))
                 if outcome:
-                    visits.append((roster[-1].person, str(outcome), interview.station))
+                    visits.append(
+                        {
+                            "person": roster[-1].person,
+                            "outcome": str(outcome),
+                            "station": interview.station,
+                        }
+                    )
                 else:
                     shares[designation][laptop] += 1
         others = [
@@ -71,7 +77,7 @@ def simulate_fieldwork(study: Study, count: int, seed: int = 0) -> None:
         ]
         waiting.append(Draw(*others[0], laptop))
 
-    with study.transaction(Topic.FIELDWORK) as connection:
+    with study.transaction():
         add_workers(study, roster)
         strata = [
             Stratum(Cell(cell.designation), workers, dict(shares[cell.designation]))
@@ -80,7 +86,5 @@ def simulate_fieldwork(study: Study, count: int, seed: int = 0) -> None:
         postings = {laptop: "" for laptop in sorted({draw.laptop for draw in called}) if laptop}
         plan = Plan(strata, False, Allocation.MANUAL, seed, 100, postings)
         store_plan(study, plan, called + waiting)
-        connection.executemany(
-            "INSERT INTO visits VALUES (?, ?, ?, 1, ?, ?)",
-            ((uuid.uuid4().hex, current_round(study), *visit) for visit in visits),
-        )
+        for visit in visits:
+            store.add_visit(study, visit | {"round": current_round(study)})

@@ -6,13 +6,8 @@ from dataclasses import dataclass, replace
 
 from core.errors import MineRiskError
 from core.study.study import Study, Topic
-from core.survey.records.interviews import (
-    Consent,
-    Interview,
-    Revision,
-    read_revisions,
-    replaced_revisions,
-)
+from core.survey.records.interviews import Consent, Interview, Revision, read_revisions
+from core.survey.store import revisions as store
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,13 +65,9 @@ def _load_cases(study: Study) -> list[Case]:
     # Only amendments change a revision, so those that the last load saw are not read again.
     known = {_state(r): r for case in study.stale(_load_cases) or () for r in case.revisions}
     with study.reading():
-        replaced = replaced_revisions(study)
-        excluded = set(study.column("SELECT interview FROM reviews WHERE decision = 'excluded'"))
-        stored = study.rows(
-            "SELECT revisions.id, person, consent FROM interviews "
-            "CROSS JOIN revisions ON interview = interviews.id ORDER BY interviews.rowid"
-        )
-        latest = [tuple(row) for row in stored if row["id"] not in replaced]
+        replaced, excluded = store.replaced(study), store.excluded(study)
+        stored = (row for row in store.summaries(study) if row["id"] not in replaced)
+        latest = [(row["id"], row["person"], row["consent"]) for row in stored]
         fresh = read_revisions(study, [each[0] for each in latest if each not in known])
     known.update((_state(revision), revision) for revision in fresh)
     return list(_group([known[each] for each in latest], excluded))

@@ -26,9 +26,9 @@ from core.survey.records.interviews import (
     add_revisions,
     new_revision,
     read_revisions,
-    replaced_revisions,
 )
 from core.survey.records.responses import IDENTIFYING
+from core.survey.store import revisions as store
 
 
 def correct(
@@ -90,7 +90,7 @@ def revise(study: Study, parents: list[Revision], interview: Interview, reason: 
         raise
     ids = [parent.id for parent in parents]
     with study.transaction():
-        if len(read_revisions(study, ids)) < len(ids) or replaced_revisions(study) & set(ids):
+        if len(read_revisions(study, ids)) < len(ids) or store.replaced(study) & set(ids):
             raise MineRiskError("This interview has changed since it was opened. Open it again.")
         if interview.person in withdrawn_people(study):
             raise MineRiskError(

@@ -6,6 +6,7 @@ import uuid
 
 from core.study.keys import READABLE
 from core.study.study import Study
+from core.survey.store import revisions as store
 
 _CODE_LENGTH = 9
 _PSEUDONYM, _PSEUDONYM_BYTES = "anon-", 6
@@ -38,7 +39,7 @@ def behind_pseudonym(study: Study, text: str) -> str:
     name = text.strip().casefold()
     if not name.startswith(_PSEUDONYM):
         return ""
-    people = study.column("SELECT DISTINCT person FROM revisions")
+    people = store.people(study)
     return next((person for person in people if pseudonym(study, person) == name), "")
 
 

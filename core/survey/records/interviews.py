@@ -7,12 +7,13 @@ import uuid
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
-from typing import Any
 
 from core.study.backups import enforce_withdrawals
-from core.study.study import Study, Topic, now
+from core.study.connection import Row
+from core.study.study import Study, now
 from core.survey.form.answers import Answers
 from core.survey.records.identity import withdrawal_code
+from core.survey.store import revisions as store
 
 
 class Consent(StrEnum):
@@ -88,86 +89,50 @@ def add_revisions(study: Study, revisions: Sequence[Revision]) -> int:
 
     Every revision comes in this way, so no import, merge or correction escapes a withdrawal.
     """
-    interview_ids = dict.fromkeys(revision.interview.id for revision in revisions)
-    with study.transaction(Topic.INTERVIEWS) as connection:
-        last_row = study.value("SELECT coalesce(max(rowid), 0) FROM revisions")
-        connection.executemany(
-            "INSERT OR IGNORE INTO interviews VALUES (?, ?)",
-            ((each, withdrawal_code(study, each)) for each in interview_ids),
-        )
-        connection.executemany(
-            f"INSERT INTO revisions VALUES ({', '.join('?' * 20)}) ON CONFLICT (id) DO NOTHING",
-            map(_to_row, revisions),
-        )
+    codes = {each.interview.id: withdrawal_code(study, each.interview.id) for each in revisions}
+    with study.transaction():
+        last_before = store.insert(study, codes, map(_to_row, revisions))
         enforce_withdrawals(study)
-        return int(study.value("SELECT count(*) FROM revisions WHERE rowid > ?", (last_row,)))
+        return store.count_after(study, last_before)
 
 
 def read_revisions(study: Study, ids: Sequence[str] | None = None) -> list[Revision]:
     """The revisions with these ids that still exist, or all of them, in the order of storing."""
-    if ids is None:
-        return _from_rows(study.rows("SELECT * FROM revisions ORDER BY rowid"))
-    sql = "SELECT * FROM revisions WHERE id IN (SELECT value FROM json_each(?)) ORDER BY rowid"
-    return _from_rows(study.rows(sql, (json.dumps(list(ids)),)))
-
-
-def replaced_revisions(study: Study) -> set[str]:
-    """The ids of all revisions that a later one names as its parent."""
-    return set(" ".join(study.column("SELECT parents FROM revisions WHERE parents <> ''")).split())
-
-
-def _to_row(revision: Revision) -> tuple[object, ...]:
-    interview = revision.interview
-    return (
-        revision.id,
-        " ".join(revision.parents),
-        revision.author,
-        revision.reason,
-        revision.saved_at,
-        interview.id,
-        interview.form,
-        interview.round,
-        str(interview.consent),
-        interview.person,
-        interview.respondent_id if interview.consent == Consent.INDIVIDUAL else "",
-        interview.interviewer,
-        interview.mine,
-        interview.date,
-        str(interview.source),
-        interview.station,
-        interview.seconds,
-        interview.practice,
-        interview.private,
-        json.dumps(interview.answers, separators=(",", ":"), allow_nan=False),
-    )
-
-
-def _from_rows(rows: list[tuple[Any, ...]]) -> list[Revision]:
+    rows = store.select(study, ids)
     revisions: list[Revision] = []
     # Parsing many at a time shares the keys' strings; parsing all at once would stall the window.
     for start in range(0, len(rows), 1000):
         batch = rows[start : start + 1000]
-        answers = json.loads(f"[{','.join(row[-1] for row in batch)}]")
+        answers = json.loads(f"[{','.join(row['answers'] for row in batch)}]")
         revisions.extend(map(_from_row, batch, answers))
     return revisions
 
 
-def _from_row(row: tuple[Any, ...], answers: Answers) -> Revision:
-    interview = Interview(
-        id=row[5],
-        form=row[6],
-        round=row[7],
-        consent=Consent(row[8]),
-        person=row[9],
-        respondent_id=row[10],
-        interviewer=row[11],
-        mine=row[12],
-        date=row[13],
-        source=Source(row[14]),
-        station=row[15],
-        seconds=row[16],
-        practice=bool(row[17]),
-        private=bool(row[18]),
+def _to_row(revision: Revision) -> dict[str, object]:
+    interview = revision.interview
+    return {
+        **{name: getattr(revision, name) for name in store.REVISION_COLUMNS},
+        **{name: getattr(interview, name) for name in store.INTERVIEW_COLUMNS},
+        "parents": " ".join(revision.parents),
+        "interview": interview.id,
+        "respondent_id": interview.respondent_id if interview.consent == Consent.INDIVIDUAL else "",
+        "answers": json.dumps(interview.answers, separators=(",", ":"), allow_nan=False),
+    }
+
+
+def _from_row(row: Row, answers: Answers) -> Revision:
+    cells = dict(zip(row.keys(), row, strict=True))
+    own = {name: cells.pop(name) for name in store.REVISION_COLUMNS}
+    cells.update(
+        id=cells.pop("interview"),
+        consent=Consent(cells["consent"]),
+        source=Source(cells["source"]),
+        practice=bool(cells["practice"]),
+        private=bool(cells["private"]),
         answers=answers,
     )
-    return Revision(row[0], tuple(row[1].split()), row[2], row[3], row[4], interview)
+    own["parents"] = tuple(own["parents"].split())
+    return Revision(**own, interview=Interview(**cells))
+
+
+replaced_revisions = store.replaced

@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from core.errors import MineRiskError
-from core.study.study import Role, Study, Topic, now
+from core.study.study import Role, Study, now
 from core.survey.form.questionnaire import LABEL, STRATUM
 from core.survey.records import flags
 from core.survey.records.interviews import Source
 from core.survey.records.responses import Responses
+from core.survey.store import revisions as store
 
 FLAGS = {
     "one_answer": "One answer throughout",
@@ -38,13 +39,10 @@ def decide(study: Study, interview_ids: Iterable[str], decision: Decision, reaso
     if not reason.strip():
         raise MineRiskError("Give a reason. It stays with each interview.")
     ids = set(interview_ids)
-    with study.transaction(Topic.INTERVIEWS) as connection:
-        if unknown := ids - set(study.column("SELECT id FROM interviews")):
+    with study.transaction():
+        if unknown := ids - store.interview_ids(study):
             raise MineRiskError(f"This study has no interview {min(unknown)}.")
-        connection.executemany(
-            "INSERT OR REPLACE INTO reviews VALUES (?, ?, ?, ?, ?)",
-            ((each, str(decision), reason.strip(), study.operator, now()) for each in ids),
-        )
+        store.review(study, ids, decision, reason.strip(), now())
         study.log(f"{decision.capitalize()} interviews in the quality review", str(len(ids)))
     return len(ids)
 
@@ -72,7 +70,8 @@ def review_table(study: Study, responses: Responses) -> pd.DataFrame:
     ).reindex(responses.frame.index, fill_value=False)
     table["flagged"] = table.any(axis=1)
     table.insert(0, "interview", responses.frame["interview"])
+    reviews = store.reviews(study)
     for column in ("decision", "reason"):
-        stored = dict(study.rows(f"SELECT interview, {column} FROM reviews"))
+        stored = {interview: row[column] for interview, row in reviews.items()}
         table[column] = table["interview"].map(stored).astype("str").fillna("")
     return table

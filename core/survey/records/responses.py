@@ -13,6 +13,7 @@ from core.survey.form.questionnaire import LABEL, STRATUM, Question, Questionnai
 from core.survey.form.versions import all_forms
 from core.survey.records.cases import Case, all_cases
 from core.survey.records.interviews import Consent
+from core.survey.store import revisions as store
 
 _TEXT_FIELDS = (
     "person", "respondent_id", "round", "consent", "interviewer", "mine", "date", "source",
@@ -146,8 +147,7 @@ def _load_responses(study: Study) -> Responses:
             (last.frame, last.declined), _tabulate(fresh, form.questions + retired), strict=True
         )
     )
-    excluded = study.column("SELECT interview FROM reviews WHERE decision = 'excluded'")
-    frame["excluded"] = frame["interview"].isin(excluded)
+    frame["excluded"] = frame["interview"].isin(store.excluded(study))
     return Responses(form, retired, cases, frame, declined)
 
 

@@ -40,7 +40,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Change:
+class HistoryEntry:
     when: str
     who: str
     why: str
@@ -70,24 +70,28 @@ def side_by_side(study: Study, case: Case) -> list[list[str]]:
     return _differences(study, case, [revision.interview for revision in case.revisions])
 
 
-def changes(study: Study, case: Case) -> list[Change]:
+def changes(study: Study, case: Case) -> list[HistoryEntry]:
     """What each revision changed, and who made it when and why; oldest first."""
     revisions = {revision.id: revision for revision in history(study, case)}
     return [_change(study, case, revision, revisions) for revision in revisions.values()]
 
 
-def _change(study: Study, case: Case, revision: Revision, earlier: dict[str, Revision]) -> Change:
+def _change(
+    study: Study, case: Case, revision: Revision, earlier: dict[str, Revision]
+) -> HistoryEntry:
     parents = [earlier[parent].interview for parent in revision.parents if parent in earlier]
     if not parents:
         # When and by whom it was entered would give away the date and the interviewer.
         shown = case.interview.consent == Consent.INDIVIDUAL
         when, who = (revision.saved_at, revision.author) if shown else ("", "")
-        return Change(when, who, revision.reason, "Entered")
+        return HistoryEntry(when, who, revision.reason, "Entered")
     what = "; ".join(
         f"{title}: {' or '.join(dict.fromkeys(before)) or 'empty'} → {after or 'empty'}"
         for title, *before, after in _differences(study, case, [*parents, revision.interview])
     )
-    return Change(revision.saved_at, revision.author, revision.reason, what or "A hidden detail")
+    return HistoryEntry(
+        revision.saved_at, revision.author, revision.reason, what or "A hidden detail"
+    )
 
 
 def _differences(study: Study, case: Case, versions: list[Interview]) -> list[list[str]]:

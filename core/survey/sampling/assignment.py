@@ -7,18 +7,19 @@ from dataclasses import replace
 
 from core.errors import MineRiskError
 from core.study.study import Study
-from core.survey.form.versions import current_round
 from core.survey.sampling.calls import Call, State, all_calls
 from core.survey.sampling.plan import (
     UNASSIGNED,
     Cell,
     Draw,
     Plan,
+    load_draws,
     load_plan,
     mine_key,
     require_office,
     store_plan,
 )
+from core.survey.store import samples as store
 
 LONGEST_NAME = 40
 
@@ -58,16 +59,14 @@ def laptop_name(study: Study, typed: str) -> str:
 def laptop_names(study: Study) -> list[str]:
     """Those that have had a pack, and those that have a share of this round."""
     plan = load_plan(study)
-    with_keys = study.column("SELECT name FROM laptops ORDER BY rowid")
+    with_keys = store.laptops_with_keys(study)
     return list(dict.fromkeys([*with_keys, *(plan.postings if plan else ())]))
 
 
 def planned_mines(study: Study) -> list[str]:
     """The mines at which this round has somebody to interview."""
     plan = load_plan(study)
-    mines = set(
-        study.column("SELECT DISTINCT mine FROM draws WHERE round = ?", (current_round(study),))
-    )
+    mines = {draw.mine for draw in load_draws(study)}
     mines |= {stratum.cell.mine for stratum in plan.strata} if plan else set()
     return sorted(mines - {""})
 

@@ -39,6 +39,7 @@ from core.survey.sampling.roster import (
     read_roster,
     store_roster,
 )
+from core.survey.store import samples as store
 from core.tables.parse.cells import fold
 from core.tables.read.matching import Matching
 from core.tables.read.receipt import Receipt
@@ -119,10 +120,8 @@ def workforce(study: Study, by_mine: bool) -> Workforce:
     if not (populations := head_counts(study, by_mine)):
         raise MineRiskError("There is no roster to draw from. Import one, or set quotas.")
     available, names = Counter(populations), designations(study)
-    for person in withdrawn_people(study):
-        sql = "SELECT designation, mine FROM roster WHERE person = ?"
-        for designation, mine in study.rows(sql, (person,)):
-            available[Cell(designation, mine if by_mine else "")] -= 1
+    for row in store.on_roster(study, withdrawn_people(study)):
+        available[Cell(row["designation"], row["mine"] if by_mine else "")] -= 1
     labels = {cell: label_of(cell, names) for cell in populations}
     return Workforce(populations, dict(available), labels)
 

@@ -13,6 +13,7 @@ from core.study.study import Role, Study, Topic
 from core.survey.form.questionnaire import STRATUM
 from core.survey.form.versions import current_form, current_round
 from core.survey.sampling.allocation import Allocation
+from core.survey.store import samples as store
 
 UNASSIGNED = ""
 """In the place of a laptop's name."""
@@ -90,8 +91,7 @@ class Draw(NamedTuple):
 
 
 def load_plan(study: Study, round_name: str | None = None) -> Plan | None:
-    sql = "SELECT definition FROM plans WHERE round = ?"
-    if not (stored := study.value(sql, (round_name or current_round(study),))):
+    if not (stored := store.plan(study, round_name or current_round(study))):
         return None
     data = json.loads(stored)
     strata = [Stratum(**each | {"cell": Cell(*each["cell"])}) for each in data["strata"]]
@@ -104,28 +104,19 @@ def load_draws(study: Study, round_name: str | None = None) -> list[Draw]:
 
 
 def _read_draws(study: Study, round_name: str) -> list[Draw]:
-    sql = f"SELECT {', '.join(Draw._fields)} FROM draws WHERE round = ? ORDER BY place"
-    return list(map(Draw._make, study.rows(sql, (round_name,))))
+    return list(map(Draw._make, store.draws(study, round_name, Draw._fields)))
 
 
 def store_plan(study: Study, plan: Plan, draws: Iterable[Draw] = ()) -> None:
     """Make this the current round's plan, with `draws` in the order of calling."""
-    round_name = current_round(study)
-    with study.transaction(Topic.FIELDWORK) as connection:
-        definition = json.dumps(asdict(plan))
-        connection.execute("INSERT OR REPLACE INTO plans VALUES (?, ?)", (round_name, definition))
-        connection.execute("DELETE FROM draws WHERE round = ?", (round_name,))
-        connection.executemany(
-            "INSERT INTO draws VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            ((round_name, place, *draw) for place, draw in enumerate(draws)),
-        )
+    store.replace_plan(study, current_round(study), json.dumps(asdict(plan)), Draw._fields, draws)
 
 
 def head_counts(study: Study, by_mine: bool) -> dict[Cell, int]:
     """The roster's strata and their sizes, in the questionnaire's order of designations."""
-    mine = "mine" if by_mine else "''"
-    rows = study.rows(f"SELECT designation, {mine}, count(*) FROM roster GROUP BY 1, 2")
-    counts = {Cell(designation, mine): count for designation, mine, count in rows}
+    columns = Cell._fields[: 1 + by_mine]
+    rows = store.head_counts(study, columns)
+    counts = {Cell(*(row[name] for name in columns)): row["workers"] for row in rows}
     return {cell: counts[cell] for cell in in_order(study, counts)}
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 from core.study.study import Study, Topic
 from core.survey.form.questionnaire import STRATUM
 from core.survey.sampling.plan import Cell, Plan, Stratum, head_counts, load_plan, mine_key
+from core.survey.store import samples as store
 
 
 def plan_or_roster(study: Study, round_name: str) -> Plan:
@@ -39,10 +40,8 @@ def cells_of(study: Study, plan: Plan, rows: pd.DataFrame) -> list[Cell]:
 
 def _listed_posts(study: Study, round_name: str) -> dict[str, tuple[str, str]]:
     """The roster may have changed since the draw, and a laptop has none."""
-    sql = "SELECT person, designation, mine FROM {} person IN (SELECT person FROM revisions)"
-    rows = study.rows(sql.format("roster WHERE"))
-    rows += study.rows(sql.format("draws WHERE round = ? AND"), (round_name,))
-    return {person: (designation, mine) for person, designation, mine in rows}
+    rows = store.respondents_as_listed(study, round_name)
+    return {row["person"]: (row["designation"], row["mine"]) for row in rows}
 
 
 def _as_text(designation: object) -> str:
