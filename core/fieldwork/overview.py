@@ -14,7 +14,7 @@ from core.survey.sampling.assignment import laptop_names, planned_mines
 from core.survey.sampling.calls import Call, State
 from core.survey.sampling.plan import designations
 from core.survey.sampling.tally import Tally, tally
-from core.tables.read.receipt import counted
+from core.text import counted
 
 _LISTED_STATES = (State.DUE, State.ABSENT, State.REFUSED, State.WAITING)
 """The interviewed are counted but not named, so that no list can be matched with the answers."""

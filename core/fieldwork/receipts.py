@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 
 from core.files import STUDY_SUFFIX
 from core.study.study import Study
-from core.tables.read.receipt import counted
+from core.text import counted
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from core.study.backups import back_up, enforce_withdrawals
 from core.study.study import Study, Topic
 from core.survey.form.versions import current_round
 from core.survey.sampling.plan import require_office
-from core.tables.read.receipt import counted
+from core.text import counted
 
 _LISTED = "(SELECT value FROM json_each(?))"
 

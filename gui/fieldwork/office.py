@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from core.fieldwork import OfficeView, headline, office_view
 from core.study import Study
 from core.survey import Tally
-from core.tables import counted
+from core.text import counted
 from gui.fieldwork.merging import MergeHistory, merge_returns
 from gui.fieldwork.packs import LaptopTable, PacksDialog
 from gui.fieldwork.planning import ask_quotas, ask_roster, ask_sample

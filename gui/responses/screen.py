@@ -20,7 +20,7 @@ from core.survey import (
     current_round,
     load_listing,
 )
-from core.tables import counted
+from core.text import counted
 from gui.exchange.export_dialog import ExportDialog
 from gui.exchange.questionnaire_dialog import QuestionnaireDialog
 from gui.exchange.survey_import import import_survey_file

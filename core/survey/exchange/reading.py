@@ -14,8 +14,8 @@ from core.tables.parse.cells import fold
 from core.tables.parse.columns import Column
 from core.tables.read.matching import Matching
 from core.tables.read.reader import read_table
-from core.tables.read.receipt import listed
 from core.tables.read.table import Row, Table
+from core.text import listed
 
 
 def replaced_names(study: Study) -> set[str]:

@@ -14,9 +14,10 @@ from core.tables.parse.columns import Column
 from core.tables.read.locating import check_place, filled_rows, locate, rival_sheets
 from core.tables.read.matching import Matching, distinct_headers, layout
 from core.tables.read.reader import parse_rows
-from core.tables.read.receipt import Rejection, counted
+from core.tables.read.receipt import Rejection
 from core.tables.read.sources import Source, open_source
 from core.tables.read.workbooks import Workbook
+from core.text import counted
 
 SAMPLE_ROWS = 200
 _EXAMPLES = 4
