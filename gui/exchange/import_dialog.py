@@ -23,7 +23,7 @@ from core.tables import (
     Receipt,
 )
 from gui.exchange.matching_table import MatchingTable
-from gui.exchange.receipt_dialog import ReceiptDialog
+from gui.exchange.receipt_dialog import ImportReceipt
 from gui.kit.dialogs import Dialog
 from gui.kit.errors import show_error
 from gui.kit.files import pick_file, pick_save
@@ -174,7 +174,7 @@ class ImportDialog(Dialog):
     def _finish(self, result: Any) -> None:
         self.accept()
         if isinstance(result, Receipt):
-            ReceiptDialog(self.parentWidget(), result, self._noun).open()
+            ImportReceipt(self.parentWidget(), result, self._noun).open()
         self.imported.emit(result)
 
     def _save_matching(self) -> None:

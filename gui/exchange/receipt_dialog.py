@@ -11,7 +11,7 @@ from gui.kit.table import FrameTable
 from gui.kit.widgets import Banner, Button, Label
 
 
-class ReceiptDialog(Dialog):
+class ImportReceipt(Dialog):
     def __init__(self, parent: QWidget | None, receipt: Receipt, noun: str) -> None:
         super().__init__(
             parent, "Some rows need mending" if receipt.rejected else "Import finished"

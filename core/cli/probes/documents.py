@@ -21,7 +21,7 @@ def table_formats(folder: Path) -> str:
     import pyreadstat
 
     from core.survey import read_xlsform, standard_questionnaire, write_xlsform
-    from core.tables import SUFFIXES, Column, read_table, whole, write_table
+    from core.tables import SUFFIXES, Column, read_table, write_table
 
     for suffix in SUFFIXES:
         write_table(folder / f"table{suffix}", _HEADER, [_ROW])
@@ -32,16 +32,16 @@ def table_formats(folder: Path) -> str:
         archive.writestr("table.csv", text)
     _write_ods(folder / "table.ods")
 
-    columns = [Column("mine", "Mine"), Column("age", "Age", parse=whole())]
+    columns = [Column("mine", "Mine"), Column("age", "Age", parse=int)]
     only_written = {".sav": pyreadstat.read_sav, ".dta": pyreadstat.read_dta}
     tables = sorted(folder.iterdir())
     for path in tables:
         if read := only_written.get(path.suffix):
             with path.open("rb") as file:
-                frame = read(file)[0]
+                rows = read(file)[0].to_numpy()
         else:
-            frame = read_table(path, columns).frame()
-        expect(list(map(tuple, frame.to_numpy())) == [_ROW], f"{path.name} came back changed")
+            rows = [row.values.values() for row in read_table(path, columns).rows()]
+        expect(list(map(tuple, rows)) == [_ROW], f"{path.name} came back changed")
 
     form = standard_questionnaire()
     write_xlsform(form, folder / "form.xlsx")

@@ -36,12 +36,6 @@ class DateCell(str):
     __slots__ = ()
 
 
-class ShortNumber(str):
-    """A whole number in an xls file, which may be shown there with zeros in front."""
-
-    __slots__ = ()
-
-
 def is_missing(cell: str) -> bool:
     return cell.casefold() in _MISSING
 
@@ -72,11 +66,6 @@ def identifier(cell: str) -> str:
         raise BadValue(f"was rounded by a spreadsheet and has lost digits. {remedy}")
     if isinstance(cell, DateCell) or _DAY_AND_MONTH.fullmatch(cell):
         raise BadValue(f"was turned into a date by a spreadsheet. {remedy}")
-    if isinstance(cell, ShortNumber):
-        raise BadValue(
-            "may be shown with zeros in front, which cannot be read from an xls file. "
-            "Save the file as xlsx and import that"
-        )
     # pandas writes 123 as 123.0 in a column that has gaps.
     return cell[:-2] if re.fullmatch(r"[1-9]\d*\.0", cell) else cell
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from statistics import fmean
 
@@ -39,11 +38,8 @@ _TIME = re.compile(rf"(\d{{4}}-\d\d-\d\d[t ])?{_CLOCK}({_HALF_DAY})?({_ZONE})?")
 _HOUR = re.compile(rf"(?P<hour>\d\d?){_HALF_DAY}")
 
 
-@dataclass(frozen=True)
 class Dates:
     """The `parse` of a column of dates. Times stay as written: a zone is not applied."""
-
-    with_time: bool = False
 
     def parser(self, cells: Iterable[str], header: str, day_first: bool | None) -> Parser:
         """The parser for these cells. `day_first` counts only where they leave the order open."""
@@ -59,13 +55,12 @@ class Dates:
                     "to have swapped day and month in this column. If so, type it again. If it "
                     "is right, type again the later dates, which the spreadsheet holds as text"
                 )
-            return moment if self.with_time else moment.date()
+            return moment.date()
 
         return parse
 
 
 DATE = Dates()
-MOMENT = Dates(with_time=True)
 
 
 def clock_time(cell: str) -> int | None:

@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import csv
-import io
-import math
 import re
 from collections import deque
 from collections.abc import Iterator
 from functools import cache
 
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 
 from core.tables.errors import TableError, TooLarge
 from core.tables.read import limits
 
 # Tab is first as it wins ties: in a file of one column, commas belong to the text.
 SEPARATORS = "\t,;|"
+# Tried in this order, unless there is a byte order mark.
 # Latin-1 is for MSHA, whose narratives hold the few bytes that Windows-1252 lacks.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+_LINE = re.compile(r"[^\r\n]*(\r\n?|\n|$)")
 _FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
 
@@ -38,15 +38,19 @@ def unguarded(cell: str) -> str:
 
 
 class DelimitedText:
-    """The bytes of a text file, which can be read with any separator."""
+    """A text file, which can be read with any separator."""
 
     def __init__(self, name: str, data: bytes) -> None:
         limits.check_shape(name, max(data.count(b"\n"), data.count(b"\r")), 1)
-        self._name, self._data, self._encoding = name, data, _encoding(name, data)
-        self._bytes_read = 0
+        self._name, self._read = name, 0
+        self._text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+        if "\0" in self._text[:1_000]:
+            raise TableError(
+                f"{name} is not a table that can be read. Save it as “CSV UTF-8” or as xlsx."
+            )
 
     def fraction_read(self) -> float:
-        return self._bytes_read / max(len(self._data), 1)
+        return self._read / max(len(self._text), 1)
 
     def rows(self, separator: str) -> Iterator[list[str]]:
         """Every row, blank ones included.
@@ -77,33 +81,14 @@ class DelimitedText:
                 taken.clear()
 
     def _lines(self) -> Iterator[str]:
-        raw = io.BytesIO(self._data)
-        stream = io.TextIOWrapper(raw, self._encoding, newline="")
-        while line := stream.readline(limits.MAX_LINE_CHARACTERS + 1):
-            if len(line) > limits.MAX_LINE_CHARACTERS:
+        for line in _LINE.finditer(self._text):
+            self._read = line.end()
+            if self._read - line.start() > limits.MAX_LINE_CHARACTERS:
                 raise TooLarge(
                     f"{self._name} has a line of more than {limits.MAX_LINE_CHARACTERS:,} "
                     "characters, which is the limit. It is probably not a table."
                 )
-            self._bytes_read = raw.tell()
-            yield line
-
-
-def _encoding(name: str, data: bytes) -> str:
-    wide = b"\0" in data[:1_000]
-    # ASCII lines tell nothing, and decoding MSHA's whole file at once would freeze the window.
-    telling = data if wide else b"".join(line for line in io.BytesIO(data) if not line.isascii())
-    fitting = from_bytes(
-        telling, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    # The first that fits, not the library's favourite: it finds short names in an unusual script
-    # messy, and would rather read their UTF-8 as Windows-1252.
-    encoding = min((match.encoding for match in fitting), key=_ENCODINGS.index, default=None)
-    if encoding is None or wide != (encoding == "utf_16"):
-        raise TableError(
-            f"{name} is not a table that can be read. Save it as “CSV UTF-8” or as xlsx."
-        )
-    return "utf_8_sig" if encoding == "utf_8" else encoding
+            yield line[0]
 
 
 @cache

@@ -141,7 +141,7 @@ def parse_rows(
 
 
 def _stripped(cell: str) -> str:
-    # str.strip would turn a DateCell or a ShortNumber into plain text.
+    # str.strip would turn a DateCell into plain text.
     return cell.strip() if type(cell) is str else cell
 
 

@@ -13,7 +13,7 @@ from core.progress import SILENT, Progress
 from core.tables.errors import TableError
 from core.tables.read import limits
 from core.tables.read.delimited import DelimitedText
-from core.tables.read.extents import ODS_CONTENT, check_extents
+from core.tables.read.formatting import ODS_CONTENT
 from core.tables.read.workbooks import Workbook
 
 Source = DelimitedText | Workbook
@@ -57,7 +57,7 @@ def _source(name: str, data: bytes, progress: Progress, *, may_unpack: bool) -> 
     progress.check()
     limit = limits.unpacked_limit(len(data))
     if data.startswith(_XLS):
-        return Workbook(name, data)
+        return Workbook(name, data, None, progress)
     if data.startswith(_GZIP) and may_unpack:
         return _unpacked(name, gzip.GzipFile(fileobj=io.BytesIO(data)), limit, progress)
     if not data.startswith(_ZIP):
@@ -68,8 +68,7 @@ def _source(name: str, data: bytes, progress: Progress, *, may_unpack: bool) -> 
     if any(member.flag_bits & 1 for member in archive.infolist()):
         raise TableError(f"{name} is protected by a password. Unpack it first.")
     if _WORKBOOK_PARTS & set(archive.namelist()) or not may_unpack:
-        check_extents(name, archive, progress)
-        return Workbook(name, data, archive)
+        return Workbook(name, data, archive, progress)
     return _unpacked(name, archive.open(_only_table(name, archive)), limit, progress)
 
 

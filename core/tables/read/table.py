@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from core.tables.errors import TableError
 from core.tables.parse.columns import Column
 from core.tables.read.locating import Place
 from core.tables.read.receipt import Rejected, Rejection
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class Row(NamedTuple):
@@ -51,13 +48,6 @@ class Table:
     def rows(self) -> Iterator[Row]:
         """The rows that have not been rejected."""
         return (row for row in self.all_rows() if row.problem is None)
-
-    def frame(self) -> pd.DataFrame:
-        """The rows that have not been rejected, indexed by their number."""
-        import pandas as pd
-
-        frame = pd.DataFrame(self.values, index=self.numbers, dtype=object)
-        return frame.drop(index=list(self.rejected.by_row))
 
     def header_of(self, name: str) -> str:
         """What the file calls a field, or else its title."""

@@ -12,7 +12,7 @@ import pandas as pd
 import pyreadstat
 
 from core.tables.errors import TableError
-from core.tables.write.variables import Sheet, Variable
+from core.tables.write.writer import Sheet, Variable
 
 _LONGEST_NAME = 32
 _LONGEST_LABEL = {".sav": 255, ".dta": 80}

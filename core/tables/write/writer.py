@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import csv
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,26 +13,39 @@ from core.files import replacing
 from core.progress import SILENT, Progress
 from core.tables.errors import TableError
 from core.tables.read.delimited import guarded
-from core.tables.write.variables import Sheet, Variable
 
 if TYPE_CHECKING:
     import pandas as pd
-
-__all__ = [
-    "SUFFIXES",
-    "Sheet",
-    "Variable",
-    "check_suffix",
-    "write_frame",
-    "write_table",
-    "write_workbook",
-]
 
 SUFFIXES = {".xlsx": "Excel workbook", ".csv": "CSV", ".sav": "SPSS", ".dta": "Stata"}
 
 SIMULATED = "simulated"
 
 _REPORT_EVERY = 500
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A column to write, with the labels that a codebook, SPSS and Stata show for it."""
+
+    name: str
+    label: str = ""
+    value_labels: Mapping[Any, str] = field(default_factory=dict)
+    missing: Mapping[str, str] = field(default_factory=dict)
+    """Words that stand for no value, such as "declined", and what each means."""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A named table."""
+
+    name: str
+    columns: Sequence[Variable | str]
+    rows: Iterable[Sequence[Any]]
+
+    @property
+    def variables(self) -> list[Variable]:
+        return [Variable(column) if isinstance(column, str) else column for column in self.columns]
 
 
 def check_suffix(path: Path, suffixes: Iterable[str] = SUFFIXES) -> str:

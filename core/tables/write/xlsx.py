@@ -12,7 +12,7 @@ from typing import Any
 import xlsxwriter
 
 from core.tables.errors import TableError
-from core.tables.write.variables import Sheet
+from core.tables.write.writer import Sheet
 
 _MAX_ROWS = 1_048_576
 _MAX_CELL_CHARACTERS = 32_767

@@ -7,7 +7,7 @@ from core.survey.records.cases import all_cases
 from gui.exchange.export_dialog import ExportDialog
 from gui.exchange.import_history import ImportHistory
 from gui.exchange.questionnaire_dialog import QuestionnaireDialog
-from gui.exchange.receipt_dialog import ReceiptDialog
+from gui.exchange.receipt_dialog import ImportReceipt
 from gui.exchange.survey_import import import_survey_file
 from gui.exchange.version_dialog import VersionDialog
 from tests.xlsforms import ENGLISH, HINDI, edited_form
@@ -62,7 +62,7 @@ def test_rejected_rows_are_foreseen_listed_and_saved(window, preview, click, pic
     dialog = preview("f01\n3\n6\n")
     assert "1 of the first 2 rows would be rejected" in dialog.verdict.text()
     click(dialog, "Import")
-    receipt = window.findChild(ReceiptDialog)
+    receipt = window.findChild(ImportReceipt)
     assert receipt.table.visible()["Row"].tolist() == [3]
     pick(tmp_path / "mend.csv")
     click(receipt, "Save rejected rows…")

@@ -38,7 +38,9 @@ def test_a_stray_cell_in_the_far_corner_of_a_sheet(tmp_path):
 
 def test_the_same_in_ods_where_blank_rows_are_only_counted(tmp_path):
     far = (
-        '<table:table table:name="A"><table:table-row table:number-rows-repeated="1000000"/>'
+        '<table:table xmlns:table="urn:oasis:names:tc:opendocument:xmlns:table:1.0" '
+        'xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0" table:name="A">'
+        '<table:table-row table:number-rows-repeated="1000000"/>'
         '<table:table-row><table:table-cell table:number-columns-repeated="90"/>'
         '<table:table-cell office:value-type="float" office:value="1"/></table:table-row>'
         "</table:table>"

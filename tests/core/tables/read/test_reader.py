@@ -193,7 +193,6 @@ def test_a_rejection_names_row_column_value_and_cause(read):
         "Row 6 (A3), column “SCORE”: “0” is not between 1 and 5.",
     ]
     assert [row.problem is None for row in table.all_rows()] == [False, True, False]
-    assert list(table.frame().index) == [5]
 
 
 def test_rows_that_gained_or_lost_a_cell_are_rejected(read):
@@ -285,17 +284,15 @@ def test_ods_keeps_the_zeros_that_a_number_shows(read):
     assert found == [("00123", 4), ("124", 4), ("005", 5), ("005", 5)]
 
 
-@pytest.mark.parametrize(("shown", "kept"), [("00000", 2), ("0.00", 3), ("00.0", 3)])
-def test_xls_rejects_a_number_whose_zeros_may_be_lost(read, shown, kept):
+@pytest.mark.parametrize(("shown", "first"), [("00000", "00003"), ("General", "3")])
+def test_xls_keeps_the_zeros_that_a_number_shows(read, shown, first):
     book, saved = xlwt.Workbook(), io.BytesIO()
     sheet, style = book.add_sheet("A"), xlwt.easyxf(num_format_str=shown)
     for at, worker in enumerate(["worker", 3, 12345, "124"]):
         sheet.write(at, 0, worker, style)
         sheet.write(at, 1, 4 if at else "score")
     book.save(saved)
-    table = read(saved.getvalue())
-    assert [row["worker"] for row in values(table)] == ["3", "12345", "124"][-kept:]
-    assert all("Save the file as xlsx" in each.cause for each in table.rejected)
+    assert read(saved.getvalue()).values["worker"] == [first, "12345", "124"]
 
 
 def as_workbook(rows):

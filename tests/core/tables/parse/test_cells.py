@@ -1,11 +1,11 @@
-from datetime import date, datetime
+from datetime import date
 
 import pytest
 
 from core.tables.errors import AmbiguousDates
 from core.tables.parse import cells
 from core.tables.parse.cells import BadValue
-from core.tables.parse.dates import DATE, MOMENT, clock_time
+from core.tables.parse.dates import DATE, clock_time
 
 SCALE = cells.choice({1: ["Very low"], 2: ["Low"], 3: ["Some"], 4: ["High", "ज़्यादा"], 5: ["Top"]})
 
@@ -117,11 +117,6 @@ def test_the_user_settles_an_open_order():
 def test_what_is_not_a_date(cell):
     with pytest.raises(BadValue):
         read_dates(cell)
-
-
-def test_a_moment_keeps_its_clock_time():
-    cell = "3/14/2024 9:05:10 PM"
-    assert MOMENT.parser([cell], "end", None)(cell) == datetime(2024, 3, 14, 21, 5, 10)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,164 @@
+"""What calamine does not report of a sheet: its size before loading, and its number formats.
+
+xlsx and ods are streamed through ElementTree, at a fraction of openpyxl's cost. xls goes to xlrd.
+"""
+
+from __future__ import annotations
+
+import io
+import re
+import zipfile
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from string import ascii_uppercase, digits
+from xml.etree.ElementTree import Element, iterparse, parse
+
+from core.progress import Progress
+from core.tables.read import limits
+
+ODS_CONTENT = "content.xml"
+
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
+_SHOWN_NUMBER = re.compile(r'([^\d"]*)(\d+)(?:[.,](\d+))?([^\d"]*)')
+
+
+@dataclass
+class Formatting:
+    """One sheet's. Rows and columns count from 0."""
+
+    number_formats: defaultdict[int, dict[int, str]] = field(
+        default_factory=lambda: defaultdict(dict)
+    )
+    """Excel's format code, by row and column."""
+
+
+def xlsx_formatting(
+    name: str, archive: zipfile.ZipFile, sheet: str, progress: Progress
+) -> Formatting:
+    """Also refuses a sheet that is too large: calamine would reserve its whole rectangle."""
+    found, styles = Formatting(), _xlsx_styles(archive)
+    letters: set[str] = set()
+    height = filled = 0
+    with archive.open(_xlsx_member(archive, sheet)) as xml:
+        for _, row in iterparse(xml):
+            if not row.tag.endswith("}row"):
+                continue
+            progress.check()
+            cells = [cell for cell in row if len(cell)]
+            addresses = [cell.get("r", "A1") for cell in cells]
+            letters.update([address.rstrip(digits) for address in addresses])
+            numbers = {address.lstrip(ascii_uppercase) for address in addresses}
+            height, filled = max([height, *map(int, numbers)]), filled + len(cells)
+            for cell in cells if styles else ():
+                if (code := styles.get(cell.get("s", "0"))) and (address := cell.get("r")):
+                    at_row, at_column = _position(address)
+                    found.number_formats[at_row][at_column] = code
+            row.clear()
+    limits.check_sheet(name, height, max(map(_column_number, letters), default=0), filled)
+    return found
+
+
+def ods_formatting(
+    name: str, archive: zipfile.ZipFile, progress: Progress
+) -> dict[str, Formatting]:
+    """Every sheet's, by its name. ods has no addresses: a row or cell says how often it repeats."""
+    sheets: dict[str, Formatting] = {}
+    found, top, width, filled = Formatting(), 0, 0, 0
+    with archive.open(ODS_CONTENT) as xml:
+        for _, element in iterparse(xml):
+            if element.tag == f"{_TABLE}table":
+                sheets[element.get(f"{_TABLE}name", "")] = found
+                found, top, width, filled = Formatting(), 0, 0, 0
+            elif element.tag == f"{_TABLE}table-row":
+                progress.check()
+                rows, columns = _ods_span(element, top, "rows"), range(0)
+                for cell in element:
+                    columns = _ods_span(cell, columns.stop, "columns")
+                    if cell.get(f"{_OFFICE}value-type") is None:
+                        continue
+                    width, filled = max(width, columns.stop), filled + 1
+                    limits.check_sheet(name, rows.stop, width, filled)
+                    for row in rows if (code := _ods_format(cell)) else ():
+                        found.number_formats[row].update(dict.fromkeys(columns, code))
+                top = rows.stop
+                element.clear()
+    return sheets
+
+
+def xls_formatting(data: bytes) -> dict[str, Formatting]:
+    """Every sheet's, by its name. An xls grid is small by design, so it needs no measuring."""
+    import xlrd
+
+    try:
+        book = xlrd.open_workbook(
+            file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
+        )
+    except Exception as error:  # xlrd raises whatever its parsing of a damaged file runs into.
+        raise ValueError(error) from error
+    sheets = {}
+    for sheet in book.sheets():
+        found = sheets[sheet.name] = Formatting()
+        for row in range(sheet.nrows):
+            for column, cell in enumerate(sheet.row(row)):
+                if cell.ctype == xlrd.XL_CELL_NUMBER:
+                    style = book.format_map.get(book.xf_list[cell.xf_index].format_key)
+                    if style and "0" in (style.format_str or ""):
+                        found.number_formats[row][column] = style.format_str
+    return sheets
+
+
+def _part(archive: zipfile.ZipFile, member: str) -> Element:
+    if member not in archive.namelist():
+        return Element("missing")
+    with archive.open(member) as xml:
+        return parse(xml).getroot()
+
+
+def _xlsx_styles(archive: zipfile.ZipFile) -> dict[str, str]:
+    """The number format of each cell style that has one, by the style's number."""
+    styles = _part(archive, "xl/styles.xml")
+    codes = {
+        each.get("numFmtId"): each.get("formatCode", "")
+        for each in styles.iterfind("{*}numFmts/{*}numFmt")
+    }
+    used = (codes.get(style.get("numFmtId"), "") for style in styles.iterfind("{*}cellXfs/{*}xf"))
+    return {str(number): code for number, code in enumerate(used) if "0" in code}
+
+
+def _xlsx_member(archive: zipfile.ZipFile, sheet: str) -> str:
+    links = _part(archive, "xl/_rels/workbook.xml.rels")
+    targets = {link.get("Id"): link.get("Target", "") for link in links}
+    for entry in _part(archive, "xl/workbook.xml").iterfind("{*}sheets/{*}sheet"):
+        for key, link in entry.items():
+            if key.endswith("}id") and entry.get("name") == sheet:
+                return str(PurePosixPath("xl", targets[link])).lstrip("/")
+    raise ValueError(f"sheet {sheet} is missing")
+
+
+def _column_number(letters: str) -> int:
+    return sum((ord(letter) - 64) * 26**power for power, letter in enumerate(letters[:6][::-1]))
+
+
+def _position(address: str) -> tuple[int, int]:
+    """The row and column of an address such as B7."""
+    return int(address.lstrip(ascii_uppercase)) - 1, _column_number(address.rstrip(digits)) - 1
+
+
+def _ods_span(element: Element, start: int, unit: str) -> range:
+    return range(start, start + int(element.get(f"{_TABLE}number-{unit}-repeated", 1)))
+
+
+def _ods_format(cell: Element) -> str:
+    """A format code that gives the text which ods stores beside a number."""
+    text = "".join(cell.itertext()).strip()
+    if cell.get(f"{_OFFICE}value") in (None, text) or not (shown := _SHOWN_NUMBER.fullmatch(text)):
+        return ""
+    before, whole, decimals, after = shown.groups("")
+    return (
+        f'"{before}"' * bool(before)
+        + "0" * len(whole)
+        + f".{'0' * len(decimals)}" * bool(decimals)
+        + f'"{after}"' * bool(after)
+    )
