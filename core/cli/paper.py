@@ -10,7 +10,12 @@ from core.cli.common import FILE, emit, opened, study_argument
 @click.command("form")
 @study_argument
 @click.argument("out", type=FILE)
-@click.option("--language", default="en", show_default=True, help="en, or hi for Hindi.")
+@click.option(
+    "--language",
+    default="en",
+    show_default=True,
+    help="A language of the questionnaire, by its code.",
+)
 def form(study_path: Path, out: Path, language: str) -> None:
     """Write the blank paper form to OUT, an A4 PDF."""
     from core.reporting import write_paper_form

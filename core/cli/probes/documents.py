@@ -7,6 +7,7 @@ from core.cli.probes.expecting import expect
 _HEADER = ["mine", "age"]
 _ROW = ("झरिया", 41)
 
+_ODS_SPACE = "urn:oasis:names:tc:opendocument:xmlns:{}:1.0"
 _ODS_TYPE = "application/vnd.oasis.opendocument.spreadsheet"
 _ODS_SHEET = """<office:document-content><office:body><office:spreadsheet>
 <table:table table:name="Sheet">{}</table:table>
@@ -85,4 +86,6 @@ def _write_ods(path: Path) -> None:
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("mimetype", _ODS_TYPE)
         archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        archive.writestr("content.xml", _ODS_SHEET.format(table))
+        names = (f'xmlns:{n}="{_ODS_SPACE.format(n)}"' for n in ("office", "table", "text"))
+        content = f"<content {' '.join(names)}>{_ODS_SHEET.format(table)}</content>"
+        archive.writestr("content.xml", content)

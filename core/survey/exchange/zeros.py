@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from core.study.erasure import withdrawn_people
 from core.study.study import Study
 from core.survey.records.identity import person_of
+from core.survey.store import revisions, roster
 
 ZEROS_REMEDY = (
     "A spreadsheet may have dropped the zeros, so put them back or use the original file. "
@@ -20,16 +21,16 @@ def padded_namesakes(study: Study, numbers: Iterable[str | None]) -> dict[str, s
     Where the file or the roster has a number both ways, they are two workers.
     """
     in_file = set(filter(None, numbers))
-    known = (set(study.column("SELECT person FROM revisions")) | withdrawn_people(study)) - {""}
+    known = revisions.people(study) | withdrawn_people(study)
     bare = [number for number in in_file if known and number.isdecimal() and number[0] != "0"]
-    roster = set(study.column("SELECT person FROM roster")) if bare else set()
+    listed = roster.people(study) if bare else set()
     namesakes = {}
     for number in bare:
         if (own := person_of(study, number)) in known:
             continue
         for padded in map(number.zfill, range(len(number) + 1, _LONGEST_PADDED + 1)):
             person = person_of(study, padded)
-            if person in known and padded not in in_file and not {own, person} <= roster:
+            if person in known and padded not in in_file and not {own, person} <= listed:
                 namesakes[number] = person
                 break
     return namesakes

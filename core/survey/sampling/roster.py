@@ -9,12 +9,13 @@ from core.errors import MineRiskError
 from core.progress import SILENT, Progress
 from core.study.backups import back_up
 from core.study.imports import recording
-from core.study.study import Study, Topic
+from core.study.study import Study
 from core.survey.exchange.headers import choice_parser, respondent_column
 from core.survey.form.questionnaire import STRATUM
 from core.survey.form.versions import current_form
 from core.survey.records.identity import person_of, tidy_number
-from core.survey.sampling.plan import mine_key, require_office
+from core.survey.sampling.plan import mine_key
+from core.survey.store import roster as store
 from core.tables.parse import cells
 from core.tables.parse.columns import Column
 from core.tables.read.matching import Matching
@@ -72,7 +73,7 @@ def import_roster(
 
 
 def read_roster(study: Study, path: Path, matching: Matching | None, progress: Progress) -> Table:
-    require_office(study)
+    study.require_office()
     table = read_table(path, roster_columns(study), matching=matching, progress=progress)
     table.refuse_simulated(study.simulated)
     if len(table) > LARGEST_ROSTER:
@@ -81,18 +82,14 @@ def read_roster(study: Study, path: Path, matching: Matching | None, progress: P
 
 
 def store_roster(study: Study, table: Table, *, replace: bool) -> Receipt:
-    with (
-        recording(study, "roster", table.place.path.name) as entry,
-        study.transaction(Topic.FIELDWORK) as connection,
-    ):
+    with recording(study, "roster", table.place.path.name) as entry:
         before = {worker.person: worker for worker in load_roster(study)}
         workers = _listed_workers(study, table, {} if replace else before)
         notes = list(table.notes)
         # A file of which no row can be used must not empty the roster.
-        if replace and workers:
-            connection.execute("DELETE FROM roster")
-            if gone := len(before.keys() - {worker.person for worker in workers}):
-                notes.append(f"Workers taken off the roster, as the file lacks them: {gone:,}.")
+        if replace and workers and (gone := before.keys() - {each.person for each in workers}):
+            store.remove(study, gone)
+            notes.append(f"Workers taken off the roster, as the file lacks them: {len(gone):,}.")
         add_workers(study, workers)
         added = sum(worker.person not in before for worker in workers)
         updated = sum(worker != before.get(worker.person, worker) for worker in workers)
@@ -104,12 +101,11 @@ def store_roster(study: Study, table: Table, *, replace: bool) -> Receipt:
 
 
 def add_workers(study: Study, workers: Iterable[Worker]) -> None:
-    with study.transaction(Topic.FIELDWORK) as connection:
-        connection.executemany("INSERT OR REPLACE INTO roster VALUES (?, ?, ?, ?, ?)", workers)
+    store.put(study, Worker._fields, workers)
 
 
 def load_roster(study: Study) -> list[Worker]:
-    return list(map(Worker._make, study.rows("SELECT * FROM roster")))
+    return list(map(Worker._make, store.select(study, Worker._fields)))
 
 
 def _listed_workers(study: Study, table: Table, known: dict[str, Worker]) -> list[Worker]:

@@ -1,0 +1,26 @@
+"""The table `roster`."""
+
+from collections.abc import Iterable, Sequence
+
+from core.study.connection import Row
+from core.study.study import Study, Topic
+
+
+def select(study: Study, columns: Sequence[str]) -> list[Row]:
+    return study.rows(f"SELECT {', '.join(columns)} FROM roster")
+
+
+def people(study: Study) -> set[str]:
+    return set(study.column("SELECT person FROM roster"))
+
+
+def put(study: Study, columns: Sequence[str], workers: Iterable[Sequence[str]]) -> None:
+    """Add each worker, or replace the row of that person."""
+    sql = f"INSERT OR REPLACE INTO roster ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+    with study.transaction(Topic.FIELDWORK) as connection:
+        connection.executemany(sql, workers)
+
+
+def remove(study: Study, people: Iterable[str]) -> None:
+    with study.transaction(Topic.FIELDWORK) as connection:
+        connection.executemany("DELETE FROM roster WHERE person = ?", zip(people))
