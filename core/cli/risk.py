@@ -87,7 +87,7 @@ def score(
     importing: ImportOptions,
 ) -> None:
     """Score each row of FILE, or else everyone who agreed to individual advice."""
-    from core.risk import standing_of, write_scores
+    from core.risk import risk_status, write_scores
 
     with opened(study_path) as study, progress_bar("Scoring") as progress:
         matching = importing.matching(study)
@@ -100,7 +100,7 @@ def score(
             matching=matching,
             progress=progress,
         )
-        for caution in filter(None, (scoring.caution, standing_of(study).reason_to_retrain)):
+        for caution in filter(None, (scoring.caution, risk_status(study).reason_to_retrain)):
             note(caution)
     if scoring.group_only and not scoring.scored + scoring.unscored:
         note(
@@ -133,7 +133,7 @@ def compare(
 
     A setting of the search applies to both PSO-RF and the ensemble.
     """
-    from core.risk import compare_methods, comparison_basis, comparison_headline, comparison_table
+    from core.risk import compare_methods
     from core.tables import check_suffix, write_frame
 
     if out:
@@ -144,18 +144,16 @@ def compare(
         result = compare_methods(
             study, splits, seed, paper=paper, ensemble=ensemble, progress=progress
         )
-    table = comparison_table(result)
+    table, comparison = result.table, result.comparison
     if out:
         write_frame(out, table)
     if figures:
         from core.reporting import save_paper_figures
 
-        save_paper_figures(result, figures, study.simulated)
-    notes = "\n".join(f"{each.name}: {each.note}" for each in result.algorithms)
-    text = "\n\n".join(
-        [comparison_headline(result), table_text(table), comparison_basis(result), notes]
-    )
-    emit({"table": risk_results.keyed(table), **asdict(result)}, text)
+        save_paper_figures(comparison, figures, study.simulated)
+    notes = "\n".join(f"{each.name}: {each.note}" for each in comparison.algorithms)
+    text = "\n\n".join([result.headline, table_text(table), result.basis, notes])
+    emit({"table": risk_results.keyed(table), **asdict(comparison)}, text)
 
 
 @click.command()

@@ -10,7 +10,7 @@ from core.fieldwork.laptops import all_laptops, enrol
 from core.fieldwork.sticks import file_stem, free_path, require_suffix, salt_of, visiting
 from core.files import PACK_SUFFIX, replacing
 from core.progress import SILENT, Progress
-from core.risk.store import model_in_use, pass_on_model
+from core.risk.store import pass_on_model, trusted_model
 from core.study.connection import Row
 from core.study.erasure import copy_rows, pass_on_withdrawals
 from core.study.errors import DamagedStudy, WrongPassphrase
@@ -175,11 +175,11 @@ def _contents(study: Study, laptops: list[str]) -> dict[str, str]:
     """For each laptop, a hash of those parts of its pack whose change calls for a new one."""
     if not laptops:
         return {}
-    plan, model = load_plan(study), model_in_use(study)
+    plan, model = load_plan(study), trusted_model(study)
     common = [
         current_form(study).id,
         current_round(study),
-        model.number if model and model.beats_guessing else None,
+        model.number if model else None,
         study.value("SELECT count(*) FROM withdrawals"),
     ]
     people: dict[str, list[str]] = {}

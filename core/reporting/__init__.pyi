@@ -17,8 +17,8 @@ from .charts.model_charts import draw_curves as draw_curves
 from .charts.model_charts import paper_figures as paper_figures
 from .charts.model_charts import save_paper_figures as save_paper_figures
 from .charts.parts import marked as marked
+from .charts.person_charts import draw_contributions as draw_contributions
 from .charts.person_charts import draw_probabilities as draw_probabilities
-from .charts.person_charts import draw_pushes as draw_pushes
 from .charts.style import Drawing as Drawing
 from .charts.style import Size as Size
 from .charts.style import figure_pixels as figure_pixels

@@ -11,7 +11,7 @@ from core.errors import MineRiskError
 from core.progress import SILENT, Progress
 from core.risk.features import answered, fingerprints
 from core.risk.learning.outputs import RiskPrediction
-from core.risk.store import FINAL, ModelRecord, load_model, model_in_use, trained_on
+from core.risk.store import FINAL, ModelRecord, Trust, load_model, model_in_use, trained_on
 from core.study.study import Study, Topic
 from core.survey.form.questionnaire import RISK_CLASSES
 from core.survey.records.cases import all_cases
@@ -34,7 +34,7 @@ def score_rows(prediction: RiskPrediction) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Scored:
+class ScoredRows:
     """One entry for each respondent."""
 
     scores: np.ndarray
@@ -74,7 +74,7 @@ class Scorer:
         *,
         force: bool = False,
         progress: Progress = SILENT,
-    ) -> Scored:
+    ) -> ScoredRows:
         """Score rows whose columns are `record.factors`. An unknown interview or person is "".
 
         With `force`, someone whom every model has seen is scored all the same.
@@ -99,7 +99,7 @@ class Scorer:
                 # Nothing says who this is, but it may well be the row that it learned from.
                 folds[row], seen[row] = fold, fold == FINAL
         self._fill(scores, answers, folds, (reasons == "") & np.isnan(scores[:, 0]), progress)
-        return Scored(scores, folds, seen, reasons)
+        return ScoredRows(scores, folds, seen, reasons)
 
     def _too_few(self, answers: np.ndarray) -> np.ndarray:
         total, fewest = len(self.record.factors), self.record.fewest_answers
@@ -129,7 +129,7 @@ class Scorer:
 def scorer_of(study: Study, *, force: bool = False) -> Scorer:
     """The model in use. One that failed its check is refused, unless `force` says otherwise."""
     scorer = study.cached(_load_scorer, Topic.RISK, Topic.INTERVIEWS)
-    if scorer.record.check and not scorer.record.beats_guessing and not force:
+    if scorer.record.trust is Trust.FAILED and not force:
         raise MineRiskError(FAILED)
     return scorer
 

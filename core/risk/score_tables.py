@@ -8,25 +8,31 @@ import pandas as pd
 
 from core.progress import SILENT, Progress
 from core.risk.features import from_answers, from_responses
-from core.risk.predict import CHANCES, RESULTS, Scored, Scorer, scorer_of
-from core.risk.results.person import GROUP_ONLY, may_have_been_seen
+from core.risk.person import GROUP_ONLY, may_have_been_seen, range_name
+from core.risk.predict import CHANCES, RESULTS, ScoredRows, Scorer, scorer_of
 from core.risk.results.rounds import rounds_in_order
-from core.risk.store import ModelRecord
+from core.risk.store import ModelRecord, Trust
 from core.study.erasure import erased_interviews, withdrawn_people
-from core.study.study import Role, Study, Topic
+from core.study.study import Study, Topic
 from core.survey.exchange.answer_files import AnswerRow, read_answers
 from core.survey.exchange.headers import REFUSED
 from core.survey.exchange.zeros import ZEROS_REMEDY, padded_namesakes
-from core.survey.form.questionnaire import LABEL, STRATUM
+from core.survey.form.questionnaire import LABEL, RISK_CLASSES, STRATUM
+from core.survey.form.versions import current_form
 from core.survey.records.identity import person_of
 from core.survey.records.interviews import Consent
 from core.survey.records.responses import load_responses
 from core.tables.read.matching import Matching
-from core.tables.read.receipt import check_apart, counted
+from core.tables.read.receipt import check_apart
 from core.tables.write.writer import check_suffix, write_frame
+from core.text import counted
 
 WITHDRAWN = "This person has withdrawn from the study."
 OFFICE_ONLY = "Only the safety officer's study can score this interview."
+_CAUTIONS = {
+    Trust.UNCHECKED: "The model was not checked: it may be no better than guessing.",
+    Trust.FAILED: "The model is no better than guessing.",
+}
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,7 @@ class Scoring:
     caution: str = ""
 
     def summary(self, out: Path) -> str:
-        parts = [f"Scored {counted(self.scored, 'row')} into {out.name}."]
+        parts = [f"ScoredRows {counted(self.scored, 'row')} into {out.name}."]
         if self.unscored:
             parts.append(f"No score for {counted(self.unscored, 'row')}: see the column reason.")
         if self.group_only:
@@ -181,7 +187,7 @@ def _score_study(study: Study, force: bool = False) -> pd.DataFrame:
     rows = responses.counted
     answers = from_responses(responses, rows, scorer.record.factors)
     withheld = np.zeros(len(rows), bool)
-    if study.role is not Role.OFFICE:
+    if not study.at_office:
         interviews = (responses.cases[place].interview for place in rows.index)
         withheld[:] = [i.private or may_have_been_seen(study, scorer.record, i) for i in interviews]
         answers = np.where(withheld[:, None], np.nan, answers)
@@ -190,7 +196,7 @@ def _score_study(study: Study, force: bool = False) -> pd.DataFrame:
     return _table(study, scorer, scored).set_axis(rows.index)
 
 
-def _table(study: Study, scorer: Scorer, scored: Scored) -> pd.DataFrame:
+def _table(study: Study, scorer: Scorer, scored: ScoredRows) -> pd.DataFrame:
     has_score = scored.reasons == ""
     table = pd.DataFrame(scored.scores.round(8), columns=RESULTS)
     table = table.astype({name: "Int64" for name in RESULTS if name not in CHANCES})
@@ -204,8 +210,34 @@ def _table(study: Study, scorer: Scorer, scored: Scored) -> pd.DataFrame:
 
 def _caution(study: Study, record: ModelRecord) -> str:
     """What travels with every score that deserves less trust than the check gives it."""
-    if study.role is not Role.OFFICE:
+    if not study.at_office:
         return "A laptop can't tell whom the model learned from; their scores would flatter it."
-    if record.check is None:
-        return "The model was not checked: it may be no better than guessing."
-    return "" if record.beats_guessing else "The model is no better than guessing."
+    return _CAUTIONS.get(record.trust, "")
+
+
+def class_names(classes: pd.Series) -> pd.Series:
+    """Names that sort in the classes' order."""
+    return classes.map(RISK_CLASSES).astype(pd.CategoricalDtype(RISK_CLASSES.values(), True))
+
+
+def people_table(study: Study, round_name: str) -> pd.DataFrame:
+    """One round's people who agreed to individual advice, by interview. Classes sort in order."""
+    scores, form = individual_scores(study), current_form(study)
+    scores = scores[scores["round"] == round_name].set_index("interview")
+    ranges = {
+        10 * low + high: range_name(low, high) for low in RISK_CLASSES for high in range(low, 6)
+    }
+    likely = (10 * scores["low_class"] + scores["high_class"]).map(ranges)
+    table = pd.DataFrame(
+        {
+            "Employee number": scores["respondent_id"],
+            "Predicted": class_names(scores["predicted_class"]),
+            "Likely range": pd.Categorical(likely, list(ranges.values()), ordered=True),
+            "Reported": class_names(scores["reported_class"]),
+            "Designation": scores[STRATUM].map(form[STRATUM].labels() if STRATUM in form else {}),
+            "Mine": scores["mine"].replace("", None),
+        }
+    )
+    unrecorded = [name for name in ("Designation", "Mine") if table[name].isna().all()]
+    chances = scores[CHANCES].set_axis(list(RISK_CLASSES.values()), axis="columns")
+    return pd.concat([table.drop(columns=unrecorded), chances], axis="columns")

@@ -5,6 +5,7 @@ import json
 import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
+from enum import Enum, auto
 from typing import NamedTuple
 from zipfile import BadZipFile
 
@@ -14,12 +15,25 @@ from core.errors import MineRiskError
 from core.risk.learning.model import RiskModel
 from core.risk.learning.outputs import Check, Curves, FactorEffect
 from core.risk.learning.settings import Settings
+from core.study.connection import Row
 from core.study.study import Study, Topic
 
 FINAL = -1
 """In place of a fold: the model that learned from everyone."""
 
+_MARKS = ("in_use", "lost_respondents", "lost_track")
 _DAMAGED = "The risk model is damaged. Retrain, or restore an earlier model."
+
+
+class Trust(Enum):
+    """What a model's check found, which decides what the model may be used for."""
+
+    PASSED = auto()
+    """It beat guessing: scores, charts of predictions and field packs."""
+    UNCHECKED = auto()
+    """Only `risk score`, with a warning, and only for people it did not learn from."""
+    FAILED = auto()
+    """Only `risk score --force`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,9 +65,10 @@ class ModelRecord:
     from strangers."""
 
     @property
-    def beats_guessing(self) -> bool:
-        """False too if the check was skipped."""
-        return self.check is not None and self.check.beats_guessing
+    def trust(self) -> Trust:
+        if self.check is None:
+            return Trust.UNCHECKED
+        return Trust.PASSED if self.check.beats_guessing else Trust.FAILED
 
 
 class TrainedOn(NamedTuple):
@@ -76,13 +91,19 @@ def model_in_use(study: Study) -> ModelRecord | None:
     return next((record for record in all_models(study) if record.in_use), None)
 
 
+def trusted_model(study: Study) -> ModelRecord | None:
+    """The model in use, if it beat guessing."""
+    record = model_in_use(study)
+    return record if record and record.trust is Trust.PASSED else None
+
+
 def save_model(
     study: Study, record: ModelRecord, models: Mapping[int, RiskModel], rows: Iterable[TrainedOn]
 ) -> ModelRecord:
     """Store a new model, by fold, and put it in use."""
     packed = [(fold, *_pack(model)) for fold, model in models.items()]
     summary = asdict(record)
-    for column in ("number", "in_use", "lost_respondents", "lost_track"):
+    for column in ("number", *_MARKS):
         del summary[column]
     with study.transaction(Topic.RISK) as connection:
         connection.execute("UPDATE risk_models SET in_use = 0 WHERE in_use")
@@ -108,16 +129,16 @@ def save_model(
 def load_model(study: Study, number: int, fold: int = FINAL) -> RiskModel:
     sql = "SELECT metadata, arrays FROM risk_folds WHERE model = ? AND fold = ?"
     try:
-        [(metadata, content)] = study.rows(sql, (number, fold))
-        with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
-            return RiskModel.from_arrays(dict(arrays), json.loads(metadata))
+        [row] = study.rows(sql, (number, fold))
+        with np.load(io.BytesIO(row["arrays"]), allow_pickle=False) as arrays:
+            return RiskModel.from_arrays(dict(arrays), json.loads(row["metadata"]))
     except (ValueError, TypeError, EOFError, BadZipFile, zlib.error):
         raise MineRiskError(_DAMAGED) from None
 
 
 def trained_on(study: Study, number: int) -> list[TrainedOn]:
     sql = "SELECT interview, person, fingerprint, fold, score FROM risk_rows WHERE model = ?"
-    return list(map(TrainedOn._make, study.rows(sql, (number,))))
+    return [TrainedOn(**row) for row in study.rows(sql, (number,))]
 
 
 def restore_model(study: Study, number: int) -> ModelRecord:
@@ -146,8 +167,7 @@ def pass_on_model(source: Study, target: Study) -> bool:
     """
     with source.reading(), target.transaction(Topic.RISK) as connection:
         connection.execute("DELETE FROM risk_models")
-        record = model_in_use(source)
-        if record is None or not record.beats_guessing:
+        if not (record := trusted_model(source)):
             return False
         [model] = source.rows("SELECT * FROM risk_models WHERE number = ?", (record.number,))
         [final] = source.rows(
@@ -167,24 +187,18 @@ def _record(study: Study, number: int) -> ModelRecord:
 
 
 def _load_records(study: Study) -> list[ModelRecord]:
-    return [_parse(*row) for row in study.rows("SELECT * FROM risk_models ORDER BY number DESC")]
+    return [_parse(row) for row in study.rows("SELECT * FROM risk_models ORDER BY number DESC")]
 
 
-def _parse(number: int, summary: str, in_use: int, lost: int, lost_track: int) -> ModelRecord:
-    data = json.loads(summary)
+def _parse(row: Row) -> ModelRecord:
+    data = json.loads(row["summary"])
     data.update(
         settings=Settings(**data["settings"]),
         check=data["check"] and Check(**data["check"]),
         curves=Curves(**data["curves"]),
         effects=[FactorEffect(**effect) for effect in data["effects"]],
     )
-    return ModelRecord(
-        **data,
-        number=number,
-        in_use=bool(in_use),
-        lost_respondents=bool(lost),
-        lost_track=bool(lost_track),
-    )
+    return ModelRecord(**data, number=row["number"], **{mark: bool(row[mark]) for mark in _MARKS})
 
 
 def _pack(model: RiskModel) -> tuple[str, bytes]:

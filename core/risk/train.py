@@ -7,14 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from core.errors import MineRiskError
 from core.progress import SILENT, Progress
 from core.risk.features import answered, fingerprints, from_responses
 from core.risk.learning.dataset import Dataset
 from core.risk.learning.settings import ENSEMBLE, Settings, TooLittleData
 from core.risk.predict import score_rows
 from core.risk.store import FINAL, ModelRecord, TrainedOn, save_model
-from core.study.study import Role, Study, Topic, now
+from core.study.study import Study, Topic, now
 from core.survey.form.questionnaire import LABEL
 from core.survey.records.flags import unusual_answers
 from core.survey.records.responses import load_responses
@@ -88,8 +87,7 @@ def retrain(
     progress: Progress = SILENT,
 ) -> ModelRecord:
     """Train on all rounds and put the model in use. A cancel or failure keeps the old one."""
-    if study.role is not Role.OFFICE:
-        raise MineRiskError("Models are trained in the safety officer's study, not on a laptop.")
+    study.require_office("Models are trained in the safety officer's study, not on a laptop.")
     progress.report(0, "Getting ready")
     data = training_set(study)
     data.require_enough()
@@ -138,7 +136,7 @@ def retrain(
 
 def reason_to_retrain(study: Study, record: ModelRecord) -> str:
     """Why the model no longer matches the study, or nothing."""
-    if study.role is not Role.OFFICE:
+    if not study.at_office:
         return ""
     if record.lost_respondents:
         return (

@@ -10,18 +10,17 @@ from core.risk import (
     advice_summary,
     advice_table,
     group_labels,
+    round_results,
     why_no_advice,
-    workforce_of,
 )
 from core.study import Study
 from gui.kit.layout import clear, column, row
 from gui.kit.widgets import Button, Card, Label, choice
 from gui.risk.measures import edit_measures
-from gui.risk.page import Page, View
-from gui.risk.tables import TableCard
+from gui.risk.page import RiskPage, TableCard, View
 
 
-class AdvicePage(Page):
+class AdvicePage(RiskPage):
     def __init__(self, study: Study) -> None:
         super().__init__(study)
         self._advice = pd.DataFrame()
@@ -36,12 +35,12 @@ class AdvicePage(Page):
         self.fill(self.priorities, self.figures)
 
     def load(self, view: View) -> pd.DataFrame:
-        return advice_table(self.study, workforce_of(self.study, view.round), view.standing.model)
+        return advice_table(self.study, round_results(self.study, view.round), view.status.model)
 
     def present(self, advice: pd.DataFrame) -> None:
         if advice.empty:
-            standing = self.view.standing
-            why = why_no_advice(standing.model) if standing.model else standing.next_step
+            status = self.view.status
+            why = why_no_advice(status.model) if status.model else status.next_step
             self.say_empty("No advice yet", why)
             return
         self._advice = advice.assign(Group=group_labels(advice)).drop(columns="By")

@@ -6,19 +6,15 @@ from core.reporting import PAPER_FIGURES, paper_figures
 from core.risk import (
     COMPARISON_FORMATS,
     SEARCH_CAVEAT,
-    KeptComparison,
+    StudyComparison,
     compare_methods,
-    comparison_basis,
-    comparison_headline,
-    comparison_table,
     last_comparison,
 )
 from core.study import Study
 from gui.kit.layout import Columns, column, page, row
 from gui.kit.progress import TaskBar
 from gui.kit.widgets import Button, Label
-from gui.risk.page import TOO_FEW, ChartCard, Page, View
-from gui.risk.tables import TableCard
+from gui.risk.page import TOO_FEW, ChartCard, RiskPage, TableCard, View
 
 _ABOUT = (
     "Each algorithm learns from three quarters of the people and is tested on the rest, once for "
@@ -27,7 +23,7 @@ _ABOUT = (
 _NOTES = {"7": SEARCH_CAVEAT, "8": "Bars are means, and each dot is one split."}
 
 
-class ComparisonPage(Page):
+class ComparisonPage(RiskPage):
     by_round = False
 
     def __init__(self, study: Study, tasks: TaskBar) -> None:
@@ -54,27 +50,23 @@ class ComparisonPage(Page):
         self._results = page(cards["8"], cards["9a"], pair, self.figures)
         self.fill(top, self._results)
 
-    def load(self, view: View) -> KeptComparison | None:
+    def load(self, view: View) -> StudyComparison | None:
         return last_comparison(self.study)
 
-    def present(self, kept: KeptComparison | None) -> None:
+    def present(self, kept: StudyComparison | None) -> None:
         self._results.setVisible(kept is not None)
-        if kept is None and self.view.standing.shortfall:
-            self.say_empty(TOO_FEW, self.view.standing.shortfall)
+        if kept is None and self.view.status.shortfall:
+            self.say_empty(TOO_FEW, self.view.status.shortfall)
         elif kept is None:
             self.headline.setText("Would another algorithm do better on your interviews?")
             self.detail.setText(_ABOUT)
         else:
-            comparison, headline = kept.comparison, comparison_headline(kept.comparison)
+            comparison, headline = kept.comparison, kept.headline
             self.headline.setText(headline)
-            self.detail.setText(
-                comparison_basis(comparison)
-                if kept.up_to_date
-                else "The interviews have changed since. Run it again."
-            )
+            self.detail.setText(kept.basis)
             for number, drawing in paper_figures(comparison).items():
                 self.cards[number].plot(drawing, headline)
-            self.figures.table.set_frame(comparison_table(comparison), formats=COMPARISON_FORMATS)
+            self.figures.table.set_frame(kept.table, formats=COMPARISON_FORMATS)
             self.notes.setText("\n".join(f"{a.name}: {a.note}" for a in comparison.algorithms))
 
     def compare(self) -> None:

@@ -5,14 +5,13 @@ from functools import partial
 import pandas as pd
 
 from core.reporting import chart_rows, draw_factors, factor_caption
-from core.risk import factor_headline, factor_table, reliability_table, workforce_of
+from core.risk import factor_headline, factor_table, reliability_table, round_results
 from core.study import Study
 from gui.kit.widgets import Label
-from gui.risk.page import PERCENT, TOO_FEW, ChartCard, Page, View
-from gui.risk.tables import TableCard
+from gui.risk.page import PERCENT, TOO_FEW, ChartCard, RiskPage, TableCard, View
 
 
-class FactorsPage(Page):
+class FactorsPage(RiskPage):
     def __init__(self, study: Study) -> None:
         super().__init__(study)
         self.headline = Label(role="heading")
@@ -27,8 +26,8 @@ class FactorsPage(Page):
         self.fill(self.headline, self.card, self.alphas, self.figures)
 
     def load(self, view: View) -> tuple[pd.DataFrame, pd.DataFrame]:
-        workforce = workforce_of(self.study, view.round)
-        return factor_table(workforce, view.standing.model), reliability_table(workforce)
+        workforce = round_results(self.study, view.round)
+        return factor_table(workforce, view.status.model), reliability_table(workforce)
 
     def present(self, data: tuple[pd.DataFrame, pd.DataFrame]) -> None:
         factors, alphas = data

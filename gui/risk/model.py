@@ -14,7 +14,6 @@ from core.risk import (
     kept_factors,
     models_table,
     restore_model,
-    verdict,
 )
 from core.study import Study
 from core.survey import Question, in_language
@@ -23,13 +22,12 @@ from gui.kit.layout import Columns, column
 from gui.kit.progress import run_modal
 from gui.kit.screen import toast
 from gui.kit.widgets import Button, Label
-from gui.risk.page import ChartCard, Page, View
-from gui.risk.tables import TableCard
+from gui.risk.page import ChartCard, RiskPage, TableCard, View
 
 _TENTHS = "{:.1%}"
 
 
-class ModelPage(Page):
+class ModelPage(RiskPage):
     by_round = False
 
     def __init__(self, study: Study) -> None:
@@ -58,16 +56,16 @@ class ModelPage(Page):
         self.fill(column(self.headline, self.detail, spacing=0), self._check, self.curves, history)
 
     def load(self, view: View) -> tuple[list[ModelRecord], list[Question]]:
-        model = view.standing.model
+        model = view.status.model
         return all_models(self.study), kept_factors(self.study, model) if model else []
 
     def present(self, data: tuple[list[ModelRecord], list[Question]]) -> None:
-        (records, kept), model = data, self.view.standing.model
+        (records, kept), model = data, self.view.status.model
         if model is None:
-            self.say_empty("No model yet", self.view.standing.next_step)
+            self.say_empty("No model yet", self.view.status.next_step)
             return
         self._in_use = model.number
-        self.headline.setText(verdict(model.check))
+        self.headline.setText(self.view.status.verdict)
         self.detail.setText(evidence(model.check) if model.check else "Retrain to check it.")
         self._check.setVisible(model.check is not None)
         if model.check:

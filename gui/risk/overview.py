@@ -8,21 +8,20 @@ import pandas as pd
 from core.reporting import draw_breakdown, draw_check, draw_totals
 from core.risk import (
     EVERYONE,
-    Workforce,
+    RoundResults,
     advice_table,
     evidence,
-    verdict,
+    round_results,
     why_no_advice,
-    workforce_of,
 )
 from core.study import Study
 from gui.kit.layout import STRETCH, Columns, clear, column
 from gui.kit.widgets import Button, Card, Label
 from gui.risk.advice import priority_row
-from gui.risk.page import TOO_FEW, ChartCard, Page, View
+from gui.risk.page import TOO_FEW, ChartCard, RiskPage, View
 
 
-class OverviewPage(Page):
+class OverviewPage(RiskPage):
     by_basis = True
 
     def __init__(self, study: Study, go: Callable[[str], None]) -> None:
@@ -36,8 +35,6 @@ class OverviewPage(Page):
         self.trust = ChartCard(study, "How far to trust the model", height=120)
         self._to_check = Button("The full check", lambda: go("Model"), "quiet")
         self.trust.header.addWidget(self._to_check)
-        self._untested = Label(role="muted")
-        self.trust.body.addWidget(self._untested)
         self.trust.body.addStretch()
         self.trust.body.setStretch(0, 1)
         self.fill(
@@ -46,12 +43,14 @@ class OverviewPage(Page):
             Columns(self.advice, self.trust),
         )
 
-    def load(self, view: View) -> tuple[Workforce, pd.DataFrame]:
-        reported = workforce_of(self.study, view.round)
-        shown = workforce_of(self.study, view.round, predicted=True) if view.predicted else reported
-        return shown, advice_table(self.study, reported, view.standing.model)
+    def load(self, view: View) -> tuple[RoundResults, pd.DataFrame]:
+        reported = round_results(self.study, view.round)
+        shown = (
+            round_results(self.study, view.round, predicted=True) if view.predicted else reported
+        )
+        return shown, advice_table(self.study, reported, view.status.model)
 
-    def present(self, data: tuple[Workforce, pd.DataFrame]) -> None:
+    def present(self, data: tuple[RoundResults, pd.DataFrame]) -> None:
         workforce, advice = data
         if not workforce.groups:
             self.say_empty(TOO_FEW, workforce.headline)
@@ -79,20 +78,15 @@ class OverviewPage(Page):
         closing = (
             Label(footnote, "small")
             if rows
-            else Label(why_no_advice(self.view.standing.model), "muted")
+            else Label(why_no_advice(self.view.status.model), "muted")
         )
         self.advice.body.addLayout(column(*rows, closing, STRETCH, spacing=6))
 
     def _present_trust(self) -> None:
-        standing = self.view.standing
-        check = standing.model.check if standing.model else None
-        self.trust.note.setText(verdict(check) if check else "")
+        status = self.view.status
+        check = status.model.check if status.model else None
+        self.trust.note.setText(status.verdict)
         self.trust.chart.setVisible(check is not None)
         self._to_check.setVisible(check is not None)
-        self._untested.setVisible(check is None)
         if check:
             self.trust.plot(partial(draw_check, check), evidence(check))
-        elif standing.model:
-            self._untested.setText(verdict(None))
-        else:
-            self._untested.setText(standing.next_step)

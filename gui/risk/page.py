@@ -1,6 +1,7 @@
-"""What the Risk screen's tabs share: each reads its own results, and only once it is in view."""
+"""What the Risk screen's tabs share: loading once in view, and cards for charts and tables."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 from PySide6.QtGui import QShowEvent
@@ -8,11 +9,15 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from core.errors import MineRiskError
 from core.reporting import Drawing, marked
-from core.risk import Standing
+from core.risk import RiskStatus, save_identified
 from core.study import Study
 from gui.kit.chart import Chart
 from gui.kit.errors import show_error
+from gui.kit.files import pick_save
 from gui.kit.layout import STRETCH, Item, page, scrolling
+from gui.kit.progress import run_modal
+from gui.kit.screen import toast
+from gui.kit.table import FrameTable
 from gui.kit.tasks import Latest
 from gui.kit.widgets import Card, EmptyState
 
@@ -24,13 +29,13 @@ TOO_FEW = "Too few interviews to show"
 class View:
     """What the user is looking at."""
 
-    standing: Standing
+    status: RiskStatus
     round: str
     predicted: bool
     """Whether the charts of classes show the model's, not the reported ones."""
 
 
-class Page(QWidget):
+class RiskPage(QWidget):
     """Subclasses call `fill` once, and implement `load` (on a worker) and `present`."""
 
     view: View
@@ -108,3 +113,34 @@ class ChartCard(Card):
         if height:
             self.chart.setMinimumHeight(height)
         self.chart.plot(marked(drawing, self._simulated), description)
+
+
+class TableCard(Card):
+    """A small table of group results, with its buttons beside the title."""
+
+    def __init__(self, study: Study, title: str, note: str = "") -> None:
+        super().__init__(title, note)
+        self.table = FrameTable(_named(study, title), searchable=False, fit_rows=True)
+        self.table.toolbar.setParent(None)
+        self.header.addLayout(self.table.toolbar)
+        self.body.addWidget(self.table)
+        self.body.addStretch()
+
+
+class PeopleTable(FrameTable):
+    """Saving it takes employee numbers out of the study, which goes into the log."""
+
+    def __init__(self, study: Study, name: str) -> None:
+        super().__init__(_named(study, name))
+        self._study = study
+
+    def save_as(self) -> None:
+        name = f"{self.view.accessibleName()}.xlsx"
+        if path := pick_save(self, "Save with employee numbers", name, "Excel (*.xlsx)"):
+            write = partial(save_identified, self._study, self.visible(), path)
+            run_modal(self, "Saving", write, lambda _: toast(self, f"Saved {path.name}"))
+
+
+def _named(study: Study, name: str) -> str:
+    """A saved table is named after this, and so carries the mark of simulated data."""
+    return name + " (simulated)" * study.simulated

@@ -6,8 +6,8 @@ import pandas as pd
 from PySide6.QtWidgets import QSizePolicy
 
 from core.errors import MineRiskError
-from core.reporting import draw_probabilities, draw_pushes, marked
-from core.risk import PersonResult, people_table, person_result, range_name, verdict
+from core.reporting import draw_contributions, draw_probabilities, marked
+from core.risk import PersonResult, people_table, person_result, range_name
 from core.study import Study
 from core.survey import RISK_CLASSES
 from gui.kit.chart import Chart
@@ -15,11 +15,10 @@ from gui.kit.errors import show_error
 from gui.kit.layout import row, scrolling
 from gui.kit.tasks import Latest
 from gui.kit.widgets import Card, Label
-from gui.risk.page import Page, View
-from gui.risk.tables import PeopleTable
+from gui.risk.page import PeopleTable, RiskPage, View
 
 
-class PeoplePage(Page):
+class PeoplePage(RiskPage):
     def __init__(self, study: Study) -> None:
         super().__init__(study)
         self.people = PeopleTable(study, "Individual risk scores")
@@ -35,18 +34,16 @@ class PeoplePage(Page):
         self.fill(self.caution, layout, scrolls=False)
 
     def load(self, view: View) -> pd.DataFrame | None:
-        return people_table(self.study, view.round) if view.standing.trusted else None
+        return people_table(self.study, view.round) if view.status.trusted else None
 
     def present(self, people: pd.DataFrame | None) -> None:
-        standing = self.view.standing
-        if people is None or standing.model is None:
-            why = verdict(standing.model.check) if standing.model else standing.next_step
-            self.say_empty("No individual results", why)
+        if people is None:
+            self.say_empty("No individual results", self.view.status.verdict)
         elif people.empty:
             why = "Everyone in this round agreed to group statistics only."
             self.say_empty("No individual results", why)
         else:
-            self.caution.setText(verdict(standing.model.check))
+            self.caution.setText(self.view.status.verdict)
             # Each class's chance is in the card beside the table, and in a saved file.
             columns = [name for name in people if name not in RISK_CLASSES.values()]
             self.people.set_frame(people, columns=columns)
@@ -70,9 +67,9 @@ class PersonCard(Card):
         self._study = study
         self._loading = Latest(self)
         self.chances = Chart("Chance of each class", height=125)
-        self.pushes = Chart("Answers that moved the score", height=250)
-        self._about_pushes = Label("Answers that moved the score, in classes", "strong")
-        self._parts = (self.chances, self._about_pushes, self.pushes)
+        self.contributions = Chart("Answers that moved the score", height=250)
+        self._about_contributions = Label("Answers that moved the score, in classes", "strong")
+        self._parts = (self.chances, self._about_contributions, self.contributions)
         for part in self._parts:
             self.body.addWidget(part)
         self.body.addStretch()
@@ -89,7 +86,7 @@ class PersonCard(Card):
         who = person["Employee number"] or "No employee number"
         # The last person's charts must never stand under this one's number.
         self.chances.clear()
-        self.pushes.clear()
+        self.contributions.clear()
         self.title.setText(who)
         self.note.setText(" ")
         self._loading.run(
@@ -106,7 +103,10 @@ class PersonCard(Card):
         self.note.setText(summary)
         for part in self._parts:
             part.show()
-        for chart, draw in ((self.chances, draw_probabilities), (self.pushes, draw_pushes)):
+        for chart, draw in (
+            (self.chances, draw_probabilities),
+            (self.contributions, draw_contributions),
+        ):
             chart.plot(marked(partial(draw, result), self._study.simulated), summary)
 
     def _refused(self, who: str, error: Exception) -> None:

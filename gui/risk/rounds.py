@@ -7,11 +7,10 @@ from core.risk import SHARE_FORMATS, Movement, movement_since
 from core.study import Study
 from gui.kit.layout import Columns, column
 from gui.kit.widgets import Card, Label
-from gui.risk.page import TOO_FEW, ChartCard, Page, View
-from gui.risk.tables import PeopleTable, TableCard
+from gui.risk.page import TOO_FEW, ChartCard, PeopleTable, RiskPage, TableCard, View
 
 
-class RoundsPage(Page):
+class RoundsPage(RiskPage):
     def __init__(self, study: Study) -> None:
         super().__init__(study)
         self.headline, self.note = Label(role="heading"), Label(role="muted")
@@ -32,7 +31,7 @@ class RoundsPage(Page):
         )
 
     def load(self, view: View) -> Movement | None:
-        rounds = view.standing.rounds
+        rounds = view.status.rounds
         # The first round has none before it, so it is set against the second.
         return movement_since(
             self.study, view.round if view.round in rounds[1:] else rounds[:2][-1]

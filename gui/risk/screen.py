@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from core.progress import Progress, Update
-from core.risk import ENSEMBLE, ModelRecord, Settings, Standing, read_ahead, retrain, standing_of
+from core.risk import ENSEMBLE, ModelRecord, RiskStatus, Settings, read_ahead, retrain, risk_status
 from core.study import Study, Topic
 from gui.kit.files import open_outside, pick_save
 from gui.kit.progress import run_modal
@@ -17,14 +17,13 @@ from gui.kit.widgets import Banner, Button, EmptyState, MenuButton, Tabs, choice
 from gui.risk.advice import AdvicePage
 from gui.risk.comparison import ComparisonPage
 from gui.risk.factors import FactorsPage
-from gui.risk.live import LiveSearch
 from gui.risk.model import ModelPage
 from gui.risk.overview import OverviewPage
-from gui.risk.page import Page, View
+from gui.risk.page import RiskPage, View
 from gui.risk.people import PeoplePage
 from gui.risk.rounds import RoundsPage
 from gui.risk.saving import save_all_tables, score_file
-from gui.risk.settings import ask_settings
+from gui.risk.training import LiveSearch, ask_settings
 from gui.risk.workforce import WorkforcePage
 
 
@@ -33,7 +32,7 @@ class RiskScreen(Screen):
 
     def __init__(self, study: Study) -> None:
         super().__init__(study, "Risk")
-        self._standing: Standing | None = None
+        self._status: RiskStatus | None = None
         self._chosen_round = ""
         self._trains_by_itself = study.simulated
         self._add_actions()
@@ -41,9 +40,9 @@ class RiskScreen(Screen):
         self.notice = Banner(tone="warning")
         self.live = LiveSearch(study)
         self.tabs = Tabs()
-        self.pages: dict[str, Page] = {}
+        self.pages: dict[str, RiskPage] = {}
         """Those that have been opened: building all at once would stall the window."""
-        self._builders: dict[str, Callable[[Study], Page]] = {
+        self._builders: dict[str, Callable[[Study], RiskPage]] = {
             "Overview": partial(OverviewPage, go=self.go),
             "Workforce": WorkforcePage,
             "Factors": FactorsPage,
@@ -72,18 +71,18 @@ class RiskScreen(Screen):
         self.tasks.busy_changed.connect(self._offer_controls)
         self._offer_controls()
 
-    def load(self, progress: Progress) -> Standing:
-        return standing_of(self.study)
+    def load(self, progress: Progress) -> RiskStatus:
+        return risk_status(self.study)
 
-    def present(self, standing: Standing) -> None:
-        self._standing = standing
-        self._stack.setCurrentWidget(self.tabs if standing.rounds else self._empty)
+    def present(self, status: RiskStatus) -> None:
+        self._status = status
+        self._stack.setCurrentWidget(self.tabs if status.rounds else self._empty)
         self.round.clear()
-        for name in standing.rounds:
+        for name in status.rounds:
             self.round.addItem(f"Round {name}", name)
-        chosen = self._chosen_round in standing.rounds and self._chosen_round
-        self.round.setCurrentIndex(self.round.findData(chosen or standing.leading_round))
-        model = standing.model
+        chosen = self._chosen_round in status.rounds and self._chosen_round
+        self.round.setCurrentIndex(self.round.findData(chosen or status.leading_round))
+        model = status.model
         self.subtitle.setText(
             f"Model {model.number}, trained {model.trained_at[:10]}" if model else ""
         )
@@ -92,9 +91,9 @@ class RiskScreen(Screen):
         self._open_tab()
         if not self.isVisible():
             # A failure is reported if and when the tab that it concerns is opened.
-            run(self, partial(read_ahead, self.study, standing), failed=lambda _: None)
+            run(self, partial(read_ahead, self.study, status), failed=lambda _: None)
         # A newcomer to the demo should reach full charts without having to press anything.
-        if self._trains_by_itself and not (model or standing.shortfall):
+        if self._trains_by_itself and not (model or status.shortfall):
             self.retrain()
 
     def go(self, title: str) -> None:
@@ -111,7 +110,7 @@ class RiskScreen(Screen):
         )
 
     def retrain_with_settings(self) -> None:
-        if chosen := ask_settings(self, self._standing.model if self._standing else None):
+        if chosen := ask_settings(self, self._status.model if self._status else None):
             self.retrain(*chosen)
 
     def save_report(self) -> None:
@@ -172,21 +171,21 @@ class RiskScreen(Screen):
         for page in self.pages.values():
             self._direct(page)
 
-    def _direct(self, page: Page) -> None:
-        if standing := self._standing:
-            predicted = standing.trusted and self.basis.currentData()
-            page.look_at(View(standing, self.round.currentData() or "", predicted))
+    def _direct(self, page: RiskPage) -> None:
+        if status := self._status:
+            predicted = status.trusted and self.basis.currentData()
+            page.look_at(View(status, self.round.currentData() or "", predicted))
 
     def _offer_controls(self) -> None:
-        standing, busy = self._standing, self.tasks.busy
-        page = self.pages.get(self._tab, Page)
-        surveyed = bool(standing and standing.rounds)
-        self.basis.setVisible(bool(standing and standing.trusted) and page.by_basis)
+        status, busy = self._status, self.tasks.busy
+        page = self.pages.get(self._tab, RiskPage)
+        surveyed = bool(status and status.rounds)
+        self.basis.setVisible(bool(status and status.trusted) and page.by_basis)
         self.round.setVisible(self.round.count() > 1 and page.by_round)
         self._report.setEnabled(surveyed)
         self._more.setEnabled(surveyed and not busy)
         self.retrain_button.setEnabled(surveyed and not busy)
-        self.notice.say(standing.reason_to_retrain if standing and not busy else "")
+        self.notice.say(status.reason_to_retrain if status and not busy else "")
 
     def _watch(self, update: Update) -> None:
         if update.partial is not None:

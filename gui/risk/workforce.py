@@ -5,15 +5,14 @@ from itertools import pairwise
 
 from core import privacy
 from core.reporting import draw_breakdown
-from core.risk import CLASS_NAMES, DIMENSIONS, HIGH_SHARE, Workforce, workforce_of
+from core.risk import CLASS_NAMES, DIMENSIONS, HIGH_SHARE, RoundResults, round_results
 from core.study import Study
 from gui.kit.layout import Columns, clear, column
 from gui.kit.widgets import Button, Label
-from gui.risk.page import PERCENT, TOO_FEW, ChartCard, Page, View
-from gui.risk.tables import TableCard
+from gui.risk.page import PERCENT, TOO_FEW, ChartCard, RiskPage, TableCard, View
 
 
-class WorkforcePage(Page):
+class WorkforcePage(RiskPage):
     by_basis = True
 
     def __init__(self, study: Study) -> None:
@@ -25,10 +24,10 @@ class WorkforcePage(Page):
         self.figures = TableCard(study, "Risk classes by group", note)
         self.fill(column(self.headline, self.note, spacing=0), self._charts, self.figures)
 
-    def load(self, view: View) -> Workforce:
-        return workforce_of(self.study, view.round, predicted=view.predicted)
+    def load(self, view: View) -> RoundResults:
+        return round_results(self.study, view.round, predicted=view.predicted)
 
-    def present(self, workforce: Workforce) -> None:
+    def present(self, workforce: RoundResults) -> None:
         if not workforce.groups:
             self.say_empty(TOO_FEW, workforce.headline)
             return

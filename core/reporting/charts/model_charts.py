@@ -13,7 +13,7 @@ from core.privacy import SMALLEST_GROUP, Rounding
 from core.reporting.charts.parts import INSIDE, Style, bare, marked
 from core.reporting.charts.style import Drawing, ramp, save_figure
 from core.reporting.palette import Palette, blend
-from core.risk.kept_comparison import SCORES
+from core.risk.compare import SCORES
 from core.risk.learning.outputs import AlgorithmComparison, Check, Curves
 from core.survey.form.questionnaire import RISK_CLASSES
 

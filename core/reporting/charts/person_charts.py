@@ -4,10 +4,10 @@ from matplotlib.figure import Figure
 
 from core.reporting.charts.parts import Style, bare, clipped, wrapped
 from core.reporting.palette import Palette, blend
-from core.risk.results.person import PersonResult, chance_text
+from core.risk.person import PersonResult, chance_text
 from core.survey.form.questionnaire import RISK_CLASSES, in_language
 
-SHOWN_PUSHES = 7
+SHOWN_CONTRIBUTIONS = 7
 
 
 def draw_probabilities(result: PersonResult, figure: Figure, palette: Palette) -> None:
@@ -24,11 +24,11 @@ def draw_probabilities(result: PersonResult, figure: Figure, palette: Palette) -
     bare(ax, "bottom")
 
 
-def draw_pushes(result: PersonResult, figure: Figure, palette: Palette) -> None:
-    ax, pushes = figure.subplots(), result.pushes[:SHOWN_PUSHES]
-    shifts = [push.classes for push in pushes]
+def draw_contributions(result: PersonResult, figure: Figure, palette: Palette) -> None:
+    ax, contributions = figure.subplots(), result.pushes[:SHOWN_CONTRIBUTIONS]
+    shifts = [contribution.classes for contribution in contributions]
     fills = [palette.classes[3 if shift > 0 else 0] for shift in shifts]
-    ax.barh(range(len(pushes)), shifts, 0.6, color=fills)
+    ax.barh(range(len(contributions)), shifts, 0.6, color=fills)
     for place, shift in enumerate(shifts):  # Across the axis from the bar, where there is room.
         side: Style = {"xytext": (-4, 0), "ha": "right"} if shift > 0 else {"xytext": (4, 0)}
         style: Style = {
@@ -40,13 +40,13 @@ def draw_pushes(result: PersonResult, figure: Figure, palette: Palette) -> None:
         ax.annotate(f"{shift:+.2f}", (0, place), **side, **style)
     names = [
         f"{clipped(in_language(p.factor.title), 42)}: rated\N{NO-BREAK SPACE}{p.answer}"
-        for p in pushes
+        for p in contributions
     ]
     ax.set_yticks(
-        range(len(pushes)), [wrapped(name, 30, 3) for name in names], size=8.5, linespacing=1
+        range(len(contributions)), [wrapped(name, 30, 3) for name in names], size=8.5, linespacing=1
     )
     reach = 1.05 * max(map(abs, shifts), default=1)
-    ax.set(xlim=(-reach, reach), ylim=(SHOWN_PUSHES - 0.5, -0.5))
+    ax.set(xlim=(-reach, reach), ylim=(SHOWN_CONTRIBUTIONS - 0.5, -0.5))
     ax.axvline(0, color=palette.muted, linewidth=0.8)
     bare(ax)
     ax.set_xticks([-reach / 2, reach / 2], ["Lowers", "Raises"], size=8.5)

@@ -12,13 +12,13 @@ from core.reporting.charts.parts import INSIDE, Style, bare, clipped, wrapped
 from core.reporting.palette import Palette
 from core.risk.results.groups import group_labels
 from core.risk.results.movement import MOVES, Movement
-from core.risk.results.workforce import CLASS_NAMES, HIGH_SHARE, Workforce
+from core.risk.results.workforce import CLASS_NAMES, HIGH_SHARE, RoundResults
 
 _WITHHELD = "Too few or too alike to show in classes"
 _SIGNS = {"": "", OR_LESS: "≤", OR_MORE: "≥"}
 
 
-def draw_totals(workforce: Workforce, figure: Figure, palette: Palette) -> None:
+def draw_totals(workforce: RoundResults, figure: Figure, palette: Palette) -> None:
     """Each class's share, with its 95% interval."""
     totals, ax = workforce.totals, figure.subplots()
     if totals["Share"].isna().any():
@@ -45,7 +45,7 @@ def draw_totals(workforce: Workforce, figure: Figure, palette: Palette) -> None:
 
 
 def draw_breakdown(table: pd.DataFrame, figure: Figure, palette: Palette) -> None:
-    """A bar for each row of `Workforce.table`, divided into the five classes."""
+    """A bar for each row of `RoundResults.table`, divided into the five classes."""
     _stack(table, CLASS_NAMES, palette.classes, figure, palette)
     [ax] = figure.axes
     beside = partial(ax.annotate, xytext=(36, 0), textcoords="offset points", ha="right")

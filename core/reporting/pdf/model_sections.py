@@ -9,25 +9,21 @@ from core.reporting.charts.model_charts import (
     paper_figures,
 )
 from core.reporting.pdf.report_document import Report
-from core.risk.kept_comparison import (
+from core.risk.compare import (
     COMPARISON_FORMATS,
-    comparison_basis,
-    comparison_headline,
-    comparison_table,
     last_comparison,
 )
-from core.risk.results.status import Standing
-from core.risk.results.verdict import SEARCH_CAVEAT, check_table, verdict
-from core.risk.store import ModelRecord
+from core.risk.status import SEARCH_CAVEAT, RiskStatus, check_table, verdict
+from core.risk.store import ModelRecord, Trust
 from core.study.study import Study
 
 
-def add_check(report: Report, standing: Standing) -> None:
-    model = standing.model
+def add_check(report: Report, status: RiskStatus) -> None:
+    model = status.model
     report.keep_together(90 if model and model.check else 0)
     report.heading("The model's check")
     if model is None:
-        report.paragraph(f"No model has been trained. {standing.shortfall}")
+        report.paragraph(f"No model has been trained. {status.shortfall}")
         return
     report.paragraph(verdict(model.check))
     if model.check:
@@ -46,8 +42,8 @@ def add_comparison(report: Report, study: Study) -> None:
         return
     report.keep_together(85)
     report.heading("Other algorithms compared")
-    report.paragraph(f"{comparison_headline(kept.comparison)} {comparison_basis(kept.comparison)}")
-    report.frame(comparison_table(kept.comparison), COMPARISON_FORMATS)
+    report.paragraph(f"{kept.headline} {kept.basis}")
+    report.frame(kept.table, COMPARISON_FORMATS)
     for number, drawing in paper_figures(kept.comparison).items():
         report.charts({PAPER_FIGURES[number]: drawing}, 50)
         if number == "7":
@@ -71,7 +67,7 @@ def add_method(report: Report, model: ModelRecord | None) -> None:
             "a model built, search included, from the other four. A model beats guessing if its "
             "log loss is below that of the class frequencies, in a one-sided paired test at 5%."
         )
-    if model and model.beats_guessing:
+    if model and model.trust is Trust.PASSED:
         points.append(
             "A factor is ranked for a group by its weight in the model times the share of the "
             "group who rate it 4 or 5. The measures are suggestions from an editable list."

@@ -25,10 +25,9 @@ from core.risk.results.advice import (
 from core.risk.results.factors import factor_table, reliability_table
 from core.risk.results.groups import EVERYONE, group_labels
 from core.risk.results.movement import SHARE_FORMATS, movement_since
-from core.risk.results.response_rates import response_table
-from core.risk.results.status import Standing, standing_of
-from core.risk.results.verdict import evidence, verdict
-from core.risk.results.workforce import Workforce, workforce_of
+from core.risk.results.tables import response_table
+from core.risk.results.workforce import RoundResults, round_results
+from core.risk.status import RiskStatus, evidence, risk_status, verdict
 from core.study.study import Study
 from core.survey.sampling.tally import tally
 
@@ -42,20 +41,20 @@ def write_report(
     if path.suffix.lower() != ".pdf":
         raise MineRiskError(f"The report is a PDF, so {path.name} must end in .pdf.")
     progress.report(0, "Reading the study")
-    standing, workforce = standing_of(study), workforce_of(study, round_name)
-    advice = advice_table(study, workforce, standing.model)
+    status, workforce = risk_status(study), round_results(study, round_name)
+    advice = advice_table(study, workforce, status.model)
     report = Report(study)
     sections = [
-        partial(_first_page, report, study, standing, workforce, advice),
+        partial(_first_page, report, study, status, workforce, advice),
         partial(_sample, report, study, workforce),
         partial(_classes, report, workforce),
         partial(_rounds, report, study, workforce),
-        partial(_factors, report, standing, workforce),
+        partial(_factors, report, status, workforce),
         partial(_advice, report, advice),
-        partial(add_check, report, standing),
+        partial(add_check, report, status),
         partial(add_comparison, report, study),
         partial(add_injury_section, report, study),
-        partial(add_method, report, standing.model),
+        partial(add_method, report, status.model),
     ]
     for done, add_section in enumerate(sections, 1):
         progress.report(done / (len(sections) + 1), "Drawing the pages")
@@ -65,7 +64,7 @@ def write_report(
 
 
 def _first_page(
-    report: Report, study: Study, standing: Standing, workforce: Workforce, advice: pd.DataFrame
+    report: Report, study: Study, status: RiskStatus, workforce: RoundResults, advice: pd.DataFrame
 ) -> None:
     today = datetime.date.today()
     about = [
@@ -90,12 +89,12 @@ def _first_page(
     for _, row in first.iterrows():
         rated = f"{row['Kind']} measure  ·  a strong influence for {row['Rated strong']:.0%}"
         report.numbered(row["Rank"], row["Factor"], rated, row["Measure"])
-    report.paragraph(CAVEAT if len(first) else why_no_advice(standing.model), 9, muted=True)
+    report.paragraph(CAVEAT if len(first) else why_no_advice(status.model), 9, muted=True)
 
-    if model := standing.model:
+    if model := status.model:
         report.heading("How far to trust the model")
         found = evidence(model.check) if model.check else ""
-        report.paragraph(f"{verdict(model.check)} {found} {standing.reason_to_retrain}")
+        report.paragraph(f"{verdict(model.check)} {found} {status.reason_to_retrain}")
     if (injuries := summarise(study)).injuries:
         report.heading("Injuries")
         report.paragraph(injuries.headline)
@@ -103,7 +102,7 @@ def _first_page(
         report.add_page()
 
 
-def _sample(report: Report, study: Study, workforce: Workforce) -> None:
+def _sample(report: Report, study: Study, workforce: RoundResults) -> None:
     if not workforce.groups:
         return
     fieldwork = tally(study, workforce.round)
@@ -116,7 +115,7 @@ def _sample(report: Report, study: Study, workforce: Workforce) -> None:
     report.paragraph(f"{workforce.weighting.note} {privacy.NOTE}", 9, muted=True)
 
 
-def _classes(report: Report, workforce: Workforce) -> None:
+def _classes(report: Report, workforce: RoundResults) -> None:
     if workforce.dimensions:
         report.heading("Risk classes by group")
         report.paragraph(
@@ -128,7 +127,7 @@ def _classes(report: Report, workforce: Workforce) -> None:
         report.charts({dimension: partial(draw_breakdown, table)}, height)
 
 
-def _rounds(report: Report, study: Study, workforce: Workforce) -> None:
+def _rounds(report: Report, study: Study, workforce: RoundResults) -> None:
     if not (movement := movement_since(study, workforce.round)):
         return
     report.heading(f"Since round {movement.earlier}")
@@ -138,8 +137,8 @@ def _rounds(report: Report, study: Study, workforce: Workforce) -> None:
         report.frame(table, SHARE_FORMATS)
 
 
-def _factors(report: Report, standing: Standing, workforce: Workforce) -> None:
-    if (table := factor_table(workforce, standing.model)).empty:
+def _factors(report: Report, status: RiskStatus, workforce: RoundResults) -> None:
+    if (table := factor_table(workforce, status.model)).empty:
         return
     height = min(4.2 * chart_rows(table, columns=1), 225)
     report.keep_together(height + 25)

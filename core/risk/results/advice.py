@@ -6,8 +6,8 @@ import pandas as pd
 from core.risk.results.factors import STRONG
 from core.risk.results.groups import group_labels
 from core.risk.results.measures import all_measures
-from core.risk.results.workforce import Workforce
-from core.risk.store import ModelRecord
+from core.risk.results.workforce import RoundResults
+from core.risk.store import ModelRecord, Trust
 from core.study.study import Study
 from core.survey.form.questionnaire import in_language
 
@@ -20,14 +20,14 @@ SUMMARY_NOTE = "In brackets, the share of the group who call it a strong influen
 _PLACES = ("First", "Second", "Third")
 
 
-def advice_table(study: Study, workforce: Workforce, record: ModelRecord | None) -> pd.DataFrame:
+def advice_table(study: Study, workforce: RoundResults, record: ModelRecord | None) -> pd.DataFrame:
     """Up to three rows for each group; none unless the model beat guessing.
 
     A factor ranks by its weight in the model times the share of the group who call it a strong
     influence. Only factors that clearly go with more risk taking are advised on.
     """
     effects = {}
-    if record and record.beats_guessing:
+    if record and record.trust is Trust.PASSED:
         effects = dict(zip(record.factors, record.effects, strict=True))
     factors = [
         factor
@@ -66,6 +66,6 @@ def why_no_advice(record: ModelRecord | None) -> str:
         return "Advice needs a trained model."
     if record.check is None:
         return "This model was not checked, so it gives no advice. Retrain it with the check."
-    if not record.beats_guessing:
+    if record.trust is Trust.FAILED:
         return "This model is no better than guessing, so it gives no advice."
     return "No factor clearly goes with more risk taking. More interviews may show one."

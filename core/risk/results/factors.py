@@ -5,8 +5,8 @@ import pandas as pd
 
 from core.risk.features import factor_questions
 from core.risk.learning.settings import MIN_RESPONDENTS
-from core.risk.results.workforce import Workforce
-from core.risk.store import ModelRecord
+from core.risk.results.workforce import RoundResults
+from core.risk.store import ModelRecord, Trust
 from core.study.study import Study
 from core.survey.form.questionnaire import Question, Questionnaire, in_language
 
@@ -22,7 +22,7 @@ def kept_factors(study: Study, record: ModelRecord) -> list[Question]:
     return [question for question, effect in pairs if effect.selected]
 
 
-def factor_table(workforce: Workforce, record: ModelRecord | None) -> pd.DataFrame:
+def factor_table(workforce: RoundResults, record: ModelRecord | None) -> pd.DataFrame:
     """A row for each factor that someone answered, by its key.
 
     `Kept` is absent if the model failed its check; `Weight`, `Goes with` and `Steadiness` are
@@ -44,11 +44,11 @@ def factor_table(workforce: Workforce, record: ModelRecord | None) -> pd.DataFra
         },
         index=[factor.key for factor in factors],
     )
-    if record is None or (record.check and not record.beats_guessing):
+    if record is None or record.trust is Trust.FAILED:
         return table
     effects = pd.DataFrame(record.effects, index=record.factors).reindex(table.index)
     table["Kept"] = effects["selected"].eq(True)
-    if record.beats_guessing:
+    if record.trust is Trust.PASSED:
         table["Weight"] = effects["importance"].fillna(0)
         table["Goes with"] = effects["direction"].fillna(0).map(DIRECTIONS)
         table["Steadiness"] = effects["steadiness"]
@@ -73,7 +73,7 @@ def cronbach_alpha(answers: np.ndarray) -> float:
     return float(items / (items - 1) * (1 - answers.var(axis=0).sum() / total_variance))
 
 
-def reliability_table(workforce: Workforce) -> pd.DataFrame:
+def reliability_table(workforce: RoundResults) -> pd.DataFrame:
     """Cronbach's alpha for each factor group, among those who answered all that was asked of it."""
     form, rows = workforce.form, []
     for group in dict.fromkeys(factor.group for factor in form.factors):

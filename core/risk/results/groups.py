@@ -21,7 +21,7 @@ DIMENSIONS = {
 
 
 @dataclass(frozen=True)
-class Group:
+class WorkerGroup:
     dimension: str
     """One of the titles in `DIMENSIONS`, or `EVERYONE`."""
     name: str
@@ -47,14 +47,14 @@ def rounding_for(rows: pd.DataFrame, form: Questionnaire) -> Rounding:
     return Rounding(str(hashes.to_numpy().sum()))
 
 
-def divide(rows: pd.DataFrame, form: Questionnaire) -> list[Group]:
+def divide(rows: pd.DataFrame, form: Questionnaire) -> list[WorkerGroup]:
     """Everyone, then each dimension's groups, such that together they give nobody away."""
     if len(rows) < SMALLEST_GROUP:
         return []
     named = {column: _group_names(rows, column, form) for column in DIMENSIONS if column in rows}
     named = {column: names for column, names in named.items() if (names != NOT_GIVEN).any()}
     pooled = pool_small_groups([names.codes.astype(int) for names in named.values()])
-    groups = [Group(EVERYONE, EVERYONE, np.ones(len(rows), bool))]
+    groups = [WorkerGroup(EVERYONE, EVERYONE, np.ones(len(rows), bool))]
     for (column, names), numbers in zip(named.items(), pooled, strict=True):
         if (numbers != POOLED).any():
             groups += _groups(DIMENSIONS[column], names, numbers)
@@ -86,17 +86,17 @@ def _folded(name: str) -> str:
     return " ".join(name.casefold().split())
 
 
-def _groups(title: str, names: pd.Categorical, numbers: np.ndarray) -> list[Group]:
+def _groups(title: str, names: pd.Categorical, numbers: np.ndarray) -> list[WorkerGroup]:
     hidden = numbers == POOLED
     by_place = {
-        place: Group(title, names.categories[place], numbers == place)
+        place: WorkerGroup(title, names.categories[place], numbers == place)
         for place in np.unique(numbers[~hidden])
     }
     known = names.codes[hidden & (names != NOT_GIVEN)]
     if len(set(known)) == 1 and SMALLEST_GROUP <= len(known) < hidden.sum():
         # The usual case: a few declined the question, and one whole group shelters them.
         name = f"{names.categories[known[0]]}, or not given"
-        by_place[known[0]] = Group(title, name, hidden, pooled=True)
+        by_place[known[0]] = WorkerGroup(title, name, hidden, pooled=True)
     elif hidden.any():
-        by_place[len(names.categories)] = Group(title, OTHERS, hidden, pooled=True)
+        by_place[len(names.categories)] = WorkerGroup(title, OTHERS, hidden, pooled=True)
     return [by_place[place] for place in sorted(by_place)]

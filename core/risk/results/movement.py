@@ -7,7 +7,8 @@ import pandas as pd
 
 from core.risk.results.groups import DIMENSIONS, OTHERS, divide
 from core.risk.results.rounds import surveyed_rounds
-from core.risk.results.workforce import HIGH_SHARE, Workforce, class_names, workforce_of
+from core.risk.results.workforce import HIGH_SHARE, RoundResults, round_results
+from core.risk.score_tables import class_names
 from core.study.study import Study
 from core.survey.form.questionnaire import LABEL
 from core.survey.records.interviews import Consent
@@ -48,7 +49,7 @@ def movement_since(study: Study, later: str) -> Movement | None:
 
 
 def movement_between(study: Study, earlier: str, later: str) -> Movement:
-    before, after = workforce_of(study, earlier), workforce_of(study, later)
+    before, after = round_results(study, earlier), round_results(study, later)
     first, second = (_numbered(study, side.rows) for side in (before, after))
     both = second.merge(first, on="person", suffixes=("", "_before"))
     change = (both[LABEL] - both[f"{LABEL}_before"]).to_numpy(int)
@@ -84,7 +85,7 @@ def _numbered(study: Study, rows: pd.DataFrame) -> pd.DataFrame:
     return kept[kept["person"] != ""]
 
 
-def _shares(before: Workforce, after: Workforce) -> pd.DataFrame:
+def _shares(before: RoundResults, after: RoundResults) -> pd.DataFrame:
     """The pool of small groups may hold different ones in each round, so it is not compared."""
     sides = [
         side.table[side.table["Group"] != OTHERS]

@@ -17,11 +17,11 @@ from core.privacy import (
     pool_small_groups,
     share_step,
 )
-from core.risk.results.groups import Group, divide, rounding_for
+from core.risk.results.groups import WorkerGroup, divide, rounding_for
 from core.risk.results.rounds import leading_round, surveyed_rounds
 from core.risk.score_tables import predicted_classes
 from core.stats import wilson_interval
-from core.study.study import Role, Study, Topic
+from core.study.study import Study, Topic
 from core.survey.form.questionnaire import LABEL, RISK_CLASSES, Questionnaire
 from core.survey.records.responses import load_responses
 from core.survey.sampling.weights import Weighting, weigh
@@ -33,7 +33,7 @@ HIGH_SHARE = "High or very high"
 
 
 @dataclass(frozen=True)
-class Workforce:
+class RoundResults:
     """The respondents of one round who have a class, and the groups that may be shown."""
 
     form: Questionnaire
@@ -42,7 +42,7 @@ class Workforce:
     """Whether the classes are the model's, not those that people reported."""
     rows: pd.DataFrame
     classes: np.ndarray
-    groups: list[Group]
+    groups: list[WorkerGroup]
     """Empty with under five respondents."""
     weighting: Weighting
 
@@ -50,12 +50,12 @@ class Workforce:
     def rounding(self) -> Rounding:
         return rounding_for(self.rows.assign(shown=self.classes), self.form)
 
-    def people(self, group: Group) -> int:
+    def people(self, group: WorkerGroup) -> int:
         """The group's size as it may be published."""
         size = int(group.members.sum())
         return size if group.whole else self.rounding.of(*group.key).count(size)
 
-    def share(self, group: Group, flags: np.ndarray, name: str) -> Share:
+    def share(self, group: WorkerGroup, flags: np.ndarray, name: str) -> Share:
         """The publishable share of a group for whom `flags`, called `name`, holds."""
         rounding = self._rounding_of(group, name)
         headline = name == "class" and group.whole
@@ -111,7 +111,7 @@ class Workforce:
     def standing_out(self) -> str:
         """The group most clearly above the rest, unless chance could easily explain it."""
         high = self.classes >= HIGH
-        candidates: list[tuple[float, int, Group]] = []
+        candidates: list[tuple[float, int, WorkerGroup]] = []
         for group in self.groups[1:]:
             if group.pooled or group.whole or not 0 < high.mean() < 1:
                 continue
@@ -147,7 +147,7 @@ class Workforce:
         ]
         return pd.DataFrame(rows, columns=["Class", "Takes risks", "Share", "From", "To"])
 
-    def _rounding_of(self, group: Group, name: str) -> Rounding:
+    def _rounding_of(self, group: WorkerGroup, name: str) -> Rounding:
         return self.rounding.of(*(() if group.whole else group.key), name)
 
     @cached_property
@@ -173,23 +173,17 @@ def _interval(
     return round(low, 2), min(round(high, 2), 0.99)
 
 
-def class_names(classes: pd.Series) -> pd.Series:
-    """Names that sort in the classes' order."""
-    return classes.map(RISK_CLASSES).astype(pd.CategoricalDtype(CLASS_NAMES, ordered=True))
-
-
-def workforce_of(
+def round_results(
     study: Study, round_name: str | None = None, *, predicted: bool = False
-) -> Workforce:
+) -> RoundResults:
     """One round at a time, so that nobody counts twice. By default, the leading round."""
-    if study.role is not Role.OFFICE:
-        # Totals taken before and after an interview would unmask a privately keyed answer.
-        raise MineRiskError("Results are in the safety officer's study, not on a laptop.")
+    # Totals taken before and after an interview would unmask a privately keyed answer.
+    study.require_office("Results are in the safety officer's study, not on a laptop.")
     topics = (Topic.INTERVIEWS, Topic.FORM, Topic.FIELDWORK, Topic.RISK)
-    return study.cached_for(_workforce, (_round_named(study, round_name), predicted), *topics)
+    return study.cached_for(_round_results, (_round_named(study, round_name), predicted), *topics)
 
 
-def _workforce(study: Study, asked: tuple[str, bool]) -> Workforce:
+def _round_results(study: Study, asked: tuple[str, bool]) -> RoundResults:
     name, predicted = asked
     responses = load_responses(study)
     everyone = responses.counted[responses.counted["round"] == name]
@@ -197,7 +191,7 @@ def _workforce(study: Study, asked: tuple[str, bool]) -> Workforce:
     rows = everyone[classes.notna()]
     groups = divide(rows, responses.form)
     weighting = _blurred(weigh(study, everyone), rows)
-    return Workforce(
+    return RoundResults(
         responses.form, name, predicted, rows, classes.dropna().to_numpy(int), groups, weighting
     )
 

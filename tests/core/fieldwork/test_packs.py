@@ -110,7 +110,7 @@ def test_new_packs_move_nobody_between_lists_unless_asked(sampled, field):
 def test_a_model_travels_only_if_it_beat_guessing(study, field):
     add_interviews(study, simulate_interviews(study, 360))
     quick = replace(ENSEMBLE, swarms=1, particles=4, iterations=2, trees=20)
-    assert retrain(study, quick).beats_guessing
+    assert retrain(study, quick).check.beats_guessing
     laptop = field.laptop("A")
     assert model_in_use(laptop) and not laptop.rows("SELECT * FROM risk_rows")
     retrain(study, quick, check=False)

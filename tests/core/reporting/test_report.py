@@ -9,7 +9,7 @@ from core.reporting.charts.style import drawn
 from core.reporting.charts.workforce_charts import draw_totals
 from core.reporting.pdf.report import write_report
 from core.risk.results.measures import LONGEST_MEASURE, Measure, all_measures, set_measures
-from core.risk.results.workforce import workforce_of
+from core.risk.results.workforce import round_results
 from core.survey.form.versions import start_round
 from tests.risk_support import add_crew, populate, trained
 
@@ -74,5 +74,5 @@ def test_the_report_must_be_a_pdf(study, tmp_path):
 @pytest.mark.parametrize("simulated", [True, False])
 def test_the_mark_of_simulated_data_is_part_of_the_chart(study, simulated):
     add_crew(study, 5)
-    with drawn(marked(partial(draw_totals, workforce_of(study)), simulated)) as figure:
+    with drawn(marked(partial(draw_totals, round_results(study)), simulated)) as figure:
         assert (figure.get_supxlabel() == SIMULATED) == simulated

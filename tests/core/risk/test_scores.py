@@ -6,8 +6,8 @@ import pytest
 from core.errors import MineRiskError
 from core.fieldwork.withdrawal import withdraw
 from core.risk.features import from_answers
+from core.risk.person import GROUP_ONLY, person_result, result_at_interview
 from core.risk.predict import CHANCES, LOST_TRACK, SEEN
-from core.risk.results.person import GROUP_ONLY, person_result, result_at_interview
 from core.risk.score_tables import WITHDRAWN, file_scores, individual_scores, write_scores
 from core.risk.store import FINAL, load_model, model_in_use, trained_on
 from core.risk.train import reason_to_retrain, retrain, training_set
@@ -202,4 +202,4 @@ def test_copied_interviews_do_not_let_a_model_pass_its_check_by_rote(study):
     alike = [interview(study, answers=dict.fromkeys([*FACTORS, LABEL], 3)) for _ in range(2)]
     add_interviews(study, copies + alike)
     assert len(set(training_set(study).people)) == 62
-    assert not retrain(study, QUICK).beats_guessing
+    assert not retrain(study, QUICK).check.beats_guessing

@@ -5,8 +5,8 @@ import pytest
 from core.errors import MineRiskError
 from core.fieldwork.withdrawal import withdraw
 from core.progress import Cancelled, Progress
-from core.risk.results.person import result_at_interview
-from core.risk.results.workforce import workforce_of
+from core.risk.person import result_at_interview
+from core.risk.results.workforce import round_results
 from core.risk.score_tables import OFFICE_ONLY, individual_scores
 from core.risk.store import (
     all_models,
@@ -137,7 +137,7 @@ def test_a_laptop_gets_only_a_model_that_passed_and_nothing_about_anyone(study, 
     add_interviews(other, [worker, interview(other, "shy", answers, private=True)])
     assert individual_scores(other)["reason"].tolist() == ["", OFFICE_ONLY]
     with pytest.raises(MineRiskError, match="not on a laptop"):
-        workforce_of(other)
+        round_results(other)
 
     retrain(study, QUICK, check=False)
     assert not pass_on_model(study, other)

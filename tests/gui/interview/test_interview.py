@@ -12,7 +12,7 @@ import resources
 from core.demo.respondents import simulate_interviews
 from core.fieldwork.withdrawal import withdraw
 from core.risk.learning.settings import Settings
-from core.risk.results.person import person_result
+from core.risk.person import person_result
 from core.risk.train import retrain
 from core.study.lifecycle import open_study
 from core.study.study import Topic

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from core.fieldwork.withdrawal import withdraw
-from core.risk.kept_comparison import compare_methods
+from core.risk.compare import compare_methods
 from core.risk.learning.settings import PAPER
 from core.risk.results.measures import all_measures
 from core.risk.store import all_models, model_in_use

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from core.errors import MineRiskError
 from core.risk.features import factor_questions, from_answers
 from core.risk.predict import scorer_of
-from core.risk.store import ModelRecord, model_in_use
-from core.study.study import Role, Study
+from core.risk.store import ModelRecord, trusted_model
+from core.study.study import Study
 from core.survey.form.questionnaire import RISK_CLASSES, Question
 from core.survey.form.versions import all_forms
 from core.survey.records.cases import case_of
@@ -16,7 +16,7 @@ GROUP_ONLY = "This person agreed to group statistics only, so there is no indivi
 
 
 @dataclass(frozen=True)
-class Push:
+class Contribution:
     factor: Question
     answer: int
     classes: float
@@ -29,7 +29,7 @@ class PersonResult:
     predicted: int
     low: int
     high: int
-    pushes: list[Push]
+    pushes: list[Contribution]
     """Strongest first, whichever way."""
 
 
@@ -53,10 +53,10 @@ def result_at_interview(study: Study, interview: Interview) -> PersonResult | No
 
     After a private answer nothing is: the estimate is a guess at that very answer.
     """
-    record = model_in_use(study)
-    if record is None or not record.beats_guessing or interview.practice or interview.private:
+    record = trusted_model(study)
+    if record is None or interview.practice or interview.private:
         return None
-    if study.role is not Role.OFFICE and may_have_been_seen(study, record, interview):
+    if not study.at_office and may_have_been_seen(study, record, interview):
         return None
     try:
         return _result(study, interview)
@@ -83,11 +83,11 @@ def _result(study: Study, interview: Interview) -> PersonResult:
         raise MineRiskError(scored.reasons[0])
     [shifts] = scorer.model(int(scored.folds[0])).explain(answers)
     questions = factor_questions(study, scorer.record.factors)
-    pushes = [
-        Push(question, int(answer), float(shift))
+    contributions = [
+        Contribution(question, int(answer), float(shift))
         for question, answer, shift in zip(questions, answers[0], shifts, strict=True)
         if shift
     ]
-    pushes.sort(key=lambda push: -abs(push.classes))
+    contributions.sort(key=lambda contribution: -abs(contribution.classes))
     predicted, *chances, low, high = scored.scores[0].tolist()
-    return PersonResult(chances, int(predicted), int(low), int(high), pushes)
+    return PersonResult(chances, int(predicted), int(low), int(high), contributions)

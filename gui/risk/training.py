@@ -1,12 +1,28 @@
-"""The dialog for training with other than the default settings."""
+"""Retraining: the dialog of settings, and the search's curves while it runs."""
 
+from functools import partial
 from typing import Any
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QSpinBox, QWidget
 
-from core.risk import DEFAULTS, ENSEMBLE, METHOD_NAMES, RANGES, SETTING_NAMES, ModelRecord, Settings
+from core.reporting import draw_curves, marked
+from core.risk import (
+    DEFAULTS,
+    ENSEMBLE,
+    METHOD_NAMES,
+    RANGES,
+    SEARCH_CAVEAT,
+    SETTING_NAMES,
+    Curves,
+    ModelRecord,
+    Settings,
+)
+from core.study import Study
+from gui.kit.chart import Chart
 from gui.kit.dialogs import Dialog
-from gui.kit.widgets import Button, choice, labelled, set_tip
+from gui.kit.layout import STRETCH, column, row
+from gui.kit.widgets import Button, Card, Label, choice, labelled, set_tip
 
 _COLUMNS = 4
 
@@ -64,3 +80,46 @@ def ask_settings(parent: QWidget, model: ModelRecord | None) -> tuple[Settings, 
     if not dialog.ask():
         return None
     return dialog.settings(), dialog.seed.value(), dialog.check.isChecked()
+
+
+_REDRAW_MS = 500
+"""Drawing more often would take a core away from the search."""
+
+
+class LiveSearch(Card):
+    def __init__(self, study: Study) -> None:
+        super().__init__()
+        self._simulated = study.simulated
+        self._waiting: Curves | None = None
+        self._pause = QTimer(self, singleShot=True, interval=_REDRAW_MS)
+        self._pause.timeout.connect(self._draw)
+        self.chart = Chart("The search so far", height=116)
+        words = column(
+            Label("The search, by iteration", "heading"),
+            Label(SEARCH_CAVEAT, "muted"),
+            STRETCH,
+            spacing=2,
+        )
+        layout = row(words, self.chart, spacing=20)
+        layout.setStretch(0, 1)
+        layout.setStretch(1, 2)
+        self.body.addLayout(layout)
+        self.hide()
+
+    def follow(self, curves: Curves) -> None:
+        self._waiting = curves
+        if not self._pause.isActive():
+            self._draw()
+
+    def end(self) -> None:
+        self._waiting = None
+        self.chart.clear()
+        self.hide()
+
+    def _draw(self) -> None:
+        if curves := self._waiting:
+            self._waiting = None
+            self.show()
+            description = f"Iteration {len(curves.f1)} of {curves.iterations}."
+            self.chart.plot(marked(partial(draw_curves, curves), self._simulated), description)
+            self._pause.start()

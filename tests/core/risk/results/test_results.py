@@ -5,14 +5,14 @@ import pytest
 
 from core.demo.workforce import simulate_fieldwork
 from core.errors import MineRiskError
-from core.risk.kept_comparison import compare_methods, comparison_headline
+from core.risk.compare import compare_methods
 from core.risk.results.advice import advice_table
 from core.risk.results.factors import cronbach_alpha, factor_table, reliability_table
 from core.risk.results.measures import UNWRITTEN, Measure, all_measures, set_measures
 from core.risk.results.movement import movement_since
-from core.risk.results.response_rates import response_table
 from core.risk.results.rounds import surveyed_rounds
-from core.risk.results.workforce import CLASS_NAMES, HIGH_SHARE, workforce_of
+from core.risk.results.tables import response_table
+from core.risk.results.workforce import CLASS_NAMES, HIGH_SHARE, round_results
 from core.risk.store import model_in_use
 from core.survey.exchange.survey_import import import_survey
 from core.survey.form.questionnaire import LABEL
@@ -31,7 +31,7 @@ def sizes(workforce, dimension):
 def test_classes_are_counted_by_group(study):
     add_crew(study, 30, risk=5, designation="non_executive")
     add_crew(study, 10, risk=1, designation="executive")
-    workforce = workforce_of(study)
+    workforce = round_results(study)
     assert workforce.table[CLASS_NAMES].iloc[0].tolist() == [10, 0, 0, 0, 30]
     assert workforce.table[HIGH_SHARE].tolist() == [0.75, 0.9, 0.2]
     assert workforce.table["Capped"].tolist() == ["", "or more", "or less"]
@@ -43,7 +43,7 @@ def test_a_small_stratum_cannot_be_read_or_worked_out(study):
     add_crew(study, 30, designation="non_executive")
     add_crew(study, 7, designation="supervisor")
     add_crew(study, 3, designation="executive")
-    workforce = workforce_of(study)
+    workforce = round_results(study)
     assert sizes(workforce, "Designation") == {"Non-executive": 30, "Other groups": 10}
     rates = response_table(tally(study), workforce)
     assert rates.to_numpy().tolist() == [
@@ -57,18 +57,18 @@ def test_a_few_who_declined_are_sheltered_by_a_whole_band(study):
     add_crew(study, 8, age=25)
     add_crew(study, 20, age=45)
     add_crew(study, 2, age="declined")
-    assert sizes(workforce_of(study), "Age") == {"Under 30, or not given": 10, "40–49": 20}
+    assert sizes(round_results(study), "Age") == {"Under 30, or not given": 10, "40–49": 20}
 
 
 def test_a_mine_is_one_group_however_it_was_typed(study):
     add_crew(study, 6, mine="North Pit")
     add_crew(study, 2, mine="north  pit")
-    assert sizes(workforce_of(study), "Mine") == {"North Pit": 8}
+    assert sizes(round_results(study), "Mine") == {"North Pit": 8}
 
 
 def test_under_five_respondents_show_nothing(study):
     add_crew(study, 4)
-    workforce = workforce_of(study)
+    workforce = round_results(study)
     assert workforce.table.empty
     assert factor_table(workforce, None).empty
     assert reliability_table(workforce).empty
@@ -78,15 +78,15 @@ def test_the_first_interviews_of_a_round_do_not_displace_the_last_round(study):
     add_crew(study, 40)
     start_round(study, "2")
     add_crew(study, 6)
-    assert workforce_of(study).round == "1"
-    assert len(workforce_of(study, "Round 2").classes) == 6
+    assert round_results(study).round == "1"
+    assert len(round_results(study, "Round 2").classes) == 6
     with pytest.raises(MineRiskError, match="The rounds are: 1, 2"):
-        workforce_of(study, "3")
+        round_results(study, "3")
 
 
 def test_totals_are_weighted_and_rates_agree_with_the_fieldwork(surveyed):
     simulate_fieldwork(surveyed, 120)
-    workforce, fieldwork = workforce_of(surveyed), tally(surveyed)
+    workforce, fieldwork = round_results(surveyed), tally(surveyed)
     totals = workforce.totals
     assert "weighted to" in workforce.margin
     assert totals["Share"].sum() == pytest.approx(1)
@@ -124,7 +124,7 @@ def test_alpha_agrees_with_its_definition_by_covariances():
 def test_advice_leads_with_the_factor_that_matters_and_the_study_s_own_measure(study):
     trained(study)
     set_measures(study, {"f01": Measure("Training", " लक्ष्य  घटाएँ ")})
-    workforce = workforce_of(study)
+    workforce = round_results(study)
     advice = advice_table(study, workforce, model_in_use(study))
     first = advice.iloc[0]
     assert first[["Group", "Factor", "Measure"]].tolist() == [
@@ -133,13 +133,13 @@ def test_advice_leads_with_the_factor_that_matters_and_the_study_s_own_measure(s
         "लक्ष्य घटाएँ",
     ]
     assert set(advice["Group"]) == set(workforce.table["Group"])
-    assert workforce_of(study, predicted=True).table["People"].iloc[0] == 150
+    assert round_results(study, predicted=True).table["People"].iloc[0] == 150
 
 
 @pytest.mark.parametrize("how", [{"shuffled": True}, {"check": False}])
 def test_a_model_that_has_not_beaten_guessing_gives_no_advice(study, how):
     trained(study, **how)
-    workforce, model = workforce_of(study), model_in_use(study)
+    workforce, model = round_results(study), model_in_use(study)
     assert advice_table(study, workforce, model).empty
     assert "Weight" not in factor_table(workforce, model)
 
@@ -163,9 +163,11 @@ def test_the_comparison_names_no_winner_if_none_beats_guessing(study):
     add_crew(study, 8, risk=2, f02=4)
     add_crew(study, 40, risk=1, f02=4)
     comparison = compare_methods(study, 1, paper=QUICK, ensemble=QUICK)
-    assert comparison_headline(comparison).startswith("No algorithm")
-    worse_guess = replace(comparison, baseline_accuracy=0.5)
-    assert "named the right class most often" in comparison_headline(worse_guess)
+    assert comparison.headline.startswith("No algorithm")
+    worse_guess = replace(
+        comparison, comparison=replace(comparison.comparison, baseline_accuracy=0.5)
+    )
+    assert "named the right class most often" in worse_guess.headline
 
 
 @pytest.mark.parametrize(
@@ -182,4 +184,4 @@ def test_rounds_are_in_order_whichever_a_file_lists_first(study, tmp_path, liste
     (path := tmp_path / "in.csv").write_text(f"round,date,{LABEL}\n{rows}")
     import_survey(study, path)
     assert list(surveyed_rounds(study)) == in_order
-    assert workforce_of(study).round == in_order[-1]
+    assert round_results(study).round == in_order[-1]

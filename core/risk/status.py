@@ -1,9 +1,61 @@
-"""What a model's check means, in words and in a table."""
+"""Where a study's risk model stands: what its check means, and what should happen next."""
+
+from dataclasses import dataclass
 
 import pandas as pd
 
+from core.progress import Progress
 from core.risk.learning.outputs import Check
-from core.risk.store import ModelRecord
+from core.risk.results.rounds import leading_round, surveyed_rounds
+from core.risk.results.workforce import round_results
+from core.risk.score_tables import predicted_classes
+from core.risk.store import ModelRecord, Trust, model_in_use
+from core.risk.train import reason_to_retrain, training_set
+from core.study.study import Study
+
+
+@dataclass(frozen=True)
+class RiskStatus:
+    rounds: list[str]
+    """Those with interviews, oldest first."""
+    leading_round: str
+    model: ModelRecord | None
+    shortfall: str
+    """What is lacking before a model can be trained, or nothing."""
+    reason_to_retrain: str
+
+    @property
+    def trusted(self) -> bool:
+        """Whether there is a model that beat guessing."""
+        return self.model is not None and self.model.trust is Trust.PASSED
+
+    @property
+    def next_step(self) -> str:
+        """For a study without a model."""
+        return self.shortfall or "Train a model to get advice and each person's likely class."
+
+    @property
+    def verdict(self) -> str:
+        return verdict(self.model.check) if self.model else self.next_step
+
+
+def risk_status(study: Study) -> RiskStatus:
+    rounds, model = surveyed_rounds(study), model_in_use(study)
+    reason = reason_to_retrain(study, model) if model else ""
+    return RiskStatus(
+        list(rounds), leading_round(rounds), model, training_set(study).shortfall, reason
+    )
+
+
+def read_ahead(study: Study, status: RiskStatus, progress: Progress) -> None:
+    """Fill the study's cache with what most results start from, so that they open at once."""
+    for name in status.rounds[-2:]:
+        progress.check()
+        round_results(study, name)
+    if status.trusted:
+        progress.check()
+        predicted_classes(study)
+
 
 METHOD_NAMES = {"ensemble": "Ensemble", "paper": "PSO-RF (paper)"}
 SEARCH_CAVEAT = (
@@ -59,7 +111,7 @@ def models_table(records: list[ModelRecord]) -> pd.DataFrame:
         marks = {
             "in use": record.in_use,
             "not checked": record.check is None,
-            "no better than guessing": record.check is not None and not record.beats_guessing,
+            "no better than guessing": record.trust is Trust.FAILED,
             "needs retraining": record.lost_respondents,
         }
         return ", ".join(mark for mark, applies in marks.items() if applies).capitalize()
