@@ -13,11 +13,11 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 from core.errors import MineRiskError
 from core.files import PACK_SUFFIX, RETURN_SUFFIX, STUDY_SUFFIX
 from core.progress import Progress
-from core.study import SALT_BYTES, Key, Role, Study, back_up, default_folder
+from core.study import SALT_BYTES, Key, Study, back_up, default_folder
 from gui.frame.help import show_guide
 from gui.frame.new_study import NewStudyDialog
 from gui.frame.screens import import_screens, importing
-from gui.frame.settings import switch_language
+from gui.frame.sidebar import switch_language
 from gui.frame.start import StartScreen
 from gui.frame.unlock import unlock
 from gui.frame.workspace import Workspace
@@ -135,14 +135,14 @@ class MainWindow(QMainWindow):
             self.setWindowTitle(f"{study.name}{mark} – MineRisk")
         if study and lasting:
             note_recent(study.path)
-        if study and lasting and study.role is Role.OFFICE and self._returns:
+        if study and lasting and study.at_office and self._returns:
             returns, self._returns = self._returns, []
             self.start_screen.notice.say("")
             self.workspace.go("fieldwork", lambda fieldwork: fieldwork.receive(returns))
         else:
             self.workspace.go(screen or self.workspace.home)
         if study and study.notice:
-            inform(self, tr("An older copy was found"), message_of(MineRiskError(study.notice)))
+            inform(self, tr("An older copy was found"), tr(study.notice))
 
     def go(self, screen: str) -> None:
         if self.workspace:

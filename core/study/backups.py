@@ -20,7 +20,7 @@ from core.study.erasure import PERMANENT_TABLES, erase_withdrawn, pass_on_withdr
 from core.study.errors import DamagedStudy, StudyError, WrongPassphrase, explained
 from core.study.keys import SALT_BYTES, Key, read_salt
 from core.study.migrations import format_version
-from core.study.study import Role, Study
+from core.study.study import Study
 
 OPENINGS = "SELECT id, generation FROM openings"
 
@@ -259,7 +259,7 @@ def unfinished_copies(study: Study) -> Iterator[Path]:
             if _salt(path) in ours:
                 yield from (path, journal_of(path))
     laptops = {Key.from_hex(key).salt for key in study.column("SELECT key FROM laptops")}
-    visited = {study.key.salt} if study.role is Role.LAPTOP else laptops
+    visited = laptops if study.at_office else {study.key.salt}
     for path in Path(tempfile.gettempdir()).glob("minerisk-*/*") if visited else ():
         if _salt(path, study.path) in visited:
             yield from (path, journal_of(path))

@@ -11,7 +11,7 @@ from core.study.backups import backups_of, damaged_copies, key_of
 from core.study.copies import open_file, rekey, write_copy
 from core.study.errors import DamagedStudy, StudyError
 from core.study.keys import Key
-from core.study.study import Role, Study
+from core.study.study import Study
 
 
 def change_passphrase(study: Study, passphrase: str, progress: Progress = SILENT) -> None:
@@ -19,8 +19,7 @@ def change_passphrase(study: Study, passphrase: str, progress: Progress = SILENT
 
     No file is re-encrypted in place: a verified copy under the new key replaces it.
     """
-    if study.role is not Role.OFFICE:
-        raise StudyError("A laptop's passphrase is set by the office, which needs it to merge.")
+    study.require_office("A laptop's passphrase is set by the office, which needs it to merge.")
     key = Key.new(passphrase, study.key.salt)
     with study.reading() as connection:
         try:

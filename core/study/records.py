@@ -78,15 +78,15 @@ def carry_over(
             logged[entry] -= 1
             if logged[entry] < 0:
                 connection.execute("INSERT INTO log VALUES (?, ?, ?, ?)", entry)
-        for name, number in read("sqlite_sequence"):  # The log cites numbers: none is used twice.
-            connection.execute(
-                "DELETE FROM sqlite_sequence WHERE name = ? AND seq < ?", (name, number)
-            )
-            connection.execute(
-                "INSERT INTO sqlite_sequence SELECT ?1, ?2 "
-                "WHERE ?1 NOT IN (SELECT name FROM sqlite_sequence)",
-                (name, number),
-            )
+        # The log cites numbers, so none may be used twice.
+        numbers = [
+            *map(tuple, read("sqlite_sequence")),
+            *map(tuple, reader_of(target)("sqlite_sequence")),
+        ]
+        connection.execute("DELETE FROM sqlite_sequence")
+        connection.executemany(
+            "INSERT INTO sqlite_sequence VALUES (?, ?)", dict(sorted(numbers)).items()
+        )
         for statement in _TIDY:
             connection.execute(statement, last)
         erase_withdrawn(target)

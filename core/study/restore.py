@@ -27,7 +27,7 @@ from core.study.copies import open_file, rekey
 from core.study.errors import DamagedStudy, StudyError, WrongPassphrase, explained
 from core.study.keys import Key, read_salt
 from core.study.records import carry_over, reader_of, salvager
-from core.study.study import Role, Study, now
+from core.study.study import Study, now
 
 _TAKEN_BACK = {
     "interviews": """
@@ -64,7 +64,7 @@ def restore_backup(study: Study, backup: Backup) -> int:
         unwanted = {
             table: set(study.column(sql, {"held": held, "station": study.station}))
             for table, sql in _TAKEN_BACK.items()
-            if study.role is Role.OFFICE
+            if study.at_office
         }
         kept = carry_over(reader_of(study), earlier, unwanted)
         earlier.log("Restored a backup", f"Made {backup.made}, {backup.reason}")

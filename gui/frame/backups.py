@@ -12,7 +12,7 @@ from gui.kit import tasks
 from gui.kit.dialogs import Dialog, confirm
 from gui.kit.errors import show_error
 from gui.kit.language import to_the_minute, tr
-from gui.kit.progress import run_modal
+from gui.kit.progress import run_for
 from gui.kit.screen import toast
 from gui.kit.widgets import Banner, Button
 
@@ -80,13 +80,11 @@ class BackupsDialog(Dialog):
             self.list.addItem(f"{backup.made:%Y-%m-%d  %H:%M}   –   {reason}")
 
     def _back_up(self) -> None:
-        run_modal(
+        run_for(
             self,
             tr("Backing up"),
             lambda _: back_up(self._study, Message("on request")),
             self._list,
-            failed=self.fail,
-            cancellable=False,
         )
 
     def _confirm_restore(self) -> None:
@@ -104,11 +102,4 @@ class BackupsDialog(Dialog):
             toast(self._parent, tr("Restored the backup of {time}.", time=backup.made))
             self.accept()
 
-        run_modal(
-            self,
-            tr("Restoring"),
-            lambda _: restore_backup(self._study, backup),
-            restored,
-            failed=self.fail,
-            cancellable=False,
-        )
+        run_for(self, tr("Restoring"), lambda _: restore_backup(self._study, backup), restored)

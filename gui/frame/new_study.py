@@ -11,7 +11,7 @@ from gui.kit.dialogs import Dialog
 from gui.kit.files import pick_folder
 from gui.kit.language import tr
 from gui.kit.layout import row
-from gui.kit.progress import run_modal
+from gui.kit.progress import run_for
 from gui.kit.widgets import Button, Label, set_tip
 
 
@@ -63,6 +63,4 @@ class NewStudyDialog(Dialog):
                 store_passphrase(self._parent, study, passphrase)
             self.accept()
 
-        run_modal(
-            self, tr("Creating the study"), create, created, failed=self.fail, cancellable=False
-        )
+        run_for(self, tr("Creating the study"), create, created)

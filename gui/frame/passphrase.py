@@ -13,7 +13,7 @@ from gui.kit.dialogs import Dialog
 from gui.kit.files import open_outside, pick_save
 from gui.kit.language import tr
 from gui.kit.layout import column, row
-from gui.kit.progress import run_modal
+from gui.kit.progress import run_for, run_modal
 from gui.kit.screen import toast
 from gui.kit.tasks import run
 from gui.kit.widgets import Button, Label
@@ -92,14 +92,7 @@ class ChangePassphraseDialog(Dialog):
             toast(self._parent, tr("The passphrase is changed. Destroy the old recovery sheet."))
             self.accept()
 
-        run_modal(
-            self,
-            tr("Changing the passphrase"),
-            change,
-            changed,
-            failed=self.fail,
-            cancellable=False,
-        )
+        run_for(self, tr("Changing the passphrase"), change, changed)
 
 
 def secret_line() -> QLineEdit:

@@ -1,4 +1,4 @@
-"""The rail at the left, which shrinks to its icons in a narrow window."""
+"""The rail at the left, which shrinks to its icons in a narrow window, and its language switch."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,9 +6,10 @@ from functools import partial
 from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtWidgets import QFrame, QLabel, QMenu
 
-from core.i18n import Message
-from gui.kit.language import language, say
+from core.i18n import Message, languages
+from gui.kit.language import language, say, set_language, tr
 from gui.kit.layout import STRETCH, column, row
+from gui.kit.preferences import set_preference
 from gui.kit.theme import app_icon, themed_icon
 from gui.kit.widgets import Button, Label, set_tip
 
@@ -80,3 +81,24 @@ class Sidebar(QFrame):
             label.setVisible(not compact)
         for button in self._buttons:
             button.set_compact(compact)
+
+
+def _following(code: str) -> str:
+    codes = list(languages())
+    return codes[(codes.index(code) + 1) % len(codes) if code in codes else 0]
+
+
+def switch_language() -> None:
+    """Go to the next of the app's languages."""
+    set_language(_following(language().code))
+    set_preference("language", language().code)
+
+
+class _NextLanguage(Message):
+    def in_language(self, code: str) -> Message:
+        return _NextLanguage(languages()[_following(code)])
+
+
+def other_language() -> Message:
+    """The name of the language that switching leads to, as its readers write it."""
+    return tr(_NextLanguage(""))

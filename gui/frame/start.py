@@ -11,8 +11,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from core.study import backup_folder
 from gui.frame.help import help_menu
-from gui.frame.settings import other_language, switch_language
-from gui.frame.sidebar import RailButton, logo
+from gui.frame.sidebar import RailButton, logo, other_language, switch_language
 from gui.kit.language import tr
 from gui.kit.layout import STRETCH, Columns, clear, column, page, row, scrolling
 from gui.kit.preferences import recent_studies

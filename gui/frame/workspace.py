@@ -6,26 +6,28 @@ from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent, QShortcut
-from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 from shiboken6 import isValid
 
-from core.study import Role, Study
-from gui.frame.backups import AutomaticBackups, BackupsDialog
+from core.study import Study
+from gui.frame.backups import AutomaticBackups
 from gui.frame.help import help_menu
-from gui.frame.passphrase import ChangePassphraseDialog, forget_passphrase
 from gui.frame.screens import SCREENS, MakeScreen
-from gui.frame.settings import add_appearance_menu, other_language, switch_language
-from gui.frame.sidebar import RailButton, Sidebar
-from gui.frame.study_log import show_log
+from gui.frame.sidebar import (
+    RailButton,
+    Sidebar,
+    other_language,
+    switch_language,
+)
+from gui.frame.study_menu import study_menu
 from gui.kit import tasks
-from gui.kit.files import open_outside
 from gui.kit.language import tr
 from gui.kit.layout import column, row
 from gui.kit.preferences import preference, set_preference
 from gui.kit.screen import Screen
 from gui.kit.tasks import Latest
 from gui.kit.threads import on_ui_thread
-from gui.kit.widgets import Label, MenuEntry, fill_menu
+from gui.kit.widgets import Label
 
 _WIDE_ENOUGH = 1120
 
@@ -35,7 +37,7 @@ class Workspace(QWidget):
         """`lasting` is false for the demo, which has no passphrase and needs no backups."""
         super().__init__()
         self.study, self.lasting = study, lasting
-        self.on_laptop = study is not None and study.role is Role.LAPTOP
+        self.on_laptop = study is not None and not study.at_office
         self.screens: dict[str, Screen] = {}
         self.current = ""
         self._opening = Latest(self)
@@ -52,7 +54,7 @@ class Workspace(QWidget):
             list(self._buttons.values()),
             [
                 RailButton(other_language(), "language", switch_language, "F2"),
-                RailButton(tr("Study"), "folder", self._study_menu(leave))
+                RailButton(tr("Study"), "folder", study_menu(self, study, lasting, leave))
                 if study
                 else RailButton(tr("Start screen"), "back", leave, "Ctrl+W"),
                 RailButton(tr("Help"), "help", help_menu(self, self.on_laptop), "F1"),
@@ -172,29 +174,3 @@ class Workspace(QWidget):
         """Whether a chore can hold the study now without keeping anyone waiting."""
         entering = any(screen.entering for screen in self.screens.values())
         return tasks.idle() and not entering and QApplication.activeModalWidget() is None
-
-    def _show_imports(self) -> None:
-        from gui.exchange.import_history import ImportHistory  # Late, as it loads pandas.
-
-        assert self.study is not None
-        ImportHistory(self, self.study).open()
-
-    def _study_menu(self, leave: Callable[[], object]) -> QMenu:
-        study = self.study
-        assert study is not None
-        entries: list[MenuEntry] = []
-        if self.lasting:
-            entries.append((tr("Backups…"), lambda: BackupsDialog(self, study).ask()))
-            entries.append((tr("Show the study's folder"), lambda: open_outside(study.path.parent)))
-        entries.append((tr("Undo an import…"), self._show_imports))
-        if not self.on_laptop:
-            entries.append((tr("The study's log…"), lambda: show_log(self, study)))
-        if self.lasting and not self.on_laptop:
-            change = tr("Change the passphrase…")
-            entries.append((change, lambda: ChangePassphraseDialog(self, study).ask()))
-        if self.lasting:
-            forget = tr("Forget the passphrase on this computer")
-            entries.append((forget, lambda: forget_passphrase(self, study)))
-        menu = fill_menu(QMenu(self), [*entries, None])
-        add_appearance_menu(menu)
-        return fill_menu(menu, [None, (tr("Close the study"), leave)])

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QFrame, QProgressBar, QSizePolicy, QWidget
 
 from core.progress import Update
-from gui.kit.dialogs import dismiss
+from gui.kit.dialogs import Dialog, dismiss
 from gui.kit.language import tr
 from gui.kit.layout import column, row
 from gui.kit.tasks import T, Task, Work, run
@@ -156,3 +156,8 @@ def run_modal(
     dialog.show()
     dialog.task = run(parent, work, done, watch=dialog.gauge.advance, ended=dialog.end, **callbacks)
     return dialog.task
+
+
+def run_for(dialog: Dialog, title: str, work: Work[T], done: Callable[[T], object]) -> Task:
+    """Run a dialog's write to its end. A failure shows in the dialog, for another try."""
+    return run_modal(dialog, title, work, done, failed=dialog.fail, cancellable=False)

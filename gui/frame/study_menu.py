@@ -1,0 +1,82 @@
+"""The Study menu, and the study's log."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QMenu, QWidget
+
+from core.progress import Progress
+from core.study import Study
+from gui.frame.backups import BackupsDialog
+from gui.frame.passphrase import ChangePassphraseDialog, forget_passphrase
+from gui.frame.screens import importing
+from gui.kit import theme
+from gui.kit.dialogs import Dialog
+from gui.kit.files import open_outside
+from gui.kit.language import say, tr
+from gui.kit.preferences import set_preference
+from gui.kit.progress import run_modal
+from gui.kit.widgets import fill_menu
+
+
+def study_menu(owner: QWidget, study: Study, lasting: bool, close: Callable[[], object]) -> QMenu:
+    """`lasting` is false for the demo, which has no passphrase and no backups."""
+    office = study.at_office
+    entries = [
+        (lasting, tr("Backups…"), lambda: BackupsDialog(owner, study).ask()),
+        (lasting, tr("Show the study's folder"), lambda: open_outside(study.path.parent)),
+        (True, tr("Undo an import…"), lambda: _show_imports(owner, study)),
+        (office, tr("The study's log…"), lambda: _show_log(owner, study)),
+        (
+            lasting and office,
+            tr("Change the passphrase…"),
+            lambda: ChangePassphraseDialog(owner, study).ask(),
+        ),
+        (
+            lasting,
+            tr("Forget the passphrase on this computer"),
+            lambda: forget_passphrase(owner, study),
+        ),
+    ]
+    menu = fill_menu(QMenu(owner), [*((text, act) for shown, text, act in entries if shown), None])
+    looks = {"system": tr("Like the system"), "light": tr("Light"), "dark": tr("Dark")}
+    choices = fill_menu(
+        QMenu(menu), [(text, partial(_choose, look)) for look, text in looks.items()]
+    )
+    say(choices.setTitle, tr("Appearance"))
+    menu.addMenu(choices)
+    return fill_menu(menu, [None, (tr("Close the study"), close)])
+
+
+def _choose(appearance: str) -> None:
+    set_preference("appearance", appearance)
+    theme.set_appearance(appearance)
+
+
+def _show_imports(parent: QWidget, study: Study) -> None:
+    from gui.exchange.import_history import ImportHistory  # Late, as it loads pandas.
+
+    ImportHistory(parent, study).open()
+
+
+def _show_log(parent: QWidget, study: Study) -> None:
+    def read(_: Progress) -> tuple[Any, Any]:
+        with importing:
+            import pandas as pd
+
+            from gui.kit.table import FrameTable
+        columns = ["When", "Who", "What", "Detail"]
+        return FrameTable, pd.DataFrame(study.log_entries(), columns=columns)
+
+    def show(loaded: tuple[Any, Any]) -> None:
+        make_table, entries = loaded
+        dialog = Dialog(parent, "The study's log")
+        table = make_table("Log")
+        table.set_frame(entries, stretch="Detail")
+        dialog.body.addWidget(table)
+        dialog.add_buttons("Close", cancel=False)
+        dialog.resize(860, 560)
+        dialog.ask()
+
+    run_modal(parent, "Reading the log", read, show)
