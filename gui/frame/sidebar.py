@@ -45,7 +45,7 @@ class RailButton(Button):
         menu.popup(self.mapToGlobal(QPoint(self.width(), self.height() - menu.sizeHint().height())))
 
     def _dress(self) -> None:
-        title = self._title.again()
+        title = tr(self._title)
         self.setIcon(themed_icon(self._icon, "lamp" if self.isChecked() else "rail_text"))
         self.setText("" if self._compact else f"  {title}")
         self.setAccessibleName(title)
