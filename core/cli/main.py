@@ -15,8 +15,8 @@ from core.cli import (
     importing,
     injury,
     paper,
-    report,
     risk,
+    risk_results,
     study,
     survey,
 )
@@ -83,7 +83,7 @@ cli = Presenter(
         click.Group("injury", injury.COMMANDS, help="Import incidents and predict outcomes."),
         click.Group("imports", importing.COMMANDS, help="List past imports, and undo one."),
         click.Group("backup", backup.COMMANDS, help="Make, list and restore backups."),
-        *report.COMMANDS,
+        risk_results.report,
         *check.COMMANDS,
     ],
 )

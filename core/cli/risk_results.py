@@ -1,4 +1,4 @@
-"""`risk`: results for groups of workers, and the list of measures."""
+"""Results for groups of workers: `risk results`, `risk measures` and `report`."""
 
 from __future__ import annotations
 
@@ -9,10 +9,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from core.cli.common import FILE, emit, opened, study_argument, table_text
+from core.cli.common import FILE, emit, opened, progress_bar, study_argument, table_text
 
 if TYPE_CHECKING:
     import pandas as pd
+
+round_option = click.option(
+    "--round", "round_name", metavar="NAME", help="By default, the latest under way."
+)
 
 
 def keyed(table: pd.DataFrame) -> pd.DataFrame:
@@ -22,7 +26,7 @@ def keyed(table: pd.DataFrame) -> pd.DataFrame:
 
 @click.command()
 @study_argument
-@click.option("--round", "round_name", metavar="NAME", help="By default, the latest under way.")
+@round_option
 @click.option("--out", type=FILE, metavar="OUT.xlsx", help="Save the tables as one workbook.")
 def results(study_path: Path, round_name: str | None, out: Path | None) -> None:
     """Show classes by group, the factors, advice, and movement since the round before.
@@ -69,6 +73,19 @@ def measures(study_path: Path, factor: str | None, text: str | None, kind: str |
         {"measures": {name: vars(measure) for name, measure in listed.items()}},
         "\n".join(f"{name} ({m.kind.lower()}): {m.text}" for name, m in listed.items()),
     )
+
+
+@click.command()
+@study_argument
+@click.argument("out", metavar="OUT.pdf", type=FILE)
+@round_option
+def report(study_path: Path, out: Path, round_name: str | None) -> None:
+    """Write the A4 report. It names nobody and hides groups of under five."""
+    from core.reporting import write_report
+
+    with opened(study_path) as study, progress_bar("Writing the report") as progress:
+        write_report(study, out, round_name, progress)
+    emit({"report": out}, f"The report is in {out}.")
 
 
 COMMANDS: list[click.Command] = [results, measures]

@@ -97,7 +97,8 @@ class Chart(QWidget):
 
     def take_turn(self, ended: Callable[[], object]) -> None:
         wanted = self._rendered = self._wanted()
-        run(self, lambda _: _picture(*wanted), self._show, ended=ended)
+        simulated = is_simulated(self)
+        run(self, lambda _: _picture(*wanted, simulated), self._show, ended=ended)
 
     def plot(self, drawing: Drawing, description: str = "") -> None:
         """`description` says in a sentence what the chart shows, for screen readers."""
@@ -155,10 +156,12 @@ class Chart(QWidget):
             self.update()
 
 
-def _picture(drawing: Drawing, size: Size, palette: Palette, scale: float) -> QImage:
-    from core.reporting import figure_pixels
+def _picture(
+    drawing: Drawing, size: Size, palette: Palette, scale: float, simulated: bool
+) -> QImage:
+    from core.reporting import figure_pixels, marked
 
-    pixels = figure_pixels(drawing, size, palette, _PIXELS_PER_INCH * scale)
+    pixels = figure_pixels(marked(drawing, simulated), size, palette, _PIXELS_PER_INCH * scale)
     height, width, _ = pixels.shape
     image = QImage(pixels.data, width, height, QImage.Format.Format_RGBA8888).copy()
     image.setDevicePixelRatio(scale)

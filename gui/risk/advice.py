@@ -30,7 +30,7 @@ class AdvicePage(RiskPage):
         self.priorities.header.addWidget(self.group)
         edit = Button("Edit the measures…", lambda: edit_measures(self, study), "quiet")
         self.priorities.header.addWidget(edit)
-        self.figures = TableCard(study, "Priorities of every group", SUMMARY_NOTE)
+        self.figures = TableCard("Priorities of every group", SUMMARY_NOTE)
         self.figures.table.selection_changed.connect(self._follow_table)
         self.fill(self.priorities, self.figures)
 

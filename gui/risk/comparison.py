@@ -38,10 +38,10 @@ class ComparisonPage(RiskPage):
         top = row(column(self.headline, self.detail, spacing=0), self.splits, start, spacing=12)
         top.setStretch(0, 1)
 
-        self.cards = {number: ChartCard(study, title) for number, title in PAPER_FIGURES.items()}
+        self.cards = {number: ChartCard(title) for number, title in PAPER_FIGURES.items()}
         for number, card in self.cards.items():
             card.note.setText(f"The paper's figure {number}. {_NOTES.get(number, '')}")
-        self.figures = TableCard(study, "Algorithms compared", "Means over the splits.")
+        self.figures = TableCard("Algorithms compared", "Means over the splits.")
         self.notes = Label(role="muted")
         self.figures.body.addWidget(self.notes)
         cards = self.cards

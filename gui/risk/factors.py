@@ -15,14 +15,13 @@ class FactorsPage(RiskPage):
     def __init__(self, study: Study) -> None:
         super().__init__(study)
         self.headline = Label(role="heading")
-        self.card = ChartCard(study, "The factors in their groups")
+        self.card = ChartCard("The factors in their groups")
         self.alphas = TableCard(
-            study,
             "How each group holds together",
             "Cronbach's alpha is near 1 when people rate a group's factors alike. A low value "
             "means only that the factors should be read one by one, as they are here.",
         )
-        self.figures = TableCard(study, "The factors in figures")
+        self.figures = TableCard("The factors in figures")
         self.fill(self.headline, self.card, self.alphas, self.figures)
 
     def load(self, view: View) -> tuple[pd.DataFrame, pd.DataFrame]:

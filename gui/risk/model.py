@@ -35,18 +35,17 @@ class ModelPage(RiskPage):
         self._in_use = 0
         self.headline, self.detail = Label(role="heading"), Label(role="muted")
         self.confusion = ChartCard(
-            study,
             "Reported and predicted classes",
             "Each row adds up to 100%. Right answers lie on the diagonal.",
         )
-        self.figures = TableCard(study, "The check")
+        self.figures = TableCard("The check")
         self._check = Columns(self.confusion, self.figures, min_width=440)
-        self.curves = ChartCard(study, "How the search went", SEARCH_CAVEAT, height=210)
+        self.curves = ChartCard("How the search went", SEARCH_CAVEAT, height=210)
         self.kept = Label(role="muted", selectable=True)
         self.curves.body.addWidget(self.kept)
 
         note = "Retraining keeps the earlier ones. Choose one to go back to it."
-        history = TableCard(study, "All models", note)
+        history = TableCard("All models", note)
         self.models = history.table
         self.models.selection_changed.connect(self._offer_actions)
         self._restore = Button("Use this model", self.restore)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from core.errors import MineRiskError
-from core.reporting import Drawing, marked
+from core.reporting import Drawing
 from core.risk import RiskStatus, save_identified
 from core.study import Study
 from gui.kit.chart import Chart
@@ -101,26 +101,23 @@ class RiskPage(QWidget):
 
 
 class ChartCard(Card):
-    """A titled chart that carries the mark of simulated data."""
-
-    def __init__(self, study: Study, title: str, note: str = "", height: int = 220) -> None:
+    def __init__(self, title: str, note: str = "", height: int = 220) -> None:
         super().__init__(title, note)
-        self._simulated = study.simulated
         self.chart = Chart(title, height)
         self.body.addWidget(self.chart)
 
     def plot(self, drawing: Drawing, description: str, height: int = 0) -> None:
         if height:
             self.chart.setMinimumHeight(height)
-        self.chart.plot(marked(drawing, self._simulated), description)
+        self.chart.plot(drawing, description)
 
 
 class TableCard(Card):
     """A small table of group results, with its buttons beside the title."""
 
-    def __init__(self, study: Study, title: str, note: str = "") -> None:
+    def __init__(self, title: str, note: str = "") -> None:
         super().__init__(title, note)
-        self.table = FrameTable(_named(study, title), searchable=False, fit_rows=True)
+        self.table = FrameTable(title, searchable=False, fit_rows=True)
         self.table.toolbar.setParent(None)
         self.header.addLayout(self.table.toolbar)
         self.body.addWidget(self.table)
@@ -131,7 +128,7 @@ class PeopleTable(FrameTable):
     """Saving it takes employee numbers out of the study, which goes into the log."""
 
     def __init__(self, study: Study, name: str) -> None:
-        super().__init__(_named(study, name))
+        super().__init__(name)
         self._study = study
 
     def save_as(self) -> None:
@@ -139,8 +136,3 @@ class PeopleTable(FrameTable):
         if path := pick_save(self, "Save with employee numbers", name, "Excel (*.xlsx)"):
             write = partial(save_identified, self._study, self.visible(), path)
             run_modal(self, "Saving", write, lambda _: toast(self, f"Saved {path.name}"))
-
-
-def _named(study: Study, name: str) -> str:
-    """A saved table is named after this, and so carries the mark of simulated data."""
-    return name + " (simulated)" * study.simulated

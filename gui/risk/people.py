@@ -6,7 +6,7 @@ import pandas as pd
 from PySide6.QtWidgets import QSizePolicy
 
 from core.errors import MineRiskError
-from core.reporting import draw_contributions, draw_probabilities, marked
+from core.reporting import draw_contributions, draw_probabilities
 from core.risk import PersonResult, people_table, person_result, range_name
 from core.study import Study
 from core.survey import RISK_CLASSES
@@ -107,7 +107,7 @@ class PersonCard(Card):
             (self.chances, draw_probabilities),
             (self.contributions, draw_contributions),
         ):
-            chart.plot(marked(partial(draw, result), self._study.simulated), summary)
+            chart.plot(partial(draw, result), summary)
 
     def _refused(self, who: str, error: Exception) -> None:
         if isinstance(error, MineRiskError):

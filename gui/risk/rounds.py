@@ -14,14 +14,14 @@ class RoundsPage(RiskPage):
     def __init__(self, study: Study) -> None:
         super().__init__(study)
         self.headline, self.note = Label(role="heading"), Label(role="muted")
-        self.shift = ChartCard(study, "Groups, round against round")
-        self.moves = ChartCard(study, "Those who answered in both")
+        self.shift = ChartCard("Groups, round against round")
+        self.moves = ChartCard("Those who answered in both")
         self.people = PeopleTable(study, "People in both rounds")
         self.people.setMinimumHeight(320)
         self._people_card = Card("Each person", "Those who agreed to individual advice both times.")
         self._people_card.body.addWidget(self.people)
-        self.shares = TableCard(study, "The two highest classes, by round")
-        self.counts = TableCard(study, "Moves by group")
+        self.shares = TableCard("The two highest classes, by round")
+        self.counts = TableCard("Moves by group")
         self.fill(
             column(self.headline, self.note, spacing=0),
             Columns(self.shift, self.moves, min_width=480),

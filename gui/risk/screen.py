@@ -38,7 +38,7 @@ class RiskScreen(Screen):
         self._add_actions()
 
         self.notice = Banner(tone="warning")
-        self.live = LiveSearch(study)
+        self.live = LiveSearch()
         self.tabs = Tabs()
         self.pages: dict[str, RiskPage] = {}
         """Those that have been opened: building all at once would stall the window."""

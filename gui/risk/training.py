@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QSpinBox, QWidget
 
-from core.reporting import draw_curves, marked
+from core.reporting import draw_curves
 from core.risk import (
     DEFAULTS,
     ENSEMBLE,
@@ -18,7 +18,6 @@ from core.risk import (
     ModelRecord,
     Settings,
 )
-from core.study import Study
 from gui.kit.chart import Chart
 from gui.kit.dialogs import Dialog
 from gui.kit.layout import STRETCH, column, row
@@ -87,9 +86,8 @@ _REDRAW_MS = 500
 
 
 class LiveSearch(Card):
-    def __init__(self, study: Study) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._simulated = study.simulated
         self._waiting: Curves | None = None
         self._pause = QTimer(self, singleShot=True, interval=_REDRAW_MS)
         self._pause.timeout.connect(self._draw)
@@ -121,5 +119,5 @@ class LiveSearch(Card):
             self._waiting = None
             self.show()
             description = f"Iteration {len(curves.f1)} of {curves.iterations}."
-            self.chart.plot(marked(partial(draw_curves, curves), self._simulated), description)
+            self.chart.plot(partial(draw_curves, curves), description)
             self._pause.start()

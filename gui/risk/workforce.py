@@ -21,7 +21,7 @@ class WorkforcePage(RiskPage):
         self.cards: dict[str, ChartCard] = {}
         self._charts = column()
         note = "From and To are the 95% interval of the share before them."
-        self.figures = TableCard(study, "Risk classes by group", note)
+        self.figures = TableCard("Risk classes by group", note)
         self.fill(column(self.headline, self.note, spacing=0), self._charts, self.figures)
 
     def load(self, view: View) -> RoundResults:
@@ -40,10 +40,7 @@ class WorkforcePage(RiskPage):
         self.note.setText(f"{basis} classes of the respondents. {privacy.NOTE}{missing}")
         if list(self.cards) != workforce.dimensions:
             clear(self._charts)
-            self.cards = {
-                title: ChartCard(self.study, f"By {title.lower()}")
-                for title in workforce.dimensions
-            }
+            self.cards = {title: ChartCard(f"By {title.lower()}") for title in workforce.dimensions}
             self._charts.addWidget(Columns(*self.cards.values(), min_width=480))
             # The table was made before these charts, and Tab would reach it first.
             cards = [*self.cards.values(), self.figures]

@@ -1,7 +1,6 @@
 """Small pieces that the risk charts share."""
 
 import textwrap
-from dataclasses import dataclass
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -19,18 +18,14 @@ INSIDE: Style = {"in_layout": False}
 """For text that needs no margin of its own. Measuring it for the layout costs more than drawing."""
 
 
-@dataclass(frozen=True)
-class _Marked:
-    drawing: Drawing
-
-    def __call__(self, figure: Figure, palette: Palette) -> None:
-        self.drawing(figure, palette)
-        figure.supxlabel(SIMULATED, x=0.995, ha="right", size=7.5, color=palette.warning)
-
-
 def marked(drawing: Drawing, simulated: bool) -> Drawing:
     """The mark is part of the picture, so that it stays on a chart that is saved."""
-    return _Marked(drawing) if simulated and not isinstance(drawing, _Marked) else drawing
+
+    def draw(figure: Figure, palette: Palette) -> None:
+        drawing(figure, palette)
+        figure.supxlabel(SIMULATED, x=0.995, ha="right", size=7.5, color=palette.warning)
+
+    return draw if simulated else drawing
 
 
 def bare(ax: Axes, keep: str = "") -> None:

@@ -2,7 +2,7 @@
 
 from matplotlib.figure import Figure
 
-from core.reporting.charts.parts import Style, bare, clipped, wrapped
+from core.reporting.charts.parts import bare, clipped, wrapped
 from core.reporting.palette import Palette, blend
 from core.risk.person import PersonResult, chance_text
 from core.survey.form.questionnaire import RISK_CLASSES, in_language
@@ -30,14 +30,8 @@ def draw_contributions(result: PersonResult, figure: Figure, palette: Palette) -
     fills = [palette.classes[3 if shift > 0 else 0] for shift in shifts]
     ax.barh(range(len(contributions)), shifts, 0.6, color=fills)
     for place, shift in enumerate(shifts):  # Across the axis from the bar, where there is room.
-        side: Style = {"xytext": (-4, 0), "ha": "right"} if shift > 0 else {"xytext": (4, 0)}
-        style: Style = {
-            "textcoords": "offset points",
-            "va": "center",
-            "size": 8,
-            "color": palette.muted,
-        }
-        ax.annotate(f"{shift:+.2f}", (0, place), **side, **style)
+        side = "right" if shift > 0 else "left"
+        ax.text(0, place, f" {shift:+.2f} ", ha=side, va="center", size=8, color=palette.muted)
     names = [
         f"{clipped(in_language(p.factor.title), 42)}: rated\N{NO-BREAK SPACE}{p.answer}"
         for p in contributions
