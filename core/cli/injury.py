@@ -22,15 +22,11 @@ from core.cli.importing import ImportOptions, import_options
 from core.cli.injury_prediction import field_option, predict
 
 
-def _ending_options(command: Callable[..., None]) -> Callable[..., None]:
-    options = [
-        click.option("--days-lost", type=int, help="Days away from work."),
-        click.option("--days-restricted", type=int, help="Days of restricted duty."),
-        click.option("--open", "still_open", is_flag=True, help="The days are not final yet."),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+def _day_options(command: Callable[..., None]) -> Callable[..., None]:
+    lost = click.option("--days-lost", type=int, help="Days away from work.")
+    restricted = click.option("--days-restricted", type=int, help="Days of restricted duty.")
+    unfinal = click.option("--open", "still_open", is_flag=True, help="The days are not final yet.")
+    return lost(restricted(unfinal(command)))
 
 
 @click.command("import")
@@ -48,29 +44,18 @@ def import_(study_path: Path, file: Path, importing: ImportOptions) -> None:
 
 @click.command()
 @study_argument
-@click.option("--text", required=True, help="What happened.")
+@click.option("--text", "narrative", required=True, help="What happened.")
 @click.option("--date", "day", type=click.DateTime(["%Y-%m-%d"]), help="When, as 2024-12-31.")
 @field_option
 @click.option("--outcome", help="Its name or MSHA's two-digit code, if it is known yet.")
-@_ending_options
-def add(
-    study_path: Path,
-    text: str,
-    day: datetime | None,
-    fields: dict[str, str],
-    outcome: str | None,
-    days_lost: int | None,
-    days_restricted: int | None,
-    still_open: bool,
-) -> None:
+@_day_options
+def add(study_path: Path, day: datetime | None, fields: dict[str, str], **values: object) -> None:
     """Enter one incident in the register."""
-    from core.injury import Ending, add_incident, parse_fields
+    from core.injury import add_incident, parse_fields
 
-    ending = Ending(outcome, days_lost, days_restricted, final=not still_open)
+    values |= parse_fields(fields) | {"date": day and day.date().isoformat()}
     with opened(study_path) as study:
-        number = add_incident(
-            study, text, day.date() if day else None, parse_fields(fields), ending
-        )
+        number = add_incident(study, values)
     emit({"number": number}, f"Added incident {number}.")
 
 
@@ -78,20 +63,13 @@ def add(
 @study_argument
 @click.argument("number", type=click.IntRange(1, 2**63 - 1))
 @click.argument("outcome")
-@_ending_options
-def record(
-    study_path: Path,
-    number: int,
-    outcome: str,
-    days_lost: int | None,
-    days_restricted: int | None,
-    still_open: bool,
-) -> None:
+@_day_options
+def record(study_path: Path, number: int, **values: object) -> None:
     """Record the real OUTCOME, a name or MSHA's two-digit code, of incident NUMBER."""
-    from core.injury import Ending, record_outcome
+    from core.injury import revise_incident
 
     with opened(study_path) as study:
-        record_outcome(study, number, Ending(outcome, days_lost, days_restricted, not still_open))
+        revise_incident(study, number, values)
     emit({"number": number}, f"Recorded the outcome of incident {number}.")
 
 

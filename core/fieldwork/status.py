@@ -1,6 +1,6 @@
 """What a study holds, in a few counts."""
 
-from core.injury.register.incidents import count_incidents
+from core.injury.store.incident_rows import count_incidents
 from core.study.study import Study
 from core.survey.form.versions import current_round
 from core.survey.records.cases import all_cases

@@ -14,9 +14,7 @@ from .predict_file import Scored as Scored
 from .predict_file import score_file as score_file
 from .register.browsing import HEADERS as HEADERS
 from .register.browsing import Showing as Showing
-from .register.browsing import columns_in_use as columns_in_use
 from .register.browsing import list_incidents as list_incidents
-from .register.entry import Ending as Ending
 from .register.entry import IncidentError as IncidentError
 from .register.entry import add_incident as add_incident
 from .register.entry import delete_incident as delete_incident
@@ -24,7 +22,6 @@ from .register.entry import entry_choices as entry_choices
 from .register.entry import find_incident as find_incident
 from .register.entry import format_field as format_field
 from .register.entry import parse_fields as parse_fields
-from .register.entry import record_outcome as record_outcome
 from .register.entry import revise_incident as revise_incident
 from .register.fields import FIELDS as FIELDS
 from .register.fields import outcome_name as outcome_name
@@ -32,6 +29,7 @@ from .register.file_columns import INCIDENT_COLUMNS as INCIDENT_COLUMNS
 from .register.file_columns import MOST_DAYS as MOST_DAYS
 from .register.file_columns import SCORING_COLUMNS as SCORING_COLUMNS
 from .register.incident_import import import_incidents as import_incidents
+from .register.incidents import Stage as Stage
 from .register.overview import Overview as Overview
 from .register.overview import overview as overview
 from .register.precedents import Precedent as Precedent

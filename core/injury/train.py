@@ -7,17 +7,15 @@ from core.errors import MineRiskError
 from core.injury.model.predictor import InjuryModel
 from core.injury.model.storage import from_bytes, load_starter, to_bytes
 from core.injury.register.frames import load_frame
+from core.injury.store.model_rows import add_model, choose_model, content_in_use, read_models
 from core.progress import SILENT, Progress
-from core.study.study import Study, Topic, now
+from core.study.study import Study, Topic
 
 if TYPE_CHECKING:
     from core.injury.model.contest import Comparison
 
 STARTER = 0
 """The number of the model that ships with MineRisk."""
-
-_SPARE_MODELS = 3
-"""Kept beside the one in use. Each adds megabytes to the study and to every backup."""
 
 
 @dataclass(frozen=True)
@@ -49,11 +47,7 @@ def model_in_use(study: Study | None) -> InjuryModel:
 
 def list_models(study: Study) -> list[ModelEntry]:
     """Newest first, and the starter last."""
-    rows = study.rows(
-        "SELECT number, in_use, trained_at, incidents, verdict FROM injury_models "
-        "ORDER BY number DESC"
-    )
-    own = [ModelEntry(number, bool(in_use), *rest) for number, in_use, *rest in rows]
+    own = [ModelEntry(**dict(row) | {"in_use": bool(row["in_use"])}) for row in read_models(study)]
     unused = not any(entry.in_use for entry in own)
     verdict = "Learned from US mine operators' reports to MSHA."
     return [*own, ModelEntry(STARTER, unused, "", load_starter().card.incidents, verdict)]
@@ -80,19 +74,10 @@ def retrain_model(
     content, comparison = to_bytes(result.model), result.comparison
     progress.report(0.99, "Saving the model")
     adopted = comparison.adopt or force
-    with study.transaction(Topic.INJURY_MODEL) as connection:
-        number = connection.execute(
-            "INSERT INTO injury_models (trained_at, incidents, verdict) VALUES (?, ?, ?)",
-            (now(), result.model.card.incidents, comparison.summary),
-        ).lastrowid
-        connection.execute("INSERT INTO injury_model_files VALUES (?, ?)", (number, content))
-        study.log("Trained an injury model", f"Model {number}, seed {seed}")
+    with study.transaction():
         # Before the choice changes, so that the model being replaced can always be restored.
-        connection.execute(
-            "DELETE FROM injury_models WHERE number IN (SELECT number FROM injury_models "
-            "WHERE NOT in_use ORDER BY number DESC LIMIT -1 OFFSET ?)",
-            (_SPARE_MODELS,),
-        )
+        number = add_model(study, content, result.model.card.incidents, comparison.summary)
+        study.log("Trained an injury model", f"Model {number}, seed {seed}")
         if adopted:
             use_model(study, number)
     return Retrained(number, result.model, comparison, adopted, result.left_out)
@@ -100,17 +85,15 @@ def retrain_model(
 
 def use_model(study: Study, number: int) -> None:
     """Predict with this model from now on; `STARTER` goes back to the one that was shipped."""
-    with study.transaction(Topic.INJURY_MODEL) as connection:
+    with study.transaction():
         entries = {entry.number: entry for entry in list_models(study)}
         if number not in entries:
             numbers = ", ".join(map(str, sorted(entries)))
             raise MineRiskError(f"The study has no injury model {number}. It has: {numbers}.")
-        connection.execute("UPDATE injury_models SET in_use = (number = ?)", (number,))
+        choose_model(study, number)
         study.log("Chose an injury model", entries[number].name)
 
 
 def _load_model(study: Study) -> InjuryModel:
-    content = study.value(
-        "SELECT content FROM injury_model_files JOIN injury_models USING (number) WHERE in_use"
-    )
+    content = content_in_use(study)
     return load_starter() if content is None else from_bytes(content)

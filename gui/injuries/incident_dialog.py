@@ -1,7 +1,6 @@
 """Entering an incident, correcting it, or adding its real outcome."""
 
 from collections.abc import Mapping
-from datetime import date
 from typing import Any
 
 from PySide6.QtCore import QDate, Qt
@@ -11,7 +10,7 @@ from core.errors import MineRiskError
 from core.injury import (
     FIELDS,
     MOST_DAYS,
-    Ending,
+    Stage,
     add_incident,
     entry_choices,
     outcome_name,
@@ -48,7 +47,7 @@ class IncidentDialog(Dialog):
         self.date.setSpecialValueText(NOT_KNOWN)
         self.outcome = CodeBox(editable=True, blank="Not known yet")
         self.outcome.offer((outcome_name(code), code) for code in choices["outcome"])
-        self.days_lost, self.days_restricted = _DaysBox(), _DaysBox()
+        self.days = {"days_lost": _DaysBox(), "days_restricted": _DaysBox()}
         self.still_open = QCheckBox("Still away or on restricted duty, so the days are not final")
         self.fields = FieldInputs(self, editable=True)
         self.fields.offer(choices)
@@ -56,8 +55,8 @@ class IncidentDialog(Dialog):
         ending = row(
             labelled("Date", self.date),
             labelled("Real outcome", self.outcome),
-            labelled("Days lost", self.days_lost),
-            labelled("Days restricted", self.days_restricted),
+            labelled("Days lost", self.days["days_lost"]),
+            labelled("Days restricted", self.days["days_restricted"]),
         )
         ending.setStretch(1, 1)
         form = page(
@@ -81,34 +80,29 @@ class IncidentDialog(Dialog):
             self.date.setDate(QDate.currentDate())
             (self.date if incident.get("narrative") else self.narrative).setFocus()
             return
-        day, ending = incident["date"], Ending.of(dict(incident))
+        day, outcome = incident["date"], incident["outcome"]
         self.date.setDate(QDate.fromString(day, Qt.DateFormat.ISODate) if day else _NO_DATE)
-        self.outcome.choose(ending.outcome, outcome_name(ending.outcome or ""))
-        for box, days in (
-            (self.days_lost, ending.days_lost),
-            (self.days_restricted, ending.days_restricted),
-        ):
-            box.setValue(_NO_DAYS if days is None else days)
-        self.still_open.setChecked(not ending.final)
+        self.outcome.choose(outcome, outcome_name(outcome or ""))
+        for name, box in self.days.items():
+            box.setValue(_NO_DAYS if incident[name] is None else incident[name])
+        self.still_open.setChecked(incident["stage"] == Stage.OPEN)
         self.outcome.setFocus()
 
     def _save(self) -> None:
-        study, number, narrative = self._study, self.number, self.narrative.toPlainText()
-        chosen = self.date.date()
-        day = None if chosen == _NO_DATE else date(chosen.year(), chosen.month(), chosen.day())
-        lost, restricted = (
-            None if box.value() < 0 else box.value()
-            for box in (self.days_lost, self.days_restricted)
-        )
-        ending = Ending(
-            self.outcome.text() or None, lost, restricted, not self.still_open.isChecked()
-        )
+        study, number, day = self._study, self.number, self.date.date()
         try:
-            fields = self.fields.values()
+            values = dict.fromkeys(FIELDS) | self.fields.values()
+            values |= {
+                "narrative": self.narrative.toPlainText(),
+                "date": None if day == _NO_DATE else day.toString(Qt.DateFormat.ISODate),
+                "outcome": self.outcome.text(),
+                "still_open": self.still_open.isChecked(),
+                **{n: None if box.value() < 0 else box.value() for n, box in self.days.items()},
+            }
             if number is None:
-                self.number = wait_for(lambda: add_incident(study, narrative, day, fields, ending))
+                self.number = wait_for(lambda: add_incident(study, values))
             else:
-                wait_for(lambda: revise_incident(study, number, narrative, day, fields, ending))
+                wait_for(lambda: revise_incident(study, number, values))
         except MineRiskError as error:
             self.fail(error)
         else:

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from core.injury import (
     HEADERS,
     Showing,
-    columns_in_use,
     delete_incident,
     find_incident,
     list_incidents,
@@ -27,6 +26,8 @@ from gui.kit.widgets import Button, EmptyState, Label, choice
 
 _HINT = "Choose an incident to read it here. Press Enter to record how it ended."
 _LONGEST_STORY = 600
+_SHOWN = ("number", "date", "narrative", "outcome", "days_lost", "status")
+_SHOWN_IF_USED = ("mine", "document_no")
 
 
 class _RegisterTable(FrameTable):
@@ -87,14 +88,10 @@ class RegisterTab(QWidget):
 
     def reload(self) -> None:
         study, showing = self._study, Showing(self.showing.currentData())
+        self._listing.run(lambda _: list_incidents(study, showing), self._show)
 
-        def work(_: object) -> tuple[pd.DataFrame, list[str]]:
-            register = list_incidents(study, showing)
-            return register, columns_in_use(register)
-
-        self._listing.run(work, lambda listed: self._show(*listed))
-
-    def _show(self, register: pd.DataFrame, shown: list[str]) -> None:
+    def _show(self, register: pd.DataFrame) -> None:
+        shown = [*_SHOWN, *(name for name in _SHOWN_IF_USED if register[name].count())]
         self.table.set_frame(register, HEADERS, columns=shown, stretch="narrative")
         self._selection_changed()
 

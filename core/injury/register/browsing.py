@@ -29,11 +29,9 @@ HEADERS = {
     "status": "Status",
     "mine": "Mine",
     "document_no": "Document",
+    "days_restricted": "Days of restricted duty",
+    **{name: field.label for name, field in FIELDS.items()},
 }
-_BRIEF = tuple(HEADERS)
-HEADERS |= {"days_restricted": "Days of restricted duty"}
-HEADERS |= {name: field.label for name, field in FIELDS.items()}
-_OPTIONAL = ("mine", "document_no")
 
 
 class Showing(StrEnum):
@@ -51,28 +49,21 @@ def list_incidents(study: Study, showing: Showing = Showing.ALL) -> pd.DataFrame
     return register[_wanted(register, showing)]
 
 
-def columns_in_use(register: pd.DataFrame) -> list[str]:
-    """A register of one mine, with no document numbers, has more room for its narratives."""
-    return [name for name in _BRIEF if name not in _OPTIONAL or register[name].count()]
-
-
 def _register(study: Study) -> pd.DataFrame:
     frame = load_frame(study)
-    register = pd.DataFrame(
-        {
-            "number": frame.index,
-            "date": _in_words(frame["date"], str),
-            "narrative": frame["narrative"],
-            "outcome": _in_words(frame["outcome"], outcome_name, lambda c: severity(c) or 0),
-            "days_lost": frame["days_lost"],
-            "status": _in_words(frame["stage"], lambda stage: Stage(stage).label, int),
-            "mine": _in_words(frame["mine"], str.title),
-            "document_no": frame["document_no"],
-            "days_restricted": frame["days_restricted"],
-            **{name: _field_in_words(frame[name]) for name in FIELDS if name != "mine"},
-        },
-        index=frame.index,
-    )
+    register = frame.assign(
+        **{
+            name: _in_words(frame[name], partial(format_field, name))
+            for name, field in FIELDS.items()
+            if field.kind != "years"
+        }
+    ).assign(
+        number=frame.index,
+        date=_in_words(frame["date"], str),
+        outcome=_in_words(frame["outcome"], outcome_name, lambda code: severity(code) or 0),
+        status=_in_words(frame["stage"], lambda stage: Stage(stage).label, int),
+        mine=_in_words(frame["mine"], str.title),
+    )[list(HEADERS)]
     return register.iloc[np.argsort(register["date"].cat.codes.to_numpy(), kind="stable")[::-1]]
 
 
@@ -82,13 +73,6 @@ def _wanted(register: pd.DataFrame, showing: Showing) -> pd.Series:
     test = loses_time if showing == Showing.LOST_TIME else is_severe
     names = register["outcome"].cat.categories
     return register["outcome"].isin([name for name in names if test(outcome_code(name) or "")])
-
-
-def _field_in_words(values: pd.Series) -> pd.Series | pd.Categorical:
-    name = str(values.name)
-    return (
-        values if FIELDS[name].kind == "years" else _in_words(values, partial(format_field, name))
-    )
 
 
 def _in_words(

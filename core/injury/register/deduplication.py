@@ -9,52 +9,56 @@ import hashlib
 import re
 import unicodedata
 from collections import defaultdict, deque
-from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 from core.injury.register.incidents import Incident
 from core.progress import SILENT, Progress
-from core.study.connection import Connection
 
+REWORDED = (
+    "it reads much like an incident of that date which the study has and this file no longer "
+    "does. If it is that one, give it the new wording in the register and import again. "
+    "If it is another, import it in a file without the earlier rows"
+)
 _UNKNOWN_MINUTE = -1
 _SHARED_WORDS = 0.8
-_MOST_WITH_A_NUMBER = 50
+_MOST_COMPARED = 50
 _PERSON = ("body_part", "nature", "occupation", "total_experience", "job_experience")
 _NOT_WORDS = re.compile(r"[^\w\u0900-\u0963]+")
 _ASCII_NOT_WORDS = bytes(code for code in range(128) if _NOT_WORDS.match(chr(code)))
 
 
-class Telling(NamedTuple):
+class IncidentKey(NamedTuple):
     """What an incident is known by when it has no document number."""
 
-    story: bytes
+    digest: bytes
     """A hash of the date and the narrative, whatever its case, spacing and punctuation."""
     mine: str
     minute: int
 
     @classmethod
-    def of(cls, incident: Incident) -> "Telling":
+    def of(cls, incident: Incident) -> "IncidentKey":
         words = _letters(incident["narrative"])
-        story = hashlib.blake2b(f"{incident['date']}|".encode() + words, digest_size=12).digest()
+        digest = hashlib.blake2b(f"{incident['date']}|".encode() + words, digest_size=12).digest()
         minute = incident["accident_time"]
         return cls(
-            story, incident["mine"] or "", _UNKNOWN_MINUTE if minute is None else int(minute)
+            digest, incident["mine"] or "", _UNKNOWN_MINUTE if minute is None else int(minute)
         )
 
-    def may_be(self, other: "Telling") -> bool:
+    def may_be(self, other: "IncidentKey") -> bool:
         """An extract that leaves out the mine or the time does not make a new incident."""
         mines, minutes = {self.mine, other.mine}, {self.minute, other.minute}
         return len(mines - {""}) < 2 and len(minutes - {_UNKNOWN_MINUTE}) < 2
 
 
-Key = Callable[[Incident, Telling], Hashable]
+Signature = Callable[[Incident, IncidentKey], Hashable]
 
-_KEYS: tuple[Key, ...] = (
+_SIGNATURES: tuple[Signature, ...] = (
     # The person first, so that two from one accident keep their own outcomes in any order.
-    lambda incident, telling: (telling, *map(incident.get, (*_PERSON, "outcome", "days_lost"))),
-    lambda incident, telling: (telling, *map(incident.get, _PERSON)),
-    lambda _, telling: telling,
-    lambda _, telling: telling.story,
+    lambda incident, key: (key, *map(incident.get, (*_PERSON, "outcome", "days_lost"))),
+    lambda incident, key: (key, *map(incident.get, _PERSON)),
+    lambda _, key: key,
+    lambda _, key: key.digest,
 )
 
 
@@ -63,15 +67,15 @@ def is_intact(document_no: str | None) -> bool:
 
 
 def recognise(
-    rows: Sequence[tuple[Incident, Telling]],
+    rows: Sequence[tuple[Incident, IncidentKey]],
     stored: Mapping[int, Incident],
-    tellings: Sequence[tuple[int, Telling]],
+    stored_keys: Sequence[tuple[int, IncidentKey]],
     progress: Progress = SILENT,
 ) -> dict[int, int]:
     """The id in `stored` of each row that is there already, by the row's position."""
     by_number = {
-        incident["document_no"]: key
-        for key, incident in stored.items()
+        incident["document_no"]: id_
+        for id_, incident in stored.items()
         if is_intact(incident["document_no"])
     }
     found: dict[int, int] = {}
@@ -87,65 +91,74 @@ def recognise(
             unnumbered.append(position)
     # Two different numbers are two incidents, however alike they read.
     with_number = set(by_number.values())
-    without_number = [told for told in tellings if told[0] not in with_number]
-    for positions, pool in ((list(numbered.values()), without_number), (unnumbered, tellings)):
-        for key in _KEYS:
+    without_number = [stored_key for stored_key in stored_keys if stored_key[0] not in with_number]
+    for positions, pool in ((list(numbered.values()), without_number), (unnumbered, stored_keys)):
+        for signature in _SIGNATURES:
             progress.check()
             if waiting := [position for position in positions if position not in found]:
-                _pair(found, {at: rows[at] for at in waiting}, stored, pool, key)
+                _pair(found, {at: rows[at] for at in waiting}, stored, pool, signature)
     waiting_rows = {at: rows[at][0] for at in unnumbered if at not in found}
     _pair_by_report_number(found, waiting_rows, stored)
     return found
 
 
-def read_alike(one: str, other: str) -> bool:
+def reworded(
+    rows: Sequence[Incident], stored: Mapping[int, Incident], known: Mapping[int, int]
+) -> set[int]:
+    """The positions of unrecognised rows that may be edits of incidents which the file lacks.
+
+    Adding one could count an incident twice, and pairing it could lose a second injured person.
+    """
+    if not known:  # The file is no later state of one that was imported.
+        return set()
+    missing = defaultdict(list)
+    for id_ in stored.keys() - set(known.values()):
+        missing[stored[id_]["date"], stored[id_]["mine"]].append(stored[id_]["narrative"])
+    return {
+        position
+        for position, row in enumerate(rows)
+        if position not in known and row["date"] and not is_intact(row["document_no"])
+        for narrative in missing.get((row["date"], row["mine"]), [])[:_MOST_COMPARED]
+        if _read_alike(row["narrative"], narrative)
+    }
+
+
+def _read_alike(one: str, other: str) -> bool:
     """Whether most words of the shorter are in the longer, as after a sentence is added."""
     shorter, longer = sorted((set(text.casefold().split()) for text in (one, other)), key=len)
     return len(shorter & longer) > _SHARED_WORDS * len(shorter)
 
 
 def corrects_date(
-    row: Incident, key: int, old: Incident, stories: Container[tuple[int, bytes]]
+    row: Incident, id_: int, old: Incident, digests: Container[tuple[int, bytes]]
 ) -> bool:
-    """Whether incident `key` never had the row's date. An old file must undo nothing."""
+    """Whether incident `id_` never had the row's date. An old file must undo nothing."""
     if not row["date"] or row["date"] == old["date"]:
         return False
     versions = (row, old | {"date": row["date"]})
-    return all((key, Telling.of(version).story) not in stories for version in versions)
-
-
-def read_tellings(connection: Connection) -> list[tuple[int, Telling]]:
-    rows = connection.execute("SELECT incident, story, mine, minute FROM tellings")
-    return [(row[0], Telling(*row[1:])) for row in rows]
-
-
-def write_tellings(connection: Connection, tellings: Iterable[tuple[int, Telling]]) -> None:
-    connection.executemany(
-        "INSERT OR IGNORE INTO tellings VALUES (?, ?, ?, ?)",
-        [(key, *telling) for key, telling in tellings],
-    )
+    return all((id_, IncidentKey.of(version).digest) not in digests for version in versions)
 
 
 def _pair(
     found: dict[int, int],
-    rows: Mapping[int, tuple[Incident, Telling]],
+    rows: Mapping[int, tuple[Incident, IncidentKey]],
     stored: Mapping[int, Incident],
-    pool: Sequence[tuple[int, Telling]],
-    key: Key,
+    pool: Sequence[tuple[int, IncidentKey]],
+    signature: Signature,
 ) -> None:
-    """Give each row the first free incident that shares its key."""
+    """Give each row the first free incident that shares its signature."""
     taken = set(found.values())
-    queues: dict[Hashable, deque[tuple[int, Telling]]] = defaultdict(deque)
-    stories = {telling.story for _, telling in rows.values()}
-    for candidate, telling in pool:
-        if telling.story in stories and candidate not in taken:
-            queues[key(stored[candidate], telling)].append((candidate, telling))
-    for position, (incident, telling) in rows.items():
-        queue = queues.get(key(incident, telling), deque())
+    queues: dict[Hashable, deque[tuple[int, IncidentKey]]] = defaultdict(deque)
+    digests = {key.digest for _, key in rows.values()}
+    for candidate, key in pool:
+        if key.digest in digests and candidate not in taken:
+            queues[signature(stored[candidate], key)].append((candidate, key))
+    for position, (incident, key) in rows.items():
+        queue = queues.get(signature(incident, key), deque())
         while queue and queue[0][0] in taken:
             queue.popleft()
-        for candidate, told in queue:
-            if candidate not in taken and told.may_be(telling):
+        for candidate, stored_key in queue:
+            if candidate not in taken and stored_key.may_be(key):
                 found[position] = candidate
                 taken.add(candidate)
                 break
@@ -156,16 +169,16 @@ def _pair_by_report_number(
 ) -> None:
     """Give each row the free incident that it corrects, the same person's first."""
     taken, free = set(found.values()), defaultdict(list)
-    for key, incident in stored.items() if rows else ():
-        if incident["document_no"] and key not in taken:
-            free[_letters(incident["document_no"])].append(key)
+    for id_, incident in stored.items() if rows else ():
+        if incident["document_no"] and id_ not in taken:
+            free[_letters(incident["document_no"])].append(id_)
     for position, row in rows.items():
-        keys = free.get(_letters(row["document_no"] or ""), [])
-        if alike := [key for key in keys[:_MOST_WITH_A_NUMBER] if _same_report(row, stored[key])]:
+        ids = free.get(_letters(row["document_no"] or ""), [])
+        if alike := [id_ for id_ in ids[:_MOST_COMPARED] if _same_report(row, stored[id_])]:
             found[position] = max(
-                alike, key=lambda key: sum(row[name] == stored[key][name] for name in _PERSON)
+                alike, key=lambda id_: sum(row[name] == stored[id_][name] for name in _PERSON)
             )
-            keys.remove(found[position])
+            ids.remove(found[position])
 
 
 def _same_report(row: Incident, old: Incident) -> bool:
@@ -176,7 +189,7 @@ def _same_report(row: Incident, old: Incident) -> bool:
     other_year = one and other and one[:4] != other[:4] and one[4:] != other[4:]
     if other_year and row["document_no"].isdigit():
         return False
-    return read_alike(row["narrative"], old["narrative"])
+    return _read_alike(row["narrative"], old["narrative"])
 
 
 def _letters(narrative: str) -> bytes:

@@ -1,4 +1,4 @@
-"""The incident frame of `core.injury.register.fields`, from a file or from the study."""
+"""Incidents as a data frame with the columns of `STORED`, from a file or from the study."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,7 +8,8 @@ import pandas as pd
 
 from core.injury.register.fields import FIELDS
 from core.injury.register.incident_files import read_incidents
-from core.injury.register.incidents import STORED, pages
+from core.injury.register.incidents import STORED
+from core.injury.store.incident_rows import pages
 from core.progress import SILENT, Progress
 from core.study.study import Study, Topic
 from core.tables.read.matching import Matching

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from core.injury.register.deduplication import (
-    Telling,
+    REWORDED,
+    IncidentKey,
     corrects_date,
     is_intact,
-    read_tellings,
     recognise,
-    write_tellings,
+    reworded,
 )
 from core.injury.register.fields import COLUMNS, severity
 from core.injury.register.incident_files import read_incidents
@@ -19,11 +19,8 @@ from core.injury.register.incidents import (
     STORED,
     Incident,
     Stage,
-    next_id,
-    pages,
-    write_incidents,
 )
-from core.injury.register.rewording import REWORDED, reworded
+from core.injury.store.incident_rows import next_id, pages, read_keys, write_incidents, write_keys
 from core.progress import SILENT, Progress
 from core.study.backups import back_up
 from core.study.imports import note_repeated, recording
@@ -37,7 +34,7 @@ _MOST_NAMED = 5
 
 
 @dataclass
-class Tally:
+class ImportCounts:
     added: int = 0
     updated: int = 0
     skipped: int = 0
@@ -57,15 +54,15 @@ def import_incidents(
     progress.report(0.6, "Backing up the study")
     back_up(study, "before an import")
     with recording(study, "incidents", path.name) as entry:
-        tally = add_incidents(study, incidents, progress.part(0.65, 1))
-        for position, row in enumerate(table.rows() if tally.reworded else ()):
-            if position in tally.reworded:
+        counts = add_incidents(study, incidents, progress.part(0.65, 1))
+        for position, row in enumerate(table.rows() if counts.reworded else ()):
+            if position in counts.reworded:
                 table.reject(row, REWORDED, "narrative")
-        notes = _notes(tally, has_outcomes=bool(table.present & {"outcome", "outcome_cd"}))
+        notes = _notes(counts, has_outcomes=bool(table.present & {"outcome", "outcome_cd"}))
         receipt = Receipt(
-            tally.added, tally.skipped, table.rejected, tally.updated, [*notes, *table.notes]
+            counts.added, counts.skipped, table.rejected, counts.updated, [*notes, *table.notes]
         )
-        note_repeated(study, "incidents", tally.known)
+        note_repeated(study, "incidents", counts.known)
         entry.summary = receipt.summary("incident")
         study.log("Imported incidents", f"{path.name}: {entry.summary}")
     # Freeing a large file's rows in one go would keep the GIL, and with it the window.
@@ -77,64 +74,69 @@ def import_incidents(
 
 def add_incidents(
     study: Study, incidents: Sequence[Incident], progress: Progress = SILENT
-) -> Tally:
+) -> ImportCounts:
     """Take in the rows of one file."""
     progress.report(0, "Looking for incidents that the study has")
-    rows = [(incident, Telling.of(incident)) for incident in incidents]
-    with study.transaction() as connection:
+    rows = [(incident, IncidentKey.of(incident)) for incident in incidents]
+    with study.transaction():
         stored: dict[int, Incident] = {}
         for page in pages(study):
             progress.report(0.15)
-            stored |= {key: dict(zip(STORED, values, strict=True)) for key, *values in page}
-        tellings = read_tellings(connection)
-        known = recognise(rows, stored, tellings, progress)
-        stories = {(key, telling.story) for key, telling in tellings}
-        tally, first_new = Tally(reworded=reworded(incidents, stored, known)), next_id(study)
-        tally.known = list(known.values())
+            stored |= {id_: dict(zip(STORED, values, strict=True)) for id_, *values in page}
+        stored_keys = [
+            (row["incident"], IncidentKey(row["digest"], row["mine"], row["minute"]))
+            for row in read_keys(study)
+        ]
+        known = recognise(rows, stored, stored_keys, progress)
+        digests = {(id_, key.digest) for id_, key in stored_keys}
+        edited, first_new = reworded(incidents, stored, known), next_id(study)
+        counts = ImportCounts(known=list(known.values()), reworded=edited)
         numbered: dict[str, int] = {}
         for start in range(0, len(rows), _BATCH):
             progress.report(0.3 + 0.7 * start / len(rows), "Saving incidents")
-            changed, told = [], []
-            for position, (incident, telling) in enumerate(rows[start : start + _BATCH], start):
-                if position in tally.reworded:
+            changed, keys = [], []
+            for position, (incident, key) in enumerate(rows[start : start + _BATCH], start):
+                if position in counts.reworded:
                     continue
                 number = incident["document_no"]
-                key = known.get(position) or numbered.get(number) or first_new + tally.added
+                id_ = known.get(position) or numbered.get(number) or first_new + counts.added
                 if is_intact(number):
-                    numbered[number] = key
-                old = stored.get(key)
-                redated = position in known and corrects_date(incident, key, stored[key], stories)
-                if (kept := _take_in(old, incident, redated, tally)) is not None:
-                    stored[key] = kept
-                    changed.append((key, kept))
-                told.append((key, telling))
-            write_incidents(connection, changed)
-            write_tellings(connection, told)
+                    numbered[number] = id_
+                old = stored.get(id_)
+                redated = position in known and corrects_date(incident, id_, stored[id_], digests)
+                if (kept := _take_in(old, incident, redated, counts)) is not None:
+                    stored[id_] = kept
+                    changed.append((id_, kept))
+                keys.append((id_, key))
+            write_incidents(study, changed)
+            write_keys(study, keys)
         progress.check()
-        if tally.added or tally.updated:
+        if counts.added or counts.updated:
             study.touch(Topic.INCIDENTS)
-    return tally
+    return counts
 
 
-def _take_in(old: Incident | None, new: Incident, redated: bool, tally: Tally) -> Incident | None:
+def _take_in(
+    old: Incident | None, new: Incident, redated: bool, counts: ImportCounts
+) -> Incident | None:
     """The incident as it should now stand, or None if the row adds nothing to it."""
     if old is None:
-        tally.added += 1
+        counts.added += 1
         return new
     kept = dict(old)
     if _advance(new) > _advance(old):
         kept |= {name: new[name] for name in ENDING if new[name] is not None}
     elif _contradicts(new, old):
-        tally.disputed.append(old)
+        counts.disputed.append(old)
     kept |= {name: new[name] for name in _DETAILS if old[name] in (None, "")}
     if redated:
         kept["date"] = new["date"]
     if is_intact(new["document_no"]):
         kept["document_no"] = new["document_no"]
     if kept == old:
-        tally.skipped += 1
+        counts.skipped += 1
         return None
-    tally.updated += 1
+    counts.updated += 1
     return kept
 
 
@@ -158,21 +160,21 @@ def _contradicts(new: Incident, old: Incident) -> bool:
     return new["outcome"] != old["outcome"] or days not in (None, old["days_lost"] or 0)
 
 
-def _notes(tally: Tally, has_outcomes: bool) -> list[str]:
+def _notes(counts: ImportCounts, has_outcomes: bool) -> list[str]:
     notes = []
     if not has_outcomes:
         notes.append(
             "No column of outcomes was recognised, so these incidents cannot teach the model. "
             "If the file has one, import it again and match that column to Outcome."
         )
-    if tally.disputed:
+    if counts.disputed:
         names = [
             incident["document_no"] or incident["date"] or "undated"
-            for incident in tally.disputed[:_MOST_NAMED]
+            for incident in counts.disputed[:_MOST_NAMED]
         ]
         notes.append(
-            f"The file ends {counted(len(tally.disputed), 'closed case')} differently "
-            f"({', '.join(names)}{', …' * (len(tally.disputed) > _MOST_NAMED)}). The study's "
+            f"The file ends {counted(len(counts.disputed), 'closed case')} differently "
+            f"({', '.join(names)}{', …' * (len(counts.disputed) > _MOST_NAMED)}). The study's "
             "outcome and days were kept; if the file is right, correct them in the register."
         )
     return notes

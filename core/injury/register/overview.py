@@ -6,7 +6,7 @@ from core.errors import MineRiskError
 from core.injury.model.predictor import InjuryModel
 from core.injury.register.entry import entry_choices
 from core.injury.register.fields import FIELDS
-from core.injury.register.incidents import count_incidents
+from core.injury.store.incident_rows import count_incidents
 from core.injury.train import ModelEntry, list_models, model_in_use
 from core.study.study import Study
 from core.tables.read.receipt import counted

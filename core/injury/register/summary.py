@@ -15,7 +15,7 @@ _MOST_GROUPS = 7
 _MOST_YEARS = 12
 
 
-class Group(NamedTuple):
+class Count(NamedTuple):
     label: str
     injuries: int
     code: str | None = None
@@ -31,10 +31,10 @@ class InjurySummary:
     lost_time: int | None = None
     """None if it, or the rest, would be a small group."""
     median_days: float | None = None
-    outcomes: list[Group] = field(default_factory=list)
-    body_parts: list[Group] = field(default_factory=list)
-    accident_types: list[Group] = field(default_factory=list)
-    years: list[Group] = field(default_factory=list)
+    outcomes: list[Count] = field(default_factory=list)
+    body_parts: list[Count] = field(default_factory=list)
+    accident_types: list[Count] = field(default_factory=list)
+    years: list[Count] = field(default_factory=list)
 
     @property
     def headline(self) -> str:
@@ -64,7 +64,7 @@ def _summarise(study: Study) -> InjurySummary:
         return InjurySummary(len(injuries))
     counts = injuries["outcome"].value_counts()
     codes.sort(key=lambda code: (-(severity(code) or 0), code))
-    outcomes = [Group(outcome_name(code), int(counts[code]), code) for code in codes]
+    outcomes = [Count(outcome_name(code), int(counts[code]), code) for code in codes]
     away = [code for code in codes if loses_time(code)]
     lost = int(counts[away].sum())
     # The groups break where lost time ends, or subtracting the two would reveal a small one.
@@ -82,19 +82,19 @@ def _summarise(study: Study) -> InjurySummary:
     )
 
 
-def _pool_neighbours(groups: list[Group], name: Callable[[list[str]], str]) -> list[Group]:
+def _pool_neighbours(groups: list[Count], name: Callable[[list[str]], str]) -> list[Count]:
     """Join each small group to those after it, and a small last one to those before."""
-    pools: list[list[Group]] = []
+    pools: list[list[Count]] = []
     for group in groups:
         if not pools or _size(pools[-1]) >= SMALLEST_GROUP:
             pools.append([])
         pools[-1].append(group)
     if len(pools) > 1 and _size(pools[-1]) < SMALLEST_GROUP:
         pools[-2:] = [pools[-2] + pools[-1]]
-    return [Group(name([g.label for g in pool]), _size(pool), pool[0].code) for pool in pools]
+    return [Count(name([g.label for g in pool]), _size(pool), pool[0].code) for pool in pools]
 
 
-def _size(groups: list[Group]) -> int:
+def _size(groups: list[Count]) -> int:
     return sum(group.injuries for group in groups)
 
 
@@ -102,22 +102,22 @@ def _either(labels: list[str]) -> str:
     return " or ".join([labels[0], *map(str.lower, labels[1:])])
 
 
-def _commonest(codes: pd.Series, describe: Callable[[str], str]) -> list[Group]:
+def _commonest(codes: pd.Series, describe: Callable[[str], str]) -> list[Count]:
     counts = codes.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     large = counts[counts >= SMALLEST_GROUP].head(_MOST_GROUPS)
-    groups = [Group(describe(code), int(count)) for code, count in large.items()]
+    groups = [Count(describe(code), int(count)) for code, count in large.items()]
     if groups and 0 < len(codes) - _size(groups) < SMALLEST_GROUP:
         groups.pop()
     rest = len(codes) - _size(groups)
     if groups and rest:
-        groups.append(Group("Other or not recorded", rest, is_rest=True))
+        groups.append(Count("Other or not recorded", rest, is_rest=True))
     return groups
 
 
-def _by_year(dates: pd.Series) -> list[Group]:
+def _by_year(dates: pd.Series) -> list[Count]:
     by_day = dates.value_counts()
     counts = by_day.groupby(by_day.index.str[:4]).sum()
-    years = [Group(year, int(count)) for year, count in counts.items()]
+    years = [Count(year, int(count)) for year, count in counts.items()]
     if 0 < dates.isna().sum() < SMALLEST_GROUP or _size(years) < SMALLEST_GROUP:
         return []
     pooled = _pool_neighbours(years, lambda run: "–".join(dict.fromkeys([run[0], run[-1]])))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -11,12 +10,13 @@ from matplotlib.figure import Figure
 
 from core.injury.register.fields import Severity, outcome_name, severity
 from core.injury.wording import percent
+from core.reporting.charts.parts import wrapped
 from core.reporting.palette import Palette, blend
 
 if TYPE_CHECKING:
     from core.injury.model.metrics import Accuracy, Scores
     from core.injury.model.prediction import DaysAway
-    from core.injury.register.summary import Group
+    from core.injury.register.summary import Count
 
 _MOST_OUTCOMES = 7
 _LABEL_WIDTH = 30
@@ -96,11 +96,11 @@ def draw_contest(old: Accuracy, new: Accuracy, figure: Figure, palette: Palette)
     _shares(figure.subplots(), bars, palette)
 
 
-def draw_groups(groups: Sequence[Group], figure: Figure, palette: Palette) -> None:
+def draw_groups(groups: Sequence[Count], figure: Figure, palette: Palette) -> None:
     _groups(figure.subplots(), groups, palette)
 
 
-def draw_years(years: Sequence[Group], figure: Figure, palette: Palette) -> None:
+def draw_years(years: Sequence[Count], figure: Figure, palette: Palette) -> None:
     axes = figure.subplots()
     counts = [year.injuries for year in years]
     bars = axes.bar(range(len(years)), counts, 0.66, color=palette.accent)
@@ -111,7 +111,7 @@ def draw_years(years: Sequence[Group], figure: Figure, palette: Palette) -> None
     axes.spines["left"].set_visible(False)
 
 
-def draw_panels(panels: Mapping[str, Sequence[Group]], figure: Figure, palette: Palette) -> None:
+def draw_panels(panels: Mapping[str, Sequence[Count]], figure: Figure, palette: Palette) -> None:
     """Charts of groups side by side, each under its title."""
     for part, (title, groups) in zip(
         figure.subfigures(1, len(panels), squeeze=False)[0], panels.items(), strict=True
@@ -130,14 +130,10 @@ def draw_bars(
     """Horizontal bars from the top down, each with its figure at its end and so no axis."""
     places = range(len(labels))
     axes.bar_label(axes.barh(places, values, 0.66, color=colours), texts, padding=4)
-    axes.set_yticks(places, [wrapped(label) for label in labels], linespacing=0.9)
+    axes.set_yticks(places, [wrapped(label, _LABEL_WIDTH) for label in labels], linespacing=0.9)
     axes.set(ylim=(len(labels) - 0.5, -0.5), xticks=[])
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-
-
-def wrapped(label: str, width: int = _LABEL_WIDTH) -> str:
-    return textwrap.fill(label, width, max_lines=2, placeholder="…")
 
 
 def _shares(axes: Axes, bars: Sequence[tuple[str, float, str]], palette: Palette) -> None:
@@ -153,7 +149,7 @@ def _shares(axes: Axes, bars: Sequence[tuple[str, float, str]], palette: Palette
     axes.set_xlim(0, 1)
 
 
-def _groups(axes: Axes, groups: Sequence[Group], palette: Palette) -> None:
+def _groups(axes: Axes, groups: Sequence[Count], palette: Palette) -> None:
     counts = [group.injuries for group in groups]
     colours = [_group_colour(group, palette) for group in groups]
     draw_bars(axes, [group.label for group in groups], counts, colours, [f"{n:,}" for n in counts])
@@ -162,7 +158,7 @@ def _groups(axes: Axes, groups: Sequence[Group], palette: Palette) -> None:
     axes.set_ylim(max(len(groups), 5) - 0.5, -0.5)
 
 
-def _group_colour(group: Group, palette: Palette) -> str:
+def _group_colour(group: Count, palette: Palette) -> str:
     if group.code:
         return outcome_colour(group.code, palette)
     return palette.neutral if group.is_rest else palette.accent

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from core.reporting.charts.injury_charts import draw_bars, wrapped
-from core.reporting.charts.parts import Style
+from core.reporting.charts.injury_charts import draw_bars
+from core.reporting.charts.parts import Style, wrapped
 from core.reporting.charts.style import ramp
 from core.reporting.palette import Palette, blend
 
@@ -52,7 +52,7 @@ def draw_outcome_confusion(counts: pd.DataFrame, figure: Figure, palette: Palett
         fill = blend(palette.surface, palette.accent, shares[real, predicted])
         ink = palette.ink_on(fill) if count else palette.neutral
         axes.text(predicted, real, f"{count:,}", ha="center", va="center", color=ink)
-    axes.set_yticks(range(len(counts)), [wrapped(name) for name in counts.index])
+    axes.set_yticks(range(len(counts)), [wrapped(name, 30) for name in counts.index])
     names = [wrapped(name, 16) for name in counts.columns]
     crowded = (figure.get_figwidth() - 2.2) / len(names) < 1.05  # Inches for each name.
     slant: Style = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if crowded else {}

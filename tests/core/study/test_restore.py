@@ -63,7 +63,7 @@ def test_a_restore_takes_out_imports_and_can_be_taken_back(study, field, tmp_pat
     enter(study, "1")
     enter(laptop, "2")
     field.merge(laptop)
-    add_incident(study, "A rock fell on his hand.", None, {})
+    add_incident(study, {"narrative": "A rock fell on his hand."})
     restore_backup(study, early)
     assert (numbers(study), study.value("SELECT count(*) FROM incidents")) == (["1", "2"], 1)
     restore_backup(study, backups_of(study)[0])

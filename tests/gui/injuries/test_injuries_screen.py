@@ -5,14 +5,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from core.demo.injuries import simulate_incidents
-from core.injury.register.entry import Ending, add_incident, find_incident
+from core.injury.register.entry import find_incident
 from core.injury.register.frames import read_frame
 from core.injury.register.incident_import import add_incidents
-from core.injury.register.incidents import count_incidents
+from core.injury.store.incident_rows import count_incidents
 from core.injury.train import model_in_use
 from core.study.study import Topic
 from gui.injuries.screen import InjuriesScreen
 from gui.kit.widgets import Button
+from tests.incidents import ending, ending_of, log
 
 KNEE = "He slipped on wet ground, fell and twisted his left knee."
 
@@ -128,7 +129,7 @@ def test_every_tab_of_an_empty_study_says_what_to_do(study, show, settle, click,
 
 
 def test_similar_incidents_show_their_real_outcomes_as_plain_text(study, show, type_in, texts):
-    add_incident(study, "<b>Slipped</b> on wet ground, twisted a knee.", None, {}, Ending("03", 17))
+    log(study, "<b>Slipped</b> on wet ground, twisted a knee.", None, {}, ending("03", 17))
     screen = show(InjuriesScreen(study))
     type_in(screen, KNEE)
     assert "Days away: 17 days lost" in texts(screen.predicting.similar)
@@ -151,7 +152,7 @@ def test_a_prediction_is_kept_and_its_outcome_added_later(
 
     def close_it(dialog):
         QTest.keyClicks(dialog.outcome, "reportable")
-        dialog.days_lost.setValue(11)
+        dialog.days["days_lost"].setValue(11)
 
     screen.tabs.setCurrentWidget(screen.register)
     view = screen.register.table.view
@@ -159,7 +160,7 @@ def test_a_prediction_is_kept_and_its_outcome_added_later(
     dialogs.press("Save", close_it)
     QTest.keyClick(view, Qt.Key.Key_Return)
     settle()
-    assert Ending.of(find_incident(study, 1)) == Ending("reportable", 11)
+    assert ending_of(find_incident(study, 1)) == ending("reportable", 11)
     assert list(screen.register.table.visible()["status"]) == ["Closed"]
 
 

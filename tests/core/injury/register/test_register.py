@@ -9,55 +9,54 @@ from pypdf import PdfReader
 from core.demo.injuries import simulate_incidents
 from core.injury.register.browsing import HEADERS, Showing, list_incidents
 from core.injury.register.entry import (
-    Ending,
     IncidentError,
-    add_incident,
     delete_incident,
     entry_choices,
     find_incident,
     parse_fields,
-    record_outcome,
+    revise_incident,
 )
 from core.injury.register.fields import FIELDS
 from core.injury.register.frames import load_frame, read_frame
 from core.injury.register.incident_import import add_incidents, import_incidents
 from core.injury.register.incidents import Stage
 from core.injury.register.precedents import Precedents
-from core.injury.register.summary import SMALLEST_GROUP, summarise
+from core.injury.register.summary import summarise
 from core.reporting.pdf.document import Document
 from core.reporting.pdf.injury_section import add_injury_section
 from core.study.study import Topic
 from core.tables.write.writer import write_frame
+from tests.incidents import ending, ending_of, log
 
 
 @pytest.fixture
 def three(study):
-    add_incident(study, "Cut his thumb with a knife.", date(2024, 1, 5), {}, Ending("Minor"))
-    add_incident(study, "A rock broke his foot.", date(2024, 3, 1), {}, Ending("serious", 40))
-    add_incident(study, "A rock hit his helmet.", date(2024, 2, 1), {"body_part": "100"})
+    log(study, "Cut his thumb with a knife.", date(2024, 1, 5), {}, ending("Minor"))
+    log(study, "A rock broke his foot.", date(2024, 3, 1), {}, ending("serious", 40))
+    log(study, "A rock hit his helmet.", date(2024, 2, 1), {"body_part": "100"})
     return study
 
 
 def test_the_real_outcome_can_follow_later(three):
     assert find_incident(three, 3)["stage"] == Stage.AWAITING
-    record_outcome(three, 3, Ending("Days away"))
-    assert Ending.of(find_incident(three, 3)) == Ending("03", final=False)
-    record_outcome(three, 3, Ending("03", 6))
+    revise_incident(three, 3, ending("Days away"))
+    assert ending_of(find_incident(three, 3)) == ending("03", still_open=True)
+    revise_incident(three, 3, ending("03", 6))
     assert find_incident(three, 3)["stage"] == Stage.CLOSED_BY_HAND
 
 
 @pytest.mark.parametrize(
     ("ending", "cause"),
     [
-        (Ending(None, 4), "Choose the outcome"),
-        (Ending("06", 4), "no days were lost"),
-        (Ending("03", -1), "between 0 and"),
-        (Ending("1"), "not an outcome"),
+        (ending(None, 4), "Choose the outcome"),
+        (ending("06", 4), "no days were lost"),
+        (ending("03", -1), "between 0 and"),
+        (ending("1"), "not an outcome"),
     ],
 )
 def test_an_impossible_ending_is_refused(three, ending, cause):
     with pytest.raises(IncidentError, match=cause):
-        record_outcome(three, 3, ending)
+        revise_incident(three, 3, ending)
     assert find_incident(three, 3)["outcome"] is None
 
 
@@ -70,7 +69,7 @@ def test_fields_are_read_as_typed():
 
 def test_a_deleted_number_is_not_used_again(three):
     delete_incident(three, 3)
-    assert add_incident(three, "Another.", None, {}) == 4
+    assert log(three, "Another.", None, {}) == 4
     with pytest.raises(IncidentError, match="no incident number 3"):
         find_incident(three, 3)
 
@@ -80,7 +79,7 @@ def test_the_register_lists_newest_first_and_filters(three):
     assert list(list_incidents(three, Showing.UNFINISHED)["status"]) == ["Awaiting outcome"]
     assert list(list_incidents(three, Showing.SEVERE)["outcome"]) == ["Serious"]
     for code in ("01", "02", "04", "05"):
-        add_incident(three, "Hurt.", date(2020, 1, int(code)), {}, Ending(code))
+        log(three, "Hurt.", date(2020, 1, int(code)), {}, ending(code))
     assert list(list_incidents(three, Showing.SEVERE).index) == [2, 5, 4]
     assert list(list_incidents(three, Showing.LOST_TIME).index) == [2, 6, 5, 4]
     assert entry_choices(three)["outcome"][:2] == ["minor", "serious"]
@@ -88,8 +87,8 @@ def test_the_register_lists_newest_first_and_filters(three):
 
 def test_an_exported_register_imports_as_it_was(study, tmp_path):
     add_incidents(study, simulate_incidents(20))
-    add_incident(study, "The roof fell on him.", date(2024, 1, 5), {}, Ending("01"))
-    add_incident(study, "He broke an arm.", date(2024, 1, 6), {}, Ending("03", 5, final=False))
+    log(study, "The roof fell on him.", date(2024, 1, 5), {}, ending("01"))
+    log(study, "He broke an arm.", date(2024, 1, 6), {}, ending("03", 5, still_open=True))
     write_frame(tmp_path / "register.xlsx", list_incidents(study).rename(columns=HEADERS))
     receipt = import_incidents(study, tmp_path / "register.xlsx")
     assert (receipt.added, receipt.updated, receipt.skipped) == (0, 0, 22)
@@ -117,7 +116,7 @@ def test_no_small_group_shows_or_follows_by_subtraction(study, count, seed):
         summary = summarise(study)
     for groups in (summary.outcomes, summary.body_parts, summary.accident_types, summary.years):
         sizes = [group.injuries for group in groups]
-        assert all(size >= SMALLEST_GROUP for size in sizes)
+        assert all(size >= 5 for size in sizes)
         assert sum(sizes) in (0, summary.injuries)
     if summary.lost_time:
         running = [sum(g.injuries for g in summary.outcomes[:end]) for end in range(9)]

@@ -9,17 +9,16 @@ from hypothesis import strategies as st
 from core.demo.injuries import simulate_incidents
 from core.errors import MineRiskError
 from core.injury.register.entry import (
-    Ending,
-    add_incident,
     find_incident,
-    record_outcome,
     revise_incident,
 )
 from core.injury.register.frames import load_frame, read_frame
 from core.injury.register.incident_import import add_incidents, import_incidents
-from core.injury.register.incidents import Stage, count_incidents
+from core.injury.register.incidents import Stage
+from core.injury.store.incident_rows import count_incidents
 from core.progress import Cancelled, Progress
 from core.tables.read.matching import Matching
+from tests.incidents import ending, ending_of, log
 
 HEADER = (
     "MINE_ID,DOCUMENT_NO,ACCIDENT_DT,ACCIDENT_TIME,DEGREE_INJURY_CD,CLASSIFICATION_CD,"
@@ -133,7 +132,7 @@ def test_a_case_closes_and_never_reopens(study, write):
     closed = CLOSED | {"DEGREE_INJURY_CD": "04", "NARRATIVE": "Reworded when it closed."}
     assert counts(import_incidents(study, write(closed))) == (0, 1, 0, 0)
     assert counts(import_incidents(study, write(KNEE | {"DAYS_LOST": "40"}))) == (0, 0, 1, 0)
-    assert Ending.of(find_incident(study, 1)) == Ending("04", 12)
+    assert ending_of(find_incident(study, 1)) == ending("04", 12)
     assert counts(import_incidents(study, write(closed | {"DOCUMENT_NO": ""}))) == (0, 0, 1, 0)
 
 
@@ -225,7 +224,9 @@ def test_a_file_without_narratives_is_refused(study, write):
 def test_corrections_by_hand_survive_another_import(study, write):
     path = write(CLOSED | {"DOCUMENT_NO": ""})
     import_incidents(study, path)
-    revise_incident(study, 1, "Told better.", None, {"body_part": "520"}, Ending("03", 9))
+    revise_incident(
+        study, 1, {"narrative": "Told better.", "date": None, "body_part": "520"} | ending("03", 9)
+    )
     receipt = import_incidents(study, path)
     assert receipt.added == 0
     assert "1 closed case differently" in receipt.notes[0]
@@ -234,10 +235,10 @@ def test_corrections_by_hand_survive_another_import(study, write):
 
 
 def test_a_file_completes_an_incident_entered_by_hand(study, write):
-    number = add_incident(study, KNEE["NARRATIVE"], date(2023, 3, 14), {})
-    record_outcome(study, number, Ending("03", 4, final=False))
+    number = log(study, KNEE["NARRATIVE"], date(2023, 3, 14), {})
+    revise_incident(study, number, ending("03", 4, still_open=True))
     assert counts(import_incidents(study, write(CLOSED))) == (0, 1, 0, 0)
-    assert Ending.of(find_incident(study, number)) == Ending("03", 12)
+    assert ending_of(find_incident(study, number)) == ending("03", 12)
 
 
 def test_a_cancel_while_saving_leaves_nothing(study, write):
@@ -256,8 +257,7 @@ def test_a_narrative_edited_in_the_file_is_neither_doubled_nor_lost(study, write
     receipt = import_incidents(study, path)
     assert counts(receipt) == (0, 0, 1, 2)
     assert "new wording" in receipt.rejected.by_row[4].cause
-    day, fields = date(2023, 3, 14), {"mine": knee["MINE_ID"]}
-    revise_incident(study, 2, edited["NARRATIVE"], day, fields, Ending.of(find_incident(study, 2)))
+    revise_incident(study, 2, {"narrative": edited["NARRATIVE"]})
     assert counts(import_incidents(study, path)) == (0, 1, 1, 1)
     assert (count_incidents(study), find_incident(study, 2)["days_lost"]) == (2, 40)
 

@@ -1,0 +1,63 @@
+"""The register's rows, and the keys by which an import finds them again."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from core.injury.register.incidents import STORED, Incident
+from core.study.connection import Row
+from core.study.study import Study
+
+_PAGE = 5_000
+_SELECT = f"SELECT id, {', '.join(STORED)} FROM incidents"
+
+
+def count_incidents(study: Study) -> int:
+    return int(study.value("SELECT count(*) FROM incidents"))
+
+
+def pages(study: Study) -> Iterator[list[Row]]:
+    """Every incident's `id` and `STORED`, a page at a time so that other threads get a turn."""
+    last = 0
+    while page := study.rows(f"{_SELECT} WHERE id > ? ORDER BY id LIMIT {_PAGE}", (last,)):
+        yield page
+        last = page[-1]["id"]
+
+
+def latest_incidents(study: Study, count: int) -> list[Row]:
+    return study.rows(f"{_SELECT} ORDER BY id DESC LIMIT ?", (count,))
+
+
+def read_incident(study: Study, number: int) -> Incident | None:
+    row = study.row(f"{_SELECT} WHERE id = ?", (number,))
+    return row and {name: row[name] for name in STORED}
+
+
+def next_id(study: Study) -> int:
+    return int(study.value("SELECT seq FROM sqlite_sequence WHERE name = 'incidents'") or 0) + 1
+
+
+def write_incidents(study: Study, incidents: Sequence[tuple[int, Incident]]) -> None:
+    """Add each incident under its id, or replace the one that has it."""
+    with study.transaction() as connection:
+        connection.executemany(
+            f"INSERT INTO incidents (id, {', '.join(STORED)}) VALUES (?{', ?' * len(STORED)}) "
+            f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{n} = excluded.{n}' for n in STORED)}",
+            [(number, *map(incident.__getitem__, STORED)) for number, incident in incidents],
+        )
+
+
+def remove_incident(study: Study, number: int) -> None:
+    with study.transaction() as connection:
+        connection.execute("DELETE FROM incidents WHERE id = ?", (number,))
+
+
+def read_keys(study: Study) -> list[Row]:
+    return study.rows("SELECT incident, story AS digest, mine, minute FROM tellings")
+
+
+def write_keys(study: Study, keys: Iterable[tuple[int, tuple[bytes, str, int]]]) -> None:
+    """Remember each incident's number under an `IncidentKey`."""
+    with study.transaction() as connection:
+        connection.executemany(
+            "INSERT OR IGNORE INTO tellings VALUES (?, ?, ?, ?)",
+            [(number, *key) for number, key in keys],
+        )
