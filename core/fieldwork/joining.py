@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core.errors import MineRiskError
+from core.fieldwork import store
 from core.fieldwork.packs import ISSUE
-from core.fieldwork.sending import mark_sent, sendable_ids
 from core.fieldwork.sticks import file_stem, free_path, is_same, salt_of, visiting
 from core.files import STUDY_SUFFIX
 from core.i18n import Message
@@ -124,13 +124,12 @@ def _update(pack: Study, study: Study) -> Joined:
 def _take_in(pack: Study, study: Study) -> Joined:
     """Nothing here touches the laptop's interviews or drafts, but for withdrawals."""
     outdated = pack.setting(ISSUE) < study.setting(ISSUE, 0)
-    with study.transaction(Topic.FORM, Topic.FIELDWORK, Topic.INTERVIEWS) as connection:
+    with study.transaction(Topic.FORM, Topic.FIELDWORK, Topic.INTERVIEWS):
         copy_rows(pack, study, *PERMANENT_TABLES, "visits")
-        mark_sent(study, sendable_ids(pack))
+        store.mark_sent(study, store.sendable_ids(pack))
         erased = enforce_withdrawals(study)
         if not outdated:
-            connection.execute("DELETE FROM plans")
-            connection.execute("DELETE FROM draws")
+            store.drop_plans(study)
             copy_rows(pack, study, "forms", "rounds", "plans", "draws")
             pass_on_model(pack, study)
             study.set_setting("round", current_round(pack))

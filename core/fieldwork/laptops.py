@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 
 from core.errors import MineRiskError
+from core.fieldwork import store
 from core.study.backups import back_up
 from core.study.keys import Key, propose_passphrase
-from core.study.study import Study, Topic
+from core.study.study import Study
 from core.survey.sampling.assignment import laptop_name
 from core.survey.sampling.plan import require_office
 
@@ -20,8 +21,9 @@ class Laptop:
 
 
 def all_laptops(study: Study) -> list[Laptop]:
-    stored = study.rows("SELECT name, passphrase, key FROM laptops ORDER BY rowid")
-    return [Laptop(name, passphrase, Key.from_hex(key)) for name, passphrase, key in stored]
+    return [
+        Laptop(r["name"], r["passphrase"], Key.from_hex(r["key"])) for r in store.laptops(study)
+    ]
 
 
 def enrol(study: Study, name: str) -> Laptop:
@@ -29,10 +31,8 @@ def enrol(study: Study, name: str) -> Laptop:
     if not (laptop := _find(study, name)):
         passphrase = propose_passphrase()
         laptop = Laptop(laptop_name(study, name), passphrase, Key.new(passphrase))
-        with study.transaction(Topic.FIELDWORK) as connection:
-            connection.execute(
-                "INSERT INTO laptops VALUES (?, ?, ?)", (laptop.name, passphrase, laptop.key.hex())
-            )
+        with study.transaction():
+            store.add_laptop(study, laptop.name, passphrase, laptop.key.hex())
             study.log("Added a laptop", laptop.name)
         # Were the study lost and recovered from a backup without this key, so were the returns.
         back_up(study, "after adding a laptop")

@@ -1,8 +1,8 @@
 """Merging returns into the office's study: a union, in one transaction."""
 
-import json
 from collections.abc import Sequence
 
+from core.fieldwork import store
 from core.fieldwork.receipts import FileReport, MergeReceipt
 from core.fieldwork.returns import Return
 from core.progress import SILENT, Progress
@@ -11,15 +11,7 @@ from core.study.erasure import erased_interviews, withdrawn_people
 from core.study.study import Study, Topic, now
 from core.survey.records.cases import conflicts
 from core.survey.records.interviews import add_revisions
-
-UNDONE_BY_KEY = {
-    "revisions": "id",
-    "visits": "id",
-    "forms": "id",
-    "rounds": "name",
-    "reviews": "interview",
-}
-"""The tables whose new rows an undo takes out again, and their keys."""
+from core.survey.store import revisions as stored
 
 
 class _Rehearsal(Exception):
@@ -50,24 +42,19 @@ def merge(study: Study, returns: Sequence[Return], progress: Progress = SILENT) 
 def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> MergeReceipt:
     revisions = {revision.id: revision for each in returns for revision in each.revisions}
     conflicted = {r.id for case in conflicts(study) for r in case.revisions}
-    with study.transaction(Topic.FORM, Topic.INTERVIEWS, Topic.FIELDWORK) as connection:
-        keys_before, here_before, withdrawn_before = _keys(study), _held(study), _withdrawn(study)
+    with study.transaction(Topic.FORM, Topic.INTERVIEWS, Topic.FIELDWORK):
+        before, here_before = store.keys(study, store.MERGED), stored.interview_ids(study)
+        withdrawn_before = store.count(study, "withdrawals")
         for done, each in enumerate(returns):
             progress.report(0.1 * done / len(returns), "Merging")
             for table, rows in each.rows.items():
-                if rows and table != "reviews":
-                    marks = ", ".join("?" * len(rows[0]))
-                    connection.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", rows)
-        add_revisions(
-            study, [r for r in revisions.values() if r.id not in keys_before["revisions"]]
-        )
-        connection.executemany(
-            "INSERT OR IGNORE INTO reviews SELECT id, ?2, ?3, ?4, ?5 FROM interviews WHERE id = ?1",
-            (row for each in returns for row in each.rows.get("reviews", ())),
-        )
+                if table != "reviews":
+                    store.insert(study, table, rows)
+        add_revisions(study, [r for r in revisions.values() if r.id not in before["revisions"]])
+        store.add_reviews(study, (row for each in returns for row in each.rows.get("reviews", ())))
         progress.report(0.6, "Looking for conflicts")
-        brought = {table: keys - keys_before[table] for table, keys in _keys(study).items()}
-        here, open_conflicts = _held(study), conflicts(study)
+        brought = {t: keys - before[t] for t, keys in store.keys(study, store.MERGED).items()}
+        here, open_conflicts = stored.interview_ids(study), conflicts(study)
         offered = {revision.interview.id for revision in revisions.values()}
         practice = {r.interview.id for r in revisions.values() if r.interview.practice}
         changed = {revisions[each].interview.id for each in brought["revisions"]}
@@ -81,7 +68,7 @@ def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> Merge
             corrected=len(changed & here_before),
             visits=len(brought["visits"]),
             reviews=len(brought["reviews"]),
-            withdrawals=_withdrawn(study) > withdrawn_before,
+            withdrawals=store.count(study, "withdrawals") > withdrawn_before,
             erased=len(here_before - here),
             left_out=len(offered - here - here_before),
             conflicts=len(open_conflicts),
@@ -90,22 +77,7 @@ def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> Merge
             ),
         )
         if receipt.changes:
-            connection.execute(
-                "INSERT INTO merges (receipt, brought) VALUES (?, ?)",
-                (
-                    receipt.to_json(),
-                    json.dumps(
-                        {t: sorted(keys) for t, keys in brought.items()}
-                        | {
-                            "reviews": [
-                                list(row)
-                                for row in study.rows("SELECT * FROM reviews")
-                                if row[0] in brought["reviews"]
-                            ]
-                        }
-                    ),
-                ),
-            )
+            store.add_merge(study, receipt.to_json(), brought)
             study.log("Merged returns", receipt.headline)
         # Should an older copy have taken this file's place, its packs must still count as later.
         if (issued := max((each.pack_issue for each in returns), default=0)) > study.generation:
@@ -136,15 +108,3 @@ def _drafts(study: Study, returns: Sequence[Return]) -> set[str]:
     withdrawn = withdrawn_people(study)
     drafts = {d for each in returns for d, person in each.drafts.items() if person not in withdrawn}
     return drafts - erased_interviews(study)
-
-
-def _keys(study: Study) -> dict[str, set[str]]:
-    return {t: set(study.column(f"SELECT {key} FROM {t}")) for t, key in UNDONE_BY_KEY.items()}
-
-
-def _held(study: Study) -> set[str]:
-    return set(study.column("SELECT id FROM interviews"))
-
-
-def _withdrawn(study: Study) -> int:
-    return int(study.value("SELECT count(*) FROM withdrawals"))

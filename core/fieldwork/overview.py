@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from core.fieldwork import store
 from core.fieldwork.packs import outdated_packs
 from core.fieldwork.receipts import MergeReceipt, past_merges
 from core.fieldwork.sending import Unsent, unsent
@@ -71,7 +72,7 @@ def office_view(study: Study) -> OfficeView:
     return OfficeView(
         current_round(study),
         counts,
-        study.value("SELECT count(*) FROM roster"),
+        store.count(study, "roster"),
         planned_mines(study),
         worker_list(study, counts.calls),
         _laptop_table(study, counts, merges),
@@ -126,7 +127,7 @@ def headline(counts: Tally) -> str:
 
 def _laptop_table(study: Study, counts: Tally, merges: list[MergeReceipt]) -> pd.DataFrame:
     names = laptop_names(study)
-    packs = dict.fromkeys(study.column("SELECT laptop FROM packs"), UP_TO_DATE)
+    packs = dict.fromkeys(store.packs(study), UP_TO_DATE)
     packs |= dict.fromkeys(outdated_packs(study), OUTDATED)
     merged = {file.laptop: merge.at[:16] for merge in reversed(merges) for file in merge.files}
     table = counts.laptops.set_index("laptop").reindex(names, fill_value=0)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from dataclasses import asdict, dataclass
 
+from core.fieldwork import store
 from core.files import STUDY_SUFFIX
 from core.study.study import Study
 from core.text import counted
@@ -115,5 +116,4 @@ class MergeReceipt:
 
 def past_merges(study: Study) -> list[MergeReceipt]:
     """Those that changed something and have not been undone, newest first."""
-    stored = study.column("SELECT receipt FROM merges ORDER BY number DESC")
-    return [MergeReceipt.from_json(receipt) for receipt in stored]
+    return [MergeReceipt.from_json(row["receipt"]) for row in store.merges(study)]

@@ -3,30 +3,20 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from core.errors import MineRiskError
+from core.fieldwork import store
 from core.fieldwork.laptops import all_laptops
 from core.fieldwork.packs import ISSUE
 from core.fieldwork.sticks import is_same, visiting
 from core.files import RETURN_SUFFIX, STUDY_SUFFIX
 from core.progress import SILENT, Progress
 from core.study.connection import PAGE_BYTES
-from core.study.erasure import PERMANENT_TABLES
 from core.study.errors import DamagedStudy, WrongPassphrase
 from core.study.keys import Key, read_salt
 from core.study.study import Role, Study
 from core.survey.records.interviews import Revision, read_revisions
 from core.survey.sampling.plan import require_office
-
-_WANTED = {
-    "forms": "WHERE id IN (SELECT form FROM revisions)",
-    "rounds": "WHERE name IN (SELECT round FROM revisions UNION SELECT round FROM visits)",
-    "visits": "",
-    "reviews": "",
-    **dict.fromkeys(PERMANENT_TABLES, ""),
-}
-"""Beside its revisions, what a laptop adds to the office. Its lists and its model do not."""
 
 
 @dataclass(frozen=True)
@@ -36,9 +26,8 @@ class Return:
     """Why it cannot be merged, in a sentence that names it."""
     laptop: str = ""
     revisions: list[Revision] = field(default_factory=list)
-    rows: dict[str, list[tuple[Any, ...]]] = field(default_factory=dict)
+    rows: store.Rows = field(default_factory=dict)
     drafts: dict[str, str] = field(default_factory=dict)
-    """The keyed hash of each one's respondent, by the id that its interview will have."""
     pack_issue: int = 0
 
 
@@ -53,7 +42,8 @@ def read_returns(study: Study, paths: Iterable[Path], progress: Progress = SILEN
         try:
             returns.append(_read(study, path, keys))
         except (DamagedStudy, WrongPassphrase):
-            returns.append(Return(path, _cut_short(path)))
+            problem = f"{path.name} is damaged or cut short. Ask for it to be sent again."
+            returns.append(Return(path, problem))
         except MineRiskError as error:
             returns.append(Return(path, str(error)))
     return returns
@@ -85,11 +75,7 @@ def _read(study: Study, path: Path, keys: Mapping[bytes, Key]) -> Return:
             path,
             laptop=laptop.station,
             revisions=read_revisions(laptop),
-            rows={t: laptop.rows(f"SELECT * FROM {t} {where}") for t, where in _WANTED.items()},
-            drafts=dict(laptop.rows("SELECT id, person FROM drafts")),
+            rows=store.rows_for_office(laptop),
+            drafts=store.drafts(laptop),
             pack_issue=laptop.setting(ISSUE, 0),
         )
-
-
-def _cut_short(path: Path) -> str:
-    return f"{path.name} is damaged or cut short. Ask for it to be sent again."

@@ -1,20 +1,18 @@
 """Sending a laptop's work to the office, and knowing what has not been sent yet."""
 
 import datetime
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from core.errors import MineRiskError
+from core.fieldwork import store
 from core.fieldwork.sticks import file_stem, free_path, require_suffix, salt_of, visiting
 from core.files import RETURN_SUFFIX, replacing
 from core.study.copies import write_copy
 from core.study.erasure import erased_interviews
 from core.study.errors import DamagedStudy, WrongPassphrase
 from core.study.study import Role, Study, Topic, now
-
-_REAL_INTERVIEWS = "SELECT count(DISTINCT interview) FROM revisions WHERE NOT practice"
 
 
 @dataclass(frozen=True)
@@ -44,10 +42,10 @@ class Sent:
 def unsent(study: Study) -> Unsent:
     with study.reading():
         return Unsent(
-            study.value(f"{_REAL_INTERVIEWS} AND id NOT IN sent"),
-            study.value("SELECT count(*) FROM visits WHERE id NOT IN sent"),
-            bool(study.value("SELECT 1 FROM withdrawals WHERE token NOT IN sent LIMIT 1")),
-            study.value("SELECT count(*) FROM drafts"),
+            store.count_interviews(study, unsent=True),
+            store.count_unsent(study, "visits"),
+            bool(store.count_unsent(study, "withdrawals")),
+            store.count(study, "drafts"),
             study.setting("last_sent"),
         )
 
@@ -66,26 +64,14 @@ def send(study: Study, destination: Path) -> Sent:
             raise MineRiskError(
                 f"{path.name} holds work that this laptop does not have. Choose another name."
             )
-        sent = Sent(path, study.value(_REAL_INTERVIEWS), unsent(study))
+        sent = Sent(path, store.count_interviews(study), unsent(study))
         with replacing(path, inspected=True) as scratch:
             write_copy(connection, study.key, scratch, path)
         with study.transaction(Topic.FIELDWORK):
-            mark_sent(study, sendable_ids(study))
+            store.mark_sent(study, store.sendable_ids(study))
             study.set_setting("last_sent", now())
             study.log("Sent to the officer", f"Interviews: {sent.interviews}")
     return sent
-
-
-def sendable_ids(study: Study) -> list[str]:
-    return study.column(
-        "SELECT id FROM revisions UNION ALL SELECT id FROM visits "
-        "UNION ALL SELECT token FROM withdrawals"
-    )
-
-
-def mark_sent(study: Study, ids: Iterable[str]) -> None:
-    with study.transaction(Topic.FIELDWORK) as connection:
-        connection.executemany("INSERT OR IGNORE INTO sent VALUES (?)", ((each,) for each in ids))
 
 
 def _holds_other_work(path: Path, study: Study) -> bool:
@@ -96,7 +82,6 @@ def _holds_other_work(path: Path, study: Study) -> bool:
         return True
     with suppress(DamagedStudy, WrongPassphrase), visiting(path, study.key) as earlier:
         erased = erased_interviews(study)
-        revisions = earlier.rows("SELECT id, interview FROM revisions")
-        gone = {revision for revision, interview in revisions if interview in erased}
-        return not set(sendable_ids(earlier)) - gone <= set(sendable_ids(study))
+        gone = {row["id"] for row in store.lineage(earlier) if row["interview"] in erased}
+        return not store.sendable_ids(earlier) - gone <= store.sendable_ids(study)
     return False

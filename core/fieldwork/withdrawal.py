@@ -1,18 +1,19 @@
 """A respondent's withdrawal from the study."""
 
-import json
 from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from core.errors import MineRiskError
+from core.fieldwork import store
 from core.i18n import Message
 from core.study.backups import enforce_withdrawals
 from core.study.erasure import reach_of
-from core.study.study import Study, Topic
+from core.study.study import Study
 from core.survey.records.cases import all_cases
 from core.survey.records.identity import behind_pseudonym, looks_like_code, parse_code, person_of
 from core.survey.records.interviews import Consent
+from core.survey.store import revisions as stored
 
 
 class Doomed(NamedTuple):
@@ -55,26 +56,21 @@ class WithdrawalPreview:
 def preview_withdrawal(study: Study, number_or_code: str) -> WithdrawalPreview:
     """Whose interviews `withdraw` would erase, and which. Nothing is changed."""
     reach = reach_of(study, _tokens(study, number_or_code))
-    people = json.dumps(list(reach.people))
     found = {
         revision.interview.id: (revision.interview, case.interview.consent)
         for case in all_cases(study)
         for revision in case.revisions
         if revision.interview.id in reach.interviews
     }.values()
-    named = "SELECT number, name FROM {} WHERE person IN (SELECT value FROM json_each(?1))"
-    listed = study.rows(f"{named.format('roster')} UNION ALL {named.format('draws')}", (people,))
-    listed = [*listed] + [
-        (each.respondent_id, "") for each, consent in found if consent != Consent.GROUP
-    ]
-    number, name = next((each for each in listed if each[0]), ("", ""))
+    typed = (each.respondent_id for each, consent in found if consent != Consent.GROUP)
+    number, name = store.listed_as(study, reach.people) or (next(typed, ""), "")
     interviews = [
         Doomed(
             each.round, consent, *(("", "") if consent == Consent.GROUP else (each.mine, each.date))
         )
         for each, consent in found
     ]
-    drafts = sum(person in reach.people for person in study.column("SELECT person FROM drafts"))
+    drafts = sum(person in reach.people for person in store.drafts(study).values())
     return WithdrawalPreview(number, name, sorted(interviews), drafts)
 
 
@@ -83,9 +79,8 @@ def withdraw(study: Study, number_or_code: str) -> int:
 
     It also applies to interviews that arrive later, so a number that is not here is accepted.
     """
-    with study.transaction(Topic.INTERVIEWS, Topic.FIELDWORK) as connection:
-        tokens = [(token,) for token in _tokens(study, number_or_code)]
-        connection.executemany("INSERT OR IGNORE INTO withdrawals VALUES (?)", tokens)
+    with study.transaction():
+        store.add_withdrawals(study, _tokens(study, number_or_code))
         erased = enforce_withdrawals(study)
         study.log("Withdrew a respondent", f"Interviews erased: {erased}")
     return erased
@@ -96,7 +91,7 @@ def _tokens(study: Study, number_or_code: str) -> list[str]:
     code = parse_code(number_or_code)
     if not person:
         raise MineRiskError(Message("Give the worker's employee number or withdrawal code."))
-    known = study.value("SELECT 1 FROM revisions WHERE person = ?", (person,))
+    known = person in stored.people(study)
     if not (code or known) and looks_like_code(number_or_code):
         raise MineRiskError(
             Message("That withdrawal code has a slip in it. Check it and try again.")

@@ -4,7 +4,6 @@ Each laptop has its own queue in each stratum, so two laptops never call up the 
 Who is due is worked out afresh from the queues and is not stored, so merging cannot upset it.
 """
 
-import uuid
 from collections import defaultdict
 from enum import StrEnum, auto
 from functools import cache
@@ -16,8 +15,8 @@ from core.study.erasure import withdrawn_people
 from core.study.study import Role, Study, Topic
 from core.survey.form.versions import current_round
 from core.survey.records.identity import person_of
-from core.survey.records.interviews import replaced_revisions
 from core.survey.sampling.plan import UNASSIGNED, Draw, load_draws, load_plan
+from core.survey.store import revisions, samples
 
 
 class Outcome(StrEnum):
@@ -124,17 +123,12 @@ def record_outcome(study: Study, number: str, outcome: Outcome) -> Call | None:
     if not person and outcome is not Outcome.REFUSED:
         raise MineRiskError(Message("Give the worker's employee number."))
     waiting = {call.draw.person for call in all_calls(study) if call.state is State.WAITING}
-    with study.transaction(Topic.VISITS) as connection:
-        if outcome is Outcome.AGAIN and person in withdrawn_people(study):
-            raise MineRiskError(
-                Message("This worker has withdrawn from the study, and is not to be asked.")
-            )
-        last_turn = "SELECT coalesce(max(turn), 0) FROM visits WHERE round = ? AND person = ?"
-        turn = study.value(last_turn, (round_name, person)) + 1
-        connection.execute(
-            "INSERT INTO visits VALUES (?, ?, ?, ?, ?, ?)",
-            (uuid.uuid4().hex, round_name, person, turn, str(outcome), study.station),
+    if outcome is Outcome.AGAIN and person in withdrawn_people(study):
+        raise MineRiskError(
+            Message("This worker has withdrawn from the study, and is not to be asked.")
         )
+    visit = {"round": round_name, "person": person, "outcome": outcome, "station": study.station}
+    samples.add_visit(study, visit)
     due = (call for call in all_calls(study) if call.state is State.DUE)
     return next((call for call in due if call.draw.person in waiting), None)
 
@@ -142,11 +136,11 @@ def record_outcome(study: Study, number: str, outcome: Outcome) -> Call | None:
 def standing_visits(study: Study, round_name: str) -> list[Visit]:
     """Each worker's last refusal or absence, unless taken back. Turns decide, never clocks."""
     ranks = {str(outcome): rank for rank, outcome in enumerate(Outcome)}
-    sql = "SELECT turn, outcome, id, person, station FROM visits WHERE round = ?"
-    rows = sorted(study.rows(sql, (round_name,)), key=lambda row: (row[0], -ranks[row[1]], row[2]))
+    rows = samples.visits(study, round_name)
+    rows.sort(key=lambda row: (row["turn"], -ranks[row["outcome"]], row["id"]))
     last = {
-        person or visit: Visit(person, Outcome(outcome), station)
-        for _, outcome, visit, person, station in rows
+        row["person"] or row["id"]: Visit(row["person"], Outcome(row["outcome"]), row["station"])
+        for row in rows
     }
     return [visit for visit in last.values() if visit.outcome is not Outcome.AGAIN]
 
@@ -157,12 +151,10 @@ def interviewed_people(study: Study, round_name: str) -> set[str]:
 
 def _load_interviewed(study: Study, round_name: str) -> set[str]:
     """A group-only interview never gives a name back to the list, which would say whose it is."""
-    sql = (
-        "SELECT id, person, consent FROM revisions WHERE person <> '' AND round = ? COLLATE NOCASE"
-    )
-    replaced = replaced_revisions(study)
+    replaced = revisions.replaced(study)
     return {
-        person
-        for each, person, consent in study.rows(sql, (round_name,))
-        if each not in replaced or consent == "group"
-    }
+        row["person"]
+        for row in revisions.summaries(study)
+        if row["round"].casefold() == round_name.casefold()
+        and (row["id"] not in replaced or row["consent"] == "group")
+    } - {""}
