@@ -8,7 +8,6 @@ from core.study.backups import back_up
 from core.study.keys import Key, propose_passphrase
 from core.study.study import Study
 from core.survey.sampling.assignment import laptop_name
-from core.survey.sampling.plan import require_office
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,6 @@ def look_up_passphrase(study: Study, name: str) -> str:
 
 
 def _find(study: Study, name: str) -> Laptop | None:
-    require_office(study)
+    study.require_office()
     name = laptop_name(study, name)
     return next((laptop for laptop in all_laptops(study) if laptop.name == name), None)

@@ -6,23 +6,21 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from core.fieldwork import store
 from core.fieldwork.laptops import all_laptops, enrol
 from core.fieldwork.sticks import file_stem, free_path, require_suffix, salt_of, visiting
 from core.files import PACK_SUFFIX, replacing
 from core.progress import SILENT, Progress
 from core.risk.store import pass_on_model, trusted_model
-from core.study.connection import Row
-from core.study.erasure import copy_rows, pass_on_withdrawals
 from core.study.errors import DamagedStudy, WrongPassphrase
 from core.study.lifecycle import building
-from core.study.study import Role, Study, Topic, now
+from core.study.study import Role, Study
 from core.survey.form.versions import current_form, current_round
 from core.survey.sampling.assignment import Postings, assign, checked_postings, laptop_names
 from core.survey.sampling.calls import State, all_calls
 from core.survey.sampling.plan import (
     Plan,
     load_plan,
-    require_office,
     store_plan,
 )
 
@@ -42,23 +40,19 @@ class Pack:
 
 def make_pack(study: Study, path: Path, name: str) -> Pack:
     """Write a laptop's first or next pack. Work that is not shared yet is shared first."""
-    require_office(study)
+    study.require_office()
     require_suffix(path, PACK_SUFFIX)
     with replacing(path, inspected=_packed_for(study, path) is not None) as scratch:
         laptop = enrol(study, name)
-        with study.transaction(Topic.FIELDWORK) as connection:
+        with study.transaction():
             plan = _plan_including(study, laptop.name)
             with building(scratch, laptop.key, _pack_settings(study, laptop.name)) as pack:
-                _copy_form(study, pack)
+                for table, rows in _rows_for(study, laptop.name).items():
+                    store.insert(pack, table, rows)
                 if plan:
                     _copy_work(study, pack, plan)
-                pass_on_withdrawals(study, pack)
-                _drop_others_amendments(study, pack)
                 has_model = pass_on_model(study, pack)
-            connection.execute(
-                "INSERT OR REPLACE INTO packs VALUES (?, ?, ?)",
-                (laptop.name, now(), _contents(study, [laptop.name])[laptop.name]),
-            )
+            store.note_pack(study, laptop.name, _contents(study, [laptop.name])[laptop.name])
             study.log("Made a field pack", laptop.name)
     assigned = plan.share_of(laptop.name) if plan else 0
     return Pack(path, laptop.name, laptop.passphrase, assigned, has_model)
@@ -88,7 +82,7 @@ def make_packs(
 
 def outdated_packs(study: Study) -> list[str]:
     """The laptops whose form, round, list, model, consents or withdrawals have changed."""
-    issued = dict(study.rows("SELECT laptop, contents FROM packs"))
+    issued = store.packs(study)
     current = _contents(study, list(issued))
     return [laptop for laptop in issued if issued[laptop] != current[laptop]]
 
@@ -123,10 +117,8 @@ def _pack_settings(study: Study, laptop: str) -> dict[str, object]:
     return shared | own | {"round": current_round(study)}
 
 
-def _copy_form(study: Study, pack: Study) -> None:
-    copy_rows(study, pack, "forms", "rounds")
-    with pack.transaction() as connection:
-        connection.execute("DELETE FROM forms WHERE id <> ?", (current_form(study).id,))
+def _rows_for(study: Study, laptop: str) -> store.Rows:
+    return store.rows_for_pack(study, laptop, current_form(study).id, current_round(study))
 
 
 def _copy_work(study: Study, pack: Study, plan: Plan) -> None:
@@ -143,32 +135,6 @@ def _copy_work(study: Study, pack: Study, plan: Plan) -> None:
         replace(s, shares={laptop: s.shares[laptop]}) for s in plan.strata if s.shares.get(laptop)
     ]
     store_plan(pack, replace(plan, strata=strata, postings={}), draws)
-    visits = study.rows(
-        "SELECT * FROM visits WHERE round = ?1 "
-        "AND person IN (SELECT person FROM draws WHERE round = ?1 AND laptop = ?2)",
-        (current_round(study), laptop),
-    )
-    with pack.transaction() as connection:
-        connection.executemany("INSERT INTO visits VALUES (?, ?, ?, ?, ?, ?)", visits)
-
-
-def _drop_others_amendments(study: Study, pack: Study) -> None:
-    """Those of erased interviews stay, since they say whom a withdrawal code stands for."""
-    own = json.dumps([interview for interview, *_ in _amendments(study, pack.station)])
-    with pack.transaction() as connection:
-        connection.execute(
-            "DELETE FROM amendments WHERE interview NOT IN "
-            "(SELECT value FROM json_each(?) UNION SELECT interview FROM erased)",
-            (own,),
-        )
-
-
-def _amendments(study: Study, laptop: str) -> list[Row]:
-    return study.rows(
-        "SELECT interview, field, turn FROM amendments WHERE EXISTS (SELECT 1 FROM revisions "
-        "WHERE interview = amendments.interview AND station = ?) ORDER BY 1, 2, 3",
-        (laptop,),
-    )
 
 
 def _contents(study: Study, laptops: list[str]) -> dict[str, str]:
@@ -180,7 +146,7 @@ def _contents(study: Study, laptops: list[str]) -> dict[str, str]:
         current_form(study).id,
         current_round(study),
         model.number if model else None,
-        study.value("SELECT count(*) FROM withdrawals"),
+        store.count(study, "withdrawals"),
     ]
     people: dict[str, list[str]] = {}
     for call in all_calls(study):
@@ -188,8 +154,7 @@ def _contents(study: Study, laptops: list[str]) -> dict[str, str]:
     hashes = {}
     for laptop in laptops:
         shares = [stratum.shares.get(laptop, 0) for stratum in plan.strata] if plan else []
-        parts = json.dumps(
-            [common, shares, sorted(people.get(laptop, ())), *map(list, _amendments(study, laptop))]
-        )
+        amended = [list(row) for row in _rows_for(study, laptop)["amendments"]]
+        parts = json.dumps([common, shares, sorted(people.get(laptop, ())), *amended])
         hashes[laptop] = hashlib.sha256(parts.encode()).hexdigest()
     return hashes

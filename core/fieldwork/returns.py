@@ -16,7 +16,6 @@ from core.study.errors import DamagedStudy, WrongPassphrase
 from core.study.keys import Key, read_salt
 from core.study.study import Role, Study
 from core.survey.records.interviews import Revision, read_revisions
-from core.survey.sampling.plan import require_office
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Return:
 
 def read_returns(study: Study, paths: Iterable[Path], progress: Progress = SILENT) -> list[Return]:
     """Read returns, laptops' working files, or folders of them. None of them is changed."""
-    require_office(study)
+    study.require_office()
     keys = {key.salt: key for key in (study.key, *(each.key for each in all_laptops(study)))}
     files = list(dict.fromkeys(file for path in paths for file in _files_in(path)))
     returns = []

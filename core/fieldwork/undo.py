@@ -8,7 +8,6 @@ from core.fieldwork.receipts import MergeReceipt
 from core.study.backups import back_up, enforce_withdrawals
 from core.study.study import Study
 from core.survey.form.versions import current_round
-from core.survey.sampling.plan import require_office
 from core.survey.store import revisions as stored
 from core.text import counted
 
@@ -35,7 +34,7 @@ def undo_merge(study: Study) -> Undone:
 
     Only the latest, because a later merge may have been offered the same interviews.
     """
-    require_office(study)
+    study.require_office()
     if not (merges := store.merges(study)):
         raise MineRiskError("There is no merge to undo.")
     back_up(study, "before undoing a merge")

@@ -34,13 +34,13 @@ def merge_returns(parent: QWidget, study: Study, paths: list[Path] | None = None
 
     def offer(rehearsed: tuple[list[Return], MergeReceipt]) -> None:
         returns, preview = rehearsed
-        dialog = ReceiptDialog(parent, "Before merging", preview)
+        dialog = MergeDialog(parent, "Before merging", preview)
         dialog.add_buttons("Merge" if preview.changes else "Close", cancel=preview.changes)
         if dialog.ask() and preview.changes:
             run_modal(parent, "Merging", lambda progress: merge(study, returns, progress), report)
 
     def report(receipt: MergeReceipt) -> None:
-        dialog = ReceiptDialog(parent, "Merged", receipt)
+        dialog = MergeDialog(parent, "Merged", receipt)
         dialog.add_buttons("Settle the conflicts" if receipt.conflicts else "Close", cancel=False)
         if receipt.conflicts:
             dialog.add_extra(Button("Later", dialog.reject))
@@ -50,7 +50,7 @@ def merge_returns(parent: QWidget, study: Study, paths: list[Path] | None = None
     run_modal(parent, "Reading the returns", rehearse, offer)
 
 
-class ReceiptDialog(Dialog):
+class MergeDialog(Dialog):
     def __init__(self, parent: QWidget, title: str, receipt: MergeReceipt) -> None:
         super().__init__(parent, title)
         files = pd.DataFrame([file for file in receipt.files if not file.problem])
@@ -108,7 +108,7 @@ class MergeHistory(QWidget):
 
     def _show_receipt(self) -> None:
         receipt = self._receipts[next(iter(self.table.selected().index), 0)]
-        dialog = ReceiptDialog(self, f"Merged on {receipt.at[:16]}", receipt)
+        dialog = MergeDialog(self, f"Merged on {receipt.at[:16]}", receipt)
         dialog.add_buttons("Close", cancel=False)
         dialog.ask()
 

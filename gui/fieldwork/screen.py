@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 
 from core.fieldwork import LaptopView, OfficeView
 from core.progress import Progress
-from core.study import Role, Study, Topic
+from core.study import Study, Topic
 from gui.fieldwork.laptop import LaptopPage
 from gui.fieldwork.office import OfficePage
 from gui.kit.files import accept_drops
@@ -24,7 +24,7 @@ class FieldworkScreen(Screen):
 
     def __init__(self, study: Study) -> None:
         super().__init__(study, tr("Fieldwork"))
-        self.page = OfficePage(study) if study.role is Role.OFFICE else LaptopPage(study)
+        self.page = OfficePage(study) if study.at_office else LaptopPage(study)
         self.page.workers.interview_requested.connect(self.interview_requested)
         self.page.workers.recorded.connect(self.catch_up)
         for action in self.page.actions_on_top:

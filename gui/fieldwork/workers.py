@@ -4,7 +4,7 @@ import pandas as pd
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from core.study import Role, Study
+from core.study import Study
 from core.survey import Call, Outcome, State, find_call, record_outcome
 from gui.kit.language import tr
 from gui.kit.layout import STRETCH, column, row
@@ -22,8 +22,7 @@ class WorkerList(QWidget):
         super().__init__()
         self._study = study
         self.recording = False
-        self._at_office = study.role is Role.OFFICE
-        self.table = FrameTable(tr("Workers"), saveable=self._at_office)
+        self.table = FrameTable(tr("Workers"), saveable=study.at_office)
         self.table.selection_changed.connect(self._enable)
         self.table.activated.connect(self._interview)
         self._start = Button(tr("Interview now"), self._interview)
@@ -53,7 +52,7 @@ class WorkerList(QWidget):
         }
         workers = workers.assign(status=status.mask(called_up, str(tr("To interview (reserve)"))))
         shown = [name for name in headers if (workers[name] != "").any()]
-        if not self._at_office and "laptop" in shown:
+        if not self._study.at_office and "laptop" in shown:
             shown.remove("laptop")
         self.table.set_frame(workers, headers, columns=shown)
         self._enable()

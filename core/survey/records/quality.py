@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import MineRiskError
-from core.study.study import Role, Study, now
+from core.study.study import Study, now
 from core.survey.form.questionnaire import LABEL, STRATUM
 from core.survey.records import flags
 from core.survey.records.interviews import Source
@@ -32,10 +32,7 @@ class Decision(StrEnum):
 
 def decide(study: Study, interview_ids: Iterable[str], decision: Decision, reason: str) -> int:
     """Keep interviews in, or exclude them from, training and results. Returns how many."""
-    if study.role is not Role.OFFICE:
-        raise MineRiskError(
-            "This is a laptop's study. Interviews are kept or excluded in the office's study."
-        )
+    study.require_office("Interviews are kept or excluded in the office's study, not on a laptop.")
     if not reason.strip():
         raise MineRiskError("Give a reason. It stays with each interview.")
     ids = set(interview_ids)

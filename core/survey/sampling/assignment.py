@@ -16,7 +16,6 @@ from core.survey.sampling.plan import (
     load_draws,
     load_plan,
     mine_key,
-    require_office,
     store_plan,
 )
 from core.survey.store import samples as store
@@ -32,7 +31,7 @@ def assign(study: Study, postings: Postings, *, even_out: bool = True) -> Plan:
 
     Without `even_out`, nobody leaves the list of a laptop that can still see them.
     """
-    require_office(study)
+    study.require_office()
     with study.transaction():
         if not (plan := load_plan(study)):
             raise MineRiskError("There is nothing to share yet. Draw a sample or set quotas first.")

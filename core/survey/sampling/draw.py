@@ -29,7 +29,6 @@ from core.survey.sampling.plan import (
     load_draws,
     load_plan,
     mine_key,
-    require_office,
     store_plan,
 )
 from core.survey.sampling.roster import (
@@ -128,7 +127,7 @@ def workforce(study: Study, by_mine: bool) -> Workforce:
 
 def draw_sample(study: Study, design: Design) -> Plan:
     """Draw the current round's sample, in the place of any earlier one."""
-    require_office(study)
+    study.require_office()
     with study.transaction():
         staff = workforce(study, design.by_mine)
         if design.by_mine and not any(cell.mine for cell in staff.populations):
@@ -179,7 +178,7 @@ def set_quotas(
     study: Study, quotas: Mapping[Cell, int], populations: Mapping[Cell, int] | None = None
 ) -> Plan:
     """Plan the current round without a roster. With the strata's sizes, totals are weighted."""
-    require_office(study)
+    study.require_office()
     populations, names = populations or {}, designations(study)
     cells = in_order(study, (cell for cell in quotas if quotas[cell] or populations.get(cell)))
     if not 0 < sum(quotas.values()) <= LARGEST_ROSTER:

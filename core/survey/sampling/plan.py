@@ -8,8 +8,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
-from core.errors import MineRiskError
-from core.study.study import Role, Study, Topic
+from core.study.study import Study, Topic
 from core.survey.form.questionnaire import STRATUM
 from core.survey.form.versions import current_form, current_round
 from core.survey.sampling.allocation import Allocation
@@ -148,8 +147,3 @@ def describe(study: Study, plan: Plan) -> tuple[dict[str, Any], str]:
     lines = [f"{label_of(stratum.cell, labels)}: {stratum.target:,}" for stratum in plan.strata]
     figures = {"size": plan.target, "seed": plan.seed, "strata": strata}
     return figures, "\n".join([plan.method, *lines])
-
-
-def require_office(study: Study) -> None:
-    if study.role is not Role.OFFICE:
-        raise MineRiskError("This is a laptop's study. That is done in the office's study.")
