@@ -5,7 +5,8 @@ from pathlib import Path
 from core.study.keys import Key
 from core.study.lifecycle import creating, office_settings, open_study
 from core.study.study import Study
-from core.survey.form.questionnaire import Questionnaire, standard_questionnaire
+from core.survey.form.definitions import standard_questionnaire
+from core.survey.form.questionnaire import Questionnaire
 from core.survey.form.versions import FIRST_ROUND, add_form, add_round
 
 

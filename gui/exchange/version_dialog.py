@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QRadioButton, QWidget
 
 from core.errors import MineRiskError
 from core.study import Study
-from core.survey import Change, Meaning, Proposal, Questionnaire, adopt_version
+from core.survey import Meaning, Proposal, QuestionChange, Questionnaire, adopt_version
 from gui.kit.dialogs import Dialog
 from gui.kit.errors import show_error
 from gui.kit.layout import STRETCH, page, row, scrolling
@@ -75,7 +75,7 @@ class VersionDialog(Dialog):
 class _ChangeCard(Card):
     decided = Signal()
 
-    def __init__(self, change: Change) -> None:
+    def __init__(self, change: QuestionChange) -> None:
         super().__init__(change.name, f"Was: {change.before}")
         self.same, self.new = QRadioButton("Same question, reworded"), QRadioButton("New question")
         self.body.addWidget(Label(f"Now: {change.after}"))

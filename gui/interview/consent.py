@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 
 from core.survey import Consent, Questionnaire
 from gui.interview.options import Options
-from gui.interview.page import Entry, Page
+from gui.interview.page import AnswerLine, InterviewPage
 from gui.interview.wording import said
 from gui.kit.language import say, tr
 from gui.kit.layout import STRETCH, column, page, row, scrolling
@@ -18,7 +18,7 @@ def consent_labels() -> dict[str, str]:
     return {"1": tr("Group statistics only"), "2": tr("Also individual advice")}
 
 
-class ConsentPage(Page):
+class ConsentPage(InterviewPage):
     agreed = Signal(object)
     refused = Signal()
 
@@ -53,14 +53,14 @@ class ConsentPage(Page):
         self.left.emit()
 
 
-class NumberPage(Page):
+class NumberPage(InterviewPage):
     given = Signal(str)
     went_back = Signal()
 
     def __init__(self, consent: Consent) -> None:
         super().__init__()
         self.problem = Banner(tone="warning")
-        self.line = Entry()
+        self.line = AnswerLine()
         self.line.setFixedWidth(300)
         say(self.line.setAccessibleName, tr("Employee number"))
         purpose = (

@@ -13,7 +13,7 @@ from core.i18n import Message
 from core.progress import Progress
 from core.study import Study
 from core.survey import Consent, Interview, Source
-from gui.interview.page import Page
+from gui.interview.page import InterviewPage
 from gui.interview.wording import said
 from gui.kit import theme
 from gui.kit.language import tr
@@ -32,7 +32,7 @@ def class_names() -> list[Message]:
     return [tr("Very low"), tr("Low"), tr("Moderate"), tr("High"), tr("Very high")]
 
 
-class EndingPage(Page):
+class EndingPage(InterviewPage):
     def __init__(self, study: Study, interview: Interview, code: str) -> None:
         super().__init__()
         self._result: PersonResult | None = None

@@ -16,18 +16,19 @@ from core.survey import (
     Source,
     already_interviewed,
     change_consent,
+    discard_draft,
     draft_of,
     find_call,
+    finish_draft,
     start_draft,
 )
 from gui.interview.consent import ConsentPage, NumberPage
 from gui.interview.ending import EndingPage
 from gui.interview.identify import ask_either, confirmed_number
-from gui.interview.keypad import KeypadPage, enters_twice
-from gui.interview.page import Page
+from gui.interview.keypad import KeypadPage
+from gui.interview.page import InterviewPage, OpenInterview
 from gui.interview.questions import QuestionPage
 from gui.interview.review import ReviewPage
-from gui.interview.sitting import Sitting
 from gui.interview.wording import respondent_text
 from gui.kit.dialogs import confirm
 from gui.kit.errors import message_of
@@ -59,18 +60,16 @@ class Flow(QStackedWidget):
     def __init__(self, study: Study) -> None:
         super().__init__()
         self._study = study
-        self.sitting: Sitting | None = None
+        self.session: OpenInterview | None = None
         """From consent until the interview is finished."""
         self.finished = False
-        self._replaced: Draft | None = None
-        """An unfinished interview that goes once the new one has begun."""
         self._number = ""
         """The worker's, where it was given here: a group-only draft does not keep it."""
 
     @property
-    def page(self) -> Page:
+    def page(self) -> InterviewPage:
         page = self.currentWidget()
-        assert isinstance(page, Page)
+        assert isinstance(page, InterviewPage)
         return page
 
     def ask_consent(self, form: Questionnaire, opening: Opening) -> None:
@@ -81,9 +80,7 @@ class Flow(QStackedWidget):
                 self.begin(opening, consent)
             else:
                 self._ask_number(
-                    consent,
-                    notice,
-                    lambda number: self.begin(replace(opening, number=number), consent),
+                    consent, notice, lambda n: self.begin(replace(opening, number=n), consent)
                 )
 
         notice.agreed.connect(agreed)
@@ -92,17 +89,15 @@ class Flow(QStackedWidget):
 
     def reconsider(self) -> None:
         """Read the notice again to a worker who changes their mind during the interview."""
-        sitting, before = self.sitting, self.page
-        if sitting is None or isinstance(before, ConsentPage | NumberPage):
+        session, before = self.session, self.page
+        if session is None or isinstance(before, ConsentPage | NumberPage):
             return
-        given = sitting.draft.interview
+        given = session.draft.interview
         known = given.respondent_id or self._number
-        notice = ConsentPage(sitting.draft.form, given.consent)
+        notice = ConsentPage(session.draft.form, given.consent)
 
         def change(consent: Consent, number: str) -> None:
-            draft = wait_for(lambda: change_consent(self._study, sitting.draft, consent, number))
-            sitting.draft, self._number = draft, number
-            self.began.emit(respondent_text(draft))
+            self._change_consent(session, consent, number)
             self._turn_to(before)
 
         def agreed(consent: Consent) -> None:
@@ -112,7 +107,7 @@ class Flow(QStackedWidget):
                 self._ask_number(consent, notice, lambda number: change(consent, number))
 
         notice.agreed.connect(agreed)
-        notice.refused.connect(lambda: self.stopped.emit(sitting.draft, known))
+        notice.refused.connect(lambda: self.stopped.emit(session.draft, known))
         self._turn_to(notice)
 
     def offer_unfinished(self, number: str) -> bool:
@@ -120,21 +115,19 @@ class Flow(QStackedWidget):
         if not (draft := wait_for(lambda: draft_of(self._study, number))):
             return False
         text = tr("Employee {number} has an unfinished interview.", number=number)
-        carry_on = ask_either(self, tr("Unfinished"), text, tr("Continue"), tr("Start afresh"))
+        carry_on = ask_either(self, tr("Unfinished"), text, tr("Continue"), tr("Discard"))
         if carry_on:
             self.resume(draft, number)
         elif carry_on is False:
-            self._replaced, self._number = draft, number
+            wait_for(lambda: discard_draft(self._study, draft.interview.id))
         return carry_on is not False
 
     def begin(self, opening: Opening, consent: Consent) -> None:
         """Start the draft, unless the worker was interviewed before and the user stops here."""
         study, number = self._study, opening.number
-        if not (self._replaced and number == self._number) and self.offer_unfinished(number):
-            if self.sitting and self.sitting.draft.interview.consent is not consent:
-                draft = self.sitting.draft
-                self.sitting.draft = wait_for(lambda: change_consent(study, draft, consent, number))
-                self.began.emit(respondent_text(self.sitting.draft))
+        if self.offer_unfinished(number):
+            if self.session:
+                self._change_consent(self.session, consent, number)
             return
         if wait_for(lambda: already_interviewed(study, number)) and not confirm(
             self,
@@ -160,34 +153,40 @@ class Flow(QStackedWidget):
                 date=opening.date,
                 source=opening.source,
                 practice=opening.practice,
-                replacing=self._replaced if number == self._number else None,
             )
 
         self.resume(wait_for(start), number)
 
     def resume(self, draft: Draft, number: str = "") -> None:
         self._number = number
-        sitting = self.sitting = Sitting(self._study, draft)
+        session = self.session = OpenInterview(self._study, draft)
         self.began.emit(respondent_text(draft))
         if draft.interview.source is Source.PAPER:
-            keypad = KeypadPage(sitting, enters_twice())
-            keypad.confirmed.connect(lambda: self._finish(sitting, keypad))
+            keypad = KeypadPage(session)
+            keypad.confirmed.connect(lambda: self._finish(session, keypad))
             self._turn_to(keypad)
             return
-        questions, review = QuestionPage(sitting), ReviewPage(sitting)
+        questions, review = QuestionPage(session), ReviewPage(session)
 
         def ask(position: int, only_this: bool = False) -> None:
             self._turn_to(questions)
             questions.ask(position, only_this)
 
-        last = len(sitting.questions) - 1
+        last = len(session.draft.form.questions) - 1
         questions.ended.connect(lambda: self._turn_to(review))
         questions.went_back.connect(self.reconsider)
         review.chose.connect(lambda position: ask(position, only_this=True))
-        review.went_back.connect(lambda: ask(min(sitting.draft.position, last)))
-        review.confirmed.connect(lambda: self._finish(sitting, review))
+        review.went_back.connect(lambda: ask(min(session.draft.next_position(), last)))
+        review.confirmed.connect(lambda: self._finish(session, review))
         self._add(review)
-        ask(draft.position)
+        ask(draft.next_position())
+
+    def _change_consent(self, session: OpenInterview, consent: Consent, number: str) -> None:
+        session.draft = wait_for(
+            lambda: change_consent(self._study, session.draft, consent, number)
+        )
+        self._number = number
+        self.began.emit(respondent_text(session.draft))
 
     def _ask_number(
         self, consent: Consent, notice: ConsentPage, use: Callable[[str], None]
@@ -195,9 +194,6 @@ class Flow(QStackedWidget):
         page = NumberPage(consent)
 
         def given(number: str) -> None:
-            if consent is Consent.INDIVIDUAL and not number.strip():
-                page.problem.say(tr("Individual advice needs the employee number."))
-                return
             try:
                 if (known := confirmed_number(self, self._study, number)) is not None:
                     use(known)
@@ -208,27 +204,27 @@ class Flow(QStackedWidget):
         page.went_back.connect(lambda: self._turn_to(notice))
         self._turn_to(page)
 
-    def _finish(self, sitting: Sitting, page: ReviewPage | KeypadPage) -> None:
-        interview = sitting.draft.interview
-        missing = len(sitting.questions) - len(interview.answers)
+    def _finish(self, session: OpenInterview, page: ReviewPage | KeypadPage) -> None:
+        interview = session.draft.interview
+        missing = len(session.draft.form.questions) - len(interview.answers)
         text = tr("Questions with no answer: {count}. They cannot be added later.", count=missing)
         if missing and not confirm(self, tr("Finish anyway?"), text, tr("Finish"), danger=True):
             return
         try:
-            code = sitting.finish()
+            code = wait_for(lambda: finish_draft(self._study, session.draft))
         except AnswerError as error:
-            page.point_at(sitting.questions.index(error.question))
-            page.problem.say(tr(error.template, **error.values))
+            page.point_at(session.draft.form.questions.index(error.question))
+            page.problem.say(message_of(error))
             return
-        self.sitting, self.finished = None, True
+        self.session, self.finished = None, True
         self._turn_to(EndingPage(self._study, interview, code))
 
-    def _add(self, page: Page) -> None:
+    def _add(self, page: InterviewPage) -> None:
         if self.indexOf(page) < 0:
             page.left.connect(self.left)
             self.addWidget(page)
 
-    def _turn_to(self, page: Page) -> None:
+    def _turn_to(self, page: InterviewPage) -> None:
         self._add(page)
         self.setCurrentWidget(page)
         page.take_focus()

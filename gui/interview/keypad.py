@@ -5,21 +5,19 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QDateEdit, QLineEdit, QWi
 
 from core.errors import MineRiskError
 from core.survey import (
+    BLANK_KEY,
     DECLINE_KEY,
     DECLINED,
     Answer,
     Consent,
+    EntriesDiffer,
+    PaperEntry,
     Question,
-    keyed_answer,
-    keyed_choices,
-    keys_of,
-    takes_one_key,
-    western_digits,
+    check_consent,
 )
 from gui.interview.consent import CONSENT_KEYS, consent_labels
-from gui.interview.page import Page
-from gui.interview.sheet import AnswerSheet, Cell
-from gui.interview.sitting import Sitting
+from gui.interview.page import InterviewPage, OpenInterview
+from gui.interview.review import AnswerCell, AnswerSheet
 from gui.interview.wording import said
 from gui.kit.dialogs import Dialog
 from gui.kit.errors import message_of
@@ -28,10 +26,8 @@ from gui.kit.layout import column, row
 from gui.kit.preferences import preference, set_preference
 from gui.kit.widgets import Banner, Button, Label, choice
 
-_BLANK_KEY = " "
 
-
-def enters_twice() -> bool:
+def _enters_twice() -> bool:
     return bool(preference("enter_twice"))
 
 
@@ -48,7 +44,7 @@ class PaperDetails(Dialog):
         self.date.setCalendarPopup(True)
         self.date.setDisplayFormat("dd-MM-yyyy")
         self._twice = QCheckBox(tr("Enter each form twice, to catch slips"))
-        self._twice.setChecked(enters_twice())
+        self._twice.setChecked(_enters_twice())
         self.add_field(tr("Consent"), self._consent)
         self.add_field(tr("Employee number"), self.number)
         self.add_field(tr("Mine"), self.mine)
@@ -64,26 +60,25 @@ class PaperDetails(Dialog):
     def _check(self) -> None:
         if self._consent.currentIndex() < 0:
             self.complain(tr("Choose the consent that is ticked. Without one, enter nothing."))
-        elif self.consent is Consent.INDIVIDUAL and not self.number.text().strip():
-            self.complain(tr("Individual advice needs the employee number."))
+            return
+        try:
+            check_consent(self.consent, self.number.text())
+        except MineRiskError as error:
+            self.fail(error)
         else:
             set_preference("enter_twice", "yes" if self._twice.isChecked() else "")
             self.accept()
 
 
-class KeypadPage(Page):
+class KeypadPage(InterviewPage):
     confirmed = Signal()
 
-    def __init__(self, sitting: Sitting, twice: bool) -> None:
+    def __init__(self, session: OpenInterview) -> None:
         super().__init__()
-        self._sitting = sitting
-        self._second_to_come, self._checking = twice, False
-        answered = [n for n, q in enumerate(sitting.questions, 1) if self._stored(q) is not None]
-        self.position = max(answered, default=0)
+        self._session, self._entry = session, PaperEntry(session.draft, _enters_twice())
         self._typed = ""
         self._halted = False
         """After a key that does not fit. Going on would put each later answer one place out."""
-        self._differed = False
 
         self._heading, self._keys = Label(role="eyebrow"), Label(role="muted")
         self.problem = Banner(tone="warning")
@@ -95,90 +90,92 @@ class KeypadPage(Page):
         foot = row(column(self._keys, self.problem), self._finish, spacing=14)
         foot.setStretch(0, 1)
         self.setLayout(column(self._heading, self.sheet, foot, spacing=6))
-        self._go(self.position)
-
-    @property
-    def _question(self) -> Question | None:
-        questions = self._sitting.questions
-        return questions[self.position] if self.position < len(questions) else None
+        self.redraw()
 
     def redraw(self) -> None:
-        questions, question = self._sitting.questions, self._question
-        self.sheet.fill([Cell(said(q.title), self._value(n, q)) for n, q in enumerate(questions)])
-        self.sheet.setCurrentRow(self.position if question else -1)
+        entry, question = self._entry, self._entry.question
+        numbered = enumerate(self._session.draft.form.questions)
+        self.sheet.fill([AnswerCell(said(q.title), self._value(n, q)) for n, q in numbered])
+        self.sheet.setCurrentRow(entry.position if question else -1)
         self._finish.setEnabled(question is None)
         self._keys.setVisible(not self.problem.text())
-        title = tr("Second entry: key the form again") if self._checking else tr("Paper form")
+        title = tr("Second entry: key the form again") if entry.verifying else tr("Paper form")
         self._heading.setText(f"{title}  –  {said(question.text)}" if question else title)
         self.setAccessibleName(self._heading.text())
         if question is None:
             self._keys.setText(tr("That is the whole form. Backspace goes back."))
-        elif takes_one_key(question):
-            first, *_, last = [*keyed_choices(question)] * 2
+        elif question.takes_one_key:
+            first, *_, last = question.keyed_choices
             keys = tr("Key {first} to {last}. Space: left blank.", first=first, last=last)
             self._keys.setText(keys)
         else:
             self._keys.setText(tr("Type the number, then Enter. Space: left blank."))
 
     def point_at(self, position: int) -> None:
-        self._checking = False
+        self._entry.verifying = False
         self._go(position)
 
     def press(self, key: str) -> None:
-        question = self._question
+        question = self._entry.question
         if self._halted or question is None:
             QApplication.beep()
-        elif self._typed or not (takes_one_key(question) or key in (_BLANK_KEY, DECLINE_KEY)):
-            self._typed = western_digits(self._typed + key)[:12]
+        elif self._typed or not (question.takes_one_key or key in (BLANK_KEY, DECLINE_KEY)):
+            self._typed = (self._typed + key)[:12]
             self.redraw()
         else:
             self._submit(question, key)
 
     def enter(self) -> None:
+        question = self._entry.question
         if self._halted:
             QApplication.beep()
-        elif self._question is None:
+        elif question is None:
             self.confirmed.emit()
         elif self._typed:
-            self._submit(self._question, self._typed)
-        elif self._stored(self._question) is not None and not self._checking:
-            self._go(self.position + 1)
+            self._submit(question, self._typed)
+        elif self._session.draft.answer(question.name) is not None and not self._entry.verifying:
+            self._move_on()
 
     def back(self) -> None:
         if self._halted or self._typed:
             self._typed, self._halted = "", False
-            if not self._differed:
+            if not self._entry.differed:
                 self.problem.say("")
             self.redraw()
         else:
-            self._go(max(0, self.position - 1))
+            self._go(max(0, self._entry.position - 1))
 
     def _submit(self, question: Question, typed: str) -> None:
         try:
-            answer = None if typed == _BLANK_KEY else keyed_answer(question, typed)
-            first = self._stored(question)
-            if self._checking and answer != first and not self._differed:
-                self._differed = True
-                self._halt(self._difference(question, first, answer))
-                return
-            if answer != first:
-                self._sitting.record(question, answer)
+            self._session.store(self._entry.keyed(self._session.draft, typed))
+        except EntriesDiffer as entries:
+            first, second = (_keyed(question, answer) for answer in entries.args)
+            self._halt(
+                tr(
+                    "Question {number} was {first} the first time and {second} now. Look at the "
+                    "paper, press Backspace, and key the right one.",
+                    number=self._entry.position + 1,
+                    first=first,
+                    second=second,
+                )
+            )
         except MineRiskError as error:
             self._halt(tr("{problem} Press Backspace to go on.", problem=message_of(error)))
         else:
-            self._go(self.position + 1)
+            self._move_on()
+
+    def _move_on(self) -> None:
+        self._go(self._session.draft.next_position(self._entry.position))
 
     def _go(self, position: int) -> None:
-        if position == len(self._sitting.questions) and self._second_to_come:
-            position, self._second_to_come, self._checking = 0, False, True
-        self.position = position
-        self._typed, self._halted, self._differed = "", False, False
+        self._entry.go(position)
+        self._typed, self._halted = "", False
         self.problem.say("")
         self.redraw()
 
     def _clicked(self) -> None:
         chosen = self.sheet.currentRow()
-        self._go(min(chosen, self.position) if self._checking else chosen)
+        self._go(self._entry.position if self._entry.hides(chosen) else chosen)
 
     def _halt(self, message: str) -> None:
         self._halted = True
@@ -186,28 +183,15 @@ class KeypadPage(Page):
         self.redraw()
         QApplication.beep()
 
-    def _stored(self, question: Question) -> Answer | None:
-        return self._sitting.draft.answer(question.name)
-
     def _value(self, place: int, question: Question) -> str:
-        if place == self.position and self._typed:
+        if place == self._entry.position and self._typed:
             return f"{self._typed}_"
-        if self._checking and place >= self.position:
-            return ""
-        answer = self._stored(question)
-        return "" if answer is None and place >= self.position else _keyed(question, answer)
-
-    def _difference(self, question: Question, first: Answer | None, second: Answer | None) -> str:
-        return tr(
-            "Question {number} was {first} the first time and {second} now. Look at the paper, "
-            "press Backspace, and key the right one.",
-            number=self.position + 1,
-            first=_keyed(question, first),
-            second=_keyed(question, second),
-        )
+        answer = self._session.draft.answer(question.name)
+        unseen = self._entry.hides(place) or (answer is None and place >= self._entry.position)
+        return "" if unseen else _keyed(question, answer)
 
 
 def _keyed(question: Question, answer: Answer | None) -> str:
     if answer is None:
         return tr("Blank")
-    return tr("Declined") if answer == DECLINED else keys_of(question, answer)
+    return tr("Declined") if answer == DECLINED else question.to_keys(answer)

@@ -4,14 +4,28 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from core.survey import DECLINE_KEY, western_digits
+from core.study import Study
+from core.survey import DECLINE_KEY, Draft, save_draft, western_digits
 from gui.kit.language import language
+from gui.kit.tasks import wait_for
 from gui.kit.widgets import Label, is_enter, restyle
 
 _ROOMY_HEIGHT = 500
 
 
-class Page(QWidget):
+class OpenInterview:
+    """The draft that the pages fill in, always as it stands on disk."""
+
+    def __init__(self, study: Study, draft: Draft) -> None:
+        self._study, self.draft = study, draft
+
+    def store(self, draft: Draft) -> None:
+        """Return once it is on disk. Keys typed meanwhile wait their turn."""
+        wait_for(lambda: save_draft(self._study, draft))
+        self.draft = draft
+
+
+class InterviewPage(QWidget):
     """A page is made for one respondent and deleted with them, so the next sees nothing of it."""
 
     left = Signal()
@@ -62,7 +76,7 @@ class Page(QWidget):
             super().keyPressEvent(event)
 
 
-class Entry(QLineEdit):
+class AnswerLine(QLineEdit):
     """A line that passes a key on to its page whenever the key is not for editing."""
 
     def __init__(self, declinable: bool = False) -> None:

@@ -7,38 +7,25 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QProgressBar, QSizePolicy
 
 from core.errors import MineRiskError
-from core.survey import (
-    DECLINED,
-    LABEL,
-    AnswerError,
-    Kind,
-    Question,
-    decline_key,
-    is_masked,
-    keyed_answer,
-    keyed_choices,
-    keys_of,
-    takes_one_key,
-)
+from core.survey import DECLINED, LABEL, AnswerError, Question
 from gui.interview.options import Options
-from gui.interview.page import Entry, Page
-from gui.interview.sitting import Sitting
+from gui.interview.page import AnswerLine, InterviewPage, OpenInterview
 from gui.interview.wording import answer_text, said
-from gui.kit.errors import show_error
+from gui.kit.errors import message_of, show_error
 from gui.kit.language import say, tr
 from gui.kit.layout import STRETCH, column, page, row, scrolling
 from gui.kit.widgets import Banner, Button, Label
 
 
-class QuestionPage(Page):
+class QuestionPage(InterviewPage):
     ended = Signal()
     """It is time for the review."""
     went_back = Signal()
     """From the first question, to the consent."""
 
-    def __init__(self, sitting: Sitting) -> None:
+    def __init__(self, session: OpenInterview) -> None:
         super().__init__()
-        self._sitting = sitting
+        self._session = session
         self.position = 0
         self._private = False
         self._handing_back = False
@@ -50,19 +37,19 @@ class QuestionPage(Page):
         self._previous = Label(role="muted", wrap=False)
         self._previous.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._previous.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._bar = QProgressBar(textVisible=False, maximum=len(sitting.questions))
+        self._bar = QProgressBar(textVisible=False, maximum=len(session.draft.form.questions))
         say(self._bar.setAccessibleName, tr("Questions answered"))
         self._text, self._hint = Label(role="question"), Label(role="spoken")
         self.read_aloud = [self._text, self._hint]
         self._options = Options(self._submit)
-        self._line = Entry(declinable=True)
+        self._line = AnswerLine(declinable=True)
         self._line.setFixedWidth(160)
         self._typing = page(
             row(self._line, Button(tr("Next (Enter)"), self.enter, "primary"), STRETCH)
         )
         self._notice = Banner()
         self._go_on = Button(tr("Next (Enter)"), self.enter, "primary")
-        self._decline = Button("", lambda: self._submit(decline_key(self.question)))
+        self._decline = Button("", lambda: self._submit(self.question.decline_key))
         self._decline.setCheckable(True)
         self._hand_over = Button(tr("Answer in private (F3)"), self._toggle_private, icon="lock")
         self._hand_over.setCheckable(True)
@@ -87,38 +74,38 @@ class QuestionPage(Page):
 
     @property
     def question(self) -> Question:
-        return self._sitting.questions[self.position]
+        return self._session.draft.form.questions[self.position]
 
     def ask(self, position: int, only_this: bool = False) -> None:
         """With `only_this`, answering leads straight back to the review."""
-        if position >= len(self._sitting.questions):
+        if position >= len(self._session.draft.form.questions):
             self.ended.emit()
             return
         self.position, self._only_this = position, only_this
         self._private = self._handing_back = False
         self._asked_at = time.monotonic()
-        answer = self._sitting.draft.answer(self.question.name)
-        shown = answer != DECLINED and not is_masked(self._sitting.draft, self.question)
-        self._line.setText(keys_of(self.question, answer) if shown else "")
+        answer = self._session.draft.answer(self.question.name)
+        shown = answer != DECLINED and not self._session.draft.hides(self.question)
+        self._line.setText(self.question.to_keys(answer) if shown else "")
         self._line.selectAll()
         self.redraw()
         self.take_focus()
 
     def redraw(self) -> None:
-        draft, question = self._sitting.draft, self.question
-        masked = self._private or is_masked(draft, question)
+        draft, question = self._session.draft, self.question
+        masked = self._private or draft.hides(question)
         answer = None if masked else draft.answer(question.name)
         self._draw_place()
         self._text.setText(said(question.text))
-        prompt = said(draft.form.prompt) if question.kind is Kind.FACTOR else ""
+        prompt = said(draft.form.prompt) if question.is_factor else ""
         self._hint.setText("\n".join(filter(None, (prompt, said(question.hint)))))
         self._hint.setVisible(bool(self._hint.text()))
-        labels = {key: said(choice.label) for key, choice in keyed_choices(question).items()}
-        self._options.offer(labels, keys_of(question, answer))
+        labels = {key: said(choice.label) for key, choice in question.keyed_choices.items()}
+        self._options.offer(labels, question.to_keys(answer))
         self._options.setVisible(bool(labels) and not self._handing_back)
         self._go_on.setVisible(self._handing_back)
-        self._typing.setVisible(not takes_one_key(question))
-        self._decline.setText(tr("Declined ({key})", key=decline_key(question)))
+        self._typing.setVisible(not question.takes_one_key)
+        self._decline.setText(tr("Declined ({key})", key=question.decline_key))
         self._decline.setChecked(answer == DECLINED)
         self._hand_over.setVisible(question.name == LABEL)
         self._hand_over.setChecked(self._private)
@@ -128,17 +115,17 @@ class QuestionPage(Page):
         self.setAccessibleDescription(", ".join(f"{k} {label}" for k, label in labels.items()))
 
     def take_focus(self) -> None:
-        (self if takes_one_key(self.question) else self._line).setFocus()
+        (self if self.question.takes_one_key else self._line).setFocus()
 
     def press(self, key: str) -> None:
-        if takes_one_key(self.question) or key == decline_key(self.question):
+        if self.question.takes_one_key or key == self.question.decline_key:
             self._submit(key)
 
     def enter(self) -> None:
-        answered = self._sitting.draft.answer(self.question.name) is not None
+        answered = self._session.draft.answer(self.question.name) is not None
         if self._handing_back:
             self._move_on()
-        elif not takes_one_key(self.question) and (self._line.text() or not answered):
+        elif not self.question.takes_one_key and (self._line.text() or not answered):
             self._submit(self._line.text())
         elif answered:
             self._move_on()
@@ -166,11 +153,13 @@ class QuestionPage(Page):
             return
         seconds = time.monotonic() - self._asked_at
         try:
-            answer = keyed_answer(self.question, typed)
-            self._sitting.record(self.question, answer, seconds, self._private)
+            name, answer = self.question.name, self.question.from_keys(typed)
+            self._session.store(
+                self._session.draft.with_answer(name, answer, seconds, self._private)
+            )
         except AnswerError as error:
             self.redraw()
-            self._notice.say(tr(error.template, **error.values), "warning")
+            self._notice.say(message_of(error), "warning")
             QApplication.beep()
         except MineRiskError as error:
             # A dialog, so that the keys meant for the next questions do not land on this one.
@@ -188,7 +177,7 @@ class QuestionPage(Page):
         if self._only_this:
             self.ended.emit()
         else:
-            self.ask(self.position + 1)
+            self.ask(self._session.draft.next_position(self.position))
 
     def _toggle_private(self) -> None:
         if not self._handing_back:
@@ -200,12 +189,12 @@ class QuestionPage(Page):
             return tr("The answer is saved. Take the laptop back, and press Enter.")
         if self._private:
             return tr("Turn the laptop to the worker. The number they press will not be shown.")
-        if is_masked(self._sitting.draft, self.question):
+        if self._session.draft.hides(self.question):
             return tr("This was answered in private. Enter keeps the answer; a number replaces it.")
         return ""
 
     def _draw_place(self) -> None:
-        draft, questions = self._sitting.draft, self._sitting.questions
+        draft, questions = self._session.draft, self._session.draft.form.questions
         place = tr("Question {number} of {count}", number=self.position + 1, count=len(questions))
         group = said(draft.form.groups.get(self.question.group, {}))
         self._place.setText(f"{place}  –  {group}" if group else place)

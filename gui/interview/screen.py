@@ -109,7 +109,7 @@ class InterviewScreen(Screen):
         form = wait_for(lambda: current_form(self.study))
         flow = self._open_flow()
         if flow.offer_unfinished(opening.number):
-            if flow.sitting is None:
+            if flow.session is None:
                 self.close_flow()
             return
         flow.ask_consent(form, opening)
@@ -140,7 +140,7 @@ class InterviewScreen(Screen):
         try:
             flow.begin(opening, consent)
         finally:
-            if flow.sitting is None:
+            if flow.session is None:
                 self.close_flow()
 
     def close_flow(self) -> None:
@@ -173,7 +173,7 @@ class InterviewScreen(Screen):
     def _show_actions(self) -> None:
         for button in self._lobby_actions:
             button.setVisible(self.flow is None)
-        started = self.flow is not None and self.flow.sitting is not None
+        started = self.flow is not None and self.flow.session is not None
         self._leave.setText(tr("Put aside (Esc)") if started else tr("Cancel (Esc)"))
         self._leave.setVisible(self.entering)
         self._consent.setVisible(started)

@@ -1,6 +1,6 @@
 """Questions and answers in the window's language."""
 
-from core.survey import DECLINED, STRATUM, Draft, Question, Text, in_language, is_masked
+from core.survey import DECLINED, STRATUM, Draft, Question, Text, in_language
 from gui.kit.language import language, tr
 
 
@@ -12,12 +12,9 @@ def answer_text(draft: Draft, question: Question) -> str:
     answer = draft.answer(question.name)
     if answer is None:
         return tr("Not asked")
-    if is_masked(draft, question):
+    if draft.hides(question):
         return tr("Private")
-    if answer == DECLINED:
-        return tr("Declined")
-    labels = (said(choice.label) for choice in question.choices if choice.value == answer)
-    return next(labels, str(answer))
+    return tr("Declined") if answer == DECLINED else question.show(answer, language().code)
 
 
 def respondent_text(draft: Draft) -> str:

@@ -9,8 +9,7 @@ from core.errors import MineRiskError
 from core.i18n import Message
 from core.reporting.palette import PRINT, channels
 from core.reporting.pdf.document import Document
-from core.survey.entry.keying import decline_key, keyed_choices
-from core.survey.form.questionnaire import Kind, Question, Questionnaire, Text, in_language
+from core.survey.form.questionnaire import Question, Questionnaire, Text, in_language
 
 _LINE = 4.8
 _BOX = 5.0
@@ -50,11 +49,11 @@ class _PaperForm(Document):
         return in_language(text, self._language)
 
     def _options(self, question: Question) -> list[tuple[str, str]]:
-        options = [(key, self._said(c.label)) for key, c in keyed_choices(question).items()]
-        return [*options, (decline_key(question), self._tr("Declined"))]
+        options = [(key, self._said(c.label)) for key, c in question.keyed_choices.items()]
+        return [*options, (question.decline_key, self._tr("Declined"))]
 
     def _scale_of(self, question: Question) -> list[tuple[str, str]]:
-        return self._options(question) if question.kind is Kind.FACTOR else []
+        return self._options(question) if question.is_factor else []
 
     def _cover(self) -> None:
         """A sheet of its own, even when printed on both sides: it alone says who answered."""
@@ -100,7 +99,7 @@ class _PaperForm(Document):
             self.set_x(self.l_margin + _INDENT)
             self._wrapped(self.epw - _INDENT, hint)
         self.ln(1.2)
-        if question.kind is Kind.NUMBER:
+        if not question.choices:
             self.set_draw_color(*channels(PRINT.muted))
             self.rect(self.l_margin + _INDENT, self.y - 0.5, 24, _BOX + 1.5)
             self._tick_boxes(self._options(question), _INDENT + self._column_width(3))

@@ -8,7 +8,8 @@ from functools import cache
 import resources
 from core.errors import MineRiskError
 from core.study.study import Study, Topic
-from core.survey.form.questionnaire import Question, in_language, standard_questionnaire
+from core.survey.form.definitions import standard_questionnaire
+from core.survey.form.questionnaire import Question, in_language
 from core.survey.form.versions import current_form
 
 KINDS = ("Training", "Management")

@@ -4,13 +4,14 @@ import datetime
 import json
 import uuid
 from dataclasses import asdict, dataclass, replace
+from typing import Self
 
 from core.errors import MineRiskError
 from core.i18n import Message
 from core.study.erasure import withdrawn_people
 from core.study.study import Study, Topic
-from core.survey.form.answers import Answer, check_answer, check_answers, check_experience
-from core.survey.form.questionnaire import Questionnaire
+from core.survey.form.answers import Answer
+from core.survey.form.questionnaire import LABEL, Question, Questionnaire
 from core.survey.form.versions import all_forms, current_form, current_round
 from core.survey.records.identity import person_of, tidy_number, withdrawal_code
 from core.survey.records.interviews import (
@@ -43,11 +44,29 @@ class Draft:
     def answer(self, name: str) -> Answer | None:
         return self.interview.answers.get(self.form[name].key)
 
-    @property
-    def position(self) -> int:
-        """The index of the first question not asked yet; past the last when all have been."""
-        asked = [question.key in self.interview.answers for question in self.form.questions]
-        return [*asked, False].index(False)
+    def next_position(self, after: int | None = None) -> int:
+        return self.form.next_position(self.interview.answers, after)
+
+    def hides(self, question: Question) -> bool:
+        """Whether the respondent keyed this answer in private, so that it must not be shown."""
+        return self.interview.private and question.name == LABEL
+
+    def with_answer(
+        self, name: str, answer: Answer | None, seconds: float | None = None, private: bool = False
+    ) -> Self:
+        """With this answer checked but not stored, or None for a blank. It took `seconds`."""
+        interview, question = self.interview, self.form[name]
+        answers = {key: given for key, given in interview.answers.items() if key != question.key}
+        if answer is not None:
+            question.check(answer)
+            answers[question.key] = answer
+        # This one only: going back to mend the age must not be blocked by the experience.
+        self.form.check_together(answers, only=name)
+        if seconds is not None:
+            total = (interview.seconds or 0) + min(seconds, LONGEST_ANSWER_SECONDS)
+            interview = replace(interview, seconds=round(total, 2))
+        interview = replace(interview, answers=answers, private=interview.private or private)
+        return replace(self, interview=interview)
 
 
 @dataclass(frozen=True)
@@ -67,7 +86,6 @@ def start_draft(
     date: str | None = None,
     source: Source = Source.SPOKEN,
     practice: bool = False,
-    replacing: Draft | None = None,
 ) -> Draft:
     """Begin an interview, dated today unless `date` says otherwise, once consent is given."""
     form = current_form(study)
@@ -76,8 +94,6 @@ def start_draft(
         form=form.id,
         round=current_round(study),
         consent=consent,
-        person="" if practice else person_of(study, respondent_id),
-        respondent_id=tidy_number(respondent_id) if consent == Consent.INDIVIDUAL else "",
         interviewer=interviewer.strip(),
         mine=mine.strip(),
         date=datetime.date.today().isoformat() if date is None else date,
@@ -85,12 +101,9 @@ def start_draft(
         station=study.station,
         practice=practice,
     )
-    draft = Draft(interview, form, f"{datetime.datetime.now():%Y-%m-%d %H:%M}")
     with study.transaction(Topic.DRAFTS) as connection:
-        if interview.person in withdrawn_people(study):
-            raise Withdrawn
-        if replacing:
-            discard_draft(study, replacing.interview.id)
+        interview = _consenting(study, interview, consent, respondent_id)
+        draft = Draft(interview, form, f"{datetime.datetime.now():%Y-%m-%d %H:%M}")
         connection.execute(
             "INSERT INTO drafts VALUES (?, ?, ?)",
             (interview.id, interview.person, _state(draft)),
@@ -100,36 +113,28 @@ def start_draft(
 
 def change_consent(study: Study, draft: Draft, consent: Consent, respondent_id: str = "") -> Draft:
     """Store a change of mind. Widening takes the number that the interview was begun with."""
-    interview = replace(draft.interview, consent=consent, respondent_id="")
-    if consent is Consent.INDIVIDUAL and not interview.practice:
-        person = person_of(study, respondent_id)
-        if not person:
-            raise MineRiskError("Individual advice needs the employee number.")
-        if interview.person not in ("", person):
-            raise MineRiskError("This interview was begun with another employee number.")
-        if person in withdrawn_people(study):
-            raise Withdrawn
-        interview = replace(interview, person=person, respondent_id=tidy_number(respondent_id))
-    draft = replace(draft, interview=interview)
+    draft = replace(draft, interview=_consenting(study, draft.interview, consent, respondent_id))
     save_draft(study, draft)
     return draft
 
 
-def with_answer(
-    draft: Draft, name: str, answer: Answer, *, seconds: float | None = None, private: bool = False
-) -> Draft:
-    """The draft with one more answer, checked but not stored. `seconds` is how long it took."""
-    interview, question = draft.interview, draft.form[name]
-    answers = interview.answers | {question.key: answer}
-    check_answer(question, answer)
-    # Not on age: going back to mend it must not be blocked by the experience typed after it.
-    if name == "experience":
-        check_experience(draft.form, answers)
-    if seconds is not None:
-        total = (interview.seconds or 0) + min(seconds, LONGEST_ANSWER_SECONDS)
-        interview = replace(interview, seconds=round(total, 2))
-    interview = replace(interview, answers=answers, private=interview.private or private)
-    return replace(draft, interview=interview)
+def check_consent(consent: Consent, respondent_id: str) -> None:
+    if consent is Consent.INDIVIDUAL and not tidy_number(respondent_id):
+        raise MineRiskError(Message("Individual advice needs the employee number."))
+
+
+def _consenting(study: Study, interview: Interview, consent: Consent, number: str) -> Interview:
+    """The interview with this consent, and as much of the number as that allows."""
+    if interview.practice:
+        return replace(interview, consent=consent)
+    check_consent(consent, number)
+    person = person_of(study, number) or interview.person
+    if interview.person not in ("", person):
+        raise MineRiskError(Message("This interview was begun with another employee number."))
+    if person in withdrawn_people(study):
+        raise Withdrawn
+    kept = tidy_number(number) if consent is Consent.INDIVIDUAL else ""
+    return replace(interview, consent=consent, person=person, respondent_id=kept)
 
 
 def save_draft(study: Study, draft: Draft) -> None:
@@ -146,7 +151,7 @@ def save_draft(study: Study, draft: Draft) -> None:
 
 def finish_draft(study: Study, draft: Draft) -> str:
     """Make the draft an interview, and return the withdrawal code to give the respondent."""
-    check_answers(draft.form, draft.interview.answers)
+    draft.form.check(draft.interview.answers)
     with study.transaction():
         save_draft(study, draft)
         discard_draft(study, draft.interview.id)

@@ -14,7 +14,6 @@ from core.survey.form.questionnaire import (
     LABEL,
     RISK_CLASSES,
     STRATUM,
-    Kind,
     Question,
     Questionnaire,
     Text,
@@ -98,13 +97,14 @@ def question_column(form: Questionnaire, question: Question) -> Column:
     both = [f"{in_language(question.title, code)} {text}" for code, text in question.text.items()]
     without_zero = re.sub(r"(?<=\D)0+(?=\d+$)", "", question.name)
     others = _OTHER_HEADERS.get(question.name, ())
-    is_factor = question.kind is Kind.FACTOR
     return Column(
         question.name,
         in_language(question.title),
         aliases=(*texts, *both, without_zero, *others, f"Q{position}"),
         parse=_answer_parser(question),
-        one_of="any factor or the risk frequency" if is_factor or question.name == LABEL else "",
+        one_of="any factor or the risk frequency"
+        if question.is_factor or question.name == LABEL
+        else "",
         grid_rows=_GRID_ROWS.get(question.name, ())
         if "उम्र" in question.title.get("hi", "")
         else (),
@@ -152,19 +152,9 @@ def _band_column(name: str, bands: Iterable[str]) -> Column:
 
 
 def _answer_parser(question: Question) -> Callable[[str], Answer]:
-    number = cells.number(question.minimum, question.maximum)
-    choice = choice_parser(question)
-    own = {cells.fold(str(value)) for value in choice_spellings(question)}
-
-    def parse(cell: str) -> Answer:
-        if cells.fold(cell) in _DECLINED_SPELLINGS - own:
-            return DECLINED
-        if question.kind is not Kind.NUMBER:
-            return choice(cell)
-        years = number(re.sub(r"(?i)(?<=\d)\s*(years?|yrs?\.?|साल|वर्ष)$", "", cell))
-        return int(years) if years.is_integer() else years
-
-    return parse
+    read = choice_parser(question) if question.name in (STRATUM, LABEL) else question.cell_parser()
+    declines = _DECLINED_SPELLINGS - {cells.fold(str(value)) for value in question.labels()}
+    return lambda cell: DECLINED if cells.fold(cell) in declines else read(cell)
 
 
 def _consent_parser() -> Callable[[str], str | None]:

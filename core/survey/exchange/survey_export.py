@@ -13,7 +13,7 @@ from core.progress import SILENT, Progress
 from core.study.study import Role, Study
 from core.survey.exchange.headers import CONSENT_LABELS, DETAIL_LABELS
 from core.survey.form.answers import BANDED, DECLINED
-from core.survey.form.questionnaire import Kind, Question, in_language
+from core.survey.form.questionnaire import Question, in_language
 from core.survey.records.identity import pseudonym
 from core.survey.records.interviews import Consent
 from core.survey.records.responses import load_responses
@@ -101,7 +101,7 @@ def _detail_columns(shown: pd.DataFrame, identities: bool) -> list[tuple[Variabl
 
 
 def _variable(question: Question) -> Variable:
-    wording = question.title if question.kind is Kind.FACTOR else question.text
+    wording = question.title if question.is_factor else question.text
     return Variable(question.name, in_language(wording), question.labels(), {DECLINED: "Declined"})
 
 

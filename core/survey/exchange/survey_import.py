@@ -14,7 +14,7 @@ from core.survey.exchange.headers import QUERIED, REFUSED, TURNED_DOWN, survey_c
 from core.survey.exchange.reading import answers_in, bands_in, read_as_asked, uuid_in
 from core.survey.exchange.recognition import FileReading, Recognizer, Verdict
 from core.survey.exchange.zeros import ZEROS_REMEDY
-from core.survey.form.answers import AnswerError, Answers, check_experience
+from core.survey.form.answers import AnswerError, Answers
 from core.survey.form.questionnaire import Questionnaire, in_language
 from core.survey.form.versions import add_round, current_round
 from core.survey.records.identity import person_of
@@ -177,7 +177,7 @@ class _Sifter:
     def _if_new(self, row: Row) -> Interview | None:
         answers = answers_in(row, self._form)
         try:
-            check_experience(self._form, answers)
+            self._form.check_together(answers)
         except AnswerError as error:
             self._table.reject(row, str(error), error.question.name)
             return None

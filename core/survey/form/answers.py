@@ -1,15 +1,22 @@
-"""What an answer can be, and the checks that every way of entering one shares."""
+"""What an answer can be."""
 
-from typing import Final
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, Final
 
 from core.errors import MineRiskError
-from core.survey.form.questionnaire import Kind, Question, Questionnaire
+
+if TYPE_CHECKING:
+    from core.survey.form.questionnaire import Question
 
 Answer = int | float | str
 Answers = dict[str, Answer]
 """By `Question.key`. A question that has not been asked has no entry."""
 
 DECLINED: Final = "declined"
+DECLINE_KEY = "-"
+"""Declines any question, and lies on the numeric keypad."""
 
 YOUNGEST_START = 14
 """Nobody's experience can have begun before this age."""
@@ -22,45 +29,19 @@ BANDED = {"age": AGE_BANDS, "experience": EXPERIENCE_BANDS}
 
 
 class AnswerError(MineRiskError):
-    """An answer that cannot be right. `template` and `values` let the window translate it."""
+    """An answer that cannot be right."""
 
-    def __init__(self, question: Question, template: str, **values: object) -> None:
-        super().__init__(template.format(**values))
-        self.question, self.template, self.values = question, template, values
-
-
-def check_answer(question: Question, answer: Answer) -> None:
-    if answer == DECLINED:
-        return
-    if question.kind is Kind.NUMBER:
-        if isinstance(answer, str) or not question.minimum <= answer <= question.maximum:
-            low, high = f"{question.minimum:g}", f"{question.maximum:g}"
-            raise AnswerError(question, "Give a number from {low} to {high}.", low=low, high=high)
-    elif all(answer != choice.value for choice in question.choices):
-        choices = ", ".join(str(choice.value) for choice in question.choices)
-        raise AnswerError(question, "The answer must be one of {choices}.", choices=choices)
+    def __init__(self, question: Question, message: str) -> None:
+        super().__init__(message)
+        self.question = question
 
 
-def check_experience(form: Questionnaire, answers: Answers) -> None:
-    if "age" not in form or "experience" not in form:
-        return
-    age, experience = answers.get(form["age"].key), answers.get(form["experience"].key)
-    if (
-        isinstance(age, int | float)
-        and isinstance(experience, int | float)
-        and age - experience < YOUNGEST_START
-    ):
-        raise AnswerError(
-            form["experience"],
-            "{experience} years of work does not fit an age of {age}. Check both.",
-            experience=f"{experience:g}",
-            age=f"{age:g}",
-        )
+def as_number(text: str) -> Answer:
+    """The number that `text` is, whole where it can be, or else the text."""
+    if not re.fullmatch(r"-?\d{1,12}([.,]\d+)?", text):
+        return text
+    return tidy(float(text.replace(",", ".")))
 
 
-def check_answers(form: Questionnaire, answers: Answers) -> None:
-    """Raise `AnswerError` for the first answer that cannot be right."""
-    for question in form.questions:
-        if question.key in answers:
-            check_answer(question, answers[question.key])
-    check_experience(form, answers)
+def tidy(number: float) -> Answer:
+    return int(number) if number.is_integer() else number

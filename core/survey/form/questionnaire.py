@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
-import json
-import tomllib
-from dataclasses import asdict, dataclass, field
-from enum import StrEnum, auto
-from functools import cache, cached_property
-from typing import Any
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar
 
-import resources
+from core.i18n import Message
+from core.survey.form.answers import (
+    DECLINE_KEY,
+    DECLINED,
+    YOUNGEST_START,
+    Answer,
+    AnswerError,
+    Answers,
+    as_number,
+)
+from core.survey.records.identity import western_digits
 
 Text = dict[str, str]
 """The same words by language code."""
@@ -25,13 +34,6 @@ def in_language(text: Text, language: str = "en") -> str:
     return text.get(language) or text.get("en") or next(iter(text.values()), "")
 
 
-class Kind(StrEnum):
-    CHOICE = auto()
-    NUMBER = auto()
-    FACTOR = auto()
-    """A choice on the 1 to 5 scale of influence. Only these are a model's features."""
-
-
 @dataclass(frozen=True)
 class Choice:
     value: int | str
@@ -40,27 +42,85 @@ class Choice:
     """Other names that files use for it."""
 
 
-@dataclass(frozen=True)
-class Question:
+@dataclass(frozen=True, kw_only=True)
+class Question(ABC):
+    """An answer's keys are the same on the screen, on the keypad and on the paper form."""
+
+    kind: ClassVar[str]
+    """The type's name in a stored questionnaire."""
+    is_factor: ClassVar[bool] = False
+
     name: str
     """The field name in tables and files."""
     key: str
     """What answers are stored under. Rewording keeps it; another question gets another key."""
-    kind: Kind
     title: Text
     text: Text
     hint: Text = field(default_factory=dict)
     group: str = ""
     choices: list[Choice] = field(default_factory=list)
-    minimum: float = 0
-    maximum: float = 0
 
     @property
     def numeric(self) -> bool:
         return all(isinstance(choice.value, int) for choice in self.choices)
 
+    @property
+    def keyed_choices(self) -> dict[str, Choice]:
+        """The choices by their keys: a scale's own numbers, or else 1, 2, 3 and so on."""
+        return {str(c.value if self.numeric else n): c for n, c in enumerate(self.choices, 1)}
+
+    @property
+    def takes_one_key(self) -> bool:
+        """Whether a single key settles the answer, with no Enter after it."""
+        return False
+
+    @property
+    def decline_key(self) -> str:
+        """0, which is nearer to hand, wherever that cannot be an answer."""
+        return "0" if self.choices and "0" not in self.keyed_choices else DECLINE_KEY
+
     def labels(self, language: str = "en") -> dict[int | str, str]:
         return {choice.value: in_language(choice.label, language) for choice in self.choices}
+
+    def from_keys(self, typed: str) -> Answer:
+        """The answer that an interviewer's keys stand for, in digits of any script."""
+        keys = western_digits(typed).strip()
+        return DECLINED if keys in (DECLINE_KEY, self.decline_key) else self._from_keys(keys)
+
+    def to_keys(self, answer: Answer | None) -> str:
+        if answer is None:
+            return ""
+        if answer == DECLINED:
+            return self.decline_key
+        return next((k for k, c in self.keyed_choices.items() if c.value == answer), str(answer))
+
+    def from_text(self, text: str) -> Answer:
+        """The answer that a correction gives by its stored value."""
+        answer = as_number(text) if self.numeric else text
+        self.check(answer)
+        return answer
+
+    def show(self, answer: Answer, language: str = "en") -> str:
+        return next((t for v, t in self.labels(language).items() if v == answer), str(answer))
+
+    def check(self, answer: Answer) -> None:
+        """Raise `AnswerError` unless the answer is possible."""
+        if answer != DECLINED:
+            self._check(answer)
+
+    @abstractmethod
+    def cell_parser(self) -> Callable[[str], Answer]:
+        """Reads an answer from a user's file, or raises `cells.BadValue`."""
+
+    @abstractmethod
+    def xlsform_cells(self, list_name: str) -> dict[str, Any]:
+        """The type and constraint of its row in an XLSForm."""
+
+    @abstractmethod
+    def _check(self, answer: Answer) -> None: ...
+
+    def _from_keys(self, keys: str) -> Answer:
+        return self.from_text(keys)
 
 
 @dataclass(frozen=True)
@@ -84,36 +144,37 @@ class Questionnaire:
 
     @property
     def factors(self) -> list[Question]:
-        return [question for question in self.questions if question.kind is Kind.FACTOR]
+        return [question for question in self.questions if question.is_factor]
 
     @cached_property
     def _by_name(self) -> dict[str, Question]:
         return {question.name: question for question in self.questions}
 
-    def to_json(self) -> str:
-        definition = {name: value for name, value in asdict(self).items() if name != "id"}
-        return json.dumps(definition, ensure_ascii=False)
+    def next_position(self, answers: Answers, after: int | None = None) -> int:
+        """The index of the question that follows `after`, or else of the first with no answer.
 
-    @classmethod
-    def from_json(cls, text: str, form_id: str = "") -> Questionnaire:
-        data = json.loads(text)
-        questions = [_question(entry) for entry in data.pop("questions")]
-        return cls(**data, questions=questions, id=form_id)
+        It is past the last question when none is left.
+        """
+        if after is not None:
+            return after + 1
+        return [*(question.key in answers for question in self.questions), False].index(False)
 
+    def check(self, answers: Answers) -> None:
+        """Raise `AnswerError` for the first answer that cannot be right."""
+        for question in self.questions:
+            if question.key in answers:
+                question.check(answers[question.key])
+        self.check_together(answers)
 
-@cache
-def standard_questionnaire() -> Questionnaire:
-    """The 42 questions that ship with the app."""
-    data = tomllib.loads((resources.FOLDER / "questionnaire.toml").read_text(encoding="utf-8"))
-    scale = data.pop("scale")
-    questions = [
-        _question({"key": entry["name"], "choices": scale if "group" in entry else []} | entry)
-        for entry in data.pop("questions")
-    ]
-    return Questionnaire(version=1, questions=questions, **data)
-
-
-def _question(entry: dict[str, Any]) -> Question:
-    choices = [Choice(**choice) for choice in entry["choices"]]
-    typed: dict[str, Any] = {"kind": Kind(entry["kind"]), "choices": choices}
-    return Question(**entry | typed)
+    def check_together(self, answers: Answers, only: str = "") -> None:
+        """Raise `AnswerError` if an answer, or the one named `only`, does not fit the others."""
+        if "age" not in self or "experience" not in self or only not in ("", "experience"):
+            return
+        age, years = (answers.get(self[name].key, "") for name in ("age", "experience"))
+        if not (isinstance(age, str) or isinstance(years, str)) and age - years < YOUNGEST_START:
+            message = Message(
+                "{experience} years of work does not fit an age of {age}. Check both.",
+                experience=f"{years:g}",
+                age=f"{age:g}",
+            )
+            raise AnswerError(self["experience"], message)

@@ -14,8 +14,8 @@ from pathlib import Path
 from core.errors import MineRiskError
 from core.study.backups import back_up
 from core.study.imports import recording
-from core.study.study import Role, Study
-from core.survey.form.questionnaire import Kind, Question, Questionnaire, Text, in_language
+from core.study.study import Study
+from core.survey.form.questionnaire import Question, Questionnaire, Text, in_language
 from core.survey.form.versions import add_form, all_forms, current_form
 from core.survey.form.xlsform_reader import read_xlsform
 
@@ -28,7 +28,7 @@ class Meaning(StrEnum):
 
 
 @dataclass(frozen=True)
-class Change:
+class QuestionChange:
     """A question whose name stays and whose wording does not."""
 
     name: str
@@ -46,7 +46,7 @@ class Proposal:
     form: Questionnaire
     kept_keys: dict[str, str]
     """By name, the key of each question that is worded as it was before."""
-    changes: list[Change]
+    changes: list[QuestionChange]
     added: list[Question]
     removed: list[Question]
 
@@ -78,10 +78,7 @@ class Proposal:
 
 def propose_version(study: Study, path: Path) -> Proposal:
     """Read an XLSForm and find what it changes. Nothing is stored yet."""
-    if study.role is not Role.OFFICE:
-        raise MineRiskError(
-            "The questionnaire is changed at the office, and comes in a field pack."
-        )
+    study.require_office("The questionnaire is changed at the office, and comes in a field pack.")
     current = current_form(study)
     form = read_xlsform(path, fallback=current)
     kept = _kept_keys(form, list(reversed(all_forms(study).values())))
@@ -163,7 +160,7 @@ def _kept_keys(form: Questionnaire, newest_first: list[Questionnaire]) -> dict[s
             for question in form.questions:
                 if (
                     (question.name == old.name) == by_name
-                    and question.kind is old.kind
+                    and question.kind == old.kind
                     and question.name not in kept
                     and old.key not in kept.values()
                     and _same_wording(old_wording, wordings[question.name])
@@ -174,7 +171,7 @@ def _kept_keys(form: Questionnaire, newest_first: list[Questionnaire]) -> dict[s
 
 def _wording(form: Questionnaire, question: Question) -> dict[str, Text]:
     """All that a respondent hears: the question, the prompt for factors and each choice."""
-    prompt = {"prompt": form.prompt} if question.kind is Kind.FACTOR else {}
+    prompt = {"prompt": form.prompt} if question.is_factor else {}
     choices = {f"{choice.value} = ": choice.label for choice in question.choices}
     return {"text": question.text, **prompt, **choices}
 
@@ -193,7 +190,9 @@ def _differing(old: Text, new: Text) -> list[tuple[str, str]]:
     ]
 
 
-def _change(current: Questionnaire, old: Question, form: Questionnaire, new: Question) -> Change:
+def _change(
+    current: Questionnaire, old: Question, form: Questionnaire, new: Question
+) -> QuestionChange:
     before, after = _wording(current, old), _wording(form, new)
     was, now = [in_language(old.text)], [in_language(new.text)]
     for part in {**before, **after}:
@@ -201,8 +200,8 @@ def _change(current: Questionnaire, old: Question, form: Questionnaire, new: Que
         for first, second in _differing(before.get(part, {}), after.get(part, {})):
             was += [mark + first] if first and first not in was else []
             now += [mark + second] if second and second not in now else []
-    fits = old.kind is new.kind and set(old.labels()) <= set(new.labels())
-    return Change(new.name, " · ".join(was), " · ".join(now), fits)
+    fits = old.kind == new.kind and set(old.labels()) <= set(new.labels())
+    return QuestionChange(new.name, " · ".join(was), " · ".join(now), fits)
 
 
 def _without_old_title(old: Question, new: Question) -> Question:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from core.errors import MineRiskError
 from core.study.study import Study, Topic
+from core.survey.form.definitions import from_json, to_json
 from core.survey.form.questionnaire import Questionnaire
 
 FIRST_ROUND = "1"
@@ -24,7 +25,7 @@ def add_form(study: Study, form: Questionnaire) -> Questionnaire:
     """Store `form` as the next version, which new interviews use from now on."""
     with study.transaction(Topic.FORM, Topic.INTERVIEWS) as connection:
         form = replace(form, version=study.value("SELECT coalesce(max(version), 0) + 1 FROM forms"))
-        definition = form.to_json()
+        definition = to_json(form)
         # From the content, so that studies with the same questionnaire read each other's exports.
         form = replace(form, id=hashlib.sha256(definition.encode()).hexdigest()[:16])
         connection.execute(
@@ -64,4 +65,4 @@ def start_round(study: Study, name: str) -> str:
 
 def _load_forms(study: Study) -> dict[str, Questionnaire]:
     stored = study.rows("SELECT id, definition FROM forms ORDER BY version, id")
-    return {each: Questionnaire.from_json(definition, each) for each, definition in stored}
+    return {each: from_json(definition, each) for each, definition in stored}

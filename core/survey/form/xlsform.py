@@ -1,7 +1,19 @@
-"""What the XLSForm that we write and the one that we read have in common."""
+"""XLSForm: the names that MineRisk gives a meaning, and a file's rows with their languages."""
 
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from core.errors import MineRiskError
+from core.i18n import code_and_name
 from core.survey.exchange.headers import REFUSED
 from core.survey.form.answers import YOUNGEST_START
+from core.survey.form.questionnaire import Text
+from core.tables.read.locating import filled_rows
+from core.tables.read.sources import open_source
+from core.tables.read.workbooks import Workbook
 
 NOTICE = "consent_notice"
 """The note that holds the consent notice."""
@@ -13,3 +25,90 @@ FITS_AGE = f" and (${{age}} = '' or . <= ${{age}} - {YOUNGEST_START})"
 TITLE, ALIASES = "short_name", "aliases"
 """Columns of our own, which Kobo and ODK ignore."""
 ALIAS_SEPARATOR = "; "
+
+_NAMED_LANGUAGE = re.compile(r"(.+?)\s*\(([A-Za-z]{2,3}(-\w+)?)\)")
+_UNTRANSLATED_PREFIXES = {"media", "bind", "body", "instance"}
+_MOST_ROWS = 5_000
+
+
+class XLSFormError(MineRiskError):
+    """The XLSForm is broken, or uses something that MineRisk cannot ask."""
+
+
+@dataclass
+class FormRow:
+    sheet: str
+    number: int
+    cells: dict[str, Text] = field(default_factory=dict)
+    """The filled cells by column, and within each by language code."""
+
+    def __getitem__(self, column: str) -> str:
+        return next(iter(self.cells.get(column, {}).values()), "")
+
+    def text(self, column: str) -> Text:
+        """The wording, without the translations that only repeat the English."""
+        text = self.cells.get(column, {})
+        return {
+            code: words for code, words in text.items() if code == "en" or words != text.get("en")
+        }
+
+    def __str__(self) -> str:
+        name = f" ({self['name']})" if self["name"] else ""
+        return f"Sheet {self.sheet}, row {self.number}{name}"
+
+
+class FormSheets:
+    """The survey and choices sheets of one file, and the languages that they use."""
+
+    def __init__(self, path: Path) -> None:
+        source = open_source(path)
+        if not isinstance(source, Workbook) or "survey" not in _sheet_names(source):
+            raise XLSFormError(f"{path.name} is not an XLSForm: it has no sheet called “survey”.")
+        self._book = source
+        self.languages: dict[str, str] = {}
+        self._default = "English"
+        for settings in self._rows("settings")[:1]:
+            self._default = settings["default_language"] or self._default
+        self.languages.clear()
+        self.survey, self.choices = self._rows("survey"), self._rows("choices")
+
+    def _rows(self, sheet: str) -> list[FormRow]:
+        if sheet not in _sheet_names(self._book):
+            return []
+        lines = filled_rows(self._book, _sheet_names(self._book)[sheet])
+        _, headers = next(lines, (0, []))
+        rows: list[FormRow] = []
+        for number, cells in lines:
+            if len(rows) == _MOST_ROWS:
+                raise XLSFormError(f"The sheet {sheet} has more than {_MOST_ROWS:,} rows.")
+            rows.append(FormRow(sheet, number))
+            for header, cell in zip(headers, cells, strict=True):
+                if header.strip() and cell.strip():
+                    column, code = self._split(header)
+                    rows[-1].cells.setdefault(column, {})[code] = cell.strip()
+        return rows
+
+    def _split(self, header: str) -> tuple[str, str]:
+        """The column and language code in a header such as `label::English (en)`."""
+        column, _, language = (part.strip() for part in header.replace("::", ":").partition(":"))
+        column = "_".join(column.lower().split())
+        if column in _UNTRANSLATED_PREFIXES:
+            return header.strip(), ""
+        if not language and column not in ("label", "hint", "short_name"):
+            return column, ""
+        language = language or self._default
+        if named := _NAMED_LANGUAGE.fullmatch(language):
+            language, code = named[1], named[2].lower()
+        elif known := code_and_name(language):
+            code = known[0]
+        else:
+            raise XLSFormError(
+                f"The language “{language}” needs its code after its name, as in “বাংলা (bn)”."
+            )
+        if column == "label":
+            self.languages.setdefault(code, (code_and_name(language) or (code, language))[1])
+        return column, code
+
+
+def _sheet_names(book: Workbook) -> dict[str, str]:
+    return {name.strip().lower(): name for name in book.sheets}

@@ -6,23 +6,33 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from core.i18n import Message, in_every_language
 from core.survey.exchange.headers import DETAIL_LABELS
 from core.survey.form.answers import DECLINED
+from core.survey.form.definitions import standard_questionnaire
+from core.survey.form.question_types import Factor, Number, SingleChoice
 from core.survey.form.questionnaire import (
     LABEL,
     RISK_CLASSES,
     STRATUM,
     Choice,
-    Kind,
     Question,
     Questionnaire,
     Text,
     in_language,
-    standard_questionnaire,
 )
-from core.survey.form.xlsform import ALIASES, FITS_AGE, NOTICE, TITLE, TOOK_PART
-from core.survey.form.xlsform_sheets import FormRow, FormSheets, XLSFormError
+from core.survey.form.xlsform import (
+    ALIASES,
+    FITS_AGE,
+    NOTICE,
+    TITLE,
+    TOOK_PART,
+    FormRow,
+    FormSheets,
+    XLSFormError,
+)
 from core.tables.parse.cells import fold, is_missing
 
 _METADATA = {
@@ -41,7 +51,6 @@ _RESERVED = {
 }  # fmt: skip
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,27}")
 _BOUND = re.compile(r"\.\s*([<>]=?)\s*(-?\d+(?:\.\d+)?)")
-_OTHER_GROUP = "other", {"en": "Other", "hi": "अन्य"}
 _MOST_LISTED = 15
 
 
@@ -68,7 +77,7 @@ def read_xlsform(path: Path, fallback: Questionnaire | None = None) -> Questionn
         if len(problems) > _MOST_LISTED:
             problems[_MOST_LISTED:] = [f"And {len(problems) - _MOST_LISTED} more."]
         raise XLSFormError("\n".join([f"{path.name} cannot be used as it is.", *problems]))
-    prompt = _shared_hint([q for q in reader.questions if q.kind is Kind.FACTOR]) or fallback.prompt
+    prompt = _shared_hint([q for q in reader.questions if q.is_factor]) or fallback.prompt
     return Questionnaire(
         version=1,
         languages=sheets.languages,
@@ -111,18 +120,18 @@ class _Reader:
 
     def lacking(self) -> list[str]:
         """What the form as a whole needs for a study to work."""
-        kinds = {question.name: question.kind for question in self.questions}
+        kinds = {question.name: type(question) for question in self.questions}
         classes = [set(q.labels()) for q in self.questions if q.name == LABEL]
         needs = {
-            f"a select_one question named {STRATUM}": kinds.get(STRATUM) is Kind.CHOICE,
+            f"a select_one question named {STRATUM}": kinds.get(STRATUM) is SingleChoice,
             f"a select_one question named {LABEL}, with choices named 1 to 5": (
                 classes == [set(RISK_CLASSES)]
             ),
             "at least two factors: select_one questions with choices named 1 to 5": (
-                list(kinds.values()).count(Kind.FACTOR) >= 2
+                list(kinds.values()).count(Factor) >= 2
             ),
             "age and experience, if it asks them, as integer or decimal": all(
-                kinds.get(name, Kind.NUMBER) is Kind.NUMBER for name in ("age", "experience")
+                kinds.get(name, Number) is Number for name in ("age", "experience")
             ),
             "an end_group for each begin_group": not self._open_groups,
         }
@@ -138,17 +147,18 @@ class _Reader:
         if not text:
             raise _Unsupported("it has no label")
         title = {code: row.text(TITLE).get(code, words) for code, words in text.items()}
-        question = Question(name, name, Kind.NUMBER, title, text, _wording(row, "hint"))
+        common: dict[str, Any] = {"name": name, "key": name, "title": title, "text": text}
+        common["hint"] = _wording(row, "hint")
         if kind != "select_one":
             low, high = _bounds(row, whole=kind == "integer")
-            return replace(question, minimum=low, maximum=high)
+            return Number(**common, minimum=low, maximum=high)
         if row["constraint"]:
             raise _Unsupported("a constraint on a select_one question is not supported")
         choices = self._choices(list_name)
         if {choice.value for choice in choices} != set(RISK_CLASSES) or name in (LABEL, STRATUM):
-            return replace(question, kind=Kind.CHOICE, choices=choices)
+            return SingleChoice(**common, choices=choices)
         choices.sort(key=lambda choice: choice.value)
-        return replace(question, kind=Kind.FACTOR, choices=choices, group=self._group())
+        return Factor(**common, choices=choices, group=self._group())
 
     def _name(self, row: FormRow) -> str:
         name = row["name"]
@@ -186,7 +196,7 @@ class _Reader:
         name, label = (
             (labelled[-1]["name"].split("__")[0], labelled[-1].text("label"))
             if labelled
-            else _OTHER_GROUP
+            else ("other", in_every_language(Message("Other")))
         )
         self.groups.setdefault(name, label)
         return name
@@ -207,9 +217,9 @@ def _wording(row: FormRow, column: str) -> Text:
 
 
 def _bounds(row: FormRow, *, whole: bool) -> tuple[float, float]:
-    standard = standard_questionnaire()
-    if not row["constraint"] and row["name"] in standard:
-        return standard[row["name"]].minimum, standard[row["name"]].maximum
+    usual = {q.name: q for q in standard_questionnaire().questions}.get(row["name"])
+    if not row["constraint"] and isinstance(usual, Number):
+        return usual.minimum, usual.maximum
     bounds: dict[str, float] = {}
     terms = _squeezed(row["constraint"]).removesuffix(_squeezed(FITS_AGE)).split("and")
     for term in terms:

@@ -7,19 +7,13 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from core.i18n import Message, in_every_language
 from core.study.study import Study
 from core.survey.exchange.headers import CONSENT_LABELS, DECLINED_LABEL, DETAIL_LABELS
 from core.survey.form.answers import DECLINED
-from core.survey.form.questionnaire import Choice, Kind, Question, Questionnaire, Text, in_language
+from core.survey.form.questionnaire import Choice, Question, Questionnaire, Text, in_language
 from core.survey.form.versions import current_form
-from core.survey.form.xlsform import (
-    ALIAS_SEPARATOR,
-    ALIASES,
-    FITS_AGE,
-    NOTICE,
-    TITLE,
-    TOOK_PART,
-)
+from core.survey.form.xlsform import ALIAS_SEPARATOR, ALIASES, FITS_AGE, NOTICE, TITLE, TOOK_PART
 from core.tables.write.writer import Sheet, write_workbook
 
 Entry = dict[str, Any]
@@ -83,24 +77,18 @@ def _detail(name: str, kind: str) -> Entry:
 
 def _question(form: Questionnaire, question: Question) -> Entry:
     entry: Entry = {"name": question.name, "label": question.text, TITLE: question.title}
-    entry["hint"] = question.hint or (form.prompt if question.kind is Kind.FACTOR else {})
-    if question.kind is not Kind.NUMBER:
-        return entry | {"type": f"select_one {_list_name(form, question)}", "required": "yes"}
-    # A number has no choice for declining, so it may be left blank.
-    low, high = f"{question.minimum:.15g}", f"{question.maximum:.15g}"
-    constraint = f". >= {low} and . <= {high}"
-    message = {"en": f"Give a number from {low} to {high}", "hi": f"{low} से {high} तक की संख्या दें"}
+    entry["hint"] = question.hint or (form.prompt if question.is_factor else {})
+    entry |= question.xlsform_cells(_list_name(form, question))
     if question.name == "experience" and "age" in form:
-        constraint += FITS_AGE
-        message = {
-            "en": f"{message['en']} that fits the age",
-            "hi": f"{message['hi']} जो उम्र से मेल खाए",
-        }
-    return entry | {"type": "decimal", "constraint": constraint, "constraint_message": message}
+        entry["constraint"] += FITS_AGE
+        entry["constraint_message"] = in_every_language(
+            Message("Give years of work that fit the age.")
+        )
+    return entry
 
 
 def _list_name(form: Questionnaire, question: Question) -> str:
-    shares_scale = question.kind is Kind.FACTOR and question.choices == form.factors[0].choices
+    shares_scale = question.is_factor and question.choices == form.factors[0].choices
     return _SCALE if shares_scale else f"{question.name}_choices"
 
 

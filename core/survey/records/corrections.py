@@ -1,14 +1,13 @@
 """Correcting an interview, settling a conflict, and the history that both leave."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 
 from core.errors import MineRiskError
 from core.study.erasure import amend, withdrawn_people
 from core.study.study import Study
-from core.survey.form.answers import BANDED, Answer, AnswerError, check_answer, check_answers
+from core.survey.form.answers import BANDED, Answer, AnswerError
 from core.survey.form.questionnaire import Question, in_language
 from core.survey.form.versions import add_round, all_forms
 from core.survey.records.cases import Case
@@ -83,7 +82,7 @@ def revise(study: Study, parents: list[Revision], interview: Interview, reason: 
     if not reason.strip():
         raise MineRiskError("Say why this is being changed. The reason stays with the interview.")
     try:
-        check_answers(all_forms(study)[interview.form], interview.answers)
+        all_forms(study)[interview.form].check(interview.answers)
     except AnswerError as error:
         if interview.consent == Consent.GROUP and error.question.name in BANDED:
             raise MineRiskError("The experience does not fit the age. Check both.") from None
@@ -159,16 +158,10 @@ def _with_change(study: Study, interview: Interview, name: str, text: str) -> In
 
 
 def _answer(question: Question, text: str) -> Answer:
-    answer: Answer = text
-    with suppress(ValueError):
-        number = float(text.replace(",", "."))
-        if question.numeric:
-            answer = int(number) if number.is_integer() else number
     try:
-        check_answer(question, answer)
+        return question.from_text(text)
     except AnswerError as error:
         raise MineRiskError(f"{in_language(question.title)}: {error}") from None
-    return answer
 
 
 def _iso_date(text: str) -> str:

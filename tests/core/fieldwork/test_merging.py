@@ -17,7 +17,7 @@ from core.progress import Cancelled, Progress
 from core.study.backups import back_up, backups_of
 from core.study.lifecycle import open_study
 from core.study.restore import restore_backup
-from core.survey.entry.drafts import finish_draft, open_drafts, save_draft, start_draft, with_answer
+from core.survey.entry.drafts import finish_draft, open_drafts, save_draft, start_draft
 from core.survey.form.versions import add_form, all_rounds, current_form, start_round
 from core.survey.new_study import create_study
 from core.survey.records import interviews
@@ -243,7 +243,7 @@ def test_a_kill_in_mid_merge_leaves_the_study_as_it_was(study, field):
 
 def test_a_lost_laptop_s_drafts_are_finished_from_its_return_as_the_receipt_says(study, field):
     laptop = field.laptop("A")
-    save_draft(laptop, with_answer(start_draft(laptop, Consent.INDIVIDUAL, "1"), "f01", 4))
+    save_draft(laptop, start_draft(laptop, Consent.INDIVIDUAL, "1").with_answer("f01", 4))
     start_draft(laptop, Consent.GROUP, "withdraws")
     stick = field.send(laptop)
     withdraw(study, "withdraws")

@@ -3,7 +3,7 @@ import re
 import pypdf
 import pytest
 
-from core.survey.form.questionnaire import standard_questionnaire
+from core.survey.form.definitions import standard_questionnaire
 
 
 @pytest.mark.parametrize("language", ["en", "hi"])

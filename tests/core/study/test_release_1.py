@@ -15,7 +15,7 @@ import pytest
 
 from core.demo.respondents import simulate_answers
 from core.study.lifecycle import open_study
-from core.survey.entry.drafts import finish_draft, open_drafts, with_answer
+from core.survey.entry.drafts import finish_draft, open_drafts
 
 LAPTOP = "x79q-ehyn-nb2a-wtje"
 """The passphrase of the pack, the laptop and its return."""
@@ -82,7 +82,7 @@ def test_the_laptop_finishes_its_draft_and_sends_its_work(office, laptop):
         assert len(draft.interview.answers) == 10
         rest = simulate_answers(draft.form, 12, seed=5)[6]
         for question in draft.form.questions[10:]:
-            draft = with_answer(draft, question.name, rest[question.key])
+            draft = draft.with_answer(question.name, rest[question.key])
         finish_draft(study, draft)
     assert laptop("field send", "new.mrreturn")["new"] == 2
     assert office("field merge", "new.mrreturn")["added"] == 4

@@ -10,10 +10,9 @@ from core.survey.entry.drafts import (
     open_drafts,
     save_draft,
     start_draft,
-    with_answer,
 )
 from core.survey.form.answers import DECLINED, AnswerError
-from core.survey.form.questionnaire import Questionnaire, standard_questionnaire
+from core.survey.form.definitions import from_json, standard_questionnaire, to_json
 from core.survey.form.versions import start_round
 from core.survey.records.identity import parse_code
 from core.survey.records.interviews import Consent
@@ -28,14 +27,14 @@ def test_the_standard_questionnaire_has_42_questions_in_both_languages():
     for question in form.questions:
         for text in (question.title, question.text, *(c.label for c in question.choices)):
             assert text["en"].isascii() and not text["hi"].isascii()
-    assert Questionnaire.from_json(form.to_json()) == form
+    assert from_json(to_json(form)) == form
 
 
 def test_declined_differs_from_not_asked(study):
-    draft = with_answer(start_draft(study, Consent.GROUP), "designation", DECLINED)
+    draft = start_draft(study, Consent.GROUP).with_answer("designation", DECLINED)
     save_draft(study, draft)
     assert open_drafts(study) == [draft]
-    assert draft.position == 1
+    assert draft.next_position() == 1
     assert parse_code(finish_draft(study, draft))
     assert list(load_responses(study).declined.loc[0, ["designation", "age"]]) == [True, False]
     assert open_drafts(study) == []
@@ -46,15 +45,15 @@ def test_declined_differs_from_not_asked(study):
     [("f01", 0), ("f01", 6), ("age", 7), ("age", float("nan")), ("gender", 1), ("experience", 20)],
 )
 def test_an_impossible_answer_is_refused(study, name, answer):
-    draft = with_answer(start_draft(study, Consent.GROUP), "age", 25)
+    draft = start_draft(study, Consent.GROUP).with_answer("age", 25)
     with pytest.raises(AnswerError):
-        with_answer(draft, name, answer)
+        draft.with_answer(name, answer)
 
 
 def test_an_age_changed_after_the_experience_is_checked_at_the_finish(study):
-    draft = with_answer(start_draft(study, Consent.GROUP), "experience", 30)
+    draft = start_draft(study, Consent.GROUP).with_answer("experience", 30)
     with pytest.raises(AnswerError, match="does not fit an age of 25"):
-        finish_draft(study, with_answer(draft, "age", 25))
+        finish_draft(study, draft.with_answer("age", 25))
 
 
 def test_a_draft_cannot_be_finished_twice(study):

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.survey.entry.keying import keyed_answer, keys_of, takes_one_key
-from core.survey.form.answers import DECLINED, AnswerError, check_answer
-from core.survey.form.questionnaire import Choice, standard_questionnaire
+from core.survey.form.answers import DECLINED, AnswerError
+from core.survey.form.definitions import standard_questionnaire
+from core.survey.form.questionnaire import Choice
 
 FORM = standard_questionnaire()
 
@@ -14,11 +14,11 @@ FORM = standard_questionnaire()
 @given(st.sampled_from(FORM.questions[:7]), st.text("0123456789-.,e ०३५²", max_size=4))
 def test_any_keys_give_a_valid_answer_that_keys_again_or_a_plain_refusal(question, typed):
     try:
-        answer = keyed_answer(question, typed)
+        answer = question.from_keys(typed)
     except AnswerError:
         return
-    check_answer(question, answer)
-    assert keyed_answer(question, keys_of(question, answer)) == answer
+    question.check(answer)
+    assert question.from_keys(question.to_keys(answer)) == answer
 
 
 @pytest.mark.parametrize(
@@ -31,10 +31,10 @@ def test_any_keys_give_a_valid_answer_that_keys_again_or_a_plain_refusal(questio
     ],
 )
 def test_zero_declines_only_where_it_is_no_answer(name, typed, answer):
-    assert keyed_answer(FORM[name], typed) == answer
+    assert FORM[name].from_keys(typed) == answer
 
 
 def test_a_long_scale_from_zero_keeps_its_own_numbers_and_waits_for_enter():
     question = replace(FORM["risk_type"], choices=[Choice(n, {"en": str(n)}) for n in range(11)])
-    assert not takes_one_key(question)
-    assert [keyed_answer(question, typed) for typed in ("0", "10", "-")] == [0, 10, DECLINED]
+    assert not question.takes_one_key
+    assert [question.from_keys(typed) for typed in ("0", "10", "-")] == [0, 10, DECLINED]

@@ -11,7 +11,7 @@ from core.fieldwork.withdrawal import withdraw
 from core.progress import Cancelled, Progress
 from core.survey.exchange.answer_files import read_answers
 from core.survey.exchange.survey_import import import_survey
-from core.survey.form.questionnaire import standard_questionnaire
+from core.survey.form.definitions import standard_questionnaire
 from core.survey.form.versions import all_rounds
 from core.survey.records.cases import all_cases, conflicts
 from core.survey.records.corrections import revise

@@ -6,7 +6,7 @@ from pyxform.xls2xform import convert
 from core.errors import MineRiskError
 from core.survey.exchange.survey_export import export_survey
 from core.survey.exchange.survey_import import import_survey
-from core.survey.form.questionnaire import standard_questionnaire
+from core.survey.form.definitions import standard_questionnaire
 from core.survey.form.revising import Meaning, adopt_version, propose_version
 from core.survey.form.versions import current_form
 from core.survey.form.xlsform_reader import read_xlsform
