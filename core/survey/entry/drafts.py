@@ -9,7 +9,7 @@ from typing import Self
 from core.errors import MineRiskError
 from core.i18n import Message
 from core.study.erasure import withdrawn_people
-from core.study.study import Study, Topic
+from core.study.study import Study
 from core.survey.form.answers import Answer
 from core.survey.form.questionnaire import LABEL, Question, Questionnaire
 from core.survey.form.versions import all_forms, current_form, current_round
@@ -19,8 +19,9 @@ from core.survey.records.interviews import (
     Interview,
     Source,
     add_interviews,
-    replaced_revisions,
 )
+from core.survey.store import drafts as store
+from core.survey.store import revisions
 
 LONGEST_ANSWER_SECONDS = 300
 """A longer pause is an interruption, and counts as this much."""
@@ -101,13 +102,10 @@ def start_draft(
         station=study.station,
         practice=practice,
     )
-    with study.transaction(Topic.DRAFTS) as connection:
+    with study.transaction():
         interview = _consenting(study, interview, consent, respondent_id)
         draft = Draft(interview, form, f"{datetime.datetime.now():%Y-%m-%d %H:%M}")
-        connection.execute(
-            "INSERT INTO drafts VALUES (?, ?, ?)",
-            (interview.id, interview.person, _state(draft)),
-        )
+        store.insert(study, interview.id, interview.person, _state(draft))
     return draft
 
 
@@ -138,15 +136,8 @@ def _consenting(study: Study, interview: Interview, consent: Consent, number: st
 
 
 def save_draft(study: Study, draft: Draft) -> None:
-    with study.transaction(Topic.DRAFTS) as connection:
-        connection.execute(
-            "UPDATE drafts SET person = ?, state = ? WHERE id = ?",
-            (draft.interview.person, _state(draft), draft.interview.id),
-        )
-        if not study.value("SELECT changes()"):
-            raise MineRiskError(
-                Message("This interview is no longer open: it was finished or erased.")
-            )
+    if not store.update(study, draft.interview.id, draft.interview.person, _state(draft)):
+        raise MineRiskError(Message("This interview is no longer open: it was finished or erased."))
 
 
 def finish_draft(study: Study, draft: Draft) -> str:
@@ -160,15 +151,13 @@ def finish_draft(study: Study, draft: Draft) -> str:
 
 
 def discard_draft(study: Study, draft_id: str) -> None:
-    with study.transaction(Topic.DRAFTS) as connection:
-        connection.execute("DELETE FROM drafts WHERE id = ?", (draft_id,))
+    store.delete(study, draft_id)
 
 
 def open_drafts(study: Study) -> list[Draft | DamagedDraft]:
     """Oldest first."""
     forms = all_forms(study)
-    stored = study.rows("SELECT id, CAST(state AS BLOB) FROM drafts ORDER BY rowid")
-    return [_parse(draft_id, state, forms) for draft_id, state in stored]
+    return [_parse(row["id"], row["state"], forms) for row in store.select(study)]
 
 
 def draft_of(study: Study, respondent_id: str) -> Draft | None:
@@ -180,11 +169,9 @@ def draft_of(study: Study, respondent_id: str) -> Draft | None:
 
 def already_interviewed(study: Study, respondent_id: str) -> bool:
     """Whether this round has a finished interview with this employee number."""
-    if not (person := person_of(study, respondent_id)):
-        return False
-    sql = "SELECT id FROM revisions WHERE person = ? AND round = ?"
-    revisions = set(study.column(sql, (person, current_round(study))))
-    return bool(revisions - replaced_revisions(study))
+    person = person_of(study, respondent_id)
+    stored = store.revisions_of(study, person, current_round(study)) if person else set()
+    return bool(stored - revisions.replaced(study))
 
 
 def _state(draft: Draft) -> str:

@@ -3,13 +3,13 @@
 Stored hashes are of the number as it was first written, so each spelling is hashed and looked up.
 """
 
-import json
 import re
 from typing import NamedTuple
 
 from core.study.erasure import withdrawn_people
 from core.study.study import Study
 from core.survey.records.identity import person_of, tidy_number
+from core.survey.store import drafts as store
 
 _LONGEST_PADDED = 12
 
@@ -24,15 +24,7 @@ class KnownWorker(NamedTuple):
 def find_workers(study: Study, typed: str) -> list[KnownWorker]:
     """Everyone whom the study knows by this number but for leading zeros, an exact match first."""
     numbers = {person_of(study, number): number for number in _spellings(tidy_number(typed))}
-    listed = "person IN (SELECT value FROM json_each(?1))"
-    found = study.rows(
-        f"SELECT person, '' AS name FROM revisions WHERE {listed} "
-        f"UNION SELECT person, '' FROM drafts WHERE {listed} "
-        f"UNION SELECT person, name FROM draws WHERE {listed} "
-        f"UNION SELECT person, name FROM roster WHERE {listed} ORDER BY name",
-        (json.dumps(list(numbers)),),
-    )
-    names = dict.fromkeys(withdrawn_people(study), "") | {row[0]: row[1] for row in found}
+    names = dict.fromkeys(withdrawn_people(study), "") | store.names_of(study, list(numbers))
     return [KnownWorker(number, names[p]) for p, number in numbers.items() if p in names]
 
 

@@ -8,6 +8,7 @@ from core.errors import MineRiskError
 from core.study.study import Study, Topic
 from core.survey.form.definitions import from_json, to_json
 from core.survey.form.questionnaire import Questionnaire
+from core.survey.store import forms as store
 
 FIRST_ROUND = "1"
 
@@ -23,21 +24,21 @@ def current_form(study: Study) -> Questionnaire:
 
 def add_form(study: Study, form: Questionnaire) -> Questionnaire:
     """Store `form` as the next version, which new interviews use from now on."""
-    with study.transaction(Topic.FORM, Topic.INTERVIEWS) as connection:
-        form = replace(form, version=study.value("SELECT coalesce(max(version), 0) + 1 FROM forms"))
+    with study.transaction():
+        form = replace(
+            form, version=max((f.version for f in all_forms(study).values()), default=0) + 1
+        )
         definition = to_json(form)
         # From the content, so that studies with the same questionnaire read each other's exports.
         form = replace(form, id=hashlib.sha256(definition.encode()).hexdigest()[:16])
-        connection.execute(
-            "INSERT INTO forms VALUES (?, ?, ?)", (form.id, form.version, definition)
-        )
+        store.insert(study, form.id, form.version, definition)
         study.log("Added a questionnaire", f"Version {form.version}")
     return form
 
 
 def all_rounds(study: Study) -> list[str]:
     """The rounds' names, in the order in which they were started."""
-    return study.column("SELECT name FROM rounds ORDER BY rowid")
+    return store.rounds(study)
 
 
 def current_round(study: Study) -> str:
@@ -49,9 +50,7 @@ def add_round(study: Study, name: str) -> str:
     name = re.sub(r"(?i)^round\s*(?=\d+$)", "", " ".join(name.split()))
     if not name:
         raise MineRiskError("A round needs a name, such as 2 or 2027.")
-    with study.transaction(Topic.INTERVIEWS) as connection:
-        connection.execute("INSERT OR IGNORE INTO rounds VALUES (?)", (name,))
-        return str(study.value("SELECT name FROM rounds WHERE name = ?", (name,)))
+    return store.insert_round(study, name)
 
 
 def start_round(study: Study, name: str) -> str:
@@ -64,5 +63,4 @@ def start_round(study: Study, name: str) -> str:
 
 
 def _load_forms(study: Study) -> dict[str, Questionnaire]:
-    stored = study.rows("SELECT id, definition FROM forms ORDER BY version, id")
-    return {each: from_json(definition, each) for each, definition in stored}
+    return {row["id"]: from_json(row["definition"], row["id"]) for row in store.definitions(study)}
