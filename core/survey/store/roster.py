@@ -16,7 +16,8 @@ def people(study: Study) -> set[str]:
 
 def put(study: Study, columns: Sequence[str], workers: Iterable[Sequence[str]]) -> None:
     """Add each worker, or replace the row of that person."""
-    sql = f"INSERT OR REPLACE INTO roster ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+    marks = ", ".join("?" * len(columns))
+    sql = f"INSERT OR REPLACE INTO roster ({', '.join(columns)}) VALUES ({marks})"
     with study.transaction(Topic.FIELDWORK) as connection:
         connection.executemany(sql, workers)
 

@@ -15,6 +15,7 @@ from core.tables.read.delimited import DelimitedText, unguarded
 from core.tables.read.locating import Place, filled_rows
 from core.tables.read.sources import open_source
 from core.tables.write.writer import write_table
+from core.text import joined
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -113,7 +114,7 @@ class Receipt:
             parts.append(f"skipped {self.skipped:,}")
         if self.rejected:
             parts.append(f"rejected {counted(len(self.rejected), 'row')}")
-        return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]])) + "."
+        return f"{joined(parts)}."
 
 
 def counted(count: int, noun: str) -> str:

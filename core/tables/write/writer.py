@@ -13,6 +13,7 @@ from core.files import replacing
 from core.progress import SILENT, Progress
 from core.tables.errors import TableError
 from core.tables.read.delimited import guarded
+from core.text import joined
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,8 +52,7 @@ class Sheet:
 def check_suffix(path: Path, suffixes: Iterable[str] = SUFFIXES) -> str:
     suffix = path.suffix.lower()
     if suffix not in suffixes:
-        allowed = " or ".join(", ".join(suffixes).rsplit(", ", 1))
-        raise TableError(f"{path.name} must end in {allowed}.")
+        raise TableError(f"{path.name} must end in {joined(suffixes, 'or')}.")
     return suffix
 
 
