@@ -1,5 +1,4 @@
 from .errors import AmbiguousDates as AmbiguousDates
-from .parse.cells import whole as whole
 from .parse.columns import Column as Column
 from .read.delimited import guarded as guarded
 from .read.limits import MAX_ROWS as MAX_ROWS

@@ -8,7 +8,6 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from core.errors import MineRiskError
 from core.progress import Progress
 from core.study import Study
 from core.survey import remember_matching, remembered_matchings
@@ -25,9 +24,9 @@ from core.tables import (
 from gui.exchange.matching_table import MatchingTable
 from gui.exchange.receipt_dialog import ImportReceipt
 from gui.kit.dialogs import Dialog
-from gui.kit.errors import show_error
 from gui.kit.files import pick_file, pick_save
 from gui.kit.layout import STRETCH, row
+from gui.kit.messages import message_of
 from gui.kit.progress import run_modal
 from gui.kit.tasks import Latest
 from gui.kit.widgets import Banner, Button, choice, labelled
@@ -142,10 +141,7 @@ class ImportDialog(Dialog):
 
     def _unreadable(self, error: Exception) -> None:
         self.table.present([])
-        if isinstance(error, MineRiskError):
-            self.verdict.say(str(error), "danger")
-        else:
-            show_error(self, error)
+        self.verdict.say(message_of(error), "danger")
 
     def _start(self) -> None:
         assert self._preview
@@ -166,10 +162,7 @@ class ImportDialog(Dialog):
         if isinstance(error, AmbiguousDates):
             self._dates_field.show()
             self.dates.setFocus()
-        if isinstance(error, MineRiskError):
-            self.complain(str(error))
-        else:
-            show_error(self, error)
+        self.fail(error)
 
     def _finish(self, result: Any) -> None:
         self.accept()

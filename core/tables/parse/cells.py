@@ -72,12 +72,7 @@ def identifier(cell: str) -> str:
 
 def number(low: float = -math.inf, high: float = math.inf) -> Callable[[str], float]:
     """A number with a decimal point or comma, in any script's digits."""
-    return lambda cell: _number(cell, low, high, must_be_whole=False)
-
-
-def whole(low: float = -math.inf, high: float = math.inf) -> Callable[[str], int]:
-    """A whole number, even when it is written as 4.0 or 4,0."""
-    return lambda cell: int(_number(cell, low, high, must_be_whole=True))
+    return lambda cell: _number(cell, low, high)
 
 
 def code(width: int) -> Callable[[str], str]:
@@ -152,17 +147,13 @@ def _readings(cell: str) -> list[float]:
     return [reading for reading in readings if math.isfinite(reading)]
 
 
-def _number(cell: str, low: float, high: float, *, must_be_whole: bool) -> float:
+def _number(cell: str, low: float, high: float) -> float:
     readings = _readings(cell)
     if not readings:
         raise BadValue("is not a number")
-    if len(readings) == 2 and "." in cell and not (must_be_whole and readings[0].is_integer()):
+    if len(readings) == 2 and "." in cell:
         # Spreadsheets hand over every fraction with a point, so 1.234 is never taken for 1234.
         del readings[1]
-    if must_be_whole:
-        readings = [reading for reading in readings if reading.is_integer()]
-        if not readings:
-            raise BadValue("is not a whole number")
     fitting = [reading for reading in readings if low <= reading <= high]
     if len(fitting) == 2:
         raise BadValue(f"may mean {fitting[0]:g} or {fitting[1]:g}. Write it without a separator")

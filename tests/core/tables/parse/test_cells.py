@@ -43,16 +43,16 @@ def test_numbers(cell, value):
 
 
 def test_a_separator_is_settled_by_the_range_or_refused():
-    assert cells.whole(0, 9000)("1,234") == 1234
+    assert cells.number(10, 9000)("1,234") == 1234
     assert cells.number(0, 60)("1,234") == 1.234
     with pytest.raises(BadValue, match="may mean 1 or 1000"):
-        cells.whole(0, 9000)("1,000")
+        cells.number(0, 9000)("1,000")
 
 
-@pytest.mark.parametrize("cell", ["inf", "1e999", "1_0", "twelve", "4.5"])
-def test_what_is_not_a_whole_number(cell):
+@pytest.mark.parametrize("cell", ["inf", "1e999", "1_0", "twelve"])
+def test_what_is_not_a_number(cell):
     with pytest.raises(BadValue):
-        cells.whole()(cell)
+        cells.number()(cell)
 
 
 @pytest.mark.parametrize("cell", ["00123", "3-4", "123456789012345678", "E1", "12E3", "a/b 7"])

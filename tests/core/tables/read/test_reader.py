@@ -27,7 +27,7 @@ from core.tables.read.reader import read_table
 COLUMNS = [
     Column("worker", "Employee number", parse=cells.identifier, names_row=True),
     Column("day", "Date", parse=DATE),
-    Column("score", parse=cells.whole(1, 5), required=True),
+    Column("score", parse=cells.number(1, 5), required=True),
     Column("remark"),
 ]
 HEADER = ["worker", "day", "score", "remark"]

@@ -15,7 +15,7 @@ from core.tables.parse.dates import DATE
 from core.tables.read.reader import read_table
 from core.tables.write.writer import Variable, write_frame, write_table
 
-COLUMNS = [Column("text"), Column("count", parse=cells.whole()), Column("day", parse=DATE)]
+COLUMNS = [Column("text"), Column("count", parse=cells.number()), Column("day", parse=DATE)]
 TEXTS = st.text("ab 0=+-@'\"\n,;|<>&_xजोखिम", min_size=1, max_size=12).filter(
     lambda text: text == text.strip() and not cells.is_missing(text)
 )
