@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.stats import wilson_interval
+
 SMALLEST_GROUP = 5
 MOST_GROUPS = 24
 """In one table. More would not fit a page, so the smallest of them are pooled."""
@@ -34,6 +36,15 @@ class Share(NamedTuple):
     value: float
     bound: str = ""
     """`OR_LESS` or `OR_MORE` where the share was capped."""
+
+    def interval(self, size: float, step: float) -> tuple[float, float]:
+        """Wilson's for this effective size, widened by the variance of rounding to `step`."""
+        if np.isnan(self.value):
+            return np.nan, np.nan
+        variance = max(self.value * (1 - self.value), step * (1 - step))
+        low, high = wilson_interval(self.value, 1 / (1 / size + step**2 / 6 / variance))
+        low, high = 0 if self.bound == OR_LESS else low, 1 if self.bound == OR_MORE else high
+        return round(low, 2), min(round(high, 2), 0.99)
 
     def __str__(self) -> str:
         return f"{self.value:.0%} {self.bound}".strip()

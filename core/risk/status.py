@@ -57,6 +57,7 @@ def read_ahead(study: Study, status: RiskStatus, progress: Progress) -> None:
         predicted_classes(study)
 
 
+_REMARKS = {Trust.UNCHECKED: "not checked", Trust.FAILED: "no better than guessing"}
 METHOD_NAMES = {"ensemble": "Ensemble", "paper": "PSO-RF (paper)"}
 SEARCH_CAVEAT = (
     "The search picks factors for these very scores, so they flatter it. "
@@ -107,14 +108,10 @@ def check_table(check: Check) -> pd.DataFrame:
 
 
 def models_table(records: list[ModelRecord]) -> pd.DataFrame:
-    def status(record: ModelRecord) -> str:
-        marks = {
-            "in use": record.in_use,
-            "not checked": record.check is None,
-            "no better than guessing": record.trust is Trust.FAILED,
-            "needs retraining": record.lost_respondents,
-        }
-        return ", ".join(mark for mark, applies in marks.items() if applies).capitalize()
+    def remarks(record: ModelRecord) -> str:
+        marks = ["in use" * record.in_use, _REMARKS.get(record.trust, "")]
+        marks.append("needs retraining" * record.lost_respondents)
+        return ", ".join(filter(None, marks)).capitalize()
 
     columns = ["Model", "Trained", "By", "Method", "Interviews", "Accuracy", "Guessing", "Status"]
     rows = [
@@ -126,7 +123,7 @@ def models_table(records: list[ModelRecord]) -> pd.DataFrame:
             record.interviews,
             record.check.accuracy if record.check else float("nan"),
             record.check.baseline_accuracy if record.check else float("nan"),
-            status(record),
+            remarks(record),
         )
         for record in records
     ]

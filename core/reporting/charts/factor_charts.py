@@ -27,17 +27,12 @@ def draw_factors(table: pd.DataFrame, figure: Figure, palette: Palette, columns:
     panels = [rows for _, rows in table.groupby("Group", sort=False)]
     heights = _row_heights(panels, columns)
     axes = figure.subplots(len(heights), columns, squeeze=False, height_ratios=heights).ravel()
-    colours = dict(
-        zip(
-            DIRECTIONS.values(),
-            (palette.classes[3], palette.classes[0], palette.neutral),
-            strict=True,
-        )
-    )
+    fills = palette.classes[3], palette.classes[0], palette.neutral
+    colours = dict(zip(DIRECTIONS.values(), fills, strict=True))
     for place, (ax, rows) in enumerate(zip(axes, panels, strict=False)):
         rows = rows.sort_values(value, ascending=False, kind="stable")
-        fills = rows["Goes with"].map(colours) if weighed else palette.accent
-        bars = ax.barh(range(len(rows)), rows[value], 0.68, color=fills)
+        fill = rows["Goes with"].map(colours) if weighed else palette.accent
+        bars = ax.barh(range(len(rows)), rows[value], 0.68, color=fill)
         if weighed:
             _mark_steadiness(ax, rows["Steadiness"], palette)
         else:

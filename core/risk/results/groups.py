@@ -34,6 +34,11 @@ class WorkerGroup:
         return self.dimension, self.name
 
     @property
+    def seed(self) -> tuple[str, ...]:
+        """For its rounding: a group that holds everyone must get everyone's figures."""
+        return () if self.whole else self.key
+
+    @property
     def whole(self) -> bool:
         return bool(self.members.all())
 

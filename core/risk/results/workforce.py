@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from core.errors import MineRiskError
 from core.privacy import (
-    OR_LESS,
     OR_MORE,
     POOLED,
     SMALLEST_GROUP,
@@ -20,7 +20,6 @@ from core.privacy import (
 from core.risk.results.groups import WorkerGroup, divide, rounding_for
 from core.risk.results.rounds import leading_round, surveyed_rounds
 from core.risk.score_tables import predicted_classes
-from core.stats import wilson_interval
 from core.study.study import Study, Topic
 from core.survey.form.questionnaire import LABEL, RISK_CLASSES, Questionnaire
 from core.survey.records.responses import load_responses
@@ -30,6 +29,16 @@ CLASS_NAMES = list(RISK_CLASSES.values())
 HIGH = 4
 """From this class up, someone counts as highly risk-tolerant."""
 HIGH_SHARE = "High or very high"
+
+
+class ClassFigures(NamedTuple):
+    """A group's risk classes, as they may be published."""
+
+    high: Share
+    interval: tuple[float, float]
+    parts: np.ndarray
+    sizes: np.ndarray
+    """The effective sample size behind each class's part."""
 
 
 @dataclass(frozen=True)
@@ -57,22 +66,33 @@ class RoundResults:
 
     def share(self, group: WorkerGroup, flags: np.ndarray, name: str) -> Share:
         """The publishable share of a group for whom `flags`, called `name`, holds."""
-        rounding = self._rounding_of(group, name)
-        headline = name == "class" and group.whole
-        return rounding.share(flags[group.members].mean(), self.people(group), headline=headline)
+        rounding = self.rounding.of(*group.seed, name)
+        return rounding.share(flags[group.members].mean(), self.people(group))
+
+    def figures(self, group: WorkerGroup, weighting: Weighting | None = None) -> ClassFigures:
+        def estimate(flags: np.ndarray) -> tuple[float, float]:
+            inside = pd.Series(flags, self.rows.index)[group.members]
+            return weighting.estimate(inside) if weighting else (inside.mean(), len(inside))
+
+        people, rounding = self.people(group), self.rounding.of(*group.seed, "class")
+        exact, size = estimate(self.classes >= HIGH)
+        high = rounding.share(exact, people, headline=group.whole)
+        shares, sizes = np.transpose([estimate(self.classes == each) for each in RISK_CLASSES])
+        parts = rounding.parts(shares, people, (HIGH - 1) * group.whole)
+        interval = high.interval(size, share_step(people, headline=group.whole))
+        return ClassFigures(high, interval, np.where(high.bound == OR_MORE, np.nan, parts), sizes)
+
+    @cached_property
+    def overall(self) -> ClassFigures:
+        return self.figures(self.groups[0], self.weighting)
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row for each group, everyone first, with about how many people are in each class."""
         rows = []
         for group in self.groups:
-            people, share = self.people(group), self.share(group, self.classes >= HIGH, "class")
-            counts = np.bincount(self.classes[group.members], minlength=len(CLASS_NAMES) + 1)[1:]
-            rounding = self._rounding_of(group, "class")
-            parts = rounding.parts(counts, people, (HIGH - 1) * group.whole)
-            counts = people * parts * (np.nan if share.bound == OR_MORE else 1)
-            interval = _interval(share, people, people, group.whole)
-            rows.append([*group.key, people, *counts.round(2), *share, *interval])
+            people, (high, interval, parts, _) = self.people(group), self.figures(group)
+            rows.append([*group.key, people, *(people * parts).round(2), *high, *interval])
         columns = ["By", "Group", "People", *CLASS_NAMES, HIGH_SHARE, "Capped", "From", "To"]
         return pd.DataFrame(rows, columns=columns)
 
@@ -87,7 +107,7 @@ class RoundResults:
     def headline(self) -> str:
         if not self.groups:
             return "Results appear once five people have said how often they take risks."
-        share = self._high_share[0]
+        share = self.overall.high
         weighted = self.weighting.weighted
         who = f"About {share} of workers" if weighted else f"{share} of respondents"
         if self.predicted:
@@ -99,7 +119,7 @@ class RoundResults:
     @property
     def margin(self) -> str:
         """What the headline rests on, and how sure it is."""
-        _, low, high = self._high_share
+        low, high = self.overall.interval
         basis = f"From {len(self.classes):,} interviews"
         if self.weighting.weighted:
             basis += f", weighted to {self.weighting.population:,} workers"
@@ -133,44 +153,12 @@ class RoundResults:
     @property
     def totals(self) -> pd.DataFrame:
         """Each class's share of the workforce, with its 95% interval."""
-        labels, people = self.form[LABEL].labels(), len(self.classes)
-        exact = [self._estimate(self.classes == number) for number in RISK_CLASSES]
-        parts = self.rounding.of("class").parts(
-            np.array([share for share, _ in exact]), people, HIGH - 1
-        )
-        parts *= np.nan if self._high_share[0].bound == OR_MORE else 1
+        labels, step = self.form[LABEL].labels(), share_step(len(self.classes))
         rows = [
-            (name, labels[number], part, *_interval(Share(part), people, size))
-            for (number, name), part, (_, size) in zip(
-                RISK_CLASSES.items(), parts, exact, strict=True
-            )
+            (RISK_CLASSES[number], labels[number], part, *Share(part).interval(size, step))
+            for number, part, size in zip(RISK_CLASSES, *self.overall[2:], strict=True)
         ]
         return pd.DataFrame(rows, columns=["Class", "Takes risks", "Share", "From", "To"])
-
-    def _rounding_of(self, group: WorkerGroup, name: str) -> Rounding:
-        return self.rounding.of(*(() if group.whole else group.key), name)
-
-    @cached_property
-    def _high_share(self) -> tuple[Share, float, float]:
-        exact, size = self._estimate(self.classes >= HIGH)
-        share = self.rounding.of("class").share(exact, len(self.classes), headline=True)
-        return share, *_interval(share, len(self.classes), size, headline=True)
-
-    def _estimate(self, flags: np.ndarray) -> tuple[float, float]:
-        return self.weighting.estimate(pd.Series(flags, self.rows.index))
-
-
-def _interval(
-    share: Share, people: int, size: float, headline: bool = False
-) -> tuple[float, float]:
-    """Wilson's interval about a published share, widened by the variance of its rounding."""
-    if np.isnan(share.value):
-        return np.nan, np.nan
-    step = share_step(people, headline=headline)
-    variance = max(share.value * (1 - share.value), step * (1 - step))
-    low, high = wilson_interval(share.value, 1 / (1 / size + step**2 / 6 / variance))
-    low, high = 0 if share.bound == OR_LESS else low, 1 if share.bound == OR_MORE else high
-    return round(low, 2), min(round(high, 2), 0.99)
 
 
 def round_results(
