@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Final
 
+from core.i18n import Message, in_every_language
 from core.survey.form.answers import BANDED, DECLINED, Answer
 from core.survey.form.questionnaire import (
     LABEL,
@@ -32,23 +33,26 @@ TURNED_DOWN, QUERIED = "turned down", "queried"
 """What a reviewer in Kobo or ODK Central may have said of a submission, short of approving it."""
 
 CONSENT_LABELS: dict[str, Text] = {
-    Consent.GROUP: {"en": "Group statistics only", "hi": "केवल समूह के आँकड़े"},
-    Consent.INDIVIDUAL: {"en": "Also individual advice", "hi": "व्यक्तिगत सलाह भी"},
-    REFUSED: {"en": "Does not agree", "hi": "सहमत नहीं"},
+    Consent.GROUP: in_every_language(Message("Group statistics only")),
+    Consent.INDIVIDUAL: in_every_language(Message("Also individual advice")),
+    REFUSED: in_every_language(Message("Does not agree")),
 }
-DECLINED_LABEL: Text = {"en": "Declined", "hi": "जवाब नहीं दिया"}
-DETAIL_LABELS: dict[str, Text] = {
-    "respondent_id": {"en": "Employee number", "hi": "कर्मचारी नंबर"},
-    "round": {"en": "Round", "hi": "दौर"},
-    "consent": {"en": "Consent", "hi": "सहमति"},
-    "interviewer": {"en": "Interviewer", "hi": "साक्षात्कारकर्ता"},
-    "mine": {"en": "Mine", "hi": "खदान"},
-    "date": {"en": "Date", "hi": "तारीख़"},
+DECLINED_LABEL = in_every_language(Message("Declined"))
+DETAIL_LABELS = {
+    "respondent_id": in_every_language(Message("Employee number")),
+    "round": in_every_language(Message("Round")),
+    "consent": in_every_language(Message("Consent")),
+    "interviewer": in_every_language(Message("Interviewer")),
+    "mine": in_every_language(Message("Mine")),
+    "date": in_every_language(Message("Date")),
 }
 """What is recorded beside the answers."""
 
 _DECLINED_SPELLINGS = frozenset(
-    map(cells.fold, [*DECLINED_LABEL.values(), "refused", "prefer not to say", "won't say"])
+    map(
+        cells.fold,
+        [*DECLINED_LABEL.values(), "जवाब नहीं दिया", "refused", "prefer not to say", "won't say"],
+    )
 )
 _BARE_AGREEMENT = frozenset(
     map(cells.fold, ["yes", "y", "true", "1", "ok", "agree", "agreed", "I agree", "हाँ", "हां"])
@@ -64,7 +68,7 @@ _NOT_A_PLAIN_TITLE = frozenset(
     {"to", "of", "for", "or", "and", "cum", "non", "not", "ex", "गैर", ""}
 )
 # In a grid of factors, a row called "Age" is not the person's age.
-_GRID_ROWS = {"f20": ("Age", "उम्र")}
+_GRID_ROWS = {"Age as an influence": ("Age", "उम्र")}
 
 
 def choice_spellings(question: Question) -> dict[int | str, list[str]]:
@@ -105,9 +109,7 @@ def question_column(form: Questionnaire, question: Question) -> Column:
         one_of="any factor or the risk frequency"
         if question.is_factor or question.name == LABEL
         else "",
-        grid_rows=_GRID_ROWS.get(question.name, ())
-        if "उम्र" in question.title.get("hi", "")
-        else (),
+        grid_rows=_GRID_ROWS.get(in_language(question.title), ()),
     )
 
 
@@ -128,7 +130,7 @@ def survey_columns(form: Questionnaire) -> list[Column]:
         respondent_column(lambda cell: tidy_number(cells.identifier(cell))),
         _detail("round", ["survey round", "wave"], _round),
         _detail("consent", [], _consent_parser()),
-        _detail("interviewer", ["interviewer name", "enumerator"]),
+        _detail("interviewer", ["interviewer name", "enumerator", "साक्षात्कारकर्ता"]),
         _detail("mine", ["mine name", "colliery"]),
         Column("date", "Date", (*DETAIL_LABELS["date"].values(), *dates), DATE),
         *(_band_column(name, bands) for name, bands in BANDED.items()),

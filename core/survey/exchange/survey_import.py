@@ -20,6 +20,7 @@ from core.survey.form.versions import add_round, current_round
 from core.survey.records.identity import person_of
 from core.survey.records.interviews import Consent, Interview, Source, add_interviews
 from core.survey.records.quality import Decision, decide
+from core.survey.store import revisions
 from core.tables.read.matching import Matching
 from core.tables.read.receipt import Receipt, counted, listed
 from core.tables.read.table import Row, Table
@@ -58,7 +59,7 @@ def import_survey(
         added = add_interviews(study, fresh) if fresh else 0
         if added:
             reading.record(entry)
-        if undecided := sifter.turned_down - set(study.column("SELECT interview FROM reviews")):
+        if undecided := sifter.turned_down - revisions.reviews(study).keys():
             decide(study, undecided, Decision.EXCLUDED, "Rejected by a reviewer in Kobo or ODK")
         receipt = Receipt(
             added,
