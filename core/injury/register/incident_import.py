@@ -26,7 +26,8 @@ from core.study.backups import back_up
 from core.study.imports import note_repeated, recording
 from core.study.study import Study, Topic
 from core.tables.read.matching import Matching
-from core.tables.read.receipt import Receipt, counted
+from core.tables.read.receipt import Receipt
+from core.text import counted
 
 _BATCH = 5_000
 _DETAILS = [name for name in COLUMNS if name not in ENDING]

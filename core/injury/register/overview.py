@@ -9,7 +9,7 @@ from core.injury.register.fields import FIELDS
 from core.injury.store.incident_rows import count_incidents
 from core.injury.train import ModelEntry, list_models, model_in_use
 from core.study.study import Study
-from core.tables.read.receipt import counted
+from core.text import counted
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from core.injury.register.incidents import Stage
 from core.injury.text.similar import NarrativeIndex
 from core.progress import SILENT, Progress
 from core.study.study import Study
-from core.tables.read.receipt import counted
+from core.text import counted
 
 
 @dataclass(frozen=True)
