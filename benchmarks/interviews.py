@@ -13,7 +13,7 @@ from core.demo.respondents import simulate_interviews
 from core.demo.workforce import simulate_fieldwork
 from core.fieldwork.joining import join
 from core.fieldwork.packs import make_pack
-from core.fieldwork.sending import send
+from core.fieldwork.returns import send
 from core.survey.exchange.survey_export import export_survey
 from core.survey.form.versions import start_round
 from core.survey.new_study import create_study

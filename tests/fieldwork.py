@@ -8,8 +8,7 @@ from core.fieldwork.joining import join, update_from_pack
 from core.fieldwork.laptops import enrol
 from core.fieldwork.merging import merge
 from core.fieldwork.packs import make_pack
-from core.fieldwork.returns import read_returns
-from core.fieldwork.sending import send
+from core.fieldwork.returns import read_returns, send
 from core.study.lifecycle import open_study
 from core.survey.records.cases import all_cases
 from core.survey.records.identity import person_of

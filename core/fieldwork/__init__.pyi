@@ -17,11 +17,11 @@ from .packs import outdated_packs as outdated_packs
 from .receipts import MergeReceipt as MergeReceipt
 from .receipts import past_merges as past_merges
 from .returns import Return as Return
+from .returns import Sent as Sent
+from .returns import Unsent as Unsent
 from .returns import read_returns as read_returns
-from .sending import Sent as Sent
-from .sending import Unsent as Unsent
-from .sending import send as send
-from .sending import unsent as unsent
+from .returns import send as send
+from .returns import unsent as unsent
 from .status import study_status as study_status
 from .undo import undo_merge as undo_merge
 from .withdrawal import WithdrawalPreview as WithdrawalPreview

@@ -7,7 +7,7 @@ import pandas as pd
 from core.fieldwork import store
 from core.fieldwork.packs import outdated_packs
 from core.fieldwork.receipts import MergeReceipt, past_merges
-from core.fieldwork.sending import Unsent, unsent
+from core.fieldwork.returns import Unsent, unsent
 from core.study.study import Study
 from core.survey.form.versions import current_round
 from core.survey.records.cases import conflicts

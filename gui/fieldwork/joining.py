@@ -12,7 +12,7 @@ from gui.frame.passphrase import remember_box, store_passphrase
 from gui.kit.dialogs import Dialog, inform
 from gui.kit.files import pick_file
 from gui.kit.language import tr
-from gui.kit.progress import run_modal
+from gui.kit.progress import run_modal, submit
 from gui.kit.screen import toast
 
 
@@ -22,11 +22,27 @@ def join_from_pack(
     """Create or update this computer's working study, and hand it to `opened`."""
     if not (pack := pack or _pick_pack(parent)):
         return
-    dialog = JoinDialog(parent, pack)
-    if dialog.ask() and dialog.result_of_joining:
-        study, joined = dialog.result_of_joining
-        if dialog.remember.isChecked():
-            store_passphrase(parent, study, dialog.passphrase)
+    text = tr(
+        "Type the passphrase that the safety officer gave you for {name}. "
+        "It also opens this laptop's study from now on.",
+        name=pack.name,
+    )
+    dialog = Dialog(parent, tr("Join from a field pack"), text)
+    # In plain sight: it is copied from a slip of paper, and is long.
+    line, remember = QLineEdit(placeholderText="xxxx-xxxx-xxxx-xxxx"), remember_box()
+    results: list[tuple[Study, Joined]] = []
+
+    def try_joining() -> None:
+        passphrase = line.text().strip()
+        submit(dialog, tr("Opening"), lambda _: join(pack, passphrase), results.append)
+
+    dialog.add_field(tr("Passphrase"), line)
+    dialog.body.addWidget(remember)
+    dialog.add_buttons(tr("Join"), try_joining)
+    if dialog.ask():
+        study, joined = results[0]
+        if remember.isChecked():
+            store_passphrase(parent, study, line.text().strip())
         opened(study)
         _tell(parent, joined)
 
@@ -40,43 +56,6 @@ def take_later_pack(parent: QWidget, study: Study, pack: Path | None = None) -> 
             lambda joined: _tell(parent, joined),
             cancellable=False,
         )
-
-
-class JoinDialog(Dialog):
-    def __init__(self, parent: QWidget, pack: Path) -> None:
-        text = tr(
-            "Type the passphrase that the safety officer gave you for {name}. "
-            "It also opens this laptop's study from now on.",
-            name=pack.name,
-        )
-        super().__init__(parent, tr("Join from a field pack"), text)
-        self.result_of_joining: tuple[Study, Joined] | None = None
-        self._pack = pack
-        # In plain sight: it is copied from a slip of paper, and is long.
-        self.line = QLineEdit(placeholderText="xxxx-xxxx-xxxx-xxxx")
-        self.remember = remember_box()
-        self.add_field(tr("Passphrase"), self.line)
-        self.body.addWidget(self.remember)
-        self.add_buttons(tr("Join"), self._join)
-
-    @property
-    def passphrase(self) -> str:
-        return self.line.text().strip()
-
-    def _join(self) -> None:
-        passphrase = self.passphrase
-        run_modal(
-            self,
-            tr("Opening"),
-            lambda _: join(self._pack, passphrase),
-            self._joined,
-            failed=self.fail,
-            cancellable=False,
-        )
-
-    def _joined(self, result: tuple[Study, Joined]) -> None:
-        self.result_of_joining = result
-        self.accept()
 
 
 def _pick_pack(parent: QWidget) -> Path | None:

@@ -1,6 +1,7 @@
 """The laptops: making their field packs, and looking up their passphrases."""
 
 from collections.abc import Callable
+from functools import partial
 
 import pandas as pd
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
@@ -12,7 +13,7 @@ from gui.fieldwork.grid import Grid
 from gui.kit.dialogs import Dialog
 from gui.kit.files import pick_folder
 from gui.kit.layout import STRETCH, column, page, row
-from gui.kit.progress import run_modal
+from gui.kit.progress import submit
 from gui.kit.table import FrameTable
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Button, EmptyState, Label, choice
@@ -83,18 +84,8 @@ class PacksDialog(Dialog):
         if not chosen:
             self.complain("Tick at least one laptop.")
         elif folder := pick_folder(self, "Choose the USB stick, or a folder, for the packs"):
-            run_modal(
-                self,
-                "Making field packs",
-                lambda progress: make_packs(self._study, folder, chosen, even_out, progress),
-                self._saved,
-                failed=self.fail,
-                cancellable=False,
-            )
-
-    def _saved(self, packs: list[Pack]) -> None:
-        self._packs = packs
-        self.accept()
+            work = partial(make_packs, self._study, folder, chosen, even_out)
+            submit(self, "Making field packs", work, self._packs.extend)
 
 
 def _show_passphrases(parent: QWidget, packs: list[Pack]) -> None:

@@ -1,7 +1,5 @@
 """Planning a round: importing the roster, drawing a sample, or setting quotas."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 
@@ -28,7 +26,7 @@ from gui.exchange.import_dialog import ImportDialog, choose_table
 from gui.fieldwork.grid import Grid, count_box
 from gui.kit.dialogs import Dialog
 from gui.kit.layout import row
-from gui.kit.progress import run_modal
+from gui.kit.progress import submit
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Banner, Label, choice, labelled, set_tip
 
@@ -70,19 +68,7 @@ def ask_quotas(parent: QWidget, study: Study) -> None:
     QuotaDialog(parent, study, *wait_for(lambda: (designations(study), load_plan(study)))).ask()
 
 
-class _PlanDialog(Dialog):
-    def store(self, title: str, planning: Callable[[], Plan]) -> None:
-        run_modal(
-            self,
-            title,
-            lambda _: planning(),
-            lambda _: self.accept(),
-            failed=self.fail,
-            cancellable=False,
-        )
-
-
-class SampleDialog(_PlanDialog):
+class SampleDialog(Dialog):
     def __init__(
         self, parent: QWidget, study: Study, staffs: dict[bool, Workforce], plan: Plan | None
     ) -> None:
@@ -183,10 +169,10 @@ class SampleDialog(_PlanDialog):
 
     def _accept(self) -> None:
         design = self._design()
-        self.store("Drawing the sample", lambda: draw_sample(self._study, design))
+        submit(self, "Drawing the sample", lambda _: draw_sample(self._study, design))
 
 
-class QuotaDialog(_PlanDialog):
+class QuotaDialog(Dialog):
     def __init__(
         self, parent: QWidget, study: Study, labels: dict[str, str], plan: Plan | None
     ) -> None:
@@ -232,4 +218,4 @@ class QuotaDialog(_PlanDialog):
     def _accept(self) -> None:
         quotas = {cell: quota for cell, (quota, _) in self._values().items()}
         workers = {cell: size for cell, (_, size) in self._values().items()}
-        self.store("Setting the quotas", lambda: set_quotas(self._study, quotas, workers))
+        submit(self, "Setting the quotas", lambda _: set_quotas(self._study, quotas, workers))

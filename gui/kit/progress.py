@@ -161,3 +161,16 @@ def run_modal(
 def run_for(dialog: Dialog, title: str, work: Work[T], done: Callable[[T], object]) -> Task:
     """Run a dialog's write to its end. A failure shows in the dialog, for another try."""
     return run_modal(dialog, title, work, done, failed=dialog.fail, cancellable=False)
+
+
+def submit(
+    dialog: Dialog, title: str, work: Work[T], done: Callable[[T], object] | None = None
+) -> None:
+    """Do what a dialog asks and close it; or keep it open, with what was typed, and say why not."""
+
+    def succeeded(result: T) -> None:
+        if done:
+            done(result)
+        dialog.accept()
+
+    run_modal(dialog, title, work, succeeded, failed=dialog.fail, cancellable=False)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from core.study import Study
 from gui.kit.dialogs import Dialog
 from gui.kit.layout import row
-from gui.kit.progress import run_modal
+from gui.kit.progress import submit
 from gui.kit.widgets import labelled
 
 
@@ -25,15 +25,8 @@ class ReasonedDialog(Dialog):
         self.body.addLayout(fields)
 
     def carry_out(self, change: Callable[[str], object]) -> None:
-        """Make `change(reason)` and close; or stay open, with what was typed, and say why not."""
+        """Make `change(reason)` in the name that was typed."""
         self.study.operator = self.author.text().strip() or self.study.operator
         reason = self.reason.text()
         self.reason.setFocus()  # If this is refused, it is most likely for want of a reason.
-        run_modal(
-            self,
-            "Saving",
-            lambda _progress: change(reason),
-            lambda _result: self.accept(),
-            failed=self.fail,
-            cancellable=False,
-        )
+        submit(self, "Saving", lambda _: change(reason))

@@ -7,7 +7,7 @@ from core.errors import MineRiskError
 from core.fieldwork.joining import join, update_from_pack
 from core.fieldwork.laptops import enrol, look_up_passphrase
 from core.fieldwork.packs import make_pack, make_packs, outdated_packs
-from core.fieldwork.sending import send, unsent
+from core.fieldwork.returns import send, unsent
 from core.fieldwork.sticks import visiting
 from core.fieldwork.withdrawal import withdraw
 from core.risk.learning.settings import ENSEMBLE

@@ -13,7 +13,7 @@ from core.errors import MineRiskError
 from core.fieldwork.joining import join, update_from_pack
 from core.fieldwork.laptops import enrol
 from core.fieldwork.packs import make_pack
-from core.fieldwork.sending import send
+from core.fieldwork.returns import send
 from core.fieldwork.undo import undo_merge
 from core.fieldwork.withdrawal import withdraw
 from core.study import keys

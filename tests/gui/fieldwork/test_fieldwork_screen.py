@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from core.fieldwork.laptops import all_laptops
 from core.fieldwork.packs import make_pack
@@ -155,8 +155,8 @@ def test_a_second_click_while_an_outcome_is_recorded_does_nothing(field, show, s
 
 def test_joining_asks_again_after_a_wrong_passphrase(field, show, settle, dialogs):
     pack, opened = make_pack(field.office, field.path(".mrpack"), "A"), []
-    dialogs.press("Join", lambda dialog: dialog.line.setText("a guess"))
-    dialogs.press("Join", lambda dialog: dialog.line.setText(pack.passphrase))
+    dialogs.press("Join", lambda dialog: dialog.findChild(QLineEdit).setText("a guess"))
+    dialogs.press("Join", lambda dialog: dialog.findChild(QLineEdit).setText(pack.passphrase))
     join_from_pack(show(QWidget()), opened.append, pack.path)
     settle()
     with opened[0] as laptop:

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from core.fieldwork.packs import make_pack
-from core.fieldwork.sending import send
+from core.fieldwork.returns import send
 from core.study.backups import back_up, list_backups
 from core.study.lifecycle import default_folder, open_study
 from core.survey.new_study import create_study
