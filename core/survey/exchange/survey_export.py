@@ -17,8 +17,8 @@ from core.survey.form.questionnaire import Question, in_language
 from core.survey.records.identity import pseudonym
 from core.survey.records.interviews import Consent
 from core.survey.records.responses import load_responses
-from core.tables.read.receipt import counted
 from core.tables.write.writer import Variable, check_suffix, write_table
+from core.text import counted
 
 
 @dataclass(frozen=True)

@@ -22,8 +22,9 @@ from core.survey.records.interviews import Consent, Interview, Source, add_inter
 from core.survey.records.quality import Decision, decide
 from core.survey.store import revisions
 from core.tables.read.matching import Matching
-from core.tables.read.receipt import Receipt, counted, listed
+from core.tables.read.receipt import Receipt
 from core.tables.read.table import Row, Table
+from core.text import counted, listed
 
 _REPORT_EVERY = 500
 

@@ -25,10 +25,11 @@ from core.tables.read.locating import (
     rival_sheets,
 )
 from core.tables.read.matching import Matching, distinct_headers
-from core.tables.read.receipt import CAUSE_HEADER, ROW_HEADER, counted, listed
+from core.tables.read.receipt import CAUSE_HEADER, ROW_HEADER
 from core.tables.read.sources import Source, open_source
 from core.tables.read.table import Table
 from core.tables.write.writer import SIMULATED
+from core.text import counted, listed
 
 _MARK, _YES = -1, ("yes", "y", "true", "1")
 _BATCH = 1_000
