@@ -18,9 +18,9 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.driving import entered, slowest, watch
 from benchmarks.measuring import Timing
 from core.progress import Progress
+from gui.app import prepare_application
 from gui.frame.screens import SCREENS
 from gui.kit.progress import run_modal
-from gui.kit.setup import prepare_application
 
 Timings = Iterator[tuple[str, Timing]]
 

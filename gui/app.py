@@ -4,14 +4,15 @@ import argparse
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QLoggingCategory, QTimer
 from PySide6.QtWidgets import QApplication
 
 from core import __version__
 from gui.frame.self_test import self_test
-from gui.kit import tasks
-from gui.kit.errors import catch_uncaught_errors
-from gui.kit.setup import prepare_application
+from gui.kit import tasks, theme
+from gui.kit.language import set_language
+from gui.kit.preferences import preference
+from gui.kit.theme import app_icon
 from gui.window import MainWindow
 
 
@@ -29,7 +30,7 @@ def main() -> None:
     options = parse()
     app = QApplication(sys.argv[:1])
     prepare_application()
-    catch_uncaught_errors()
+    tasks.catch_uncaught_errors()
     window = MainWindow()
     window.show_fitted()
     if options.self_test:
@@ -41,6 +42,17 @@ def main() -> None:
     status = app.exec()
     tasks.stop_all()
     sys.exit(status)
+
+
+def prepare_application() -> None:
+    # Qt would complain each time that it passes Hindi on from the first font to the second.
+    QLoggingCategory.setFilterRules("qt.text.font.db=false")
+    QApplication.setApplicationName("MineRisk")
+    QApplication.setApplicationVersion(__version__)
+    QApplication.setWindowIcon(app_icon())
+    tasks.prepare_threads()
+    theme.install(preference("appearance", "system"))
+    set_language(preference("language", "en"))
 
 
 if __name__ == "__main__":

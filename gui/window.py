@@ -29,7 +29,7 @@ from gui.kit.language import tr
 from gui.kit.preferences import note_recent
 from gui.kit.progress import run_modal
 from gui.kit.screen import Screen, toast
-from gui.kit.threads import on_ui_thread
+from gui.kit.tasks import on_ui_thread
 
 _COMFORTABLE = QSize(1320, 820)
 

@@ -18,9 +18,8 @@ from core.study import (
     recover_study,
 )
 from gui.frame.passphrase import remember_box, secret_line, store_passphrase
-from gui.kit.dialogs import Dialog, confirm
+from gui.kit.dialogs import Dialog, confirm, message_of
 from gui.kit.language import to_the_minute, tr
-from gui.kit.messages import message_of
 from gui.kit.progress import run_modal
 from gui.kit.screen import toast
 from gui.kit.widgets import Button, restyle

@@ -25,8 +25,7 @@ from gui.kit.language import tr
 from gui.kit.layout import column, row
 from gui.kit.preferences import preference, set_preference
 from gui.kit.screen import Screen
-from gui.kit.tasks import Latest
-from gui.kit.threads import on_ui_thread
+from gui.kit.tasks import Latest, on_ui_thread
 from gui.kit.widgets import Label
 
 _WIDE_ENOUGH = 1120

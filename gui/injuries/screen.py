@@ -27,8 +27,7 @@ from gui.injuries.training import ModelTab
 from gui.kit.dialogs import inform
 from gui.kit.files import accept_drops, pick_save
 from gui.kit.screen import Screen
-from gui.kit.tasks import Latest
-from gui.kit.threads import on_ui_thread
+from gui.kit.tasks import Latest, on_ui_thread
 from gui.kit.widgets import Button, Tabs
 
 

@@ -7,9 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
-from gui.kit.language import tr
+from core import crashlog
+from core.errors import MineRiskError
+from core.i18n import translate
+from gui.kit.language import language, tr
 from gui.kit.layout import STRETCH, column, row
-from gui.kit.messages import message_of
 from gui.kit.widgets import Banner, Button, Label, labelled
 
 
@@ -126,3 +128,17 @@ def ask_text(
     button.setEnabled(bool(text.strip()))
     line.textChanged.connect(lambda typed: button.setEnabled(bool(typed.strip())))
     return line.text().strip() if dialog.ask() else None
+
+
+def message_of(error: BaseException) -> str:
+    """What to tell the user. An unexpected error is logged, and its own text is never shown."""
+    if isinstance(error, MineRiskError):
+        return translate(error.message, language().code)
+    if isinstance(error, MemoryError):
+        return tr("This computer ran out of memory. Close other programs and try again.")
+    return tr(
+        "Something went wrong that MineRisk did not expect. What you had saved is safe. "
+        "If it happens again, send this file to whoever supports you. It holds no answers.\n\n"
+        "{path}",
+        path=crashlog.record(error),
+    )

@@ -1,7 +1,5 @@
 """The one presenter of errors, whichever thread they come from."""
 
-import sys
-import threading
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
@@ -9,9 +7,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from core.progress import Cancelled
 from gui.kit.dialogs import Dialog
+from gui.kit.dialogs import message_of as message_of
 from gui.kit.language import tr
-from gui.kit.messages import message_of as message_of
-from gui.kit.threads import on_ui_thread
 
 Presenter = Callable[[QWidget | None, BaseException], None]
 
@@ -27,17 +24,6 @@ def present_with(presenter: Presenter) -> None:
     """For a run that nobody watches, where a dialog would wait for ever."""
     global _present
     _present = presenter
-
-
-def catch_uncaught_errors() -> None:
-    """Route here whatever escapes from a slot or a thread."""
-
-    def caught(error: BaseException | None) -> None:
-        if error is not None:
-            on_ui_thread(lambda: show_error(None, error))
-
-    sys.excepthook = lambda _kind, error, _traceback: caught(error)
-    threading.excepthook = lambda hook: caught(hook.exc_value)
 
 
 def _open_dialog(parent: QWidget | None, error: BaseException) -> None:

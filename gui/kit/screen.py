@@ -12,8 +12,7 @@ from core.study import Study, Topic
 from gui.kit.language import language
 from gui.kit.layout import column, row
 from gui.kit.progress import TaskBar
-from gui.kit.tasks import run
-from gui.kit.threads import on_ui_thread
+from gui.kit.tasks import on_ui_thread, run
 from gui.kit.widgets import Label
 
 _TOAST_MS = 5000

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import gc
+import sys
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from functools import cache
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QCoreApplication, QEventLoop, QObject
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from core.progress import Cancelled, Progress, Update
 from gui.kit.errors import show_error
-from gui.kit.threads import on_ui_thread
 
 T = TypeVar("T")
 Work = Callable[[Progress], T]
@@ -181,3 +183,57 @@ def _fulfil(outcome: Future[T], call: Callable[[], T]) -> None:
         outcome.set_result(call())
     except BaseException as error:
         outcome.set_exception(error)
+
+
+class _Courier(QObject):
+    posted = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__(QCoreApplication.instance())
+        self.posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def _deliver(self, call: Callable[[], object]) -> None:
+        call()
+
+
+_courier = cache(_Courier)
+
+
+def on_ui_thread(call: Callable[[], object]) -> None:
+    """Have the event loop make `call`. Any thread may ask."""
+    _courier().posted.emit(call)
+
+
+def prepare_threads() -> None:
+    """Call once, on the UI thread, before any worker starts."""
+    # Qt enters Python many times for one repaint, and waits out this interval each time that a
+    # worker is busy. The default of 5 ms adds up to a visible stall.
+    sys.setswitchinterval(0.0005)
+
+    # The collector runs on whichever thread happens to allocate, and destroying a widget on a
+    # worker crashes Qt. So the UI thread does all the collecting, but not between two answers.
+    gc.disable()
+    timer = QTimer(_courier(), interval=250)
+    timer.timeout.connect(lambda: None if keying() else _collect())
+    timer.start()
+
+
+def _collect() -> None:
+    young, middle, _ = gc.get_count()
+    # The middle generation would take long while a worker has its data in it. The oldest holds
+    # the whole study, so the window collects that one only once the study is closed.
+    if idle() and middle:
+        gc.collect(1)
+    elif young > 2000:
+        gc.collect(0)
+
+
+def catch_uncaught_errors() -> None:
+    """Route here whatever escapes from a slot or a thread."""
+
+    def caught(error: BaseException | None) -> None:
+        if error is not None:
+            on_ui_thread(lambda: show_error(None, error))
+
+    sys.excepthook = lambda _kind, error, _traceback: caught(error)
+    threading.excepthook = lambda hook: caught(hook.exc_value)

@@ -15,10 +15,10 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLabel, QMenu
 
 from core.errors import MineRiskError
+from gui.app import prepare_application
 from gui.kit import errors as presenter
 from gui.kit import tasks
 from gui.kit.language import set_language
-from gui.kit.setup import prepare_application
 
 PATIENCE_SECONDS = 120
 

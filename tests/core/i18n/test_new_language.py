@@ -37,7 +37,7 @@ from core.cli.main import cli
 from core.study import open_study
 from gui.frame import settings
 from gui.kit.language import tr
-from gui.kit.messages import message_of
+from gui.kit.dialogs import message_of
 from gui.kit.widgets import Label
 
 settings.set_preference = lambda *_: None

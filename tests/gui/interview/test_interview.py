@@ -296,7 +296,7 @@ from PySide6.QtWidgets import QApplication
 from core.study.keys import Key
 from core.study.lifecycle import open_study
 from gui.interview.screen import InterviewScreen
-from gui.kit.setup import prepare_application
+from gui.app import prepare_application
 from tests.gui.keyboard import *
 
 app = QApplication([])

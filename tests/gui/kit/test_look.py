@@ -11,7 +11,7 @@ from core import crashlog
 from core.reporting.palette import DARK, LIGHT
 from core.survey.new_study import create_study
 from gui.kit import errors as presenter
-from gui.kit import theme
+from gui.kit import tasks, theme
 from gui.kit.chart import Chart
 from gui.kit.dialogs import Dialog, confirm
 from gui.kit.layout import Columns, page, scrolling
@@ -89,7 +89,7 @@ def test_an_unexpected_error_on_any_thread_gets_one_calm_dialog(show, settle, te
     monkeypatch.setattr(presenter, "_present", lambda _, e: presenter._open_dialog(window, e))
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
     monkeypatch.setattr(threading, "excepthook", threading.excepthook)
-    presenter.catch_uncaught_errors()
+    tasks.catch_uncaught_errors()
     for _ in range(2):
         (thread := threading.Thread(target=fail)).start()
         thread.join()
