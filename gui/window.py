@@ -22,8 +22,7 @@ from gui.frame.start import StartScreen
 from gui.frame.unlock import unlock
 from gui.frame.workspace import Workspace
 from gui.kit import tasks
-from gui.kit.dialogs import confirm, inform
-from gui.kit.errors import message_of
+from gui.kit.dialogs import confirm, inform, message_of
 from gui.kit.files import accept_drops, pick_file
 from gui.kit.language import tr
 from gui.kit.preferences import note_recent

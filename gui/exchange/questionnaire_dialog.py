@@ -13,8 +13,7 @@ from core.survey import (
     propose_version,
 )
 from gui.exchange.version_dialog import VersionDialog
-from gui.kit.dialogs import Dialog
-from gui.kit.errors import show_error
+from gui.kit.dialogs import Dialog, show_error
 from gui.kit.files import pick_file, pick_save
 from gui.kit.layout import STRETCH, row
 from gui.kit.progress import run_modal

@@ -6,8 +6,7 @@ from PySide6.QtWidgets import QRadioButton, QWidget
 from core.errors import MineRiskError
 from core.study import Study
 from core.survey import Meaning, Proposal, QuestionChange, Questionnaire, adopt_version
-from gui.kit.dialogs import Dialog
-from gui.kit.errors import show_error
+from gui.kit.dialogs import Dialog, show_error
 from gui.kit.layout import STRETCH, page, row, scrolling
 from gui.kit.progress import run_modal
 from gui.kit.widgets import Button, Card, Label, set_tip

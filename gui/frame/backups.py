@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QListWidget, QWidget
 from core.i18n import Message
 from core.study import Backup, Study, back_up, backups_of, restore_backup
 from gui.kit import tasks
-from gui.kit.dialogs import Dialog, confirm
-from gui.kit.errors import show_error
+from gui.kit.dialogs import Dialog, confirm, show_error
 from gui.kit.language import to_the_minute, tr
 from gui.kit.progress import run_for
 from gui.kit.screen import toast

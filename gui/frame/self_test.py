@@ -8,7 +8,7 @@ from PySide6.QtCore import QCoreApplication, QTimer
 
 from gui.frame.help import show_guide
 from gui.frame.screens import SCREENS
-from gui.kit import errors, tasks
+from gui.kit import dialogs, tasks
 from gui.window import MainWindow
 
 
@@ -28,7 +28,7 @@ def self_test(window: MainWindow) -> None:
 
     def fail(_parent: object, error: BaseException) -> None:
         if sys.stderr:  # A windowed program has none.
-            print(" ".join(errors.message_of(error).split()), file=sys.stderr)
+            print(" ".join(dialogs.message_of(error).split()), file=sys.stderr)
         end(1)
 
     def step() -> None:
@@ -41,7 +41,7 @@ def self_test(window: MainWindow) -> None:
         else:
             end(0)
 
-    errors.present_with(fail)
+    dialogs.present_with(fail)
     timer = QTimer(window, interval=100)
     timer.timeout.connect(step)
     timer.start()

@@ -20,7 +20,7 @@ from core.injury import (
 from core.reporting import draw_contest, draw_outcome_check
 from core.study import Study
 from gui.kit.chart import Chart
-from gui.kit.errors import show_error
+from gui.kit.dialogs import show_error
 from gui.kit.layout import STRETCH, Columns, clear, column, page, row, scrolling
 from gui.kit.progress import TaskBar
 from gui.kit.screen import toast

@@ -30,8 +30,7 @@ from gui.interview.page import InterviewPage, OpenInterview
 from gui.interview.questions import QuestionPage
 from gui.interview.review import ReviewPage
 from gui.interview.wording import respondent_text
-from gui.kit.dialogs import confirm
-from gui.kit.errors import message_of
+from gui.kit.dialogs import confirm, message_of
 from gui.kit.language import tr
 from gui.kit.tasks import wait_for
 

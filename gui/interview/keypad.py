@@ -19,8 +19,7 @@ from gui.interview.consent import CONSENT_KEYS, consent_labels
 from gui.interview.page import InterviewPage, OpenInterview
 from gui.interview.review import AnswerCell, AnswerSheet
 from gui.interview.wording import said
-from gui.kit.dialogs import Dialog
-from gui.kit.errors import message_of
+from gui.kit.dialogs import Dialog, message_of
 from gui.kit.language import tr
 from gui.kit.layout import column, row
 from gui.kit.preferences import preference, set_preference

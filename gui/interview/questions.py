@@ -11,7 +11,7 @@ from core.survey import DECLINED, LABEL, AnswerError, Question
 from gui.interview.options import Options
 from gui.interview.page import AnswerLine, InterviewPage, OpenInterview
 from gui.interview.wording import answer_text, said
-from gui.kit.errors import message_of, show_error
+from gui.kit.dialogs import message_of, show_error
 from gui.kit.language import say, tr
 from gui.kit.layout import STRETCH, column, page, row, scrolling
 from gui.kit.widgets import Banner, Button, Label

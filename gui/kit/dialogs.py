@@ -1,15 +1,16 @@
-"""Dialogs in the app's own look and language, which show all text as plain text."""
+"""Dialogs, which show all text as plain text, and the one presenter of errors."""
 
 from collections.abc import Callable
 from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QWidget
 
 from core import crashlog
 from core.errors import MineRiskError
 from core.i18n import translate
+from core.progress import Cancelled
 from gui.kit.language import language, tr
 from gui.kit.layout import STRETCH, column, row
 from gui.kit.widgets import Banner, Button, Label, labelled
@@ -142,3 +143,38 @@ def message_of(error: BaseException) -> str:
         "{path}",
         path=crashlog.record(error),
     )
+
+
+Presenter = Callable[[QWidget | None, BaseException], None]
+
+_on_show: set[str] = set()
+
+
+def show_error(parent: QWidget | None, error: BaseException) -> None:
+    if not isinstance(error, Cancelled):
+        _present(parent, error)
+
+
+def present_with(presenter: Presenter) -> None:
+    """For a run that nobody watches, where a dialog would wait for ever."""
+    global _present
+    _present = presenter
+
+
+def _open_dialog(parent: QWidget | None, error: BaseException) -> None:
+    message = message_of(error)
+    if message in _on_show:  # A fault in painting or in a timer would bury the window in these.
+        return
+    _on_show.add(message)
+    parent = parent or QApplication.activeWindow()
+    while parent and (outer := parent.parentWidget()):  # A dialog may close before it is read.
+        parent = outer
+    dialog = Dialog(parent, tr("That did not work"), message)
+    dialog.add_buttons(tr("OK"), cancel=False)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.destroyed.connect(lambda: _on_show.discard(message))
+    dialog.setModal(True)
+    dialog.show()
+
+
+_present: Presenter = _open_dialog

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from core.progress import Cancelled, Progress, Update
-from gui.kit.errors import show_error
+from gui.kit.dialogs import show_error
 
 T = TypeVar("T")
 Work = Callable[[Progress], T]

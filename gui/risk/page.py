@@ -12,7 +12,7 @@ from core.reporting import Drawing
 from core.risk import RiskStatus, save_identified
 from core.study import Study
 from gui.kit.chart import Chart
-from gui.kit.errors import show_error
+from gui.kit.dialogs import show_error
 from gui.kit.files import pick_save
 from gui.kit.layout import STRETCH, Item, page, scrolling
 from gui.kit.progress import run_modal

@@ -11,7 +11,7 @@ from core.risk import PersonResult, people_table, person_result, range_name
 from core.study import Study
 from core.survey import RISK_CLASSES
 from gui.kit.chart import Chart
-from gui.kit.errors import show_error
+from gui.kit.dialogs import show_error
 from gui.kit.layout import row, scrolling
 from gui.kit.tasks import Latest
 from gui.kit.widgets import Card, Label

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialo
 
 from core.errors import MineRiskError
 from gui.app import prepare_application
-from gui.kit import errors as presenter
+from gui.kit import dialogs as presenter
 from gui.kit import tasks
 from gui.kit.language import set_language
 

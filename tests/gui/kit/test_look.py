@@ -10,7 +10,7 @@ from shiboken6 import delete
 from core import crashlog
 from core.reporting.palette import DARK, LIGHT
 from core.survey.new_study import create_study
-from gui.kit import errors as presenter
+from gui.kit import dialogs as presenter
 from gui.kit import tasks, theme
 from gui.kit.chart import Chart
 from gui.kit.dialogs import Dialog, confirm
