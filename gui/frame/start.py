@@ -16,8 +16,7 @@ from gui.kit.language import tr
 from gui.kit.layout import STRETCH, Columns, clear, column, page, row, scrolling
 from gui.kit.preferences import recent_studies
 from gui.kit.theme import Glyph
-from gui.kit.tile import Tile
-from gui.kit.widgets import Banner, Button, Label
+from gui.kit.widgets import Banner, Button, Label, Tile
 
 Action = Callable[[], object]
 

@@ -7,8 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from gui.kit.layout import clear, column, row
-from gui.kit.tile import Tile
-from gui.kit.widgets import Label
+from gui.kit.widgets import Label, Tile
 
 _IN_ONE_ROW = 5
 _SHORT_LABEL = 26

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
     QLabel,
+    QLayout,
     QLineEdit,
     QMenu,
     QPushButton,
@@ -304,3 +305,25 @@ def _show_if(widget: QWidget, wanted: bool) -> None:
         widget.setAttribute(Qt.WidgetAttribute.WA_WState_ExplicitShowHide, False)
     else:
         widget.setVisible(wanted)
+
+
+class Tile(Button):
+    def __init__(
+        self,
+        name: str,
+        content: QLayout,
+        on_click: Callable[[], object],
+        margins: tuple[int, int] = (12, 8),
+    ) -> None:
+        super().__init__("", on_click, "tile")
+        self._content = content
+        content.setContentsMargins(*margins, *margins)
+        self.setLayout(content)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        say(self.setAccessibleName, name)
+
+    def sizeHint(self) -> QSize:
+        return self._content.sizeHint()
+
+    def minimumSizeHint(self) -> QSize:
+        return self._content.minimumSize()
