@@ -13,8 +13,7 @@ from core.fieldwork.packs import ISSUE
 from core.fieldwork.sticks import file_stem, free_path, is_same, require_suffix, salt_of, visiting
 from core.files import RETURN_SUFFIX, STUDY_SUFFIX, replacing
 from core.progress import SILENT, Progress
-from core.study.connection import PAGE_BYTES
-from core.study.copies import write_copy
+from core.study.connection import PAGE_BYTES, write_copy
 from core.study.erasure import erased_interviews
 from core.study.errors import DamagedStudy, WrongPassphrase
 from core.study.keys import Key, read_salt

@@ -10,10 +10,9 @@ from pathlib import Path
 from core.errors import MineRiskError
 from core.files import file_name, write_error
 from core.i18n import Message
-from core.study.copies import open_file
 from core.study.errors import explained
 from core.study.keys import Key, read_salt
-from core.study.study import Study
+from core.study.study import Study, open_file
 
 
 @contextmanager

@@ -14,13 +14,12 @@ from pathlib import Path
 from core.errors import MineRiskError
 from core.files import STUDY_SUFFIX, remove, staging, write_error
 from core.i18n import Message
-from core.study.connection import Connection, Row, connect
-from core.study.copies import open_file, write_copy
+from core.study.connection import Connection, Row, connect, write_copy
 from core.study.erasure import PERMANENT_TABLES, erase_withdrawn, pass_on_withdrawals
 from core.study.errors import DamagedStudy, StudyError, WrongPassphrase, explained
 from core.study.keys import SALT_BYTES, Key, read_salt
 from core.study.migrations import format_version
-from core.study.study import Study
+from core.study.study import Study, open_file
 
 OPENINGS = "SELECT id, generation FROM openings"
 

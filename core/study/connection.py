@@ -1,11 +1,12 @@
-"""Opening and verifying one encrypted file."""
+"""Opening, verifying and copying one encrypted file."""
 
+from contextlib import closing
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from sqlcipher3 import dbapi2 as sqlcipher
 
-from core.study.errors import DamagedStudy, WrongPassphrase, explained
+from core.study.errors import DamagedStudy, StudyError, WrongPassphrase, explained
 from core.study.keys import Key
 
 Connection: TypeAlias = Any
@@ -82,3 +83,27 @@ def _take_lock(connection: Connection, path: Path) -> None:
             raise
         whole_pages = path.stat().st_size % PAGE_BYTES == 0
         raise (WrongPassphrase(path) if whole_pages else DamagedStudy(path)) from None
+
+
+def write_copy(connection: Connection, key: Key, scratch: Path, destination: Path) -> None:
+    """Fill the empty file `scratch` with a consistent copy, and read it back to verify it.
+
+    `destination` is the name that errors give. `VACUUM INTO` keeps the key and the salt, and
+    leaves out the free pages.
+    """
+    with explained(destination):
+        connection.execute("VACUUM INTO ?", (str(scratch),))
+    with closing(connect(scratch, key)) as copy:
+        verify(copy, destination)
+
+
+def rekey(scratch: Path, former: Key, key: Key, destination: Path) -> None:
+    """Re-encrypt a scratch copy, which a failure may ruin. `destination` is named in errors."""
+    with explained(destination), closing(connect(scratch, former)) as copy:
+        copy.execute("PRAGMA journal_mode = OFF")
+        copy.execute(f"PRAGMA rekey = {key.literal}")
+    try:  # `PRAGMA rekey` reports no failure.
+        with closing(connect(scratch, key)) as copy:
+            verify(copy, destination)
+    except (WrongPassphrase, DamagedStudy):
+        raise StudyError(f"{destination.name} could not be saved: the disk is full.") from None

@@ -14,13 +14,12 @@ from core.files import PACK_SUFFIX, RETURN_SUFFIX, STUDY_SUFFIX, remove, staging
 from core.i18n import Message
 from core.study.backups import gather_backups, scrub_backups, unfinished_copies, write_backup
 from core.study.connection import connect
-from core.study.copies import open_file
 from core.study.errors import StudyError
 from core.study.keys import Key, read_salt
 from core.study.migrations import migrate
 from core.study.passphrase import rekey_backups
 from core.study.restore import catch_up
-from core.study.study import Role, Study
+from core.study.study import Role, Study, open_file
 
 _NOT_STUDIES = {
     PACK_SUFFIX: "a field pack. Join from it to start or update this laptop's study",

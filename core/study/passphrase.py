@@ -8,10 +8,10 @@ from core.errors import MineRiskError
 from core.files import remove, staging
 from core.progress import SILENT, Cancelled, Progress
 from core.study.backups import backups_of, damaged_copies, key_of
-from core.study.copies import open_file, rekey, write_copy
+from core.study.connection import rekey, write_copy
 from core.study.errors import DamagedStudy, StudyError
 from core.study.keys import Key
-from core.study.study import Study
+from core.study.study import Study, open_file
 
 
 def change_passphrase(study: Study, passphrase: str, progress: Progress = SILENT) -> None:

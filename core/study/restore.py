@@ -23,11 +23,11 @@ from core.study.backups import (
     mark_scrubbed,
     write_backup,
 )
-from core.study.copies import open_file, rekey
+from core.study.connection import rekey
 from core.study.errors import DamagedStudy, StudyError, WrongPassphrase, explained
 from core.study.keys import Key, read_salt
 from core.study.records import carry_over, reader_of, salvager
-from core.study.study import Study, now
+from core.study.study import Study, now, open_file
 
 _TAKEN_BACK = {
     "interviews": """

@@ -15,9 +15,10 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from core.errors import MineRiskError
-from core.study.connection import Connection, Row, connect
-from core.study.errors import explained
+from core.study.connection import PAGE_BYTES, Connection, Row, connect, verify
+from core.study.errors import DamagedStudy, explained
 from core.study.keys import Key
+from core.study.migrations import migrate, needs_migration
 
 A = TypeVar("A")
 T = TypeVar("T")
@@ -274,6 +275,28 @@ class Study:
         text = json.dumps(value)
         self._connection.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (name, text))
         self._settings[name] = json.loads(text)
+
+
+def open_file(
+    path: Path, key: Key, before_migration: Callable[[Connection], object] = lambda _: None
+) -> Study:
+    """Open and verify a study, backup, pack or return, and bring it to the current format.
+
+    This writes to the file, so open a scratch copy of one that belongs to somebody else.
+    """
+    if path.stat().st_size < PAGE_BYTES:
+        raise DamagedStudy(path)
+    connection = connect(path, key)
+    try:
+        outdated = needs_migration(connection, path)
+        verify(connection, path)
+        if outdated:
+            before_migration(connection)
+            migrate(connection, path)
+        return Study(path, key, connection)
+    except BaseException:
+        connection.close()
+        raise
 
 
 def _login_name() -> str:

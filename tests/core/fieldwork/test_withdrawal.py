@@ -9,11 +9,11 @@ from core.fieldwork.packs import outdated_packs
 from core.fieldwork.sticks import visiting
 from core.fieldwork.withdrawal import preview_withdrawal, withdraw
 from core.study.backups import back_up, backups_of
-from core.study.copies import open_file
 from core.study.erasure import erase_withdrawn
 from core.study.keys import READABLE
 from core.study.lifecycle import open_study
 from core.study.restore import restore_backup
+from core.study.study import open_file
 from core.survey.entry.drafts import Withdrawn, open_drafts, start_draft
 from core.survey.exchange.survey_export import export_survey
 from core.survey.records.cases import all_cases, case_of

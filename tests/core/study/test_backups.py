@@ -8,9 +8,9 @@ import pytest
 
 from core.fieldwork.withdrawal import withdraw
 from core.study.backups import Backup, back_up, backups_of, spare_backups
-from core.study.copies import open_file
 from core.study.lifecycle import open_study
 from core.study.restore import recover_study
+from core.study.study import open_file
 from core.survey.records.cases import all_cases
 from core.survey.records.interviews import add_interviews
 from tests.fieldwork import Field, enter, numbers

@@ -2,11 +2,11 @@ import pytest
 
 from core.fieldwork.withdrawal import withdraw
 from core.study.backups import back_up, backups_of
-from core.study.copies import open_file
 from core.study.errors import StudyError
 from core.study.lifecycle import open_study
 from core.study.passphrase import change_passphrase
 from core.study.restore import restore_backup
+from core.study.study import open_file
 from tests.disks import files_limited_to
 from tests.fieldwork import enter, numbers
 from tests.support import KEY

@@ -9,12 +9,11 @@ from core.errors import MineRiskError
 from core.progress import Progress
 from core.study import migrations, remembered
 from core.study.backups import back_up, backups_of, list_backups
-from core.study.copies import open_file
 from core.study.errors import DamagedStudy, NewerFormat, StudyError, StudyInUse, WrongPassphrase
 from core.study.keys import Key, propose_passphrase
 from core.study.lifecycle import open_study
 from core.study.passphrase import change_passphrase
-from core.study.study import Topic
+from core.study.study import Topic, open_file
 from core.survey.new_study import create_study
 from core.survey.records.cases import all_cases
 from core.survey.records.interviews import add_interviews

@@ -11,11 +11,11 @@ from core.fieldwork.withdrawal import withdraw
 from core.injury.register.entry import add_incident
 from core.study.backups import back_up, backups_of
 from core.study.connection import PAGE_BYTES
-from core.study.copies import open_file
 from core.study.errors import DamagedStudy, StudyError
 from core.study.lifecycle import open_study
 from core.study.passphrase import change_passphrase
 from core.study.restore import recover_study, restore_backup
+from core.study.study import open_file
 from core.survey.entry.drafts import open_drafts, start_draft
 from core.survey.exchange.survey_import import import_survey
 from core.survey.form.versions import start_round
