@@ -8,7 +8,6 @@ import click
 
 from core import __version__
 from core.cli import (
-    backup,
     check,
     exchange,
     field,
@@ -82,7 +81,7 @@ cli = Presenter(
         click.Group("risk", risk.COMMANDS, help="Train, score and compare risk models."),
         click.Group("injury", injury.COMMANDS, help="Import incidents and predict outcomes."),
         click.Group("imports", importing.COMMANDS, help="List past imports, and undo one."),
-        click.Group("backup", backup.COMMANDS, help="Make, list and restore backups."),
+        click.Group("backup", study.BACKUP_COMMANDS, help="Make, list and restore backups."),
         risk_results.report,
         *check.COMMANDS,
     ],
