@@ -23,10 +23,13 @@ def withdraw(study_path: Path, respondent_id: str, preview: bool) -> None:
             found = fieldwork.preview_withdrawal(study, respondent_id)
             note("This is a preview. Nothing has been changed.")
             rows = [each._asdict() for each in found.interviews]
-            emit(asdict(found) | {"erased": len(rows), "interviews": rows}, found.text())
+            emit(
+                asdict(found) | {"erased": len(rows), "interviews": rows},
+                "\n".join([found.question, *found.lines()]),
+            )
         else:
             erased = fieldwork.withdraw(study, respondent_id)
-            emit({"erased": erased}, fieldwork.receipt(erased))
+            emit({"erased": erased}, fieldwork.withdrawal_receipt(erased))
 
 
 @click.command("round")

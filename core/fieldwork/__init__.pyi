@@ -24,7 +24,6 @@ from .returns import send as send
 from .returns import unsent as unsent
 from .status import study_status as study_status
 from .undo import undo_merge as undo_merge
-from .withdrawal import WithdrawalPreview as WithdrawalPreview
 from .withdrawal import preview_withdrawal as preview_withdrawal
-from .withdrawal import receipt as receipt
 from .withdrawal import withdraw as withdraw
+from .withdrawal import withdrawal_receipt as withdrawal_receipt

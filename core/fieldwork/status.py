@@ -1,9 +1,11 @@
 """What a study holds, in a few counts."""
 
+from core.fieldwork import store
 from core.injury.store.incident_rows import count_incidents
 from core.study.study import Study
 from core.survey.form.versions import current_round
 from core.survey.records.cases import all_cases
+from core.survey.store import revisions
 
 
 def study_status(study: Study) -> dict[str, int | str]:
@@ -17,7 +19,7 @@ def study_status(study: Study) -> dict[str, int | str]:
         "round": current_round(study),
         "interviews": len({(i.person or i.id, i.round.casefold()) for i in interviews}),
         "conflicts": sum(case.conflict for case in cases),
-        "excluded": study.value("SELECT count(*) FROM reviews WHERE decision = 'excluded'"),
-        "drafts": study.value("SELECT count(*) FROM drafts"),
+        "excluded": len(revisions.excluded(study)),
+        "drafts": store.count(study, "drafts"),
         "incidents": count_incidents(study),
     }

@@ -16,7 +16,7 @@ from core.survey.records.interviews import Consent
 from core.survey.store import revisions as stored
 
 
-class Doomed(NamedTuple):
+class ErasedInterview(NamedTuple):
     """An interview that a withdrawal would erase. Nothing here leads to a group-only row."""
 
     round: str
@@ -30,7 +30,7 @@ class WithdrawalPreview:
     number: str
     name: str
     """As the roster or the laptop's list has them; empty where nothing says."""
-    interviews: list[Doomed]
+    interviews: list[ErasedInterview]
     drafts: int
 
     @property
@@ -38,19 +38,31 @@ class WithdrawalPreview:
         """Whether one round has several interviews, as when a number was mistyped."""
         return any(n > 1 for n in Counter(each.round for each in self.interviews).values())
 
-    def text(self) -> str:
-        who = " ".join(filter(None, (self.number, self.name))) or "This respondent"
-        lines = [f"{who}. Interviews to erase: {len(self.interviews)}. Unfinished: {self.drafts}."]
-        lines += [
-            ", ".join(filter(None, (f"Round {each.round}", each.mine, each.date)))
-            for each in self.interviews
+    @property
+    def question(self) -> Message:
+        if who := f"{self.number} {self.name}".strip():
+            return Message("Withdraw {worker}?", worker=who)
+        return Message("Withdraw this respondent?")
+
+    def lines(self) -> list[Message]:
+        lines = [
+            Message(
+                "Interviews to erase: {count}. Unfinished: {drafts}.",
+                count=len(self.interviews),
+                drafts=self.drafts,
+            )
         ]
+        for each in self.interviews:
+            details = ", ".join(filter(None, (each.round, each.mine, each.date)))
+            lines.append(Message("Round {name}", name=details))
         if self.doubtful:
             lines.append(
-                "One round has more than one interview under this number. If one is another "
-                "worker's, mend its number first."
+                Message(
+                    "One round has more than one interview under this number. If one is another "
+                    "worker's, mend its number first."
+                )
             )
-        return "\n".join(lines)
+        return lines
 
 
 def preview_withdrawal(study: Study, number_or_code: str) -> WithdrawalPreview:
@@ -65,7 +77,7 @@ def preview_withdrawal(study: Study, number_or_code: str) -> WithdrawalPreview:
     typed = (each.respondent_id for each, consent in found if consent != Consent.GROUP)
     number, name = store.listed_as(study, reach.people) or (next(typed, ""), "")
     interviews = [
-        Doomed(
+        ErasedInterview(
             each.round, consent, *(("", "") if consent == Consent.GROUP else (each.mine, each.date))
         )
         for each, consent in found
@@ -100,7 +112,7 @@ def _tokens(study: Study, number_or_code: str) -> list[str]:
     return [token for token in (person, code) if token]
 
 
-def receipt(erased: int) -> str:
+def withdrawal_receipt(erased: int) -> str:
     """What to tell the person who recorded the withdrawal."""
     if not erased:
         return Message(

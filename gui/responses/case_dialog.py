@@ -14,7 +14,7 @@ from gui.kit.layout import page, scrolling
 from gui.kit.table import FrameTable
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Label, labelled
-from gui.responses.reasoned import ReasonedDialog
+from gui.responses.decisions import ReasonedDialog
 
 _HISTORY_HEADERS = {"when": "When", "who": "Who", "why": "Why", "what": "What changed"}
 

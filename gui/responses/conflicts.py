@@ -12,7 +12,7 @@ from gui.kit.layout import STRETCH, row
 from gui.kit.table import FrameTable
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Button, Label
-from gui.responses.reasoned import ReasonedDialog
+from gui.responses.decisions import ReasonedDialog
 
 
 def settle_conflicts(parent: QWidget, study: Study) -> None:

@@ -1,18 +1,20 @@
 """The short dialogs: excluding or keeping interviews, a withdrawal, a new round."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from core.errors import MineRiskError
-from core.fieldwork import WithdrawalPreview, preview_withdrawal, receipt, withdraw
+from core.fieldwork import preview_withdrawal, withdraw, withdrawal_receipt
 from core.study import Study
 from core.survey import Decision, current_round, decide, start_round
 from gui.kit.dialogs import Dialog, confirm, inform
 from gui.kit.language import tr
-from gui.kit.progress import run_modal
+from gui.kit.layout import row
+from gui.kit.progress import run_modal, submit
 from gui.kit.tasks import wait_for
-from gui.responses.reasoned import ReasonedDialog
+from gui.kit.widgets import labelled
 
 _WORDING = {
     Decision.KEPT: ("Keep", "They count in training and results, and leave the review list."),
@@ -21,6 +23,29 @@ _WORDING = {
         "They stay in the study, but leave training and results. You can keep them again later.",
     ),
 }
+
+
+class ReasonedDialog(Dialog):
+    """A change that is recorded with who made it and why."""
+
+    def __init__(self, parent: QWidget, study: Study, title: str, text: str = "") -> None:
+        super().__init__(parent, title, text)
+        self.study = study
+        self.reason, self.author = QLineEdit(), QLineEdit(study.operator)
+
+    def add_reason(self, example: str) -> None:
+        self.reason.setPlaceholderText(example)
+        fields = row(labelled("Reason", self.reason), labelled("Your name", self.author))
+        fields.setStretch(0, 3)
+        fields.setStretch(1, 1)
+        self.body.addLayout(fields)
+
+    def carry_out(self, change: Callable[[str], object]) -> None:
+        """Make `change(reason)` in the name that was typed."""
+        self.study.operator = self.author.text().strip() or self.study.operator
+        reason = self.reason.text()
+        self.reason.setFocus()  # If this is refused, it is most likely for want of a reason.
+        submit(self, "Saving", lambda _: change(reason))
 
 
 def ask_decision(parent: QWidget, study: Study, interviews: list[str], decision: Decision) -> None:
@@ -51,43 +76,18 @@ def ask_withdrawal(parent: QWidget, study: Study) -> None:
         except MineRiskError as error:
             dialog.fail(error)
         else:
-            if confirm(dialog, _whose(found), _what_goes(found), tr("Erase for good"), danger=True):
+            text = "\n".join(map(tr, found.lines()))
+            if confirm(dialog, tr(found.question), text, tr("Erase for good"), danger=True):
                 dialog.accept()
 
     def done(erased: int) -> None:
-        outcome = tr(receipt(erased))
+        outcome = tr(withdrawal_receipt(erased))
         inform(parent, tr("The withdrawal is recorded"), outcome)
 
     dialog.add_buttons(tr("Show what will go"), look_up)
     if dialog.ask():
         typed = number.text()
         run_modal(parent, tr("Erasing"), lambda _: withdraw(study, typed), done, cancellable=False)
-
-
-def _whose(found: WithdrawalPreview) -> str:
-    who = " ".join(filter(None, (found.number, found.name)))
-    return tr("Withdraw {worker}?", worker=who) if who else tr("Withdraw this respondent?")
-
-
-def _what_goes(found: WithdrawalPreview) -> str:
-    lines: list[str] = [
-        tr(
-            "Interviews to erase: {count}. Unfinished: {drafts}.",
-            count=len(found.interviews),
-            drafts=found.drafts,
-        )
-    ]
-    for each in found.interviews:
-        parts = (tr("Round {name}", name=each.round), each.mine, each.date)
-        lines.append(", ".join(filter(None, parts)))
-    if found.doubtful:
-        lines.append(
-            tr(
-                "One round has more than one interview under this number. If one is another "
-                "worker's, mend its number first."
-            )
-        )
-    return "\n".join(lines)
 
 
 def ask_round(parent: QWidget, study: Study) -> None:

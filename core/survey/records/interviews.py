@@ -133,6 +133,3 @@ def _from_row(row: Row, answers: Answers) -> Revision:
     )
     own["parents"] = tuple(own["parents"].split())
     return Revision(**own, interview=Interview(**cells))
-
-
-replaced_revisions = store.replaced
