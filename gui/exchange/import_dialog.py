@@ -23,10 +23,9 @@ from core.tables import (
 )
 from gui.exchange.matching_table import MatchingTable
 from gui.exchange.receipt_dialog import ImportReceipt
-from gui.kit.dialogs import Dialog
+from gui.kit.dialogs import Dialog, message_of
 from gui.kit.files import pick_file, pick_save
 from gui.kit.layout import STRETCH, row
-from gui.kit.messages import message_of
 from gui.kit.progress import run_modal
 from gui.kit.tasks import Latest
 from gui.kit.widgets import Banner, Button, choice, labelled
