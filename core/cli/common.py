@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from core import study as studies
 from core.errors import MineRiskError
 from core.progress import Progress, Update
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from core.study import Study
 
 PASSPHRASE_VARIABLE = "MINERISK_PASSPHRASE"
 
@@ -67,11 +67,9 @@ def passphrase(
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Study]:
-    from core.study import open_study, read_salt
-
-    read_salt(path)  # A missing file is named before the passphrase is asked for.
-    with open_study(path, passphrase()) as study:
+def opened(path: Path) -> Iterator[studies.Study]:
+    studies.read_salt(path)  # A missing file is named before the passphrase is asked for.
+    with studies.open_study(path, passphrase()) as study:
         if study.notice:
             note(study.notice)
         if study.simulated:

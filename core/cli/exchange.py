@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from core import survey
 from core.cli.common import FILE, emit, note, opened, progress_bar, study_argument
 from core.cli.importing import ImportOptions, form_version_option, import_options
 
@@ -34,13 +35,11 @@ def import_command(
     importing: ImportOptions,
 ) -> None:
     """Add the interviews in a CSV file or workbook."""
-    from core.survey import Consent, import_survey
-
     with opened(study_path) as study, progress_bar("Importing") as progress:
-        receipt = import_survey(
+        receipt = survey.import_survey(
             study,
             file,
-            consent=Consent(consent) if consent else None,
+            consent=survey.Consent(consent) if consent else None,
             round_name=round_name,
             version=form_version,
             matching=importing.matching(study),
@@ -59,10 +58,8 @@ def import_command(
 )
 def export_command(study_path: Path, out: Path, identities: bool) -> None:
     """Write the interviews to a .csv, .xlsx, .sav or .dta file."""
-    from core.survey import export_survey
-
     with opened(study_path) as study, progress_bar("Exporting") as progress:
-        exported = export_survey(study, out, identities=identities, progress=progress)
+        exported = survey.export_survey(study, out, identities=identities, progress=progress)
     result = {"exported": exported.interviews, "left_out": exported.left_out, "out": out}
     emit(result, exported.summary())
 
@@ -72,10 +69,8 @@ def export_command(study_path: Path, out: Path, identities: bool) -> None:
 @click.argument("out", type=FILE)
 def export_form(study_path: Path, out: Path) -> None:
     """Write the questionnaire as an XLSForm (.xlsx), for Kobo or ODK or to edit."""
-    from core.survey import export_xlsform
-
     with opened(study_path) as study:
-        form = export_xlsform(study, out)
+        form = survey.export_xlsform(study, out)
     emit({"version": form.version, "out": out}, f"Wrote version {form.version} to {out.name}.")
 
 
@@ -103,15 +98,15 @@ def import_form(
     study_path: Path, file: Path, same: tuple[str, ...], new: tuple[str, ...], others: str | None
 ) -> None:
     """Make an edited XLSForm the next version of the questionnaire."""
-    from core.survey import Meaning, adopt_version, propose_version
-
     if both := set(same) & set(new):
         raise click.UsageError(f"{', '.join(sorted(both))} cannot be both --same and --new.")
     with opened(study_path) as study:
-        proposal = propose_version(study, file)
-        decisions = {change.name: Meaning(others) for change in proposal.changes if others}
-        decisions |= dict.fromkeys(same, Meaning.SAME) | dict.fromkeys(new, Meaning.NEW)
-        form = adopt_version(study, proposal, decisions)
+        proposal = survey.propose_version(study, file)
+        decisions = {change.name: survey.Meaning(others) for change in proposal.changes if others}
+        decisions |= dict.fromkeys(same, survey.Meaning.SAME) | dict.fromkeys(
+            new, survey.Meaning.NEW
+        )
+        form = survey.adopt_version(study, proposal, decisions)
     for line in proposal.summary():
         note(line)
     emit(

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import click
 
+from core import fieldwork, survey
+from core import study as studies
 from core.cli import sampling
 from core.cli.common import (
     FILE,
@@ -32,12 +34,9 @@ def pack(study_path: Path, out: Path, laptop: str) -> None:
     With several laptops, share the work among them first, with `field assign`. Otherwise the
     first pack takes it all, as a later one never takes workers from another laptop's pack.
     """
-    from core.fieldwork import make_pack, outdated_packs
-    from core.survey import load_plan
-
     with opened(study_path) as study:
-        made = make_pack(study, out, laptop)
-        plan, outdated = load_plan(study), outdated_packs(study)
+        made = fieldwork.make_pack(study, out, laptop)
+        plan, outdated = survey.load_plan(study), fieldwork.outdated_packs(study)
     if plan and not made.assigned:
         names = " ".join(
             f'"{_posted(*each)}"' for each in ({made.laptop: ""} | plan.postings).items()
@@ -64,10 +63,8 @@ def _posted(laptop: str, mine: str) -> str:
 @laptop_option
 def passphrase_(study_path: Path, laptop: str) -> None:
     """Look up a laptop's passphrase. The log notes that you did."""
-    from core.fieldwork import look_up_passphrase
-
     with opened(study_path) as study:
-        found = look_up_passphrase(study, laptop)
+        found = fieldwork.look_up_passphrase(study, laptop)
     emit({"passphrase": found}, found)
 
 
@@ -76,10 +73,7 @@ def passphrase_(study_path: Path, laptop: str) -> None:
 @study_argument
 def join(pack_path: Path, study_path: Path) -> None:
     """Create or update a laptop's study from a field pack. Both have the pack's passphrase."""
-    from core import fieldwork
-    from core.study import read_salt
-
-    read_salt(pack_path)  # A missing file is named before the passphrase is asked for.
+    studies.read_salt(pack_path)  # A missing file is named before the passphrase is asked for.
     study, joined = fieldwork.join(pack_path, passphrase("The pack's passphrase"), study_path)
     study.close()
     if joined.outdated:
@@ -97,8 +91,6 @@ def join(pack_path: Path, study_path: Path) -> None:
 @out_argument
 def send(study_path: Path, out: Path) -> None:
     """Write a laptop's verified return, to a .mrreturn file or into a folder."""
-    from core import fieldwork
-
     with opened(study_path) as study:
         sent = fieldwork.send(study, out)
     if sent.new.drafts:
@@ -119,11 +111,8 @@ def merge(study_path: Path, files: tuple[Path, ...], preview: bool) -> None:
 
     A file that cannot be merged is named, the others are merged, and the status is 1.
     """
-    from core import fieldwork
-    from core.fieldwork import read_returns
-
     with opened(study_path) as study, progress_bar("Merging") as progress:
-        returns = read_returns(study, matching_files(files), progress.part(0, 0.5))
+        returns = fieldwork.read_returns(study, matching_files(files), progress.part(0, 0.5))
         unite = fieldwork.preview_merge if preview else fieldwork.merge
         receipt = unite(study, returns, progress.part(0.5, 1))
     for problem in receipt.problems:
@@ -139,10 +128,8 @@ def merge(study_path: Path, files: tuple[Path, ...], preview: bool) -> None:
 @study_argument
 def merges(study_path: Path) -> None:
     """Print the receipts of the merges that stand, newest first."""
-    from core.fieldwork import past_merges
-
     with opened(study_path) as study:
-        receipts = past_merges(study)
+        receipts = fieldwork.past_merges(study)
     text = "\n\n".join(f"{each.at}, {each.who}\n{each.text()}" for each in receipts)
     emit({"merges": [asdict(each) for each in receipts]}, text or "Nothing has been merged yet.")
 
@@ -151,10 +138,8 @@ def merges(study_path: Path) -> None:
 @study_argument
 def undo(study_path: Path) -> None:
     """Undo the latest merge. Withdrawals stay, as do interviews corrected or reviewed since."""
-    from core.fieldwork import undo_merge
-
     with opened(study_path) as study:
-        undone = undo_merge(study)
+        undone = fieldwork.undo_merge(study)
     emit({"removed": undone.removed, "kept": undone.kept}, undone.text())
 
 
@@ -162,15 +147,15 @@ def undo(study_path: Path) -> None:
 @study_argument
 def progress(study_path: Path) -> None:
     """Show progress by stratum and by laptop; on a laptop, also what has not been sent."""
-    from core.fieldwork import headline, outdated_packs, unsent
-    from core.study import Role
-    from core.survey import tally
-
     with opened(study_path) as study:
-        counts, outdated = tally(study), outdated_packs(study)
-        waiting = unsent(study) if study.role is Role.LAPTOP else None
+        counts, outdated = survey.tally(study), fieldwork.outdated_packs(study)
+        waiting = fieldwork.unsent(study) if study.role is studies.Role.LAPTOP else None
     strata = counts.strata.drop(columns=["designation", "mine", "responded", "short"])
-    lines = [headline(counts), counts.method, table_text(strata.astype({"population": object}))]
+    lines = [
+        fieldwork.headline(counts),
+        counts.method,
+        table_text(strata.astype({"population": object})),
+    ]
     lines += [table_text(counts.laptops)] if len(counts.laptops) else []
     lines += [f"In need of a new pack: {', '.join(outdated)}."] if outdated else []
     lines += [f"Interviews not sent yet: {waiting.interviews:,}."] if waiting else []

@@ -7,15 +7,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from core import study as studies
+from core import survey, tables
 from core.cli.common import FILE, emit, note, opened, study_argument
-
-if TYPE_CHECKING:
-    from core.study import Study
-    from core.tables import Matching, Receipt
+from core.errors import MineRiskError
 
 _MOST_LISTED = 50
 
@@ -54,25 +53,22 @@ class ImportOptions:
     dates: str | None
     rejected_path: Path | None = None
 
-    def matching(self, study: Study | None) -> Matching:
+    def matching(self, study: studies.Study | None) -> tables.Matching:
         """What the options say, over what the study remembers."""
-        from core.survey import remembered_matchings
-        from core.tables import DATE_ORDERS, REJECTED_SUFFIXES, Matching, check_suffix
-
         if self.rejected_path:
-            check_suffix(self.rejected_path, REJECTED_SUFFIXES)
-        given = Matching.load(self.matching_path) if self.matching_path else Matching()
+            tables.check_suffix(self.rejected_path, tables.REJECTED_SUFFIXES)
+        given = (
+            tables.Matching.load(self.matching_path) if self.matching_path else tables.Matching()
+        )
         return replace(
             given,
             sheet=self.sheet or given.sheet,
-            day_first=DATE_ORDERS[self.dates] if self.dates else given.day_first,
-            remembered=remembered_matchings(study),
+            day_first=tables.DATE_ORDERS[self.dates] if self.dates else given.day_first,
+            remembered=survey.remembered_matchings(study),
         )
 
-    def finish(self, receipt: Receipt, noun: str) -> None:
+    def finish(self, receipt: tables.Receipt, noun: str) -> None:
         """Print the outcome, and end with status 1 if any row was rejected."""
-        from core.errors import MineRiskError
-
         for line in (*receipt.notes, *islice(receipt.rejected, _MOST_LISTED)):
             note(str(line))
         if (unlisted := len(receipt.rejected) - _MOST_LISTED) > 0:
@@ -114,10 +110,8 @@ def import_options(command: Callable[..., None]) -> Callable[..., None]:
 @study_argument
 def list_(study_path: Path) -> None:
     """List the imports that stand, newest first."""
-    from core.study import past_imports
-
     with opened(study_path) as study:
-        entries = past_imports(study)
+        entries = studies.past_imports(study)
     names = ("number", "at", "who", "kind", "file", "summary")
     rows = [{name: getattr(entry, name) for name in names} for entry in entries]
     text = "\n".join("  ".join(str(cell) for cell in row.values() if cell) for row in rows)
@@ -129,10 +123,8 @@ def list_(study_path: Path) -> None:
 @click.argument("number", type=click.IntRange(1), required=False)
 def undo(study_path: Path, number: int | None) -> None:
     """Undo an import, by default the latest. Withdrawals stay, as does all work done since."""
-    from core.study import undo_import
-
     with opened(study_path) as study:
-        undone = undo_import(study, number)
+        undone = studies.undo_import(study, number)
     counts = {name: getattr(undone, name) for name in ("removed", "restored", "kept", "shared")}
     emit({"number": undone.undone.number, "kind": undone.undone.kind} | counts, undone.text())
 

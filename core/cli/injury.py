@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from core import injury
 from core.cli.common import (
     FILE,
     emit,
@@ -35,10 +36,8 @@ def _day_options(command: Callable[..., None]) -> Callable[..., None]:
 @import_options
 def import_(study_path: Path, file: Path, importing: ImportOptions) -> None:
     """Import MSHA's accident file, an extract of it, or a mine's own register."""
-    from core.injury import import_incidents
-
     with opened(study_path) as study, progress_bar("Importing incidents") as progress:
-        receipt = import_incidents(study, file, importing.matching(study), progress)
+        receipt = injury.import_incidents(study, file, importing.matching(study), progress)
     importing.finish(receipt, "incident")
 
 
@@ -51,11 +50,9 @@ def import_(study_path: Path, file: Path, importing: ImportOptions) -> None:
 @_day_options
 def add(study_path: Path, day: datetime | None, fields: dict[str, str], **values: object) -> None:
     """Enter one incident in the register."""
-    from core.injury import add_incident, parse_fields
-
-    values |= parse_fields(fields) | {"date": day and day.date().isoformat()}
+    values |= injury.parse_fields(fields) | {"date": day and day.date().isoformat()}
     with opened(study_path) as study:
-        number = add_incident(study, values)
+        number = injury.add_incident(study, values)
     emit({"number": number}, f"Added incident {number}.")
 
 
@@ -66,10 +63,8 @@ def add(study_path: Path, day: datetime | None, fields: dict[str, str], **values
 @_day_options
 def record(study_path: Path, number: int, **values: object) -> None:
     """Record the real OUTCOME, a name or MSHA's two-digit code, of incident NUMBER."""
-    from core.injury import revise_incident
-
     with opened(study_path) as study:
-        revise_incident(study, number, values)
+        injury.revise_incident(study, number, values)
     emit({"number": number}, f"Recorded the outcome of incident {number}.")
 
 
@@ -79,11 +74,12 @@ def record(study_path: Path, number: int, **values: object) -> None:
 @click.option("--out", type=FILE, help="Write them to this .xlsx, .csv, .sav or .dta file.")
 def list_(study_path: Path, only_open: bool, out: Path | None) -> None:
     """List the register, newest first."""
-    from core.injury import Showing, list_incidents
     from core.tables import write_frame
 
     with opened(study_path) as study:
-        register = list_incidents(study, Showing.UNFINISHED if only_open else Showing.ALL)
+        register = injury.list_incidents(
+            study, injury.Showing.UNFINISHED if only_open else injury.Showing.ALL
+        )
     if out:
         write_frame(out, register, simulated=study.simulated)
         emit({"incidents": len(register), "out": out}, f"Wrote {out}.")
@@ -101,15 +97,13 @@ def list_(study_path: Path, only_open: bool, out: Path | None) -> None:
 @click.option("--force", is_flag=True, help="Use the new model even if it has not proved better.")
 def train(study_path: Path, seed: int, force: bool) -> None:
     """Retrain on the study's incidents, and compare with the model in use."""
-    from core.injury import left_out, origin, reliability, retrain_model
-
     with opened(study_path) as study, progress_bar("Retraining") as progress:
-        result = retrain_model(study, seed, force, progress)
+        result = injury.retrain_model(study, seed, force, progress)
     comparison = result.comparison
     lines = [
-        origin(result.model),
-        left_out(result.left_out),
-        reliability(result.model),
+        injury.origin(result.model),
+        injury.left_out(result.left_out),
+        injury.reliability(result.model),
         comparison.summary,
         f"Model {result.number} is now in use."
         if result.adopted
@@ -134,12 +128,10 @@ def train(study_path: Path, seed: int, force: bool) -> None:
 @click.option("--use", type=int, metavar="NUMBER", help="Predict with this one; 0 is the starter.")
 def models(study_path: Path, use: int | None) -> None:
     """List the study's injury models, or go back to one of them."""
-    from core.injury import list_models, use_model
-
     with opened(study_path) as study:
         if use is not None:
-            use_model(study, use)
-        entries = list_models(study)
+            injury.use_model(study, use)
+        entries = injury.list_models(study)
     lines = [
         f"{entry.number}{' (in use)' * entry.in_use}: {entry.trained_at or 'the starter'}, "
         f"{entry.incidents:,} incidents. {entry.verdict}"
@@ -154,23 +146,24 @@ def models(study_path: Path, use: int | None) -> None:
 @click.option("--out", type=FILE, help="Also save every table to this .xlsx file.")
 def compare(study_path: Path, seed: int, out: Path | None) -> None:
     """Run the injury paper's experiments on the study's incidents."""
-    from core.injury import basis, compare_methods, confusion_table, save_comparison
     from core.tables import check_suffix
 
     if out:
         check_suffix(out, [".xlsx"])
     with opened(study_path) as study, progress_bar("Comparing") as progress:
-        results = compare_methods(study, seed, progress)
+        results = injury.compare_methods(study, seed, progress)
     if out:
-        save_comparison(results, out)
+        injury.save_comparison(results, out)
         note(f"The tables are in {out}.")
-    confusions = {name: confusion_table(counts) for name, counts in results.confusions.items()}
+    confusions = {
+        name: injury.confusion_table(counts) for name, counts in results.confusions.items()
+    }
     parts = [f"{t.title}\n{t.note}\n{table_text(t.frame)}" for t in results.tables.values()]
     parts += [f"Confusion matrix: {name}\n{table_text(t)}" for name, t in confusions.items()]
     tables = {name: table.frame for name, table in results.tables.items()}
     emit(
         {"rows": results.rows, **tables, "confusions": confusions},
-        "\n\n".join([basis(results), *parts]),
+        "\n\n".join([injury.basis(results), *parts]),
     )
 
 

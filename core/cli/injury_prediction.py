@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from core import injury, tables
+from core import study as studies
 from core.cli.common import FILE, emit, note, opened, progress_bar, wants_json
 from core.cli.importing import ImportOptions, reading_options
-
-if TYPE_CHECKING:
-    from core.study import Study
 
 _MOST_LISTED = 20
 
@@ -60,32 +58,28 @@ def predict(
             _predict_text(study, text or "", fields, out)
 
 
-def _predict_text(study: Study | None, text: str, typed: dict[str, str], out: Path | None) -> None:
-    from core.injury import as_row, assess, in_full, model_in_use, parse_fields, unlearned
-    from core.tables import write_table
-
-    model, fields = model_in_use(study), parse_fields(typed)
-    assessment = assess(model, text, fields)
-    row = as_row(model, assessment)
+def _predict_text(
+    study: studies.Study | None, text: str, typed: dict[str, str], out: Path | None
+) -> None:
+    model, fields = injury.model_in_use(study), injury.parse_fields(typed)
+    assessment = injury.assess(model, text, fields)
+    row = injury.as_row(model, assessment)
     if out:
-        write_table(out, list(row), [list(row.values())])
+        tables.write_table(out, list(row), [list(row.values())])
     if assessment.prediction is None:
         note(assessment.reason)
         emit(row)
         raise SystemExit(1)
-    for label in unlearned(model, fields):
+    for label in injury.unlearned(model, fields):
         note(f"{label}: the model has learned nothing about that value, so it plays no part.")
-    emit(row, in_full(model, assessment.prediction))
+    emit(row, injury.in_full(model, assessment.prediction))
 
 
 def _predict_file(
-    study: Study | None, file: Path, out: Path | None, importing: ImportOptions
+    study: studies.Study | None, file: Path, out: Path | None, importing: ImportOptions
 ) -> None:
-    from core.injury import score_file
-    from core.tables import guarded
-
     with progress_bar("Predicting") as progress:
-        scored = score_file(study, file, out, importing.matching(study), progress)
+        scored = injury.score_file(study, file, out, importing.matching(study), progress)
     for row, reason in scored.reasons[:_MOST_LISTED]:
         note(f"Row {row}: {reason}")
     counts = {
@@ -99,7 +93,9 @@ def _predict_file(
         results = scored.results.astype(object)
         emit({**counts, "predictions": results.where(results.notna(), None)})
     else:
-        safe = scored.results.astype(object).map(lambda v: guarded(v) if type(v) is str else v)
+        safe = scored.results.astype(object).map(
+            lambda v: tables.guarded(v) if type(v) is str else v
+        )
         click.echo(safe.to_csv(index=False, lineterminator="\n"), nl=False)
         note(scored.summary)
     if scored.reasons:

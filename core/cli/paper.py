@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from core import reporting, survey
 from core.cli.common import FILE, emit, opened, study_argument
 
 
@@ -18,11 +19,8 @@ from core.cli.common import FILE, emit, opened, study_argument
 )
 def form(study_path: Path, out: Path, language: str) -> None:
     """Write the blank paper form to OUT, an A4 PDF."""
-    from core.reporting import write_paper_form
-    from core.survey import current_form
-
     with opened(study_path) as study:
-        write_paper_form(current_form(study), out, language.lower(), study.name)
+        reporting.write_paper_form(survey.current_form(study), out, language.lower(), study.name)
     emit({"file": out}, f"Wrote {out}.")
 
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from core import reporting, risk, tables
+from core import study as studies
 from core.cli import risk_results
 from core.cli.common import (
     FILE,
@@ -22,10 +24,6 @@ from core.cli.common import (
 )
 from core.cli.importing import ImportOptions, form_version_option, reading_options
 from core.risk import DEFAULTS, ENSEMBLE, PAPER, RANGES, SETTING_NAMES
-
-if TYPE_CHECKING:
-    from core.risk import ModelRecord
-    from core.study import Study
 
 
 def swarm_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -59,11 +57,9 @@ def swarm_options(command: Callable[..., None]) -> Callable[..., None]:
 @swarm_options
 def train(study_path: Path, method: str, seed: int, no_check: bool, **swarm: Any) -> None:
     """Train a model on all rounds, check it and put it in use."""
-    from core.risk import retrain
-
     settings = replace(DEFAULTS[method], **_given(swarm))
     with opened(study_path) as study, progress_bar("Training") as progress:
-        _describe(study, retrain(study, settings, seed, not no_check, progress))
+        _describe(study, risk.retrain(study, settings, seed, not no_check, progress))
 
 
 @click.command()
@@ -87,11 +83,9 @@ def score(
     importing: ImportOptions,
 ) -> None:
     """Score each row of FILE, or else everyone who agreed to individual advice."""
-    from core.risk import risk_status, write_scores
-
     with opened(study_path) as study, progress_bar("Scoring") as progress:
         matching = importing.matching(study)
-        scoring = write_scores(
+        scoring = risk.write_scores(
             study,
             out,
             source,
@@ -100,7 +94,7 @@ def score(
             matching=matching,
             progress=progress,
         )
-        for caution in filter(None, (scoring.caution, risk_status(study).reason_to_retrain)):
+        for caution in filter(None, (scoring.caution, risk.risk_status(study).reason_to_retrain)):
             note(caution)
     if scoring.group_only and not scoring.scored + scoring.unscored:
         note(
@@ -133,24 +127,19 @@ def compare(
 
     A setting of the search applies to both PSO-RF and the ensemble.
     """
-    from core.risk import compare_methods
-    from core.tables import check_suffix, write_frame
-
     if out:
-        check_suffix(out)
+        tables.check_suffix(out)
     paper = replace(PAPER, **_given(swarm | {"swarms": None}))
     ensemble = replace(ENSEMBLE, **_given(swarm))
     with opened(study_path) as study, progress_bar("Comparing") as progress:
-        result = compare_methods(
+        result = risk.compare_methods(
             study, splits, seed, paper=paper, ensemble=ensemble, progress=progress
         )
     table, comparison = result.table, result.comparison
     if out:
-        write_frame(out, table)
+        tables.write_frame(out, table)
     if figures:
-        from core.reporting import save_paper_figures
-
-        save_paper_figures(comparison, figures, study.simulated)
+        reporting.save_paper_figures(comparison, figures, study.simulated)
     notes = "\n".join(f"{each.name}: {each.note}" for each in comparison.algorithms)
     text = "\n\n".join([result.headline, table_text(table), result.basis, notes])
     emit({"table": risk_results.keyed(table), **asdict(comparison)}, text)
@@ -160,11 +149,11 @@ def compare(
 @study_argument
 def models(study_path: Path) -> None:
     """List the study's risk models, newest first."""
-    from core.risk import all_models, models_table
-
     with opened(study_path) as study:
-        records = all_models(study)
-        text = table_text(models_table(records)) if records else "No model has been trained yet."
+        records = risk.all_models(study)
+        text = (
+            table_text(risk.models_table(records)) if records else "No model has been trained yet."
+        )
         emit({"models": [_facts(study, record) for record in records]}, text)
 
 
@@ -173,10 +162,8 @@ def models(study_path: Path) -> None:
 @click.argument("number", type=int)
 def restore(study_path: Path, number: int) -> None:
     """Put the model with this NUMBER back in use."""
-    from core.risk import restore_model
-
     with opened(study_path) as study:
-        _describe(study, restore_model(study, number))
+        _describe(study, risk.restore_model(study, number))
 
 
 @click.command()
@@ -184,10 +171,8 @@ def restore(study_path: Path, number: int) -> None:
 @click.argument("number", type=int)
 def delete(study_path: Path, number: int) -> None:
     """Delete a model that is not in use."""
-    from core.risk import delete_model
-
     with opened(study_path) as study:
-        delete_model(study, number)
+        risk.delete_model(study, number)
     emit({"deleted": number}, f"Model {number} is deleted.")
 
 
@@ -195,9 +180,7 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _facts(study: Study, record: ModelRecord) -> dict[str, Any]:
-    from core.risk import kept_factors
-
+def _facts(study: studies.Study, record: risk.ModelRecord) -> dict[str, Any]:
     check = record.check
     return {
         "model": record.number,
@@ -207,7 +190,7 @@ def _facts(study: Study, record: ModelRecord) -> dict[str, Any]:
         "method": record.settings.method,
         "seed": record.seed,
         "interviews": record.interviews,
-        "factors": [factor.name for factor in kept_factors(study, record)],
+        "factors": [factor.name for factor in risk.kept_factors(study, record)],
         "accuracy": check.accuracy if check else None,
         "beats_guessing": check.beats_guessing if check else None,
         "check": asdict(check) if check else None,
@@ -216,17 +199,15 @@ def _facts(study: Study, record: ModelRecord) -> dict[str, Any]:
     }
 
 
-def _describe(study: Study, record: ModelRecord) -> None:
-    from core.risk import check_table, reason_to_retrain, verdict
-
+def _describe(study: studies.Study, record: risk.ModelRecord) -> None:
     facts = _facts(study, record)
     kept = ", ".join(facts["factors"]) or "none"
     parts = [
         f"Model {record.number}, trained on {record.interviews:,} interviews, is in use.",
-        verdict(record.check),
-        table_text(check_table(record.check)) if record.check else "",
+        risk.verdict(record.check),
+        table_text(risk.check_table(record.check)) if record.check else "",
         f"Factors that the search kept: {kept}.",
-        reason_to_retrain(study, record),
+        risk.reason_to_retrain(study, record),
     ]
     emit(facts, "\n\n".join(filter(None, parts)))
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from core import reporting, risk
 from core.cli.common import FILE, emit, opened, progress_bar, study_argument, table_text
 
 if TYPE_CHECKING:
@@ -33,12 +34,10 @@ def results(study_path: Path, round_name: str | None, out: Path | None) -> None:
 
     Groups of under five are hidden.
     """
-    from core.risk import result_tables, save_tables
-
     with opened(study_path) as study:
-        headline, tables = result_tables(study, round_name)
+        headline, tables = risk.result_tables(study, round_name)
         if out:
-            save_tables(study, tables, out)
+            risk.save_tables(study, tables, out)
     texts = [f"{title}\n{table_text(table)}" for title, table in tables.items()]
     emit(
         {"headline": headline} | {title.lower(): keyed(table) for title, table in tables.items()},
@@ -60,15 +59,15 @@ def measures(study_path: Path, factor: str | None, text: str | None, kind: str |
 
     An empty TEXT brings back the standard measure.
     """
-    from core.risk import UNWRITTEN, all_measures, set_measures
-
     if factor and text is None:
         raise click.UsageError(f"Give the new TEXT for {factor}.")
     with opened(study_path) as study:
         if factor and text is not None:
-            old = all_measures(study).get(factor, UNWRITTEN)
-            set_measures(study, {factor: replace(old, kind=(kind or old.kind).title(), text=text)})
-        listed = {name: m for name, m in all_measures(study).items() if factor in (None, name)}
+            old = risk.all_measures(study).get(factor, risk.UNWRITTEN)
+            risk.set_measures(
+                study, {factor: replace(old, kind=(kind or old.kind).title(), text=text)}
+            )
+        listed = {name: m for name, m in risk.all_measures(study).items() if factor in (None, name)}
     emit(
         {"measures": {name: vars(measure) for name, measure in listed.items()}},
         "\n".join(f"{name} ({m.kind.lower()}): {m.text}" for name, m in listed.items()),
@@ -81,10 +80,8 @@ def measures(study_path: Path, factor: str | None, text: str | None, kind: str |
 @round_option
 def report(study_path: Path, out: Path, round_name: str | None) -> None:
     """Write the A4 report. It names nobody and hides groups of under five."""
-    from core.reporting import write_report
-
     with opened(study_path) as study, progress_bar("Writing the report") as progress:
-        write_report(study, out, round_name, progress)
+        reporting.write_report(study, out, round_name, progress)
     emit({"report": out}, f"The report is in {out}.")
 
 

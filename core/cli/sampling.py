@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from core import fieldwork, survey
+from core import study as studies
 from core.cli.common import (
     FILE,
     emit,
@@ -17,10 +19,7 @@ from core.cli.common import (
     table_text,
 )
 from core.cli.importing import ImportOptions, import_options
-
-if TYPE_CHECKING:
-    from core.study import Study
-    from core.survey import Cell
+from core.errors import MineRiskError
 
 margin_option = click.option(
     "--margin",
@@ -39,11 +38,9 @@ margin_option = click.option(
 @import_options
 def roster(study_path: Path, roster_path: Path, replace: bool, importing: ImportOptions) -> None:
     """Add to the staff roster, or update it, without drawing a sample."""
-    from core.survey import import_roster
-
     with opened(study_path) as study, progress_bar("Reading the roster") as progress:
         matching = importing.matching(study)
-        receipt = import_roster(
+        receipt = survey.import_roster(
             study, roster_path, replace=replace, matching=matching, progress=progress
         )
     importing.finish(receipt, "worker")
@@ -54,11 +51,9 @@ def roster(study_path: Path, roster_path: Path, replace: bool, importing: Import
 @margin_option
 def suggest(study_path: Path, margin: float) -> None:
     """Suggest a sample size, for the roster if there is one."""
-    from core.survey import head_counts, suggest_size
-
     with opened(study_path) as study:
-        workers = sum(head_counts(study, by_mine=False).values()) or None
-    size = suggest_size(margin / 100, workers)
+        workers = sum(survey.head_counts(study, by_mine=False).values()) or None
+    size = survey.suggest_size(margin / 100, workers)
     among = f"{workers:,} workers" if workers else "a large workforce"
     emit({"size": size, "workers": workers}, f"{size:,} interviews give ±{margin:g}% for {among}.")
 
@@ -97,25 +92,23 @@ def sample(
     **chosen: Any,
 ) -> None:
     """Draw this round's stratified random sample. ROSTER, if given, becomes the study's roster."""
-    from core.survey import Allocation, Design, describe, draw_sample, sample_roster
-
     if take and (equal or chosen["size"]):
         raise click.UsageError("--take sets the sizes, so leave out --size and --equal.")
-    allocation = Allocation.EQUAL if equal else Allocation.PROPORTIONAL
+    allocation = survey.Allocation.EQUAL if equal else survey.Allocation.PROPORTIONAL
     with opened(study_path) as study, progress_bar("Drawing the sample") as progress:
         sizes = _by_stratum(study, take)
-        design = Design(
+        design = survey.Design(
             margin=margin / 100,
-            allocation=Allocation.MANUAL if take else allocation,
+            allocation=survey.Allocation.MANUAL if take else allocation,
             by_mine=by_mine or any(cell.mine for cell in sizes),
             sizes=sizes,
             **chosen,
         )
         if not roster_path:
-            emit(*describe(study, draw_sample(study, design)))
+            emit(*survey.describe(study, survey.draw_sample(study, design)))
             return
         matching = importing.matching(study)
-        receipt = sample_roster(study, roster_path, design, matching, progress)
+        receipt = survey.sample_roster(study, roster_path, design, matching, progress)
     importing.finish(receipt, "worker")
 
 
@@ -130,11 +123,9 @@ def sample(
 )
 def quotas(study_path: Path, wanted: tuple[str, ...], workers: tuple[str, ...]) -> None:
     """Set this round's quotas, where there is no roster to draw from."""
-    from core.survey import describe, set_quotas
-
     with opened(study_path) as study:
-        plan = set_quotas(study, _by_stratum(study, wanted), _by_stratum(study, workers))
-        emit(*describe(study, plan))
+        plan = survey.set_quotas(study, _by_stratum(study, wanted), _by_stratum(study, workers))
+        emit(*survey.describe(study, plan))
 
 
 @click.command()
@@ -142,8 +133,6 @@ def quotas(study_path: Path, wanted: tuple[str, ...], workers: tuple[str, ...]) 
 @click.argument("laptops", metavar="LAPTOP[@MINE]...", nargs=-1, required=True)
 def assign(study_path: Path, laptops: tuple[str, ...]) -> None:
     """Share the workers not yet seen among these laptops. Then make each one's pack."""
-    from core import survey
-
     with opened(study_path) as study:
         plan = survey.assign(study, [each.partition("@")[::2] for each in laptops])
     shares = {laptop: plan.share_of(laptop) for laptop in plan.postings}
@@ -157,11 +146,8 @@ def assign(study_path: Path, laptops: tuple[str, ...]) -> None:
 @study_argument
 def list_(study_path: Path) -> None:
     """List the drawn workers who have not been interviewed, and the reserves in their order."""
-    from core.fieldwork import worker_list
-    from core.survey import all_calls
-
     with opened(study_path) as study:
-        workers = worker_list(study, all_calls(study))
+        workers = fieldwork.worker_list(study, survey.all_calls(study))
     emit({"workers": workers}, table_text(workers) if len(workers) else "The list is empty.")
 
 
@@ -171,26 +157,21 @@ def list_(study_path: Path) -> None:
 @click.argument("respondent_id")
 def record(study_path: Path, outcome: str, respondent_id: str) -> None:
     """Record a refusal or an absence, which calls up a reserve. `again` takes one back."""
-    from core.errors import MineRiskError
-    from core.survey import Outcome, all_calls, find_call, record_outcome
-
     with opened(study_path) as study:
-        if all_calls(study) and not find_call(study, respondent_id):
+        if survey.all_calls(study) and not survey.find_call(study, respondent_id):
             raise MineRiskError(f"{respondent_id} is not on the list. Check the number.")
-        reserve = record_outcome(study, respondent_id, Outcome(outcome))
+        reserve = survey.record_outcome(study, respondent_id, survey.Outcome(outcome))
     called = f" Next reserve: {reserve.number} {reserve.name}" if reserve else ""
     emit({"reserve": reserve and reserve.number}, f"Recorded.{called}")
 
 
-def _by_stratum(study: Study, settings: tuple[str, ...]) -> dict[Cell, int]:
-    from core.survey import cell_named
-
+def _by_stratum(study: studies.Study, settings: tuple[str, ...]) -> dict[survey.Cell, int]:
     counts = {}
     for setting in settings:
         stratum, _, count = setting.rpartition("=")
         if not (stratum and count.strip().isdecimal()):
             raise click.UsageError(f"Write {setting} as DESIGNATION=N, such as supervisor=40.")
-        counts[cell_named(study, stratum)] = int(count)
+        counts[survey.cell_named(study, stratum)] = int(count)
     return counts
 
 

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from core import fieldwork, survey
+from core import study as studies
 from core.cli.common import FILE, emit, opened, passphrase, progress_bar, study_argument
 from core.errors import MineRiskError
 from core.i18n import Message
@@ -16,14 +18,10 @@ from core.i18n import Message
 )
 def new(study_path: Path, questionnaire: Path | None) -> None:
     """Create an empty study."""
-    from core.survey import create_study
-
     form = None
     if questionnaire:
-        from core.survey import read_xlsform
-
-        form = read_xlsform(questionnaire)
-    create_study(study_path, passphrase(confirm=True), form).close()
+        form = survey.read_xlsform(questionnaire)
+    survey.create_study(study_path, passphrase(confirm=True), form).close()
     emit({"study": study_path}, f"Created {study_path}.")
 
 
@@ -44,10 +42,8 @@ def demo(study_path: Path) -> None:
 @study_argument
 def status(study_path: Path) -> None:
     """Count what the study holds."""
-    from core.fieldwork import study_status
-
     with opened(study_path) as study:
-        figures = study_status(study)
+        figures = fieldwork.study_status(study)
     emit(figures, "\n".join(f"{name:<11} {value}" for name, value in figures.items()))
 
 
@@ -58,13 +54,11 @@ def change(study_path: Path) -> None:
 
     The new one comes from MINERISK_NEW_PASSPHRASE, else a prompt.
     """
-    from core.study import change_passphrase, forget
-
     with opened(study_path) as study:
         new_one = passphrase("New passphrase", confirm=True, variable="MINERISK_NEW_PASSPHRASE")
         with progress_bar("Re-encrypting") as progress:
-            change_passphrase(study, new_one, progress)
-        forget(study.key.salt)
+            studies.change_passphrase(study, new_one, progress)
+        studies.forget(study.key.salt)
     emit({"changed": True}, "The passphrase is changed. Earlier recovery sheets no longer work.")
 
 
@@ -87,10 +81,8 @@ COMMANDS: list[click.Command] = [new, demo, status, change, log]
 @study_argument
 def make(study_path: Path) -> None:
     """Back the study up now. Imports, merges and the window do so by themselves."""
-    from core.study import back_up
-
     with opened(study_path) as study:
-        backup = back_up(study, Message("on request"))
+        backup = studies.back_up(study, Message("on request"))
     emit({"backup": backup.generation, "path": backup.path}, f"Backed up to {backup.path}.")
 
 
@@ -98,10 +90,8 @@ def make(study_path: Path) -> None:
 @study_argument
 def list_(study_path: Path) -> None:
     """List the backups, newest first."""
-    from core.study import backups_of
-
     with opened(study_path) as study:
-        backups = backups_of(study)
+        backups = studies.backups_of(study)
     emit(
         {
             "backups": [
@@ -120,13 +110,11 @@ def restore(study_path: Path, number: int) -> None:
 
     Withdrawals stay, and so does whatever was entered or merged since.
     """
-    from core.study import backups_of, restore_backup
-
     with opened(study_path) as study:
-        backups = {backup.generation: backup for backup in backups_of(study)}
+        backups = {backup.generation: backup for backup in studies.backups_of(study)}
         if number not in backups:
             raise MineRiskError(f"There is no backup {number}. See `backup list`.")
-        kept = restore_backup(study, backups[number])
+        kept = studies.restore_backup(study, backups[number])
     emit(
         {"restored": number, "kept": kept},
         f"Restored the backup of {backups[number].made}. Later interviews kept: {kept:,}.",
@@ -137,9 +125,7 @@ def restore(study_path: Path, number: int) -> None:
 @study_argument
 def recover(study_path: Path) -> None:
     """Replace a study that no longer opens with its newest sound backup."""
-    from core.study import recover_study
-
-    recovery = recover_study(study_path, passphrase())
+    recovery = studies.recover_study(study_path, passphrase())
     emit(
         {"restored": recovery.backup.generation, "kept": recovery.salvaged},
         f"Restored the backup of {recovery.backup.made}. "
