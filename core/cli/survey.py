@@ -5,7 +5,9 @@ from pathlib import Path
 
 import click
 
+from core import fieldwork, survey
 from core.cli.common import emit, note, opened, study_argument, table_text
+from core.errors import MineRiskError
 
 reason_option = click.option("--reason", required=True, help="Why; it stays with the interview.")
 
@@ -16,8 +18,6 @@ reason_option = click.option("--reason", required=True, help="Why; it stays with
 @click.option("--preview", is_flag=True, help="Show what would go, and whose; change nothing.")
 def withdraw(study_path: Path, respondent_id: str, preview: bool) -> None:
     """Erase a respondent for good, by employee number, withdrawal code or export's pseudonym."""
-    from core import fieldwork
-
     with opened(study_path) as study:
         if preview:
             found = fieldwork.preview_withdrawal(study, respondent_id)
@@ -37,10 +37,8 @@ def withdraw(study_path: Path, respondent_id: str, preview: bool) -> None:
 @click.argument("name")
 def round_(study_path: Path, name: str) -> None:
     """Start a survey round, or go back to one: new interviews belong to it."""
-    from core.survey import start_round
-
     with opened(study_path) as study:
-        name = start_round(study, name)
+        name = survey.start_round(study, name)
     emit({"round": name}, f"New interviews belong to round {name}.")
 
 
@@ -54,14 +52,11 @@ def correct(
     study_path: Path, interview_id: str, changes: tuple[str, ...], reason: str, code: str
 ) -> None:
     """Correct an interview, known by its UUID. The earlier revision is kept."""
-    from core import survey
-    from core.survey import case_of
-
     if not all("=" in change for change in changes):
         raise click.UsageError("Write each change as FIELD=VALUE, such as age=41.")
     with opened(study_path) as study:
         typed = dict(change.split("=", 1) for change in changes)
-        survey.correct(study, case_of(study, interview_id), typed, reason, code)
+        survey.correct(study, survey.case_of(study, interview_id), typed, reason, code)
     emit({"corrected": interview_id}, "Corrected.")
 
 
@@ -71,14 +66,11 @@ def conflicts(study_path: Path) -> None:
     """Show each conflict's versions side by side."""
     import pandas as pd
 
-    from core import survey
-    from core.survey import side_by_side
-
     found, texts = [], []
     with opened(study_path) as study:
         for case in survey.conflicts(study):
             versions = [f"version {place}" for place, _ in enumerate(case.revisions, 1)]
-            table = pd.DataFrame(side_by_side(study, case), columns=["field", *versions])
+            table = pd.DataFrame(survey.side_by_side(study, case), columns=["field", *versions])
             found.append({"interview": case.interview.id, "differences": table})
             shown = table_text(table) if len(table) else "They differ only in hidden details."
             texts.append(f"Interview {case.interview.id}\n{shown}")
@@ -93,12 +85,8 @@ def conflicts(study_path: Path) -> None:
 @reason_option
 def settle(study_path: Path, interview_id: str, keep: int, number: str | None, reason: str) -> None:
     """Settle a conflict in favour of one version. The others stay in its history."""
-    from core import survey
-    from core.errors import MineRiskError
-    from core.survey import case_of
-
     with opened(study_path) as study:
-        case = case_of(study, interview_id)
+        case = survey.case_of(study, interview_id)
         if not case.conflict or keep > len(case.revisions):
             raise MineRiskError(f"That interview has no conflicting version {keep}.")
         if number:
@@ -112,10 +100,8 @@ def settle(study_path: Path, interview_id: str, keep: int, number: str | None, r
 @study_argument
 def flags(study_path: Path) -> None:
     """List the interviews that the quality checks flag."""
-    from core.survey import load_listing
-
     with opened(study_path) as study:
-        table = load_listing(study).table
+        table = survey.load_listing(study).table
     flagged = table.loc[table["flags"] != "", ["interview", "flags", "status", "reason"]]
     summary = f"{len(flagged):,} of {len(table):,} interviews are flagged."
     emit(
@@ -134,14 +120,14 @@ def review(
     study_path: Path, decision: str, interview_ids: tuple[str, ...], flagged: bool, reason: str
 ) -> None:
     """Keep interviews in training and results, or exclude them."""
-    from core.survey import FLAGGED, Decision, decide, load_listing
-
     if not (interview_ids or flagged):
         raise click.UsageError("Name the interviews, or give --flagged.")
-    verdict = Decision.KEPT if decision == "keep" else Decision.EXCLUDED
+    verdict = survey.Decision.KEPT if decision == "keep" else survey.Decision.EXCLUDED
     with opened(study_path) as study:
-        waiting = load_listing(study).where(status=FLAGGED)["interview"] if flagged else ()
-        count = decide(study, [*interview_ids, *waiting], verdict, reason)
+        waiting = (
+            survey.load_listing(study).where(status=survey.FLAGGED)["interview"] if flagged else ()
+        )
+        count = survey.decide(study, [*interview_ids, *waiting], verdict, reason)
     emit({str(verdict): count}, f"Interviews {verdict}: {count:,}.")
 
 
