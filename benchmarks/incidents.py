@@ -10,8 +10,8 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.measuring import PASSPHRASE, Table, Timing, cli, in_window, run, seconds, warm_up
-from core.injury.model.batch import predict_incidents
 from core.injury.model.storage import load_starter
+from core.injury.predict_file import predict_incidents
 from core.injury.register.frames import load_frame
 from core.injury.register.incident_import import import_incidents
 from core.survey.new_study import create_study

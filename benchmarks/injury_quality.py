@@ -15,20 +15,19 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from core.injury.model.batch import predict_incidents
 from core.injury.model.cases import Cases, select_cases
-from core.injury.model.held_out import views_of
-from core.injury.model.metrics import DaysScore
-from core.injury.model.reader import Reader
-from core.injury.model.starter import learn_language, train_starter
+from core.injury.model.evaluation import DaysScore, views_of
+from core.injury.model.features import FeatureExtractor
 from core.injury.model.storage import load_starter
+from core.injury.predict_file import predict_incidents
 from core.injury.register.fields import FIELDS, is_severe, loses_time
 from core.injury.register.frames import read_frame
 from core.injury.replication.experiments import run_paper
 from core.injury.replication.result_tables import outcome_scores
-from core.injury.replication.trial import Trial
+from core.injury.replication.split import Split
 from core.injury.text.cues import mentions_aftermath
 from core.injury.text.tokens import fingerprints, words_of
+from models.starter import learn_language, train_starter
 
 FOLDS = 5
 ALONE = "MineRisk, narrative alone"
@@ -41,26 +40,26 @@ Answers = dict[str, np.ndarray]
 def cross_validate(cases: Cases) -> tuple[Answers, Answers]:
     """For each case, from models that did not see it: outcome probabilities, and the rest."""
     # These two learned from narratives.csv.gz alone, so every fold may share them.
-    starter = load_starter().reader
-    language = Reader(starter.vocabulary, starter.coders[:1], (), starter.layout)
+    starter = load_starter().extractor
+    language = FeatureExtractor(starter.vocabulary, starter.classifiers[:1], (), starter.layout)
     folds = cases.folds(FOLDS, seed=1)
     outcomes, extras = defaultdict(list), defaultdict(list)
     for fold in range(FOLDS):
         train, test = cases[np.flatnonzero(folds != fold)], cases[np.flatnonzero(folds == fold)]
         shares = np.bincount(train.classes, minlength=len(cases.outcomes)) / len(train)
         outcomes["Always the commonest"].append(np.tile(shares, (len(test), 1)))
-        for (source, name), answer in Trial.of(train, test, seed=0).outcomes().items():
+        for (source, name), answer in Split.of(train, test, seed=0).outcomes().items():
             outcomes[f"Paper: {name.lower()}, {source.lower()}"].append(answer)
         model = train_starter(train, language)
-        for view, facts in zip(VIEWS, views_of(test.facts), strict=True):
-            forecast = model.forecast(test.narratives, facts)
+        for view, fields in zip(VIEWS, views_of(test.fields), strict=True):
+            forecast = model.predict_batch(test.narratives, fields)
             outcomes[view].append(forecast.probabilities)
             extras[view].append(forecast.days)
             if view == ALONE:
                 extras["lost time"].append(forecast.lost_time)
                 extras["severe"].append(forecast.severe)
-                for coder, chances in model.reader.by_coder(forecast.suggestions):
-                    extras[coder.field].append(chances)
+                for classifier, chances in model.extractor.by_field(forecast.suggestions):
+                    extras[classifier.field].append(chances)
     order = np.argsort(np.argsort(folds, kind="stable"))
 
     def in_order(parts: dict[str, list[np.ndarray]]) -> Answers:
@@ -127,9 +126,9 @@ def show_days(cases: Cases, extras: Answers) -> None:
 
 def show_suggestions(cases: Cases, extras: Answers) -> None:
     rows = []
-    for coder in load_starter().reader.coders:
-        real, chances = cases.facts.column(coder.field), extras[coder.field]
-        hits = np.array(coder.codes)[np.argsort(-chances, axis=1)[:, :3]] == real[:, None]
+    for classifier in load_starter().extractor.classifiers:
+        real, chances = cases.fields.column(classifier.field), extras[classifier.field]
+        hits = np.array(classifier.codes)[np.argsort(-chances, axis=1)[:, :3]] == real[:, None]
         coded = real != ""
         shares = (
             hits[coded, 0].mean(),
@@ -138,7 +137,7 @@ def show_suggestions(cases: Cases, extras: Answers) -> None:
             chances[coded].max(axis=1).mean(),
             pd.Series(real[coded]).value_counts(normalize=True).max(),
         )
-        rows.append([FIELDS[coder.field].label, *(f"{share:.1%}" for share in shares)])
+        rows.append([FIELDS[classifier.field].label, *(f"{share:.1%}" for share in shares)])
     header = ["Right", "Sealed third", "Among three", "Mean chance given", "Always the commonest"]
     show("Suggestions", ["Field", *header], rows)
 
@@ -149,15 +148,17 @@ def show_body_part(narratives: pd.DataFrame, incidents: pd.DataFrame) -> None:
     held = fingerprints(narratives["narrative"]) % 8 == 0
     test = narratives[held]
     language = learn_language(narratives[~held], pd.concat([incidents, test]))
-    worded = [words_of(narrative) for narrative in test["narrative"]]
-    bag, (both,) = language.vocabulary.bag(worded), language.coders
+    tokenised = [words_of(narrative) for narrative in test["narrative"]]
+    bag, (both,) = language.vocabulary.bag(tokenised), language.classifiers
     rows = [["Always the commonest", f"{test['body_part'].value_counts(normalize=True).max():.1%}"]]
-    for name, coder in (
+    for name, classifier in (
         ("Words and pairs", replace(both, scanner=None)),
         ("With word order", both),
     ):
-        likeliest = coder.probabilities(bag, worded, language.vocabulary).argmax(axis=1)
-        rows.append([name, f"{(np.array(coder.codes)[likeliest] == test['body_part']).mean():.1%}"])
+        likeliest = classifier.probabilities(bag, tokenised, language.vocabulary).argmax(axis=1)
+        rows.append(
+            [name, f"{(np.array(classifier.codes)[likeliest] == test['body_part']).mean():.1%}"]
+        )
     show(f"Body part of {len(test):,} held-out narratives", ["Model", "Right"], rows)
 
 

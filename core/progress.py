@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass
 from typing import Any
@@ -42,6 +42,21 @@ class Progress:
         step._width = (end - start) * self._width
         step._message = message or self._message
         return step
+
+    def parts(self, count: int) -> list[Progress]:
+        """The progress of each of `count` equal steps."""
+        return [self.part(step / count, (step + 1) / count) for step in range(count)]
+
+    def chunks(self, rows: int, size: int = 2_000) -> Iterator[slice]:
+        """Slices that cover `rows`, with a report before each."""
+        for start in range(0, rows, size):
+            self.report(start / rows)
+            yield slice(start, start + size)
+
+    def track(self, items: Any) -> Iterator[Any]:
+        """The items of a list or array, with a report now and then."""
+        for rows in self.chunks(len(items)):
+            yield from items[rows]
 
     def report(self, fraction: float, message: str = "", partial: Any = None) -> None:
         """Tell the listener how far this step is; raise `Cancelled` if the user has stopped it."""

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from core.files import replacing
 from core.injury.model.cases import select_cases
-from core.injury.model.starter import learn_language, train_starter
 from core.injury.model.storage import STARTER_FILE, to_bytes
 from core.injury.register.frames import read_frame
+from models.starter import learn_language, train_starter
 
 
 def main() -> None:

@@ -1,8 +1,8 @@
-from .model.prediction import Declined as Declined
-from .model.prediction import Driver as Driver
-from .model.prediction import Prediction as Prediction
-from .model.prediction import Suggestion as Suggestion
+from .model.predictor import Declined as Declined
+from .model.predictor import Driver as Driver
 from .model.predictor import InjuryModel as InjuryModel
+from .model.predictor import Prediction as Prediction
+from .model.predictor import Suggestion as Suggestion
 from .model.storage import load_starter as load_starter
 from .predict import SUGGESTED as SUGGESTED
 from .predict import Assessment as Assessment
@@ -10,7 +10,7 @@ from .predict import as_row as as_row
 from .predict import assess as assess
 from .predict import offered as offered
 from .predict import unlearned as unlearned
-from .predict_file import Scored as Scored
+from .predict_file import ScoredFile as ScoredFile
 from .predict_file import score_file as score_file
 from .register.browsing import HEADERS as HEADERS
 from .register.browsing import Showing as Showing

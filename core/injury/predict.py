@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from core.injury.model.prediction import Declined, Prediction, Suggestion
+from core.injury.model.predictor import Declined, Prediction, Suggestion
 from core.injury.register.fields import FIELDS
 
 if TYPE_CHECKING:

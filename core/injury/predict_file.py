@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from core.injury.model.batch import predict_incidents
+from core.injury.model.cases import FieldValues
+from core.injury.model.predictor import BatchPrediction, InjuryModel
 from core.injury.register.file_columns import SCORING_COLUMNS
 from core.injury.register.frames import as_frame
 from core.injury.register.incident_files import canonical_values
@@ -18,8 +20,49 @@ from core.tables.read.receipt import check_apart, counted
 from core.tables.write.writer import check_suffix, write_frame
 
 
+def predict_incidents(
+    model: InjuryModel, incidents: pd.DataFrame, progress: Progress = SILENT
+) -> pd.DataFrame:
+    """One row for each incident, in order. A declined row has no results, and a `reason`."""
+    narratives = incidents["narrative"].astype("str").fillna("").to_numpy(object)
+    fields = FieldValues.of(incidents, len(incidents))
+    tables = [
+        _table(model, model.predict_batch(narratives[rows], fields[rows]))
+        for rows in progress.chunks(len(incidents))
+    ] or [_table(model, model.predict_batch([""], FieldValues.of({}, 1)))[:0]]
+    return pd.concat(tables).set_axis(incidents.index)
+
+
+def _table(model: InjuryModel, forecast: BatchPrediction) -> pd.DataFrame:
+    low, median, high = forecast.days.T
+    results = pd.DataFrame(
+        {
+            "outcome_code": _likeliest(model.outcomes, forecast.probabilities),
+            **{
+                f"p_{code}": p
+                for code, p in zip(model.outcomes, forecast.probabilities.T, strict=True)
+            },
+            "p_lost_time": forecast.lost_time,
+            "p_severe": forecast.severe,
+            "days_median": median,
+            "days_low": low,
+            "days_high": high,
+            **{
+                f"{classifier.field}_code": _likeliest(classifier.codes, chances)
+                for classifier, chances in model.extractor.by_field(forecast.suggestions)
+            },
+        }
+    )
+    reasons = pd.Series(forecast.reasons, dtype="str")
+    return results.where(reasons.isna(), axis=0).assign(reason=reasons)
+
+
+def _likeliest(codes: tuple[str, ...], probabilities: np.ndarray) -> pd.Series:
+    return pd.Series(np.array(codes)[probabilities.argmax(axis=1)], dtype="str")
+
+
 @dataclass(frozen=True)
-class Scored:
+class ScoredFile:
     results: pd.DataFrame
     """A row that cannot be read, or that the model declines, has only a `reason`."""
 
@@ -44,7 +87,7 @@ def score_file(
     out: Path | None = None,
     matching: Matching | None = None,
     progress: Progress = SILENT,
-) -> Scored:
+) -> ScoredFile:
     """The results in the file's order, which are also written to `out` if that is given."""
     if out is not None:
         check_suffix(out)
@@ -62,7 +105,7 @@ def score_file(
     scored = scored.rename_axis("row").reset_index()
     if out is not None:
         write_frame(out, scored, progress.part(0.85, 1))
-    return Scored(scored)
+    return ScoredFile(scored)
 
 
 def _tidy(results: pd.DataFrame) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from core.progress import SILENT, Progress
 from core.study.study import Study, Topic
 
 if TYPE_CHECKING:
-    from core.injury.model.contest import Comparison
+    from core.injury.model.retraining import ModelComparison
 
 STARTER = 0
 """The number of the model that ships with MineRisk."""
@@ -35,7 +35,7 @@ class ModelEntry:
 class Retrained:
     number: int
     model: InjuryModel
-    comparison: "Comparison"
+    comparison: "ModelComparison"
     adopted: bool
     left_out: dict[str, int]
     """How many incidents were not learned from, by reason."""
@@ -47,7 +47,11 @@ def model_in_use(study: Study | None) -> InjuryModel:
 
 def list_models(study: Study) -> list[ModelEntry]:
     """Newest first, and the starter last."""
-    own = [ModelEntry(**dict(row) | {"in_use": bool(row["in_use"])}) for row in read_models(study)]
+    stored = ("trained_at", "incidents", "verdict")
+    own = [
+        ModelEntry(row["number"], bool(row["in_use"]), *(row[name] for name in stored))
+        for row in read_models(study)
+    ]
     unused = not any(entry.in_use for entry in own)
     verdict = "Learned from US mine operators' reports to MSHA."
     return [*own, ModelEntry(STARTER, unused, "", load_starter().card.incidents, verdict)]

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from math import sqrt
 from typing import TYPE_CHECKING
 
 from core.injury.register.fields import FIELDS, Severity, outcome_name, severity
+from core.stats import wilson_interval
 from core.tables.read.receipt import counted
 
 if TYPE_CHECKING:
-    from core.injury.model.prediction import DaysAway, Prediction
-    from core.injury.model.predictor import InjuryModel
+    from core.injury.model.predictor import DaysAway, InjuryModel, Prediction
 
 _LIKELY, _UNLIKELY = 0.65, 0.35
 
@@ -81,8 +80,7 @@ def reliability(model: InjuryModel) -> str:
     score = model.card.scores.on_the_day
     if score is None:
         return "There were too few incidents to check it on unseen ones, so treat it as untested."
-    margin = 1.96 * sqrt(score.accuracy * (1 - score.accuracy) / score.rows)
-    clear = score.accuracy - margin > score.baseline_accuracy
+    clear = wilson_interval(score.accuracy, score.rows)[0] > score.baseline_accuracy
     verdict = "" if clear else " That is not clearly better than guessing."
     return (
         f"On {score.rows:,} unseen narratives that tell only what is known on the day, its first "

@@ -10,7 +10,7 @@ from core.injury import (
     InjurySummary,
     Overview,
     Precedents,
-    Scored,
+    ScoredFile,
     import_incidents,
     overview,
     score_file,
@@ -111,7 +111,7 @@ class InjuriesScreen(Screen):
         ):
             return
 
-        def tell(scored: Scored) -> None:
+        def tell(scored: ScoredFile) -> None:
             inform(self, "The file is scored", f"{scored.summary}\n\nThe results are in {out}.")
 
         dialog = ImportDialog(

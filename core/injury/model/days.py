@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.injury.model.inputs import Inputs
+from core.injury.model.matrix import FeatureMatrix
 
 QUANTILES = (0.1, 0.5, 0.9)
 _CASES_A_BAND = 500
@@ -14,7 +14,7 @@ _MOST_BANDS = 5
 
 
 @dataclass(frozen=True)
-class Spread:
+class ResidualQuantiles:
     """Where real log days fell, for held-out cases in a few bands of the regression's estimate.
 
     Short and long absences do not err alike, so one margin would not do for both.
@@ -26,7 +26,7 @@ class Spread:
     """(bands, QUANTILES)"""
 
     @classmethod
-    def of(cls, estimates: np.ndarray, days: np.ndarray) -> Spread:
+    def of(cls, estimates: np.ndarray, days: np.ndarray) -> ResidualQuantiles:
         count = int(np.clip(len(days) // _CASES_A_BAND, 1, _MOST_BANDS))
         bands = np.array_split(np.argsort(estimates, kind="stable"), count)
         errors = np.log(days) - estimates
@@ -50,7 +50,7 @@ class Spread:
 class DaysModel:
     weights: np.ndarray
     """(inputs, 1)"""
-    spread: Spread
+    residuals: ResidualQuantiles
 
-    def days(self, inputs: Inputs) -> np.ndarray:
-        return self.spread.days((inputs @ self.weights)[:, 0])
+    def days(self, inputs: FeatureMatrix) -> np.ndarray:
+        return self.residuals.days((inputs @ self.weights)[:, 0])

@@ -1,110 +1,270 @@
-"""Fits a model, and scores it on cases held out along the way.
+"""Fits a model by cross-validation.
 
-One member is fitted for each held-out fold. The model is the members' average, so the folds that
-calibrate and score it cost no extra training.
+One model is fitted for each fold, and the result is their average. So the folds that calibrate
+and score it cost no extra training.
 """
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import minimize
 
-from core.injury.model.cases import Cases
-from core.injury.model.chunks import equal_parts, tracked
+from core.injury.model.cases import CODED, MEASURED, Cases
 from core.injury.model.days import DaysModel
-from core.injury.model.forest import join
-from core.injury.model.held_out import HeldOut, Opinions, views_of
-from core.injury.model.member import Lessons, Member
-from core.injury.model.metrics import Card
+from core.injury.model.evaluation import FoldPredictions, ModelCard, OutOfFold, views_of
+from core.injury.model.features import EncodedCases, FeatureExtractor, encode_cases
+from core.injury.model.forest import ExtraTrees, grow_forest, join
+from core.injury.model.matrix import FeatureMatrix
+from core.injury.model.network import Loss, cross_entropy, softmax, squared_error
 from core.injury.model.outcome import OutcomeModel, stated_outcomes
 from core.injury.model.predictor import InjuryModel
-from core.injury.model.preparation import ReadCases, read_cases
-from core.injury.model.reader import Reader
+from core.injury.register.fields import Severity, severity
 from core.injury.text.statements import statements_of, with_entered
 from core.progress import Progress
 
+_MOST_STEPS = 80
+OUTCOME_PENALTY = 1.2
+DAYS_PENALTY = 10.0
+TREE_VECTOR_COLUMNS = 24
+TREE_SPARSE_COLUMNS = 300
+
+# The starter's outcome that a register's own name starts from.
+_STARTS_FROM = {
+    Severity.DEATH: "01",
+    Severity.PERMANENT: "02",
+    Severity.TIME_LOST: "03",
+    Severity.RESTRICTED: "05",
+    Severity.NO_TIME_LOST: "06",
+    None: "03",
+}
 MANY_CASES = 30_000
 """Above this, one member is fitted instead of five, with a tenth of the cases held out."""
 LEAST_ABSENCES = 40
 """With fewer absences of known length to check a range on, the starter's days model is kept."""
 
 
-class _Plan(NamedTuple):
+class _FoldPlan(NamedTuple):
     folds: int
     members: int
+    """How many of the folds get a model of their own."""
     trees: int
     """In each member."""
     copies: int
     """How often each case is shown, with different fields hidden."""
 
 
-_PLAN = _Plan(folds=5, members=5, trees=32, copies=2)
-_PLAN_FOR_MANY = _Plan(folds=10, members=1, trees=64, copies=1)
+_PLAN = _FoldPlan(folds=5, members=5, trees=32, copies=2)
+_PLAN_FOR_MANY = _FoldPlan(folds=10, members=1, trees=64, copies=1)
 
 
 def fit_model(
-    cases: Cases, base: Reader, starter: InjuryModel | None, seed: int, progress: Progress
-) -> tuple[InjuryModel, HeldOut]:
-    """A model that builds on `base` and the starter, and what it said of the cases held out."""
-    read = read_cases(cases, base, seed, progress.part(0, 0.3, "Reading the narratives"))
+    cases: Cases, base: FeatureExtractor, starter: InjuryModel | None, seed: int, progress: Progress
+) -> tuple[InjuryModel, OutOfFold]:
+    """A model that builds on `base` and the starter, and its out-of-fold predictions."""
+    encoded = encode_cases(cases, base, seed, progress.part(0, 0.3, "Reading the narratives"))
     progress = progress.part(0.3, 1, "Learning outcomes and days away")
     plan = _PLAN_FOR_MANY if len(cases) > MANY_CASES else _PLAN
     folds = cases.folds(plan.folds, seed)
 
     # Starting from the starter's weights would flatter the score of any case that it has seen.
     familiar = np.isin(cases.fingerprints, starter.seen if starter else np.empty(0, np.uint64))
-    teacher = starter if familiar.mean() < 0.5 else None
-    held = (folds < plan.members) & ~(familiar & (teacher is not None))
+    prior = starter if familiar.mean() < 0.5 else None
+    held = (folds < plan.members) & ~(familiar & (prior is not None))
 
-    lessons = Lessons(cases, read, teacher, plan.copies, seed, progress.part(0, 0.08))
+    training_set = TrainingSet(cases, encoded, prior, plan.copies, seed, progress.part(0, 0.08))
     members = [
-        lessons.fit(folds != fold, plan.trees, seed + fold, step)
-        for fold, step in enumerate(equal_parts(progress.part(0.08, 0.85), plan.members))
+        training_set.fit(folds != fold, plan.trees, seed + fold, step)
+        for fold, step in enumerate(progress.part(0.08, 0.85).parts(plan.members))
     ]
 
     progress = progress.part(0.85, 1, "Checking on incidents held out")
-    in_words = statements_of(tracked(cases.narratives, progress.part(0, 0.7)))
-    statements = with_entered(in_words, cases.facts)
-    rows, opinions = _opinions(
-        cases, read, members, np.where(held, folds, -1), progress.part(0.7, 1)
+    in_words = statements_of(progress.part(0, 0.7).track(cases.narratives))
+    statements = with_entered(in_words, cases.fields)
+    rows, predictions = _out_of_fold(
+        cases, encoded, members, np.where(held, folds, -1), progress.part(0.7, 1)
     )
     stated = stated_outcomes(statements[~held], cases.classes[~held], cases.outcomes)
-    held_out = HeldOut(cases[rows], opinions, in_words[rows], stated)
+    out_of_fold = OutOfFold(cases[rows], predictions, in_words[rows], stated)
 
     outcome_model = OutcomeModel(
         np.mean([member.outcome_weights for member in members], axis=0),
         join([member.forest for member in members]),
-        held_out.calibration(),
+        out_of_fold.calibration(),
         stated_outcomes(statements, cases.classes, cases.outcomes),
     )
-    learns_days = bool(np.isfinite(held_out.cases.days).sum() >= LEAST_ABSENCES)
+    learns_days = bool(np.isfinite(out_of_fold.cases.days).sum() >= LEAST_ABSENCES)
     if learns_days or starter is None:
         weights = np.mean([member.days_weights for member in members], axis=0)
-        days_model = DaysModel(weights, held_out.spread())
+        days_model = DaysModel(weights, out_of_fold.residuals())
     else:
-        weights = read.reader.carry_over(starter.days_model.weights, starter.reader)
-        days_model = DaysModel(weights, starter.days_model.spread)
+        weights = encoded.extractor.carry_over(starter.days_model.weights, starter.extractor)
+        days_model = DaysModel(weights, starter.days_model.residuals)
     progress.check()
-    seen = np.union1d(cases.fingerprints, teacher.seen if teacher else cases.fingerprints)
-    card = Card("study" if starter else "starter", len(cases), seed, held_out.scores(learns_days))
-    return InjuryModel(cases.outcomes, read.reader, outcome_model, days_model, seen, card), held_out
+    seen = np.union1d(cases.fingerprints, prior.seen if prior else cases.fingerprints)
+    card = ModelCard(
+        "study" if starter else "starter", len(cases), seed, out_of_fold.scores(learns_days)
+    )
+    model = InjuryModel(cases.outcomes, encoded.extractor, outcome_model, days_model, seen, card)
+    return model, out_of_fold
 
 
-def _opinions(
-    cases: Cases, read: ReadCases, members: list[Member], judges: np.ndarray, progress: Progress
-) -> tuple[np.ndarray, list[Opinions]]:
-    """The cases that `judges` gives to a member, and that member's opinions in each view."""
-    shares = [(member, np.flatnonzero(judges == fold)) for fold, member in enumerate(members)]
-    views = views_of(cases.facts)
-    opinions = [
-        Opinions.stack(
+def fit_linear(
+    inputs: FeatureMatrix,
+    targets: np.ndarray,
+    loss: Loss,
+    prior: np.ndarray,
+    penalty: float,
+    progress: Progress,
+) -> np.ndarray:
+    """Weights (inputs.width, outputs) that minimise the loss plus the distance from `prior`.
+
+    With the starter's weights as the prior, a few rows adjust it and many rows replace it.
+    scikit-learn can only pull weights towards zero, and cannot be cancelled.
+    """
+    offset = inputs @ prior
+    used, columns = inputs.compact()
+    shape = (len(columns), prior.shape[1])
+    # Steps are taken in units of each column's rough curvature, so that none holds up the rest.
+    unit = (penalty + 0.01 * used.column_squares()[:, None]) ** -0.5
+    steps = 0
+
+    def objective(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        nonlocal steps
+        steps += 1
+        progress.report(min(steps / _MOST_STEPS, 1))
+        change = flat.reshape(shape).astype(np.float32) * unit
+        value, gradient = loss(offset + used @ change, targets)
+        value += penalty * float(np.square(change).sum(dtype=np.float64)) / 2
+        return value, ((used.weight_gradient(gradient) + penalty * change) * unit).ravel()
+
+    options = {"maxfun": _MOST_STEPS, "ftol": 2e-5, "maxcor": 6}
+    best = minimize(
+        objective, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options=options
+    )
+    weights = prior.copy()
+    weights[columns] += best.x.reshape(shape) * unit
+    return weights
+
+
+@dataclass(frozen=True)
+class FoldModel:
+    outcome_weights: np.ndarray
+    forest: ExtraTrees
+    days_weights: np.ndarray
+
+    def predictions(self, inputs: FeatureMatrix, progress: Progress) -> FoldPredictions:
+        trees = [self.forest.probabilities(inputs[rows]) for rows in progress.chunks(len(inputs))]
+        linear = softmax(inputs @ self.outcome_weights)
+        return FoldPredictions(linear, np.vstack(trees), (inputs @ self.days_weights)[:, 0])
+
+
+class TrainingSet:
+    """The training rows. Fields are hidden at random, so that any subset of them will do later."""
+
+    def __init__(
+        self,
+        cases: Cases,
+        encoded: EncodedCases,
+        prior: InjuryModel | None,
+        copies: int,
+        seed: int,
+        progress: Progress,
+    ) -> None:
+        self._cases, self._copies = cases, copies
+        self._case_of_row = np.repeat(np.arange(len(cases)), copies)
+        known = _fields_known(len(self._case_of_row), np.random.default_rng(seed))
+        fields = cases.fields[self._case_of_row].keeping(known)
+        self._inputs = encoded.inputs(self._case_of_row, fields, progress)
+        self._tree_columns = _tree_columns(encoded.extractor, self._inputs)
+        self._outcome_prior = np.zeros((self._inputs.width, len(cases.outcomes)), np.float32)
+        self._days_prior = np.zeros((self._inputs.width, 1), np.float32)
+        if prior is not None:
+            weights = prior.outcome_model.weights[:, _counterparts(cases.outcomes, prior)]
+            self._outcome_prior = encoded.extractor.carry_over(weights, prior.extractor)
+            self._days_prior = encoded.extractor.carry_over(
+                prior.days_model.weights, prior.extractor
+            )
+
+    def fit(self, chosen: np.ndarray, trees: int, seed: int, progress: Progress) -> FoldModel:
+        """Learn from the cases marked in `chosen`."""
+        rows = np.flatnonzero(chosen[self._case_of_row])
+        inputs, cases = self._inputs[rows], self._cases[self._case_of_row[rows]]
+        absent = np.flatnonzero(np.isfinite(cases.days))
+        # A case shown twice is no more evidence than one shown once, so the penalties grow too.
+        outcome_weights = fit_linear(
+            inputs,
+            cases.classes,
+            cross_entropy,
+            self._outcome_prior,
+            OUTCOME_PENALTY * self._copies,
+            progress.part(0, 0.45),
+        )
+        days_weights = fit_linear(
+            inputs[absent],
+            np.log(cases.days[absent]),
+            squared_error,
+            self._days_prior,
+            DAYS_PENALTY * self._copies,
+            progress.part(0.45, 0.5),
+        )
+        forest = grow_forest(
+            inputs,
+            cases.classes,
+            len(cases.outcomes),
+            self._tree_columns,
+            trees,
+            seed,
+            progress.part(0.5, 1),
+        )
+        return FoldModel(outcome_weights, forest, days_weights)
+
+
+def _fields_known(rows: int, rng: np.random.Generator) -> np.ndarray:
+    """Every other row knows no field; of the rest, most know nearly all."""
+    share = np.where(rng.random(rows) < 0.7, 0.9, rng.random(rows)) * (np.arange(rows) % 2)
+    return rng.random((rows, len(CODED) + len(MEASURED)), np.float32) < share[:, None]
+
+
+def _tree_columns(
+    extractor: FeatureExtractor, inputs: FeatureMatrix
+) -> tuple[np.ndarray, np.ndarray]:
+    """Trees drown in many weak columns: they get the word vector's main axes and common codes."""
+    dimensions = extractor.vocabulary.vectors.shape[1]
+    used = np.flatnonzero(inputs.dense.max(axis=0) > 0.05)
+    dense = used[(used < TREE_VECTOR_COLUMNS) | (used >= dimensions)]
+    uses = np.bincount(inputs.sparse.indices, minlength=inputs.sparse.shape[1])
+    return dense, np.sort(np.argsort(-uses, kind="stable")[:TREE_SPARSE_COLUMNS])
+
+
+def _counterparts(outcomes: tuple[str, ...], prior: InjuryModel) -> list[int]:
+    """The place among the prior's outcomes of the one most like each of these."""
+    codes = (code if code in prior.outcomes else _STARTS_FROM[severity(code)] for code in outcomes)
+    return [prior.outcomes.index(code) for code in codes]
+
+
+def _out_of_fold(
+    cases: Cases,
+    encoded: EncodedCases,
+    members: list[FoldModel],
+    fold_ids: np.ndarray,
+    progress: Progress,
+) -> tuple[np.ndarray, list[FoldPredictions]]:
+    """The cases that `fold_ids` gives to a member, and that member's predictions in each view."""
+    shares = [(member, np.flatnonzero(fold_ids == fold)) for fold, member in enumerate(members)]
+    views = views_of(cases.fields)
+    predictions = [
+        FoldPredictions.stack(
             [
-                member.opinions(read.inputs(rows, facts[rows], step.part(0, 0)), step.part(0, 0))
+                member.predictions(
+                    encoded.inputs(rows, fields[rows], step.part(0, 0)), step.part(0, 0)
+                )
                 for member, rows in shares
                 if len(rows)
             ]
         )
-        for facts, step in zip(views, equal_parts(progress, len(views)), strict=True)
+        for fields, step in zip(views, progress.parts(len(views)), strict=True)
     ]
-    return np.concatenate([rows for _, rows in shares]), opinions
+    return np.concatenate([rows for _, rows in shares]), predictions

@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from core.injury.model.inputs import Inputs
+from core.injury.model.matrix import FeatureMatrix
 from core.progress import Progress
 
 _MOST_ROWS = 60_000
 
 
 @dataclass(frozen=True)
-class Forest:
+class ExtraTrees:
     """All trees' nodes in one list. A child below zero is the leaf `~child`."""
 
     dense_columns: np.ndarray
-    rare_columns: np.ndarray
+    sparse_columns: np.ndarray
     roots: np.ndarray
     features: np.ndarray
     thresholds: np.ndarray
@@ -28,8 +28,8 @@ class Forest:
     leaves: np.ndarray
     """(leaves, outcomes): each outcome's share."""
 
-    def probabilities(self, inputs: Inputs) -> np.ndarray:
-        table = _table(inputs, self.dense_columns, self.rare_columns)
+    def probabilities(self, inputs: FeatureMatrix) -> np.ndarray:
+        table = _table(inputs, self.dense_columns, self.sparse_columns)
         values, children = table.ravel(), self.children.ravel()
         # Tree by tree, so that one tree's nodes stay in the cache; `take` is faster than indexing.
         reached = np.repeat(self.roots, len(table))
@@ -45,22 +45,22 @@ class Forest:
 
 
 def grow_forest(
-    inputs: Inputs,
+    inputs: FeatureMatrix,
     classes: np.ndarray,
     outcomes: int,
     columns: tuple[np.ndarray, np.ndarray],
     trees: int,
     seed: int,
     progress: Progress,
-) -> Forest:
-    """Grow trees on the given dense and rare columns, one at a time so that it can be stopped."""
+) -> ExtraTrees:
+    """Grow trees on the given dense and sparse columns, one at a time so that it can be stopped."""
     from sklearn.tree import ExtraTreeClassifier
 
     rng = np.random.default_rng(seed)
     rows = rng.permutation(len(inputs))[:_MOST_ROWS]
     table = np.asfortranarray(_table(inputs[rows], *columns))
     leaf = max(5, len(rows) // 3_000)
-    grown: list[Forest] = []
+    grown: list[ExtraTrees] = []
     for tree_seed in rng.integers(2**31, size=trees):
         progress.report(len(grown) / trees)
         tree = ExtraTreeClassifier(min_samples_leaf=leaf, max_features=0.15, random_state=tree_seed)
@@ -69,7 +69,7 @@ def grow_forest(
     return join(grown)
 
 
-def join(forests: Sequence[Forest]) -> Forest:
+def join(forests: Sequence[ExtraTrees]) -> ExtraTrees:
     """One forest of all the trees of forests that read the same columns."""
     roots, children = [], []
     nodes = leaves = 0
@@ -78,9 +78,9 @@ def join(forests: Sequence[Forest]) -> Forest:
         children.append(_shifted(forest.children, nodes, leaves))
         nodes += len(forest.features)
         leaves += len(forest.leaves)
-    return Forest(
+    return ExtraTrees(
         forests[0].dense_columns,
-        forests[0].rare_columns,
+        forests[0].sparse_columns,
         np.concatenate(roots),
         np.concatenate([forest.features for forest in forests]),
         np.concatenate([forest.thresholds for forest in forests]),
@@ -89,23 +89,27 @@ def join(forests: Sequence[Forest]) -> Forest:
     )
 
 
-def _table(inputs: Inputs, dense_columns: np.ndarray, rare_columns: np.ndarray) -> np.ndarray:
-    return np.hstack([inputs.dense[:, dense_columns], inputs.rare[:, rare_columns].toarray()])
+def _table(
+    inputs: FeatureMatrix, dense_columns: np.ndarray, sparse_columns: np.ndarray
+) -> np.ndarray:
+    return np.hstack([inputs.dense[:, dense_columns], inputs.sparse[:, sparse_columns].toarray()])
 
 
 def _shifted(links: np.ndarray, nodes: int, leaves: int) -> np.ndarray:
     return np.where(links >= 0, links + nodes, links - leaves)
 
 
-def _as_forest(tree: Any, spread: np.ndarray, columns: tuple[np.ndarray, np.ndarray]) -> Forest:
+def _as_forest(
+    tree: Any, one_hot: np.ndarray, columns: tuple[np.ndarray, np.ndarray]
+) -> ExtraTrees:
     inner = tree.children_left >= 0
     links = np.where(inner, np.cumsum(inner) - 1, -np.cumsum(~inner)).astype(np.int32)
     children = np.column_stack([tree.children_left, tree.children_right])[inner]
-    return Forest(
+    return ExtraTrees(
         *columns,
         roots=links[:1],
         features=tree.feature[inner].astype(np.int32),
         thresholds=tree.threshold[inner].astype(np.float32),
         children=links[children],
-        leaves=(tree.value[~inner, 0] @ spread).astype(np.float16).astype(np.float32),
+        leaves=(tree.value[~inner, 0] @ one_hot).astype(np.float16).astype(np.float32),
     )

@@ -1,17 +1,49 @@
-"""A small feed-forward network with ReLU layers and dropout, which scikit-learn lacks."""
+"""Loss functions, and a feed-forward network with ReLU and dropout, which scikit-learn lacks."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from core.injury.model.inputs import Inputs
-from core.injury.model.losses import Loss
+from core.injury.model.matrix import FeatureMatrix
 from core.progress import SILENT, Progress
+from core.stats import log_losses
+
+Loss = Callable[[np.ndarray, np.ndarray], tuple[float, np.ndarray]]
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)
+
+
+def softplus(scores: np.ndarray) -> np.ndarray:
+    return np.logaddexp(0, scores)
+
+
+def cross_entropy(scores: np.ndarray, classes: np.ndarray) -> tuple[float, np.ndarray]:
+    """The loss of a softmax output, for scores of shape (rows, classes)."""
+    gradient = softmax(scores)
+    loss = log_losses(gradient, classes).sum(dtype=np.float64)
+    gradient[np.arange(len(classes)), classes] -= 1
+    return float(loss), gradient
+
+
+def squared_error(scores: np.ndarray, values: np.ndarray) -> tuple[float, np.ndarray]:
+    """Half the squared error, for scores of shape (rows, 1)."""
+    error = scores - values[:, None].astype(scores.dtype)
+    return float(np.square(error).sum(dtype=np.float64) / 2), error
+
+
+def softplus_squared_error(scores: np.ndarray, values: np.ndarray) -> tuple[float, np.ndarray]:
+    """The loss of a softplus output, which cannot go below zero."""
+    output = softplus(scores)
+    loss, error = squared_error(output, values)
+    return loss, error * -np.expm1(-output)
 
 
 @dataclass(frozen=True)
@@ -24,12 +56,12 @@ class Layer:
 class Network:
     layers: tuple[Layer, ...]
 
-    def scores(self, inputs: Inputs) -> np.ndarray:
+    def scores(self, inputs: FeatureMatrix) -> np.ndarray:
         """The last layer's values, before any softmax or softplus."""
         return self._forward(inputs, [1.0] * (len(self.layers) - 1))[-1]
 
     def gradients(
-        self, inputs: Inputs, targets: np.ndarray, loss: Loss, masks: Sequence[np.ndarray]
+        self, inputs: FeatureMatrix, targets: np.ndarray, loss: Loss, masks: Sequence[np.ndarray]
     ) -> tuple[float, list[Layer]]:
         """The loss and its gradient for each layer, with the hidden units scaled by `masks`."""
         *hidden, scores = self._forward(inputs, masks)
@@ -41,7 +73,9 @@ class Network:
         gradients.append(Layer(inputs.weight_gradient(gradient), gradient.sum(axis=0)))
         return value, gradients[::-1]
 
-    def _forward(self, inputs: Inputs, masks: Sequence[np.ndarray | float]) -> list[np.ndarray]:
+    def _forward(
+        self, inputs: FeatureMatrix, masks: Sequence[np.ndarray | float]
+    ) -> list[np.ndarray]:
         values = [inputs @ self.layers[0].weights + self.layers[0].bias]
         for layer, mask in zip(self.layers[1:], masks, strict=True):
             values[-1] = np.maximum(values[-1], 0) * mask
@@ -50,7 +84,7 @@ class Network:
 
 
 @dataclass(frozen=True)
-class Recipe:
+class NetworkSettings:
     """How to train a network. With `anneal`, the rate falls to zero over the second half."""
 
     hidden: tuple[int, ...]
@@ -62,30 +96,30 @@ class Recipe:
 
 
 def train_network(
-    inputs: Inputs,
+    inputs: FeatureMatrix,
     targets: np.ndarray,
     outputs: int,
     loss: Loss,
-    recipe: Recipe,
+    settings: NetworkSettings,
     seed: int,
     progress: Progress = SILENT,
 ) -> Network:
     """Fit by RMSprop. A step touches only the weights of the words in its batch."""
     rng = np.random.default_rng(seed)
-    network = _untrained(inputs, [*recipe.hidden, outputs], rng)
+    network = _untrained(inputs, [*settings.hidden, outputs], rng)
     optimisers = [_RmsProp(layer) for layer in network.layers]
     first, *others = network.layers
-    batches = math.ceil(len(inputs) / recipe.batch)
-    for epoch in range(recipe.epochs):
+    batches = math.ceil(len(inputs) / settings.batch)
+    for epoch in range(settings.epochs):
         for step, rows in enumerate(np.array_split(rng.permutation(len(inputs)), batches)):
-            done = (epoch + step / batches) / recipe.epochs
+            done = (epoch + step / batches) / settings.epochs
             if step % 64 == 0:
                 progress.report(done)
             batch, columns = inputs[rows].compact()
             touched = Network((Layer(first.weights[columns], first.bias), *others))
-            masks = [dropout_mask((len(rows), n), recipe.dropout, rng) for n in recipe.hidden]
+            masks = [dropout_mask((len(rows), n), settings.dropout, rng) for n in settings.hidden]
             _, gradients = touched.gradients(batch, targets[rows], loss, masks)
-            rate = recipe.learning_rate * (annealed(done) if recipe.anneal else 1)
+            rate = settings.learning_rate * (annealed(done) if settings.anneal else 1)
             optimisers[0].step(gradients[0], rate, columns)
             for optimiser, gradient in zip(optimisers[1:], gradients[1:], strict=True):
                 optimiser.step(gradient, rate, slice(None))
@@ -102,13 +136,13 @@ def dropout_mask(shape: tuple[int, int], dropout: float, rng: np.random.Generato
     return (rng.random(shape, dtype=np.float32) >= dropout) / np.float32(1 - dropout)
 
 
-def _untrained(inputs: Inputs, sizes: list[int], rng: np.random.Generator) -> Network:
+def _untrained(inputs: FeatureMatrix, sizes: list[int], rng: np.random.Generator) -> Network:
     layers: list[Layer] = []
     for below, above in pairwise([inputs.dense.shape[1], *sizes]):
         weights = rng.standard_normal((below, above), dtype=np.float32) * math.sqrt(2 / below)
         if not layers:
             # Words start at zero, so one that training never meets adds no noise.
-            weights = np.pad(weights, ((0, inputs.rare.shape[1]), (0, 0)))
+            weights = np.pad(weights, ((0, inputs.sparse.shape[1]), (0, 0)))
         layers.append(Layer(weights, np.zeros(above, np.float32)))
     return Network(tuple(layers))
 

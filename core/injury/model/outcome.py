@@ -7,11 +7,12 @@ from itertools import product
 
 import numpy as np
 
-from core.injury.model.forest import Forest
-from core.injury.model.inputs import Inputs
-from core.injury.model.losses import softmax, surprise
+from core.injury.model.forest import ExtraTrees
+from core.injury.model.matrix import FeatureMatrix
+from core.injury.model.network import softmax
 from core.injury.register.fields import OUTCOMES, Severity, severity
 from core.injury.text.statements import Statement
+from core.stats import log_losses
 
 STATEMENT_WEIGHT = 0.95
 """How much of a prediction rests on a plain statement; the rest allows for a misreading."""
@@ -31,26 +32,26 @@ _EXPECTED = {
 @dataclass(frozen=True)
 class Calibration:
     forest_share: float
-    sharpness: float
-    """Above 1, the blend was too timid; below 1, too sure."""
+    inverse_temperature: float
+    """Multiplies the log probabilities: above 1 it makes the blend surer."""
 
     def apply(self, linear: np.ndarray, forest: np.ndarray) -> np.ndarray:
         blend = (1 - self.forest_share) * linear + self.forest_share * forest
-        return softmax(self.sharpness * np.log(np.maximum(blend, 1e-9, dtype=np.float64)))
+        return softmax(self.inverse_temperature * np.log(np.maximum(blend, 1e-9, dtype=np.float64)))
 
 
 @dataclass(frozen=True)
 class OutcomeModel:
     weights: np.ndarray
     """(inputs, outcomes)"""
-    forest: Forest
+    forest: ExtraTrees
     calibration: Calibration
     stated: np.ndarray
     """(statements, outcomes): how the cases that make each statement end."""
 
-    def probabilities(self, inputs: Inputs, statements: np.ndarray) -> np.ndarray:
-        opinions = softmax(inputs @ self.weights), self.forest.probabilities(inputs)
-        return heed(self.calibration.apply(*opinions), self.stated[statements])
+    def probabilities(self, inputs: FeatureMatrix, statements: np.ndarray) -> np.ndarray:
+        predictions = softmax(inputs @ self.weights), self.forest.probabilities(inputs)
+        return heed(self.calibration.apply(*predictions), self.stated[statements])
 
 
 def heed(probabilities: np.ndarray, stated: np.ndarray) -> np.ndarray:
@@ -65,11 +66,11 @@ def calibrate(linear: np.ndarray, forest: np.ndarray, classes: np.ndarray) -> Ca
     linear, forest, classes = linear[rows], forest[rows], classes[rows]
 
     def cost(calibration: Calibration) -> float:
-        oddness = (calibration.forest_share - 0.3) ** 2 + (calibration.sharpness - 1) ** 2
-        return float(surprise(calibration.apply(linear, forest), classes).sum()) + 20 * oddness
+        penalty = (calibration.forest_share - 0.3) ** 2 + (calibration.inverse_temperature - 1) ** 2
+        return float(log_losses(calibration.apply(linear, forest), classes).sum()) + 20 * penalty
 
     tenths = product(range(8), range(6, 16))
-    return min((Calibration(share / 10, sharpness / 10) for share, sharpness in tenths), key=cost)
+    return min((Calibration(share / 10, scale / 10) for share, scale in tenths), key=cost)
 
 
 def stated_outcomes(

@@ -1,4 +1,4 @@
-"""The trained model, and its answers for one narrative or many."""
+"""The trained model, and its predictions for one narrative or many."""
 
 from __future__ import annotations
 
@@ -9,16 +9,58 @@ from typing import Any
 import numpy as np
 
 from core.errors import MineRiskError
+from core.injury.model.cases import FieldValues
 from core.injury.model.days import DaysModel
-from core.injury.model.facts import Facts
-from core.injury.model.metrics import Card
+from core.injury.model.evaluation import ModelCard
+from core.injury.model.features import FeatureExtractor
 from core.injury.model.outcome import STATEMENT_WEIGHT, OutcomeModel
-from core.injury.model.prediction import DaysAway, Declined, Driver, Prediction, Suggestion
-from core.injury.model.reader import Reader
 from core.injury.register.fields import FIELDS, OUTCOMES, is_severe, loses_time, severity
 from core.injury.text.screening import MOST_CHARACTERS, reason_to_decline
 from core.injury.text.statements import Statement, find_statement, statements_of, with_entered
 from core.injury.text.tokens import SMALL_WORDS, as_typed, words_of
+
+
+@dataclass(frozen=True)
+class DaysAway:
+    """If time is lost: the median, and the range that holds eight cases in ten."""
+
+    median: int
+    low: int
+    high: int
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    code: str
+    probability: float
+
+
+@dataclass(frozen=True)
+class Driver:
+    """A word, and how much graver (above zero) or lighter the outlook is for its being there."""
+
+    word: str
+    weight: float
+
+
+@dataclass(frozen=True)
+class Prediction:
+    outcome: str
+    probabilities: dict[str, float]
+    lost_time: float | None
+    """None where a register's outcome names do not tell; so too for `severe`."""
+    severe: float | None
+    days: DaysAway | None
+    """None where the narrative states something that no absence describes, such as a death."""
+    suggestions: dict[str, list[Suggestion]]
+    drivers: list[Driver]
+    statement: str | None
+
+
+@dataclass(frozen=True)
+class Declined:
+    reason: str
+
 
 _SUGGESTIONS = 3
 _DRIVERS = 8
@@ -36,7 +78,7 @@ _STATEMENTS = {
 
 
 @dataclass(frozen=True)
-class Forecast:
+class BatchPrediction:
     """The model's answers for many incidents, one row each; NaN where it has none."""
 
     probabilities: np.ndarray
@@ -53,12 +95,12 @@ class Forecast:
 @dataclass(frozen=True)
 class InjuryModel:
     outcomes: tuple[str, ...]
-    reader: Reader
+    extractor: FeatureExtractor
     outcome_model: OutcomeModel
     days_model: DaysModel
     seen: np.ndarray
     """The fingerprints of the narratives whose outcomes it learned from."""
-    card: Card
+    card: ModelCard
 
     @property
     def severe_label(self) -> str:
@@ -68,8 +110,10 @@ class InjuryModel:
 
     def choices(self, field: str) -> tuple[str, ...]:
         """The codes of a field that change a prediction."""
-        suggested = [code for c in self.reader.coders if c.field == field for code in c.codes]
-        return tuple(sorted({*suggested, *self.reader.columns_by_field.get(field, ())}))
+        suggested = [
+            code for c in self.extractor.classifiers if c.field == field for code in c.codes
+        ]
+        return tuple(sorted({*suggested, *self.extractor.columns_by_field.get(field, ())}))
 
     def predict(
         self, narrative: str, fields: Mapping[str, Any] | None = None
@@ -77,8 +121,8 @@ class InjuryModel:
         """The outlook for one incident, from its narrative and whichever fields are known."""
         if strangers := set(fields or ()) - set(FIELDS):
             raise MineRiskError(f"No such field: {', '.join(sorted(strangers))}.")
-        facts = Facts.of({name: [value] for name, value in (fields or {}).items()}, 1)
-        forecast = self.forecast([narrative], facts)
+        known = FieldValues.of({name: [value] for name, value in (fields or {}).items()}, 1)
+        forecast = self.predict_batch([narrative], known)
         if reason := forecast.reasons[0]:
             return Declined(reason)
         probabilities = forecast.probabilities[0]
@@ -90,36 +134,38 @@ class InjuryModel:
             severe=_number_or_none(forecast.severe[0]),
             days=None if np.isnan(median) else DaysAway(int(median), int(low), int(high)),
             suggestions={
-                coder.field: [
-                    Suggestion(coder.codes[place], float(chances[0, place]))
+                classifier.field: [
+                    Suggestion(classifier.codes[place], float(chances[0, place]))
                     for place in np.argsort(-chances[0])[:_SUGGESTIONS]
                 ]
-                for coder, chances in self.reader.by_coder(forecast.suggestions)
+                for classifier, chances in self.extractor.by_field(forecast.suggestions)
             },
-            drivers=self._drivers(narrative, facts, probabilities),
+            drivers=self._drivers(narrative, known, probabilities),
             statement=_STATEMENTS.get(forecast.statements[0]),
         )
 
-    def forecast(self, narratives: Sequence[str] | np.ndarray, facts: Facts) -> Forecast:
+    def predict_batch(
+        self, narratives: Sequence[str] | np.ndarray, fields: FieldValues
+    ) -> BatchPrediction:
         """Answers for every row, even those to decline. Give it some thousands at a time."""
-        worded = [words_of(narrative[:MOST_CHARACTERS]) for narrative in narratives]
-        statements = with_entered(statements_of(narratives), facts)
-        bag = self.reader.vocabulary.bag(worded)
-        suggestions = self.reader.suggest(bag, worded)
-        inputs = self.reader.inputs(bag, suggestions, facts)
+        tokenised = [words_of(narrative[:MOST_CHARACTERS]) for narrative in narratives]
+        statements = with_entered(statements_of(narratives), fields)
+        bag = self.extractor.vocabulary.bag(tokenised)
+        suggestions = self.extractor.suggest(bag, tokenised)
+        inputs = self.extractor.inputs(bag, suggestions, fields)
         probabilities = self.outcome_model.probabilities(inputs, statements)
         days = self.days_model.days(inputs)
         days[statements > Statement.DIGIT_LOST] = np.nan
         # A death from natural causes has an outcome of its own, and is still a death.
         least = np.where(statements >= Statement.NATURAL_DEATH, STATEMENT_WEIGHT, np.nan)
-        return Forecast(
+        return BatchPrediction(
             probabilities,
             np.fmax(self._chance(loses_time, probabilities), least),
             np.fmax(self._chance(is_severe, probabilities), least),
             days,
             suggestions,
             statements,
-            list(map(self._reason_to_decline, narratives, worded, statements)),
+            list(map(self._reason_to_decline, narratives, tokenised, statements)),
         )
 
     def _chance(self, kind: Callable[[str], bool], probabilities: np.ndarray) -> np.ndarray:
@@ -129,15 +175,19 @@ class InjuryModel:
         return np.minimum(probabilities[:, counted].sum(axis=1), 1)
 
     def _reason_to_decline(self, narrative: str, words: list[str], statement: int) -> str | None:
-        reason = reason_to_decline(narrative, words, self.reader.vocabulary.columns, statement > 0)
+        reason = reason_to_decline(
+            narrative, words, self.extractor.vocabulary.columns, statement > 0
+        )
         if not reason and statement and not self.outcome_model.stated[statement].any():
             said = _STATEMENTS[Statement(statement)]
             return f"{said} None of the outcomes that this model has learned stands for that."
         return reason
 
-    def _drivers(self, narrative: str, facts: Facts, probabilities: np.ndarray) -> list[Driver]:
+    def _drivers(
+        self, narrative: str, fields: FieldValues, probabilities: np.ndarray
+    ) -> list[Driver]:
         """Predict again without each word in turn, and see how far the outlook moves."""
-        vocabulary = self.reader.vocabulary
+        vocabulary = self.extractor.vocabulary
         words = words_of(narrative)
         spellings = as_typed(narrative)
         known = [w for w in spellings if w in vocabulary.columns and w not in SMALL_WORDS]
@@ -145,8 +195,8 @@ class InjuryModel:
         tried = known[: min(_WORDS_TRIED, _WORDS_READ_FOR_DRIVERS // len(words))]
         variants = [words, *([other for other in words if other != word] for word in tried)]
         bag = vocabulary.bag(variants)
-        inputs = self.reader.inputs(
-            bag, self.reader.suggest(bag, variants), facts[np.zeros(len(variants), int)]
+        inputs = self.extractor.inputs(
+            bag, self.extractor.suggest(bag, variants), fields[np.zeros(len(variants), int)]
         )
         unstated = self.outcome_model.probabilities(inputs, np.zeros(len(variants), int))
 

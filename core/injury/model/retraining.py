@@ -1,4 +1,4 @@
-"""Retraining on a study's incidents."""
+"""Retraining on a study's incidents, and whether the result should replace the model in use."""
 
 from __future__ import annotations
 
@@ -8,12 +8,114 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from core.injury.model.cases import select_cases
-from core.injury.model.chunks import tracked
-from core.injury.model.contest import Comparison, compare
+from core.injury.model.cases import Cases, select_cases
+from core.injury.model.evaluation import LEAST_SCORED, WITH_MINE, Accuracy, OutOfFold
 from core.injury.model.fitting import fit_model
 from core.injury.model.predictor import InjuryModel
+from core.injury.register.fields import loses_time, severity
 from core.progress import SILENT, Progress
+
+_UNLEARNED_OUTCOME = 0.01
+_OWN_NAMES = "Only the new model answers in the outcome names that this study uses."
+
+
+@dataclass(frozen=True)
+class ModelComparison:
+    adopt: bool
+    """Whether the new model may replace the old one without asking."""
+    summary: str
+    rows: int
+    """The incidents that neither model had seen."""
+    old: Accuracy | None
+    new: Accuracy | None
+
+
+def compare(
+    old: InjuryModel, new: InjuryModel, out_of_fold: OutOfFold, progress: Progress = SILENT
+) -> ModelComparison:
+    """Judge both by log loss on the held-out cases that the old one has not seen either."""
+    fresh = np.flatnonzero(~np.isin(out_of_fold.cases.fingerprints, old.seen))
+    cases = out_of_fold.cases[fresh]
+    same_names = not set(old.outcomes).isdisjoint(new.outcomes)
+    placed = all(severity(code) is not None for code in (*old.outcomes, *new.outcomes))
+    if not same_names and (len(fresh) < LEAST_SCORED or not placed):
+        return _against_guessing(out_of_fold, len(fresh))
+    if len(fresh) < LEAST_SCORED:
+        return _without_evidence(old, new, len(fresh))
+
+    before = np.vstack(
+        [
+            old.predict_batch(cases.narratives[rows], cases.fields[rows]).probabilities
+            for rows in progress.chunks(len(cases))
+        ]
+    )
+    after = out_of_fold.probabilities(WITH_MINE)[fresh]
+    if not same_names:
+        return _across_names(old, before, after, cases)
+
+    old_score = Accuracy.of(_as_outcomes(before, old.outcomes, new.outcomes), cases.classes)
+    new_score = Accuracy.of(after, cases.classes)
+    assert old_score and new_score
+    adopt = new_score.log_loss <= old_score.log_loss
+    summary = (
+        f"On {len(cases):,} incidents that neither had seen, the new model named the outcome in"
+        f" {new_score.accuracy:.0%} and the old one in {old_score.accuracy:.0%}. The"
+        f" {'new' if adopt else 'old'} model's probabilities were closer to what happened."
+    )
+    return ModelComparison(adopt, summary, len(cases), old_score, new_score)
+
+
+def _against_guessing(out_of_fold: OutOfFold, rows: int) -> ModelComparison:
+    """For a model in the study's own names that cannot be set beside the old one."""
+    score = Accuracy.of(out_of_fold.probabilities(WITH_MINE), out_of_fold.cases.classes)
+    adopt = score is None or score.log_loss <= score.baseline_log_loss
+    verdict = "" if adopt else " On incidents that it had not seen, it did worse than guessing."
+    return ModelComparison(adopt, _OWN_NAMES + verdict, rows, None, None)
+
+
+def _without_evidence(old: InjuryModel, new: InjuryModel, rows: int) -> ModelComparison:
+    summary = "Too few incidents are new to the model in use to compare the two. "
+    knows_as_much = bool(np.isin(old.seen, new.seen).all())
+    summary += (
+        "The new model learned from all that the old one did."
+        if knows_as_much
+        else "The old model learned from incidents that the new one lacks."
+    )
+    return ModelComparison(knows_as_much, summary, rows, None, None)
+
+
+def _across_names(
+    old: InjuryModel, before: np.ndarray, after: np.ndarray, cases: Cases
+) -> ModelComparison:
+    """Models with different outcomes have one question in common: whether time is lost."""
+    lost = np.array([loses_time(code) for code in cases.outcomes], int)[cases.classes]
+    old_score = Accuracy.of(_as_lost_time(before, old.outcomes), lost)
+    new_score = Accuracy.of(_as_lost_time(after, cases.outcomes), lost)
+    assert old_score and new_score
+    summary = (
+        f"{_OWN_NAMES} On {len(cases):,} incidents that neither had seen, it told whether time"
+        f" would be lost in {new_score.accuracy:.0%}, and the old one in {old_score.accuracy:.0%}."
+    )
+    # Answers in the mine's own names are worth a little accuracy, but not all of it.
+    adopt = new_score.log_loss <= max(old_score.log_loss, new_score.baseline_log_loss)
+    verdict = "" if adopt else " The new model did worse than the old one and than guessing."
+    return ModelComparison(adopt, summary + verdict, len(cases), old_score, new_score)
+
+
+def _as_outcomes(
+    probabilities: np.ndarray, known: tuple[str, ...], wanted: tuple[str, ...]
+) -> np.ndarray:
+    aligned = np.full((len(probabilities), len(wanted)), _UNLEARNED_OUTCOME)
+    for place, code in enumerate(wanted):
+        if code in known:
+            aligned[:, place] = probabilities[:, known.index(code)]
+    return aligned / aligned.sum(axis=1, keepdims=True)
+
+
+def _as_lost_time(probabilities: np.ndarray, outcomes: tuple[str, ...]) -> np.ndarray:
+    lost = probabilities[:, [loses_time(code) for code in outcomes]].sum(axis=1)
+    return np.column_stack([1 - lost, lost])
+
 
 _NARRATIVES_FOR_NEW_WORDS = 10_000
 
@@ -21,7 +123,7 @@ _NARRATIVES_FOR_NEW_WORDS = 10_000
 @dataclass(frozen=True)
 class Retraining:
     model: InjuryModel
-    comparison: Comparison
+    comparison: ModelComparison
     left_out: dict[str, int]
     """How many incidents could not be learned from, for each reason."""
 
@@ -39,12 +141,12 @@ def retrain(
     with threadpool_limits(1, "blas"):
         sample = np.random.default_rng(seed).permutation(cases.narratives)
         step = progress.part(0.05, 0.07, "Learning new words")
-        vocabulary = starter.reader.vocabulary.extended(
-            tracked(sample[:_NARRATIVES_FOR_NEW_WORDS], step)
+        vocabulary = starter.extractor.vocabulary.extended(
+            step.track(sample[:_NARRATIVES_FOR_NEW_WORDS])
         )
-        base = replace(starter.reader, vocabulary=vocabulary)
-        model, held_out = fit_model(cases, base, starter, seed, progress.part(0.07, 0.97))
+        base = replace(starter.extractor, vocabulary=vocabulary)
+        model, out_of_fold = fit_model(cases, base, starter, seed, progress.part(0.07, 0.97))
         step = progress.part(0.97, 1, "Comparing with the model in use")
-        comparison = compare(current or starter, model, held_out, step)
+        comparison = compare(current or starter, model, out_of_fold, step)
     progress.report(1)
     return Retraining(model, comparison, left_out)

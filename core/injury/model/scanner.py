@@ -13,8 +13,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import sparse
 
-from core.injury.model.losses import cross_entropy
-from core.injury.model.network import Layer, annealed, dropout_mask
+from core.injury.model.network import Layer, annealed, cross_entropy, dropout_mask
 from core.injury.text.vocabulary import Vocabulary
 from core.progress import SILENT, Progress
 

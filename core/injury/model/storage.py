@@ -13,8 +13,8 @@ from typing import Any, get_args, get_origin, get_type_hints
 import numpy as np
 
 from core.errors import MineRiskError
-from core.injury.model.facts import Facts
-from core.injury.model.forest import Forest
+from core.injury.model.cases import FieldValues
+from core.injury.model.forest import ExtraTrees
 from core.injury.model.predictor import InjuryModel
 from core.injury.text.statements import Statement
 
@@ -30,6 +30,15 @@ _FORMAT_1_LAYOUT = {
     ],
     "times": ["accident_time", "shift_start"],
     "years": ["total_experience", "mine_experience", "job_experience"],
+}
+
+_FORMAT_1_NAMES = {
+    "reader": "extractor",
+    "coders": "classifiers",
+    "salience": "term_weights",
+    "rare_columns": "sparse_columns",
+    "sharpness": "inverse_temperature",
+    "spread": "residuals",
 }
 
 _MOST_BYTES = 400_000_000
@@ -78,8 +87,14 @@ def from_bytes(data: bytes) -> InjuryModel:
 def _upgrade(outline: dict[str, Any]) -> dict[str, Any]:
     if outline["format"] == 1:
         outline["model"]["reader"]["layout"] = _FORMAT_1_LAYOUT
-        outline["format"] = 2
+        outline = {"format": 2, "model": _renamed(outline["model"])}
     return outline
+
+
+def _renamed(part: Any) -> Any:
+    if isinstance(part, dict):
+        return {_FORMAT_1_NAMES.get(name, name): _renamed(item) for name, item in part.items()}
+    return list(map(_renamed, part)) if isinstance(part, list) else part
 
 
 def _outline(part: Any, arrays: dict[str, Any]) -> Any:
@@ -112,27 +127,32 @@ def _rebuild(kind: Any, outline: Any, arrays: Any) -> Any:
         item_kind = get_args(kind)[0]
         return tuple(_rebuild(item_kind, item, arrays) for item in outline)
     hints = get_type_hints(kind)
-    # An optional part, such as a scanner, is absent from the models saved before it existed.
-    return kind(**{name: _rebuild(hints[name], outline.get(name), arrays) for name in hints})
+    return kind(**{name: _rebuild(hints[name], outline[name], arrays) for name in hints})
 
 
 def _check(model: InjuryModel) -> None:
     """Check what a trial prediction would not touch, then make one to check the shapes."""
-    terms = len(model.reader.vocabulary.terms)
-    _require(len(model.reader.vocabulary.idf) == terms and model.seen.dtype == np.uint64)
-    _require(all(len(coder.salience) == terms for coder in model.reader.coders))
-    scanners = [coder.scanner for coder in model.reader.coders if coder.scanner]
+    terms = len(model.extractor.vocabulary.terms)
+    _require(len(model.extractor.vocabulary.idf) == terms and model.seen.dtype == np.uint64)
+    _require(
+        all(len(classifier.term_weights) == terms for classifier in model.extractor.classifiers)
+    )
+    scanners = [
+        classifier.scanner for classifier in model.extractor.classifiers if classifier.scanner
+    ]
     _require(all(len(scanner.vectors) == 1 + len(scanner.words) for scanner in scanners))
     _require(model.outcome_model.stated.shape == (len(Statement), len(model.outcomes)))
     _check_forest(model.outcome_model.forest)
-    trial = model.forecast(["He slipped on the stairs and hurt his knee."], Facts.of({}, 1))
+    trial = model.predict_batch(
+        ["He slipped on the stairs and hurt his knee."], FieldValues.of({}, 1)
+    )
     _require(np.isclose(trial.probabilities.sum(), 1) and trial.days.shape == (1, 3))
-    by_coder = model.reader.by_coder(trial.suggestions)
-    _require(all(chances.shape[1] == len(coder.codes) for coder, chances in by_coder))
+    by_field = model.extractor.by_field(trial.suggestions)
+    _require(all(chances.shape[1] == len(classifier.codes) for classifier, chances in by_field))
 
 
-def _check_forest(forest: Forest) -> None:
-    nodes, width = len(forest.features), len(forest.dense_columns) + len(forest.rare_columns)
+def _check_forest(forest: ExtraTrees) -> None:
+    nodes, width = len(forest.features), len(forest.dense_columns) + len(forest.sparse_columns)
     links = np.concatenate([forest.roots, forest.children.ravel()])
     _require(forest.children.shape == (nodes, 2) and forest.thresholds.shape == (nodes,))
     _require(((-len(forest.leaves) <= links) & (links < nodes)).all())

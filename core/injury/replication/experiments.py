@@ -18,7 +18,7 @@ from core.injury.replication.result_tables import (
     importance_table,
     outcome_tables,
 )
-from core.injury.replication.trial import Trial
+from core.injury.replication.split import Split
 from core.progress import SILENT, Progress
 
 LEAST_CASES = 100
@@ -40,22 +40,22 @@ def run_paper(incidents: pd.DataFrame, seed: int = 0, progress: Progress = SILEN
     usable, _ = select_cases(incidents, LEAST_CASES, progress.part(0, 0.03, "Reading incidents"))
     cases = usable[np.sort(np.random.default_rng(seed).permutation(len(usable))[:MOST_CASES])]
     with threadpool_limits(1, "blas"):
-        trial = Trial.of(*split_70_30(cases, seed), seed, progress.part(0.03, 0.1, "Word2Vec"))
-        answers = trial.outcomes(progress.part(0.1, 0.35, "Predicting the outcome"))
+        split = Split.of(*split_70_30(cases, seed), seed, progress.part(0.03, 0.1, "Word2Vec"))
+        answers = split.outcomes(progress.part(0.1, 0.35, "Predicting the outcome"))
         step = progress.part(0.35, 0.55, "Predicting the common outcomes")
         tables = {
-            **outcome_tables(trial, answers, step),
-            "days": days_table(trial, progress.part(0.55, 0.85, "Predicting days away")),
+            **outcome_tables(split, answers, step),
+            "days": days_table(split, progress.part(0.55, 0.85, "Predicting days away")),
             "augmentation": augmentation_table(
-                trial, answers, progress.part(0.85, 0.9, "Augmenting rare outcomes")
+                split, answers, progress.part(0.85, 0.9, "Augmenting rare outcomes")
             ),
             "importance": importance_table(
-                trial, answers, progress.part(0.9, 1, "Dropping each field in turn")
+                split, answers, progress.part(0.9, 1, "Dropping each field in turn")
             ),
         }
     progress.report(1)
     made = {name: table for name, table in tables.items() if table is not None}
-    return PaperResults(made, confusion_matrices(trial, answers), len(cases), len(usable))
+    return PaperResults(made, confusion_matrices(split, answers), len(cases), len(usable))
 
 
 def split_70_30(cases: Cases, seed: int) -> tuple[Cases, Cases]:

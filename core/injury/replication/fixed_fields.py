@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.injury.model.facts import CODED, MEASURED, Facts
+from core.injury.model.cases import CODED, MEASURED, FieldValues
 from core.injury.register.fields import FIELDS
 
 SMOOTHING = 20
@@ -29,7 +29,9 @@ class Encoded:
         return cls(train.astype(np.float32), test.astype(np.float32))
 
 
-def encode_fields(train: Facts, test: Facts, targets: np.ndarray, seed: int) -> dict[str, Encoded]:
+def encode_fields(
+    train: FieldValues, test: FieldValues, targets: np.ndarray, seed: int
+) -> dict[str, Encoded]:
     """The columns of each field that the training rows record.
 
     `targets` is (training rows, columns): k − 1 outcome indicators, or the days away.

@@ -14,9 +14,16 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
-from core.injury.model.inputs import Inputs
-from core.injury.model.losses import Loss, cross_entropy, softmax, softplus, softplus_squared_error
-from core.injury.model.network import Recipe, train_network
+from core.injury.model.matrix import FeatureMatrix
+from core.injury.model.network import (
+    Loss,
+    NetworkSettings,
+    cross_entropy,
+    softmax,
+    softplus,
+    softplus_squared_error,
+    train_network,
+)
 from core.injury.replication.fixed_fields import Encoded
 from core.progress import Progress
 
@@ -109,6 +116,8 @@ def _network_scores(
 ) -> np.ndarray:
     inputs = _standardised(inputs)
     epochs = max(EPOCHS, LEAST_STEPS * _BATCH // max(len(targets), _BATCH))
-    recipe = Recipe(HIDDEN, DROPOUT, LEARNING_RATE, epochs, _BATCH)
-    network = train_network(Inputs.of(inputs.train), targets, outputs, loss, recipe, seed, progress)
-    return network.scores(Inputs.of(inputs.test))
+    settings = NetworkSettings(HIDDEN, DROPOUT, LEARNING_RATE, epochs, _BATCH)
+    network = train_network(
+        FeatureMatrix.of(inputs.train), targets, outputs, loss, settings, seed, progress
+    )
+    return network.scores(FeatureMatrix.of(inputs.test))

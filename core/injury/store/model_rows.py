@@ -12,7 +12,7 @@ def read_models(study: Study) -> list[Row]:
 
 
 def content_in_use(study: Study) -> bytes | None:
-    return study.value(  # type: ignore[no-any-return]
+    return study.value(
         "SELECT content FROM injury_model_files JOIN injury_models USING (number) WHERE in_use"
     )
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from core.injury.model.chunks import tracked
 from core.injury.text.screening import MOST_CHARACTERS
 from core.injury.text.tokens import SMALL_WORDS, words_of
 from core.injury.text.vocabulary import unit_sparse_rows
@@ -30,7 +29,7 @@ class NarrativeIndex:
     def __init__(self, narratives: Iterable[str | None], progress: Progress = SILENT) -> None:
         numbering: defaultdict[str, int] = defaultdict(lambda: len(numbering))
         columns, starts = array("i"), array("i", [0])
-        for narrative in tracked(list(narratives), progress):
+        for narrative in progress.track(list(narratives)):
             if isinstance(narrative, str):
                 columns.extend([numbering[stem] for stem in _stems(narrative)])
             starts.append(len(columns))

@@ -11,7 +11,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from core.injury.model.facts import Facts
+from core.injury.model.cases import FieldValues
 from core.injury.text import phrases
 from core.injury.text.phrases import AUXILIARIES, OTHER, PERSON
 from core.injury.text.screening import MOST_CHARACTERS
@@ -70,7 +70,7 @@ def statements_of(narratives: Iterable[str]) -> np.ndarray:
     return np.array([find_statement(narrative)[0] for narrative in narratives], np.int64)
 
 
-def with_entered(statements: np.ndarray, facts: Facts) -> np.ndarray:
+def with_entered(statements: np.ndarray, facts: FieldValues) -> np.ndarray:
     """An amputation entered as the nature of injury counts as if the narrative had stated it."""
     small = np.isin(facts.column("body_part"), _SMALL_PARTS)
     entered = np.where(small, Statement.DIGIT_LOST, Statement.DISABLED)

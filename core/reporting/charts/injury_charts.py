@@ -14,8 +14,8 @@ from core.reporting.charts.parts import wrapped
 from core.reporting.palette import Palette, blend
 
 if TYPE_CHECKING:
-    from core.injury.model.metrics import Accuracy, Scores
-    from core.injury.model.prediction import DaysAway
+    from core.injury.model.evaluation import Accuracy, Scores
+    from core.injury.model.predictor import DaysAway
     from core.injury.register.summary import Count
 
 _MOST_OUTCOMES = 7

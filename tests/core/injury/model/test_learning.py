@@ -6,13 +6,22 @@ from scipy import sparse
 from sklearn.linear_model import Ridge
 from sklearn.tree import ExtraTreeClassifier
 
-from core.injury.model.days import Spread
+from core.injury.model.days import ResidualQuantiles
+from core.injury.model.evaluation import DaysScore
+from core.injury.model.fitting import fit_linear
 from core.injury.model.forest import _as_forest, join
-from core.injury.model.inputs import Inputs
-from core.injury.model.linear import fit_linear
-from core.injury.model.losses import cross_entropy, softmax, softplus_squared_error, squared_error
-from core.injury.model.metrics import DaysScore
-from core.injury.model.network import Layer, Network, Recipe, dropout_mask, train_network
+from core.injury.model.matrix import FeatureMatrix
+from core.injury.model.network import (
+    Layer,
+    Network,
+    NetworkSettings,
+    cross_entropy,
+    dropout_mask,
+    softmax,
+    softplus_squared_error,
+    squared_error,
+    train_network,
+)
 from core.injury.model.outcome import calibrate
 from core.injury.model.scanner import WINDOW, Scanner, padded, train_scanner
 from core.injury.text.vocabulary import Vocabulary
@@ -25,12 +34,12 @@ def rng():
 
 
 def mixed_inputs(rng, rows, dtype=np.float32):
-    rare = sparse.random_array((rows, 6), density=0.3, rng=rng, format="csr", dtype=dtype)
-    return Inputs(rng.normal(size=(rows, 3)).astype(dtype), rare)
+    words = sparse.random_array((rows, 6), density=0.3, rng=rng, format="csr", dtype=dtype)
+    return FeatureMatrix(rng.normal(size=(rows, 3)).astype(dtype), words)
 
 
 def as_table(inputs):
-    return np.hstack([inputs.dense, inputs.rare.toarray()])
+    return np.hstack([inputs.dense, inputs.sparse.toarray()])
 
 
 @pytest.mark.parametrize(
@@ -106,9 +115,13 @@ def test_dropout_drops_its_share_and_keeps_the_mean(rng):
 def test_the_network_learns_what_no_line_can(rng):
     points = rng.normal(size=(1200, 2)).astype(np.float32)
     classes = (points[:, 0] * points[:, 1] > 0).astype(int)
-    recipe = Recipe(hidden=(32, 16), dropout=0.3, learning_rate=0.01, epochs=20)
-    network = train_network(Inputs.of(points[:900]), classes[:900], 2, cross_entropy, recipe, 0)
-    assert (network.scores(Inputs.of(points[900:])).argmax(axis=1) == classes[900:]).mean() > 0.9
+    settings = NetworkSettings(hidden=(32, 16), dropout=0.3, learning_rate=0.01, epochs=20)
+    network = train_network(
+        FeatureMatrix.of(points[:900]), classes[:900], 2, cross_entropy, settings, 0
+    )
+    assert (
+        network.scores(FeatureMatrix.of(points[900:])).argmax(axis=1) == classes[900:]
+    ).mean() > 0.9
 
 
 def test_a_linear_fit_is_ridge_around_its_prior(rng):
@@ -140,13 +153,15 @@ def test_calibration_softens_a_model_that_is_too_sure(rng):
     scores = rng.normal(size=(4000, 3))
     classes = (scores + rng.gumbel(size=scores.shape)).argmax(axis=1)
     too_sure = softmax(scores / 0.7)
-    assert calibrate(too_sure, too_sure, classes).sharpness == pytest.approx(0.7, abs=0.05)
+    assert calibrate(too_sure, too_sure, classes).inverse_temperature == pytest.approx(
+        0.7, abs=0.05
+    )
 
 
 def test_the_range_holds_eight_new_cases_in_ten(rng):
     estimates = rng.uniform(1, 4, 6000)
     days = np.ceil(np.exp(estimates + rng.normal(size=6000) * estimates / 3))
-    forecasts = Spread.of(estimates[:3000], days[:3000]).days(estimates[3000:])
+    forecasts = ResidualQuantiles.of(estimates[:3000], days[:3000]).days(estimates[3000:])
     score = DaysScore.of(forecasts, days[3000:])
     assert score.coverage == pytest.approx(0.8, abs=0.03)
     assert score.mae < score.baseline_mae

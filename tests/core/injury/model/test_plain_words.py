@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.injury.model.batch import predict_incidents
-from core.injury.model.prediction import Declined
+from core.injury.model.predictor import Declined
+from core.injury.predict_file import predict_incidents
 from core.injury.text import screening
 
 SENTENCES = tomllib.loads(Path(__file__).with_name("sentences.toml").read_text("utf-8"))

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import MineRiskError
-from core.injury.model.batch import predict_incidents
+from core.injury.predict_file import predict_incidents
 from core.injury.register.fields import FIELDS
 from core.injury.text.similar import NarrativeIndex
 from core.progress import Cancelled, Progress

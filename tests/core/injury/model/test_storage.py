@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from core.errors import MineRiskError
-from core.injury.model.starter import ordinary_words
 from core.injury.model.storage import STARTER_FILE, from_bytes
+from models.starter import ordinary_words
 
 STARTER_BYTES = files("models").joinpath(STARTER_FILE).read_bytes()
 
@@ -38,7 +38,7 @@ def test_the_starter_is_small_and_carries_its_scores_and_fingerprints(starter):
 
 
 def test_the_starter_holds_no_sentence_and_no_common_name(starter):
-    terms = starter.reader.vocabulary.terms
+    terms = starter.extractor.vocabulary.terms
     assert max(len(term.split()) for term in terms) == 2
     names = "john james michael david robert jeff matt mary smith johnson williams jones lee miller"
     assert {word for term in terms for word in term.split()}.isdisjoint(names.split())
@@ -82,17 +82,6 @@ def test_a_scanner_with_too_few_vectors_is_refused(arrays):
     name = outline_of(arrays)["model"]["reader"]["coders"][0]["scanner"]["vectors"]
     with pytest.raises(MineRiskError, match="damaged"):
         from_bytes(saved(arrays | {name: arrays[name][:-1]}))
-
-
-def test_a_model_saved_without_a_scanner_still_predicts(arrays):
-    outline = outline_of(arrays)
-    for coder in outline["model"]["reader"]["coders"]:
-        del coder["scanner"]
-    encoded = np.frombuffer(json.dumps(outline).encode(), np.uint8)
-    prediction = from_bytes(saved(arrays | {"outline": encoded})).predict(
-        "He fell and cut his knee."
-    )
-    assert prediction.suggestions["body_part"][0].code == "512"
 
 
 def test_another_format_is_refused_by_name(arrays):

@@ -8,11 +8,11 @@ from core.errors import MineRiskError
 from core.injury.model import fitting
 from core.injury.model.cases import MSHA_OUTCOMES, select_cases
 from core.injury.model.retraining import retrain
-from core.injury.model.starter import learn_language, train_starter
 from core.injury.model.storage import from_bytes, to_bytes
 from core.injury.register.fields import outcome_code
 from core.injury.text.tokens import fingerprints
 from core.progress import Cancelled, Progress
+from models.starter import learn_language, train_starter
 
 CUT = "A fitter was stripping a cable when the knife slipped and cut his thumb."
 DEATH = "The roof fell on a driller and he died on the spot."
@@ -88,7 +88,7 @@ def test_a_register_gives_its_own_outcomes(register, starter):
     assert model.predict(DEATH).severe > 0.9
     assert model.predict(CUT).days == starter.predict(CUT).days
 
-    old, new = starter.reader.vocabulary, model.reader.vocabulary
+    old, new = starter.extractor.vocabulary, model.extractor.vocabulary
     assert np.array_equal(new.vectors[: len(old.terms)], old.vectors)
     assert new.vectors[new.columns["khadaan"]].any()
     again = retrain(register, starter).model
@@ -182,6 +182,6 @@ def test_a_starter_is_built_without_the_names_in_its_narratives(incidents):
     named = incidents.assign(narrative="Foreman Ramesh Gupta says: " + incidents["narrative"])
     language = learn_language(named, incidents)
     model = train_starter(select_cases(named[:150])[0], language)
-    assert not [term for term in model.reader.vocabulary.terms if "gupta" in term]
+    assert not [term for term in model.extractor.vocabulary.terms if "gupta" in term]
     suggestions = model.predict(CUT).suggestions
     assert (suggestions["body_part"][0].code, suggestions["nature"][0].code) == ("340", "180")

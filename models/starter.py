@@ -9,12 +9,11 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from core.injury.model.cases import Cases
-from core.injury.model.coder import code_positions, train_coder
-from core.injury.model.facts import Layout
+from core.injury.model.cases import Cases, InputLayout
+from core.injury.model.features import FeatureExtractor
+from core.injury.model.field_classifier import code_positions, train_classifier
 from core.injury.model.fitting import fit_model
 from core.injury.model.predictor import InjuryModel
-from core.injury.model.reader import Reader
 from core.injury.model.scanner import train_scanner
 from core.injury.register.fields import FIELDS
 from core.injury.text.tokens import NEGATED, letters_of, words_of
@@ -32,39 +31,51 @@ _CAPITALISED_YET_NO_NAMES = """ee er dr mri ppe msha cpr ems emt cwp sts rtw rx 
 
 def learn_language(
     narratives: pd.DataFrame, incidents: pd.DataFrame, seed: int = 0, progress: Progress = SILENT
-) -> Reader:
-    """The vocabulary, word vectors and body part coder, from `narratives` alone.
+) -> FeatureExtractor:
+    """The vocabulary, word vectors and body part classifier, from `narratives` alone.
 
     Narratives that open like one of `incidents` are left out, so that those remain a fair test.
     """
     openings = narratives["narrative"].fillna("").map(_opening)
     corpus = narratives[~openings.isin(set(incidents["narrative"].fillna("").map(_opening)))]
     corpus = corpus.dropna(subset="narrative").drop_duplicates("narrative")
-    worded = [words_of(narrative) for narrative in corpus["narrative"]]
+    tokenised = [words_of(narrative) for narrative in corpus["narrative"]]
     ordinary = ordinary_words(corpus["narrative"])
     counts = {
         term: count
-        for term, count in count_terms(worded).most_common()
+        for term, count in count_terms(tokenised).most_common()
         if count >= (LEAST_NARRATIVES_FOR_PAIR if " " in term else LEAST_NARRATIVES_FOR_WORD)
         and all(w[0] == "#" or w.removeprefix(NEGATED) in ordinary for w in term.split())
     }
     with threadpool_limits(1, "blas"):
-        vectors = _word_vectors(worded, list(counts), seed, progress.part(0, 0.6, "Learning words"))
-        vocabulary = Vocabulary.of(counts, len(worded), vectors)
+        vectors = _word_vectors(
+            tokenised, list(counts), seed, progress.part(0, 0.6, "Learning words")
+        )
+        vocabulary = Vocabulary.of(counts, len(tokenised), vectors)
         positions = code_positions(FIELDS["body_part"].labels, corpus["body_part"].to_numpy())
         coded = np.flatnonzero(positions >= 0)
-        bag = vocabulary.bag(worded)[coded]
+        bag = vocabulary.bag(tokenised)[coded]
         step = progress.part(0.6, 1, "Learning body parts")
-        coder = train_coder("body_part", bag, positions[coded], vocabulary, seed, step.part(0, 0.3))
-        told = [worded[row] for row in coded]
-        scanner = train_scanner(
-            told, positions[coded], len(coder.codes), vocabulary, seed, step.part(0.3, 1)
+        classifier = train_classifier(
+            "body_part",
+            tuple(FIELDS["body_part"].labels),
+            bag,
+            positions[coded],
+            vocabulary,
+            seed,
+            step.part(0, 0.3),
         )
-    return Reader(vocabulary, (replace(coder, scanner=scanner),), (), Layout.current())
+        told = [tokenised[row] for row in coded]
+        scanner = train_scanner(
+            told, positions[coded], len(classifier.codes), vocabulary, seed, step.part(0.3, 1)
+        )
+    return FeatureExtractor(
+        vocabulary, (replace(classifier, scanner=scanner),), (), InputLayout.current()
+    )
 
 
 def train_starter(
-    cases: Cases, language: Reader, seed: int = 0, progress: Progress = SILENT
+    cases: Cases, language: FeatureExtractor, seed: int = 0, progress: Progress = SILENT
 ) -> InjuryModel:
     """Adds no word from the cases, so no name can enter with them."""
     with threadpool_limits(1, "blas"):
@@ -89,11 +100,11 @@ def _opening(narrative: str) -> str:
 
 
 def _word_vectors(
-    worded: list[list[str]], terms: list[str], seed: int, progress: Progress
+    tokenised: list[list[str]], terms: list[str], seed: int, progress: Progress
 ) -> np.ndarray:
     """Skip-gram vectors, centred and turned so that their first axes carry the most."""
     settings = {"sg": 1, "window": 8, "sample": 1e-4, "epochs": 10, "min_count": 3}
-    learned = train_word2vec(worded, seed, progress, vector_size=DIMENSIONS, **settings)
+    learned = train_word2vec(tokenised, seed, progress, vector_size=DIMENSIONS, **settings)
     is_word = np.array([term in learned for term in terms])
     words = learned[[term for term in terms if term in learned]]
     words -= words.mean(axis=0)

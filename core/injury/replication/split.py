@@ -7,11 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.injury.model.cases import Cases
-from core.injury.model.chunks import equal_parts
 from core.injury.replication import published
 from core.injury.replication.fixed_fields import Encoded, encode_fields, outcome_indicators
 from core.injury.replication.learners import CLASSIFIERS, REGRESSORS, Learner
-from core.injury.replication.narratives import NarrativeVectors, stems_of
+from core.injury.replication.narrative_vectors import NarrativeVectors, stems_of
 from core.progress import SILENT, Progress
 
 Answers = dict[tuple[str, str], np.ndarray]
@@ -19,7 +18,7 @@ Answers = dict[tuple[str, str], np.ndarray]
 
 
 @dataclass(frozen=True)
-class Trial:
+class Split:
     train: Cases
     test: Cases
     encoder: NarrativeVectors
@@ -27,16 +26,16 @@ class Trial:
     seed: int
 
     @classmethod
-    def of(cls, train: Cases, test: Cases, seed: int, progress: Progress = SILENT) -> Trial:
+    def of(cls, train: Cases, test: Cases, seed: int, progress: Progress = SILENT) -> Split:
         """Word2Vec and the inverse document frequencies see the training narratives only."""
         stems = [stems_of(narrative) for narrative in train.narratives]
         encoder = NarrativeVectors(stems, seed, progress)
         test_vectors = encoder.transform([stems_of(narrative) for narrative in test.narratives])
         return cls(train, test, encoder, Encoded(encoder.transform(stems), test_vectors), seed)
 
-    def keeping(self, train_rows: np.ndarray, test_rows: np.ndarray) -> Trial:
+    def keeping(self, train_rows: np.ndarray, test_rows: np.ndarray) -> Split:
         vectors = Encoded(self.vectors.train[train_rows], self.vectors.test[test_rows])
-        return Trial(self.train[train_rows], self.test[test_rows], self.encoder, vectors, self.seed)
+        return Split(self.train[train_rows], self.test[test_rows], self.encoder, vectors, self.seed)
 
     def outcome_fields(self) -> dict[str, Encoded]:
         return self._fields(outcome_indicators(self.train.classes))
@@ -56,7 +55,7 @@ class Trial:
         return probabilities @ np.eye(len(self.train.outcomes))[np.unique(self.train.classes)]
 
     def _fields(self, targets: np.ndarray) -> dict[str, Encoded]:
-        return encode_fields(self.train.facts, self.test.facts, targets, self.seed)
+        return encode_fields(self.train.fields, self.test.fields, targets, self.seed)
 
     def _run(
         self,
@@ -70,7 +69,7 @@ class Trial:
             inputs[published.FIELDS] = Encoded.join(list(fields.values()))
         runs = [(source, model) for source in inputs for model in learners]
         answers = {}
-        for (source, model), step in zip(runs, equal_parts(progress, len(runs)), strict=True):
+        for (source, model), step in zip(runs, progress.parts(len(runs)), strict=True):
             step.report(0)
             answers[source, model] = learners[model](inputs[source], targets, self.seed, step)
         return answers

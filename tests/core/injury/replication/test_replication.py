@@ -4,12 +4,10 @@ import pytest
 
 from core.demo.injuries import simulate_incidents
 from core.errors import MineRiskError
-from core.injury.model.cases import select_cases
-from core.injury.model.facts import Facts
+from core.injury.model.cases import FieldValues, select_cases
 from core.injury.register.frames import as_frame
 from core.injury.register.incidents import STORED
 from core.injury.replication import experiments
-from core.injury.replication.augmentation import augment
 from core.injury.replication.experiments import run_paper, split_70_30
 from core.injury.replication.fixed_fields import (
     Encoded,
@@ -18,7 +16,7 @@ from core.injury.replication.fixed_fields import (
     target_statistics,
 )
 from core.injury.replication.learners import network_for_days
-from core.injury.replication.narratives import NarrativeVectors, stems_of
+from core.injury.replication.narrative_vectors import NarrativeVectors, augment, stems_of
 from core.progress import SILENT, Cancelled, Progress
 
 
@@ -63,7 +61,7 @@ def test_target_statistics_follow_equations_4_and_5():
 
 
 def test_no_row_sees_its_own_label():
-    facts = Facts.of({"occupation": [f"job {row % 4}" for row in range(40)]}, 40)
+    facts = FieldValues.of({"occupation": [f"job {row % 4}" for row in range(40)]}, 40)
     targets = np.random.default_rng(0).random((40, 2))
     before = encode_fields(facts, facts, targets, 0)["occupation"].train
     targets[7] += 100
