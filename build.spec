@@ -62,6 +62,7 @@ app = Analysis(
     # Imported by name, or from compiled code, where PyInstaller cannot see it.
     hiddenimports=[
         *collect_submodules("core"),
+        *collect_submodules("gui"),
         "narwhals.stable.v2",
         *collect_submodules("pyreadstat"),
     ],

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from sqlcipher3 import dbapi2 as sqlcipher
 
-from core.study.errors import DamagedStudy, StudyError, WrongPassphrase, explained
+from core.study.errors import DamagedStudy, DiskFull, WrongPassphrase, explained
 from core.study.keys import Key
 
 Connection: TypeAlias = Any
@@ -106,4 +106,4 @@ def rekey(scratch: Path, former: Key, key: Key, destination: Path) -> None:
         with closing(connect(scratch, key)) as copy:
             verify(copy, destination)
     except (WrongPassphrase, DamagedStudy):
-        raise StudyError(f"{destination.name} could not be saved: the disk is full.") from None
+        raise DiskFull(destination) from None

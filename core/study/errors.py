@@ -14,51 +14,60 @@ class StudyError(MineRiskError):
     """A study file could not be opened, read or written."""
 
 
-class WrongPassphrase(StudyError):
+class UnusableFile(StudyError):
+    """Each subclass is one reason why."""
+
+    wording: Message
+
     def __init__(self, path: Path) -> None:
-        super().__init__(
-            Message(
-                "That passphrase does not open {name}. Check it against the recovery sheet. If "
-                "it is right, the file is damaged or is not a MineRisk study.",
-                name=path.name,
-            )
-        )
+        super().__init__(Message(self.wording.template, name=path.name))
 
 
-class DamagedStudy(StudyError):
-    def __init__(self, path: Path) -> None:
-        super().__init__(
-            Message(
-                "{name} is damaged or cut short, or is not a MineRisk file. It has not been "
-                "changed. Copy it again, or restore a backup.",
-                name=path.name,
-            )
-        )
+class WrongPassphrase(UnusableFile):
+    wording = Message(
+        "That passphrase does not open {name}. Check it against the recovery sheet. If it is "
+        "right, the file is damaged or is not a MineRisk study."
+    )
 
 
-class StudyInUse(StudyError):
-    def __init__(self, path: Path) -> None:
-        super().__init__(
-            Message(
-                "{name} is already open in another copy of MineRisk. Close it there first.",
-                name=path.name,
-            )
-        )
+class DamagedStudy(UnusableFile):
+    wording = Message(
+        "{name} is damaged or cut short, or is not a MineRisk file. It has not been changed. "
+        "Copy it again, or restore a backup."
+    )
 
 
-class NewerFormat(StudyError):
-    def __init__(self, path: Path) -> None:
-        super().__init__(
-            Message(
-                "{name} was written by a newer MineRisk. It has not been changed. Install the "
-                "newer version to open it.",
-                name=path.name,
-            )
-        )
+class StudyInUse(UnusableFile):
+    wording = Message("{name} is already open in another copy of MineRisk. Close it there first.")
 
 
-# SQLite's primary result codes: https://www.sqlite.org/rescode.html
-_PERM, _BUSY, _READONLY, _IOERR, _CORRUPT, _FULL, _CANTOPEN, _NOTADB = 3, 5, 8, 10, 11, 13, 14, 26
+class NewerFormat(UnusableFile):
+    wording = Message(
+        "{name} was written by a newer MineRisk. It has not been changed. Install the newer "
+        "version to open it."
+    )
+
+
+class DiskFull(UnusableFile):
+    wording = Message(
+        "{name} could not be saved: the disk is full or was removed. Everything saved before is "
+        "safe. Free some space and try again."
+    )
+
+
+class ReadOnlyStudy(UnusableFile):
+    wording = Message(
+        "{name} cannot be changed, because it or its folder is read-only. Copy it to a folder of "
+        "your own and open it there."
+    )
+
+
+_RESULT_CODES = {
+    StudyInUse: (sqlcipher.SQLITE_BUSY,),
+    DamagedStudy: (sqlcipher.SQLITE_CORRUPT, sqlcipher.SQLITE_NOTADB),
+    DiskFull: (sqlcipher.SQLITE_FULL, sqlcipher.SQLITE_IOERR),
+    ReadOnlyStudy: (sqlcipher.SQLITE_PERM, sqlcipher.SQLITE_READONLY, sqlcipher.SQLITE_CANTOPEN),
+}
 
 
 @contextmanager
@@ -67,31 +76,7 @@ def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlcipher.Error as error:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code == _BUSY:
-            raise StudyInUse(path) from error
-        if code in (_CORRUPT, _NOTADB):
-            raise DamagedStudy(path) from error
-        if code in (_FULL, _IOERR):
-            cause = (
-                Message("the disk is full")
-                if code == _FULL
-                else Message("the disk is full or was removed")
-            )
-            raise StudyError(
-                Message(
-                    "{name} could not be saved: {cause}. Everything saved before is safe. "
-                    "Free some space and try again.",
-                    name=path.name,
-                    cause=cause,
-                )
-            ) from error
-        if code in (_PERM, _READONLY, _CANTOPEN):
-            raise StudyError(
-                Message(
-                    "{name} cannot be changed, because it or its folder is read-only. Copy it to a "
-                    "folder of your own and open it there.",
-                    name=path.name,
-                )
-            ) from error
+        for reason, codes in _RESULT_CODES.items():
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF in codes:
+                raise reason(path) from error
         raise

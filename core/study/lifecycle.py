@@ -22,9 +22,13 @@ from core.study.restore import catch_up
 from core.study.study import Role, Study, open_file
 
 _NOT_STUDIES = {
-    PACK_SUFFIX: "a field pack. Join from it to start or update this laptop's study",
-    RETURN_SUFFIX: "a laptop's return. Open the office's study and merge it there",
-    ".mrbackup": "a backup. Open its study and restore it from there",
+    PACK_SUFFIX: Message(
+        "{name} is a field pack. Join from it to start or update this laptop's study."
+    ),
+    RETURN_SUFFIX: Message(
+        "{name} is a laptop's return. Open the office's study and merge it there."
+    ),
+    ".mrbackup": Message("{name} is a backup. Open its study and restore it from there."),
 }
 
 
@@ -77,8 +81,8 @@ def creating(path: Path, key: Key, settings: dict[str, Any]) -> Iterator[Study]:
 
 def open_study(path: Path, secret: str | Key) -> Study:
     """Open a working study by its passphrase or its key."""
-    if kind := _NOT_STUDIES.get(path.suffix.lower()):
-        raise StudyError(f"{path.name} is {kind}.")
+    if refusal := _NOT_STUDIES.get(path.suffix.lower()):
+        raise StudyError(Message(refusal.template, name=path.name))
     path = path.resolve()
     salt = read_salt(path)
     key = secret if isinstance(secret, Key) else Key.derive(secret, salt)
@@ -89,7 +93,7 @@ def open_study(path: Path, secret: str | Key) -> Study:
             )
         )
         if study.role is Role.PACK:
-            raise StudyError(f"{path.name} is {_NOT_STUDIES[PACK_SUFFIX]}.")
+            raise StudyError(Message(_NOT_STUDIES[PACK_SUFFIX].template, name=path.name))
         study.opening = secrets.token_hex(8)
         with suppress(MineRiskError):
             gather_backups(study)

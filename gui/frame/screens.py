@@ -1,6 +1,7 @@
-"""The five screens, and importing them without holding up the window."""
+"""The screens, and importing them without holding up the window."""
 
 import gc
+import pkgutil
 import sys
 import threading
 from collections.abc import Callable
@@ -24,57 +25,29 @@ importing = threading.RLock()
 @dataclass(frozen=True)
 class ScreenEntry:
     title: Message
-    _import: Callable[[], MakeScreen]
+    path: str
+    """The module and the class, set apart by a colon."""
     on_laptops: bool = False
 
     def load(self, _: Progress) -> MakeScreen:
         with importing:
             known = len(sys.modules)
-            make = self._import()
+            make: MakeScreen = pkgutil.resolve_name(self.path)
             if len(sys.modules) > known:
                 gc.freeze()  # Libraries stay for good, and walking them makes a collection slow.
             return make
 
 
-# The imports are written out so that PyInstaller finds them.
-
-
-def _fieldwork() -> MakeScreen:
-    from gui.fieldwork.screen import FieldworkScreen
-
-    return FieldworkScreen
-
-
-def _interview() -> MakeScreen:
-    from gui.interview.screen import InterviewScreen
-
-    return InterviewScreen
-
-
-def _responses() -> MakeScreen:
-    from gui.responses.screen import ResponsesScreen
-
-    return ResponsesScreen
-
-
-def _risk() -> MakeScreen:
-    from gui.risk.screen import RiskScreen
-
-    return RiskScreen
-
-
-def _injuries() -> MakeScreen:
-    from gui.injuries.screen import InjuriesScreen
-
-    return InjuriesScreen
-
-
 SCREENS = {
-    "fieldwork": ScreenEntry(tr("Fieldwork"), _fieldwork, on_laptops=True),
-    "interview": ScreenEntry(tr("Interview"), _interview, on_laptops=True),
-    "responses": ScreenEntry(tr("Responses"), _responses),
-    "risk": ScreenEntry(tr("Risk"), _risk),
-    "injuries": ScreenEntry(tr("Injuries"), _injuries),
+    "fieldwork": ScreenEntry(
+        tr("Fieldwork"), "gui.fieldwork.screen:FieldworkScreen", on_laptops=True
+    ),
+    "interview": ScreenEntry(
+        tr("Interview"), "gui.interview.screen:InterviewScreen", on_laptops=True
+    ),
+    "responses": ScreenEntry(tr("Responses"), "gui.responses.screen:ResponsesScreen"),
+    "risk": ScreenEntry(tr("Risk"), "gui.risk.screen:RiskScreen"),
+    "injuries": ScreenEntry(tr("Injuries"), "gui.injuries.screen:InjuriesScreen"),
 }
 
 

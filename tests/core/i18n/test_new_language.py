@@ -35,18 +35,18 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 from core.cli.main import cli
 from core.study import open_study
-from gui.frame import settings
+from gui.frame import sidebar
 from gui.kit.language import tr
 from gui.kit.dialogs import message_of
 from gui.kit.widgets import Label
 
-settings.set_preference = lambda *_: None
+sidebar.set_preference = lambda *_: None
 app = QApplication([])
-text, switch = Label(tr("Read this aloud")), Label(settings.other_language())
+text, switch = Label(tr("Read this aloud")), Label(sidebar.other_language())
 offered = []
 while not offered or offered[-1] != "Polski":
     offered.append(switch.text())
-    settings.switch_language()
+    sidebar.switch_language()
 try:
     open_study(Path("gone.minerisk"), "a long passphrase")
 except Exception as error:
