@@ -13,7 +13,6 @@ from core.cli import (
     field,
     importing,
     injury,
-    paper,
     risk,
     risk_results,
     study,
@@ -74,7 +73,7 @@ cli = Presenter(
         *study.COMMANDS,
         click.Group(
             "survey",
-            [*exchange.COMMANDS, *survey.COMMANDS, *paper.COMMANDS],
+            [*exchange.COMMANDS, *survey.COMMANDS],
             help="Import, export, review and withdraw interviews.",
         ),
         click.Group("field", field.COMMANDS, help="Draw the sample, make packs, merge returns."),
