@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -24,18 +24,20 @@ form_version_option = click.option(
     metavar="N",
     help="The version of the questionnaire that was asked. Needed once a question is replaced.",
 )
-_matching_option = click.option(
-    "--matching",
-    "matching_path",
-    type=FILE,
-    metavar="FILE",
-    help="A JSON file that says which column holds which field.",
-)
-_sheet_option = click.option("--sheet", metavar="NAME", help="The sheet of a workbook to read.")
-_dates_option = click.option(
-    "--dates",
-    type=click.Choice(["day-first", "month-first"]),
-    help="How to read a column of dates such as 01/02/2024, if none of them settles it.",
+_READING_OPTIONS = (
+    click.option(
+        "--dates",
+        type=click.Choice(["day-first", "month-first"]),
+        help="How to read a column of dates such as 01/02/2024, if none of them settles it.",
+    ),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook to read."),
+    click.option(
+        "--matching",
+        "matching_path",
+        type=FILE,
+        metavar="FILE",
+        help="A JSON file that says which column holds which field.",
+    ),
 )
 _rejected_option = click.option(
     "--rejected",
@@ -89,16 +91,11 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add --matching, --sheet and --dates, which the command gets as `importing`."""
 
     @functools.wraps(command)
-    def gathered(
-        matching_path: Path | None,
-        sheet: str | None,
-        dates: str | None,
-        rejected_path: Path | None = None,
-        **others: Any,
-    ) -> None:
-        command(importing=ImportOptions(matching_path, sheet, dates, rejected_path), **others)
+    def gathered(**given: Any) -> None:
+        ours = {f.name: given.pop(f.name) for f in fields(ImportOptions) if f.name in given}
+        command(importing=ImportOptions(**ours), **given)
 
-    return _matching_option(_sheet_option(_dates_option(gathered)))
+    return functools.reduce(lambda wrapped, option: option(wrapped), _READING_OPTIONS, gathered)
 
 
 def import_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -16,8 +16,9 @@ from core.progress import SILENT, Progress
 from core.study.study import Study
 from core.tables.read.matching import Matching
 from core.tables.read.reader import read_table
-from core.tables.read.receipt import check_apart, counted
+from core.tables.read.receipt import check_apart
 from core.tables.write.writer import check_suffix, write_frame
+from core.text import counted
 
 
 def predict_incidents(

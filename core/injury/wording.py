@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from core.injury.register.fields import FIELDS, Severity, outcome_name, severity
 from core.stats import wilson_interval
-from core.tables.read.receipt import counted
+from core.text import counted
 
 if TYPE_CHECKING:
     from core.injury.model.predictor import DaysAway, InjuryModel, Prediction

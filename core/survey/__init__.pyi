@@ -13,7 +13,7 @@ from .exchange.answer_files import answer_columns as answer_columns
 from .exchange.headers import survey_columns as survey_columns
 from .exchange.matchings import remember_matching as remember_matching
 from .exchange.matchings import remembered_matchings as remembered_matchings
-from .exchange.reading import replaced_names as replaced_names
+from .exchange.answer_files import replaced_names as replaced_names
 from .exchange.survey_export import Exported as Exported
 from .exchange.survey_export import export_survey as export_survey
 from .exchange.survey_import import import_survey as import_survey

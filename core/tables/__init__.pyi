@@ -10,7 +10,6 @@ from .read.preview import Previewer as Previewer
 from .read.reader import read_table as read_table
 from .read.receipt import REJECTED_SUFFIXES as REJECTED_SUFFIXES
 from .read.receipt import Receipt as Receipt
-from .read.receipt import counted as counted
 from .read.sources import READABLE_SUFFIXES as READABLE_SUFFIXES
 from .write.writer import SUFFIXES as SUFFIXES
 from .write.writer import check_suffix as check_suffix

@@ -21,8 +21,8 @@ from core.tables import (
     Previewer,
     Receipt,
 )
-from gui.exchange.matching_table import MatchingTable
-from gui.exchange.receipt_dialog import ImportReceipt
+from gui.exchange.import_history import ImportReceipt
+from gui.exchange.matching_table import MatchingTable, Pairing
 from gui.kit.dialogs import Dialog, message_of
 from gui.kit.files import pick_file, pick_save
 from gui.kit.layout import STRETCH, row
@@ -32,6 +32,7 @@ from gui.kit.widgets import Banner, Button, choice, labelled
 
 Job = Callable[[Matching, Progress], Any]
 
+_HEADERS = ["Column in the file", "Read as", "First values"]
 _DATE_ORDERS = [
     ("Decide from the file", None),
     ("Day first: 31/12/2024", True),
@@ -73,8 +74,9 @@ class ImportDialog(Dialog):
         self._preview: Preview | None = None
 
         self.verdict = Banner("Reading the file…")
-        self.table = MatchingTable(columns)
-        self.table.corrected.connect(self._correct)
+        self.table = MatchingTable("Columns of the file", _HEADERS)
+        self._fields = {None: "Not used"} | {column.name: _title(column) for column in columns}
+        self.table.picked.connect(self._correct)
         self.sheet = choice([], "Sheet")
         self.sheet.activated.connect(lambda: self._move(self.sheet.currentData(), None))
         self.header_row = QSpinBox(minimum=1, maximum=MAX_ROWS)
@@ -99,8 +101,8 @@ class ImportDialog(Dialog):
         self._previewing.cancel()
         super().done(result)
 
-    def _correct(self, header: str, field: str | None) -> None:
-        self._change(columns={**self._matching.columns, header: field})
+    def _correct(self, row: int, field: str | None) -> None:
+        self._change(columns={**self._matching.columns, self._headers[row]: field})
 
     def _move(self, sheet: str | None, header_row: int | None) -> None:
         """Corrections name headers, so they do not carry over to another sheet or row."""
@@ -121,7 +123,13 @@ class ImportDialog(Dialog):
 
     def _present(self, preview: Preview) -> None:
         self._preview = preview
-        self.table.present(preview.columns)
+        self._headers = [column.header for column in preview.columns]
+        self.table.present(
+            [
+                Pairing(c.header, c.field, self._fields, "  ·  ".join(c.examples))
+                for c in preview.columns
+            ]
+        )
         self.sheet.clear()
         for name in preview.sheets:
             self.sheet.addItem(name, name)
@@ -174,6 +182,12 @@ class ImportDialog(Dialog):
         if preview and (path := pick_save(self, "Save matching", "matching.json", "JSON (*.json)")):
             columns = {column.header: column.field for column in preview.columns}
             replace(self._matching, columns=columns).save(path)
+
+
+def _title(column: Column) -> str:
+    """Factors are known by their number as much as by their name."""
+    numbered = column.label and column.name[-1].isdigit()
+    return f"{column.label} ({column.name})" if numbered else column.title
 
 
 def _field(label: str, control: QWidget) -> QWidget:

@@ -21,9 +21,8 @@ from core.survey import (
     load_listing,
 )
 from core.text import counted
-from gui.exchange.export_dialog import ExportDialog
 from gui.exchange.questionnaire_dialog import QuestionnaireDialog
-from gui.exchange.survey_import import import_survey_file
+from gui.exchange.survey_import import ExportDialog, import_survey_file
 from gui.kit.layout import STRETCH, clear, page, row
 from gui.kit.screen import Screen
 from gui.kit.table import FrameTable

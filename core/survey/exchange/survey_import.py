@@ -10,8 +10,8 @@ from core.progress import SILENT, Progress
 from core.study.backups import back_up
 from core.study.imports import note_repeated, recording
 from core.study.study import Study
+from core.survey.exchange.answer_files import answers_in, bands_in, read_as_asked, uuid_in
 from core.survey.exchange.headers import QUERIED, REFUSED, TURNED_DOWN, survey_columns
-from core.survey.exchange.reading import answers_in, bands_in, read_as_asked, uuid_in
 from core.survey.exchange.recognition import FileReading, Recognizer, Verdict
 from core.survey.exchange.zeros import ZEROS_REMEDY
 from core.survey.form.answers import AnswerError, Answers

@@ -15,7 +15,7 @@ from core.tables.read.delimited import DelimitedText, unguarded
 from core.tables.read.locating import Place, filled_rows
 from core.tables.read.sources import open_source
 from core.tables.write.writer import write_table
-from core.text import joined
+from core.text import counted, joined
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -115,15 +115,6 @@ class Receipt:
         if self.rejected:
             parts.append(f"rejected {counted(len(self.rejected), 'row')}")
         return f"{joined(parts)}."
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(names: Sequence[str], most: int = 6) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
 
 
 def check_apart(source: Path, output: Path) -> None:

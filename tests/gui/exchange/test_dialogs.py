@@ -4,11 +4,9 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from core.survey.form.versions import current_form
 from core.survey.records.cases import all_cases
-from gui.exchange.export_dialog import ExportDialog
-from gui.exchange.import_history import ImportHistory
+from gui.exchange.import_history import ImportHistory, ImportReceipt
 from gui.exchange.questionnaire_dialog import QuestionnaireDialog
-from gui.exchange.receipt_dialog import ImportReceipt
-from gui.exchange.survey_import import import_survey_file
+from gui.exchange.survey_import import ExportDialog, import_survey_file
 from gui.exchange.version_dialog import VersionDialog
 from tests.xlsforms import ENGLISH, HINDI, edited_form
 
