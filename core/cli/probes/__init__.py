@@ -1,7 +1,7 @@
 """Small trials of the parts that can go missing when the app is frozen or installed.
 
-A probe is given an empty folder, and returns what it found or raises. Each imports what it needs
-itself, so that one broken library fails one probe.
+A probe is given an empty folder, and returns what it found or raises. Libraries load only inside
+a probe, so that a broken one fails no other.
 """
 
 from collections.abc import Callable

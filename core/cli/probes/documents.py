@@ -1,8 +1,11 @@
 """Probes of the files that the app writes and reads."""
 
+import gzip
+import zipfile
 from pathlib import Path
 
-from core.cli.probes.expecting import expect
+from core import reporting, survey, tables
+from core.i18n import Message
 
 _HEADER = ["mine", "age"]
 _ROW = ("झरिया", 41)
@@ -16,16 +19,11 @@ _ODS_CELL = '<table:table-cell office:value-type="string"><text:p>{}</text:p></t
 
 
 def table_formats(folder: Path) -> str:
-    import gzip
-    import zipfile
 
     import pyreadstat
 
-    from core.survey import read_xlsform, standard_questionnaire, write_xlsform
-    from core.tables import SUFFIXES, Column, read_table, write_table
-
-    for suffix in SUFFIXES:
-        write_table(folder / f"table{suffix}", _HEADER, [_ROW])
+    for suffix in tables.SUFFIXES:
+        tables.write_table(folder / f"table{suffix}", _HEADER, [_ROW])
     text = (folder / "table.csv").read_text("utf-8-sig")
     (folder / "table.txt").write_text(text.replace(",", "\t"), "utf-16")
     (folder / "table.gz").write_bytes(gzip.compress(text.encode()))
@@ -33,53 +31,49 @@ def table_formats(folder: Path) -> str:
         archive.writestr("table.csv", text)
     _write_ods(folder / "table.ods")
 
-    columns = [Column("mine", "Mine"), Column("age", "Age", parse=int)]
+    columns = [tables.Column("mine", "Mine"), tables.Column("age", "Age", parse=int)]
     only_written = {".sav": pyreadstat.read_sav, ".dta": pyreadstat.read_dta}
-    tables = sorted(folder.iterdir())
-    for path in tables:
+    paths = sorted(folder.iterdir())
+    for path in paths:
         if read := only_written.get(path.suffix):
             with path.open("rb") as file:
                 rows = read(file)[0].to_numpy()
         else:
-            rows = [row.values.values() for row in read_table(path, columns).rows()]
-        expect(list(map(tuple, rows)) == [_ROW], f"{path.name} came back changed")
+            rows = [row.values.values() for row in tables.read_table(path, columns).rows()]
+        assert list(map(tuple, rows)) == [_ROW], f"{path.name} came back changed"
 
-    form = standard_questionnaire()
-    write_xlsform(form, folder / "form.xlsx")
-    wording = [question.text for question in read_xlsform(folder / "form.xlsx").questions]
-    expect(wording == [question.text for question in form.questions], "the XLSForm was changed")
-    return f"Wrote and read {', '.join(path.suffix[1:] for path in tables)} and an XLSForm."
+    form = survey.standard_questionnaire()
+    survey.write_xlsform(form, folder / "form.xlsx")
+    wording = [question.text for question in survey.read_xlsform(folder / "form.xlsx").questions]
+    assert wording == [question.text for question in form.questions], "the XLSForm was changed"
+    return f"Wrote and read {', '.join(path.suffix[1:] for path in paths)} and an XLSForm."
 
 
 def hindi_pdf(folder: Path) -> str:
     from matplotlib.figure import Figure
 
-    from core.i18n import Message
-    from core.reporting import Document, save_figure
-
     def bars(figure: Figure, _palette: object) -> None:
         figure.subplots().barh(["झरिया", "Raniganj"], [3, 2])
 
     title = Message("Interview").in_language("hi")
-    expect(not title.isascii(), "the Hindi translation is missing")
-    document = Document(title)
+    assert not title.isascii(), "the Hindi translation is missing"
+    document = reporting.Document(title)
     # Shaping joins three letters into one, which is narrower than they are apart.
     joined = document.get_string_width("क्ष")
-    expect(joined < sum(map(document.get_string_width, "कष")), "Hindi letters are not joined")
+    assert joined < sum(map(document.get_string_width, "कष")), "Hindi letters are not joined"
     document.title_block(title)
     document.chart(bars, height_mm=30)
     document.save(folder / "page.pdf")
     content = (folder / "page.pdf").read_bytes()
-    expect(b"NotoSansDevanagari" in content, "the PDF lacks the Hindi font")
+    assert b"NotoSansDevanagari" in content, "the PDF lacks the Hindi font"
 
     for suffix in (".png", ".svg"):
-        save_figure(bars, folder / f"chart{suffix}", size=(3, 1))
+        reporting.save_figure(bars, folder / f"chart{suffix}", size=(3, 1))
     return "Wrote a PDF in Hindi with a chart, and the chart as png and svg."
 
 
 def _write_ods(path: Path) -> None:
     """The least that passes for one, as the app reads this format and never writes it."""
-    import zipfile
 
     rows = ("".join(map(_ODS_CELL.format, row)) for row in (_HEADER, _ROW))
     table = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)

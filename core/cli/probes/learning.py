@@ -6,12 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from core.cli.probes.expecting import WrongResult, expect
+from core import injury, risk
 
 if TYPE_CHECKING:
     import numpy as np
-
-    from core.risk import Settings
 
 
 def linear_algebra(_folder: Path) -> str:
@@ -25,56 +23,54 @@ def linear_algebra(_folder: Path) -> str:
     left, right = np.random.default_rng(0).normal(size=(2, 1000, 40))
     plain = np.einsum("ri,rj->ij", left, right)
     for product in (left.T @ right, dgemm(1, left.T, right)):
-        expect(np.allclose(product, plain), "a product of matrices came out wrong")
+        assert np.allclose(product, plain), "a product of matrices came out wrong"
     return "Multiplied matrices with NumPy and SciPy."
 
 
 def forest_kernel(_folder: Path) -> str:
-    from core.risk import ENSEMBLE, grow_trees, train_model
 
     answers, classes = _plain_survey()
     alone, together = (
-        train_model(answers, classes, settings=_brief(ENSEMBLE), check=False, threads=threads).model
+        risk.train_model(
+            answers, classes, settings=_brief(risk.ENSEMBLE), check=False, threads=threads
+        ).model
         for threads in (1, 4)
     )
     prediction = together.predict(answers)
     same = prediction.probabilities == alone.predict(answers).probabilities
-    expect(same.all(), "four threads and one gave different models")
-    expect((prediction.predicted == classes).mean() > 0.6, "the forest missed a plain pattern")
-    origin = "compiled now" if grow_trees.stats.cache_misses else "loaded from the cache"
+    assert same.all(), "four threads and one gave different models"
+    assert (prediction.predicted == classes).mean() > 0.6, "the forest missed a plain pattern"
+    origin = "compiled now" if risk.grow_trees.stats.cache_misses else "loaded from the cache"
     return f"One thread and four grew the same forest, with the kernel {origin}."
 
 
 def compared_algorithms(_folder: Path) -> str:
-    from core.risk import ENSEMBLE, PAPER, compare_algorithms
 
-    found = compare_algorithms(
-        *_plain_survey(), splits=1, paper=_brief(PAPER), ensemble=_brief(ENSEMBLE)
+    found = risk.compare_algorithms(
+        *_plain_survey(), splits=1, paper=_brief(risk.PAPER), ensemble=_brief(risk.ENSEMBLE)
     )
     best = max(algorithm.accuracy[0] for algorithm in found.algorithms)
-    expect(best > found.baseline_accuracy, "no algorithm learned a plain pattern")
+    assert best > found.baseline_accuracy, "no algorithm learned a plain pattern"
     return f"Trained {len(found.algorithms)} algorithms side by side."
 
 
 def word_vectors(_folder: Path) -> str:
-    from core.injury import train_word2vec
 
     hurts = [[harm, part, "on", "edge"] for harm in ("cut", "bruised") for part in ("hand", "arm")]
     trips = [[driver, "drove", "loaded", "truck"] for driver in ("operator", "miner")]
-    vectors = train_word2vec((hurts + trips) * 100, seed=0, vector_size=16, sample=0)
+    vectors = injury.train_word2vec((hurts + trips) * 100, seed=0, vector_size=16, sample=0)
     alike, unlike = vectors.similarity("hand", "arm"), vectors.similarity("hand", "truck")
-    expect(alike > unlike, "words that are used alike did not come out alike")
+    assert alike > unlike, "words that are used alike did not come out alike"
     return f"Learned vectors for {len(vectors)} words."
 
 
 def starter_model(_folder: Path) -> str:
-    from core.injury import Declined, load_starter
 
-    model = load_starter()
+    model = injury.load_starter()
     result = model.predict("Employee slipped on a wet ladder, fell and fractured his ankle.", {})
-    if isinstance(result, Declined):
-        raise WrongResult(result.reason)
-    expect(abs(sum(result.probabilities.values()) - 1) < 1e-3, "the chances do not add up to 1")
+    if isinstance(result, injury.Declined):
+        raise AssertionError(result.reason)
+    assert abs(sum(result.probabilities.values()) - 1) < 1e-3, "the chances do not add up to 1"
     return f"Predicted an injury with the model trained on {model.card.incidents:,} incidents."
 
 
@@ -86,5 +82,5 @@ def _plain_survey() -> tuple[np.ndarray, np.ndarray]:
     return answers.astype(float), answers[:, 0]
 
 
-def _brief(settings: Settings) -> Settings:
+def _brief(settings: risk.Settings) -> risk.Settings:
     return replace(settings, swarms=min(settings.swarms, 2), particles=4, iterations=2, trees=10)

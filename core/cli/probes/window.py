@@ -1,16 +1,14 @@
 """The probe of the window, which runs apart because the core imports no Qt."""
 
 import os
+import subprocess
 import sys
 from pathlib import Path
-
-from core.cli.probes.expecting import expect
 
 _PATIENCE_SECONDS = 300
 
 
 def every_screen(_folder: Path) -> str:
-    import subprocess
 
     if hasattr(sys, "frozen"):
         program = [str(Path(sys.executable).with_stem("MineRisk"))]
@@ -29,5 +27,5 @@ def every_screen(_folder: Path) -> str:
         timeout=_PATIENCE_SECONDS,
     )
     last_words = " ".join(ended.stderr.split("\n")[-4:]).strip()
-    expect(ended.returncode == 0, f"the window ended with status {ended.returncode}. {last_words}")
+    assert ended.returncode == 0, f"the window ended with status {ended.returncode}. {last_words}"
     return f"Opened every screen and guide{', without a display' if headless else ''}."
