@@ -32,9 +32,8 @@ def swarm_options(command: Callable[..., None]) -> Callable[..., None]:
         least, most = RANGES[name]
         kind: Any = click.IntRange if isinstance(least, int) else click.FloatRange
         defaults = f"Ensemble: {getattr(ENSEMBLE, name):g}; paper: {getattr(PAPER, name):g}."
-        command = click.option(f"--{name}", type=kind(least, most), help=f"{meaning} {defaults}")(
-            command
-        )
+        option = click.option(f"--{name}", type=kind(least, most), help=f"{meaning} {defaults}")
+        command = option(command)
     return command
 
 

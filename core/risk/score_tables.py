@@ -128,12 +128,8 @@ def write_scores(
     save_identified(study, table, out, progress.part(0.7, 1))
     scored = int(table["predicted_class"].count())
     group_only = 0 if source else len(load_responses(study).counted) - len(table)
-    return Scoring(
-        scored,
-        len(table) - scored,
-        group_only,
-        _caution(study, scorer_of(study, force=force).record),
-    )
+    caution = _caution(study, scorer_of(study, force=force).record)
+    return Scoring(scored, len(table) - scored, group_only, caution)
 
 
 def save_identified(

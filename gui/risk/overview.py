@@ -6,14 +6,7 @@ from functools import partial
 import pandas as pd
 
 from core.reporting import draw_breakdown, draw_check, draw_totals
-from core.risk import (
-    EVERYONE,
-    RoundResults,
-    advice_table,
-    evidence,
-    round_results,
-    why_no_advice,
-)
+from core.risk import EVERYONE, RoundResults, advice_table, evidence, round_results, why_no_advice
 from core.study import Study
 from gui.kit.layout import STRETCH, Columns, clear, column
 from gui.kit.widgets import Button, Card, Label
@@ -44,11 +37,8 @@ class OverviewPage(RiskPage):
         )
 
     def load(self, view: View) -> tuple[RoundResults, pd.DataFrame]:
-        reported = round_results(self.study, view.round)
-        shown = (
-            round_results(self.study, view.round, predicted=True) if view.predicted else reported
-        )
-        return shown, advice_table(self.study, reported, view.status.model)
+        advice = advice_table(self.study, round_results(self.study, view.round), view.status.model)
+        return round_results(self.study, view.round, predicted=view.predicted), advice
 
     def present(self, data: tuple[RoundResults, pd.DataFrame]) -> None:
         workforce, advice = data
@@ -75,11 +65,7 @@ class OverviewPage(RiskPage):
         self._to_advice.setVisible(not advice.empty)
         rows = [priority_row(row) for _, row in advice.iterrows()]
         footnote = "These go with risk taking; they are not proven causes."
-        closing = (
-            Label(footnote, "small")
-            if rows
-            else Label(why_no_advice(self.view.status.model), "muted")
-        )
+        closing = Label(footnote if rows else why_no_advice(self.view.status.model), "small")
         self.advice.body.addLayout(column(*rows, closing, STRETCH, spacing=6))
 
     def _present_trust(self) -> None:

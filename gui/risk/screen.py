@@ -6,8 +6,9 @@ from functools import partial
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from core import reporting
 from core.progress import Progress, Update
-from core.risk import ENSEMBLE, ModelRecord, RiskStatus, Settings, read_ahead, retrain, risk_status
+from core.risk import ENSEMBLE, RiskStatus, Settings, read_ahead, retrain, risk_status
 from core.study import Study, Topic
 from gui.kit.files import open_outside, pick_save
 from gui.kit.progress import run_modal
@@ -104,7 +105,7 @@ class RiskScreen(Screen):
         self.tasks.run(
             "Training",
             lambda progress: retrain(self.study, settings, seed, check, progress),
-            self._trained,
+            lambda record: self.notify(f"Risk model {record.number} is trained and in use."),
             watch=self._watch,
             ended=self.live.end,
         )
@@ -119,9 +120,7 @@ class RiskScreen(Screen):
             return
 
         def write(progress: Progress) -> None:
-            from core.reporting import write_report
-
-            write_report(self.study, path, round_name, progress)
+            reporting.write_report(self.study, path, round_name, progress)
 
         def written(_: None) -> None:
             self.notify(f"Saved {path.name}")
@@ -190,6 +189,3 @@ class RiskScreen(Screen):
     def _watch(self, update: Update) -> None:
         if update.partial is not None:
             self.live.follow(update.partial)
-
-    def _trained(self, record: ModelRecord) -> None:
-        self.notify(f"Risk model {record.number} is trained and in use.")

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from core.reporting.charts.parts import INSIDE, Style, bare, clipped
+from core.reporting.charts.style import INSIDE, Style, bare, clipped
 from core.reporting.palette import Palette
 from core.risk.results.factors import DIRECTIONS
 

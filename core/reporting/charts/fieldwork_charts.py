@@ -3,9 +3,8 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
+from core.reporting.charts.style import bare, clipped
 from core.reporting.palette import Palette, blend
-
-_LONGEST_LABEL = 34
 
 
 def draw_progress(table: pd.DataFrame, by: str, figure: Figure, palette: Palette) -> None:
@@ -21,13 +20,7 @@ def draw_progress(table: pd.DataFrame, by: str, figure: Figure, palette: Palette
         words += " ✓" if 0 < target <= count else ""
         end = max(count, target), place
         axes.annotate(words, end, (6, 0), textcoords="offset points", va="center")
-    axes.set_yticks(places, [_shortened(label) for label in table[by]])
+    axes.set_yticks(places, [clipped(label, 34) for label in table[by]])
     axes.set_xlim(0, 1.02 * max([1, *done, *targets]))
     axes.set_ylim(max(len(table), 3) - 0.5, -0.5)
-    axes.tick_params(length=0)
-    axes.xaxis.set_visible(False)
-    axes.spines[:].set_visible(False)
-
-
-def _shortened(label: str) -> str:
-    return label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 1]}…"
+    bare(axes)

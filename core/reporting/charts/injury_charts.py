@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from core.injury.register.fields import Severity, outcome_name, severity
 from core.injury.wording import percent
-from core.reporting.charts.parts import wrapped
+from core.reporting.charts.style import wrapped
 from core.reporting.palette import Palette, blend
 
 if TYPE_CHECKING:

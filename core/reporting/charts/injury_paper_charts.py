@@ -7,8 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from core.reporting.charts.injury_charts import draw_bars
-from core.reporting.charts.parts import Style, wrapped
-from core.reporting.charts.style import ramp
+from core.reporting.charts.style import Style, ramp, wrapped
 from core.reporting.palette import Palette, blend
 
 

@@ -10,8 +10,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from core.files import write_error
 from core.privacy import SMALLEST_GROUP, Rounding
-from core.reporting.charts.parts import INSIDE, Style, bare, marked
-from core.reporting.charts.style import Drawing, ramp, save_figure
+from core.reporting.charts.style import INSIDE, Drawing, Style, bare, marked, ramp, save_figure
 from core.reporting.palette import Palette, blend
 from core.risk.compare import SCORES
 from core.risk.learning.outputs import AlgorithmComparison, Check, Curves

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from core.reporting.charts.parts import clipped, marked
-from core.reporting.charts.style import Drawing
+from core.reporting.charts.style import Drawing, clipped, marked
 from core.reporting.palette import PRINT, blend, channels
 from core.reporting.pdf.document import Document
 from core.study.study import Study

@@ -4,8 +4,7 @@ import pytest
 from pypdf import PdfReader
 
 from core.errors import MineRiskError
-from core.reporting.charts.parts import SIMULATED, marked
-from core.reporting.charts.style import drawn
+from core.reporting.charts.style import SIMULATED, drawn, marked
 from core.reporting.charts.workforce_charts import draw_totals
 from core.reporting.pdf.report import write_report
 from core.risk.results.measures import LONGEST_MEASURE, Measure, all_measures, set_measures
