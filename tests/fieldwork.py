@@ -5,9 +5,8 @@ import shutil
 from contextlib import ExitStack
 
 from core.fieldwork.joining import join, update_from_pack
-from core.fieldwork.laptops import enrol
 from core.fieldwork.merging import merge
-from core.fieldwork.packs import make_pack
+from core.fieldwork.packs import enrol, make_pack
 from core.fieldwork.returns import read_returns, send
 from core.study.lifecycle import open_study
 from core.survey.records.cases import all_cases

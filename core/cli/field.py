@@ -38,9 +38,8 @@ def pack(study_path: Path, out: Path, laptop: str) -> None:
         made = fieldwork.make_pack(study, out, laptop)
         plan, outdated = survey.load_plan(study), fieldwork.outdated_packs(study)
     if plan and not made.assigned:
-        names = " ".join(
-            f'"{_posted(*each)}"' for each in ({made.laptop: ""} | plan.postings).items()
-        )
+        postings = ({made.laptop: ""} | plan.postings).items()
+        names = " ".join(f'"{"@".join(filter(None, each))}"' for each in postings)
         note(
             f"{made.laptop} has none of the planned interviews, as they are on other lists. To "
             f'share them, run `field assign "{study_path}" {names}`, then make each pack again.'
@@ -52,10 +51,6 @@ def pack(study_path: Path, out: Path, laptop: str) -> None:
         f"Wrote {out} for {made.laptop}, with {made.assigned:,} interviews to do.\n"
         f"Its passphrase, which must not travel with the stick: {made.passphrase}",
     )
-
-
-def _posted(laptop: str, mine: str) -> str:
-    return f"{laptop}@{mine}" if mine else laptop
 
 
 @click.command("passphrase")

@@ -1,9 +1,9 @@
 from .joining import Joined as Joined
 from .joining import join as join
 from .joining import update_from_pack as update_from_pack
-from .laptops import look_up_passphrase as look_up_passphrase
 from .merging import merge as merge
 from .merging import preview_merge as preview_merge
+from .merging import undo_merge as undo_merge
 from .overview import LaptopView as LaptopView
 from .overview import OfficeView as OfficeView
 from .overview import headline as headline
@@ -11,6 +11,7 @@ from .overview import laptop_view as laptop_view
 from .overview import office_view as office_view
 from .overview import worker_list as worker_list
 from .packs import Pack as Pack
+from .packs import look_up_passphrase as look_up_passphrase
 from .packs import make_pack as make_pack
 from .packs import make_packs as make_packs
 from .packs import outdated_packs as outdated_packs
@@ -23,7 +24,6 @@ from .returns import read_returns as read_returns
 from .returns import send as send
 from .returns import unsent as unsent
 from .status import study_status as study_status
-from .undo import undo_merge as undo_merge
 from .withdrawal import preview_withdrawal as preview_withdrawal
 from .withdrawal import withdraw as withdraw
 from .withdrawal import withdrawal_receipt as withdrawal_receipt

@@ -1,4 +1,4 @@
-"""Field packs: all that a laptop needs from the office, and nobody's answers."""
+"""Field packs, which hold all that a laptop needs and nobody's answers, and the laptops' keys."""
 
 import hashlib
 import json
@@ -6,17 +6,25 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from core.errors import MineRiskError
 from core.fieldwork import store
-from core.fieldwork.laptops import all_laptops, enrol
 from core.fieldwork.sticks import file_stem, free_path, require_suffix, salt_of, visiting
 from core.files import PACK_SUFFIX, replacing
 from core.progress import SILENT, Progress
 from core.risk.store import pass_on_model, trusted_model
+from core.study.backups import back_up
 from core.study.errors import DamagedStudy, WrongPassphrase
+from core.study.keys import Key, propose_passphrase
 from core.study.lifecycle import building
 from core.study.study import Role, Study
 from core.survey.form.versions import current_form, current_round
-from core.survey.sampling.assignment import Postings, assign, checked_postings, laptop_names
+from core.survey.sampling.assignment import (
+    Postings,
+    assign,
+    checked_postings,
+    laptop_name,
+    laptop_names,
+)
 from core.survey.sampling.calls import State, all_calls
 from core.survey.sampling.plan import (
     Plan,
@@ -26,6 +34,48 @@ from core.survey.sampling.plan import (
 
 ISSUE = "pack_issue"
 """The setting that says which of two packs is later: the office's generation, not a time."""
+
+
+@dataclass(frozen=True)
+class Laptop:
+    """Its packs, its working study, its backups and its returns all have this one key."""
+
+    name: str
+    passphrase: str = field(repr=False)
+    key: Key
+
+
+def all_laptops(study: Study) -> list[Laptop]:
+    return [
+        Laptop(r["name"], r["passphrase"], Key.from_hex(r["key"])) for r in store.laptops(study)
+    ]
+
+
+def enrol(study: Study, name: str) -> Laptop:
+    """The laptop of this name, which is given a key if it has none."""
+    if not (laptop := _find(study, name)):
+        passphrase = propose_passphrase()
+        laptop = Laptop(laptop_name(study, name), passphrase, Key.new(passphrase))
+        with study.transaction():
+            store.add_laptop(study, laptop.name, passphrase, laptop.key.hex())
+            study.log("Added a laptop", laptop.name)
+        # Were the study lost and recovered from a backup without this key, so were the returns.
+        back_up(study, "after adding a laptop")
+    return laptop
+
+
+def look_up_passphrase(study: Study, name: str) -> str:
+    if not (laptop := _find(study, name)):
+        known = ", ".join(each.name for each in all_laptops(study)) or "none yet"
+        raise MineRiskError(f"No pack has been made for {name}. The laptops are: {known}.")
+    study.log("Looked up a laptop's passphrase", laptop.name)
+    return laptop.passphrase
+
+
+def _find(study: Study, name: str) -> Laptop | None:
+    study.require_office()
+    name = laptop_name(study, name)
+    return next((laptop for laptop in all_laptops(study) if laptop.name == name), None)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from core.fieldwork import store
 from core.files import STUDY_SUFFIX
@@ -47,14 +47,8 @@ class MergeReceipt:
 
     @property
     def changes(self) -> bool:
-        return bool(
-            self.added
-            or self.practice
-            or self.corrected
-            or self.visits
-            or self.withdrawals
-            or self.reviews
-        )
+        new = self.added + self.practice + self.corrected + self.visits + self.reviews
+        return bool(new) or self.withdrawals
 
     @property
     def problems(self) -> list[str]:
@@ -104,9 +98,6 @@ class MergeReceipt:
             if not report.problem
         ]
         return "\n".join([f"{self.headline}.", *read, *self.details()])
-
-    def to_json(self) -> str:
-        return json.dumps(asdict(self))
 
     @classmethod
     def from_json(cls, text: str) -> MergeReceipt:

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from core.errors import MineRiskError
 from core.fieldwork import store
-from core.fieldwork.laptops import all_laptops
-from core.fieldwork.packs import ISSUE
+from core.fieldwork.packs import ISSUE, all_laptops
 from core.fieldwork.sticks import file_stem, free_path, is_same, require_suffix, salt_of, visiting
 from core.files import RETURN_SUFFIX, STUDY_SUFFIX, replacing
 from core.progress import SILENT, Progress

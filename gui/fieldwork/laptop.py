@@ -1,5 +1,6 @@
 """The interviewer's view: what has not been sent, how far they are, and their list."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -7,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from core.fieldwork import LaptopView, Sent, Unsent, laptop_view, send
 from core.study import Study
 from gui.fieldwork.joining import take_later_pack
-from gui.fieldwork.progress import ProgressCard
+from gui.fieldwork.shared import ProgressCard
 from gui.fieldwork.workers import WorkerList
 from gui.kit.dialogs import inform
 from gui.kit.files import pick_folder
@@ -80,13 +81,8 @@ class LaptopPage(QWidget):
 
     def _send(self) -> None:
         if folder := pick_folder(self, tr("Choose the USB stick")):
-            run_modal(
-                self,
-                tr("Sending"),
-                lambda _: send(self._study, folder),
-                self._sent,
-                cancellable=False,
-            )
+            sending = partial(send, self._study, folder)
+            run_modal(self, tr("Sending"), lambda _: sending(), self._sent, cancellable=False)
 
     def _sent(self, sent: Sent) -> None:
         text = tr(

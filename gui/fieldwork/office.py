@@ -1,5 +1,6 @@
 """The officer's view: progress, the lists, the laptops and the merges."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -11,7 +12,7 @@ from core.text import counted
 from gui.fieldwork.merging import MergeHistory, merge_returns
 from gui.fieldwork.packs import LaptopTable, PacksDialog
 from gui.fieldwork.planning import ask_quotas, ask_roster, ask_sample
-from gui.fieldwork.progress import ProgressCard
+from gui.fieldwork.shared import ProgressCard
 from gui.fieldwork.workers import WorkerList
 from gui.kit.layout import STRETCH, Columns, column, page, scrolling
 from gui.kit.table import FrameTable
@@ -36,10 +37,11 @@ class OfficePage(QWidget):
         super().__init__()
         self._study = study
         self._view: OfficeView | None = None
+        draw, set_quotas = partial(ask_sample, self, study), partial(ask_quotas, self, study)
         plan = [
             ("Import a roster…", self._import_roster),
-            ("Draw a sample…", self._draw),
-            ("Set quotas…", self._set_quotas),
+            ("Draw a sample…", draw),
+            ("Set quotas…", set_quotas),
         ]
         self.actions_on_top = [
             MenuButton("Plan", plan),
@@ -57,13 +59,13 @@ class OfficePage(QWidget):
             "Import a staff roster, with each worker's employee number and designation, and "
             "MineRisk draws a fair sample from it. Without a roster, set quotas.",
             Button("Import a roster…", self._import_roster, "primary"),
-            Button("Set quotas…", self._set_quotas),
+            Button("Set quotas…", set_quotas),
             icon="fieldwork",
         )
         self._no_sample = EmptyState(
             "",
             "Draw this round's sample. MineRisk suggests how many interviews you need.",
-            Button("Draw a sample…", self._draw, "primary"),
+            Button("Draw a sample…", draw, "primary"),
             icon="fieldwork",
         )
         self.workers = WorkerList(study)
@@ -106,12 +108,6 @@ class OfficePage(QWidget):
 
     def _import_roster(self) -> None:
         ask_roster(self, self._study, has_roster=bool(self._view and self._view.roster_size))
-
-    def _draw(self) -> None:
-        ask_sample(self, self._study)
-
-    def _set_quotas(self) -> None:
-        ask_quotas(self, self._study)
 
     def _make_packs(self) -> None:
         if self._view:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 from core.fieldwork import OfficeView, Pack, look_up_passphrase, make_packs
 from core.study import Study
 from core.survey import LONGEST_NAME
-from gui.fieldwork.grid import Grid
+from gui.fieldwork.shared import Grid
 from gui.kit.dialogs import Dialog
 from gui.kit.files import pick_folder
 from gui.kit.layout import STRETCH, column, page, row

@@ -23,7 +23,7 @@ from core.survey import (
     workforce,
 )
 from gui.exchange.import_dialog import ImportDialog, choose_table
-from gui.fieldwork.grid import Grid, count_box
+from gui.fieldwork.shared import Grid, count_box
 from gui.kit.dialogs import Dialog
 from gui.kit.layout import row
 from gui.kit.progress import submit

@@ -82,7 +82,7 @@ class ResponsesScreen(Screen):
             "Interview someone on this computer, merge the laptops’ files on the Fieldwork "
             "screen, or import a spreadsheet of answers.",
             Button("Start an interview", lambda: self.navigate.emit("interview"), "primary"),
-            Button("Import a file…", self._import),
+            Button("Import a file…", partial(import_survey_file, self, study)),
             icon="responses",
         )
         self._full = page(self._counts, self._attention, self.table, footer, spacing=8)
@@ -121,7 +121,11 @@ class ResponsesScreen(Screen):
             ("Start a survey round…", lambda: ask_round(self, study)),
             ("Questionnaire…", lambda: QuestionnaireDialog(self, study).open()),
         ]
-        for action in (Button("Import…", self._import), self._export, MenuButton("More", more)):
+        for action in (
+            Button("Import…", partial(import_survey_file, self, study)),
+            self._export,
+            MenuButton("More", more),
+        ):
             self.add_action(action)
 
     def _add_filter(self, name: str) -> QComboBox:
@@ -181,6 +185,3 @@ class ResponsesScreen(Screen):
 
     def _decide(self, decision: Decision) -> None:
         ask_decision(self, self.study, list(self.table.selected().index), decision)
-
-    def _import(self) -> None:
-        import_survey_file(self, self.study)

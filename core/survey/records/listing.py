@@ -37,7 +37,7 @@ STATUSES = (CONFLICT, PRACTICE, EXCLUDED, KEPT, FLAGGED)
 @dataclass(frozen=True)
 class Listing:
     table: pd.DataFrame
-    """`interview`, `counted`, and the columns of `HEADERS`."""
+    """`interview`, and the columns of `HEADERS`."""
     strata: list[str]
     _counted: pd.DataFrame
     """`round`, `mine` and stratum of the interviews that count, with nothing blanked."""
@@ -81,7 +81,6 @@ def _load_listing(study: Study) -> Listing:
     asked = responses.frame[[question.name for question in form.questions]]
 
     table = shown[["interview", "respondent_id", "round", "mine", "date", "interviewer"]].copy()
-    table["counted"] = ~(shown["practice"] | shown["excluded"])
     table[STRATUM] = shown[STRATUM].map(strata).astype("str").fillna("") if strata else ""
     for name in BANDED:
         table[name] = _years_or_band(shown, name)

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.errors import MineRiskError
-from core.fieldwork.undo import undo_merge
+from core.fieldwork.merging import undo_merge
 from core.fieldwork.withdrawal import withdraw
 from core.study.erasure import erased_interviews, withdrawn_people
 from core.survey.records.cases import all_cases

@@ -7,11 +7,10 @@ from pathlib import Path
 import pytest
 
 from core.errors import MineRiskError
-from core.fieldwork.laptops import look_up_passphrase
-from core.fieldwork.merging import merge, preview_merge
+from core.fieldwork.merging import merge, preview_merge, undo_merge
+from core.fieldwork.packs import look_up_passphrase
 from core.fieldwork.receipts import past_merges
 from core.fieldwork.returns import read_returns
-from core.fieldwork.undo import undo_merge
 from core.fieldwork.withdrawal import withdraw
 from core.progress import Cancelled, Progress
 from core.study.backups import back_up, backups_of

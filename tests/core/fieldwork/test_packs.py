@@ -5,8 +5,7 @@ import pytest
 from core.demo.respondents import simulate_interviews
 from core.errors import MineRiskError
 from core.fieldwork.joining import join, update_from_pack
-from core.fieldwork.laptops import enrol, look_up_passphrase
-from core.fieldwork.packs import make_pack, make_packs, outdated_packs
+from core.fieldwork.packs import enrol, look_up_passphrase, make_pack, make_packs, outdated_packs
 from core.fieldwork.returns import send, unsent
 from core.fieldwork.sticks import visiting
 from core.fieldwork.withdrawal import withdraw

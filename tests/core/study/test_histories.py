@@ -11,10 +11,9 @@ import pytest
 
 from core.errors import MineRiskError
 from core.fieldwork.joining import join, update_from_pack
-from core.fieldwork.laptops import enrol
-from core.fieldwork.packs import make_pack
+from core.fieldwork.merging import undo_merge
+from core.fieldwork.packs import enrol, make_pack
 from core.fieldwork.returns import send
-from core.fieldwork.undo import undo_merge
 from core.fieldwork.withdrawal import withdraw
 from core.study import keys
 from core.study.backups import back_up, backups_of

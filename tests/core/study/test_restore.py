@@ -4,9 +4,9 @@ import pytest
 
 from core.demo.respondents import simulate_interviews
 from core.fieldwork.joining import join
-from core.fieldwork.laptops import enrol
+from core.fieldwork.merging import undo_merge
+from core.fieldwork.packs import enrol
 from core.fieldwork.returns import unsent
-from core.fieldwork.undo import undo_merge
 from core.fieldwork.withdrawal import withdraw
 from core.injury.register.entry import add_incident
 from core.study.backups import back_up, backups_of

@@ -4,8 +4,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
-from core.fieldwork.laptops import all_laptops
-from core.fieldwork.packs import make_pack
+from core.fieldwork.packs import all_laptops, make_pack
 from core.survey.records.cases import all_cases
 from core.survey.sampling.assignment import assign
 from core.survey.sampling.calls import calls_due
