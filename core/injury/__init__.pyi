@@ -30,8 +30,7 @@ from .register.file_columns import MOST_DAYS as MOST_DAYS
 from .register.file_columns import SCORING_COLUMNS as SCORING_COLUMNS
 from .register.incident_import import import_incidents as import_incidents
 from .register.incidents import Stage as Stage
-from .register.overview import Overview as Overview
-from .register.overview import overview as overview
+from .store.incident_rows import count_incidents as count_incidents
 from .register.precedents import Precedent as Precedent
 from .register.precedents import Precedents as Precedents
 from .register.summary import InjurySummary as InjurySummary

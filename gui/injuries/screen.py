@@ -4,31 +4,39 @@ from pathlib import Path
 
 from shiboken6 import isValid
 
+from core.errors import MineRiskError
 from core.injury import (
+    FIELDS,
     INCIDENT_COLUMNS,
     SCORING_COLUMNS,
+    InjuryModel,
     InjurySummary,
-    Overview,
+    ModelEntry,
     Precedents,
     ScoredFile,
+    count_incidents,
+    entry_choices,
     import_incidents,
-    overview,
+    list_models,
+    model_in_use,
     score_file,
     summarise,
 )
 from core.progress import Progress
 from core.study import Study, Topic
+from core.text import counted
 from gui.exchange.import_dialog import ImportDialog, choose_table
 from gui.injuries.paper import PaperTab
-from gui.injuries.patterns import PatternsTab
 from gui.injuries.predicting import PredictTab
-from gui.injuries.register import RegisterTab
+from gui.injuries.register import PatternsTab, RegisterTab
 from gui.injuries.training import ModelTab
 from gui.kit.dialogs import inform
 from gui.kit.files import accept_drops, pick_save
 from gui.kit.screen import Screen
 from gui.kit.tasks import Latest, on_ui_thread
 from gui.kit.widgets import Button, Tabs
+
+_Loaded = tuple[InjuryModel | None, dict[str, list[str]], list[ModelEntry], int]
 
 
 class InjuriesScreen(Screen):
@@ -65,18 +73,32 @@ class InjuriesScreen(Screen):
         self.register.predict.connect(self._predict_for)
         accept_drops(self, lambda paths: self.import_file(paths[0]))
 
-    def load(self, progress: Progress) -> Overview:
-        return overview(self._study)
+    def load(self, progress: Progress) -> _Loaded:
+        study = self._study
+        models, incidents = (list_models(study), count_incidents(study)) if study else ([], 0)
+        try:
+            model = model_in_use(study)
+        except MineRiskError as error:  # The register stays usable, and so does retraining.
+            self._fault = str(error)
+            return None, {}, models, incidents
+        choices = {name: list(model.choices(name)) for name in FIELDS}
+        # The starter knows US mines by number, which would mean nothing in a list.
+        own = entry_choices(study)["mine"] if study else []
+        return model, choices | {"mine": sorted({*own} & {*choices["mine"]})}, models, incidents
 
-    def present(self, data: Overview) -> None:
-        self.subtitle.setText(data.caption)
-        if data.model:
-            self.predicting.use(data.model, data.choices)
+    def present(self, data: _Loaded) -> None:
+        model, choices, models, incidents = data
+        caption = [counted(incidents, "incident")] if incidents else []
+        if model:
+            starter = model.card.origin == "starter"
+            caption += ["Starter model, from US reports" if starter else "This study's own model"]
+            self.predicting.use(model, choices)
         else:
-            self.predicting.fail(data.fault)
+            self.predicting.fail(self._fault)
+        self.subtitle.setText(" · ".join(caption))
         if study := self._study:
-            self.training.present(data.model, data.models)
-            self.register.present(data.incidents)
+            self.training.present(model, models)
+            self.register.present(incidents)
             # A large register takes seconds to read, and predicting need not wait for it.
             self._reading.run(lambda _: summarise(study), self._register_read)
 
