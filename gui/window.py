@@ -20,7 +20,7 @@ from gui.frame.screens import import_screens, importing
 from gui.frame.sidebar import switch_language
 from gui.frame.start import StartScreen
 from gui.frame.unlock import unlock
-from gui.frame.workspace import Workspace
+from gui.frame.workspace import StudyWorkspace
 from gui.kit import tasks
 from gui.kit.dialogs import confirm, inform, message_of
 from gui.kit.files import accept_drops, pick_file
@@ -36,7 +36,7 @@ _COMFORTABLE = QSize(1320, 820)
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        self.workspace: Workspace | None = None
+        self.workspace: StudyWorkspace | None = None
         self._demo_folder: TemporaryDirectory[str] | None = None
         self._returns: list[Path] = []
         """Files to merge as soon as the office's study is open."""
@@ -126,7 +126,7 @@ class MainWindow(QMainWindow):
     def enter(self, study: Study | None, screen: str = "") -> None:
         """Take over `study`, to close it later. Without one, only injuries can be predicted."""
         lasting = study is not None and not self._is_demo(study)
-        self.workspace = Workspace(study, lasting, self.leave)
+        self.workspace = StudyWorkspace(study, lasting, self.leave)
         self._pages.addWidget(self.workspace)
         self._pages.setCurrentWidget(self.workspace)
         if study:

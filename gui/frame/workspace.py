@@ -31,7 +31,7 @@ from gui.kit.widgets import Label
 _WIDE_ENOUGH = 1120
 
 
-class Workspace(QWidget):
+class StudyWorkspace(QWidget):
     def __init__(self, study: Study | None, lasting: bool, leave: Callable[[], object]) -> None:
         """`lasting` is false for the demo, which has no passphrase and needs no backups."""
         super().__init__()
