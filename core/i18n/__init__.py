@@ -1,6 +1,14 @@
 """The app's own words in other languages. Languages, their catalogues and fonts are all data."""
 
-from core.i18n.languages import SOURCE_LANGUAGE, code_and_name, font_families, font_file, languages
+from core.i18n.languages import (
+    SOURCE_LANGUAGE,
+    code_and_name,
+    font_families,
+    font_file,
+    font_for,
+    languages,
+    scripts_without_font,
+)
 from core.i18n.messages import Message, in_every_language, translate
 
 __all__ = [
@@ -9,7 +17,9 @@ __all__ = [
     "code_and_name",
     "font_families",
     "font_file",
+    "font_for",
     "in_every_language",
     "languages",
+    "scripts_without_font",
     "translate",
 ]

@@ -1,6 +1,7 @@
 """The languages that resources/languages.toml lists, and the fonts for their scripts."""
 
 import tomllib
+import unicodedata
 from functools import cache
 from pathlib import Path
 
@@ -46,3 +47,22 @@ def font_families() -> list[str]:
 
 def font_file(family: str, bold: bool = False) -> Path:
     return resources.FONTS / f"{family.replace(' ', '')}-{'Bold' if bold else 'Regular'}.ttf"
+
+
+@cache
+def _characters(family: str) -> frozenset[str]:
+    from fontTools.ttLib import TTFont
+
+    with TTFont(font_file(family), lazy=True) as font:
+        return frozenset(map(chr, font.getBestCmap()))
+
+
+def font_for(character: str) -> str | None:
+    """The first bundled family that has the character."""
+    return next((family for family in font_families() if character in _characters(family)), None)
+
+
+def scripts_without_font(text: str) -> list[str]:
+    """The scripts, such as "Gujarati", of the letters in `text` that a PDF would leave blank."""
+    missing = (letter for letter in set(text) if letter.isalpha() and not font_for(letter))
+    return sorted({unicodedata.name(letter, "Unnamed").split()[0].title() for letter in missing})

@@ -5,12 +5,12 @@ from __future__ import annotations
 import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from fpdf import FPDF, FontFace
 
 from core.files import replacing
-from core.i18n import font_families, font_file
+from core.i18n import font_families, font_file, font_for
 from core.reporting.palette import PRINT, channels
 
 if TYPE_CHECKING:
@@ -31,16 +31,29 @@ class Document(FPDF):
         self.set_creator("MineRisk")
         self.set_margins(16, 16)
         self.set_auto_page_break(True, margin=18)
-        for family in font_families():
-            self.add_font(family, "", font_file(family))
-            self.add_font(family, "B", font_file(family, bold=True))
-        self.set_fallback_fonts(font_families()[1:])
+        for style in ("", "B"):
+            self._load_font(font_families()[0], style)
         self.alias_nb_pages("")  # Or "{nb}" in a user's text would turn into the page count.
         self.use(10)
         self.set_text_shaping(True)
         self.set_draw_color(*channels(PRINT.line))
         self.c_margin = 0
         self.add_page()
+
+    def get_fallback_font(self, char: str, style: str = "") -> str | None:
+        """fpdf's hook. Another script's font is loaded, and embedded, only if a text needs it."""
+        family = font_for(char)
+        return family and self._load_font(family, "B" if "B" in style else "")
+
+    def normalize_text(self, text: str) -> str:
+        """fpdf's hook. It would end a run of letters at a joiner, and draw a broken syllable."""
+        return super().normalize_text(text.replace("\N{ZERO WIDTH JOINER}", ""))
+
+    def _load_font(self, family: str, style: Literal["", "B"]) -> str:
+        key = family.lower() + style
+        if key not in self.fonts:
+            self.add_font(family, style, font_file(family, bold=bool(style)))
+        return key
 
     def footer(self) -> None:
         self.set_y(-13)
