@@ -19,6 +19,7 @@ from core.cli.common import (
     table_text,
     wants_json,
 )
+from core.cli.glossary import glossary
 from core.cli.importing import ImportOptions, import_options
 from core.cli.injury_prediction import field_option, predict
 
@@ -167,4 +168,14 @@ def compare(study_path: Path, seed: int, out: Path | None) -> None:
     )
 
 
-COMMANDS: list[click.Command] = [import_, add, record, list_, train, models, predict, compare]
+COMMANDS: list[click.Command] = [
+    import_,
+    add,
+    record,
+    list_,
+    train,
+    models,
+    predict,
+    compare,
+    glossary,
+]

@@ -30,7 +30,6 @@ from .register.file_columns import MOST_DAYS as MOST_DAYS
 from .register.file_columns import SCORING_COLUMNS as SCORING_COLUMNS
 from .register.incident_import import import_incidents as import_incidents
 from .register.incidents import Stage as Stage
-from .store.incident_rows import count_incidents as count_incidents
 from .register.precedents import Precedent as Precedent
 from .register.precedents import Precedents as Precedents
 from .register.summary import InjurySummary as InjurySummary
@@ -41,6 +40,11 @@ from .replication.on_study import compare_methods as compare_methods
 from .replication.on_study import confusion_table as confusion_table
 from .replication.on_study import figure_formats as figure_formats
 from .replication.on_study import save_comparison as save_comparison
+from .store.incident_rows import count_incidents as count_incidents
+from .study_glossary import change_terms as change_terms
+from .study_glossary import own_terms as own_terms
+from .study_glossary import translator_of as translator_of
+from .text.hindi.translator import Reading as Reading
 from .text.word_vectors import train_word2vec as train_word2vec
 from .train import ModelEntry as ModelEntry
 from .train import Retrained as Retrained

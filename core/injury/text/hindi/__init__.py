@@ -1,0 +1,1 @@
+"""Reading Hindi, Hindi in Latin letters and shorthand as English, through a glossary."""
