@@ -23,6 +23,7 @@ RECORDS = (
     "visits",
     "incidents",
     "tellings",
+    "actions",
     "laptops",
     "merges",
     "sent",
@@ -30,7 +31,10 @@ RECORDS = (
 )
 """The tables of which no restore drops a row, each after those that it refers to."""
 
+_ACTION = "turn, kind, text, owner, due, mine, trade, state, closed, result, attended"
 _CONFLICT = {
+    "actions": f"""ON CONFLICT DO UPDATE SET ({_ACTION}) =
+        (excluded.{_ACTION.replace(", ", ", excluded.")}) WHERE excluded.turn > turn""",
     "drafts": "ON CONFLICT DO UPDATE SET person = excluded.person, state = excluded.state",
     "openings": "ON CONFLICT DO UPDATE SET generation = max(generation, excluded.generation)",
 }

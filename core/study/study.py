@@ -47,6 +47,7 @@ class Topic(StrEnum):
     RISK = auto()
     INCIDENTS = auto()
     INJURY_MODEL = auto()
+    ACTIONS = auto()
 
 
 Parameters = Sequence[object] | Mapping[str, object]

@@ -1,0 +1,9 @@
+from .actions import MOST_ATTENDED as MOST_ATTENDED
+from .actions import Action as Action
+from .actions import ActionState as ActionState
+from .actions import action_choices as action_choices
+from .actions import action_numbered as action_numbered
+from .actions import all_actions as all_actions
+from .actions import drop_action as drop_action
+from .actions import finish_action as finish_action
+from .actions import save_action as save_action

@@ -1,0 +1,191 @@
+"""What is to be done, by whom and by when, and later what was done."""
+
+import uuid
+from dataclasses import asdict, dataclass, replace
+from datetime import date
+from enum import StrEnum, auto
+
+from core.errors import MineRiskError
+from core.i18n import Message
+from core.review import store
+from core.review.groups import all_trades, trade_named
+from core.study.study import Study
+from core.tables.parse.cells import fold
+
+LONGEST_TEXT = 2000
+MOST_ATTENDED = 1_000_000
+
+_DAYS_ALLOWED = {"authority": 0, "investigate": 7}
+"""What a grave or high-potential incident calls for, and how long after it each falls due."""
+
+
+class ActionState(StrEnum):
+    OPEN = auto()
+    DONE = auto()
+    DROPPED = auto()
+
+
+@dataclass(frozen=True)
+class Action:
+    text: str
+    owner: str
+    due: date
+    mine: str = ""
+    """Empty for every mine, as `trade` is for every trade."""
+    trade: str = ""
+    source: str = ""
+    kind: str = ""
+    """Empty unless an incident opened it. Then `text` only names the incident."""
+    state: ActionState = ActionState.OPEN
+    closed: date | None = None
+    result: str = ""
+    """What was done, or why it was dropped."""
+    attended: int | None = None
+    id: str = ""
+    number: int = 0
+
+    @property
+    def wording(self) -> str:
+        """What is to be done. The app's own wording can be translated."""
+        if self.kind == "authority":
+            return Message(
+                "Check whether the authority must be told of incident {case}", case=self.text
+            )
+        return Message("Investigate incident {case}", case=self.text) if self.kind else self.text
+
+    @property
+    def overdue(self) -> bool:
+        return self.state is ActionState.OPEN and self.due < date.today()
+
+    @property
+    def status(self) -> str:
+        return "overdue" if self.overdue else str(self.state)
+
+    @property
+    def group(self) -> str:
+        return ", ".join(filter(None, (self.mine, self.trade))) or Message("Everyone")
+
+    def applies_to(self, mine: str | None) -> bool:
+        return not (mine and self.mine) or fold(mine) == fold(self.mine)
+
+
+def all_actions(study: Study) -> list[Action]:
+    """In the order of their numbers, with any that a newly logged or merged incident calls for."""
+    study.require_office()
+    with study.reading():
+        return _stored(study)
+
+
+def action_numbered(study: Study, number: int) -> Action:
+    actions = all_actions(study)
+    if not 1 <= number <= len(actions):
+        raise MineRiskError(f"There is no action {number}. This study has {len(actions):,}.")
+    return actions[number - 1]
+
+
+def save_action(study: Study, action: Action) -> Action:
+    """Add a new action or change a stored one, and return it as stored."""
+    _check(action)
+    with study.transaction():
+        all_actions(study)
+        action = replace(
+            action,
+            id=action.id or str(uuid.uuid4()),
+            text=action.text.strip(),
+            owner=" ".join(action.owner.split()),
+            mine=" ".join(action.mine.split()),
+            trade=trade_named(study, action.trade),
+        )
+        _write(study, action)
+        [saved] = [each for each in _stored(study) if each.id == action.id]
+        study.log("Saved an action", f"Number {saved.number}: {saved.state}")
+    return saved
+
+
+def finish_action(
+    study: Study,
+    number: int,
+    result: str = "",
+    attended: int | None = None,
+    day: date | None = None,
+) -> Action:
+    """Record that it was done, by default today. Doing so again corrects the record."""
+    action = action_numbered(study, number)
+    if action.state is ActionState.DONE:
+        result, day = result or action.result, day or action.closed
+        attended = action.attended if attended is None else attended
+    return save_action(
+        study,
+        replace(
+            action,
+            state=ActionState.DONE,
+            closed=day or date.today(),
+            result=result,
+            attended=attended,
+        ),
+    )
+
+
+def drop_action(study: Study, number: int, reason: str) -> Action:
+    """Close an action that will not be done. It stays on record."""
+    action = action_numbered(study, number)
+    return save_action(
+        study, replace(action, state=ActionState.DROPPED, closed=date.today(), result=reason)
+    )
+
+
+@dataclass(frozen=True)
+class ActionChoices:
+    """What to offer for an action's details."""
+
+    owners: list[str]
+    """The latest first."""
+    mines: list[str]
+    trades: list[str]
+    trade: str
+    """The action's own, as it will be stored."""
+
+
+def action_choices(study: Study, action: Action) -> ActionChoices:
+    owners = dict.fromkeys(each.owner for each in reversed(_stored(study)) if not each.kind)
+    return ActionChoices(
+        list(owners),
+        sorted({each.mine for each in _stored(study)} - {""}),
+        all_trades(study),
+        trade_named(study, action.trade),
+    )
+
+
+def _check(action: Action) -> None:
+    if not action.text.strip():
+        raise MineRiskError("Say what is to be done.")
+    if not action.owner.strip():
+        raise MineRiskError("Name the action's owner.")
+    if max(map(len, (action.text, action.owner, action.result))) > LONGEST_TEXT:
+        raise MineRiskError(f"An action's texts can have {LONGEST_TEXT:,} characters at most.")
+    if action.state is ActionState.DROPPED and not action.result.strip():
+        raise MineRiskError("Say why the action is dropped.")
+    if action.closed and action.closed > date.today():
+        raise MineRiskError(
+            f"An action cannot have been done on {action.closed}, which is to come."
+        )
+    if not 0 <= (action.attended or 0) <= MOST_ATTENDED:
+        raise MineRiskError(f"The number who attended must be from 0 to {MOST_ATTENDED:,}.")
+
+
+def _stored(study: Study) -> list[Action]:
+    actions = []
+    for row in map(dict, store.read_actions(study)):
+        del row["turn"]
+        days = {name: row[name] and date.fromisoformat(row[name]) for name in ("due", "closed")}
+        actions.append(Action(**row | days | {"state": ActionState(row["state"])}))
+    return actions
+
+
+def _write(study: Study, action: Action) -> None:
+    cells = asdict(action) | {
+        "due": str(action.due),
+        "closed": action.closed and str(action.closed),
+    }
+    del cells["number"]
+    store.write_action(study, cells | {"state": str(action.state)})

@@ -1,0 +1,1 @@
+"""The Actions screen, and the dialogs that make and finish an action."""

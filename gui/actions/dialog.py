@@ -1,0 +1,125 @@
+"""Making an action, changing it, and recording what became of it."""
+
+from dataclasses import replace
+from datetime import date, timedelta
+from typing import cast
+
+from PySide6.QtCore import QDate
+from PySide6.QtWidgets import QComboBox, QDateEdit, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
+
+from core.review import MOST_ATTENDED, Action, ActionState, action_choices, save_action
+from core.study import Study
+from gui.kit.dialogs import Dialog
+from gui.kit.layout import row
+from gui.kit.progress import run_for
+from gui.kit.screen import toast
+from gui.kit.tasks import wait_for
+from gui.kit.widgets import labelled
+
+_USUAL_NOTICE = timedelta(days=30)
+
+
+def make_action(
+    parent: QWidget, study: Study, text: str = "", mine: str = "", trade: str = "", source: str = ""
+) -> None:
+    """Offer a new action with these details filled in, and save it."""
+    due = date.today() + _USUAL_NOTICE
+    ActionDialog(parent, study, Action(str(text), "", due, mine or "", trade or "", source)).ask()
+
+
+class _Saving(Dialog):
+    def __init__(self, parent: QWidget, study: Study, title: str, text: str = "") -> None:
+        super().__init__(parent, title, text)
+        self._parent, self._study = parent, study
+        self.setMinimumWidth(560)
+
+    def save(self, action: Action) -> None:
+        def saved(stored: Action) -> None:
+            toast(self._parent, f"Saved action {stored.number}.")
+            self.accept()
+
+        run_for(self, "Saving", lambda _: save_action(self._study, action), saved)
+
+
+class ActionDialog(_Saving):
+    def __init__(self, parent: QWidget, study: Study, action: Action) -> None:
+        super().__init__(parent, study, f"Action {action.number}" if action.id else "New action")
+        self._action = action
+        choices = wait_for(lambda: action_choices(study, action))
+        self.text = _paragraph(action.wording)
+        self.owner = _suggesting(choices.owners, action.owner or next(iter(choices.owners), ""))
+        self.due = _day(action.due)
+        self.mine = _suggesting(choices.mines, action.mine, "Every mine")
+        self.trade = _suggesting(choices.trades, choices.trade, "Every trade")
+        self.add_field("What is to be done", self.text)
+        for pair in (
+            (labelled("Owner", self.owner), labelled("Due", self.due)),
+            (labelled("For the mine", self.mine), labelled("For the trade", self.trade)),
+        ):
+            halves = row(*pair)
+            halves.setStretch(0, 1)
+            halves.setStretch(1, 1)
+            self.body.addLayout(halves)
+        self.add_buttons("Save", self._save)
+        (self.owner if action.text and not action.id else self.text).setFocus()
+
+    def _save(self) -> None:
+        action = replace(
+            self._action,
+            owner=self.owner.currentText(),
+            due=cast(date, self.due.date().toPython()),
+            mine=self.mine.currentText(),
+            trade=self.trade.currentText(),
+        )
+        if self.text.toPlainText() != action.wording:
+            action = replace(action, text=self.text.toPlainText(), kind="")
+        self.save(action)
+
+
+class DoneDialog(_Saving):
+    def __init__(self, parent: QWidget, study: Study, action: Action) -> None:
+        super().__init__(parent, study, f"Action {action.number} is done", action.wording)
+        self._action = action
+        self.result_text = _paragraph(action.result)
+        self.day = _day(action.closed or date.today())
+        self.day.setMaximumDate(QDate.currentDate())
+        self.attended = QSpinBox(minimum=-1, maximum=MOST_ATTENDED, specialValueText="Not counted")
+        self.attended.setValue(-1 if action.attended is None else action.attended)
+        self.add_field("What was done", self.result_text)
+        self.body.addLayout(
+            row(labelled("Done on", self.day), labelled("How many attended", self.attended))
+        )
+        self.add_buttons("Save", self._save)
+
+    def _save(self) -> None:
+        self.save(
+            replace(
+                self._action,
+                state=ActionState.DONE,
+                closed=cast(date, self.day.date().toPython()),
+                result=self.result_text.toPlainText().strip(),
+                attended=self.attended.value() if self.attended.value() >= 0 else None,
+            )
+        )
+
+
+def _paragraph(text: str) -> QPlainTextEdit:
+    box = QPlainTextEdit(tabChangesFocus=True)
+    box.setPlainText(text)
+    box.setFixedHeight(96)
+    return box
+
+
+def _day(day: date) -> QDateEdit:
+    box = QDateEdit(QDate(day.year, day.month, day.day), calendarPopup=True)
+    box.setDisplayFormat("d MMM yyyy")
+    return box
+
+
+def _suggesting(names: list[str], chosen: str, blank: str = "") -> QComboBox:
+    """A line to type in, with the names already in use to pick from."""
+    box = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
+    box.addItems([""] * bool(blank) + names)
+    box.setEditText(chosen)
+    cast(QLineEdit, box.lineEdit()).setPlaceholderText(blank)
+    return box
