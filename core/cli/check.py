@@ -60,6 +60,7 @@ def check(parts: tuple[str, ...]) -> None:
 
 
 def _examine(parts: tuple[str, ...]) -> Iterator[Finding]:
+    from pkgutil import resolve_name
     from tempfile import TemporaryDirectory
 
     from core.crashlog import record
@@ -69,7 +70,8 @@ def _examine(parts: tuple[str, ...]) -> Iterator[Finding]:
         try:
             # Some libraries stumble over a folder with a name such as Indian users give theirs.
             with TemporaryDirectory(prefix="MineRisk जाँच ") as folder:
-                ok, detail = True, PROBES[part](Path(folder))
+                probe = resolve_name(f"core.cli.probes.{PROBES[part]}")
+                ok, detail = True, probe(Path(folder))
         except Exception as error:
             # Elsewhere a message might quote an answer. Here all the data is made up.
             ok, detail = False, f"{type(error).__name__}: {error} (more in {record(error)})"
