@@ -13,6 +13,7 @@ UNKNOWN = "unknown"
 
 _AFTER_STEM = frozenset(["कर", "करके", "kar", "kr", "karke"])
 _AFTER_STEM_OR_NOUN = frozenset(["के", "ke"])
+_BEFORE_VERB = frozenset(["जा", "आ", "ja", "jaa", "aa"])
 _AFTER_INFINITIVE = frozenset(["लगा", "लगी", "लगे", "लगीं", "laga", "lagi", "lage"])
 
 
@@ -64,7 +65,7 @@ def glossed(tokens: list[Token], glossary: Glossary) -> list[Word]:
 
 
 def _without_particles(tokens: list[Token]) -> list[Token]:
-    """Drop fillers, and the end of "गिर कर" (having fallen) and "दुखने लगा" (began to hurt)."""
+    """Drop fillers, and the helping word of "गिर कर", "दुखने लगा" and "जा गिरा"."""
     kept = [Token("", ())]
     for token in tokens:
         before, typed = kept[-1], token.typed.lower()
@@ -74,6 +75,8 @@ def _without_particles(tokens: list[Token]) -> list[Token]:
             kept[-1] = Token(before.typed, stems)
         elif after_verb and before.typed.endswith(("ने", "ne")) and typed in _AFTER_INFINITIVE:
             continue
+        elif token.kind == "verb" and before.typed in _BEFORE_VERB:
+            kept[-1] = token
         elif token.kind != "filler":
             kept.append(token)
     return kept[1:]
@@ -117,6 +120,8 @@ class _Sentence:
             elif word.kind in ("postposition", "while"):
                 if phrase := self._noun_phrase():
                     self._phrases += [word, *phrase]
+                while self._next_is("postposition"):  # "के नीचे से" is one: from under.
+                    self._rest.pop()
             elif word.kind == "conjunction":
                 self._close()
                 self._done.append(word)
@@ -180,10 +185,12 @@ class _Sentence:
         else:
             verb.english = verb.entry.by_subject.get(self._subject, verb.english)
         self._close(verb, *objects)
+        if verb.english and self._next_is("verb"):
+            self._done.append(Word(Gloss("link"), "and"))
 
     def _note_subject(self) -> None:
-        nouns = [word.kind for word in self._bare if word.kind in NOUNS]
-        self._subject = nouns[-1] if nouns else self._subject
+        if nouns := [word.kind for word in self._bare if word.kind in NOUNS]:
+            self._subject = nouns[-1]
 
     def _close(self, *predicate: Word, sets_subject: bool = True) -> None:
         if sets_subject:

@@ -13,6 +13,7 @@ from core.injury.text.hindi.spelling import devanagari_keys, latin_keys, normali
 
 FOLDER = resources.FOLDER / "glossary"
 NOUNS = ("person", "limb", "body", "harm", "vehicle", "thing")
+NOMINALS = (*NOUNS, "portion", "modifier")
 AUXILIARIES = ("auxiliary", "continuous", "copula")
 VERBS = (*AUXILIARIES, "verb")
 
@@ -75,10 +76,15 @@ def _split(key: str) -> list[str]:
     return [normalised(term.strip()) for term in key.split(",")]
 
 
+def _nasal_or_not(word: str) -> list[str]:
+    """A last "n" may be a letter ("gardan"), or only make its vowel nasal ("aankhon")."""
+    return [word, word[:-1]] if re.search("..[aeiou]n$", word) else [word]
+
+
 def _inflected(word: str, kind: str) -> list[str]:
     """The regular forms of a Devanagari word, other than itself."""
     ends_in_vowel = word[-1] in "आईएओािीुूेैोौं"
-    if word.isascii() or kind not in (*VERBS, *NOUNS, "modifier"):
+    if word.isascii() or kind not in (*VERBS, *NOMINALS):
         return []
     if kind in VERBS:
         endings = _ENDINGS + (_AFTER_VOWEL if ends_in_vowel else _AFTER_CONSONANT)
@@ -130,18 +136,21 @@ class Glossary:
 
     def is_hindi(self, word: str) -> bool:
         """Whether a word in Latin letters is closely spelt like one of the glossary."""
-        return word in self._spelt or latin_keys(word)[1] in self._keyed[3]
+        keys = (latin_keys(spelling)[1] for spelling in _nasal_or_not(word))
+        return word in self._spelt or any(key in self._keyed[3] for key in keys)
 
     def _senses(self, word: str) -> tuple[Sense, ...]:
         """What a normalised word may be, the closest spelling first."""
         found = list(self._spelt.get(word, ()))
         if word.isascii():
-            keys, indexes = latin_keys(word), self._keyed[2:]
-            if "aa" in word:  # A single "a" is typed for the long vowel too, so it tells nothing.
-                found += indexes[0].get(keys[0], [])
-            found += indexes[1].get(keys[1], [])
-            if not found and len(keys[2]) >= _SHORTEST_ROUGH_KEY:
-                found = indexes[2].get(keys[2], [])
+            spellings, indexes = list(map(latin_keys, _nasal_or_not(word))), self._keyed[2:]
+            for same, similar, _ in spellings:
+                if "aa" in word:  # A single "a" is typed for the long vowel too: it tells nothing.
+                    found += indexes[0].get(same, [])
+                found += indexes[1].get(similar, [])
+            for *_, rough in spellings:
+                if not found and len(rough) >= _SHORTEST_ROUGH_KEY:
+                    found = indexes[2].get(rough, [])
         else:
             for key, index in zip(devanagari_keys(word), self._keyed, strict=False):
                 found = found or index.get(key, [])
@@ -164,7 +173,7 @@ class Glossary:
             for key, english in table.items():
                 past, _, progressive = english.partition(", ")
                 entry = Gloss(kind, past, progressive or past)
-                if kind in (*NOUNS, "modifier"):
+                if kind in NOMINALS:
                     for word in past.lower().split("/"):
                         self._meaning.setdefault(word, (Sense(entry, False),))
                 for term in _split(key):

@@ -67,6 +67,7 @@ _SOUNDS = (
 _CONSONANT = "(?:h{0,2}[^aeiou@N\n])"
 _SCHWA_DELETION = _rules(
     ("@?<", ""),
+    ("N$", ""),
     ("(?<=[aeiou@N])([^aeiou@N\n]+)@$", r"\1"),
 )
 # Between a vowel and consonant on each side it is silent too. That goes from right to left.
@@ -74,7 +75,7 @@ _MEDIAL_SCHWA_REVERSED = re.compile(f"([aeiou@]{_CONSONANT})@(?={_CONSONANT}N?[a
 
 
 def romanised(words: str) -> str:
-    """Devanagari in Latin letters as people type it: फिसलने is "fisalne"."""
+    """Devanagari in Latin letters as people type it: फिसलने is "fisalne", and गईं is "gai"."""
     sounds = _rewritten(words.translate(_SOUNDS), _SCHWA_DELETION)
     sounds = _MEDIAL_SCHWA_REVERSED.sub(r"\1", sounds[::-1])[::-1]
     return sounds.replace("@", "a").replace("N", "n")
@@ -101,7 +102,6 @@ _SIMILAR_SOUND = _rules(
     ("[ao]u", "o"),
     ("ei", "e"),
     ("ehe?(?=[^aeiou\n])", "ah"),
-    ("(?<=..[aeio])n$", ""),
 )
 _ROUGH_SOUND = _rules(
     ("(?<=[^aeiou\n])h", ""),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from core.injury.text.hindi.clauses import UNKNOWN, Token, Word, glossed, in_english_order
 from core.injury.text.hindi.glossary import (
     AUXILIARIES,
-    NOUNS,
+    NOMINALS,
     WORD,
     Gloss,
     Glossary,
@@ -33,7 +33,6 @@ _ENGLISH_GRAMMAR = frozenset(
     )
 )
 _GRAMMAR = ("negation", "link", "conjunction", "while", "postposition", *AUXILIARIES)
-_NOMINAL = (*NOUNS, "modifier")
 _SHORTEST_LONE_WORD = 5
 _ORDINAL = ("st", "nd", "rd", "th")
 
@@ -183,7 +182,7 @@ class Translator:
     def _borrowed(self, english: str) -> Token:
         """An English word in a Hindi sentence, which can be part of a term: "balance bigda"."""
         senses = self._glossary.meaning(english.lower())
-        entry = next((s.entry for s in senses if s.entry.kind in _NOMINAL), Gloss("thing"))
+        entry = next((s.entry for s in senses if s.entry.kind in NOMINALS), Gloss("thing"))
         return Token(english, senses, Word(entry, english, is_borrowed=True))
 
 

@@ -29,6 +29,11 @@ def english(narrative):
             ["बेल्ट काटते समय चाकू फिसल गया", "belt katte waqt chaku phisal gya"],
         ),
         ("2 worker drowned", ["२ मज़दूर डूब गये", "2 majdoor doob gaye"]),
+        ("fell on knee", ["घुटने के बल जा गिरा", "ghutnon par gira"]),
+        (
+            "his finger end pinched between belt and wheel",
+            ["उसकी उंगली का सिरा बेल्ट और पहिये के बीच दबा"],
+        ),
         ("pain in abdomen", ["पेट में दर्द", "pet me pain"]),
     ],
 )
