@@ -132,6 +132,7 @@ def file_name(text: str) -> str:
 
 def write_error(error: OSError, path: Path) -> FileError:
     """Say in plain words why `path` could not be written."""
+    cause: str
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         cause = Message("the disk is full. Free some space and try again")
     elif isinstance(error, FileNotFoundError | NotADirectoryError):

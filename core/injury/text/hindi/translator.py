@@ -24,6 +24,7 @@ MOST_UNKNOWN = 0.4
 """The share of a narrative's words, other than those of grammar, that may be unknown."""
 
 _SENTENCE_END = re.compile(r"((?:[।॥;!?\n]|(?<!\b[A-Za-z])(?:(?<!\d)\.|\.(?!\d)))+\s*)")
+_STOP_IN_SENTENCE = re.compile(r"\b([A-Za-z]+)\.(?= +[a-z#\u0900-\u097f])")
 _WORD_OR_COMMA = re.compile(f"{WORD.pattern}|,")
 _ENGLISH_GRAMMAR = frozenset(
     re.findall(
@@ -76,7 +77,7 @@ class Translator:
         has_hindi = "me" in words or any(map(self._is_hindi_word, words - english_words()))
         if not has_hindi and self._signals.isdisjoint(words):
             return Reading(narrative)
-        pieces = _SENTENCE_END.split(narrative)
+        pieces = _SENTENCE_END.split(_STOP_IN_SENTENCE.sub(self._without_stop, narrative))
         sentences = [_WORD_OR_COMMA.findall(piece) for piece in pieces[::2]]
         has_hindi = has_hindi and any(map(self._is_hindi, sentences))
         english = marked = ""
@@ -96,6 +97,10 @@ class Translator:
             return Reading(narrative)
         readable = len(unknown) <= MOST_UNKNOWN * (known + len(unknown))
         return Reading(english.strip(), marked.strip(), tuple(dict.fromkeys(unknown)), readable)
+
+    def _without_stop(self, match: re.Match[str]) -> str:
+        """The stop of "rt. leg" ends no sentence."""
+        return match[1] if match[1].lower() in self._shorthand else match[0]
 
     def _sounds_hindi(self, typed: str) -> bool:
         """Whether a word can only be Hindi, or another language that is not in Latin letters."""

@@ -58,7 +58,7 @@ def test_plain_english_passes_unchanged(narrative):
 @pytest.mark.parametrize(
     ("narrative", "expected"),
     [
-        ("Leg pressed betn tubs. # rt tibia", "Leg pressed between tubs. fracture right tibia"),
+        ("Leg pressed betn tubs. # rt. tibia", "Leg pressed between tubs. fracture right tibia"),
         ("m/c opr c/o pain, FA given", "machine operator complained of pain, first aid given"),
         ("X ray shows hairline #", "X ray shows hairline fracture"),
         ("Hurt lt hand at belt # 4", "Hurt left hand at belt # 4"),
@@ -74,6 +74,7 @@ def test_shorthand_and_a_lone_hindi_word_are_read_in_english(narrative, expected
     [
         ("किसी को कोई चोट नहीं आई", "no injuries"),
         ("kisi ko chot nhi lagi", "no injuries"),
+        ("किसी के घायल होने की सूचना नहीं है", "no one was injured"),
         ("हड्डी नहीं टूटी", "no fracture"),
         ("एक्स-रे में फ्रैक्चर नहीं मिला", "no fracture found"),
         ("किसी की मौत नहीं हुई", "no death"),
