@@ -21,6 +21,7 @@ MOST_GROUPS = 24
 HIGHEST_SHARE = 0.9
 POOLED = BLANK = -1
 OR_LESS, OR_MORE = "or less", "or more"
+SIGNS = {"": "", OR_LESS: "≤", OR_MORE: "≥"}
 
 NOTE = (
     "To protect respondents, groups of under five are counted in with others, figures are rounded "

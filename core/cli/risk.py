@@ -50,8 +50,8 @@ def swarm_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option(
     "--no-check",
     is_flag=True,
-    help="Skip the check on unseen respondents. Such a model gives no advice, enters no field "
-    "pack, and scores only people whom it did not learn from.",
+    help="Skip the check on unseen respondents. Such a model enters no field pack, and "
+    "scores only people whom it did not learn from.",
 )
 @swarm_options
 def train(study_path: Path, method: str, seed: int, no_check: bool, **swarm: Any) -> None:

@@ -28,20 +28,25 @@ def keyed(table: pd.DataFrame) -> pd.DataFrame:
 @click.command()
 @study_argument
 @round_option
+@click.option("--mine", default="", metavar="NAME", help="Only this mine.")
 @click.option("--out", type=FILE, metavar="OUT.xlsx", help="Save the tables as one workbook.")
-def results(study_path: Path, round_name: str | None, out: Path | None) -> None:
-    """Show classes by group, the factors, advice, and movement since the round before.
+def results(study_path: Path, round_name: str | None, mine: str, out: Path | None) -> None:
+    """Show classes and kinds of risk by group, the factors, advice, and the change since before.
 
-    Groups of under five are hidden.
+    Figures are rounded, and groups of under five are hidden.
     """
     with opened(study_path) as study:
-        headline, tables = risk.result_tables(study, round_name)
+        found = risk.findings(study, round_name, mine)
+        tables = risk.result_tables(study, round_name, mine)
         if out:
             risk.save_tables(study, tables, out)
     texts = [f"{title}\n{table_text(table)}" for title, table in tables.items()]
+    listed = {title.lower().replace(" ", "_"): keyed(table) for title, table in tables.items()}
     emit(
-        {"headline": headline} | {title.lower(): keyed(table) for title, table in tables.items()},
-        "\n\n".join([headline, *([f"The tables are in {out}."] if out else texts)]),
+        found | {key: [] for key in ("factors", "advice", "kinds_of_risk")} | listed,
+        "\n\n".join(
+            ["\n".join(found["summary"]), *([f"The tables are in {out}."] if out else texts)]
+        ),
     )
 
 

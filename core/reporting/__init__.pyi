@@ -23,6 +23,7 @@ from .charts.style import marked as marked
 from .charts.style import save_figure as save_figure
 from .charts.workforce_charts import draw_breakdown as draw_breakdown
 from .charts.workforce_charts import draw_contributions as draw_contributions
+from .charts.workforce_charts import draw_kinds as draw_kinds
 from .charts.workforce_charts import draw_moves as draw_moves
 from .charts.workforce_charts import draw_probabilities as draw_probabilities
 from .charts.workforce_charts import draw_shift as draw_shift

@@ -1,5 +1,6 @@
 """Tables of individual scores, for a study's respondents or for the rows of a file."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +11,6 @@ from core.progress import SILENT, Progress
 from core.risk.features import from_answers, from_responses
 from core.risk.person import GROUP_ONLY, may_have_been_seen, range_name
 from core.risk.predict import CHANCES, RESULTS, ScoredRows, Scorer, scorer_of
-from core.risk.results.rounds import rounds_in_order
 from core.risk.store import ModelRecord, Trust
 from core.study.erasure import erased_interviews, withdrawn_people
 from core.study.study import Study, Topic
@@ -18,10 +18,13 @@ from core.survey.exchange.answer_files import AnswerRow, read_answers
 from core.survey.exchange.headers import REFUSED
 from core.survey.exchange.zeros import ZEROS_REMEDY, padded_namesakes
 from core.survey.form.questionnaire import LABEL, RISK_CLASSES, STRATUM
-from core.survey.form.versions import current_form
+from core.survey.form.versions import current_form, round_title
 from core.survey.records.identity import person_of
 from core.survey.records.interviews import Consent
 from core.survey.records.responses import load_responses
+from core.survey.records.rounds import rounds_in_order
+from core.survey.sampling.plan import mine_key
+from core.survey.sampling.roster import load_roster
 from core.tables.read.matching import Matching
 from core.tables.read.receipt import check_apart
 from core.tables.write.writer import check_suffix, write_frame
@@ -216,10 +219,12 @@ def class_names(classes: pd.Series) -> pd.Series:
     return classes.map(RISK_CLASSES).astype(pd.CategoricalDtype(RISK_CLASSES.values(), True))
 
 
-def people_table(study: Study, round_name: str) -> pd.DataFrame:
+def people_table(study: Study, round_name: str, mine: str = "") -> pd.DataFrame:
     """One round's people who agreed to individual advice, by interview. Classes sort in order."""
     scores, form = individual_scores(study), current_form(study)
-    scores = scores[scores["round"] == round_name].set_index("interview")
+    scores = scores[scores["round"] == round_title(study, round_name)].set_index("interview")
+    if mine:
+        scores = scores[scores["mine"].map(mine_key) == mine_key(mine)]
     ranges = {
         10 * low + high: range_name(low, high) for low in RISK_CLASSES for high in range(low, 6)
     }
@@ -237,3 +242,27 @@ def people_table(study: Study, round_name: str) -> pd.DataFrame:
     unrecorded = [name for name in ("Designation", "Mine") if table[name].isna().all()]
     chances = scores[CHANCES].set_axis(list(RISK_CLASSES.values()), axis="columns")
     return pd.concat([table.drop(columns=unrecorded), chances], axis="columns")
+
+
+def _high(people: pd.DataFrame, *columns: str) -> pd.DataFrame:
+    """Those in the two highest classes by every one of `columns`, highest first."""
+    high = (people[list(columns)] >= RISK_CLASSES[4]).all(axis="columns")
+    return people[high].sort_values(list(columns), ascending=False, kind="stable")
+
+
+PEOPLE_FILTERS: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
+    "Everyone": lambda people: people,
+    "Reported high": lambda people: _high(people, "Reported"),
+    "Predicted high": lambda people: _high(people, "Predicted"),
+    "High by both": lambda people: _high(people, "Reported", "Predicted"),
+}
+"""Ways to narrow `people_table`."""
+
+
+def talk_list(study: Study, people: pd.DataFrame) -> pd.DataFrame:
+    """Rows of `people_table` as a list to carry round: names and room for notes, but no class."""
+    names = {worker.person: worker.name for worker in load_roster(study)}
+    table = people.filter(["Employee number", "Designation", "Mine"])
+    found = [names.get(person_of(study, number), "") for number in table["Employee number"]]
+    table.insert(1, "Name", found)
+    return table.assign(**{"Talked on": "", "What was agreed": ""})

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from core.progress import Progress
+from core.risk.learning.metrics import best_fixed_range
 from core.risk.learning.outputs import Check
-from core.risk.results.rounds import leading_round, surveyed_rounds
-from core.risk.results.workforce import round_results
+from core.risk.results.advice import advice_for
+from core.risk.results.workforce import leading_round, round_results, surveyed_rounds
+from core.survey.form.versions import round_title
 from core.risk.score_tables import predicted_classes
 from core.risk.store import ModelRecord, Trust, model_in_use
 from core.risk.train import reason_to_retrain, training_set
@@ -16,8 +19,10 @@ from core.study.study import Study
 
 @dataclass(frozen=True)
 class RiskStatus:
-    rounds: list[str]
-    """Those with interviews, oldest first."""
+    rounds: dict[str, str]
+    """The titles of those with interviews, by key, earliest first."""
+    mines: dict[str, list[str]]
+    """By round, those that results can be shown for."""
     leading_round: str
     model: ModelRecord | None
     shortfall: str
@@ -32,7 +37,7 @@ class RiskStatus:
     @property
     def next_step(self) -> str:
         """For a study without a model."""
-        return self.shortfall or "Train a model to get advice and each person's likely class."
+        return self.shortfall or "Train a model to get each person's likely class."
 
     @property
     def verdict(self) -> str:
@@ -42,16 +47,17 @@ class RiskStatus:
 def risk_status(study: Study) -> RiskStatus:
     rounds, model = surveyed_rounds(study), model_in_use(study)
     reason = reason_to_retrain(study, model) if model else ""
+    titles = {key: round_title(study, key) for key in rounds}
+    mines = {key: round_results(study, key).mines for key in rounds} if study.at_office else {}
     return RiskStatus(
-        list(rounds), leading_round(rounds), model, training_set(study).shortfall, reason
+        titles, mines, leading_round(rounds), model, training_set(study).shortfall, reason
     )
 
 
 def read_ahead(study: Study, status: RiskStatus, progress: Progress) -> None:
     """Fill the study's cache with what most results start from, so that they open at once."""
-    for name in status.rounds[-2:]:
-        progress.check()
-        round_results(study, name)
+    if status.rounds:
+        advice_for(study)
     if status.trusted:
         progress.check()
         predicted_classes(study)
@@ -70,7 +76,7 @@ def verdict(check: Check | None) -> str:
     if check is None:
         return "This model was not checked, so nobody knows whether it beats guessing."
     if not check.beats_guessing:
-        return "This model is no better than guessing, so it gives no individual scores or advice."
+        return "This model is no better than guessing, so it gives no individual scores."
     if check.accuracy < 0.5 or check.kappa < 0.6:
         return (
             "This model beats guessing but is often wrong about one person: use it to plan for "
@@ -87,13 +93,15 @@ def evidence(check: Check) -> str:
         f"For people it had never seen, it named the exact class {check.accuracy:.0%} of the time "
         f"(likely {check.accuracy_low:.0%} to {check.accuracy_high:.0%}); always guessing the "
         f"commonest class gets {check.baseline_accuracy:.0%}. It was within one class "
-        f"{check.within_one:.0%} of the time, against {check.baseline_within_one:.0%}."
+        f"{check.within_one:.0%} of the time, against {check.baseline_within_one:.0%} for the "
+        "best fixed guess."
     )
 
 
 def check_table(check: Check) -> pd.DataFrame:
     interval = f"{check.accuracy_low:.0%} to {check.accuracy_high:.0%}"
     p_value = "under 0.001" if check.p_value < 0.001 else f"{check.p_value:.3f}"
+    fixed_range = best_fixed_range(np.sum(check.confusion, axis=1), check.range_width)
     rows = [
         ("Accuracy", f"{check.accuracy:.0%}", f"{check.baseline_accuracy:.0%}"),
         ("Its 95% interval", interval, ""),
@@ -101,8 +109,8 @@ def check_table(check: Check) -> pd.DataFrame:
         ("Weighted kappa", f"{check.kappa:.2f}", "0.00"),
         ("Log loss (lower is better)", f"{check.log_loss:.2f}", f"{check.baseline_log_loss:.2f}"),
         ("p-value of that difference", p_value, ""),
-        ("Likely range held the class", f"{check.range_coverage:.0%}", ""),
-        ("Classes in a range, on average", f"{check.range_width:.1f}", ""),
+        ("Likely range held the class", f"{check.range_coverage:.0%}", f"{fixed_range:.0%}"),
+        ("Classes in a range, on average", *[f"{check.range_width:.1f}"] * 2),
     ]
     return pd.DataFrame(rows, columns=["On unseen respondents", "Model", "Guessing"])
 

@@ -12,6 +12,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from core.errors import MineRiskError
+from core.risk.learning.metrics import best_fixed_range
 from core.risk.learning.model import RiskModel
 from core.risk.learning.outputs import Check, Curves, FactorEffect
 from core.risk.learning.settings import Settings
@@ -192,13 +193,16 @@ def _load_records(study: Study) -> list[ModelRecord]:
 
 def _parse(row: Row) -> ModelRecord:
     data = json.loads(row["summary"])
+    if check := data["check"]:  # Release 1.0.0 stored the commonest class's figure.
+        check["baseline_within_one"] = best_fixed_range(np.sum(check["confusion"], axis=1), 3)
     data.update(
         settings=Settings(**data["settings"]),
         check=data["check"] and Check(**data["check"]),
         curves=Curves(**data["curves"]),
         effects=[FactorEffect(**effect) for effect in data["effects"]],
     )
-    return ModelRecord(**data, number=row["number"], **{mark: bool(row[mark]) for mark in _MARKS})
+    data.update({mark: bool(row[mark]) for mark in _MARKS})
+    return ModelRecord(**data, number=row["number"])
 
 
 def _pack(model: RiskModel) -> tuple[str, bytes]:

@@ -15,15 +15,12 @@ from core.risk.predict import score_rows
 from core.risk.store import FINAL, ModelRecord, TrainedOn, save_model
 from core.study.study import Study, Topic, now
 from core.survey.form.questionnaire import LABEL
-from core.survey.records.flags import unusual_answers
+from core.survey.records.copies import independent_people
 from core.survey.records.responses import load_responses
-
-_FEWEST_UNUSUAL = 6
-"""Two people who mostly give one answer may agree in every answer by chance."""
 
 
 @dataclass(frozen=True)
-class TrainingSet:
+class TrainingRows:
     """The interviews to learn from, in an order that entry and merging have no say in."""
 
     factors: list[str]
@@ -36,24 +33,9 @@ class TrainingSet:
 
     @cached_property
     def people(self) -> np.ndarray:
-        """Equal for one person's rounds, and for copies of an interview, so no fold parts them.
-
-        A copy on each side of a split would let a model pass its check by rote.
-        """
+        """Equal for one person's rounds, and for copies of an interview, so no fold parts them."""
         names = np.where(self.persons == "", self.interviews, self.persons)
-        people = np.unique(names, return_inverse=True)[1]
-        levels = np.nan_to_num(self.answers).astype(np.uint8)
-        varied = np.flatnonzero(unusual_answers(levels) >= _FEWEST_UNUSUAL)
-        contents = fingerprints(np.column_stack([self.answers[varied], self.classes[varied]]))
-        _, first, content = np.unique(contents, return_index=True, return_inverse=True)
-        if len(first) == len(varied):
-            return people
-
-        from scipy.sparse import coo_array, csgraph  # Slow to import, and seldom needed.
-
-        copies = people[varied], people[varied[first[content]]]
-        links = coo_array((np.ones(len(varied)), copies), shape=(len(people), len(people)))
-        return np.asarray(csgraph.connected_components(links, directed=False)[1][people])
+        return independent_people(names, self.answers)
 
     @property
     def fingerprint(self) -> int:
@@ -75,7 +57,7 @@ class TrainingSet:
         Dataset.of(self.answers, self.classes, self.people).require_enough()
 
 
-def training_set(study: Study) -> TrainingSet:
+def training_set(study: Study) -> TrainingRows:
     return study.cached(_load_training_set, Topic.INTERVIEWS, Topic.FORM)
 
 
@@ -153,7 +135,7 @@ def reason_to_retrain(study: Study, record: ModelRecord) -> str:
     return "Interviews have been corrected or excluded since this model was trained. Retrain it."
 
 
-def _load_training_set(study: Study) -> TrainingSet:
+def _load_training_set(study: Study) -> TrainingRows:
     responses = load_responses(study)
     rows = responses.counted[responses.counted[LABEL].notna()]
     keys = np.array([factor.key for factor in responses.form.factors])
@@ -166,6 +148,6 @@ def _load_training_set(study: Study) -> TrainingSet:
     classes = rows[LABEL].to_numpy(int)
     details = [rows[name].to_numpy(object) for name in ("interview", "person", "round")]
     order = np.lexsort((details[0].astype(str), classes, fingerprints(answers)))
-    return TrainingSet(
+    return TrainingRows(
         keys[asked].tolist(), fewest, answers[order], classes[order], *(d[order] for d in details)
     )

@@ -1,78 +1,70 @@
-"""What to address first in each group of workers."""
+"""What to address first, for everyone and where a group differs, and making an action of it."""
+
+from functools import partial
 
 import pandas as pd
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from core.risk import (
-    CAVEAT,
-    SUMMARY_NOTE,
-    advice_summary,
-    advice_table,
-    group_labels,
-    round_results,
-    why_no_advice,
-)
+from core.risk import CAVEAT, EVERYONE, MINE, Advice, advice_for
 from core.study import Study
+from gui.actions.dialog import make_action
 from gui.kit.layout import clear, column, row
-from gui.kit.widgets import Button, Card, Label, choice
+from gui.kit.widgets import Button, Card, Label
 from gui.risk.measures import edit_measures
-from gui.risk.page import RiskPage, TableCard, View
+from gui.risk.page import RiskPage, View
 
 
 class AdvicePage(RiskPage):
     def __init__(self, study: Study) -> None:
         super().__init__(study)
-        self._advice = pd.DataFrame()
-        self.group = choice([], "Group of workers")
-        self.group.activated.connect(self._show_group)
-        self.priorities = Card("What to address first")
-        self.priorities.header.addWidget(self.group)
+        self.everyone, self.groups = Card("For everyone"), Card("Where a group differs")
         edit = Button("Edit the measures…", lambda: edit_measures(self, study), "quiet")
-        self.priorities.header.addWidget(edit)
-        self.figures = TableCard("Priorities of every group", SUMMARY_NOTE)
-        self.figures.table.selection_changed.connect(self._follow_table)
-        self.fill(self.priorities, self.figures)
+        self.everyone.header.addWidget(edit)
+        self.fill(self.everyone, self.groups, Label(CAVEAT, "muted"))
 
-    def load(self, view: View) -> pd.DataFrame:
-        return advice_table(self.study, round_results(self.study, view.round), view.status.model)
+    def load(self, view: View) -> Advice:
+        self.results(view)
+        return advice_for(self.study, view.round, view.mine)
 
-    def present(self, advice: pd.DataFrame) -> None:
-        if advice.empty:
-            status = self.view.status
-            why = why_no_advice(status.model) if status.model else status.next_step
-            self.say_empty("No advice yet", why)
-            return
-        self._advice = advice.assign(Group=group_labels(advice)).drop(columns="By")
-        chosen = self.group.currentText()
-        self.group.clear()
-        self.group.addItems(list(self._advice["Group"].unique()))
-        self.group.setCurrentText(chosen)
-        self._show_group()
-        self.figures.table.set_frame(advice_summary(advice))
+    def present(self, advice: Advice) -> None:
+        steps = advice.steps
+        general = steps["By"] == EVERYONE
+        self.everyone.note.setText(advice.headline)
+        self.groups.note.setText("No group clearly needs other advice." * bool(general.all()))
+        for card, rows in ((self.everyone, steps[general]), (self.groups, steps[~general])):
+            clear(card.body)
+            for _, step in rows.iterrows():
+                button = Button("Make an action…", partial(self._make_action, step))
+                button.setAccessibleDescription(step["Address"])
+                title = (
+                    step["Address"]
+                    if card is self.everyone
+                    else f"{step['Label']}: {step['Address']}"
+                )
+                card.body.addLayout(_step_row(title, step["Why"], step["Measure"], after=button))
 
-    def _follow_table(self) -> None:
-        for name in self.figures.table.selected()["Group"]:
-            self.group.setCurrentText(name)
-            self._show_group()
-
-    def _show_group(self) -> None:
-        clear(self.priorities.body)
-        rows = self._advice[self._advice["Group"] == self.group.currentText()]
-        priorities = [priority_row(priority, kind=True) for _, priority in rows.iterrows()]
-        self.priorities.body.addLayout(column(*priorities, Label(CAVEAT, "muted")))
+    def _make_action(self, step: pd.Series) -> None:
+        mine = step["Group"] if step["By"] == MINE else self.view.mine
+        aimed = "" if step["By"] in (EVERYONE, MINE) else f" ({step['Label']})"
+        text = f"{step['Address']}{aimed}: {step['Measure']}"
+        make_action(self, self.study, text, mine, step["Trade"], f"advice {step['Address']}")
 
 
-def priority_row(priority: pd.Series, kind: bool = False) -> QHBoxLayout:
-    """One row of `advice_table`: its rank, factor and measure."""
-    aside = f"a strong influence for {priority['Rated strong']:.0%}"
-    aside += f"  ·  {priority['Kind'].lower()} measure" * kind
-    title = row(Label(priority["Factor"], "strong", wrap=False), Label(aside, "small"))
-    title.setStretch(1, 1)
+def priority_row(priority: pd.Series) -> QHBoxLayout:
+    """One row of `Advice.factors`: its rank, factor and measure."""
     rank = Label(str(priority["Rank"]), "title", wrap=False)
-    rank.setAlignment(Qt.AlignmentFlag.AlignTop)
-    layout = row(
-        rank, column(title, Label(priority["Measure"], selectable=True), spacing=0), spacing=12
-    )
-    layout.setStretch(1, 1)
+    return _step_row(priority["Factor"], priority["Why"], priority["Measure"], before=rank)
+
+
+def _step_row(
+    title: str, why: str, measure: str, before: QWidget | None = None, after: QWidget | None = None
+) -> QHBoxLayout:
+    top = row(Label(title, "strong", wrap=False), Label(why, "small"))
+    top.setStretch(1, 1)
+    layout = row(spacing=12)
+    layout.addLayout(column(top, Label(measure, selectable=True), spacing=0), 1)
+    for place, widget in ((1, after), (0, before)):
+        if widget:
+            layout.insertWidget(place, widget, 0, Qt.AlignmentFlag.AlignTop)
     return layout

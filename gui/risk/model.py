@@ -3,22 +3,19 @@
 from collections.abc import Callable
 from functools import partial
 
-from core.reporting import draw_confusion, draw_curves
+from core.reporting import draw_check, draw_confusion
 from core.risk import (
-    SEARCH_CAVEAT,
     ModelRecord,
     all_models,
     check_table,
     delete_model,
     evidence,
-    kept_factors,
     models_table,
     restore_model,
 )
 from core.study import Study
-from core.survey import Question, in_language
 from gui.kit.dialogs import confirm
-from gui.kit.layout import Columns, column
+from gui.kit.layout import Columns, column, page
 from gui.kit.progress import run_modal
 from gui.kit.screen import toast
 from gui.kit.widgets import Button, Label
@@ -36,13 +33,12 @@ class ModelPage(RiskPage):
         self.headline, self.detail = Label(role="heading"), Label(role="muted")
         self.confusion = ChartCard(
             "Reported and predicted classes",
-            "Each row adds up to 100%. Right answers lie on the diagonal.",
+            "Shares of each reported class. Right answers lie on the diagonal.",
         )
         self.figures = TableCard("The check")
-        self._check = Columns(self.confusion, self.figures, min_width=440)
-        self.curves = ChartCard("How the search went", SEARCH_CAVEAT, height=210)
-        self.kept = Label(role="muted", selectable=True)
-        self.curves.body.addWidget(self.kept)
+        self.guessing = ChartCard("Beside guessing", height=110)
+        charts = page(self.guessing, self.confusion)
+        self._check = Columns(charts, self.figures, min_width=440)
 
         note = "Retraining keeps the earlier ones. Choose one to go back to it."
         history = TableCard("All models", note)
@@ -52,14 +48,13 @@ class ModelPage(RiskPage):
         self._delete = Button("Delete…", self.delete, "quiet")
         self.models.add_filter(self._restore)
         self.models.add_filter(self._delete)
-        self.fill(column(self.headline, self.detail, spacing=0), self._check, self.curves, history)
+        self.fill(column(self.headline, self.detail, spacing=0), self._check, history)
 
-    def load(self, view: View) -> tuple[list[ModelRecord], list[Question]]:
-        model = view.status.model
-        return all_models(self.study), kept_factors(self.study, model) if model else []
+    def load(self, view: View) -> list[ModelRecord]:
+        return all_models(self.study)
 
-    def present(self, data: tuple[list[ModelRecord], list[Question]]) -> None:
-        (records, kept), model = data, self.view.status.model
+    def present(self, records: list[ModelRecord]) -> None:
+        model = self.view.status.model
         if model is None:
             self.say_empty("No model yet", self.view.status.next_step)
             return
@@ -68,11 +63,9 @@ class ModelPage(RiskPage):
         self.detail.setText(evidence(model.check) if model.check else "Retrain to check it.")
         self._check.setVisible(model.check is not None)
         if model.check:
+            self.guessing.plot(partial(draw_check, model.check), evidence(model.check))
             self.confusion.plot(partial(draw_confusion, model.check), evidence(model.check))
             self.figures.table.set_frame(check_table(model.check))
-        self.curves.plot(partial(draw_curves, model.curves), SEARCH_CAVEAT)
-        titles = "; ".join(in_language(factor.title) for factor in kept) or "none"
-        self.kept.setText(f"It kept {len(kept)} of {len(model.factors)} factors: {titles}.")
         formats = {"Accuracy": _TENTHS, "Guessing": _TENTHS}
         self.models.set_frame(models_table(records), formats=formats)
         self._offer_actions()

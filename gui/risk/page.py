@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar
 
+import pandas as pd
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from core.errors import MineRiskError
 from core.reporting import Drawing
-from core.risk import RiskStatus, save_identified
+from core.risk import RiskStatus, RoundResults, round_results, save_identified
 from core.study import Study
 from gui.kit.chart import Chart
 from gui.kit.dialogs import show_error
@@ -25,12 +26,18 @@ PERCENT = "{:.0%}"
 TOO_FEW = "Too few interviews to show"
 
 
+class _TooFew(MineRiskError):
+    pass
+
+
 @dataclass(frozen=True)
 class View:
     """What the user is looking at."""
 
     status: RiskStatus
     round: str
+    mine: str
+    """Empty for all."""
     predicted: bool
     """Whether the charts of classes show the model's, not the reported ones."""
 
@@ -41,7 +48,7 @@ class RiskPage(QWidget):
     view: View
     """Set by `look_at`, before anything is loaded."""
     by_round: ClassVar[bool] = True
-    """Whether the choice of round applies."""
+    """Whether the choices of round and mine apply."""
     by_basis: ClassVar[bool] = False
     """Whether the choice between reported and predicted classes applies."""
 
@@ -61,6 +68,14 @@ class RiskPage(QWidget):
 
     def present(self, data: Any, /) -> None:
         raise NotImplementedError
+
+    def results(self, view: View, *, reported: bool = False) -> RoundResults:
+        """For `load`: what is in view. With too few to show, the page says so in its place."""
+        predicted = view.predicted and not reported
+        results = round_results(self.study, view.round, predicted=predicted, mine=view.mine)
+        if not results.groups:
+            raise _TooFew(results.headline)
+        return results
 
     def fill(self, *items: Item, scrolls: bool = True) -> None:
         self._content = scrolling(page(*items, STRETCH)) if scrolls else page(*items)
@@ -95,7 +110,9 @@ class RiskPage(QWidget):
 
     def _failed(self, error: Exception) -> None:
         if isinstance(error, MineRiskError):
-            self.say_empty("This cannot be shown", str(error))
+            self.say_empty(
+                TOO_FEW if isinstance(error, _TooFew) else "This cannot be shown", str(error)
+            )
         else:
             show_error(self, error)
 
@@ -127,12 +144,14 @@ class TableCard(Card):
 class PeopleTable(FrameTable):
     """Saving it takes employee numbers out of the study, which goes into the log."""
 
-    def __init__(self, study: Study, name: str) -> None:
-        super().__init__(name)
+    def __init__(self, study: Study, name: str, multiple: bool = False) -> None:
+        super().__init__(name, multiple=multiple)
         self._study = study
 
     def save_as(self) -> None:
-        name = f"{self.view.accessibleName()}.xlsx"
-        if path := pick_save(self, "Save with employee numbers", name, "Excel (*.xlsx)"):
-            write = partial(save_identified, self._study, self.visible(), path)
+        self.save_rows(self.view.accessibleName(), self.visible())
+
+    def save_rows(self, name: str, rows: pd.DataFrame) -> None:
+        if path := pick_save(self, "Save with employee numbers", f"{name}.xlsx", "Excel (*.xlsx)"):
+            write = partial(save_identified, self._study, rows, path)
             run_modal(self, "Saving", write, lambda _: toast(self, f"Saved {path.name}"))

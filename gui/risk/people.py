@@ -7,22 +7,35 @@ from PySide6.QtWidgets import QSizePolicy
 
 from core.errors import MineRiskError
 from core.reporting import draw_contributions, draw_probabilities
-from core.risk import PersonResult, people_table, person_result, range_name
+from core.risk import (
+    PEOPLE_FILTERS,
+    PersonResult,
+    people_table,
+    person_result,
+    range_name,
+    talk_list,
+)
 from core.study import Study
 from core.survey import RISK_CLASSES
 from gui.kit.chart import Chart
 from gui.kit.dialogs import show_error
 from gui.kit.layout import row, scrolling
-from gui.kit.tasks import Latest
-from gui.kit.widgets import Card, Label
+from gui.kit.tasks import Latest, wait_for
+from gui.kit.widgets import Button, Card, Label, choice
 from gui.risk.page import PeopleTable, RiskPage, View
 
 
 class PeoplePage(RiskPage):
     def __init__(self, study: Study) -> None:
         super().__init__(study)
-        self.people = PeopleTable(study, "Individual risk scores")
+        self.people = PeopleTable(study, "Individual risk scores", multiple=True)
         self.people.selection_changed.connect(self._show_selected)
+        self._everyone = pd.DataFrame()
+        self.shown = choice([(name, name) for name in PEOPLE_FILTERS], "Who to show")
+        self.designation = choice([], "Designation")
+        for control in (self.shown, self.designation):
+            control.activated.connect(self._filter)
+            self.people.add_filter(control)
         self.person = PersonCard(study)
         side = scrolling(self.person)
         side.setMinimumWidth(340)
@@ -31,10 +44,12 @@ class PeoplePage(RiskPage):
         layout = row(self.people, side, spacing=12)
         layout.setStretch(0, 2)
         layout.setStretch(1, 1)
-        self.fill(self.caution, layout, scrolls=False)
+        top = row(self.caution, Button("Save a list to talk to…", self._save_list))
+        top.setStretch(0, 1)
+        self.fill(top, layout, scrolls=False)
 
     def load(self, view: View) -> pd.DataFrame | None:
-        return people_table(self.study, view.round) if view.status.trusted else None
+        return people_table(self.study, view.round, view.mine) if view.status.trusted else None
 
     def present(self, people: pd.DataFrame | None) -> None:
         if people is None:
@@ -44,12 +59,31 @@ class PeoplePage(RiskPage):
             self.say_empty("No individual results", why)
         else:
             self.caution.setText(self.view.status.verdict)
-            # Each class's chance is in the card beside the table, and in a saved file.
-            columns = [name for name in people if name not in RISK_CLASSES.values()]
-            self.people.set_frame(people, columns=columns)
-            if self.people.selected().empty:
-                self.people.view.selectRow(0)
-            self._show_selected()
+            self._everyone, chosen = people, self.designation.currentData()
+            self.designation.clear()
+            self.designation.addItem("All designations")
+            for name in people.get("Designation", pd.Series()).dropna().unique():
+                self.designation.addItem(name, name)
+            self.designation.setCurrentIndex(max(0, self.designation.findData(chosen)))
+            self.designation.setVisible(self.designation.count() > 2)
+            self._filter()
+
+    def _filter(self) -> None:
+        people = PEOPLE_FILTERS[self.shown.currentData()](self._everyone)
+        if designation := self.designation.currentData():
+            people = people[people["Designation"] == designation]
+        # Each class's chance is in the card beside the table, and in a saved file.
+        columns = [name for name in people if name not in RISK_CLASSES.values()]
+        self.people.set_frame(people, columns=columns)
+        if self.people.selected().empty:
+            self.people.view.selectRow(0)
+        self._show_selected()
+
+    def _save_list(self) -> None:
+        """Those chosen, if several are, or else all who are in view."""
+        chosen = self.people.selected()
+        rows = chosen if len(chosen) > 1 else self.people.visible()
+        self.people.save_rows("People to talk to", wait_for(lambda: talk_list(self.study, rows)))
 
     def _show_selected(self) -> None:
         selected = self.people.selected()

@@ -5,9 +5,12 @@ from functools import partial
 from core.reporting import draw_moves, draw_shift
 from core.risk import SHARE_FORMATS, Movement, movement_since
 from core.study import Study
-from gui.kit.layout import Columns, column
-from gui.kit.widgets import Card, Label
+from gui.kit.layout import Columns, column, row
+from gui.kit.widgets import Button, Card, Label
 from gui.risk.page import TOO_FEW, ChartCard, PeopleTable, RiskPage, TableCard, View
+from gui.risk.round_order import RoundsDialog
+
+_DRIFT = "Some who were at either end drift towards the middle by chance alone."
 
 
 class RoundsPage(RiskPage):
@@ -22,20 +25,30 @@ class RoundsPage(RiskPage):
         self._people_card.body.addWidget(self.people)
         self.shares = TableCard("The two highest classes, by round")
         self.counts = TableCard("Moves by group")
+        self.factors = TableCard(
+            "The factors, by round", "The share who call each a strong influence."
+        )
+        order = Button(
+            "Rename or reorder rounds…", lambda: RoundsDialog(self, study).ask(), "quiet"
+        )
+        top = row(column(self.headline, self.note, spacing=0), order)
+        top.setStretch(0, 1)
         self.fill(
-            column(self.headline, self.note, spacing=0),
+            top,
             Columns(self.shift, self.moves, min_width=480),
             self._people_card,
             self.shares,
+            self.factors,
             self.counts,
         )
 
     def load(self, view: View) -> Movement | None:
-        rounds = view.status.rounds
+        rounds = list(view.status.rounds)
         # The first round has none before it, so it is set against the second.
-        return movement_since(
-            self.study, view.round if view.round in rounds[1:] else rounds[:2][-1]
-        )
+        later = view.round if view.round in rounds[1:] else rounds[:2][-1]
+        if movement := movement_since(self.study, later, view.mine):
+            _ = movement.detail, movement.moves, movement.people  # Not on the UI thread.
+        return movement
 
     def present(self, movement: Movement | None) -> None:
         if movement is None:
@@ -50,18 +63,22 @@ class RoundsPage(RiskPage):
             return
         self.headline.setText(movement.headline)
         self.note.setText(
-            f"From round {movement.earlier} to round {movement.later}, as respondents reported. "
-            "Some who were at either end will drift towards the middle by chance alone."
+            f"From round {movement.before.title} to round {movement.after.title}, as respondents "
+            f"reported. {movement.detail}"
         )
         height = 70 + 21 * max(len(movement.groups), len(movement.moves), 4)
         self.shift.plot(partial(draw_shift, movement), movement.headline, height)
         matched = not movement.moves.empty
         self.moves.chart.setVisible(matched)
         self.counts.setVisible(matched)
-        self.moves.note.setText("" if matched else "Under five gave an employee number both times.")
+        self.moves.note.setText(
+            _DRIFT if matched else "Under five gave an employee number both times."
+        )
         if matched:
             self.moves.plot(partial(draw_moves, movement.moves), "The table has these.", height)
         self._people_card.setVisible(not movement.people.empty)
         self.people.set_frame(movement.people, formats={"Change": "{:+d}"})
         self.shares.table.set_frame(movement.groups, formats=SHARE_FORMATS)
+        self.factors.setVisible(not movement.factors.empty)
+        self.factors.table.set_frame(movement.factors, formats=SHARE_FORMATS)
         self.counts.table.set_frame(movement.moves.round())

@@ -45,13 +45,15 @@ def score_file(screen: Screen) -> None:
     dialog.open()
 
 
-def save_all_tables(screen: Screen, round_name: str) -> None:
+def save_all_tables(screen: Screen, round_name: str, mine: str) -> None:
     study = screen.study
-    if path := pick_save(screen, "Save all tables", f"{study.name} risk tables.xlsx", _WORKBOOK):
+    if path := pick_save(
+        screen, "Save all tables", f"{mine or study.name} risk tables.xlsx", _WORKBOOK
+    ):
         run_modal(
             screen,
             "Saving the tables",
-            lambda _: save_tables(study, result_tables(study, round_name)[1], path),
+            lambda _: save_tables(study, result_tables(study, round_name, mine), path),
             lambda _: screen.notify(f"Saved {path.name}"),
             cancellable=False,
         )

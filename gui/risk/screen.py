@@ -16,16 +16,19 @@ from gui.kit.screen import Screen
 from gui.kit.tasks import run
 from gui.kit.widgets import Banner, Button, EmptyState, MenuButton, Tabs, choice
 from gui.risk.advice import AdvicePage
-from gui.risk.comparison import ComparisonPage
 from gui.risk.factors import FactorsPage
 from gui.risk.model import ModelPage
 from gui.risk.overview import OverviewPage
 from gui.risk.page import RiskPage, View
 from gui.risk.people import PeoplePage
+from gui.risk.research import ResearchPage
+from gui.risk.round_order import RoundsDialog
 from gui.risk.rounds import RoundsPage
 from gui.risk.saving import save_all_tables, score_file
 from gui.risk.training import LiveSearch, ask_settings
 from gui.risk.workforce import WorkforcePage
+
+RESEARCH = "For researchers"
 
 
 class RiskScreen(Screen):
@@ -51,7 +54,7 @@ class RiskScreen(Screen):
             "People": PeoplePage,
             "Rounds": RoundsPage,
             "Model": ModelPage,
-            "Compare": partial(ComparisonPage, tasks=self.tasks),
+            RESEARCH: partial(ResearchPage, tasks=self.tasks, retrain=self.retrain_with_settings),
         }
         for title in self._builders:
             self.tabs.addTab(QStackedWidget(), title)
@@ -79,15 +82,15 @@ class RiskScreen(Screen):
         self._status = status
         self._stack.setCurrentWidget(self.tabs if status.rounds else self._empty)
         self.round.clear()
-        for name in status.rounds:
-            self.round.addItem(f"Round {name}", name)
+        for key, title in status.rounds.items():
+            self.round.addItem(f"Round {title}", key)
         chosen = self._chosen_round in status.rounds and self._chosen_round
         self.round.setCurrentIndex(self.round.findData(chosen or status.leading_round))
         model = status.model
         self.subtitle.setText(
             f"Model {model.number}, trained {model.trained_at[:10]}" if model else ""
         )
-        self.retrain_button.setText("Retrain" if model else "Train")
+        self.retrain_button.setText("Retrain" if model else "Train the model")
         self._show_view()
         self._open_tab()
         if not self.isVisible():
@@ -103,7 +106,7 @@ class RiskScreen(Screen):
     def retrain(self, settings: Settings = ENSEMBLE, seed: int = 0, check: bool = True) -> None:
         self._trains_by_itself = False
         self.tasks.run(
-            "Training",
+            "Retraining",
             lambda progress: retrain(self.study, settings, seed, check, progress),
             lambda record: self.notify(f"Risk model {record.number} is trained and in use."),
             watch=self._watch,
@@ -134,20 +137,33 @@ class RiskScreen(Screen):
         self.round = choice([], "Round")
         self.round.setMaximumWidth(160)
         self.round.activated.connect(self._choose_round)
+        self.mine = choice([], "Mine")
+        self.mine.setMaximumWidth(170)
+        self.mine.activated.connect(self._show_view)
         self._report = Button("Save report…", self.save_report, icon="paper")
         self._more = MenuButton(
             "More",
             [
-                ("Train with other settings…", self.retrain_with_settings),
                 ("Score a file…", lambda: score_file(self)),
-                ("Save all tables…", lambda: save_all_tables(self, self.round.currentData())),
+                (
+                    "Save all tables…",
+                    lambda: save_all_tables(self, self.round.currentData(), self._mine),
+                ),
+                ("Survey rounds…", lambda: RoundsDialog(self, self.study).ask()),
             ],
         )
         self.retrain_button = Button(
             "Retrain", self.retrain, "primary", icon="refresh", tip="Ctrl+R"
         )
         QShortcut(QKeySequence("Ctrl+R"), self, self.retrain_button.click)
-        for action in (self.basis, self.round, self._more, self._report, self.retrain_button):
+        for action in (
+            self.basis,
+            self.mine,
+            self.round,
+            self._more,
+            self._report,
+            self.retrain_button,
+        ):
             self.add_action(action)
 
     def _choose_round(self) -> None:
@@ -166,14 +182,25 @@ class RiskScreen(Screen):
             self._direct(page)
         self._offer_controls()
 
+    @property
+    def _mine(self) -> str:
+        return self.mine.currentData() or ""
+
     def _show_view(self) -> None:
+        chosen = self._mine
+        self.mine.clear()
+        self.mine.addItem("All mines", "")
+        for name in self._status.mines.get(self.round.currentData(), []) if self._status else ():
+            self.mine.addItem(name, name)
+        self.mine.setCurrentIndex(max(0, self.mine.findData(chosen)))
+        self._offer_controls()
         for page in self.pages.values():
             self._direct(page)
 
     def _direct(self, page: RiskPage) -> None:
         if status := self._status:
             predicted = status.trusted and self.basis.currentData()
-            page.look_at(View(status, self.round.currentData() or "", predicted))
+            page.look_at(View(status, self.round.currentData() or "", self._mine, predicted))
 
     def _offer_controls(self) -> None:
         status, busy = self._status, self.tasks.busy
@@ -181,11 +208,12 @@ class RiskScreen(Screen):
         surveyed = bool(status and status.rounds)
         self.basis.setVisible(bool(status and status.trusted) and page.by_basis)
         self.round.setVisible(self.round.count() > 1 and page.by_round)
+        self.mine.setVisible(self.mine.count() > 1 and page.by_round)
         self._report.setEnabled(surveyed)
         self._more.setEnabled(surveyed and not busy)
         self.retrain_button.setEnabled(surveyed and not busy)
         self.notice.say(status.reason_to_retrain if status and not busy else "")
 
     def _watch(self, update: Update) -> None:
-        if update.partial is not None:
+        if update.partial is not None and self._tab == RESEARCH:
             self.live.follow(update.partial)

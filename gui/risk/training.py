@@ -29,7 +29,7 @@ _COLUMNS = 4
 class SettingsDialog(Dialog):
     def __init__(self, parent: QWidget, settings: Settings, seed: int) -> None:
         about = "The defaults suit most surveys. A larger search takes longer and is seldom better."
-        super().__init__(parent, "Train with other settings", about)
+        super().__init__(parent, "Retrain with other settings", about)
         self.method = choice([(name, key) for key, name in METHOD_NAMES.items()], "Method")
         self.fields: dict[str, Any] = {}
         for name, (_, meaning) in SETTING_NAMES.items():
@@ -43,7 +43,7 @@ class SettingsDialog(Dialog):
         self.seed = QSpinBox(maximum=2**31 - 1)
         self.seed.setValue(min(seed, self.seed.maximum()))
         set_tip(self.seed, "The same seed gives the same model.")
-        self.check = QCheckBox("Check it on unseen respondents (needed for scores and advice)")
+        self.check = QCheckBox("Check it on unseen respondents (needed for scores)")
         self.check.setChecked(True)
 
         grid = QGridLayout()
@@ -54,7 +54,7 @@ class SettingsDialog(Dialog):
             grid.addLayout(labelled(title, box), *divmod(place, _COLUMNS))
         self.body.addLayout(grid)
         self.body.addWidget(self.check)
-        self.add_buttons("Train")
+        self.add_buttons("Retrain")
         self.add_extra(Button("Back to the defaults", self._use_defaults, "quiet"))
         self.method.setCurrentIndex(self.method.findData(settings.method))
         self._show(settings)

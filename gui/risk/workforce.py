@@ -3,13 +3,23 @@
 from functools import partial
 from itertools import pairwise
 
+import pandas as pd
+
 from core import privacy
 from core.reporting import draw_breakdown
-from core.risk import CLASS_NAMES, DIMENSIONS, HIGH_SHARE, RoundResults, round_results
+from core.risk import (
+    CLASS_NAMES,
+    DIMENSIONS,
+    HIGH_SHARE,
+    KINDS_NOTE,
+    MINE,
+    KindsOfRisk,
+    RoundResults,
+)
 from core.study import Study
 from gui.kit.layout import Columns, clear, column
 from gui.kit.widgets import Button, Label
-from gui.risk.page import PERCENT, TOO_FEW, ChartCard, RiskPage, TableCard, View
+from gui.risk.page import PERCENT, ChartCard, RiskPage, TableCard, View
 
 
 class WorkforcePage(RiskPage):
@@ -20,38 +30,46 @@ class WorkforcePage(RiskPage):
         self.headline, self.note = Label(role="heading"), Label(role="muted")
         self.cards: dict[str, ChartCard] = {}
         self._charts = column()
+        self.kinds = TableCard("Kinds of risk by group", KINDS_NOTE)
         note = "From and To are the 95% interval of the share before them."
         self.figures = TableCard("Risk classes by group", note)
-        self.fill(column(self.headline, self.note, spacing=0), self._charts, self.figures)
+        self.fill(
+            column(self.headline, self.note, spacing=0), self._charts, self.kinds, self.figures
+        )
 
-    def load(self, view: View) -> RoundResults:
-        return round_results(self.study, view.round, predicted=view.predicted)
+    def load(self, view: View) -> tuple[RoundResults, pd.DataFrame | None]:
+        results, kinds = self.results(view), KindsOfRisk(self.results(view, reported=True))
+        _ = results.table, results.standing_out  # Worked out here, and not on the UI thread.
+        return results, kinds.by_group if kinds.topics else None
 
-    def present(self, workforce: RoundResults) -> None:
-        if not workforce.groups:
-            self.say_empty(TOO_FEW, workforce.headline)
-            return
-        self.headline.setText(workforce.standing_out or "There are no groups to compare.")
+    def present(self, data: tuple[RoundResults, pd.DataFrame | None]) -> None:
+        results, kinds = data
+        self.kinds.setVisible(kinds is not None)
+        if kinds is not None:
+            self.kinds.table.set_frame(kinds)
+        self.headline.setText(results.standing_out or "There are no groups to compare.")
         absent = [
-            title.lower() for title in DIMENSIONS.values() if title not in workforce.dimensions
+            title.lower()
+            for title in DIMENSIONS.values()
+            if title not in results.dimensions and not (results.mine and title == MINE)
         ]
         missing = f" Not recorded, or too few to show: {', '.join(absent)}." if absent else ""
-        basis = "Predicted" if workforce.predicted else "Reported"
-        self.note.setText(f"{basis} classes of the respondents. {privacy.NOTE}{missing}")
-        if list(self.cards) != workforce.dimensions:
+        basis = "Predicted" if results.predicted else "Reported"
+        self.note.setText(f"{basis} classes. {privacy.NOTE}{missing}")
+        if list(self.cards) != results.dimensions:
             clear(self._charts)
-            self.cards = {title: ChartCard(f"By {title.lower()}") for title in workforce.dimensions}
+            self.cards = {title: ChartCard(f"By {title.lower()}") for title in results.dimensions}
             self._charts.addWidget(Columns(*self.cards.values(), min_width=480))
             # The table was made before these charts, and Tab would reach it first.
-            cards = [*self.cards.values(), self.figures]
+            cards = [*self.cards.values(), self.kinds, self.figures]
             buttons = [button for card in cards for button in card.findChildren(Button)]
             for earlier, later in pairwise([*buttons, self.figures.table.view]):
                 self.setTabOrder(earlier, later)
         for title, card in self.cards.items():
-            table = workforce.by(title)
+            table = results.by(title)
             description = "The table below has these figures."
             card.plot(partial(draw_breakdown, table), description, 60 + 30 * max(2, len(table)))
         formats = dict.fromkeys((HIGH_SHARE, "From", "To"), PERCENT)
         self.figures.table.set_frame(
-            workforce.table.round(dict.fromkeys(CLASS_NAMES, 0)), formats=formats
+            results.table.round(dict.fromkeys(CLASS_NAMES, 0)), formats=formats
         )

@@ -7,22 +7,22 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from core.privacy import OR_LESS, OR_MORE
+from core.privacy import SIGNS
 from core.reporting.charts.style import INSIDE, Style, bare, clipped, wrapped
 from core.reporting.palette import Palette, blend
 from core.risk.person import PersonResult, chance_text
 from core.risk.results.groups import group_labels
+from core.risk.results.kinds import KindsOfRisk
 from core.risk.results.movement import MOVES, Movement
 from core.risk.results.workforce import CLASS_NAMES, HIGH_SHARE, RoundResults
 from core.survey.form.questionnaire import RISK_CLASSES, in_language
 
 _WITHHELD = "Too few or too alike to show in classes"
-_SIGNS = {"": "", OR_LESS: "≤", OR_MORE: "≥"}
 
 
-def draw_totals(workforce: RoundResults, figure: Figure, palette: Palette) -> None:
+def draw_totals(results: RoundResults, figure: Figure, palette: Palette) -> None:
     """Each class's share, with its 95% interval."""
-    totals, ax = workforce.totals, figure.subplots()
+    totals, ax = results.totals, figure.subplots()
     if totals["Share"].isna().any():
         ax.set_axis_off()
         ax.text(0.5, 0.5, wrapped(_WITHHELD, 30), ha="center", va="center", color=palette.muted)
@@ -30,7 +30,7 @@ def draw_totals(workforce: RoundResults, figure: Figure, palette: Palette) -> No
     places = np.arange(len(totals))
     ax.bar(places, totals["Share"], 0.72, color=palette.classes)
     tops = totals["Share"]
-    if not workforce.predicted:  # An interval for sampling alone would make a model look sure.
+    if not results.predicted:  # An interval for sampling alone would make a model look sure.
         tops = totals["To"]
         ax.vlines(places, totals["From"], tops, color=palette.text, linewidth=1, alpha=0.55)
     for place, share, top in zip(places, totals["Share"], tops, strict=True):
@@ -52,8 +52,20 @@ def draw_breakdown(table: pd.DataFrame, figure: Figure, palette: Palette) -> Non
     [ax] = figure.axes
     beside = partial(ax.annotate, xytext=(36, 0), textcoords="offset points", ha="right")
     for place, (share, bound) in enumerate(zip(table[HIGH_SHARE], table["Capped"], strict=True)):
-        beside(f"{_SIGNS[bound]}{share:.0%}", (1, place), va="center", weight="bold")
+        beside(f"{SIGNS[bound]}{share:.0%}", (1, place), va="center", weight="bold")
     beside("Top two", (1, -0.4), va="bottom", size=7.5, color=palette.muted)
+
+
+def draw_kinds(kinds: KindsOfRisk, figure: Figure, palette: Palette) -> None:
+    """The share who name each kind of risk, commonest first."""
+    ax, everyone = figure.subplots(), kinds.results.groups[0].members
+    shares = [kinds.share(everyone, kind) for kind in kinds.topics]
+    bars = ax.barh(range(len(shares)), [each.value for each in shares], 0.66, color=palette.accent)
+    ax.bar_label(bars, list(map(str, shares)), padding=4, weight="bold", size=8.5)
+    names = [clipped(kinds.labels[kind], 52) for kind in kinds.topics]
+    ax.set_yticks(range(len(shares)), names, size=8.5)
+    ax.set(xlim=(0, 1.4 * max(shares).value), ylim=(max(len(shares), 3) - 0.5, -0.5))
+    bare(ax, "left")
 
 
 def draw_moves(moves: pd.DataFrame, figure: Figure, palette: Palette) -> None:
@@ -68,8 +80,8 @@ def draw_shift(movement: Movement, figure: Figure, palette: Palette) -> None:
     places = np.arange(len(table))
     ax.hlines(places, table["Before"], table["After"], color=palette.neutral)
     for column, name, fill in (
-        ("Before", movement.earlier, palette.surface),
-        ("After", movement.later, palette.accent),
+        ("Before", movement.before.title, palette.surface),
+        ("After", movement.after.title, palette.accent),
     ):
         label = f"Round {clipped(name, 20)}"
         ax.scatter(

@@ -34,6 +34,9 @@ class Report(Document):
             )
         self.ln(5)
 
+    def note(self, text: str) -> None:
+        self.paragraph(text.strip(), 9, muted=True)
+
     def numbered(self, number: int, title: str, aside: str, text: str) -> None:
         self.keep_together(22)
         self.use(15, bold=True, colour=PRINT.accent)
@@ -76,5 +79,6 @@ class Report(Document):
 
         rows = [[text(*cell) for cell in row.items()] for row in table.to_dict("records")]
         others = len(table.columns) - 1
-        first = min(max([1.3, *(len(row[0]) / 11 for row in rows)]), 2.6)
+        first = min(max([1.3, *(len(row[0]) / 11 for row in rows)]), 2.6 if others < 5 else 1.9)
+        self.keep_together(min(22 + 6.7 * len(rows), 150))
         self.grid(list(table), rows, [first, *[1] * others], ["LEFT", *["RIGHT"] * others])

@@ -49,6 +49,15 @@ def weighted_kappa(matrix: np.ndarray) -> float:
     return float(1 - (matrix * _DISTANCE**2).sum() / expected) if expected else 0.0
 
 
+def best_fixed_range(counts: np.ndarray, width: float) -> float:
+    """The largest share of people, counted by class, that one run of `width` classes holds.
+
+    A width of 1 is the best constant guess for accuracy, and 3 for being within one class.
+    """
+    best = [np.convolve(counts, np.ones(each)).max() for each in range(1, CLASSES + 1)]
+    return float(np.interp(width, range(1, CLASSES + 1), best) / counts.sum())
+
+
 def evaluate(data: Dataset, held_out: RiskPrediction) -> Check:
     """Score held-out predictions beside guessing.
 
@@ -61,7 +70,6 @@ def evaluate(data: Dataset, held_out: RiskPrediction) -> Check:
     p_value = paired_p_value(guess_losses - losses, data.people)
 
     matrix = confusion(data.classes, held_out.predicted - 1)
-    guess_matrix = confusion(data.classes, guesses.argmax(axis=1))
     low, high = wilson_interval(accuracy(matrix), data.headcount)
     return Check(
         respondents=len(data),
@@ -71,8 +79,8 @@ def evaluate(data: Dataset, held_out: RiskPrediction) -> Check:
         within_one=accuracy(matrix, within=1),
         kappa=weighted_kappa(matrix),
         log_loss=float(losses.mean()),
-        baseline_accuracy=accuracy(guess_matrix),
-        baseline_within_one=accuracy(guess_matrix, within=1),
+        baseline_accuracy=best_fixed_range(data.class_counts, 1),
+        baseline_within_one=best_fixed_range(data.class_counts, 3),
         baseline_log_loss=float(guess_losses.mean()),
         p_value=p_value,
         beats_guessing=p_value < ALPHA,

@@ -1,19 +1,91 @@
-"""The factors: how people rate them, what the model makes of them, and how they hang together."""
+"""The factors: how people rate them, how they go with risk taking, and how they hang together."""
+
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from core.privacy import Share
 from core.risk.features import factor_questions
 from core.risk.learning.settings import MIN_RESPONDENTS
-from core.risk.results.workforce import RoundResults
+from core.risk.results.claims import Associations, associations
+from core.risk.results.workforce import RoundResults, people_of
 from core.risk.store import ModelRecord, Trust
-from core.study.study import Study
-from core.survey.form.questionnaire import Question, Questionnaire, in_language
+from core.study.study import Study, Topic
+from core.survey.form.questionnaire import LABEL, STRATUM, Question, Questionnaire, in_language
+from core.survey.records.responses import load_responses
 
 STRONG = 4
 """From this answer up, someone calls a factor a strong influence."""
-DIRECTIONS = {1: "More risk taking", -1: "Less risk taking", 0: "No clear direction"}
+MORE, LESS, UNCLEAR = "More risk taking", "Less risk taking", "No clear direction"
 _AGREEMENT = {0.8: "Good", 0.7: "Acceptable", 0.6: "Doubtful", -np.inf: "Poor"}
+
+
+@dataclass(frozen=True)
+class FactorLinks:
+    """How the form's factors go with the reported class, over all rounds. No seed has a say."""
+
+    factors: list[Question]
+    found: Associations
+    rows: pd.Index
+    """Of the responses, for `found.residuals`."""
+    enough: bool
+    """Whether there were enough people to look."""
+
+    @property
+    def ranked(self) -> list[int]:
+        """The places of the clear factors, weightiest first."""
+        order = np.argsort(-self.found.weights, kind="stable")
+        return [int(place) for place in order if self.found.clear[place]]
+
+    def direction(self, place: int) -> str:
+        if not self.found.clear[place]:
+            return UNCLEAR
+        return MORE if self.found.slopes[place] > 0 else LESS
+
+    @property
+    def headline(self) -> str:
+        if not self.enough:
+            return f"Factors can be tied to risk taking once {MIN_RESPONDENTS} people have answered."
+        parts = []
+        for way, opening in ((MORE, "Tied to more risk taking"), (LESS, "Protective")):
+            titles = [self.title(place) for place in self.ranked if self.direction(place) == way]
+            more = f"; and {len(titles) - 3} more" * (len(titles) > 3)
+            parts += [f"{opening}: {'; '.join(titles[:3])}{more}."] * bool(titles)
+        return " ".join(parts) or "No factor is clearly tied to risk taking in these answers."
+
+    def title(self, place: int) -> str:
+        return in_language(self.factors[place].title)
+
+
+def factor_links(study: Study) -> FactorLinks:
+    return study.cached(_load_links, Topic.INTERVIEWS, Topic.FORM)
+
+
+def _load_links(study: Study) -> FactorLinks:
+    responses = load_responses(study)
+    factors, rows = responses.form.factors, responses.counted
+    names = [factor.name for factor in factors]
+    rows = rows[rows[LABEL].notna() & rows[names].notna().any(axis=1)]
+    people = people_of(study).reindex(rows.index).to_numpy()
+    # Else a factor would pass for real because one designation, or one round, rates it higher.
+    blocks = rows.groupby(list(rows.filter(["round", STRATUM])), dropna=False).ngroup().to_numpy()
+    if enough := len(np.unique(people)) >= MIN_RESPONDENTS:
+        found = associations(rows[names].to_numpy(float), rows[LABEL].to_numpy(float), people, blocks)
+    else:
+        nothing = np.zeros(len(names))
+        found = Associations(nothing, nothing, nothing > 0, np.zeros(len(rows)))
+    return FactorLinks(factors, found, rows.index, enough)
+
+
+def rated_strong(results: RoundResults, factor: Question) -> np.ndarray:
+    """1 or 0 for each row, and NaN for no answer."""
+    ratings = results.rows[factor.name].to_numpy(float)
+    return np.where(np.isnan(ratings), np.nan, ratings >= STRONG)
+
+
+def strong_share(results: RoundResults, members: np.ndarray, factor: Question) -> Share:
+    return results.share(members, rated_strong(results, factor), factor.key)
 
 
 def kept_factors(study: Study, record: ModelRecord) -> list[Question]:
@@ -22,47 +94,30 @@ def kept_factors(study: Study, record: ModelRecord) -> list[Question]:
     return [question for question, effect in pairs if effect.selected]
 
 
-def factor_table(workforce: RoundResults, record: ModelRecord | None) -> pd.DataFrame:
-    """A row for each factor that someone answered, by its key.
+def factor_table(study: Study, results: RoundResults) -> pd.DataFrame:
+    """A row for each factor that someone answered, by its key, in the form's order."""
+    links = factor_links(study)
+    rows = {
+        factor.key: (
+            links.title(place),
+            _group_title(results.form, factor.group),
+            strong_share(results, results.groups[0].members, factor).value,
+            round(links.found.weights[place], 2),
+            links.direction(place),
+        )
+        for place, factor in enumerate(links.factors)
+        if results.groups and results.rows[factor.name].notna().any()
+    }
+    columns = ["Factor", "Group", "Rated strong", "Weight", "Goes with"]
+    return pd.DataFrame(rows.values(), list(rows), columns)
 
-    `Kept` is absent if the model failed its check; `Weight`, `Goes with` and `Steadiness` are
-    there only if it passed.
-    """
-    form = workforce.form
-    factors = [factor for factor in form.factors if workforce.rows[factor.name].notna().any()]
-    factors = factors if workforce.groups else []
-    table = pd.DataFrame(
-        {
-            "Factor": [in_language(factor.title) for factor in factors],
-            "Group": [_group_title(form, factor.group) for factor in factors],
-            "Rated strong": [
-                workforce.share(
-                    workforce.groups[0], (workforce.rows[f.name] >= STRONG).to_numpy(), f.key
-                ).value
-                for f in factors
-            ],
-        },
-        index=[factor.key for factor in factors],
-    )
+
+def with_search(table: pd.DataFrame, record: ModelRecord | None) -> pd.DataFrame:
+    """`factor_table`, with whether the model's search kept each factor, and how steadily."""
     if record is None or record.trust is Trust.FAILED:
         return table
     effects = pd.DataFrame(record.effects, index=record.factors).reindex(table.index)
-    table["Kept"] = effects["selected"].eq(True)
-    if record.trust is Trust.PASSED:
-        table["Weight"] = effects["importance"].fillna(0)
-        table["Goes with"] = effects["direction"].fillna(0).map(DIRECTIONS)
-        table["Steadiness"] = effects["steadiness"]
-    return table
-
-
-def factor_headline(table: pd.DataFrame) -> str:
-    if "Weight" not in table:
-        top = table.nlargest(3, "Rated strong")["Factor"]
-        return f"Most often called a strong influence: {'; '.join(top)}."
-    rising = table[table["Goes with"] == DIRECTIONS[1]].nlargest(3, "Weight")["Factor"]
-    if rising.empty:
-        return "No factor clearly goes with more risk taking."
-    return f"Most closely tied to frequent risk taking: {'; '.join(rising)}."
+    return table.assign(Kept=effects["selected"].eq(True), Steadiness=effects["steadiness"])
 
 
 def cronbach_alpha(answers: np.ndarray) -> float:
@@ -73,21 +128,21 @@ def cronbach_alpha(answers: np.ndarray) -> float:
     return float(items / (items - 1) * (1 - answers.var(axis=0).sum() / total_variance))
 
 
-def reliability_table(workforce: RoundResults) -> pd.DataFrame:
+def reliability_table(results: RoundResults) -> pd.DataFrame:
     """Cronbach's alpha for each factor group, among those who answered all that was asked of it."""
-    form, rows = workforce.form, []
+    form, rows = results.form, []
     for group in dict.fromkeys(factor.group for factor in form.factors):
         names = [factor.name for factor in form.factors if factor.group == group]
-        answers = workforce.rows[names].dropna(axis="columns", how="all")
+        answers = results.rows[names].dropna(axis="columns", how="all")
         if answers.empty:
             continue
         complete = answers.dropna().to_numpy()
         alpha = cronbach_alpha(complete) if len(complete) >= MIN_RESPONDENTS else np.nan
         verdict = next((word for least, word in _AGREEMENT.items() if alpha >= least), "Too few")
-        people = workforce.rounding.of(group).count(len(complete))
+        people = results.rounding().of(group).count(len(complete))
         rows.append([_group_title(form, group), answers.shape[1], people, round(alpha, 2), verdict])
     columns = ["Factor group", "Factors", "People", "Cronbach's alpha", "Agreement"]
-    return pd.DataFrame(rows if workforce.groups else [], columns=columns)
+    return pd.DataFrame(rows if results.groups else [], columns=columns)
 
 
 def _group_title(form: Questionnaire, group: str) -> str:

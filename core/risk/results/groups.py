@@ -1,6 +1,6 @@
 """The groups of workers that results may be shown for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,13 +11,15 @@ from core.survey.form.questionnaire import STRATUM, Questionnaire
 EVERYONE = "Everyone"
 NOT_GIVEN = "Not given"
 OTHERS = "Other groups"
+MINE = "Mine"
 DIMENSIONS = {
     STRATUM: "Designation",
-    "mine": "Mine",
+    "mine": MINE,
     "age_band": "Age",
     "experience_band": "Years of experience",
 }
 """By column of the responses. Where two would reveal someone together, the later gives way."""
+_PREFIXES = dict(zip(DIMENSIONS.values(), ("", "Mine: ", "Age: ", "Experience: "), strict=True))
 
 
 @dataclass(frozen=True)
@@ -34,43 +36,42 @@ class WorkerGroup:
         return self.dimension, self.name
 
     @property
-    def seed(self) -> tuple[str, ...]:
-        """For its rounding: a group that holds everyone must get everyone's figures."""
-        return () if self.whole else self.key
+    def label(self) -> str:
+        return _PREFIXES.get(self.dimension, "") + self.name
 
     @property
-    def whole(self) -> bool:
-        return bool(self.members.all())
+    def size(self) -> int:
+        return int(self.members.sum())
 
 
-def rounding_for(rows: pd.DataFrame, form: Questionnaire) -> Rounding:
-    """Keyed by what the rows say, in any order: the same answers give the same figures anywhere."""
+def row_keys(rows: pd.DataFrame, form: Questionnaire) -> np.ndarray:
+    """A hash of what each row says. Their sum keys a rounding, whatever the rows' order."""
     content = rows.select_dtypes("number").drop(columns="seconds", errors="ignore")
     for column in DIMENSIONS.keys() & set(rows):
         content[column] = _group_names(rows, column, form).codes
-    hashes = pd.util.hash_pandas_object(content.sort_index(axis="columns"), index=False)
-    return Rounding(str(hashes.to_numpy().sum()))
+    return pd.util.hash_pandas_object(content.sort_index(axis="columns"), index=False).to_numpy()
 
 
-def divide(rows: pd.DataFrame, form: Questionnaire) -> list[WorkerGroup]:
-    """Everyone, then each dimension's groups, such that together they give nobody away."""
-    if len(rows) < SMALLEST_GROUP:
+def divide(rows: pd.DataFrame, form: Questionnaire, scope: np.ndarray) -> list[WorkerGroup]:
+    """Everyone in `scope`, then each dimension's groups, such that they give nobody away."""
+    if scope.sum() < SMALLEST_GROUP:
         return []
-    named = {column: _group_names(rows, column, form) for column in DIMENSIONS if column in rows}
+    named = {c: _group_names(rows, c, form)[scope] for c in DIMENSIONS if c in rows}
     named = {column: names for column, names in named.items() if (names != NOT_GIVEN).any()}
     pooled = pool_small_groups([names.codes.astype(int) for names in named.values()])
-    groups = [WorkerGroup(EVERYONE, EVERYONE, np.ones(len(rows), bool))]
+    groups = [WorkerGroup(EVERYONE, EVERYONE, scope)]
     for (column, names), numbers in zip(named.items(), pooled, strict=True):
-        if (numbers != POOLED).any():
-            groups += _groups(DIMENSIONS[column], names, numbers)
+        for group in _groups(DIMENSIONS[column], names, numbers) if numbers.max() > POOLED else ():
+            members = scope.copy()
+            members[scope] = group.members
+            groups.append(replace(group, members=members))
     return groups
 
 
 def group_labels(table: pd.DataFrame) -> list[str]:
     """Names for the rows of a table by group, fit to stand in one list: "Under 5" of what?"""
-    prefixes = dict(zip(DIMENSIONS.values(), ("", "Mine: ", "Age: ", "Experience: "), strict=True))
     pairs = zip(table["By"], table["Group"], strict=True)
-    return [prefixes.get(dimension, "") + name for dimension, name in pairs]
+    return [_PREFIXES.get(dimension, "") + name for dimension, name in pairs]
 
 
 def _group_names(rows: pd.DataFrame, column: str, form: Questionnaire) -> pd.Categorical:

@@ -1,107 +1,189 @@
-"""How people and groups have moved between two rounds, by the classes that they reported."""
+"""How people, groups and the factors have moved between two rounds, as they were reported."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from core.risk.results.groups import DIMENSIONS, OTHERS, divide
-from core.risk.results.rounds import surveyed_rounds
-from core.risk.results.workforce import HIGH_SHARE, RoundResults, round_results
+from core.risk.results.claims import Contrast, Panel, holm
+from core.risk.results.factors import rated_strong, strong_share
+from core.risk.results.groups import OTHERS, divide, group_labels
+from core.risk.results.workforce import HIGH_SHARE, TOPICS, RoundResults, round_results, surveyed_rounds
 from core.risk.score_tables import class_names
 from core.study.study import Study
-from core.survey.form.questionnaire import LABEL
+from core.survey.form.questionnaire import LABEL, in_language
 from core.survey.records.interviews import Consent
+from core.text import joined
 
 MOVES = ["Moved down", "Stayed", "Moved up"]
-SHARE_FORMATS = {"Before": "{:.0%}", "After": "{:.0%}", "Change (points)": "{:+.0f}"}
+SHARE_FORMATS = {"Before": "{:.0%}", "After": "{:.0%}", "Change (points)": "{:.0f}"}
 
 
 @dataclass(frozen=True)
 class Movement:
-    earlier: str
-    later: str
-    groups: pd.DataFrame
-    """The share in the two highest classes in each round, for the groups that both may show."""
-    moves: pd.DataFrame
-    """By group, how many of those who answered in both rounds moved down, stayed or moved up."""
-    people: pd.DataFrame
-    """Only those who agreed to individual advice in both rounds."""
+    before: RoundResults
+    after: RoundResults
+    station: str
+    """Where a privately keyed answer is masked."""
+
+    @cached_property
+    def panel(self) -> Panel:
+        return Panel(self.before.wave, self.after.wave)
+
+    @cached_property
+    def groups(self) -> pd.DataFrame:
+        """The weighted share in the two highest classes, for the groups that both rounds show."""
+        sides = [
+            side.table.rename(columns={"People": f"People {when.lower()}", HIGH_SHARE: when})
+            .set_index(["By", "Group"])
+            .loc[list(self._common), [f"People {when.lower()}", when]]
+            for side, when in ((self.before, "Before"), (self.after, "After"))
+        ]
+        return _with_change(pd.concat(sides, axis="columns").reset_index(), self._tests[1])
+
+    @property
+    def change(self) -> dict[str, float | bool] | None:
+        """Everyone's, unless a round has too few to show."""
+        if not self._common:
+            return None
+        contrasts, beyond_chance = self._tests
+        return {
+            "before": self.before.overall.high.value,
+            "after": self.after.overall.high.value,
+            "p_value": float(f"{contrasts[0].p_value:.2g}"),
+            "beyond_chance": bool(beyond_chance[0]),
+        }
 
     @property
     def headline(self) -> str:
-        if self.groups.empty:
+        if not self._common:
             return "Both rounds need at least five respondents before they can be compared."
-        everyone = self.groups.iloc[0]
-        before, after = everyone["Before"], everyone["After"]
-        verdict = "would hardly" if everyone["Beyond chance"] else "could"
+        contrasts, beyond_chance = self._tests
+        way = "fall" if contrasts[0].estimate < 0 else "rise"
+        verdict = f"Chance alone would hardly explain that {way}."
         return (
-            f"{after:.0%} of respondents are in the two highest classes, against {before:.0%} "
-            f"before. Chance alone {verdict} explain that."
+            f"{self.after.overall.high} of {self.after.who} are in the two highest classes, "
+            f"against {self.before.overall.high} in round {self.before.title}. "
+            + (verdict if beyond_chance[0] else "That is within what chance could explain.")
         )
 
+    @property
+    def brief(self) -> str:
+        """To follow the later round's headline."""
+        if not self._common:
+            return ""
+        contrasts, beyond_chance = self._tests
+        way = "fall" if contrasts[0].estimate < 0 else "rise"
+        verdict = f"a clear {way}" if beyond_chance[0] else "no clear change"
+        return f"In round {self.before.title} it was {self.before.overall.high}: {verdict}."
 
-def movement_since(study: Study, later: str) -> Movement | None:
-    """From the round before `later`, if there is one."""
+    @property
+    def detail(self) -> str:
+        """Which groups and factors changed beyond chance."""
+        groups = self.groups.assign(Group=group_labels(self.groups)).iloc[1:]
+        sentences = []
+        for table, column, noun in ((groups, "Group", "group"), (self.factors, "Factor", "factor")):
+            moved = table[table["Beyond chance"]]
+            points = moved["Change (points)"].map(" ({:+.0f} points)".format)
+            named = [f"“{name}”{each}" for name, each in zip(moved[column], points, strict=True)]
+            named[4:] = [f"{len(named) - 4} more"] * (len(named) > 4)
+            if named:
+                sentences.append(f"{noun.capitalize()}s that clearly changed: {joined(named)}.")
+            elif len(table):
+                sentences.append(f"No single {noun} clearly changed.")
+        return " ".join(sentences)
+
+    @cached_property
+    def factors(self) -> pd.DataFrame:
+        """The share who rate each factor strong, for those asked in both rounds."""
+        sides, rows, p_values = (self.before, self.after), [], []
+        for factor in self.after.form.factors if self._common else ():
+            shares = [strong_share(side, side.groups[0].members, factor).value for side in sides]
+            if not np.isnan(shares).any():
+                before, after = (
+                    np.where(side.groups[0].members, rated_strong(side, factor), np.nan)
+                    for side in sides
+                )
+                p_values.append(self.panel.change(before, after).p_value)
+                rows.append([in_language(factor.title), *shares])
+        table = pd.DataFrame(rows, columns=["Factor", "Before", "After"])
+        return _with_change(table, holm(p_values))
+
+    @cached_property
+    def moves(self) -> pd.DataFrame:
+        """By group, about how many of those seen in both rounds moved down, stayed or moved up."""
+        both, rows = self._paired, []
+        signs = np.sign(both[LABEL] - both["before"]).to_numpy(int) + 1
+        earlier = self.before.rounding().key
+        for group in divide(both, self.after.form, np.ones(len(both), bool)):
+            members = self.after.rows.index.isin(both.index[group.members])
+            rounding = self.after.rounding(members).of(earlier)
+            size = rounding.count(group.size)
+            parts = rounding.parts(np.bincount(signs[group.members], minlength=3), size)
+            rows.append([*group.key, size, *(size * parts).round(2)])
+        return pd.DataFrame(rows, columns=["By", "Group", "People", *MOVES])
+
+    @cached_property
+    def people(self) -> pd.DataFrame:
+        """Only those who agreed to individual advice in both rounds."""
+        both = self._paired[self._paired["shown"]]
+        table = {
+            "Employee number": both["respondent_id"],
+            "Before": class_names(both["before"]),
+            "After": class_names(both[LABEL]),
+            "Change": (both[LABEL] - both["before"]).astype(int),
+        }
+        return pd.DataFrame(table).sort_values("Change", ascending=False, kind="stable")
+
+    @cached_property
+    def _common(self) -> dict[tuple[str, str], tuple[np.ndarray, np.ndarray]]:
+        """The pool of small groups may hold different ones in each round, so it is left out."""
+        earlier = {group.key: group.members for group in self.before.groups}
+        return {
+            group.key: (earlier[group.key], group.members)
+            for group in self.after.groups
+            if group.key in earlier and group.name != OTHERS
+        }
+
+    @cached_property
+    def _tests(self) -> tuple[list[Contrast], np.ndarray]:
+        if not self._common:
+            return [], np.zeros(0, bool)
+        return self.panel.changes(self.before.high, self.after.high, list(self._common.values()))
+
+    @cached_property
+    def _paired(self) -> pd.DataFrame:
+        """The later round's rows of those seen twice, with `before` and `shown`."""
+
+        def numbered(rows: pd.DataFrame) -> pd.DataFrame:
+            masked = rows["private"] & (rows["station"] == self.station)
+            shown = (rows["consent"] == Consent.INDIVIDUAL) & ~masked
+            return rows.assign(shown=shown)[rows["person"] != ""].drop_duplicates("person")
+
+        scope = self.after.groups[0].members if self.after.groups else slice(0)
+        first, both = numbered(self.before.rows).set_index("person"), numbered(self.after.rows[scope])
+        both = both[both["person"].isin(first.index)]
+        first = first.loc[both["person"]].set_axis(both.index)
+        return both.assign(before=first[LABEL], shown=both["shown"] & first["shown"])
+
+
+def movement_since(study: Study, later: str, mine: str = "") -> Movement | None:
+    """From the round before the one with the key `later`, if there is one."""
     rounds = list(surveyed_rounds(study))
     place = rounds.index(later) if later in rounds else 0
-    return movement_between(study, rounds[place - 1], later) if place else None
+    return movement_between(study, rounds[place - 1], later, mine) if place else None
 
 
-def movement_between(study: Study, earlier: str, later: str) -> Movement:
-    before, after = round_results(study, earlier), round_results(study, later)
-    first, second = (_numbered(study, side.rows) for side in (before, after))
-    both = second.merge(first, on="person", suffixes=("", "_before"))
-    change = (both[LABEL] - both[f"{LABEL}_before"]).to_numpy(int)
-    moves = []
-    for group in divide(both, after.form):
-        rounding = after.rounding.of(before.rounding.key, *group.key)
-        size = rounding.count(group.members.sum())
-        parts = rounding.parts(np.bincount(np.sign(change[group.members]) + 1, minlength=3), size)
-        moves.append([*group.key, size, *(size * parts).round(2)])
-    people = pd.DataFrame(
-        {
-            "Employee number": both["respondent_id"],
-            "Before": class_names(both[f"{LABEL}_before"]),
-            "After": class_names(both[LABEL]),
-            "Change": change,
-        }
-    )
-    people = people[both["shown"] & both["shown_before"]]
-    return Movement(
-        before.round,
-        after.round,
-        _shares(before, after),
-        pd.DataFrame(moves, columns=["By", "Group", "People", *MOVES]),
-        people.sort_values("Change", ascending=False, kind="stable"),
-    )
+def movement_between(study: Study, earlier: str, later: str, mine: str = "") -> Movement:
+    return study.cached_for(_load_movement, (earlier, later, mine), *TOPICS)
 
 
-def _numbered(study: Study, rows: pd.DataFrame) -> pd.DataFrame:
-    """Those who can be found again in another round, and whether their class may be shown."""
-    masked = rows["private"] & (rows["station"] == study.station)
-    shown = (rows["consent"] == Consent.INDIVIDUAL) & ~masked
-    kept = rows.filter(["person", "respondent_id", LABEL, *DIMENSIONS]).assign(shown=shown)
-    return kept[kept["person"] != ""]
+def _load_movement(study: Study, asked: tuple[str, str, str]) -> Movement:
+    before, after = (round_results(study, key, mine=asked[2]) for key in asked[:2])
+    return Movement(before, after, study.station)
 
 
-def _shares(before: RoundResults, after: RoundResults) -> pd.DataFrame:
-    """The pool of small groups may hold different ones in each round, so it is not compared."""
-    sides = [
-        side.table[side.table["Group"] != OTHERS]
-        .rename(columns={"People": f"People {when.lower()}", HIGH_SHARE: when})
-        .filter(["By", "Group", f"People {when.lower()}", when])
-        for side, when in ((before, "Before"), (after, "After"))
-    ]
-    table = sides[0].merge(sides[1], on=["By", "Group"])
-    old, new, old_size, new_size = (
-        table[name].to_numpy(float) for name in ("Before", "After", "People before", "People after")
-    )
-    share = (old * old_size + new * new_size) / (old_size + new_size)
-    error = np.sqrt(share * (1 - share) * (1 / old_size + 1 / new_size))
-    return table.assign(
-        **{
-            "Change (points)": np.round(100 * (new - old)) + 0,
-            "Beyond chance": np.abs(new - old) > 1.96 * error,
-        }
-    )
+def _with_change(table: pd.DataFrame, beyond_chance: np.ndarray) -> pd.DataFrame:
+    points = (100 * (table["After"] - table["Before"])).astype(float).round() + 0
+    return table.assign(**{"Change (points)": points, "Beyond chance": beyond_chance})

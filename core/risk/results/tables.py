@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from core import privacy
 from core.errors import MineRiskError
 from core.privacy import SMALLEST_GROUP
-from core.risk.results.advice import CAVEAT, advice_table
-from core.risk.results.factors import factor_table, reliability_table
-from core.risk.results.groups import DIMENSIONS, EVERYONE, OTHERS
+from core.risk.results.advice import CAVEAT, advice_for
+from core.risk.results.factors import factor_table, reliability_table, with_search
+from core.risk.results.kinds import KindsOfRisk
+from core.text import listed
+from core.risk.results.groups import DIMENSIONS, EVERYONE, MINE, OTHERS
 from core.risk.results.movement import movement_since
 from core.risk.results.workforce import CLASS_NAMES, RoundResults, round_results
 from core.risk.status import check_table
@@ -22,24 +25,55 @@ from core.tables.write.writer import Sheet, write_workbook
 
 
 def result_tables(
-    study: Study, round_name: str | None = None
-) -> tuple[str, dict[str, pd.DataFrame]]:
-    """The headline, and by title each table that has something to show."""
-    workforce, model = round_results(study, round_name), model_in_use(study)
-    if not workforce.groups:
-        raise MineRiskError(workforce.headline)
+    study: Study, round_name: str | None = None, mine: str = ""
+) -> dict[str, pd.DataFrame]:
+    """By title, each table that has something to show."""
+    results, model = shown_results(study, round_name, mine), model_in_use(study)
+    advice = advice_for(study, round_name, mine)
     tables = {
-        "Totals": workforce.totals,
-        "Groups": workforce.table.round(dict.fromkeys(CLASS_NAMES, 0)),
-        "Factors": factor_table(workforce, model),
-        "Reliability": reliability_table(workforce),
-        "Advice": advice_table(study, workforce, model),
+        "Totals": results.totals,
+        "Groups": results.table.round(dict.fromkeys(CLASS_NAMES, 0)),
+        "Kinds of risk": KindsOfRisk(results).table,
+        "Factors": with_search(factor_table(study, results), model),
+        "Advice": advice.factors,
+        "Protective": advice.protective,
+        "Training": advice.topics,
+        "Reliability": reliability_table(round_results(study, round_name)),
     }
-    if movement := movement_since(study, workforce.round):
+    if movement := movement_since(study, results.round, mine):
         tables |= {"Rounds": movement.groups, "Moves": movement.moves.round()}
+        tables["Factor changes"] = movement.factors
     if model and model.check:
         tables["Check"] = check_table(model.check)
-    return workforce.headline, {title: table for title, table in tables.items() if len(table)}
+    return {title: table for title, table in tables.items() if len(table)}
+
+
+def findings(study: Study, round_name: str | None = None, mine: str = "") -> dict[str, Any]:
+    """The round's claims: `summary` has them in sentences, the headline first."""
+    results, advice = shown_results(study, round_name, mine), advice_for(study, round_name, mine)
+    movement = movement_since(study, results.round, mine)
+    changes = [movement.headline, movement.detail] if movement else []
+    sentences = [results.headline, results.margin, results.standing_out, *changes]
+    sentences += [KindsOfRisk(results).headline, advice.headline]
+    return {
+        "round": results.title,
+        "headline": results.headline,
+        "stands_out": [group.name for group in results.stands_out],
+        "change": movement and movement.change,
+        "summary": list(filter(None, sentences)),
+    }
+
+
+def shown_results(study: Study, round_name: str | None, mine: str) -> RoundResults:
+    """`round_results`, or the reason why there are none."""
+    results = round_results(study, round_name)
+    if not results.groups:
+        raise MineRiskError(results.headline)
+    mines = [group.name for group in results.groups if group.dimension == MINE and not group.pooled]
+    if mine and mine not in mines:
+        known = f"There are for: {listed(mines, 24)}." if mines else "No mine has enough interviews."
+        raise MineRiskError(f"There are no results for {mine} in round {results.title}. {known}")
+    return round_results(study, round_name, mine=mine)
 
 
 def save_tables(study: Study, tables: Mapping[str, pd.DataFrame], path: Path) -> None:
@@ -61,12 +95,13 @@ _COUNTS = {
 }
 
 
-def response_table(tally: Tally, workforce: RoundResults) -> pd.DataFrame:
+def response_table(tally: Tally, results: RoundResults) -> pd.DataFrame:
     """Without a sample or any recorded refusal, there is only the number interviewed."""
     shown = {
-        g.name for g in workforce.groups if g.dimension == DIMENSIONS[STRATUM] and not g.pooled
+        g.name for g in results.groups if g.dimension == DIMENSIONS[STRATUM] and not g.pooled
     }
-    names = workforce.form[STRATUM].labels() if STRATUM in workforce.form else {}
+    members = {g.name: g.members for g in results.groups if g.dimension == DIMENSIONS[STRATUM]}
+    names = results.form[STRATUM].labels() if STRATUM in results.form else {}
     order = [name for name in names.values() if name in shown]
     groups = tally.strata["designation"].map(names).where(lambda name: name.isin(shown), OTHERS)
     strata = tally.strata[[*_COUNTS, "withdrawn", "responded"]]
@@ -78,7 +113,7 @@ def response_table(tally: Tally, workforce: RoundResults) -> pd.DataFrame:
     approached = table[["responded", "refused", "absent", "withdrawn"]].sum(axis="columns")
     rates = (table["responded"] / approached).where(table["responded"] > 0)
     for name, people in table["interviewed"].items():
-        rounding = workforce.rounding.of(DIMENSIONS[STRATUM], name)
+        rounding = results.rounding(members.get(name, slice(None)))
         table.loc[name, "interviewed"] = people = rounding.count(people)
         if pd.notna(rates[name]):
             rates[name] = rounding.of("rate").fraction(rates[name], people)

@@ -1,4 +1,4 @@
-"""Risk classes across the workforce in one round."""
+"""Risk classes across the workforce in one round, as they may be published."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,27 +8,26 @@ import numpy as np
 import pandas as pd
 
 from core.errors import MineRiskError
-from core.privacy import (
-    OR_MORE,
-    POOLED,
-    SMALLEST_GROUP,
-    Rounding,
-    Share,
-    pool_small_groups,
-    share_step,
-)
-from core.risk.results.groups import WorkerGroup, divide, rounding_for
-from core.risk.results.rounds import leading_round, surveyed_rounds
+from core.privacy import OR_MORE, SMALLEST_GROUP, Rounding, Share, share_step
+from core.risk.learning.settings import MIN_RESPONDENTS
+from core.risk.results.claims import Wave, above_the_rest
+from core.risk.results.groups import MINE, WorkerGroup, divide, row_keys
 from core.risk.score_tables import predicted_classes
+from core.stats import ALPHA
 from core.study.study import Study, Topic
 from core.survey.form.questionnaire import LABEL, RISK_CLASSES, Questionnaire
+from core.survey.form.versions import round_title
+from core.survey.records.copies import independent_people
 from core.survey.records.responses import load_responses
+from core.survey.records.rounds import find_round, rounds_in_order
 from core.survey.sampling.weights import Weighting, weigh
+from core.text import joined
 
 CLASS_NAMES = list(RISK_CLASSES.values())
 HIGH = 4
 """From this class up, someone counts as highly risk-tolerant."""
 HIGH_SHARE = "High or very high"
+TOPICS = (Topic.INTERVIEWS, Topic.FORM, Topic.FIELDWORK)
 
 
 class ClassFigures(NamedTuple):
@@ -37,8 +36,7 @@ class ClassFigures(NamedTuple):
     high: Share
     interval: tuple[float, float]
     parts: np.ndarray
-    sizes: np.ndarray
-    """The effective sample size behind each class's part."""
+    """Each class's share, or all NaN."""
 
 
 @dataclass(frozen=True)
@@ -47,159 +45,221 @@ class RoundResults:
 
     form: Questionnaire
     round: str
+    """Its key."""
+    title: str
     predicted: bool
     """Whether the classes are the model's, not those that people reported."""
     rows: pd.DataFrame
     classes: np.ndarray
-    groups: list[WorkerGroup]
-    """Empty with under five respondents."""
     weighting: Weighting
+    wave: Wave
+    groups: list[WorkerGroup]
+    """Everyone first; empty with under five respondents. Their masks are over `rows`."""
+    mine: str = ""
+    """If given, `groups` hold only this mine's respondents."""
+
+    def at(self, mine: str) -> "RoundResults":
+        """The same results for one mine, if it is large enough to show."""
+        inside = next((g.members for g in self.groups if g.key == (MINE, mine)), None)
+        groups = [] if inside is None else divide(self.rows, self.form, inside)
+        return replace(self, groups=[g for g in groups if g.dimension != MINE], mine=mine)
+
+    @property
+    def mines(self) -> list[str]:
+        return [group.name for group in self.compared if group.dimension == MINE]
+
+    @property
+    def compared(self) -> list[WorkerGroup]:
+        """The groups that a claim may be about: no pool, and none that holds everyone."""
+        return [g for g in self.groups[1:] if not g.pooled and g.size < self.groups[0].size]
+
+    def rounding(self, members: np.ndarray | slice = slice(None)) -> Rounding:
+        """The same people get the same figures, whatever their group is called."""
+        return Rounding(f"{self._keys.sum()} {self._keys[members].sum()}")
+
+    def people(self, members: np.ndarray) -> int:
+        """How many they are, as it may be published."""
+        return len(members) if members.all() else self.rounding(members).count(members.sum())
+
+    def share(self, members: np.ndarray, flags: np.ndarray, name: str) -> Share:
+        """The weighted share for whom `flags`, called `name`, holds. A flag is NaN if unknown."""
+        members = members & ~np.isnan(flags)
+        if members.sum() < SMALLEST_GROUP:
+            return Share(np.nan)
+        exact = float(self.wave.mean(flags, members))
+        return self.rounding(members).of(name).share(exact, self.people(members))
+
+    def figures(self, members: np.ndarray) -> ClassFigures:
+        people, headline = self.people(members), bool(members.all())
+        rounding = self.rounding(members).of("class")
+        exact, size = self.weighting.estimate(pd.Series(self.high, self.rows.index)[members])
+        high = rounding.share(exact, people, headline=headline)
+        shares = self.wave.mean(self.classes[:, None] == list(RISK_CLASSES), members)
+        parts = rounding.parts(shares, people, (HIGH - 1) * headline)
+        interval = high.interval(size, share_step(people, headline=headline))
+        return ClassFigures(high, interval, np.where(high.bound == OR_MORE, np.nan, parts))
+
+    def above_the_rest(self, flags: np.ndarray, alpha: float) -> list[tuple[WorkerGroup, int]]:
+        """Each group that has more of a column of `flags` (rows, columns) than the others."""
+        groups = self.compared
+        if not groups:
+            return []
+        scope = self.groups[0].members & ~np.isnan(flags).all(axis=1)
+        masks = np.array([group.members[scope] for group in groups])
+        found = above_the_rest(np.nan_to_num(flags[scope]), masks, self.wave.of(scope), alpha)
+        return [(groups[group], column) for group, column in np.argwhere(found)]
+
+    def others(self, group: WorkerGroup) -> np.ndarray:
+        return np.asarray(self.groups[0].members & ~group.members)
 
     @cached_property
-    def rounding(self) -> Rounding:
-        return rounding_for(self.rows.assign(shown=self.classes), self.form)
-
-    def people(self, group: WorkerGroup) -> int:
-        """The group's size as it may be published."""
-        size = int(group.members.sum())
-        return size if group.whole else self.rounding.of(*group.key).count(size)
-
-    def share(self, group: WorkerGroup, flags: np.ndarray, name: str) -> Share:
-        """The publishable share of a group for whom `flags`, called `name`, holds."""
-        rounding = self.rounding.of(*group.seed, name)
-        return rounding.share(flags[group.members].mean(), self.people(group))
-
-    def figures(self, group: WorkerGroup, weighting: Weighting | None = None) -> ClassFigures:
-        def estimate(flags: np.ndarray) -> tuple[float, float]:
-            inside = pd.Series(flags, self.rows.index)[group.members]
-            return weighting.estimate(inside) if weighting else (inside.mean(), len(inside))
-
-        people, rounding = self.people(group), self.rounding.of(*group.seed, "class")
-        exact, size = estimate(self.classes >= HIGH)
-        high = rounding.share(exact, people, headline=group.whole)
-        shares, sizes = np.transpose([estimate(self.classes == each) for each in RISK_CLASSES])
-        parts = rounding.parts(shares, people, (HIGH - 1) * group.whole)
-        interval = high.interval(size, share_step(people, headline=group.whole))
-        return ClassFigures(high, interval, np.where(high.bound == OR_MORE, np.nan, parts), sizes)
+    def high(self) -> np.ndarray:
+        return (self.classes >= HIGH).astype(float)
 
     @cached_property
     def overall(self) -> ClassFigures:
-        return self.figures(self.groups[0], self.weighting)
+        return self.figures(self.groups[0].members)
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row for each group, everyone first, with about how many people are in each class."""
         rows = []
         for group in self.groups:
-            people, (high, interval, parts, _) = self.people(group), self.figures(group)
-            rows.append([*group.key, people, *(people * parts).round(2), *high, *interval])
+            people, figures = self.people(group.members), self.figures(group.members)
+            counts = (people * figures.parts).round(2)
+            rows.append([*group.key, people, *counts, *figures.high, *figures.interval])
         columns = ["By", "Group", "People", *CLASS_NAMES, HIGH_SHARE, "Capped", "From", "To"]
         return pd.DataFrame(rows, columns=columns)
+
+    @property
+    def totals(self) -> pd.DataFrame:
+        """Each class's share of the workforce, with its 95% interval."""
+        members, labels, rows = self.groups[0].members, self.form[LABEL].labels(), []
+        for (number, name), part in zip(RISK_CLASSES.items(), self.overall.parts, strict=True):
+            flags = pd.Series(self.classes == number, self.rows.index)[members]
+            size, step = self.weighting.estimate(flags)[1], share_step(self.people(members))
+            rows.append((name, labels[number], part, *Share(part).interval(size, step)))
+        return pd.DataFrame(rows, columns=["Class", "Takes risks", "Share", "From", "To"])
 
     @property
     def dimensions(self) -> list[str]:
         return list(dict.fromkeys(group.dimension for group in self.groups[1:]))
 
+    @property
+    def first_dimension(self) -> str:
+        """The one to lead with: the mines side by side, if there are several."""
+        return MINE if self.mines else next(iter(self.dimensions), "")
+
     def by(self, dimension: str) -> pd.DataFrame:
         return self.table[self.table["By"] == dimension]
+
+    @property
+    def who(self) -> str:
+        at_mine = f" at {self.mine}" if self.mine else ""
+        return ("workers" if self.weighting.weighted else "respondents") + at_mine
 
     @property
     def headline(self) -> str:
         if not self.groups:
             return "Results appear once five people have said how often they take risks."
-        share = self.overall.high
-        weighted = self.weighting.weighted
-        who = f"About {share} of workers" if weighted else f"{share} of respondents"
+        share = f"{'About ' * self.weighting.weighted}{self.overall.high} of {self.who}"
         if self.predicted:
-            return f"{who} are in the two highest risk classes, by the model's estimate."
+            return f"{share} are in the two highest risk classes, by the model's estimate."
         labels = self.form[LABEL].labels()
         often = " or ".join(labels[number].lower() for number in RISK_CLASSES if number >= HIGH)
-        return f"{who} say that they take risks {often}."
+        return f"{share} say that they take risks {often}."
 
     @property
     def margin(self) -> str:
         """What the headline rests on, and how sure it is."""
         low, high = self.overall.interval
-        basis = f"From {len(self.classes):,} interviews"
-        if self.weighting.weighted:
+        people = self.people(self.groups[0].members)
+        basis = f"From {'about ' * bool(self.mine)}{people:,} interviews"
+        if self.weighting.weighted and not self.mine:
             basis += f", weighted to {self.weighting.population:,} workers"
         if self.predicted:
             return f"{basis}. Predictions crowd towards the middle classes."
         return f"{basis}; likely between {low:.0%} and {high:.0%}."
 
-    @property
-    def standing_out(self) -> str:
-        """The group most clearly above the rest, unless chance could easily explain it."""
-        high = self.classes >= HIGH
-        candidates: list[tuple[float, int, WorkerGroup]] = []
-        for group in self.groups[1:]:
-            if group.pooled or group.whole or not 0 < high.mean() < 1:
-                continue
-            inside, outside = high[group.members], high[~group.members]
-            error = high.std() * np.sqrt(1 / len(inside) + 1 / len(outside))
-            gap = (inside.mean() - outside.mean()) / error
-            candidates.append((gap, len(candidates), group))
-        # Stricter than the usual 2, because this is the highest of a dozen groups.
-        if not candidates or max(candidates)[0] < 2.6:
-            return "No group stands clearly above the rest." if candidates else ""
-        group = max(candidates)[2]
-        others = replace(group, name=f"not {group.name}", members=~group.members)
-        share, rest = (self.share(each, high, "class") for each in (group, others))
-        return (
-            f"By {group.dimension.lower()}, “{group.name}” stands out: {share}, "
-            f"against {rest} of the others."
-        )
+    @cached_property
+    def stands_out(self) -> list[WorkerGroup]:
+        """The groups with more in the two highest classes than chance explains, highest first."""
+        groups = [group for group, _ in self.above_the_rest(self.high[:, None], ALPHA)]
+        return sorted(groups, key=lambda group: -self.figures(group.members).high.value)
 
     @property
-    def totals(self) -> pd.DataFrame:
-        """Each class's share of the workforce, with its 95% interval."""
-        labels, step = self.form[LABEL].labels(), share_step(len(self.classes))
-        rows = [
-            (RISK_CLASSES[number], labels[number], part, *Share(part).interval(size, step))
-            for number, part, size in zip(RISK_CLASSES, *self.overall[2:], strict=True)
-        ]
-        return pd.DataFrame(rows, columns=["Class", "Takes risks", "Share", "From", "To"])
+    def standing_out(self) -> str:
+        if not self.stands_out:
+            return "No group stands clearly above the rest." if self.compared else ""
+        first, *others = self.stands_out
+        share, rest = (self.figures(each).high for each in (first.members, self.others(first)))
+        also = f" So {'do' if others[1:] else 'does'} {joined(f'“{g.label}”' for g in others)}."
+        return (
+            f"By {first.dimension.lower()}, “{first.name}” stands out: {share}, "
+            f"against {rest} of the others.{also * bool(others)}"
+        )
+
+    @cached_property
+    def _keys(self) -> np.ndarray:
+        return row_keys(self.rows.assign(shown=self.classes), self.form)
+
+
+def surveyed_rounds(study: Study) -> dict[str, int]:
+    """How many reported a class in each round that has interviews, by its key, earliest first."""
+    sizes = load_responses(study).counted.groupby("round")[LABEL].count()
+    return {key: int(sizes[key]) for key in rounds_in_order(study) if key in sizes}
+
+
+def leading_round(rounds: dict[str, int]) -> str:
+    """The latest round that is well under way, so that its first interviews displace nothing."""
+    enough = min(MIN_RESPONDENTS, max(rounds.values(), default=0))
+    return next((key for key in reversed(rounds) if rounds[key] >= enough), "")
 
 
 def round_results(
-    study: Study, round_name: str | None = None, *, predicted: bool = False
+    study: Study, round_name: str | None = None, *, predicted: bool = False, mine: str = ""
 ) -> RoundResults:
     """One round at a time, so that nobody counts twice. By default, the leading round."""
     # Totals taken before and after an interview would unmask a privately keyed answer.
     study.require_office("Results are in the safety officer's study, not on a laptop.")
-    topics = (Topic.INTERVIEWS, Topic.FORM, Topic.FIELDWORK, Topic.RISK)
-    return study.cached_for(_round_results, (_round_named(study, round_name), predicted), *topics)
-
-
-def _round_results(study: Study, asked: tuple[str, bool]) -> RoundResults:
-    name, predicted = asked
-    responses = load_responses(study)
-    everyone = responses.counted[responses.counted["round"] == name]
-    classes = predicted_classes(study).reindex(everyone.index) if predicted else everyone[LABEL]
-    rows = everyone[classes.notna()]
-    groups = divide(rows, responses.form)
-    weighting = _blurred(weigh(study, everyone), rows)
-    return RoundResults(
-        responses.form, name, predicted, rows, classes.dropna().to_numpy(int), groups, weighting
-    )
-
-
-def _round_named(study: Study, name: str | None) -> str:
     rounds = surveyed_rounds(study)
-    if not name:
-        return leading_round(rounds)
-    for held in rounds:
-        if name.casefold() in (held.casefold(), f"round {held.casefold()}"):
-            return held
-    listed = ", ".join(rounds) or "none yet"
-    raise MineRiskError(f"No interview is in round {name}. The rounds are: {listed}.")
+    key = find_round(study, round_name) if round_name else leading_round(rounds)
+    if round_name and key not in rounds:
+        raise MineRiskError(f"No interview is in round {round_title(study, key)} yet.")
+    topics = (*TOPICS, Topic.RISK) if predicted else TOPICS
+    return study.cached_for(_round_results, (key, predicted, mine), *topics)
 
 
-def _blurred(weighting: Weighting, rows: pd.DataFrame) -> Weighting:
-    """Small strata share one weight, or a weighted total beside a plain one would reveal them."""
-    if len(rows) < SMALLEST_GROUP:
-        return weighting
-    [strata] = pool_small_groups([weighting.strata[rows.index].to_numpy()], most=None)
-    weights, pooled = weighting.weights.copy(), rows.index[strata == POOLED]
-    weights[pooled] = weights[pooled].mean()
-    return replace(weighting, weights=weights)
+def people_of(study: Study) -> pd.Series:
+    """For each counted row, a number that one person's rounds, and copies of a row, share."""
+    return study.cached(_load_people, Topic.INTERVIEWS, Topic.FORM)
+
+
+def _load_people(study: Study) -> pd.Series:
+    responses = load_responses(study)
+    rows = responses.counted
+    names = rows["person"].where(rows["person"] != "", rows["interview"]).to_numpy(object)
+    answers = rows[[factor.name for factor in responses.form.factors]].to_numpy(float)
+    return pd.Series(independent_people(names, answers), rows.index)
+
+
+def _round_results(study: Study, asked: tuple[str, bool, str]) -> RoundResults:
+    key, predicted, mine = asked
+    if mine:
+        return round_results(study, key, predicted=predicted).at(mine)
+    responses = load_responses(study)
+    everyone = responses.counted[responses.counted["round"] == key]
+    classes = predicted_classes(study).reindex(everyone.index) if predicted else everyone[LABEL]
+    rows, weighting = everyone[classes.notna()], weigh(study, everyone)
+    design = weighting.weights, weighting.strata, people_of(study)
+    return RoundResults(
+        form=responses.form,
+        round=key,
+        title=round_title(study, key),
+        predicted=predicted,
+        rows=rows,
+        classes=classes.dropna().to_numpy(int),
+        weighting=weighting,
+        wave=Wave(*(each.reindex(rows.index).to_numpy() for each in design)),
+        groups=divide(rows, responses.form, np.ones(len(rows), bool)),
+    )

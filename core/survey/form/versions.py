@@ -11,6 +11,8 @@ from core.survey.form.questionnaire import Questionnaire
 from core.survey.store import forms as store
 
 FIRST_ROUND = "1"
+ROUND_TITLES = "round_titles"
+"""The setting that holds the renamed rounds' titles, by key."""
 
 
 def all_forms(study: Study) -> dict[str, Questionnaire]:
@@ -45,12 +47,23 @@ def current_round(study: Study) -> str:
     return str(study.setting("round", FIRST_ROUND))
 
 
+def round_title(study: Study, key: str) -> str:
+    """What a round is called now. Interviews and laptops keep its first name as its key."""
+    return str(study.setting(ROUND_TITLES, {}).get(key, key))
+
+
+def round_name(typed: str) -> str:
+    """A name as it is kept: "Round 2" is "2"."""
+    if name := re.sub(r"(?i)^round\s*(?=\d+$)", "", " ".join(typed.split())):
+        return name
+    raise MineRiskError("A round needs a name, such as 2 or 2027.")
+
+
 def add_round(study: Study, name: str) -> str:
-    """Add a round unless it exists, and return the study's spelling: "Round 2" is "2"."""
-    name = re.sub(r"(?i)^round\s*(?=\d+$)", "", " ".join(name.split()))
-    if not name:
-        raise MineRiskError("A round needs a name, such as 2 or 2027.")
-    return store.insert_round(study, name)
+    """Add a round unless one has, or had, that name in any letter case. Returns its key."""
+    name, titles = round_name(name), study.setting(ROUND_TITLES, {})
+    keys = {title.casefold(): key for key, title in titles.items()}
+    return store.insert_round(study, keys.get(name.casefold(), name))
 
 
 def start_round(study: Study, name: str) -> str:

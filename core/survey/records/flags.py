@@ -1,10 +1,10 @@
 """Signs that an interview's answers may not be a respondent's own. Arrays in, masks out."""
 
-import itertools
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+
+from core.survey.records.copies import copied_pairs, level_counts
 
 Mask = NDArray[np.bool_]
 
@@ -17,7 +17,7 @@ FEWEST_BY_INTERVIEWER = 10
 
 def one_answer(levels: NDArray[np.uint8]) -> Mask:
     """Rows of `levels` (interviews by factors, 0 for none) with one answer to every factor."""
-    counts = _level_counts(levels)
+    counts = level_counts(levels)
     answered = counts.sum(axis=1)
     return np.asarray((answered >= FEWEST_FACTORS) & (counts.max(axis=1) == answered))
 
@@ -26,39 +26,10 @@ def too_fast(seconds: NDArray[np.float64], answered: NDArray[np.int64]) -> Mask:
     return seconds < SECONDS_PER_QUESTION * answered
 
 
-def unusual_answers(levels: NDArray[np.uint8]) -> NDArray[np.int64]:
-    """How many of each row's answers are not its commonest one."""
-    counts = _level_counts(levels)
-    return np.asarray(counts.sum(axis=1) - counts.max(axis=1))
-
-
 def near_copies(levels: NDArray[np.uint8], people: NDArray[np.int64]) -> Mask:
-    """Rows that differ from another person's in at most one factor of twelve.
-
-    Only varied rows count: those who mostly give one answer resemble each other by chance.
-    """
-    levels = levels[:, levels.any(axis=0)]
-    varied = np.flatnonzero(unusual_answers(levels) >= max(FEWEST_FACTORS, 0.45 * levels.shape[1]))
-    allowed = levels.shape[1] // 12
-    copied = np.zeros(len(levels), dtype=bool)
-    if not len(varied):
-        return copied
-    # Two rows with at most `allowed` differences agree wholly on one of `allowed + 1` blocks,
-    # so only rows that share a block are compared.
-    for block in range(allowed + 1):
-        part = np.ascontiguousarray(levels[varied, block :: allowed + 1])
-        buckets = np.unique(part.view(f"V{part.shape[1]}").ravel(), return_inverse=True)[1]
-        order = np.argsort(buckets)
-        rows, buckets = varied[order], np.append(buckets[order], -1)
-        places = np.arange(len(rows))
-        for gap in itertools.count(1):
-            places = places[buckets[places] == buckets[places + gap]]
-            first, second = rows[places], rows[places + gap]
-            if copied[first].all() and copied[second].all():
-                break
-            close = (levels[first] != levels[second]).sum(axis=1) <= allowed
-            twins = close & (people[first] != people[second])
-            copied[first[twins]] = copied[second[twins]] = True
+    """Rows that are too like another person's to be their own."""
+    pairs, copied = copied_pairs(levels), np.zeros(len(levels), dtype=bool)
+    copied[pairs[:, people[pairs[0]] != people[pairs[1]]]] = True
     return copied
 
 
@@ -79,8 +50,3 @@ def stands_apart(traits: pd.DataFrame, interviewers: pd.Series, strata: pd.Serie
     error = np.sqrt(1 / each.count() + 1 / each.count().median())
     odd = ((gap > 0.8) & (gap > 4 * error)).any(axis=1)
     return np.asarray(interviewers.isin(odd.index[odd]))
-
-
-def _level_counts(levels: NDArray[np.uint8]) -> NDArray[np.int64]:
-    highest = int(levels.max(initial=1))
-    return np.stack([(levels == level).sum(axis=1) for level in range(1, highest + 1)], axis=1)

@@ -1,6 +1,6 @@
 """A study's cases as one table, and what of it consent allows anyone to see."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ from core.privacy import suppress_traits
 from core.study.study import Study, Topic
 from core.survey.form.answers import BANDED, DECLINED, Answers
 from core.survey.form.questionnaire import LABEL, STRATUM, Question, Questionnaire
-from core.survey.form.versions import all_forms
+from core.survey.form.versions import ROUND_TITLES, all_forms
 from core.survey.records.cases import Case, all_cases
 from core.survey.records.interviews import Consent
 from core.survey.store import revisions as store
@@ -49,6 +49,8 @@ class Responses:
     """
     declined: pd.DataFrame
     """For each question by name, whether the respondent declined it."""
+    round_titles: dict[str, str] = field(default_factory=dict)
+    """Of the renamed rounds, by key."""
 
     @cached_property
     def counted(self) -> pd.DataFrame:
@@ -89,7 +91,7 @@ class Responses:
 
         Risk frequencies that were keyed in privately on `mask_station` are left out too.
         """
-        shown = self.frame.drop(columns="person")
+        shown = self.frame.drop(columns="person").replace({"round": self.round_titles})
         group_only = shown["consent"] == Consent.GROUP
         shown.loc[group_only, IDENTIFYING] = ""
         shown.loc[group_only, "seconds"] = np.nan
@@ -148,7 +150,7 @@ def _load_responses(study: Study) -> Responses:
         )
     )
     frame["excluded"] = frame["interview"].isin(store.excluded(study))
-    return Responses(form, retired, cases, frame, declined)
+    return Responses(form, retired, cases, frame, declined, study.setting(ROUND_TITLES, {}))
 
 
 def _tabulate(cases: list[Case], questions: list[Question]) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from core.study.study import Study
 from core.survey.form.answers import BANDED, DECLINED
 from core.survey.form.questionnaire import LABEL, Question, in_language
-from core.survey.form.versions import all_forms
+from core.survey.form.versions import all_forms, round_title
 from core.survey.records.cases import Case
 from core.survey.records.corrections import history
 from core.survey.records.interviews import CONSENT_NAMES, Consent, Interview, Revision
@@ -54,7 +54,8 @@ def transcript(study: Study, case: Case, interview: Interview | None = None) -> 
     """
     interview = interview or case.interview
     group_only = Consent.GROUP in (case.interview.consent, interview.consent)
-    lines = [_detail(name, interview, group_only) for name in DETAILS]
+    titled = replace(interview, round=round_title(study, interview.round))
+    lines = [_detail(name, titled, group_only) for name in DETAILS]
     masked = interview.private and interview.station == study.station
     questions = all_forms(study)[interview.form].questions
     lines += [_answer(question, interview, group_only, masked) for question in questions]

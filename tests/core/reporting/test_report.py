@@ -33,13 +33,16 @@ def test_the_first_page_holds_the_answer_and_no_page_names_anyone(study, tmp_pat
         "of respondents say",
         "Where to start",
         "Production pressure",
-        "How far to trust",
+        "Since round 1",
+        "By mine",
+        "kind of risk",
+        "This model",
     ):
         assert words in pages[0]
     whole = " ".join(pages)
     for section in (
         "response rates",
-        "Since round 1",
+        "Appendix",
         "Cronbach",
         "model's check",
         "Injuries",
@@ -54,7 +57,7 @@ def test_a_failed_model_is_reported_as_such_and_advises_nothing(study, tmp_path)
     trained(study, shuffled=True)
     whole = " ".join(pages_of(study, tmp_path))
     assert "no better than guessing" in whole
-    assert "Management measure" not in whole
+    assert "No factor is clearly tied" in whole
     assert "SIMULATED" not in whole
 
 

@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLineEdit
 
 from core.fieldwork.withdrawal import withdraw
 from core.risk.compare import compare_methods
@@ -10,6 +11,7 @@ from core.risk.results.measures import all_measures
 from core.risk.store import all_models, model_in_use
 from core.risk.train import retrain
 from core.survey.form.versions import start_round
+from gui.risk.round_order import RoundsDialog
 from gui.risk.screen import RiskScreen
 from tests.risk_support import (
     QUICK,
@@ -62,6 +64,7 @@ def test_the_demo_trains_by_itself_with_live_curves_and_a_cancel_is_respected(
     study.set_setting("simulated", True)
     populate(study)
     screen = RiskScreen(study)
+    screen.go("For researchers")
     screen.show()
     qtbot.waitUntil(screen.live.isVisible, timeout=60_000)
     assert screen.live.chart.drawing
@@ -84,8 +87,9 @@ def test_training_with_other_settings_and_going_back(study, show, click, dialogs
             dialog.fields[name].setValue(3)
         dialog.check.setChecked(False)
 
-    dialogs.press("Train", fill=fill)
-    click(screen, "Train with other settings…")
+    visit(screen, "For researchers")
+    dialogs.press("Retrain", fill=fill)
+    click(screen, "Retrain with other settings…")
     assert model_in_use(study).settings.particles == 3
     assert "not checked" in visit(screen, "People")
 
@@ -107,7 +111,7 @@ def test_every_tab_of_a_full_study(study, show, visit, settle, texts):
         "Factors": "Production pressure",
         "Rounds": "From round 1 to round 2",
         "Model": "For people it had never seen",
-        "Compare": "J48",
+        "For researchers": "J48",
         "Overview": "From 150 interviews",
     }
     for title, words in expected.items():
@@ -140,12 +144,12 @@ def test_people_are_browsed_by_key_and_vanish_on_withdrawal(
     assert "identities" in study.log_entries()[0][2]
 
 
-def test_a_failed_model_shows_no_people_or_advice(study, show, visit):
+def test_a_failed_model_shows_no_people(study, show, visit):
     populate(study, shuffled=True)
     retrain(study, QUICK)
     screen = show(RiskScreen(study))
     assert not screen.basis.isVisible()
-    for title in ("Overview", "People", "Advice", "Model"):
+    for title in ("Overview", "People", "Model"):
         assert "no better than guessing" in visit(screen, title)
 
 
@@ -190,3 +194,37 @@ def test_a_file_is_scored_from_the_screen(study, show, click, pick, dialogs, tmp
     assert (
         pd.read_excel(tmp_path / "scores.xlsx", engine="openpyxl")["predicted_class"].count() == 1
     )
+
+
+def test_one_mine_s_results_and_a_list_of_its_people_to_talk_to(
+    study, show, visit, settle, texts, click, pick, tmp_path
+):
+    people = consenting(trained(study))
+    screen = show(RiskScreen(study))
+    QTest.keyClick(screen.mine, Qt.Key.Key_Down)
+    settle()
+    assert "of respondents at Simulated East say" in texts(screen)
+    visit(screen, "People")
+    QTest.keyClick(screen.pages["People"].shown, Qt.Key.Key_Down)
+    pick(tmp_path / "talk.xlsx")
+    click(screen, "Save a list to talk to…")
+    saved = pd.read_excel(tmp_path / "talk.xlsx", engine="openpyxl")
+    assert set(saved["Employee number"]) == {
+        person.respondent_id
+        for person in people
+        if person.mine == "Simulated East" and person.answers["risk_frequency"] >= 4
+    }
+    assert "Reported" not in saved
+
+
+def test_rounds_are_reordered_and_renamed(study, show, click, dialogs, visit):
+    add_crew(study, 30)
+    start_round(study, "2")
+    add_crew(study, 30)
+    screen = show(RiskScreen(study))
+    dialog = show(RoundsDialog(screen, study))
+    click(dialog, "Later")
+    dialogs.press("Rename", fill=lambda asked: asked.findChild(QLineEdit).setText("Monsoon"))
+    click(dialog, "Rename…")
+    click(dialog, "Close")
+    assert "From round 2 to round Monsoon" in visit(screen, "Rounds")

@@ -68,7 +68,7 @@ def test_subtracting_workbooks_across_a_withdrawal_does_not_find_the_person(
     study, people, tmp_path
 ):
     def workbook():
-        save_tables(study, result_tables(study)[1], tmp_path / "results.xlsx")
+        save_tables(study, result_tables(study), tmp_path / "results.xlsx")
         sheet = pd.read_excel(tmp_path / "results.xlsx", "Groups", engine="openpyxl")
         return sheet.set_index(["By", "Group"])[["People", *CLASS_NAMES]]
 
@@ -91,7 +91,7 @@ def test_five_who_all_say_the_same_are_not_given_away(study, tmp_path):
     add_crew(study, 5, risk=5, designation="executive")
     for risk in (1, 2, 3):
         add_crew(study, 20, risk=risk, designation="non_executive")
-    executives = result_tables(study)[1]["Groups"].set_index("Group").loc["Executive"]
+    executives = result_tables(study)["Groups"].set_index("Group").loc["Executive"]
     assert executives[[HIGH_SHARE, "Capped"]].tolist() == [0.75, "or more"]
     assert executives[CLASS_NAMES].isna().all()
     write_report(study, tmp_path / "report.pdf")

@@ -6,20 +6,16 @@ import pytest
 from core.demo.workforce import simulate_fieldwork
 from core.errors import MineRiskError
 from core.risk.compare import compare_methods
-from core.risk.results.advice import advice_table
 from core.risk.results.factors import cronbach_alpha, factor_table, reliability_table
 from core.risk.results.measures import UNWRITTEN, Measure, all_measures, set_measures
 from core.risk.results.movement import movement_since
-from core.risk.results.rounds import surveyed_rounds
 from core.risk.results.tables import response_table
 from core.risk.results.workforce import CLASS_NAMES, HIGH_SHARE, round_results
-from core.risk.store import model_in_use
-from core.survey.exchange.survey_import import import_survey
 from core.survey.form.questionnaire import LABEL
 from core.survey.form.versions import add_form, current_form, start_round
 from core.survey.records.interviews import Consent, add_interviews
 from core.survey.sampling.tally import tally
-from tests.risk_support import QUICK, add_crew, trained
+from tests.risk_support import QUICK, add_crew
 from tests.support import interview
 
 
@@ -70,7 +66,7 @@ def test_under_five_respondents_show_nothing(study):
     add_crew(study, 4)
     workforce = round_results(study)
     assert workforce.table.empty
-    assert factor_table(workforce, None).empty
+    assert factor_table(study, workforce).empty
     assert reliability_table(workforce).empty
 
 
@@ -121,29 +117,6 @@ def test_alpha_agrees_with_its_definition_by_covariances():
     assert np.isnan(cronbach_alpha(np.ones((9, 3))))
 
 
-def test_advice_leads_with_the_factor_that_matters_and_the_study_s_own_measure(study):
-    trained(study)
-    set_measures(study, {"f01": Measure("Training", " लक्ष्य  घटाएँ ")})
-    workforce = round_results(study)
-    advice = advice_table(study, workforce, model_in_use(study))
-    first = advice.iloc[0]
-    assert first[["Group", "Factor", "Measure"]].tolist() == [
-        "Everyone",
-        "Production pressure",
-        "लक्ष्य घटाएँ",
-    ]
-    assert set(advice["Group"]) == set(workforce.table["Group"])
-    assert round_results(study, predicted=True).table["People"].iloc[0] == 150
-
-
-@pytest.mark.parametrize("how", [{"shuffled": True}, {"check": False}])
-def test_a_model_that_has_not_beaten_guessing_gives_no_advice(study, how):
-    trained(study, **how)
-    workforce, model = round_results(study), model_in_use(study)
-    assert advice_table(study, workforce, model).empty
-    assert "Weight" not in factor_table(workforce, model)
-
-
 def test_a_measure_belongs_to_its_question_not_to_its_name(study):
     standard = all_measures(study)
     assert len({measure.text for measure in standard.values()} - {UNWRITTEN.text}) == 36
@@ -168,20 +141,3 @@ def test_the_comparison_names_no_winner_if_none_beats_guessing(study):
         comparison, comparison=replace(comparison.comparison, baseline_accuracy=0.5)
     )
     assert "named the right class most often" in worse_guess.headline
-
-
-@pytest.mark.parametrize(
-    ("listed", "in_order"),
-    [
-        (["10,", "2,", "1,"], ["1", "2", "10"]),
-        (["2027,", "2025,", "3,"], ["2025", "2027", "3"]),
-        (["After,2026-11-20", "Pilot,", "Before,2026-01-20"], ["Before", "Pilot", "After"]),
-        (["3,2001-01-20", "2,2026-01-20"], ["2", "3"]),
-    ],
-)
-def test_rounds_are_in_order_whichever_a_file_lists_first(study, tmp_path, listed, in_order):
-    rows = "".join(f"{each},3\n" for each in listed)
-    (path := tmp_path / "in.csv").write_text(f"round,date,{LABEL}\n{rows}")
-    import_survey(study, path)
-    assert list(surveyed_rounds(study)) == in_order
-    assert round_results(study).round == in_order[-1]

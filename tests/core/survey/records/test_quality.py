@@ -2,8 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from core.demo.respondents import simulate_interviews
 from core.errors import MineRiskError
@@ -71,13 +69,8 @@ def test_a_flagged_interview_counts_until_it_is_excluded(study):
         assert load_listing(study).table["status"].tolist() == [decision.capitalize()]
 
 
-@given(st.integers(0, 1000))
-def test_the_blocked_search_finds_the_same_copies_as_comparing_all_pairs(seed):
-    random = np.random.default_rng(seed)
-    levels = random.permuted(np.tile(np.resize([1, 2, 3, 4, 5], 36), (15, 1)), axis=1)
-    levels = levels[random.integers(15, size=30)].astype(np.uint8)
-    levels[random.random(levels.shape) < 0.06] = 2
-    people = random.integers(20, size=30)
-    close = (levels[:, None] != levels).sum(axis=2) <= 3
-    expected = (close & (people[:, None] != people)).any(axis=1)
-    assert near_copies(levels, people).tolist() == expected.tolist()
+def test_a_copy_with_five_answers_changed_is_flagged_unless_it_is_the_same_person_s():
+    levels = np.random.default_rng(0).integers(1, 6, (40, 36)).astype(np.uint8)
+    levels[[1, 3], 5:] = levels[[0, 2], 5:]
+    people = np.r_[0, 1, 2, 2, 4:40]
+    assert np.flatnonzero(near_copies(levels, people)).tolist() == [0, 1]

@@ -1,40 +1,51 @@
-"""The paper's comparison of algorithms, on this study's interviews."""
+"""For researchers: the swarm's search, Cronbach's alpha, and the paper's comparison."""
 
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
 from PySide6.QtWidgets import QSpinBox
 
-from core.reporting import PAPER_FIGURES, paper_figures
+from core.reporting import PAPER_FIGURES, draw_curves, paper_figures
 from core.risk import (
     COMPARISON_FORMATS,
     SEARCH_CAVEAT,
     StudyComparison,
     compare_methods,
+    factor_table,
     last_comparison,
+    reliability_table,
+    round_results,
+    with_search,
 )
 from core.study import Study
 from gui.kit.layout import Columns, column, page, row
 from gui.kit.progress import TaskBar
 from gui.kit.widgets import Button, Label
-from gui.risk.page import TOO_FEW, ChartCard, RiskPage, TableCard, View
+from gui.risk.page import PERCENT, TOO_FEW, ChartCard, RiskPage, TableCard, View
 
 _ABOUT = (
     "Each algorithm learns from three quarters of the people and is tested on the rest, once for "
     "each split. It can take a few minutes, and leaves your model as it is."
 )
+_ALPHA = (
+    "Cronbach's alpha is near 1 when people rate a group's factors alike. A low value means only "
+    "that the factors should be read one by one, as they are here."
+)
+_STEADINESS = "Steadiness is the share of swarms that kept a factor: about half, for a useless one."
 _NOTES = {"7": SEARCH_CAVEAT, "8": "Bars are means, and each dot is one split."}
 
 
-class ComparisonPage(RiskPage):
+class ResearchPage(RiskPage):
     by_round = False
 
-    def __init__(self, study: Study, tasks: TaskBar) -> None:
+    def __init__(self, study: Study, tasks: TaskBar, retrain: Callable[[], None]) -> None:
         super().__init__(study)
         self._tasks = tasks
         self.headline, self.detail = Label(role="heading"), Label(role="muted")
         self.splits = QSpinBox(minimum=1, maximum=100, value=5, prefix="Splits: ")
         self.splits.setAccessibleName("Splits")
         start = Button("Run the comparison", self.compare, icon="play")
-        start.setDisabled(tasks.busy)
-        tasks.busy_changed.connect(start.setDisabled)
         top = row(column(self.headline, self.detail, spacing=0), self.splits, start, spacing=12)
         top.setStretch(0, 1)
 
@@ -48,12 +59,34 @@ class ComparisonPage(RiskPage):
         cards["9a"].chart.setMinimumHeight(260)
         pair = Columns(cards["9b"], cards["7"], min_width=480)
         self._results = page(cards["8"], cards["9a"], pair, self.figures)
-        self.fill(top, self._results)
 
-    def load(self, view: View) -> StudyComparison | None:
-        return last_comparison(self.study)
+        self.curves = ChartCard("How the search went", SEARCH_CAVEAT, height=210)
+        settings = Button("Retrain with other settings…", retrain)
+        self.curves.header.addWidget(settings)
+        self.alphas = TableCard("How each group of factors holds together", _ALPHA)
+        self.factors = TableCard("The factors in the search", _STEADINESS)
+        self.fill(top, self._results, self.curves, self.alphas, self.factors)
+        for button in (start, settings):
+            button.setDisabled(tasks.busy)
+            tasks.busy_changed.connect(button.setDisabled)
 
-    def present(self, kept: StudyComparison | None) -> None:
+    def load(self, view: View) -> tuple[StudyComparison | None, pd.DataFrame, pd.DataFrame]:
+        results = round_results(self.study, view.round)
+        factors = with_search(factor_table(self.study, results), view.status.model)
+        return last_comparison(self.study), reliability_table(results), factors
+
+    def present(self, data: tuple[StudyComparison | None, pd.DataFrame, pd.DataFrame]) -> None:
+        (kept, alphas, factors), model = data, self.view.status.model
+        self.curves.chart.setVisible(model is not None)
+        if model:
+            self.curves.plot(partial(draw_curves, model.curves), SEARCH_CAVEAT)
+        self.alphas.table.set_frame(alphas, formats={"Cronbach's alpha": "{:.2f}"})
+        self.factors.setVisible("Kept" in factors)
+        shown = factors.filter(["Factor", "Kept", "Steadiness", "Goes with"])
+        self.factors.table.set_frame(shown, formats={"Steadiness": PERCENT})
+        self._present_comparison(kept)
+
+    def _present_comparison(self, kept: StudyComparison | None) -> None:
         self._results.setVisible(kept is not None)
         if kept is None and self.view.status.shortfall:
             self.say_empty(TOO_FEW, self.view.status.shortfall)

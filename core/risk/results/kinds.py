@@ -1,0 +1,102 @@
+"""Which kinds of risk people take most: the topics to train on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from core.privacy import SIGNS, SMALLEST_GROUP, Share
+from core.risk.results.claims import leads
+from core.risk.results.groups import WorkerGroup, group_labels
+from core.risk.results.workforce import RoundResults
+from core.stats import ALPHA
+
+KIND = "risk_type"
+KINDS_NOTE = (
+    "The share of each group who name it as the risk they take most. A star marks a group that "
+    "names it more often than the others, beyond chance."
+)
+_MARK = {True: " *", False: ""}
+_NO_TOPIC = ("none", "other")
+
+
+@dataclass(frozen=True)
+class KindsOfRisk:
+    results: RoundResults
+
+    @cached_property
+    def labels(self) -> dict[int | str, str]:
+        """Empty if the question is not asked, or under five answered it."""
+        form, groups = self.results.form, self.results.groups
+        if not groups or KIND not in form:
+            return {}
+        answered = self.results.rows[KIND][groups[0].members].count()
+        return form[KIND].labels() if answered >= SMALLEST_GROUP else {}
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row for each group and kind: the share of those who answered who name it."""
+        differing = {(group.key, kind) for group, kind in self.differences}
+        rows = [
+            [*group.key, label, *self.share(group.members, kind), (group.key, kind) in differing]
+            for group in self.results.groups
+            for kind, label in self.labels.items()
+        ]
+        columns = ["By", "Group", "Kind of risk", "Share", "Capped", "Stands out"]
+        return pd.DataFrame(rows, columns=columns).dropna(subset="Share")
+
+    @property
+    def by_group(self) -> pd.DataFrame:
+        """`table` with a row for each group, and a column of text for each topic."""
+        table = self.table[self.table["Kind of risk"].isin([self.labels[k] for k in self.topics])]
+        cells = table["Capped"].map(SIGNS) + table["Share"].map("{:.0%}".format)
+        cells = table.assign(Group=group_labels(table), cell=cells + table["Stands out"].map(_MARK))
+        wide = cells.pivot_table("cell", "Group", "Kind of risk", "first", sort=False)
+        return wide.rename_axis(columns=None).reset_index()
+
+    @cached_property
+    def topics(self) -> list[int | str]:
+        """The kinds that can be trained on and that someone names, commonest first."""
+        kinds = [kind for kind in self.labels if kind not in _NO_TOPIC]
+        shares = {kind: self.results.wave.mean(self._flags[kind], self._answered) for kind in kinds}
+        return sorted(filter(shares.__getitem__, kinds), key=lambda kind: -shares[kind])
+
+    @cached_property
+    def differences(self) -> list[tuple[WorkerGroup, int | str]]:
+        """Each group that names a kind more often than the others do, beyond chance."""
+        if not self.topics:
+            return []
+        flags = np.column_stack([self._flags[kind] for kind in self.topics])
+        found = self.results.above_the_rest(flags, ALPHA)
+        return [(group, self.topics[column]) for group, column in found]
+
+    @property
+    def headline(self) -> str:
+        if not self.topics:
+            return ""
+        everyone = self.results.groups[0].members
+        named = [f"“{self.labels[k]}” ({self.share(everyone, k)})" for k in self.topics[:2]]
+        flags = [self._flags[kind] for kind in self.topics[:2]]
+        if len(flags) < 2 or leads(flags[0], flags[1], self._answered, self.results.wave):
+            return f"Train first on the kind of risk that is named most: {named[0]}."
+        return f"No kind of risk clearly leads. Train on those named most: {' and '.join(named)}."
+
+    def share(self, members: np.ndarray, kind: int | str) -> Share:
+        """One rounding for all kinds, which keeps them in order."""
+        return self.results.share(members, self._flags[kind], KIND)
+
+    @cached_property
+    def _answered(self) -> np.ndarray:
+        return np.asarray(self.results.groups[0].members & self.results.rows[KIND].notna())
+
+    @cached_property
+    def _flags(self) -> dict[int | str, np.ndarray]:
+        """1 or 0 for each row, and NaN for no answer. A form may let people name several."""
+        answers = self.results.rows[KIND]
+        codes, given = answers.factorize()
+        named = [each.split() if isinstance(each, str) else [each] for each in given]
+        return {
+            kind: np.array([*(kind in each for each in named), np.nan])[codes]
+            for kind in self.labels
+        }
