@@ -1,10 +1,10 @@
-"""What all commands that read a table share, and the commands that list and undo imports."""
+"""What all commands that read a table share, and the commands for past imports and for mines."""
 
 from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import asdict, dataclass, fields, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -127,3 +127,51 @@ def undo(study_path: Path, number: int | None) -> None:
 
 
 COMMANDS: list[click.Command] = [list_, undo]
+
+
+@click.command("list")
+@study_argument
+def list_mines(study_path: Path) -> None:
+    """List the mines, each with its number of workers, interviews and incidents."""
+    with opened(study_path) as study:
+        mines = survey.describe_mines(study)
+    lines = (
+        f"{m.name}: workers {m.workers:,}, interviews {m.interviews:,}, incidents {m.incidents:,}"
+        for m in mines
+    )
+    emit({"mines": list(map(asdict, mines))}, "\n".join(lines) or "There are none.")
+
+
+@click.command("add")
+@study_argument
+@click.argument("name")
+def add_mine(study_path: Path, name: str) -> None:
+    """Put a mine on the list, so that laptops can pick it."""
+    with opened(study_path) as study:
+        name = survey.add_mine(study, name)
+    emit({"mine": name}, f"{name} is on the list.")
+
+
+@click.command()
+@study_argument
+@click.argument("old")
+@click.argument("new")
+def rename(study_path: Path, old: str, new: str) -> None:
+    """Rename a mine in every record. Files with the old name still reach it."""
+    with opened(study_path) as study:
+        survey.rename_mine(study, old, new)
+    emit({"mine": new}, f"{old} is now {new}.")
+
+
+@click.command()
+@study_argument
+@click.argument("name")
+@click.argument("into")
+def merge(study_path: Path, name: str, into: str) -> None:
+    """Make two mines one, which keeps the second name."""
+    with opened(study_path) as study:
+        survey.merge_mines(study, name, into)
+    emit({"mine": into}, f"{name} is now part of {into}.")
+
+
+MINE_COMMANDS: list[click.Command] = [list_mines, add_mine, rename, merge]

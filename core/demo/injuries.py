@@ -35,7 +35,7 @@ def _incident(rng: random.Random, day: int, settled: bool) -> Incident:
         "body_part": body_part,
         "nature": pattern["nature"],
         "accident_type": pattern["accident_type"],
-        "mine": rng.choice(list(MINES)).lower(),
+        "mine": rng.choice(list(MINES)),
         "accident_time": rng.randrange(0, 24 * 60, 5),
         "total_experience": rng.randint(1, 30),
     }

@@ -45,11 +45,11 @@ def simulate_fieldwork(study: Study, count: int, seed: int = 0) -> None:
     visits = []
     shares: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
-    def hire(designation: str, mine: str, number: str = "") -> Worker:
+    def hire(designation: str, mine: str, number: str = "") -> tuple[str, str, str, str, str]:
         number = number or next(unused)
         name = f"Simulated worker {int(number.removeprefix('SIM'))}"
         roster.append(Worker(person_of(study, number), number, name, designation, mine))
-        return roster[-1]
+        return roster[-1][:5]
 
     for interview in (case.interview for case in all_cases(study)):
         if interview.person not in numbers:

@@ -19,6 +19,7 @@ from core.study.keys import Key, read_salt
 from core.study.lifecycle import creating, default_folder, open_study
 from core.study.study import Role, Study, Topic
 from core.survey.form.versions import current_round
+from core.survey.mines import pass_on_mines
 from core.survey.sampling.calls import calls_due
 
 _CARRIED_OVER = ("id", "secret", "name", "simulated", "station")
@@ -131,6 +132,7 @@ def _take_in(pack: Study, study: Study) -> Joined:
         if not outdated:
             store.drop_plans(study)
             copy_rows(pack, study, "forms", "rounds", "plans", "draws")
+            pass_on_mines(pack, study)
             pass_on_model(pack, study)
             study.set_setting("round", current_round(pack))
             study.set_setting(ISSUE, pack.setting(ISSUE))

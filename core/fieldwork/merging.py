@@ -14,6 +14,7 @@ from core.study.backups import back_up, enforce_withdrawals
 from core.study.erasure import erased_interviews, withdrawn_people
 from core.study.study import Study, Topic, now
 from core.survey.form.versions import current_round
+from core.survey.mines import tidy_mines
 from core.survey.records.cases import conflicts
 from core.survey.records.interviews import add_revisions
 from core.survey.store import revisions as stored
@@ -53,6 +54,7 @@ def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> Merge
                 if table != "reviews":
                     store.insert(study, table, rows)
         add_revisions(study, [r for r in revisions.values() if r.id not in before["revisions"]])
+        tidy_mines(study)
         store.add_reviews(study, (row for each in returns for row in each.rows.get("reviews", ())))
         progress.report(0.6, "Looking for conflicts")
         brought = {t: keys - before[t] for t, keys in store.keys(study, store.MERGED).items()}

@@ -18,6 +18,7 @@ from core.study.keys import Key, propose_passphrase
 from core.study.lifecycle import building
 from core.study.study import Role, Study
 from core.survey.form.versions import current_form, current_round
+from core.survey.mines import pass_on_mines
 from core.survey.sampling.assignment import (
     Postings,
     assign,
@@ -101,6 +102,7 @@ def make_pack(study: Study, path: Path, name: str) -> Pack:
                     store.insert(pack, table, rows)
                 if plan:
                     _copy_work(study, pack, plan)
+                pass_on_mines(study, pack)
                 has_model = pass_on_model(study, pack)
             store.note_pack(study, laptop.name, _contents(study, [laptop.name])[laptop.name])
             study.log("Made a field pack", laptop.name)

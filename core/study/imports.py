@@ -107,7 +107,8 @@ class _Table(NamedTuple):
         return " AND ".join(f"t.{name} = {key} ->> {at}" for at, name in enumerate(self.keys))
 
     def fingerprint(self, columns: Iterable[str]) -> str:
-        return f"crc32(json_array({', '.join(f't.{name}' for name in columns)}))"
+        """Renaming a mine is no edit of the rows that name it."""
+        return f"crc32(json_array({', '.join(f't.{n}' for n in columns if n != 'mine')}))"
 
 
 @contextmanager
@@ -146,6 +147,29 @@ def note_repeated(study: Study, table_name: str, keys: Iterable[object]) -> None
             f"WHERE t.{table.keys[0]} IN (SELECT value FROM json_each(?))",
             (table.name, json.dumps(list(keys))),
         )
+
+
+def note_edited(study: Study, table_name: str, *key: object) -> None:
+    """The user has corrected this row, so undoing the import that added it must keep it."""
+    with study.transaction() as connection:
+        connection.execute(
+            "UPDATE import_changes SET fingerprint = -1 WHERE table_name = ? AND key = json(?)",
+            (table_name, json.dumps(key, ensure_ascii=False)),
+        )
+
+
+def follow_mine(study: Study, table_name: str, old: str, new: str) -> None:
+    """A mine has another name in that table now, and so must have in the journal."""
+    with study.transaction() as connection:
+        keys = _Table.read(connection, table_name).keys
+        paths = {"before": "$.mine", "after": "$.mine"}
+        paths |= {"key": f"$[{keys.index('mine')}]"} if "mine" in keys else {}
+        for column, path in paths.items():
+            connection.execute(
+                f"UPDATE import_changes SET {column} = json_replace({column}, ?1, ?2) "
+                f"WHERE table_name = ?3 AND {column} ->> ?1 = ?4",
+                (path, new, table_name, old),
+            )
 
 
 def past_imports(study: Study, kind: str | None = None) -> list[Import]:

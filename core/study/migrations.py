@@ -42,6 +42,7 @@ def needs_migration(connection: Connection, path: Path) -> bool:
 def migrate(connection: Connection, path: Path) -> None:
     """Run the missing steps and raise the version, all in one transaction."""
     with explained(path), connection:
+        connection.create_function("title_case", 1, str.title)
         connection.execute("BEGIN")
         for step in MIGRATIONS[format_version(connection) :]:
             step(connection)

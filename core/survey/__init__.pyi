@@ -107,3 +107,12 @@ from .sampling.roster import import_roster as import_roster
 from .sampling.roster import roster_columns as roster_columns
 from .sampling.tally import Tally as Tally
 from .sampling.tally import tally as tally
+from .mines import add_mine as add_mine
+from .mines import all_mines as all_mines
+from .mines import describe_mines as describe_mines
+from .mines import listed_mine as listed_mine
+from .mines import merge_mines as merge_mines
+from .mines import remove_mine as remove_mine
+from .mines import rename_mine as rename_mine
+from .mines import similar_mine as similar_mine
+from .sampling.plan import mine_key as mine_key

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from core.injury.register.incidents import Incident
 from core.progress import SILENT, Progress
+from core.survey.sampling.plan import mine_key
 
 REWORDED = (
     "it reads much like an incident of that date which the study has and this file no longer "
@@ -42,7 +43,9 @@ class IncidentKey(NamedTuple):
         digest = hashlib.blake2b(f"{incident['date']}|".encode() + words, digest_size=12).digest()
         minute = incident["accident_time"]
         return cls(
-            digest, incident["mine"] or "", _UNKNOWN_MINUTE if minute is None else int(minute)
+            digest,
+            mine_key(incident["mine"] or ""),
+            _UNKNOWN_MINUTE if minute is None else int(minute),
         )
 
     def may_be(self, other: "IncidentKey") -> bool:

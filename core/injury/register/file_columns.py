@@ -78,10 +78,10 @@ def _wording(cell: str) -> str:
 
 
 def _mine(cell: str) -> str | None:
-    """MSHA's seven digits, or the mine's name in lower case."""
+    """MSHA's seven digits, or the mine's name as it is typed."""
     if number := re.fullmatch(r"(\d{5,7})([.,]0)?", cell):
         return number[1].zfill(_MINE_ID_DIGITS)
-    return FIELDS["mine"].code_for(_wording(cell))
+    return " ".join(unicodedata.normalize("NFKC", cell).split()).rstrip(" ,;")
 
 
 def _outcome_code(cell: str) -> str:

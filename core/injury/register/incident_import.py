@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from core.injury.register.deduplication import (
@@ -25,6 +26,8 @@ from core.progress import SILENT, Progress
 from core.study.backups import back_up
 from core.study.imports import note_repeated, recording
 from core.study.study import Study, Topic
+from core.survey.mines import MineNames
+from core.survey.sampling.plan import mine_key
 from core.tables.read.matching import Matching
 from core.tables.read.receipt import Receipt
 from core.text import counted
@@ -78,6 +81,9 @@ def add_incidents(
 ) -> ImportCounts:
     """Take in the rows of one file."""
     progress.report(0, "Looking for incidents that the study has")
+    listed = cache(MineNames(study))
+    for incident in incidents:
+        incident["mine"] = listed(incident["mine"]) or None
     rows = [(incident, IncidentKey.of(incident)) for incident in incidents]
     with study.transaction():
         stored: dict[int, Incident] = {}
@@ -85,7 +91,7 @@ def add_incidents(
             progress.report(0.15)
             stored |= {id_: dict(zip(STORED, values, strict=True)) for id_, *values in page}
         stored_keys = [
-            (row["incident"], IncidentKey(row["digest"], row["mine"], row["minute"]))
+            (row["incident"], IncidentKey(row["digest"], mine_key(row["mine"]), row["minute"]))
             for row in read_keys(study)
         ]
         known = recognise(rows, stored, stored_keys, progress)

@@ -56,8 +56,7 @@ class Recognizer:
         self._withdrawn = withdrawn_people(study)
         self._mine_of = {each.person: each.mine for each in stored}
         self._namesakes = padded_namesakes(study, numbers)
-        names = dict.fromkeys(name for each in stored for name in (each.mine, each.interviewer))
-        self._spellings = {name.casefold(): name for name in names}
+        self._spellings = {each.interviewer.casefold(): each.interviewer for each in stored}
         self._occurrences: Counter[tuple[str, Details]] = Counter()
         self._used: set[str] = set()
         self._nth_ids: defaultdict[str, list[str]] = defaultdict(list)
@@ -74,7 +73,7 @@ class Recognizer:
         return (person, round_name.casefold()) in self._by_person
 
     def spelling(self, name: str | None) -> str:
-        """A mine or interviewer as already spelled, so that "north pit" is no second mine."""
+        """An interviewer as already spelled, so that "asha" is no second one."""
         name = " ".join((name or "").split())
         return self._spellings.setdefault(name.casefold(), name)
 

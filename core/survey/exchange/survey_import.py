@@ -17,6 +17,7 @@ from core.survey.exchange.zeros import ZEROS_REMEDY
 from core.survey.form.answers import AnswerError, Answers
 from core.survey.form.questionnaire import Questionnaire, in_language
 from core.survey.form.versions import add_round, current_round
+from core.survey.mines import MineNames
 from core.survey.records.identity import person_of
 from core.survey.records.interviews import Consent, Interview, Source, add_interviews
 from core.survey.records.quality import Decision, decide
@@ -93,6 +94,7 @@ class _Sifter:
         self._repeated = repeated
         self._round_stated = bool(round_name) and not repeated
         self._round = cache(partial(add_round, study))
+        self._mine = cache(MineNames(study))
         self._numbers = Counter(table.values["respondent_id"])
         self._known = Recognizer(study, self._numbers)
         self._tally: Counter[str] = Counter()
@@ -225,7 +227,7 @@ class _Sifter:
 
     def _interview(self, row: Row, answers: Answers, given_uuid: str) -> Interview:
         values = row.values
-        number, mine = values["respondent_id"] or "", self._known.spelling(values["mine"])
+        number, mine = values["respondent_id"] or "", self._mine(values["mine"])
         day = values["date"].isoformat() if values["date"] else ""
         person = person_of(self._study, number)
         round_name = self._round(values["round"] or self._round_name)

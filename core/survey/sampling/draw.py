@@ -140,7 +140,7 @@ def draw_sample(study: Study, design: Design) -> Plan:
             if worker.person not in withdrawn:
                 queues[plan.cell(worker.designation, worker.mine)].append(worker)
         draws = [
-            Draw(*worker)
+            Draw(*worker[:5])
             for cell, size in sizes.items()
             for worker in queues[cell][: size + _reserves(size, design.reserves)]
         ]

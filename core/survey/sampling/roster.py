@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +14,8 @@ from core.study.study import Study
 from core.survey.exchange.headers import choice_parser, respondent_column
 from core.survey.form.questionnaire import STRATUM
 from core.survey.form.versions import current_form
+from core.survey.mines import MineNames
 from core.survey.records.identity import person_of, tidy_number
-from core.survey.sampling.plan import mine_key
 from core.survey.store import roster as store
 from core.tables.parse import cells
 from core.tables.parse.columns import Column
@@ -32,6 +33,12 @@ class Worker(NamedTuple):
     name: str
     designation: str
     mine: str
+    father: str = ""
+    """The father's or husband's name, by which namesakes are told apart."""
+    trade: str = ""
+    shift: str = ""
+    section: str = ""
+    contractor: str = ""
 
 
 def roster_columns(study: Study) -> list[Column]:
@@ -110,9 +117,9 @@ def load_roster(study: Study) -> list[Worker]:
 
 def _listed_workers(study: Study, table: Table, known: dict[str, Worker]) -> list[Worker]:
     """Each worker once. What the file leaves blank stays as `known` has it."""
-    spelling = _mine_spellings(table.values["mine"]) | _mine_spellings(
-        worker.mine for worker in known.values()
-    )
+    mine_named = cache(MineNames(study))
+    for mine, _ in Counter(table.values["mine"]).most_common():
+        mine_named(mine)  # The commonest spelling of a new mine becomes its name.
     first: dict[str, tuple[int, Worker]] = {}
     for row in table.rows():
         number, name, designation, mine = row.values.values()
@@ -122,21 +129,13 @@ def _listed_workers(study: Study, table: Table, known: dict[str, Worker]) -> lis
             table.reject(row, "the designation is missing", STRATUM)
         else:
             person = person_of(study, number)
-            worker = Worker(
-                person, number, name or "", str(designation), spelling.get(mine_key(mine or ""), "")
-            )
+            worker = Worker(person, number, name or "", str(designation), mine_named(mine))
             if old := known.get(person):
                 worker = worker._replace(name=worker.name or old.name, mine=worker.mine or old.mine)
             at, earlier = first.setdefault(person, (row.number, worker))
             if _details(earlier) != _details(worker):
                 table.reject(row, f"row {at} has this number with other details", "respondent_id")
     return [worker for _, worker in first.values()]
-
-
-def _mine_spellings(mines: Iterable[str | None]) -> dict[str, str]:
-    """The commonest spelling of each mine, so that NORTH and North make one stratum."""
-    counts = Counter(filter(None, mines))
-    return {mine_key(mine): mine for mine in sorted(counts, key=lambda mine: (counts[mine], mine))}
 
 
 def _details(worker: Worker) -> tuple[str, ...]:

@@ -44,7 +44,7 @@ def test_a_pack_holds_its_own_list_and_nobody_s_answers(sampled, field):
     with visiting(path, key) as pack:
         tables = pack.column("SELECT name FROM sqlite_master WHERE type = 'table'")
         filled = {table for table in tables if pack.rows(f"SELECT * FROM {table}")}
-        assert filled == {"settings", "forms", "rounds", "plans", "draws"}
+        assert filled == {"settings", "forms", "rounds", "plans", "draws", "mines"}
         assert set(pack.column("SELECT laptop FROM draws")) == {"A"}
         assert seen not in pack.column("SELECT number FROM draws")
         assert len(calls_due(pack)) == 19

@@ -17,6 +17,7 @@ from core.injury.register.incident_import import add_incidents, import_incidents
 from core.injury.register.incidents import Stage
 from core.injury.store.incident_rows import count_incidents
 from core.progress import Cancelled, Progress
+from core.survey.sampling.plan import mine_key
 from core.tables.read.matching import Matching
 from tests.incidents import ending, ending_of, log
 
@@ -198,10 +199,8 @@ def test_a_register_brings_its_own_headers_and_outcome_names(study, write):
 def test_typing_habits_do_not_make_new_outcomes_or_mines(write):
     rows = ["Fell;Minor.;Moonidih.;1.200", "Fell; MINOR;ｍｏｏｎｉｄｉｈ;1,200"]
     frame = read_frame(write(*rows, header="Description;Severity;Mine;Days lost"))
-    assert (
-        frame[["outcome", "mine", "days_lost"]].to_numpy().tolist()
-        == [["minor", "moonidih", 1200]] * 2
-    )
+    assert frame[["outcome", "days_lost"]].to_numpy().tolist() == [["minor", 1200]] * 2
+    assert set(map(mine_key, frame["mine"])) == {"moonidih"}
 
 
 def test_a_numeric_scale_of_its_own_is_not_taken_for_msha_codes(study, write):

@@ -7,7 +7,7 @@ from tests.fieldwork import roster_rows, write_roster
 
 
 def listed(study):
-    return sorted(worker[1:] for worker in load_roster(study))
+    return sorted(worker[1:5] for worker in load_roster(study))
 
 
 def test_a_roster_is_read_as_offices_type_it(study, tmp_path):

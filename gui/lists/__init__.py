@@ -1,0 +1,1 @@
+"""The study's lists, of mines and of workers: picking from them and correcting them."""

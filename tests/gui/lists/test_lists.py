@@ -1,0 +1,37 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from core.survey import add_mine, all_mines
+from gui.lists.mine_picker import MinePicker
+from gui.lists.mines_dialog import MinesDialog
+
+
+def typing(text):
+    return lambda dialog: dialog.findChild(QLineEdit).setText(text)
+
+
+@pytest.mark.parametrize(("typed", "chosen"), [("north ug", "North UG"), ("Pit  7", "Pit 7")])
+def test_a_mine_is_picked_by_keys_or_added(show, qtbot, dialogs, typed, chosen):
+    picker = show(MinePicker("", ["North UG", "South"]))
+    qtbot.keyClicks(picker, "s")
+    assert picker.text() == "South"
+    dialogs.press("OK", typing(typed))
+    qtbot.keyClick(picker, Qt.Key.Key_End)
+    assert picker.text() == picker.currentText() == chosen
+
+
+def test_mines_are_renamed_and_merged(show, study, click, dialogs, settle):
+    for name in ("North U/G", "North UG", "South"):
+        add_mine(study, name)
+    dialog = MinesDialog(show(QWidget()), study)
+    dialog.open()
+    settle()
+    dialog.table.view.selectRow(0)
+    dialogs.press("Merge")
+    click(dialog, "Merge into another…")
+    dialog.table.view.selectRow(1)
+    dialogs.press("Rename", typing("Dakshin"))
+    click(dialog, "Rename…")
+    assert all_mines(study) == ["Dakshin", "North UG"] == list(dialog.table.visible()["Mine"])
+    click(dialog, "Close")
