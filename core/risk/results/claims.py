@@ -196,7 +196,7 @@ def associations(
     rows = _centred(np.column_stack([answers, classes]), blocks)
     means = _person_means(rows, people)
     products, degrees = means.T @ means, len(means) - len(np.unique(blocks))
-    bound = FACTOR_ALPHA / max(1, np.count_nonzero(products.diagonal()[:-1] > 1e-9))
+    bound = FACTOR_ALPHA / max(1, int(np.sum(products.diagonal()[:-1] > 1e-9)))
     clear = np.zeros(answers.shape[1], bool)
     for _ in range(2 * len(clear) + 1):
         slopes, p_values = _partial_tests(products, clear, degrees)

@@ -11,6 +11,7 @@ import pandas as pd
 
 from core.progress import SILENT, Progress
 from core.study.study import Role, Study
+from core.survey.exchange.design_columns import DESIGN_LABELS, design_table
 from core.survey.exchange.headers import CONSENT_LABELS, DETAIL_LABELS
 from core.survey.form.answers import BANDED, DECLINED
 from core.survey.form.questionnaire import Question, in_language
@@ -64,6 +65,9 @@ def export_survey(
     columns.append((Variable("interview_uuid", "Interview UUID"), _cells(shown["interview"])))
     label = f"These columns follow version {responses.form.version} of the questionnaire"
     columns.append((Variable("questionnaire_id", label), [responses.form.id] * len(rows)))
+    for name, column in design_table(study, responses, shown).items():
+        unique = f"{name}_of_interview" if name in responses.form else str(name)
+        columns.append((Variable(unique, DESIGN_LABELS[str(name)]), _cells(column)))
     if study.simulated:
         columns.append((Variable("simulated", "Not real workers' answers"), ["yes"] * len(rows)))
 

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,8 @@ class Weighting:
     """By stratum, the share of it that was not interviewed: the finite population correction."""
     population: int | None = None
     note: str = ""
+    names: Sequence[str] = ("Everyone",)
+    """By stratum."""
 
     @property
     def weighted(self) -> bool:
@@ -71,7 +73,11 @@ def weigh(study: Study, rows: pd.DataFrame) -> Weighting:
         note += f" Left out, as none were interviewed: {names}."
     if not plan.drawn:
         note += " The sample was not random, so the intervals may be too narrow."
-    return stratified(pd.Series(cells, index=rows.index, dtype=object), covered, note)
+    labels = designations(study)
+    return replace(
+        stratified(pd.Series(cells, index=rows.index, dtype=object), covered, note),
+        names=[label_of(cell, labels) or "Not known" for cell in dict.fromkeys(cells)],
+    )
 
 
 def stratified(cells: pd.Series, populations: Mapping[Cell, int], note: str = "") -> Weighting:

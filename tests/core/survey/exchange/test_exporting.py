@@ -1,9 +1,13 @@
 import csv
 
+import numpy as np
+import pandas as pd
 import pyreadstat
 import pytest
 
+from core.demo.workforce import simulate_fieldwork
 from core.fieldwork.withdrawal import withdraw
+from core.risk.results.workforce import round_results
 from core.survey.exchange.survey_export import export_survey
 from core.survey.exchange.survey_import import import_survey
 from core.survey.new_study import create_study
@@ -109,3 +113,20 @@ def test_another_study_keeps_the_bands_of_group_only_rows(three, tmp_path):
         again = exported_rows(other, tmp_path / "again.csv")
     assert again[1] == rows[1]
     assert (again[1]["age"], again[1]["age_band"]) == ("", "40–49")
+
+
+def test_an_analyst_gets_the_headline_from_the_weights(surveyed, tmp_path):
+    simulate_fieldwork(surveyed, 120)
+    export_survey(surveyed, tmp_path / "out.csv")
+    rows = pd.read_csv(tmp_path / "out.csv", na_values=["declined"])
+    results, said = round_results(surveyed), rows.dropna(subset="risk_frequency")
+    share = np.average(said["risk_frequency"] >= 4, weights=said["weight"])
+    assert share == pytest.approx(np.average(results.high, weights=results.wave.weights), abs=0.005)
+    assert share == pytest.approx(results.overall.high.value, abs=0.02)
+    assert rows["weight"].sum() == pytest.approx(results.weighting.population)
+    named, unnamed = (rows[rows["consent"] == each] for each in ("individual", "group"))
+    assert set(named["sample_status"]) == {"sampled", "reserve"}
+    assert named["duration_seconds"].between(480, 1200).all()
+    assert unnamed[["sample_status", "mode", "duration_seconds", "flags"]].isna().all(axis=None)
+    alike = ["designation", "mine", "gender", "age_band", "experience_band", "stratum", "weight"]
+    assert unnamed.value_counts(alike, dropna=False).min() >= 5
