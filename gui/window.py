@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 from core.errors import MineRiskError
 from core.files import PACK_SUFFIX, RETURN_SUFFIX, STUDY_SUFFIX
 from core.progress import Progress
-from core.study import SALT_BYTES, Key, Study, back_up, default_folder
+from core.study import SALT_BYTES, Key, Study, back_up, default_folder, study_beside
 from gui.frame.help import show_guide
 from gui.frame.new_study import NewStudyDialog
 from gui.frame.screens import import_screens, importing
@@ -81,7 +81,7 @@ class MainWindow(QMainWindow):
             self.enter(dialog.study, "fieldwork")
 
     def browse(self) -> None:
-        kinds = f"MineRisk (*{STUDY_SUFFIX} *{PACK_SUFFIX} *{RETURN_SUFFIX})"
+        kinds = f"MineRisk (*{STUDY_SUFFIX} *{PACK_SUFFIX} *{RETURN_SUFFIX} *.mrbackup)"
         folder = default_folder() if default_folder().exists() else None
         if path := pick_file(self, tr("Open a study"), kinds, folder):
             self.open_file(path)
@@ -95,6 +95,8 @@ class MainWindow(QMainWindow):
             self.start_screen.notice.say(
                 tr("Open the office's study to merge {names} into it.", names=names)
             )
+        elif path.suffix.lower() == ".mrbackup":
+            unlock(self, study_beside(path.resolve().parent), self.enter)
         else:
             unlock(self, path, self.enter)
 

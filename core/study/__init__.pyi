@@ -1,8 +1,10 @@
 from .backups import Backup as Backup
 from .backups import back_up as back_up
+from .backups import back_up_elsewhere as back_up_elsewhere
 from .backups import backup_folder as backup_folder
 from .backups import backups_of as backups_of
 from .backups import list_backups as list_backups
+from .backups import study_beside as study_beside
 from .errors import DamagedStudy as DamagedStudy
 from .errors import WrongPassphrase as WrongPassphrase
 from .imports import UndoneImport as UndoneImport

@@ -51,6 +51,11 @@ def backup_folder(study_path: Path) -> Path:
     return study_path.with_name(study_path.stem + _FOLDER_ENDING)
 
 
+def study_beside(folder: Path) -> Path:
+    """Where the study lies, or would lie, whose backups are in `folder`."""
+    return folder.with_name(folder.name.removesuffix(_FOLDER_ENDING) + STUDY_SUFFIX)
+
+
 def list_backups(study_path: Path) -> list[Backup]:
     """Those of a study that is not open, newest first.
 
@@ -66,10 +71,16 @@ def backups_of(study: Study) -> list[Backup]:
     return _listed(_own_folders(study), study.key.salt)
 
 
+def every_backup(study: Study) -> list[Backup]:
+    """All that are in reach, with those kept elsewhere and those of deleted copies of the study."""
+    return _listed(_all_folders(study), study.key.salt)
+
+
 def gather_backups(study: Study) -> None:
     """Move the backups of a renamed or moved study beside it, where a recovery looks for them."""
     home, own = backup_folder(study.path), backups_of(study)
-    strays = [b for b in _listed(_all_folders(study), study.key.salt) if b.path.parent != home]
+    staying = {home, *map(Path, study.setting("elsewhere", []))}
+    strays = [backup for backup in every_backup(study) if backup.path.parent not in staying]
     if strays and _permanent_rows(study):
         study.set_setting("rescrub", True)  # Release 1.0.0 did not follow a study's renaming.
     for backup in strays:
@@ -101,7 +112,8 @@ def _own_folders(study: Study) -> list[Path]:
 
 
 def _all_folders(study: Study) -> list[Path]:
-    return sorted({*_own_folders(study), *_nearby(study.path, study.key.salt)})
+    elsewhere = _unclaimed(map(Path, study.setting("elsewhere", [])), study.path, study.key.salt)
+    return sorted({*_own_folders(study), *_nearby(study.path, study.key.salt), *elsewhere})
 
 
 def _paths(study: Study) -> set[Path]:
@@ -116,9 +128,8 @@ def _unclaimed(folders: Iterable[Path], path: Path, salt: bytes) -> list[Path]:
     """The folders that exist, once each, but for those of another copy of the study at `path`."""
     found = {}
     for folder in sorted(folders, key=backup_folder(path).__eq__):
-        owner = folder.with_name(folder.name.removesuffix(_FOLDER_ENDING) + STUDY_SUFFIX)
         with suppress(OSError):
-            if folder.is_dir() and _salt(owner, untouchable=path) != salt:
+            if folder.is_dir() and _salt(study_beside(folder), untouchable=path) != salt:
                 found[folder.resolve()] = folder
     return list(found.values())
 
@@ -157,6 +168,27 @@ def back_up(study: Study, reason: str = Message("automatic")) -> Backup:
         for spare in spare_backups([backup, *backups]):
             with suppress(OSError):
                 remove(spare.path)
+    return backup
+
+
+def back_up_elsewhere(study: Study, folder: Path) -> Backup:
+    """Back up to a stick or another disk, which withdrawals then reach whenever it is there."""
+    place = folder.resolve() / study.path.name
+    if place == study.path:
+        raise StudyError(Message("That is the study's own folder. Choose a stick or another disk."))
+    with study.reading() as connection:
+        backup = write_backup(connection, place, study.key, Message("on request"))
+        there = _listed([backup.path.parent], study.key.salt)
+        with study.transaction():
+            folders = {*study.setting("elsewhere", []), str(backup.path.parent)}
+            study.set_setting("elsewhere", sorted(folders))
+            study.set_setting("copied_elsewhere", str(backup.made.date()))
+            study.log("Backed up elsewhere")
+        for earlier in set(there) - {backup}:
+            if earlier in spare_backups(there):
+                remove(earlier.path)
+            else:
+                _scrub(earlier, study)
     return backup
 
 
@@ -220,7 +252,7 @@ def scrub_backups(study: Study) -> None:
         try:
             for remnant in [*unfinished_copies(study), *(damaged_copies(study) if new else ())]:
                 remove(remnant)
-            for backup in _listed(_all_folders(study), study.key.salt):
+            for backup in every_backup(study):
                 _scrub(backup, study)
             mark_scrubbed(study)
         except (StudyError, OSError) as error:

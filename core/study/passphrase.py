@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from core.errors import MineRiskError
 from core.files import remove, staging
 from core.progress import SILENT, Cancelled, Progress
-from core.study.backups import backups_of, damaged_copies, key_of
+from core.study.backups import damaged_copies, every_backup, key_of
 from core.study.connection import rekey, write_copy
 from core.study.errors import DamagedStudy, StudyError
 from core.study.keys import Key
@@ -29,6 +29,7 @@ def change_passphrase(study: Study, passphrase: str, progress: Progress = SILENT
                 with open_file(scratch, study.key) as copy, copy.transaction():
                     copy.path, copy.opening = study.path, study.opening
                     copy.set_setting("former_key", study.key.hex())
+                    copy.set_setting("copied_elsewhere", None)  # That copy has the old passphrase.
                     copy.log("Changed the passphrase")
                 rekey(scratch, study.key, key, study.path)
         except MineRiskError as error:
@@ -50,7 +51,7 @@ def rekey_backups(study: Study, progress: Progress = SILENT) -> None:
     """Bring the study's key to the backups that still have its former one, the newest first."""
     if not study.setting("former_key"):
         return
-    backups = backups_of(study)
+    backups = every_backup(study)
     for done, backup in enumerate(backups):
         progress.report(done / len(backups), "Re-encrypting the backups")
         if (key := key_of(backup, study)) != study.key:

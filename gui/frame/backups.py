@@ -7,11 +7,12 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from core.i18n import Message
-from core.study import Backup, Study, back_up, backups_of, restore_backup
+from core.study import Backup, Study, back_up, back_up_elsewhere, backups_of, restore_backup
 from gui.kit import tasks
 from gui.kit.dialogs import Dialog, confirm, show_error
+from gui.kit.files import pick_folder
 from gui.kit.language import to_the_minute, tr
-from gui.kit.progress import run_for
+from gui.kit.progress import run_for, run_modal
 from gui.kit.screen import toast
 from gui.kit.widgets import Banner, Button
 
@@ -44,6 +45,17 @@ class AutomaticBackups(QTimer):
         self._failing = True
 
 
+def back_up_to_stick(parent: QWidget, study: Study) -> None:
+    if folder := pick_folder(parent, tr("Choose a stick or another disk")):
+        run_modal(
+            parent,
+            tr("Backing up"),
+            lambda _: back_up_elsewhere(study, folder),
+            lambda backup: toast(parent, tr("Saved {name}", name=backup.path.parent)),
+            cancellable=False,
+        )
+
+
 class BackupsDialog(Dialog):
     def __init__(self, parent: QWidget, study: Study) -> None:
         text = tr(
@@ -58,13 +70,14 @@ class BackupsDialog(Dialog):
         self._none_yet = Banner()
         self.body.addWidget(self._none_yet)
         self.body.addWidget(self.list, 1)
+        self.add_extra(Button(tr("Back up to a stick…"), lambda: back_up_to_stick(self, study)))
         self.add_extra(Button(tr("Back up now"), self._back_up))
         self._restore = self.add_buttons(tr("Restore…"), self._confirm_restore, danger=True)
         self._restore.setEnabled(False)
         self.list.itemSelectionChanged.connect(
             lambda: self._restore.setEnabled(bool(self.list.selectedItems()))
         )
-        self.resize(560, 420)
+        self.resize(620, 420)
         self._list()
 
     def _list(self, _: object = None) -> None:
