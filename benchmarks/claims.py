@@ -65,9 +65,9 @@ def advice(random: Random, old: bool, *, alike: float = 0, real: bool = False) -
 
 def old_advice(answers: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """The model's three weightiest factors that seemed to go with more risk taking."""
-    from core.risk.learning.training import train
+    from core.risk.learning.training import train_model
 
-    effects = train(answers, classes, check=False).factors
+    effects = train_model(answers, classes, check=False).factors
     weights = np.array([each.importance * (each.direction > 0) for each in effects])
     first = np.argsort(-weights * (answers >= 4).mean(axis=0))[:3]
     return first[weights[first] > 0]

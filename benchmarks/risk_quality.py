@@ -10,7 +10,10 @@ from pathlib import Path
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
+from core.progress import SILENT
 from core.risk.learning import metrics
+from core.risk.learning.dataset import Dataset, to_levels
+from core.risk.learning.ordinal import fit_regression
 from core.risk.learning.outputs import RiskPrediction
 from core.risk.learning.ranges import coverage, prediction_from
 from core.risk.learning.settings import ENSEMBLE, PAPER
@@ -19,6 +22,7 @@ from core.stats import log_losses
 
 ORDERED = ("young_people", "prevent_safety", "turkiye")
 SURVEYS = (*ORDERED, "dermatology")
+GUESSING = "Best fixed guess"
 TRAINING_ROWS = 270
 COLUMNS = ("Accuracy", "Within one class", "Log loss", "In range", "Classes in range")
 
@@ -44,8 +48,12 @@ def predictions(
         ).model.predict(unseen)
         for name, settings in {"PSO-RF": PAPER, "Ensemble": ENSEMBLE}.items()
     }
+    data = Dataset.of(answers, classes, None)
+    regression = fit_regression(data, data.folds(8, np.random.default_rng(seed)), SILENT)[0]
+    levels = to_levels(unseen, data.medians)
     return {
-        "Commonest class": prediction_from(np.tile(shares, (len(unseen), 1)), 0.8),
+        GUESSING: prediction_from(np.tile(shares, (len(unseen), 1)), 0.8),
+        "Ordinal regression": prediction_from(regression.predict(levels), 0.8),
         "Plain forest": prediction_from(votes, 0.8),
         **ours,
     }
@@ -73,6 +81,11 @@ def scores_by_split(
         made = predictions(answers[known], classes[known], answers[unseen], seed)
         for method, prediction in made.items():
             scores[method].append(measure(prediction, classes[unseen] - 1))
+        # For "within one class", the best fixed guess need not be the commonest class.
+        middle = (
+            1 + np.convolve(np.bincount(classes[known] - 1, minlength=5), [1] * 3, "same").argmax()
+        )
+        scores[GUESSING][-1][1] = np.mean(np.abs(classes[unseen] - middle) <= 1)
     return {method: np.array(rows) for method, rows in scores.items()}
 
 

@@ -1,6 +1,9 @@
 """Plurals and lists in English sentences. Text that is translated uses `core.i18n.Message`."""
 
+import re
 from collections.abc import Iterable
+
+_LATIN = re.compile("[\0-\u024f–—‘’“”…−]*")
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -19,3 +22,8 @@ def joined(parts: Iterable[str], conjunction: str = "and") -> str:
     """Such as "a", "a and b" or "a, b and c"."""
     *first, last = list(parts) or [""]
     return f"{', '.join(first)} {conjunction} {last}" if first else last
+
+
+def is_latin(text: str) -> bool:
+    """Whether the main font can set it with neither a fallback nor shaping, which are slow."""
+    return bool(_LATIN.fullmatch(text))

@@ -1,48 +1,56 @@
 """The factors in their groups."""
 
+import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from core.reporting.charts.style import bare, clipped
+from core.reporting.charts.style import Style, clipped
 from core.reporting.palette import Palette
 from core.risk.results.factors import LESS, MORE, UNCLEAR
 
+_COLUMNS = 2
+_NAME_INCHES = 2.55
+"""Room for the longest name that is not clipped."""
 
-def chart_rows(table: pd.DataFrame, columns: int = 2) -> int:
+
+def chart_rows(table: pd.DataFrame) -> int:
     """How many lines of text `draw_factors` stacks up, from which to choose its height."""
-    return sum(_row_heights([rows for _, rows in table.groupby("Group", sort=False)], columns)) + 3
+    return int(_tops(table)[-1]) + 2
 
 
-def draw_factors(table: pd.DataFrame, figure: Figure, palette: Palette, columns: int = 2) -> None:
+def draw_factors(table: pd.DataFrame, figure: Figure, palette: Palette) -> None:
     """A panel for each group of `factor_table`. The clear factors are in bold.
 
-    Bars are the factors' weights if there are any, else how people rated the factors.
+    Bars are the factors' weights if there are any, else how people rated the factors. It is one
+    set of axes, laid out by hand: a panel each, with ticks for names, takes three times as long.
     """
     weighed = table["Weight"].any()
-    value = "Weight" if weighed else "Rated strong"
-    panels = [rows for _, rows in table.groupby("Group", sort=False)]
-    heights = _row_heights(panels, columns)
-    axes = figure.subplots(len(heights), columns, squeeze=False, height_ratios=heights).ravel()
-    fills = palette.classes[3], palette.classes[0], palette.neutral
-    colours = dict(zip((MORE, LESS, UNCLEAR), fills, strict=True))
-    for place, (ax, rows) in enumerate(zip(axes, panels, strict=False)):
-        rows = rows.sort_values(value, ascending=False, kind="stable")
-        fill = rows["Goes with"].map(colours) if weighed else palette.accent
-        bars = ax.barh(range(len(rows)), rows[value], 0.68, color=fill)
+    values = table["Weight" if weighed else "Rated strong"].fillna(0)
+    colours = {MORE: palette.classes[3], LESS: palette.classes[0], UNCLEAR: palette.neutral}
+    figure.set_layout_engine("none")
+    ax, tops = figure.add_axes((0, 0, 1, 1)), _tops(table)
+    ax.set(xlim=(0, _COLUMNS), ylim=(tops[-1] - 0.3, -2.2))
+    ax.set_axis_off()
+    names = min(0.75, _NAME_INCHES * _COLUMNS / figure.get_figwidth())
+    lengths = (0.96 if weighed else 0.7) * (1 - names) * values / (values.max() or 1)
+    style: Style = {"ha": "right", "va": "center", "size": 8.5}
+    for place, (title, rows) in enumerate(table.groupby("Group", sort=False)):
+        rows = rows.loc[values[rows.index].sort_values(ascending=False, kind="stable").index]
+        left, top = place % _COLUMNS + names, tops[place // _COLUMNS]
+        lines = top + 1 + np.arange(len(rows))
+        fills = rows["Goes with"].map(colours) if weighed else palette.accent
+        bars = ax.barh(lines, lengths[rows.index], 0.68, left, color=fills)
+        ax.text(left, top, f"{clipped(str(title), 32)} ", style, c=palette.accent, weight="bold")
+        for line, name, way in zip(lines, rows["Factor"], rows["Goes with"], strict=True):
+            weight = "normal" if way == UNCLEAR else "bold"
+            ax.text(left, line, f"{clipped(name, 42)} ", style, weight=weight)
         if not weighed:
-            ax.bar_label(bars, fmt="{:.0%}", padding=3, size=8, color=palette.muted)
-        ax.set(
-            xlim=(0, (1.02 if weighed else 1.25) * table[value].max() or 1),
-            ylim=(heights[place // columns] - 1.5, -0.6),
-        )
-        _name_rows(ax, rows, palette)
-    for ax in axes[len(panels) :]:
-        ax.set_axis_off()
+            shares = values[rows.index].map("{:.0%}".format)
+            ax.bar_label(bars, list(shares), padding=3, size=8, color=palette.muted)
     if weighed:
         keys = [Patch(color=colour, label=name) for name, colour in colours.items()]
-        figure.legend(handles=keys, loc="outside upper right", ncols=3, handlelength=0.9)
+        figure.legend(handles=keys, loc="upper right", ncols=3, handlelength=0.9, borderaxespad=0)
 
 
 def factor_caption(table: pd.DataFrame) -> str:
@@ -54,15 +62,7 @@ def factor_caption(table: pd.DataFrame) -> str:
     )
 
 
-def _row_heights(panels: list[pd.DataFrame], columns: int) -> list[int]:
-    starts = range(0, len(panels), columns)
-    return [max(map(len, panels[start : start + columns])) + 1 for start in starts]
-
-
-def _name_rows(ax: Axes, rows: pd.DataFrame, palette: Palette) -> None:
-    ax.set_yticks(range(len(rows)), [clipped(name, 42) for name in rows["Factor"]], size=8.5)
-    for label, way in zip(ax.get_yticklabels(), rows["Goes with"], strict=True):
-        label.set_fontweight("normal" if way == UNCLEAR else "bold")
-    title = clipped(rows["Group"].iloc[0], 32)
-    ax.set_title(title, color=palette.accent, size=9.5, pad=4, x=0, ha="right")
-    bare(ax, "left")
+def _tops(table: pd.DataFrame) -> np.ndarray:
+    """The line at which each row of panels starts, and then the end."""
+    sizes = table.groupby("Group", sort=False).size().to_numpy()
+    return np.append(0, np.maximum.reduceat(sizes, range(0, len(sizes), _COLUMNS)) + 2).cumsum()

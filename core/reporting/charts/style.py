@@ -1,6 +1,5 @@
 """How every chart looks, the pieces they share, and turning one into pixels or a file."""
 
-import io
 import textwrap
 import threading
 import warnings
@@ -19,12 +18,14 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.colors import Colormap, LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+from matplotlib.text import Text
 
 import resources
 from core.errors import MineRiskError
 from core.files import replacing
 from core.i18n import font_families
 from core.reporting.palette import PRINT, Palette
+from core.text import is_latin
 
 Drawing = Callable[[Figure, Palette], object]
 """A chart, as a function that draws it into an empty figure."""
@@ -32,6 +33,7 @@ Drawing = Callable[[Figure, Palette], object]
 Size = tuple[float, float]
 """Width and height in inches."""
 
+PRINT_DPI = 200
 _CANVASES = {"png": FigureCanvasAgg, "svg": FigureCanvasSVG}
 
 # matplotlib's settings are global, and are read as late as the moment of rendering.
@@ -51,23 +53,13 @@ def figure_pixels(drawing: Drawing, size: Size, palette: Palette, dpi: float) ->
         return np.array(canvas.buffer_rgba())
 
 
-def figure_bytes(
-    drawing: Drawing, kind: str, size: Size, palette: Palette = PRINT, dpi: float = 200
-) -> bytes:
-    """The chart as the content of a "png" or "svg" file."""
-    content = io.BytesIO()
-    with drawn(drawing, size, palette, dpi) as figure:
-        _CANVASES[kind](figure).print_figure(content, format=kind, dpi=dpi)
-    return content.getvalue()
-
-
 def save_figure(drawing: Drawing, path: Path, size: Size = (8, 4.5)) -> None:
     """Write the chart in the colours for print. The suffix picks the format."""
     kind = path.suffix.lower().removeprefix(".")
     if kind not in _CANVASES:
         raise MineRiskError(f"A chart is saved as .png or .svg, and {path.name} is neither.")
-    with replacing(path) as scratch:
-        scratch.write_bytes(figure_bytes(drawing, kind, size))
+    with replacing(path) as scratch, drawn(drawing, size) as figure:
+        _CANVASES[kind](figure).print_figure(scratch, format=kind, dpi=PRINT_DPI)
 
 
 @contextmanager
@@ -79,6 +71,9 @@ def drawn(
         _prepare()
         figure = Figure(figsize=size, dpi=dpi, layout="constrained")
         drawing(figure, palette)
+        for text in figure.findobj(Text):
+            if not is_latin(text.get_text()):
+                text.set_fontfamily([*font_families(), "DejaVu Sans"])
         yield figure
 
 
@@ -92,7 +87,7 @@ def _prepare() -> None:
 
 def _settings(palette: Palette) -> dict[Any, Any]:
     return {
-        "font.family": [*font_families(), "DejaVu Sans"],
+        "font.family": font_families()[:1],
         "font.size": 9.5,
         "text.parse_math": False,  # A mine may have two dollar signs in its name.
         "text.color": palette.text,

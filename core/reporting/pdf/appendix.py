@@ -83,7 +83,7 @@ def _comparison(report: Report, study: Study) -> None:
     kept = last_comparison(study)
     if kept is None or not kept.up_to_date:
         return
-    report.keep_together(85)
+    report.keep_together(105)
     report.heading("Other algorithms compared")
     report.paragraph(f"{kept.headline} {kept.basis}")
     report.frame(kept.table, COMPARISON_FORMATS)

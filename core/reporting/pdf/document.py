@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from fpdf import FPDF, FontFace
+from fpdf import FPDF, FontFace, image_parsing
+from PIL import Image
 
 from core.files import replacing
 from core.i18n import font_families, font_file, font_for
 from core.reporting.palette import PRINT, channels
+from core.text import is_latin
 
 if TYPE_CHECKING:
     from core.reporting.charts.style import Drawing
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
 _MM_PER_INCH = 25.4
 _MM_PER_LINE_POINT = 0.5
 """Line height for each point of type size, with room for Devanagari's marks."""
+
+image_parsing.SETTINGS.compression_level = 3  # Flat charts shrink nearly as far, in half the time.
 
 
 class Document(FPDF):
@@ -105,24 +109,29 @@ class Document(FPDF):
         """A table. `widths` are shares of the page; `align` has "LEFT" or "RIGHT" a column."""
         self.use(9)
         self.set_fill_color(*channels(PRINT.surface))
-        with self.table(
-            [list(header), *([str(cell) for cell in row] for row in rows)],
-            col_widths=tuple(widths) if widths else None,
-            text_align=tuple(align) if align else "LEFT",
-            borders_layout="HORIZONTAL_LINES",
-            headings_style=FontFace(emphasis="BOLD", fill_color=channels(PRINT.window)),
-            line_height=4.6,
-            padding=(1, 1.5),
+        cells = [list(header), *([str(cell) for cell in row] for row in rows)]
+        with (
+            self._shaping_for("".join(map("".join, cells))),
+            self.table(
+                cells,
+                col_widths=tuple(widths) if widths else None,
+                text_align=tuple(align) if align else "LEFT",
+                borders_layout="HORIZONTAL_LINES",
+                headings_style=FontFace(emphasis="BOLD", fill_color=channels(PRINT.window)),
+                line_height=4.6,
+                padding=(1, 1.5),
+            ),
         ):
             self.keep_together(20)
         self.ln(3)
 
     def chart(self, drawing: Drawing, height_mm: float, width_mm: float | None = None) -> None:
-        from core.reporting.charts.style import figure_bytes  # Forms and sheets need no matplotlib.
+        from core.reporting.charts import style  # Forms and sheets need no matplotlib.
 
         width_mm = width_mm or self.epw
-        picture = figure_bytes(drawing, "png", (width_mm / _MM_PER_INCH, height_mm / _MM_PER_INCH))
-        self.image(io.BytesIO(picture), w=width_mm, h=height_mm)
+        inches = width_mm / _MM_PER_INCH, height_mm / _MM_PER_INCH
+        pixels = style.figure_pixels(drawing, inches, PRINT, style.PRINT_DPI)
+        self.image(Image.fromarray(pixels).convert("RGB"), w=width_mm, h=height_mm)
         self.ln(2)
 
     def keep_together(self, height_mm: float) -> None:
@@ -136,4 +145,12 @@ class Document(FPDF):
 
     def _lines(self, text: str) -> None:
         height = self.font_size_pt * _MM_PER_LINE_POINT
-        self.multi_cell(0, height, text, align="L", new_x="LMARGIN", new_y="NEXT")
+        with self._shaping_for(text):
+            self.multi_cell(0, height, text, align="L", new_x="LMARGIN", new_y="NEXT")
+
+    @contextmanager
+    def _shaping_for(self, text: str) -> Iterator[None]:
+        # A page may break midway, and bring the footer with it.
+        self.set_text_shaping(not is_latin(text + self._footer))
+        yield
+        self.set_text_shaping(True)

@@ -47,7 +47,8 @@ def write_report(
         if (injuries := summarise(study)).injuries:
             report.note(injuries.headline)
         progress.report(0.3, "Drawing the pages")
-        report.add_page()
+        if report.page_no() == 1:  # Long measures may have run over.
+            report.add_page()
         _groups(report, results, advice)
         _change(report, movement)
         _factors(report, study, results, advice)
@@ -96,11 +97,6 @@ def _groups(report: Report, results: RoundResults, advice: Advice) -> None:
     for dimension in results.dimensions:
         table = results.by(dimension)
         report.charts({dimension: partial(draw_breakdown, table)}, 17 + 5.5 * max(2, len(table)))
-    if (kinds := KindsOfRisk(results)).topics:
-        report.keep_together(_table_height(results.groups))
-        report.heading("Which kinds of risk are taken")
-        report.note(KINDS_NOTE)
-        report.frame(kinds.by_group)
     if results.compared:
         report.heading("Where a group differs")
         if (own := advice.steps[advice.steps["By"] != EVERYONE]).empty:
@@ -108,6 +104,11 @@ def _groups(report: Report, results: RoundResults, advice: Advice) -> None:
         else:
             rows = own[["Label", "Address", "Why", "Measure"]].to_numpy().tolist()
             report.grid(["Group", "Address", "Why", "Measure"], rows, (17, 21, 27, 35))
+    if (kinds := KindsOfRisk(results)).topics:
+        report.keep_together(_table_height(results.groups))
+        report.heading("Which kinds of risk are taken")
+        report.note(KINDS_NOTE)
+        report.frame(kinds.by_group)
 
 
 def _change(report: Report, movement: Movement | None) -> None:
