@@ -72,8 +72,9 @@ def drawn(
         figure = Figure(figsize=size, dpi=dpi, layout="constrained")
         drawing(figure, palette)
         for text in figure.findobj(Text):
-            if not is_latin(text.get_text()):
-                text.set_fontfamily([*font_families(), "DejaVu Sans"])
+            # An empty one may be a tick's label, which is filled in only as it is rendered.
+            if text.get_text() and is_latin(text.get_text()):
+                text.set_fontfamily(font_families()[0])
         yield figure
 
 
@@ -87,7 +88,7 @@ def _prepare() -> None:
 
 def _settings(palette: Palette) -> dict[Any, Any]:
     return {
-        "font.family": font_families()[:1],
+        "font.family": [*font_families(), "DejaVu Sans"],
         "font.size": 9.5,
         "text.parse_math": False,  # A mine may have two dollar signs in its name.
         "text.color": palette.text,
