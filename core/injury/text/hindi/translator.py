@@ -128,6 +128,8 @@ class Translator:
         if not word.isascii():
             return True
         kind = self._glossary.senses(word.lower())[0].entry.kind
+        if self._glossary.is_listed(word.lower()) and kind in _GRAMMAR:
+            return len(word) > 3
         return len(word) >= _SHORTEST_LONE_WORD and kind in ("limb", "body", "harm")
 
     def _expanded(self, text: str) -> str:

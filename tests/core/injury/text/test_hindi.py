@@ -60,6 +60,7 @@ def test_plain_english_passes_unchanged(narrative):
     [
         ("Leg pressed betn tubs. # rt. tibia", "Leg pressed between tubs. fracture right tibia"),
         ("m/c opr c/o pain, FA given", "machine operator complained of pain, first aid given"),
+        ("L/E me dust gaya", "dust went in left eye"),
         ("X ray shows hairline #", "X ray shows hairline fracture"),
         ("Hurt lt hand at belt # 4", "Hurt left hand at belt # 4"),
         ("He fell from the ladder, behosh", "He fell from the ladder, unconscious"),
