@@ -38,8 +38,28 @@ def withdraw(study_path: Path, respondent_id: str, preview: bool) -> None:
 def round_(study_path: Path, name: str) -> None:
     """Start a survey round, or go back to one: new interviews belong to it."""
     with opened(study_path) as study:
-        name = survey.start_round(study, name)
+        name = survey.round_title(study, survey.start_round(study, name))
     emit({"round": name}, f"New interviews belong to round {name}.")
+
+
+@click.command()
+@study_argument
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@click.option("--rename", nargs=2, metavar="OLD NEW", help="Give a round another name.")
+@click.option("--by-date", is_flag=True, help="Order them by their fieldwork's dates again.")
+def rounds(
+    study_path: Path, names: tuple[str, ...], rename: tuple[str, str] | None, by_date: bool
+) -> None:
+    """List the rounds, earliest first. With NAMEs, put those in that order."""
+    if len(names) == 1 or (names and by_date):
+        raise click.UsageError("Name two or more rounds, earliest first, or give --by-date.")
+    with opened(study_path) as study:
+        if rename:
+            survey.rename_round(study, *rename)
+        if names or by_date:
+            survey.reorder_rounds(study, names)
+        titles = list(survey.round_titles(study).values())
+    emit({"rounds": titles}, "\n".join(titles))
 
 
 @click.command()
@@ -147,4 +167,14 @@ def form(study_path: Path, out: Path, language: str) -> None:
     emit({"file": out}, f"Wrote {out}.")
 
 
-COMMANDS: list[click.Command] = [withdraw, round_, correct, conflicts, settle, flags, review, form]
+COMMANDS: list[click.Command] = [
+    withdraw,
+    round_,
+    rounds,
+    correct,
+    conflicts,
+    settle,
+    flags,
+    review,
+    form,
+]

@@ -60,12 +60,28 @@ def test_results_and_measures(run, study, people, tmp_path):
     out = tmp_path / "tables.xlsx"
     result = run("risk", "results", study.path, "--out", out, "--json").json
     assert result["groups"][0]["people"] == 150
+    assert (result["change"], result["advice"][0]["group"]) == (None, "Everyone")
+    assert isinstance(result["stands_out"], list)
+    assert {"group", "kind_of_risk", "share"} <= set(result["kinds_of_risk"][0])
+    assert [result["factors"][0][key] for key in ("factor", "goes_with")] == [
+        "Production pressure",
+        "More risk taking",
+    ]
     assert (result["advice"][0]["kind"], result["advice"][0]["measure"]) == (
         "Training",
         "=Lower the target",
     )
     cell = openpyxl.load_workbook(out)["Advice"]["G2"]
     assert (cell.value, cell.data_type) == ("=Lower the target", "s")
+
+
+def test_rounds_are_renamed_and_reordered(run, study):
+    study.close()
+    run("survey", "round", study.path, "2")
+    run("survey", "rounds", study.path, "--rename", "1", "Pilot")
+    listed = run("survey", "rounds", study.path, "2", "pilot", "--json").json
+    assert listed["rounds"] == ["2", "Pilot"]
+    assert run("survey", "round", study.path, "1", "--json").json["round"] == "Pilot"
 
 
 def test_report(run, study, tmp_path):

@@ -2,9 +2,10 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QLineEdit, QPushButton
 
 from core.fieldwork.withdrawal import withdraw
+from core.review.actions import all_actions
 from core.risk.compare import compare_methods
 from core.risk.learning.settings import PAPER
 from core.risk.results.measures import all_measures
@@ -167,6 +168,18 @@ def test_an_edited_measure_shows_in_the_advice(study, show, visit, click, dialog
     click(screen, "Edit the measures…")
     assert "<b>Lower</b> the target" in texts(screen)
     assert [name for name, now in all_measures(study).items() if now != before[name]] == ["f01"]
+
+
+def test_a_piece_of_advice_becomes_an_action(study, show, visit, dialogs, settle):
+    populate(study)
+    screen = show(RiskScreen(study))
+    visit(screen, "Advice")
+    dialogs.press("Save", fill=lambda dialog: dialog.owner.setCurrentText("Asha"))
+    buttons = screen.pages["Advice"].findChildren(QPushButton)
+    next(b for b in buttons if b.accessibleDescription() == "Production pressure").click()
+    settle()
+    [action] = all_actions(study)
+    assert action.text.startswith("Production pressure: Build the time")
 
 
 def test_the_report_and_the_tables_are_saved_from_the_screen(
