@@ -35,3 +35,19 @@ def t_tail(t: np.ndarray | float, degrees: np.ndarray | float) -> np.ndarray:
     from scipy.special import stdtr  # Slow to import.
 
     return np.asarray(stdtr(degrees, -t))
+
+
+def poisson_interval(count: int) -> tuple[float, float]:
+    """Garwood's exact 95% interval for the mean of a Poisson count."""
+    from scipy.special import gammaincinv
+
+    low = gammaincinv(count, ALPHA / 2) if count else 0.0
+    return float(low), float(gammaincinv(count + 1, 1 - ALPHA / 2))
+
+
+def rate_ratio_p_value(count: int, exposure: float, other: int, other_exposure: float) -> float:
+    """The exact test that two Poisson rates are equal: twice the smaller binomial tail."""
+    from scipy.special import bdtr
+
+    total, share = count + other, exposure / (exposure + other_exposure)
+    return float(min(1, 2 * bdtr(count, total, share), 2 * bdtr(other, total, 1 - share)))

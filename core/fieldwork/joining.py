@@ -11,6 +11,7 @@ from core.fieldwork.packs import ISSUE
 from core.fieldwork.sticks import file_stem, free_path, is_same, salt_of, visiting
 from core.files import STUDY_SUFFIX
 from core.i18n import Message
+from core.injury.register.incidents import CLASSES_SETTING, study_classes
 from core.risk.store import pass_on_model
 from core.study.backups import back_up, enforce_withdrawals
 from core.study.erasure import PERMANENT_TABLES, copy_rows
@@ -134,6 +135,7 @@ def _take_in(pack: Study, study: Study) -> Joined:
             copy_rows(pack, study, "forms", "rounds", "plans", "draws")
             pass_on_mines(pack, study)
             pass_on_model(pack, study)
+            study.set_setting(CLASSES_SETTING, study_classes(pack), Topic.INCIDENTS)
             study.set_setting("round", current_round(pack))
             study.set_setting(ISSUE, pack.setting(ISSUE))
         study.log("Joined from a field pack", "An older one" if outdated else "")

@@ -9,6 +9,8 @@ from core.errors import MineRiskError
 from core.fieldwork import store
 from core.fieldwork.receipts import FileReport, MergeReceipt
 from core.fieldwork.returns import Return
+from core.injury.register import history
+from core.injury.store.revision_rows import conflicted as conflicted_incidents
 from core.progress import SILENT, Progress
 from core.study.backups import back_up, enforce_withdrawals
 from core.study.erasure import erased_interviews, withdrawn_people
@@ -46,6 +48,7 @@ def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> Merge
     revisions = {revision.id: revision for each in returns for revision in each.revisions}
     conflicted = {r.id for case in conflicts(study) for r in case.revisions}
     with study.transaction(Topic.FORM, Topic.INTERVIEWS, Topic.FIELDWORK):
+        history.prepare_merge(study)
         before, here_before = store.keys(study, store.MERGED), stored.interview_ids(study)
         withdrawn_before = store.count(study, "withdrawals")
         for done, each in enumerate(returns):
@@ -54,10 +57,11 @@ def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> Merge
                 if table != "reviews":
                     store.insert(study, table, rows)
         add_revisions(study, [r for r in revisions.values() if r.id not in before["revisions"]])
-        tidy_mines(study)
         store.add_reviews(study, (row for each in returns for row in each.rows.get("reviews", ())))
         progress.report(0.6, "Looking for conflicts")
         brought = {t: keys - before[t] for t, keys in store.keys(study, store.MERGED).items()}
+        incidents = history.finish_merge(study, brought["incident_revisions"])
+        tidy_mines(study)
         here, open_conflicts = stored.interview_ids(study), conflicts(study)
         offered = {revision.interview.id for revision in revisions.values()}
         practice = {r.interview.id for r in revisions.values() if r.interview.practice}
@@ -71,6 +75,8 @@ def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> Merge
             practice=len((changed - here_before) & practice),
             corrected=len(changed & here_before),
             visits=len(brought["visits"]),
+            incidents=incidents,
+            incident_conflicts=len(conflicted_incidents(study)),
             reviews=len(brought["reviews"]),
             withdrawals=store.count(study, "withdrawals") > withdrawn_before,
             erased=len(here_before - here),
@@ -120,12 +126,18 @@ class Undone:
     removed: int
     kept: int
     """Interviews of that merge that have been corrected, settled or reviewed since."""
+    incidents_kept: int = 0
 
     def text(self) -> str:
         removed = counted(self.removed, "interview")
         lines = [f"The merge of {self.receipt.at} is undone: {removed} taken out."]
         if self.kept:
             lines.append(f"Kept, as they were corrected or reviewed here since: {self.kept:,}.")
+        if self.receipt.incidents:
+            gone = self.receipt.incidents - self.incidents_kept
+            lines.append(f"Incidents put back as they were before it: {gone:,}.")
+        if self.incidents_kept:
+            lines.append(f"Incidents kept, being changed here since: {self.incidents_kept:,}.")
         if self.receipt.withdrawals:
             lines.append("Its withdrawals stay in force.")
         return " ".join(lines)
@@ -143,9 +155,13 @@ def undo_merge(study: Study) -> Undone:
     with study.transaction():
         brought = store.drop_merge(study, merges[0]["number"])
         brought["revisions"], kept = _not_built_on(study, set(brought["revisions"]))
+        logged = set(brought.get("incident_revisions", ()))
+        brought["incident_revisions"] = history.not_built_on(study, logged)
         removed = store.take_back(study, brought, current_round(study))
+        incidents = history.finish_merge(study, logged)
+        tidy_mines(study)
         enforce_withdrawals(study)  # A mended number or a narrowed consent stays so.
-        undone = Undone(MergeReceipt.from_json(merges[0]["receipt"]), removed, kept)
+        undone = Undone(MergeReceipt.from_json(merges[0]["receipt"]), removed, kept, incidents)
         study.log("Undid a merge", undone.text())
     return undone
 

@@ -10,6 +10,7 @@ from core.errors import MineRiskError
 from core.fieldwork import store
 from core.fieldwork.sticks import file_stem, free_path, require_suffix, salt_of, visiting
 from core.files import PACK_SUFFIX, replacing
+from core.injury.register.incidents import CLASSES_SETTING, study_classes
 from core.progress import SILENT, Progress
 from core.risk.store import pass_on_model, trusted_model
 from core.study.backups import back_up
@@ -166,6 +167,7 @@ def _plan_including(study: Study, laptop: str) -> Plan | None:
 def _pack_settings(study: Study, laptop: str) -> dict[str, object]:
     shared = {name: study.setting(name) for name in ("id", "secret", "name", "simulated")}
     own = {"role": Role.PACK, "station": laptop, ISSUE: study.generation}
+    own[CLASSES_SETTING] = study_classes(study)
     return shared | own | {"round": current_round(study)}
 
 

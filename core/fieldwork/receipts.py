@@ -44,11 +44,14 @@ class MergeReceipt:
     new_conflicts: int
     reviews: int = 0
     """Decisions to keep or exclude, on interviews for which the office had none."""
+    incidents: int = 0
+    """Logged or changed on a laptop."""
+    incident_conflicts: int = 0
 
     @property
     def changes(self) -> bool:
         new = self.added + self.practice + self.corrected + self.visits + self.reviews
-        return bool(new) or self.withdrawals
+        return bool(new + self.incidents) or self.withdrawals
 
     @property
     def problems(self) -> list[str]:
@@ -67,6 +70,8 @@ class MergeReceipt:
         """Whatever else is worth saying, a line each, in words that suit a preview too."""
         counts = {
             "Corrections to interviews already here": self.corrected,
+            "Incidents logged or changed": self.incidents,
+            "Incidents in conflict, to settle in the register": self.incident_conflicts,
             "Refusals and absences": self.visits,
             "Decisions to keep or exclude an interview": self.reviews,
             "Practice interviews, which never count": self.practice,

@@ -30,10 +30,11 @@ class Unsent:
     drafts: int
     """Unfinished interviews, which the office never takes."""
     last_sent: str | None
+    incidents: int = 0
 
     @property
     def anything(self) -> bool:
-        return bool(self.interviews or self.visits or self.withdrawals)
+        return bool(self.interviews or self.visits or self.withdrawals or self.incidents)
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ def unsent(study: Study) -> Unsent:
             bool(store.count_unsent(study, "withdrawals")),
             store.count(study, "drafts"),
             study.setting("last_sent"),
+            store.count_unsent_incidents(study),
         )
 
 

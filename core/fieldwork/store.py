@@ -16,9 +16,10 @@ MERGED = {
     "visits": "id",
     "revisions": "id",
     "reviews": "interview",
+    "incident_revisions": "id",
 }
 """The tables that a merge unites and an undo takes back, each with its key."""
-SENT = {"revisions": "id", "visits": "id", "withdrawals": "token"}
+SENT = {"revisions": "id", "visits": "id", "withdrawals": "token", "incident_revisions": "id"}
 """The tables whose rows a laptop counts as sent or not, each with its key."""
 
 _LISTED = "(SELECT value FROM json_each(?))"
@@ -108,6 +109,11 @@ def count_interviews(study: Study, *, unsent: bool = False) -> int:
     """Without practice ones."""
     sql = "SELECT count(DISTINCT interview) FROM revisions WHERE NOT practice"
     return int(study.value(f"{sql} AND id NOT IN sent" if unsent else sql))
+
+
+def count_unsent_incidents(study: Study) -> int:
+    sql = "SELECT count(DISTINCT incident) FROM incident_revisions WHERE id NOT IN sent"
+    return int(study.value(sql))
 
 
 def sendable_ids(study: Study) -> set[str]:

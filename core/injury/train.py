@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from core.errors import MineRiskError
 from core.injury.model.predictor import InjuryModel
 from core.injury.model.storage import from_bytes, load_starter, to_bytes
-from core.injury.register.frames import load_frame
+from core.injury.register.frames import training_frame
 from core.injury.store.model_rows import add_model, choose_model, content_in_use, read_models
 from core.progress import SILENT, Progress
 from core.study.study import Study, Topic
@@ -69,7 +69,7 @@ def retrain_model(
     except MineRiskError:  # Retraining is the remedy for a model that no longer loads.
         current = load_starter()
     result = retrain(
-        load_frame(study),
+        training_frame(study),
         starter=load_starter(),
         current=current,
         seed=seed,

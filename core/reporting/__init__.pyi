@@ -4,10 +4,9 @@ from .charts.factor_charts import factor_caption as factor_caption
 from .charts.fieldwork_charts import draw_progress as draw_progress
 from .charts.injury_charts import draw_contest as draw_contest
 from .charts.injury_charts import draw_days as draw_days
-from .charts.injury_charts import draw_groups as draw_groups
+from .charts.injury_charts import SEGMENTS as SEGMENTS
 from .charts.injury_charts import draw_outcome_check as draw_outcome_check
 from .charts.injury_charts import draw_outcomes as draw_outcomes
-from .charts.injury_charts import draw_years as draw_years
 from .charts.injury_paper_charts import CHARTS as CHARTS
 from .charts.injury_paper_charts import draw_outcome_confusion as draw_outcome_confusion
 from .charts.model_charts import PAPER_FIGURES as PAPER_FIGURES

@@ -10,6 +10,7 @@ from sqlcipher3 import dbapi2 as sqlcipher
 from core.study.connection import Connection, Row, connect
 from core.study.erasure import PERMANENT_TABLES, erase_withdrawn
 from core.study.errors import StudyError
+from core.study.incident_revisions import apply_incident_revisions
 from core.study.keys import Key
 from core.study.study import Study
 
@@ -23,6 +24,8 @@ RECORDS = (
     "visits",
     "incidents",
     "tellings",
+    "incident_revisions",
+    "hours",
     "actions",
     "laptops",
     "merges",
@@ -94,6 +97,7 @@ def carry_over(
         for statement in _TIDY:
             connection.execute(statement, last)
         erase_withdrawn(target)
+        apply_incident_revisions(target)
         return len(set(target.column("SELECT id FROM interviews")) - held)
 
 

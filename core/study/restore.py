@@ -40,9 +40,12 @@ _TAKEN_BACK = {
     "reviews": "SELECT value FROM json_each(:held)",
     "incidents": """
         SELECT key ->> 0 FROM import_changes WHERE table_name = 'incidents' AND action = 'added'""",
+    "incident_revisions": """
+        SELECT id FROM incident_revisions WHERE station = :station AND (incident LIKE '#%'
+            OR parents <> '' AND incident IN (SELECT value FROM json_each(:held)))""",
 }
-"""What the office restores in order to be rid of: its imports, and its edits of the interviews
-that the backup has `held`."""
+"""What the office restores in order to be rid of: its imports, and its edits of the interviews and
+incidents that the backup has `held`."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,11 @@ def restore_backup(study: Study, backup: Backup) -> int:
     """
     with _replacing(study, backup) as earlier:
         back_up(study, Message("before a restore"))
-        held = json.dumps(earlier.column("SELECT id FROM interviews"))
+        held = json.dumps(
+            earlier.column(
+                "SELECT id FROM interviews UNION SELECT incident FROM incident_revisions"
+            )
+        )
         unwanted = {
             table: set(study.column(sql, {"held": held, "station": study.station}))
             for table, sql in _TAKEN_BACK.items()

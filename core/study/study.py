@@ -46,6 +46,8 @@ class Topic(StrEnum):
     """One refusal or absence, which leaves the roster and the sample as they were."""
     RISK = auto()
     INCIDENTS = auto()
+    ALERTS = auto()
+    """Narratives were read for alerts, which changes no incident."""
     INJURY_MODEL = auto()
     ACTIONS = auto()
 

@@ -100,6 +100,7 @@ def _about_sending(unsent: Unsent) -> tuple[str, str]:
     counts = (
         (unsent.interviews, tr("Interviews not sent yet: {count}.", count=unsent.interviews)),
         (unsent.visits, tr("Refusals and absences not sent yet: {count}.", count=unsent.visits)),
+        (unsent.incidents, tr("Incidents not sent yet: {count}.", count=unsent.incidents)),
         (unsent.withdrawals, tr("A withdrawal has not been sent yet.")),
         (not unsent.anything and unsent.last_sent, tr("Everything is sent.")),
         (not unsent.anything and not unsent.last_sent, tr("There is nothing to send yet.")),

@@ -47,7 +47,7 @@ SCREENS = {
     ),
     "responses": ScreenEntry(tr("Responses"), "gui.responses.screen:ResponsesScreen"),
     "risk": ScreenEntry(tr("Risk"), "gui.risk.screen:RiskScreen"),
-    "injuries": ScreenEntry(tr("Injuries"), "gui.injuries.screen:InjuriesScreen"),
+    "injuries": ScreenEntry(tr("Incidents"), "gui.injuries.screen:InjuriesScreen", on_laptops=True),
 }
 
 

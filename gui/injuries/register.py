@@ -1,262 +1,172 @@
-"""The study's incidents: the register, to search and correct, and the patterns in it."""
+"""The Register tab: every incident, to filter, search, complete, correct and export."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
-from typing import Any
+from collections.abc import Callable, Collection
+from pathlib import Path
 
-import numpy as np
 import pandas as pd
-from PySide6.QtCore import QDate, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QDateEdit, QDoubleSpinBox, QSizePolicy, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from core.errors import MineRiskError
-from core.injury import (
-    FIELDS,
-    HEADERS,
-    MOST_DAYS,
-    InjurySummary,
-    Showing,
-    Stage,
-    add_incident,
-    delete_incident,
-    entry_choices,
-    find_incident,
-    list_incidents,
-    outcome_name,
-    revise_incident,
-)
-from core.reporting import draw_groups, draw_years
+from core import injury
+from core.progress import Progress
 from core.study import Study
-from gui.injuries.story import NOT_KNOWN, CodeBox, FieldInputs, NarrativeEdit
-from gui.kit.cells import Cells
-from gui.kit.chart import Chart
-from gui.kit.dialogs import Dialog, confirm
-from gui.kit.layout import STRETCH, Columns, clear, column, page, row, scrolling
+from gui.actions.dialog import make_action
+from gui.injuries.incident_dialog import IncidentDialog, VersionsDialog
+from gui.injuries.incident_form import shown
+from gui.injuries.scope import ScopePicker
+from gui.kit.dialogs import ask_text
+from gui.kit.files import pick_save
+from gui.kit.language import tr
+from gui.kit.layout import STRETCH, column, page, row
+from gui.kit.progress import run_modal
 from gui.kit.screen import toast
 from gui.kit.table import FrameTable
 from gui.kit.tasks import Latest, wait_for
-from gui.kit.widgets import Button, Card, EmptyState, Label, choice, labelled
+from gui.kit.widgets import Banner, Button, EmptyState, Label, MenuButton, choice
 
-_HINT = "Choose an incident to read it here. Press Enter to record how it ended."
 _LONGEST_STORY = 600
-_SHOWN = ("number", "date", "narrative", "outcome", "days_lost", "status")
-_SHOWN_IF_USED = ("mine", "document_no")
+_COLUMNS = (
+    *("number", "date", "mine", "injured_name", "narrative", "outcome", "days_lost", "status"),
+    *("alert", "document_no"),
+)
+_ONLY_IF_USED = ("mine", "injured_name", "alert", "document_no")
 
-
-_CAVEAT = "Counts of recorded injuries, not rates. Groups of under five are joined to others."
-
-
-class PatternsTab(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self._layout = column()
-        self.setLayout(self._layout)
-
-    def present(self, summary: InjurySummary) -> None:
-        clear(self._layout)
-        if not summary.outcomes:
-            advice = "Import incidents, or record the real outcomes of those in the register."
-            self._layout.addWidget(EmptyState(summary.headline.rstrip("."), advice, icon="risk"))
-            return
-        cards = []
-        for title, draw, groups in (
-            ("Outcome", draw_groups, summary.outcomes),
-            ("Body part", draw_groups, summary.body_parts),
-            ("How it happened", draw_groups, summary.accident_types),
-            ("By year", draw_years, summary.years),
-        ):
-            if groups:
-                chart, card = Chart(f"Injuries: {title.lower()}", height=216), Card(title)
-                told = "; ".join(f"{group.label}: {group.injuries:,}" for group in groups)
-                chart.plot(partial(draw, groups), told)
-                card.body.addWidget(chart)
-                cards.append(card)
-        heading = column(Label(summary.headline, "heading"), Label(_CAVEAT, "small"), spacing=2)
-        self._layout.addWidget(scrolling(page(heading, Columns(*cards, min_width=400), STRETCH)))
-
-
-_NO_DATE = QDate(1900, 1, 1)
-_NO_DAYS = -1
-
-
-class IncidentDialog(Dialog):
-    """`number` is that of the incident to change, or None for a new one."""
-
-    def __init__(
-        self, parent: QWidget, study: Study, incident: Mapping[str, Any], number: int | None = None
-    ) -> None:
-        super().__init__(parent, "New incident" if number is None else f"Incident {number}")
-        self.resize(760, 660)
-        self._study, self.number = study, number
-        choices = wait_for(lambda: entry_choices(study))
-
-        self.narrative = NarrativeEdit(84)
-        self.date = QDateEdit()
-        self.date.setCalendarPopup(True)
-        self.date.setDisplayFormat("d MMM yyyy")
-        self.date.setMinimumDate(_NO_DATE)
-        self.date.setSpecialValueText(NOT_KNOWN)
-        self.outcome = CodeBox(editable=True, blank="Not known yet")
-        self.outcome.offer((outcome_name(code), code) for code in choices["outcome"])
-        self.days = {"days_lost": _DaysBox(), "days_restricted": _DaysBox()}
-        self.still_open = QCheckBox("Still away or on restricted duty, so the days are not final")
-        self.fields = FieldInputs(self, editable=True)
-        self.fields.offer(choices)
-
-        ending = row(
-            labelled("Date", self.date),
-            labelled("Real outcome", self.outcome),
-            labelled("Days lost", self.days["days_lost"]),
-            labelled("Days restricted", self.days["days_restricted"]),
-        )
-        ending.setStretch(1, 1)
-        form = page(
-            labelled("What happened", self.narrative),
-            ending,
-            self.still_open,
-            Label("Details, where known", "strong"),
-            self.fields.grid(FIELDS, 3),
-            STRETCH,
-            spacing=10,
-        )
-        form.setContentsMargins(0, 0, 4, 0)
-        self.body.addWidget(scrolling(form))
-        self.add_buttons("Save", self._save)
-        self._fill(incident)
-
-    def _fill(self, incident: Mapping[str, Any]) -> None:
-        self.narrative.setPlainText(incident.get("narrative", ""))
-        self.fields.fill(incident)
-        if self.number is None:
-            self.date.setDate(QDate.currentDate())
-            (self.date if incident.get("narrative") else self.narrative).setFocus()
-            return
-        day, outcome = incident["date"], incident["outcome"]
-        self.date.setDate(QDate.fromString(day, Qt.DateFormat.ISODate) if day else _NO_DATE)
-        self.outcome.choose(outcome, outcome_name(outcome or ""))
-        for name, box in self.days.items():
-            box.setValue(_NO_DAYS if incident[name] is None else incident[name])
-        self.still_open.setChecked(incident["stage"] == Stage.OPEN)
-        self.outcome.setFocus()
-
-    def _save(self) -> None:
-        study, number, day = self._study, self.number, self.date.date()
-        try:
-            values = dict.fromkeys(FIELDS) | self.fields.values()
-            values |= {
-                "narrative": self.narrative.toPlainText(),
-                "date": None if day == _NO_DATE else day.toString(Qt.DateFormat.ISODate),
-                "outcome": self.outcome.text(),
-                "still_open": self.still_open.isChecked(),
-                **{n: None if box.value() < 0 else box.value() for n, box in self.days.items()},
-            }
-            if number is None:
-                self.number = wait_for(lambda: add_incident(study, values))
-            else:
-                wait_for(lambda: revise_incident(study, number, values))
-        except MineRiskError as error:
-            self.fail(error)
-        else:
-            self.accept()
-
-
-class _DaysBox(QDoubleSpinBox):
-    """A register may count half days, which a correction must not round away."""
-
-    def __init__(self) -> None:
-        super().__init__(minimum=_NO_DAYS, maximum=MOST_DAYS, value=_NO_DAYS)
-        self.setSpecialValueText(NOT_KNOWN)
-
-    def textFromValue(self, value: float) -> str:
-        return self.locale().toString(value, "g", 6)
-
-
-class _RegisterTable(FrameTable):
-    def for_saving(self, cells: Cells, rows: np.ndarray) -> pd.DataFrame:
-        """Every field, where the screen has room for a few."""
-        return cells.frame.iloc[rows].rename(columns=HEADERS)
+Export = Callable[[Study, pd.DataFrame, Path, Progress], int]
 
 
 class RegisterTab(QWidget):
-    predict = Signal(object)
-    """Asks for a prediction for this incident."""
+    add_person = Signal(int, object)
+    """Asks to log another person hurt in this incident, given as its number and its row."""
 
-    def __init__(self, study: Study, import_file: Callable[[], object]) -> None:
+    def __init__(self, study: Study, *when_empty: QWidget) -> None:
         super().__init__()
         self._study = study
         self._listing = Latest(self)
-        self.table = _RegisterTable("Incidents")
-        options = [(showing.value, showing.value) for showing in Showing]
-        self.showing = choice(options, "Show", lambda _: self.reload())
-        self.table.add_filter(self.showing)
+        self._numbers: Collection[int] | None = None
+        self.table = FrameTable(tr("Incidents"), saveable=False)
+        self.scope = ScopePicker("all")
+        self.showing = choice([], tr("Show"))
+        self.showing.setMaximumWidth(190)
+        alerts = [(shown(injury.ALERTS[key]), key) for key in ("grave", "high_potential")]
+        alerts = [(tr("Alert or not"), None), (tr("Any alert"), "any"), *alerts]
+        self.alert = choice(alerts, tr("Alert"))
+        for changed in (self.scope.changed, self.showing.activated, self.alert.activated):
+            changed.connect(lambda *_: self.list_cases("", None))
+        self.cases = Banner()
+        self.cases.add_action(Button(tr("Show all"), lambda: self.list_cases("", None), "quiet"))
+        self._filters = page(row(self.scope, self.showing, self.alert, STRETCH))
+        exports = [
+            (tr("Every field…"), lambda: self._export(injury.export_register, "Register")),
+            (tr("In the columns of Form J…"), lambda: self._export(injury.export_form_j, "Form J")),
+        ]
+        self.table.toolbar.addWidget(MenuButton(tr("Export"), exports, "quiet", "save"))
+        self._delete = Button(tr("Delete…"), self._delete_or_bring_back, "danger")
         self._on_selection = [
-            Button("Record outcome or correct…", self._edit),
-            Button("Predict for it", self._predict),
-            Button("Delete…", self._delete, "danger"),
+            Button(tr("Open…"), self._open, "primary"),
+            Button(tr("Add a person"), self._add_person),
+            *([Button("Make an action…", self._make_action)] if study.at_office else []),
+            self._delete,
         ]
         self._story = Label(role="muted", selectable=True)
         self._story.setFixedHeight(2 * self._story.fontMetrics().lineSpacing() + 2)
         self._story.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._story.setAlignment(Qt.AlignmentFlag.AlignTop)
-        add = Button("New incident…", self.enter, "primary", "plus")
-        self._full = page(
-            self.table, self._story, row(add, STRETCH, *self._on_selection), spacing=8
-        )
-        self._empty = EmptyState(
-            "No incidents yet",
-            "Import your mine's register or MSHA's accident file, or enter incidents as they "
-            "happen. They become the similar cases beside a prediction, and teach the model.",
-            Button("Import a file…", import_file, "primary"),
-            Button("Enter one by hand…", self.enter),
-            icon="injuries",
-        )
+        buttons = row(*self._on_selection[:-1], STRETCH, self._delete)
+        self._full = page(self._filters, self.cases, self.table, self._story, buttons, spacing=8)
+        advice = tr("Log injuries and near misses as they happen, and they are listed here.")
+        self._empty = EmptyState(tr("No incidents yet"), advice, *when_empty, icon="injuries")
         self.setLayout(column(self._full, self._empty))
         self._full.hide()
         self._empty.hide()
         self.table.selection_changed.connect(self._selection_changed)
-        self.table.activated.connect(lambda _: self._edit())
+        self.table.activated.connect(lambda _: self._open())
         self._selection_changed()
 
-    def present(self, incidents: int) -> None:
-        self._full.setVisible(incidents > 0)
-        self._empty.setVisible(incidents == 0)
+    def present(self, contents: injury.RegisterContents) -> None:
+        has_rows, classes = contents.own or contents.reference, contents.classes
+        self.scope.offer(contents)
+        self._full.setVisible(has_rows)
+        self._empty.setVisible(not has_rows)
+        chosen = self.showing.currentData()
+        self.showing.clear()
+        self.showing.addItem(tr("All incidents"), None)
+        for key, label in (injury.SHOWING | {c: injury.outcome_name(c) for c in classes}).items():
+            self.showing.addItem(shown(label), key)
+        self.showing.insertSeparator(1 + len(injury.SHOWING))
+        self.showing.setCurrentIndex(max(0, self.showing.findData(chosen)) if chosen else 0)
+        self.reload()
 
-    def enter(self, incident: dict[str, object] | None = None) -> bool:
-        dialog = IncidentDialog(self, self._study, incident or {})
-        if saved := dialog.ask():
-            toast(self, f"Added incident {dialog.number}.")
-        return saved
+    def list_cases(self, title: str, numbers: Collection[int] | None) -> None:
+        """List these incidents under this title in place of the filters, or with None go back."""
+        self._numbers = numbers
+        self.cases.say(title)
+        self._filters.setVisible(numbers is None)
+        if numbers is not None:
+            self.table.search.clear()
+        self.reload()
 
     def reload(self) -> None:
-        study, showing = self._study, Showing(self.showing.currentData())
-        self._listing.run(lambda _: list_incidents(study, showing), self._show)
+        study, filters = self._study, (self.showing.currentData(), self.alert.currentData())
+        wanted = injury.RegisterFilter(*self.scope.chosen(), *filters)
+        if self._numbers is not None:
+            wanted = injury.RegisterFilter(numbers=self._numbers)
 
-    def _show(self, register: pd.DataFrame) -> None:
-        shown = [*_SHOWN, *(name for name in _SHOWN_IF_USED if register[name].count())]
-        self.table.set_frame(register, HEADERS, columns=shown, stretch="narrative")
+        def work(_: Progress) -> tuple[pd.DataFrame, list[str]]:
+            rows = injury.list_incidents(study, wanted)
+            return rows, [n for n in _COLUMNS if n not in _ONLY_IF_USED or rows[n].count()]
+
+        self._listing.run(work, lambda listed: self._show(*listed))
+
+    def _show(self, register: pd.DataFrame, columns: list[str]) -> None:
+        headers = {name: shown(label) for name, label in injury.HEADERS.items()}
+        self.table.set_frame(register, headers, columns=columns, stretch="narrative")
+        self.table.prepare_search()
+        deleted = self._numbers is None and self.showing.currentData() == "deleted"
+        self._delete.setText(tr("Bring back…") if deleted else tr("Delete…"))
         self._selection_changed()
 
-    def _selected(self) -> int | None:
-        return next(map(int, self.table.selected().index), None)
+    def _selected(self) -> tuple[int, injury.Incident]:
+        number = int(self.table.selected().index[0])
+        return number, wait_for(lambda: injury.find_incident(self._study, number))
 
     def _selection_changed(self) -> None:
         chosen = self.table.selected()
-        self._story.setText(next(iter(chosen.get("narrative", ())), _HINT)[:_LONGEST_STORY])
+        hint = tr("Choose an incident to read it here. Press Enter to record how it ended.")
+        self._story.setText(hint if chosen.empty else chosen["narrative"].iloc[0][:_LONGEST_STORY])
         for button in self._on_selection:
             button.setEnabled(not chosen.empty)
 
-    def _edit(self) -> None:
-        if (number := self._selected()) is not None:
-            incident = wait_for(lambda: find_incident(self._study, number))
-            if IncidentDialog(self, self._study, incident, number).ask():
-                toast(self, f"Saved incident {number}.")
+    def _open(self) -> None:
+        number, incident = self._selected()
+        dialog = VersionsDialog if incident["conflict"] else IncidentDialog
+        if dialog(self, self._study, number).ask():
+            toast(self, tr("Saved incident {number}.", number=number))
 
-    def _predict(self) -> None:
-        if (number := self._selected()) is not None:
-            self.predict.emit(wait_for(lambda: find_incident(self._study, number)))
+    def _add_person(self) -> None:
+        self.add_person.emit(*self._selected())
 
-    def _delete(self) -> None:
-        number = self._selected()
-        text = "It leaves the register. A file that holds it would bring it back if imported again."
-        if number is not None and confirm(self, f"Delete incident {number}?", text, "Delete", True):
-            wait_for(lambda: delete_incident(self._study, number))
+    def _make_action(self) -> None:
+        number, incident = self._selected()
+        text = f"After incident {number}: {incident['cause_found'] or ''}"
+        mine, trade = (incident[name] or "" for name in ("mine", "occupation"))
+        make_action(self, self._study, text, mine, trade, f"incident {incident['event'] or number}")
+
+    def _delete_or_bring_back(self) -> None:
+        number, incident = self._selected()
+        undo = bool(incident["deleted"])
+        title = tr("Incident {number}", number=number)
+        action = tr("Bring back") if undo else tr("Delete")
+        if reason := ask_text(self, title, tr("Why? It stays in the history."), action):
+            wait_for(lambda: injury.delete_incident(self._study, number, reason, undo=undo))
+
+    def _export(self, write: Export, name: str) -> None:
+        study, rows = self._study, self.table.visible()
+        title = tr("Save the incidents in view, with the names of the injured")
+        if path := pick_save(self, title, f"{name}.xlsx", "Excel (*.xlsx);;CSV (*.csv)"):
+            saved = tr("Saved {name}", name=path.name)
+            run_modal(
+                self,
+                tr("Saving"),
+                lambda p: write(study, rows, path, p),
+                lambda _: toast(self, saved),
+            )

@@ -1,112 +1,125 @@
-"""The Injuries screen. Without a study it only predicts, with the starter model."""
+"""The Incidents screen. Without a study it only predicts, with the starter model."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from shiboken6 import isValid
 
+from core import injury
 from core.errors import MineRiskError
-from core.injury import (
-    FIELDS,
-    INCIDENT_COLUMNS,
-    SCORING_COLUMNS,
-    InjuryModel,
-    InjurySummary,
-    ModelEntry,
-    Precedents,
-    ScoredFile,
-    count_incidents,
-    entry_choices,
-    import_incidents,
-    list_models,
-    model_in_use,
-    score_file,
-    summarise,
-)
+from core.injury import InjuryModel, ModelEntry, Precedents, RegisterContents, ScoredFile
 from core.progress import Progress
 from core.study import Study, Topic
 from core.text import counted
 from gui.exchange.import_dialog import ImportDialog, choose_table
+from gui.injuries.glossary_dialog import GlossaryDialog
+from gui.injuries.log_tab import LogTab
 from gui.injuries.paper import PaperTab
-from gui.injuries.predicting import PredictTab
-from gui.injuries.register import PatternsTab, RegisterTab
+from gui.injuries.rates_tab import RatesTab
+from gui.injuries.register import RegisterTab
 from gui.injuries.training import ModelTab
-from gui.kit.dialogs import inform
+from gui.kit.dialogs import Dialog, inform
 from gui.kit.files import accept_drops, pick_save
+from gui.kit.language import tr
 from gui.kit.screen import Screen
-from gui.kit.tasks import Latest, on_ui_thread
-from gui.kit.widgets import Button, Tabs
+from gui.kit.tasks import Latest, on_ui_thread, wait_for
+from gui.kit.widgets import Button, MenuButton, Tabs, choice
 
-_Loaded = tuple[InjuryModel | None, dict[str, list[str]], list[ModelEntry], int]
+_CLASSES = {
+    "india": "India's: fatal, serious, reportable, minor",
+    "msha": "MSHA's degrees",
+}
+
+
+class _Loaded(NamedTuple):
+    model: InjuryModel | str
+    """Or why there is none. The register stays usable, and so does retraining."""
+    choices: dict[str, list[str]]
+    workers: dict[str, dict[str, str]]
+    models: list[ModelEntry]
 
 
 class InjuriesScreen(Screen):
-    topics = frozenset({Topic.INCIDENTS, Topic.INJURY_MODEL})
+    topics = frozenset({Topic.INCIDENTS, Topic.INJURY_MODEL, Topic.FIELDWORK})
 
     def __init__(self, study: Study | None) -> None:
-        super().__init__(study, "Injuries")
-        self._study = study
-        self._reading = Latest(self)
-        self.predicting = PredictTab(has_study=study is not None)
-        self.add_action(Button("Score a file…", self.score))
+        super().__init__(study, tr("Incidents"))
+        self._study, self._reading = study, Latest(self)
+        self.log = LogTab(study)
         if study is None:
-            self.body.addWidget(self.predicting)
+            self.add_action(Button("Score a file…", self.score))
+            self.body.addWidget(self.log)
             return
-
-        self.add_action(Button("Import incidents…", self.import_file))
+        if study.at_office:
+            more = [
+                ("Classes of injury…", self._choose_classes),
+                ("Glossary…", lambda: GlossaryDialog(self, study).ask()),
+                ("Score a file…", self.score),
+            ]
+            self.add_action(MenuButton("More", more))
+            self.add_action(Button("Import incidents…", self.import_file))
+            accept_drops(self, lambda paths: self.import_file(paths[0]))
         self.tabs = Tabs()
         self.body.addWidget(self.tabs)
-        self.tabs.addTab(self.predicting, "Predict")
+        self.tabs.addTab(self.log, tr("Log"))
         # Building every tab in one turn would stall the window. This still precedes `present`.
         on_ui_thread(lambda: self._add_tabs(study) if isValid(self) else None)
 
     def _add_tabs(self, study: Study) -> None:
-        self.register = RegisterTab(study, self.import_file)
-        self.patterns = PatternsTab()
-        self.training = ModelTab(study, self.tasks)
-        self.paper = PaperTab(study, self.tasks)
-        self.tabs.addTab(self.register, "Register")
-        self.tabs.addTab(self.patterns, "Patterns")
-        self.tabs.addTab(self.training, "Model")
-        self.tabs.addTab(self.paper, "Research paper")
+        starts = [Button(tr("Log one"), lambda: self.tabs.setCurrentWidget(self.log), "primary")]
+        if study.at_office:
+            starts.append(Button("Import a register…", self.import_file))
+        self.register = RegisterTab(study, *starts)
+        self.register.add_person.connect(self._add_person)
+        self.tabs.addTab(self.register, tr("Register"))
         self.tabs.currentChanged.connect(self._tab_chosen)
-        self.predicting.keep.connect(self._keep)
-        self.register.predict.connect(self._predict_for)
-        accept_drops(self, lambda paths: self.import_file(paths[0]))
+        if study.at_office:
+            self.rates = RatesTab(study)
+            self.rates.cases.connect(self.list_cases)
+            self.training, self.paper = ModelTab(study, self.tasks), PaperTab(study, self.tasks)
+            self.tabs.addTab(self.rates, "Rates")
+            self.tabs.addTab(self.training, "Model")
+            self.tabs.addTab(self.paper, "For researchers")
 
     def load(self, progress: Progress) -> _Loaded:
-        study = self._study
-        models, incidents = (list_models(study), count_incidents(study)) if study else ([], 0)
+        study, model = self._study, None
         try:
-            model = model_in_use(study)
-        except MineRiskError as error:  # The register stays usable, and so does retraining.
-            self._fault = str(error)
-            return None, {}, models, incidents
-        choices = {name: list(model.choices(name)) for name in FIELDS}
-        # The starter knows US mines by number, which would mean nothing in a list.
-        own = entry_choices(study)["mine"] if study else []
-        return model, choices | {"mine": sorted({*own} & {*choices["mine"]})}, models, incidents
+            model = injury.model_in_use(study)
+        except MineRiskError as error:
+            fault = str(error)
+        workers = injury.roster_choices(study) if study else {}
+        models = injury.list_models(study) if study else []
+        return _Loaded(model or fault, injury.entry_choices(study), workers, models)
 
     def present(self, data: _Loaded) -> None:
-        model, choices, models, incidents = data
-        caption = [counted(incidents, "incident")] if incidents else []
-        if model:
-            starter = model.card.origin == "starter"
-            caption += ["Starter model, from US reports" if starter else "This study's own model"]
-            self.predicting.use(model, choices)
+        self.log.form.offer(data.choices)
+        self.log.form.offer_workers(data.workers)
+        if isinstance(data.model, str):
+            self.log.panel.decline(data.model)
         else:
-            self.predicting.fail(self._fault)
-        self.subtitle.setText(" · ".join(caption))
+            self.log.panel.use(data.model)
         if study := self._study:
-            self.training.present(model, models)
-            self.register.present(incidents)
-            # A large register takes seconds to read, and predicting need not wait for it.
-            self._reading.run(lambda _: summarise(study), self._register_read)
+            self.tabs.setTabText(0, tr("Log"))
+            self.tabs.setTabText(1, tr("Register"))
+            if study.at_office:
+                model = None if isinstance(data.model, str) else data.model
+                self.training.present(model, data.models)
+            # A large register takes seconds to read, and logging need not wait for it.
+            self._reading.run(lambda _: injury.register_contents(study), self._show_register)
 
     def take_focus(self) -> None:
-        if self.predicting.isVisible():
-            self.predicting.story.narrative.setFocus()
+        if self.log.isVisible():
+            self.log.form.narrative.setFocus()
         else:
             super().take_focus()
+
+    def list_cases(self, title: str, numbers: list[int]) -> None:
+        """Show these incidents in the register, under this title."""
+        if self.tabs.count() == 1:
+            on_ui_thread(lambda: self.list_cases(title, numbers) if isValid(self) else None)
+            return
+        self.tabs.setCurrentWidget(self.register)
+        self.register.list_cases(title, numbers)
 
     def import_file(self, path: Path | None = None) -> None:
         study = self.study
@@ -116,9 +129,9 @@ class InjuriesScreen(Screen):
                 title="Import incidents",
                 noun="incident",
                 path=chosen,
-                columns=INCIDENT_COLUMNS,
+                columns=injury.INCIDENT_COLUMNS,
                 study=study,
-                job=lambda matching, progress: import_incidents(study, chosen, matching, progress),
+                job=lambda how, progress: injury.import_incidents(study, chosen, how, progress),
             )
             dialog.imported.connect(lambda _: self.tabs.setCurrentWidget(self.register))
             dialog.open()
@@ -127,10 +140,8 @@ class InjuriesScreen(Screen):
         study = self._study
         if not (path := choose_table(self, "Choose the file to score")):
             return
-        name = f"{path.stem} predictions.xlsx"
-        if not (
-            out := pick_save(self, "Save the predictions", name, "Excel (*.xlsx);;CSV (*.csv)")
-        ):
+        name, kinds = f"{path.stem} predictions.xlsx", "Excel (*.xlsx);;CSV (*.csv)"
+        if not (out := pick_save(self, "Save the predictions", name, kinds)):
             return
 
         def tell(scored: ScoredFile) -> None:
@@ -141,9 +152,9 @@ class InjuriesScreen(Screen):
             title="Score a file",
             noun="incident",
             path=path,
-            columns=SCORING_COLUMNS,
+            columns=injury.SCORING_COLUMNS,
             study=study,
-            job=lambda matching, progress: score_file(study, path, out, matching, progress),
+            job=lambda matching, progress: injury.score_file(study, path, out, matching, progress),
             action="Score",
         )
         dialog.imported.connect(tell)
@@ -151,21 +162,38 @@ class InjuriesScreen(Screen):
 
     def _tab_chosen(self) -> None:
         # Someone who goes along the tabs with the arrow keys must be able to go on.
-        if self.predicting.isVisible() and not self.tabs.tabBar().hasFocus():
+        if self.log.isVisible() and not self.tabs.tabBar().hasFocus():
             self.take_focus()
 
-    def _register_read(self, summary: InjurySummary) -> None:
+    def _show_register(self, contents: RegisterContents) -> None:
         study = self.study
-        self.patterns.present(summary)
-        self.register.reload()
-        self._reading.run(
-            lambda progress: Precedents(study, progress), self.predicting.compare_with
-        )
+        self.register.present(contents)
+        if study.at_office:
+            self.subtitle.setText(counted(contents.count, "incident") if contents.count else "")
+            self.rates.scope.offer(contents)
+            self.rates.reload()
 
-    def _keep(self, incident: dict[str, object]) -> None:
-        if self.register.enter(incident):
-            self.predicting.story.clear()
+        def read(progress: Progress) -> tuple[bool, Precedents]:
+            return injury.read_alerts(study, progress=progress), Precedents(study, progress)
 
-    def _predict_for(self, incident: dict[str, object]) -> None:
-        self.tabs.setCurrentWidget(self.predicting)
-        self.predicting.story.fill(incident)
+        self._reading.run(read, lambda result: self._narratives_read(*result))
+
+    def _narratives_read(self, new_alerts: bool, precedents: Precedents) -> None:
+        self.log.compare_with(precedents)
+        if new_alerts:
+            self.register.reload()
+
+    def _add_person(self, number: int, incident: injury.Incident) -> None:
+        self.tabs.setCurrentWidget(self.log)
+        self.log.add_person(number, incident)
+
+    def _choose_classes(self) -> None:
+        text = "Incidents that are in the register keep the class that they were given."
+        dialog = Dialog(self, "Classes of injury", text)
+        box = choice([(label, key) for key, label in _CLASSES.items()], "Classes")
+        box.setCurrentIndex(box.findData(injury.study_classes(self.study)))
+        dialog.add_field("Log injuries in", box)
+        dialog.add_buttons("Use these")
+        if dialog.ask():
+            chosen = box.currentData()
+            wait_for(lambda: injury.choose_classes(self.study, chosen))

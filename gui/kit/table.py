@@ -116,7 +116,7 @@ class FrameTable(QWidget):
         self._cells = self._model.cells
         self._stretch: Any = None
         self._widths: list[int] = []
-        self._arranging = Latest(self)
+        self._arranging, self._preparing = Latest(self), Latest(self)
 
         self.search = search_box(tr("Search"), lambda _: self._arrange())
         self.search.setMaximumWidth(260)
@@ -166,14 +166,15 @@ class FrameTable(QWidget):
         def write(progress: Progress) -> None:
             from core.tables import write_frame
 
-            write_frame(path, self.for_saving(cells, rows), progress, simulated=simulated)
+            write_frame(path, cells.for_saving(rows), progress, simulated=simulated)
 
         saved = tr("Saved {name}", name=path.name)
         run_modal(self, tr("Saving"), write, lambda _: toast(self, saved))
 
-    def for_saving(self, cells: Cells, rows: np.ndarray) -> pd.DataFrame:
-        """What `save_as` writes of the rows in view. It runs on a worker."""
-        return cells.for_saving(rows)
+    def prepare_search(self) -> None:
+        """Index the cells now, on a worker, so that the first search of a long table is quick."""
+        cells = self._cells
+        self._preparing.run(lambda progress: cells.arrange("?", -1, False, progress))
 
     def _make_view(self, multiple: bool) -> _View:
         view = _View(showGrid=False, wordWrap=False)

@@ -1,137 +1,286 @@
-"""Entering an incident by hand, correcting it, and adding its real outcome later."""
+"""Logging an incident, correcting it and deleting it. Every step is kept in its history."""
 
+import uuid
 from collections.abc import Mapping
+from datetime import date
 from typing import Any
 
 from core.errors import MineRiskError
-from core.injury.register.deduplication import IncidentKey
+from core.i18n import Message
 from core.injury.register.fields import (
+    ALERTS,
+    ALL_FIELDS,
+    CLASSES,
     FIELDS,
-    OUTCOMES,
+    LABELS,
     Severity,
     outcome_code,
     outcome_name,
     severity,
 )
 from core.injury.register.file_columns import MOST_DAYS, field_parser, outcome_wording
-from core.injury.register.incidents import ENDING, STORED, Incident, Stage, stage_of
-from core.injury.store import incident_rows
+from core.injury.register.history import save_revision, uid_of, versions_in_conflict
+from core.injury.register.incidents import (
+    CLASSES_SETTING,
+    ENDING,
+    REVISED,
+    STORED,
+    Incident,
+    Stage,
+    days_between,
+    hurts_nobody,
+    study_classes,
+)
+from core.injury.store import count_rows, incident_rows, revision_rows
 from core.study.study import Study, Topic
-from core.tables.parse.cells import BadValue, is_missing
+from core.survey.mines import all_mines, listed_mine, tidy_mines
+from core.survey.records.identity import person_of
+from core.survey.sampling.roster import Worker, load_roster
+from core.tables.parse import cells
+from core.tables.parse.dates import DATE
+
+OF_THE_ACCIDENT = (
+    *("date", "accident_time", "mine", "mine_type", "shift", "shift_start", "subunit"),
+    *("classification", "cause_found", "alert"),
+)
+"""What is the same for everyone hurt in one accident."""
 
 _RECENT_INCIDENTS = 2_000
+_ALIASES = {cells.fold(label): name for name, label in LABELS.items()} | {"text": "narrative"}
 
 
 class IncidentError(MineRiskError):
     """What was entered cannot be saved."""
 
 
+def choose_classes(study: Study, classes: str) -> None:
+    """Incidents that are logged already keep the class that they were given."""
+    study.require_office()
+    with study.transaction(Topic.INJURY_MODEL):
+        study.set_setting(CLASSES_SETTING, classes, Topic.INCIDENTS)
+        study.log("Chose the classes of injury", classes)
+
+
+def roster_choices(study: Study) -> dict[str, dict[str, str]]:
+    """By "name · number", the values that choosing a worker of the roster fills in."""
+    return study.cached(_roster_choices, Topic.FIELDWORK)
+
+
 def parse_fields(typed: Mapping[str, str]) -> dict[str, Any]:
-    """The values of fields as a person types them. Blank ones are left out."""
+    """Values as a person types them, under their names or labels. A blank one becomes None."""
     values = {}
-    for name, text in typed.items():
-        if name not in FIELDS:
-            raise IncidentError(f"There is no field “{name}”. The fields are {', '.join(FIELDS)}.")
+    for given, text in typed.items():
+        name = given if given in LABELS else _ALIASES.get(cells.fold(given))
+        if name is None:
+            raise IncidentError(f"There is no field “{given}”. The fields are {', '.join(LABELS)}.")
         try:
-            if not is_missing(text.strip()):
-                values[name] = field_parser(FIELDS[name])(text.strip())
-        except BadValue as error:
-            raise IncidentError(f"{FIELDS[name].label}: “{text}” {error}.") from None
-    return {name: value for name, value in values.items() if value is not None}
+            values[name] = None if cells.is_missing(text.strip()) else _parse(name, text.strip())
+        except cells.BadValue as error:
+            raise IncidentError(f"{LABELS[name]}: “{text}” {error}.") from None
+    return values
 
 
-def format_field(name: str, value: Any) -> str:
-    """A field's value as `parse_fields` reads it back."""
-    field = FIELDS[name]
-    if value is None:
-        return ""
-    if field.kind == "time":
-        return "{:02d}:{:02d}".format(*divmod(int(value), 60))
-    return f"{value:g}" if field.kind == "years" else field.describe(value)
-
-
-def entry_choices(study: Study) -> dict[str, list[str]]:
-    """For the outcome and each coded field: the wordings in recent use, then MSHA's codes."""
-    known = {"outcome": OUTCOMES} | {n: f.labels for n, f in FIELDS.items() if f.kind == "code"}
-    recent = incident_rows.latest_incidents(study, _RECENT_INCIDENTS)
+def entry_choices(study: Study | None) -> dict[str, list[str]]:
+    """For the outcome and each field with a list: the study's own values, then the standard."""
+    recent = incident_rows.latest_incidents(study, _RECENT_INCIDENTS) if study else []
+    standard = {name: f.labels for name, f in ALL_FIELDS.items() if f.kind in ("code", "label")}
+    standard["shift"] = dict.fromkeys(("First", "Second", "Night", "General"), "")
     return {
         name: [*sorted({row[name] for row in recent} - {None, *codes}), *codes]
-        for name, codes in known.items()
+        for name, codes in standard.items()
+    } | {
+        "outcome": list(CLASSES[study_classes(study)]),
+        "mine": all_mines(study) if study else [],
     }
 
 
-def add_incident(study: Study, values: Mapping[str, Any]) -> int:
-    """Save a new incident and return its number in the register.
+def add_incident(study: Study, values: Mapping[str, Any], same_as: int | None = None) -> int:
+    """Log an incident and return its number in the register.
 
-    `values` has any of `COLUMNS`, and `still_open` while the worker is away or restricted.
+    `values` has any of `STORED`, and `still_open` while the worker is away or restricted.
+    With `same_as`, this is another person hurt in that accident.
     """
     with study.transaction():
-        number = incident_rows.next_id(study)
-        blank = dict.fromkeys(STORED) | {"stage": Stage.AWAITING}
-        _save(study, number, _changed(blank, values), "Entered an incident")
+        start = dict.fromkeys(STORED) | {"stage": Stage.AWAITING, "deleted": 0}
+        if same_as is not None:
+            other = find_incident(study, same_as)
+            start |= {name: other[name] for name in (*OF_THE_ACCIDENT, "narrative")}
+            start["event"] = count_rows.event_of(study, same_as)
+        given = {name: value for name, value in values.items() if value is not None}
+        incident = _changed(study, start, given | {"entered": date.today().isoformat()})
+        uid = _new_uid(study, incident)
+        number = save_revision(study, uid, None, incident | {"event": start["event"] or uid}, "")
+        study.log("Logged an incident", f"Number {number}")
     return number
 
 
-def revise_incident(study: Study, number: int, changes: Mapping[str, Any]) -> None:
-    """Change the given values, which are those of `add_incident`, and keep the others."""
+def revise_incident(
+    study: Study, number: int, changes: Mapping[str, Any], reason: str = ""
+) -> None:
+    """Change the given values, which are those of `add_incident`.
+
+    Filling in blanks and counting on an open case's days need no reason. What belongs to the
+    accident changes for everyone hurt in it.
+    """
     with study.transaction():
-        incident = _changed(find_incident(study, number), changes)
-        _save(study, number, incident, "Changed an incident")
+        old = _editable(study, number)
+        new = _changed(study, old, changes)
+        if not (changed := [name for name in REVISED if new[name] != old[name]]):
+            return
+        settled = set(changed) - set(ENDING[2:] if old["stage"] < Stage.CLOSED else ()) - {"stage"}
+        if any(old[name] is not None for name in settled):
+            reason = _required(reason)
+        if shared := {name: new[name] for name in changed if name in OF_THE_ACCIDENT}:
+            for other in (_editable(study, n) for n in count_rows.hurt_together(study, number)):
+                save_revision(study, uid_of(other), other, _changed(study, other, shared), reason)
+        save_revision(study, uid_of(old), old, new, reason.strip())
+        study.log("Changed an incident", f"Number {number}")
 
 
-def delete_incident(study: Study, number: int) -> None:
-    with study.transaction(Topic.INCIDENTS):
-        find_incident(study, number)
-        incident_rows.remove_incident(study, number)
-        study.log("Deleted an incident", f"Number {number}")
+def delete_incident(study: Study, number: int, reason: str, *, undo: bool = False) -> None:
+    """Take it out of every list and count, or with `undo` bring it back."""
+    with study.transaction():
+        old = _editable(study, number, deleted=undo)
+        save_revision(study, uid_of(old), old, old | {"deleted": int(not undo)}, _required(reason))
+        study.log("Brought back an incident" if undo else "Deleted an incident", f"Number {number}")
+
+
+def settle_incident(study: Study, number: int, keep: int | None, reason: str) -> None:
+    """Keep the version at this index of `versions_in_conflict`; with None, each as an incident."""
+    with study.transaction():
+        old = find_incident(study, number)
+        versions = [version.incident for version in versions_in_conflict(study, old)]
+        if not versions:
+            raise IncidentError(f"Incident {number} has no conflict.")
+        if keep is not None and not 0 <= keep < len(versions):
+            raise IncidentError(f"Incident {number} has versions 1 to {len(versions)}.")
+        save_revision(study, uid_of(old), old, versions[keep or 0], _required(reason))
+        for version in versions[1:] if keep is None else ():
+            uid = uuid.uuid4().hex
+            save_revision(study, uid, None, version | {"event": uid}, reason)
+        tidy_mines(study)
+        study.log("Settled an incident's conflict", f"Number {number}")
 
 
 def find_incident(study: Study, number: int) -> Incident:
+    """Its whole row, even if it is deleted."""
     if (incident := incident_rows.read_incident(study, number)) is None:
         raise IncidentError(f"The register has no incident number {number}.")
     return incident
 
 
-def _save(study: Study, number: int, incident: Incident, action: str) -> None:
-    with study.transaction(Topic.INCIDENTS):
-        incident_rows.write_incidents(study, [(number, incident)])
-        incident_rows.write_keys(study, [(number, IncidentKey.of(incident))])
-        study.log(action, f"Number {number}")
+def _roster(study: Study) -> list[Worker]:
+    return study.cached(load_roster, Topic.FIELDWORK)
 
 
-def _changed(old: Incident, changes: Mapping[str, Any]) -> Incident:
-    new = old | {name: changes[name] for name in STORED if name in changes}
+def _roster_choices(study: Study) -> dict[str, dict[str, str]]:
+    return {f"{worker.name} · {worker.number}": _from_roster(worker) for worker in _roster(study)}
+
+
+def _from_roster(worker: Worker) -> dict[str, str]:
+    return {
+        "injured_name": worker.name,
+        "injured_number": worker.number,
+        "occupation": FIELDS["occupation"].code_for(worker.trade) or "",
+        "contractor": worker.contractor,
+        "mine": worker.mine,
+    }
+
+
+def _editable(study: Study, number: int, deleted: bool = False) -> Incident:
+    incident = find_incident(study, number)
+    if incident["conflict"]:
+        raise IncidentError(f"Incident {number} has versions in conflict. Settle that first.")
+    if incident["deleted"] != deleted:
+        raise IncidentError(f"Incident {number} is {'not ' * deleted}deleted.")
+    return incident
+
+
+def _required(reason: str) -> str:
+    if not reason.strip():
+        raise IncidentError(Message("Say why. The reason stays in the incident's history."))
+    return reason.strip()
+
+
+def _new_uid(study: Study, incident: Incident) -> str:
+    """Two computers that log one person's injury of one day arrive at the same, and so conflict."""
+    who = person_of(study, incident["injured_number"] or "")
+    if not who:
+        known_by = ("mine", "injured_name") if incident["injured_name"] else ("mine", "narrative")
+        who = " ".join(cells.fold(incident[name] or "") for name in known_by)
+    uid = study.digest(f"incident {incident['date']} {who}").hex()[:32]
+    return uuid.uuid4().hex if revision_rows.read_revisions(study, uid) else uid
+
+
+def _parse(name: str, text: str) -> Any:
+    field = ALL_FIELDS.get(name)
+    if name == "date" or (field and field.kind == "date"):
+        return DATE.parser([text], LABELS[name], True)(text).isoformat()
+    if name == "alert":
+        return cells.choice({key: [label] for key, label in ALERTS.items()})(text)
+    if name.startswith("days_"):
+        return cells.number(0, MOST_DAYS)(text)
+    if field is None or field.kind in ("text", "label") or name == "mine":
+        return text
+    return field_parser(field)(text)
+
+
+def _changed(study: Study, old: Incident, changes: Mapping[str, Any]) -> Incident:
+    new = old | {name: changes[name] for name in LABELS if name in changes}
     new["narrative"] = (new["narrative"] or "").strip()
     if not new["narrative"] and old["narrative"] != "":
-        raise IncidentError("Say what happened: an incident needs a narrative.")
-    new["outcome"] = _outcome(new["outcome"] or "")
+        raise IncidentError(Message("Say what happened: an incident needs a narrative."))
+    if new["outcome"] != old["outcome"]:
+        new["outcome"], new["own_class"] = _outcome(new["outcome"] or ""), changes.get("own_class")
+    if new["mine"] != old["mine"]:
+        new["mine"] = listed_mine(study, new["mine"] or "") or None
+    if new["injured_number"] != old["injured_number"]:
+        _fill_from_roster(study, new)
     was_open = old["stage"] == Stage.OPEN
     still_open = changes.get("still_open", was_open)
+    if new["returned"] and (new["returned"], new["date"]) != (old["returned"], old["date"]):
+        if not new["date"] or new["returned"] < new["date"]:
+            raise IncidentError(Message("The return to work must follow the incident's date."))
+        if new["days_lost"] in (old["days_lost"], None):
+            new["days_lost"] = days_between(new["date"], new["returned"])
+        still_open = changes.get("still_open", False)
     if still_open != was_open or any(new[name] != old[name] for name in ENDING):
         new["stage"] = _checked_stage(new, still_open)
     return new
 
 
+def _fill_from_roster(study: Study, incident: Incident) -> None:
+    person = person_of(study, incident["injured_number"] or "")
+    for worker in _roster(study) if person else ():
+        if worker.person == person:
+            incident |= {n: incident[n] or v or None for n, v in _from_roster(worker).items()}
+
+
 def _checked_stage(incident: Incident, still_open: bool) -> Stage:
-    outcome, days = incident["outcome"], (incident["days_lost"], incident["days_restricted"])
-    if any(count is not None and not 0 <= count <= MOST_DAYS for count in days):
+    outcome, lost = incident["outcome"], incident["days_lost"]
+    days = (lost or 0, incident["days_restricted"] or 0)
+    if not all(0 <= count <= MOST_DAYS for count in days):
         raise IncidentError(f"Days must be between 0 and {MOST_DAYS:,}.")
-    if outcome is None and any(days):
-        raise IncidentError("Choose the outcome that these days belong to.")
-    if outcome in ("05", "06") and days[0]:
+    nobody_hurt = hurts_nobody(outcome)
+    if lost and (nobody_hurt or outcome in ("05", "06")):
         raise IncidentError(
-            f"“{outcome_name(outcome)}” means that no days were lost. "
-            "Choose an outcome with days away, or clear the days."
+            Message(
+                "“{outcome}” means that no days were lost. Clear them, or choose another class.",
+                outcome=outcome_name(outcome),
+            )
         )
-    awaits_days = outcome and severity(outcome) == Severity.TIME_LOST and days[0] is None
-    stage = stage_of(incident, closed=not (still_open or awaits_days))
-    return Stage.CLOSED_BY_HAND if stage == Stage.CLOSED else stage
+    level = severity(outcome or "")
+    if nobody_hurt or level == Severity.DEATH:
+        return Stage.CLOSED_BY_HAND
+    if still_open or (level == Severity.TIME_LOST and lost is None):
+        return Stage.OPEN
+    return Stage.CLOSED_BY_HAND if outcome else Stage.AWAITING
 
 
 def _outcome(typed: str) -> str | None:
     try:
         wording = outcome_wording(typed.strip())
-    except BadValue:
+    except cells.BadValue:
         raise IncidentError(
             f"“{typed}” is not an outcome. Give its name, or MSHA's two-digit code, 00 to 10."
         ) from None

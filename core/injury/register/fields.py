@@ -10,20 +10,23 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
 from importlib.resources import files
-from typing import Literal
+from typing import Any, Literal
+
+from core.i18n import Message
 
 
 @dataclass(frozen=True)
 class Field:
-    """Something about an incident that an officer may know on the day.
+    """Something that is recorded of an incident.
 
-    A time is held as minutes after midnight, and experience as years.
+    A time is held as minutes after midnight, experience as years and a date as ISO text. A label
+    is text that recurs, and so is offered in a list.
     """
 
     name: str
     label: str
-    msha_column: str
-    kind: Literal["code", "time", "years"] = "code"
+    msha_column: str = ""
+    kind: Literal["code", "time", "years", "date", "label", "text"] = "code"
 
     @property
     def labels(self) -> dict[str, str]:
@@ -31,7 +34,8 @@ class Field:
         return _code_book().get(self.name, {})
 
     def describe(self, code: str) -> str:
-        return self.labels.get(code) or _sentence_case(code)
+        folded = self.kind == "code" and self.name != "mine"
+        return self.labels.get(code) or (_sentence_case(code) if folded else code)
 
     def code_for(self, text: str) -> str | None:
         """MSHA's code for a code or label as typed; other wording stands for itself."""
@@ -41,22 +45,56 @@ class Field:
 FIELDS = {
     field.name: field
     for field in (
-        Field("body_part", "Body part", "INJ_BODY_PART_CD"),
-        Field("nature", "Nature of injury", "NATURE_INJURY_CD"),
-        Field("accident_type", "Accident type", "ACCIDENT_TYPE_CD"),
-        Field("subunit", "Part of the mine", "SUBUNIT_CD"),
-        Field("mine_type", "Coal or metal", "COAL_METAL_IND"),
-        Field("classification", "Classification", "CLASSIFICATION_CD"),
-        Field("activity", "Activity", "ACTIVITY_CD"),
-        Field("injury_source", "Source of injury", "INJURY_SOURCE_CD"),
-        Field("occupation", "Occupation", "OCCUPATION_CD"),
-        Field("mine", "Mine", "MINE_ID"),
-        Field("accident_time", "Time of accident", "ACCIDENT_TIME", "time"),
-        Field("shift_start", "Start of shift", "SHIFT_BEGIN_TIME", "time"),
-        Field("total_experience", "Years in mining", "TOT_EXPER", "years"),
-        Field("mine_experience", "Years at this mine", "MINE_EXPER", "years"),
-        Field("job_experience", "Years in this job", "JOB_EXPER", "years"),
+        Field("body_part", Message("Body part"), "INJ_BODY_PART_CD"),
+        Field("nature", Message("Nature of injury"), "NATURE_INJURY_CD"),
+        Field("accident_type", Message("Accident type"), "ACCIDENT_TYPE_CD"),
+        Field("subunit", Message("Place"), "SUBUNIT_CD"),
+        Field("mine_type", Message("Coal or metal"), "COAL_METAL_IND"),
+        Field("classification", Message("Cause"), "CLASSIFICATION_CD"),
+        Field("activity", Message("Activity"), "ACTIVITY_CD"),
+        Field("injury_source", Message("Source of injury"), "INJURY_SOURCE_CD"),
+        Field("occupation", Message("Trade"), "OCCUPATION_CD"),
+        Field("mine", Message("Mine"), "MINE_ID"),
+        Field("accident_time", Message("Time of accident"), "ACCIDENT_TIME", "time"),
+        Field("shift_start", Message("Start of shift"), "SHIFT_BEGIN_TIME", "time"),
+        Field("total_experience", Message("Years in mining"), "TOT_EXPER", "years"),
+        Field("mine_experience", Message("Years at this mine"), "MINE_EXPER", "years"),
+        Field("job_experience", Message("Years in this job"), "JOB_EXPER", "years"),
     )
+}
+"""What an officer may know on the day, and a model may learn from."""
+
+DETAILS = {
+    field.name: field
+    for field in (
+        Field("injured_name", Message("Injured person"), kind="text"),
+        Field("injured_number", Message("Employee number"), kind="text"),
+        Field("contractor", Message("Contractor"), kind="label"),
+        Field("shift", Message("Shift"), kind="label"),
+        Field("cause_found", Message("Cause found"), kind="label"),
+        Field("returned", Message("Back at work on"), kind="date"),
+        Field("remarks", Message("Remarks"), kind="text"),
+        Field("own_class", Message("Class as written"), kind="text"),
+        Field("alert", Message("Alert"), kind="text"),
+        Field("entered", Message("Date of entry"), kind="date"),
+    )
+}
+"""The rest of the official record. `alert` is the officer's own, a key of `ALERTS`."""
+ALL_FIELDS = FIELDS | DETAILS
+LABELS: dict[str, str] = {
+    "date": Message("Date"),
+    "narrative": Message("What happened"),
+    "outcome": Message("Outcome"),
+    "days_lost": Message("Days lost"),
+    "days_restricted": Message("Days of restricted duty"),
+    "document_no": Message("Report number"),
+    **{name: field.label for name, field in ALL_FIELDS.items()},
+}
+"""Of everything that can be typed."""
+ALERTS = {
+    "grave": Message("Grave"),
+    "high_potential": Message("High potential"),
+    "none": Message("No alert"),
 }
 
 # Only the narrative and FIELDS may feed a model: the rest names the case or follows from its end.
@@ -84,6 +122,20 @@ OUTCOMES = {
     "09": "Injury to a non-employee",
     "10": "First aid or other",
 }
+_CLASS_NAMES = {
+    "fatal": Message("Fatal"),
+    "serious": Message("Serious"),
+    "reportable": Message("Reportable"),
+    "minor": Message("Minor"),
+    "first aid": Message("First aid"),
+    "near miss": Message("Near miss"),
+    "dangerous occurrence": Message("Dangerous occurrence"),
+}
+CLASSES = {
+    "india": tuple(_CLASS_NAMES),
+    "msha": (*sorted(OUTCOMES.keys() - {"00"}), "00", "near miss", "dangerous occurrence"),
+}
+"""The outcomes that a study offers, by the system that it has chosen."""
 
 
 class Severity(IntEnum):
@@ -122,7 +174,22 @@ def outcome_code(text: str) -> str | None:
 
 
 def outcome_name(code: str) -> str:
-    return OUTCOMES.get(code) or _sentence_case(code)
+    return OUTCOMES.get(code) or _CLASS_NAMES.get(code) or _sentence_case(code)
+
+
+def format_value(name: str, value: Any) -> str:
+    """A value of one of `LABELS` in words, which read back as the same value."""
+    if value is None:
+        return ""
+    if name == "outcome":
+        return outcome_name(value)
+    if name == "alert":
+        return ALERTS.get(value, "")
+    if (field := ALL_FIELDS.get(name)) and field.kind == "time":
+        return "{:02d}:{:02d}".format(*divmod(int(value), 60))
+    if not isinstance(value, str):
+        return f"{value:g}"
+    return field.describe(value) if field else value
 
 
 def is_injury(code: str) -> bool:

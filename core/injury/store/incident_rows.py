@@ -11,13 +11,14 @@ _SELECT = f"SELECT id, {', '.join(STORED)} FROM incidents"
 
 
 def count_incidents(study: Study) -> int:
-    return int(study.value("SELECT count(*) FROM incidents"))
+    return int(study.value("SELECT count(*) FROM incidents WHERE deleted = 0"))
 
 
-def pages(study: Study) -> Iterator[list[Row]]:
+def pages(study: Study, with_deleted: bool = True) -> Iterator[list[Row]]:
     """Every incident's `id` and `STORED`, a page at a time so that other threads get a turn."""
     last = 0
-    while page := study.rows(f"{_SELECT} WHERE id > ? ORDER BY id LIMIT {_PAGE}", (last,)):
+    sql = f"{_SELECT} NOT INDEXED WHERE id > ? AND deleted <= ? ORDER BY id LIMIT {_PAGE}"
+    while page := study.rows(sql, (last, with_deleted)):
         yield page
         last = page[-1]["id"]
 
@@ -26,9 +27,13 @@ def latest_incidents(study: Study, count: int) -> list[Row]:
     return study.rows(f"{_SELECT} ORDER BY id DESC LIMIT ?", (count,))
 
 
+def deleted_incidents(study: Study) -> list[Row]:
+    return study.rows(f"{_SELECT} WHERE deleted = 1")
+
+
 def read_incident(study: Study, number: int) -> Incident | None:
-    row = study.row(f"{_SELECT} WHERE id = ?", (number,))
-    return row and {name: row[name] for name in STORED}
+    row = study.row("SELECT * FROM incidents WHERE id = ?", (number,))
+    return dict(row) if row else None
 
 
 def next_id(study: Study) -> int:
@@ -41,13 +46,8 @@ def write_incidents(study: Study, incidents: Sequence[tuple[int, Incident]]) -> 
         connection.executemany(
             f"INSERT INTO incidents (id, {', '.join(STORED)}) VALUES (?{', ?' * len(STORED)}) "
             f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{n} = excluded.{n}' for n in STORED)}",
-            [(number, *map(incident.__getitem__, STORED)) for number, incident in incidents],
+            [(number, *map(incident.get, STORED)) for number, incident in incidents],
         )
-
-
-def remove_incident(study: Study, number: int) -> None:
-    with study.transaction() as connection:
-        connection.execute("DELETE FROM incidents WHERE id = ?", (number,))
 
 
 def read_keys(study: Study) -> list[Row]:

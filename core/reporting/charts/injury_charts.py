@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
@@ -14,9 +14,9 @@ from core.reporting.charts.style import wrapped
 from core.reporting.palette import Palette, blend
 
 if TYPE_CHECKING:
+    from core.injury.figures.counts import Bar
     from core.injury.model.evaluation import Accuracy, Scores
     from core.injury.model.predictor import DaysAway
-    from core.injury.register.summary import Count
 
 _MOST_OUTCOMES = 7
 _LABEL_WIDTH = 30
@@ -30,6 +30,13 @@ _CLASS_OF_SEVERITY = {
     Severity.PERMANENT: 4,
     Severity.DEATH: 4,
 }
+SEGMENTS: list[tuple[str, Callable[[Bar], int], Callable[[Palette], str]]] = [
+    ("Deaths", lambda bar: bar.deaths, lambda p: p.classes[4]),
+    ("Lost time", lambda bar: bar.lost_time - bar.deaths, lambda p: p.classes[3]),
+    ("Other injuries", lambda bar: bar.injuries - bar.lost_time, lambda p: p.classes[1]),
+    ("Near misses and the rest", lambda bar: bar.incidents - bar.injuries, lambda p: p.neutral),
+]
+"""The parts of a bar of incidents, gravest first: each one's label, count and colour."""
 
 
 def outcome_colour(code: str, palette: Palette) -> str:
@@ -96,28 +103,33 @@ def draw_contest(old: Accuracy, new: Accuracy, figure: Figure, palette: Palette)
     _shares(figure.subplots(), bars, palette)
 
 
-def draw_groups(groups: Sequence[Count], figure: Figure, palette: Palette) -> None:
-    _groups(figure.subplots(), groups, palette)
-
-
-def draw_years(years: Sequence[Count], figure: Figure, palette: Palette) -> None:
-    axes = figure.subplots()
-    counts = [year.injuries for year in years]
-    bars = axes.bar(range(len(years)), counts, 0.66, color=palette.accent)
-    axes.bar_label(bars, [f"{count:,}" for count in counts], padding=2, size=8.5)
-    axes.set_xticks(range(len(years)), [year.label.replace("–", "–\n") for year in years])
-    axes.set(yticks=[], ylim=(0, max(counts) * 1.15))
-    axes.tick_params(length=0, labelsize=8.5)
+def draw_years(years: Sequence[Bar], figure: Figure, palette: Palette) -> None:
+    """Every year's injuries, with its deaths named above them."""
+    axes, places = figure.subplots(), range(len(years))
+    for ends, colour in _stacked(years, palette):
+        axes.bar(places, ends, 0.66, color=colour)
+    size = 8.5 if len(years) <= 14 else 6.5
+    for place, year in enumerate(years):
+        died = f"{year.deaths:,} died\n" if year.deaths else ""
+        text = f"{died}{year.injuries:,}"
+        axes.text(place, year.injuries, text, ha="center", va="bottom", size=size)
+    axes.set_xticks(places, [year.key or "No date" for year in years])
+    axes.set(yticks=[], ylim=(0, max(year.injuries for year in years) * 1.4))
+    axes.tick_params(length=0, labelsize=size)
     axes.spines["left"].set_visible(False)
 
 
-def draw_panels(panels: Mapping[str, Sequence[Count]], figure: Figure, palette: Palette) -> None:
-    """Charts of groups side by side, each under its title."""
-    for part, (title, groups) in zip(
-        figure.subfigures(1, len(panels), squeeze=False)[0], panels.items(), strict=True
-    ):
+def draw_panels(panels: Mapping[str, Sequence[Bar]], figure: Figure, palette: Palette) -> None:
+    """Charts of injuries by group, side by side, each under its title."""
+    parts = figure.subfigures(1, len(panels), squeeze=False)[0]
+    for part, (title, bars) in zip(parts, panels.items(), strict=True):
         part.suptitle(title, x=0.01, ha="left", size=10)
-        _groups(part.subplots(), groups, palette)
+        axes, labels = part.subplots(), [bar.label for bar in bars]
+        for place, (ends, colour) in enumerate(_stacked(bars, palette)):
+            texts = ["" if place else bar.figure("injuries") for bar in bars]
+            draw_bars(axes, labels, ends, [colour], texts)
+        axes.set_xlim(0, max(bar.injuries for bar in bars) * 1.7)
+        axes.set_ylim(max(len(bars), 5) - 0.5, -0.5)  # Few bars keep the thickness that many have.
 
 
 def draw_bars(
@@ -149,16 +161,10 @@ def _shares(axes: Axes, bars: Sequence[tuple[str, float, str]], palette: Palette
     axes.set_xlim(0, 1)
 
 
-def _groups(axes: Axes, groups: Sequence[Count], palette: Palette) -> None:
-    counts = [group.injuries for group in groups]
-    colours = [_group_colour(group, palette) for group in groups]
-    draw_bars(axes, [group.label for group in groups], counts, colours, [f"{n:,}" for n in counts])
-    axes.set_xlim(0, max(counts) * 1.25)
-    # Few groups keep the thickness that many have.
-    axes.set_ylim(max(len(groups), 5) - 0.5, -0.5)
-
-
-def _group_colour(group: Count, palette: Palette) -> str:
-    if group.code:
-        return outcome_colour(group.code, palette)
-    return palette.neutral if group.is_rest else palette.accent
+def _stacked(bars: Sequence[Bar], palette: Palette) -> list[tuple[list[int], str]]:
+    """Where each segment of injuries ends, and its colour; the longest first, to draw over."""
+    ends, layers = [0] * len(bars), []
+    for _, count, colour in SEGMENTS[:-1]:
+        ends = [end + count(bar) for end, bar in zip(ends, bars, strict=True)]
+        layers.append((ends, colour(palette)))
+    return layers[::-1]

@@ -2,34 +2,34 @@
 
 from functools import partial
 
-from core.injury.register.summary import summarise
+from core.injury.figures.summary import summarise
 from core.reporting.charts.injury_charts import draw_panels, draw_years
 from core.reporting.pdf.document import Document
 from core.study.study import Study
 
 _PANEL_MM = 58
-_YEARS_MM = 34
+_YEARS_MM = 40
 
 
 def add_injury_section(document: Document, study: Study) -> None:
-    summary = summarise(study)
-    if summary.outcomes:
+    injuries, headline, bars = summarise(study)
+    if injuries:
         document.keep_together(_PANEL_MM + 30)
     document.heading("Injuries")
-    document.paragraph(summary.headline)
-    if not summary.outcomes:
+    document.paragraph(headline)
+    if not injuries:
         return
-    first = {"Outcome": summary.outcomes, "Body part": summary.body_parts}
-    for panels in (first, {"How it happened": summary.accident_types}):
-        if filled := {title: groups for title, groups in panels.items() if groups}:
+    first = {"Outcome": bars["class"], "Body part": bars["body_part"]}
+    for panels in (first, {"How it happened": bars["accident_type"]}):
+        if filled := {title: each for title, each in panels.items() if any(b.key for b in each)}:
             document.chart(partial(draw_panels, filled), _PANEL_MM)
-    if len(summary.years) > 1:
+    if len(bars["year"]) > 1:
         document.keep_together(_YEARS_MM + 10)
         document.paragraph("Injuries on record by year", bold=True)
-        document.chart(partial(draw_years, summary.years), _YEARS_MM)
+        document.chart(partial(draw_years, bars["year"]), _YEARS_MM)
     document.paragraph(
-        "These are counts of recorded injuries, not rates: they also follow the size of the "
-        "workforce and how fully injuries are reported. Groups of under five are joined to others.",
+        "Dark red marks deaths, orange other lost time, and blue the rest. These are counts, which "
+        "also follow the size of the workforce and how fully injuries are reported.",
         size=8.5,
         muted=True,
     )

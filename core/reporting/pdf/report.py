@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from core.errors import MineRiskError
-from core.injury.register.summary import summarise
+from core.injury.figures.summary import summarise
 from core.progress import SILENT, Progress
 from core.reporting.charts.factor_charts import chart_rows, draw_factors, factor_caption
 from core.reporting.charts.workforce_charts import draw_breakdown, draw_totals

@@ -111,7 +111,9 @@ def test_incidents_go_back_to_how_they_stood_unless_edited_since(study, table):
     stories = ["2026-01-13,Fell from a ladder", "2026-01-14,Hit by a tub", "2026-01-15,Cut a hand"]
     import_incidents(study, table(header, *(f"{story},," for story in stories[:2])))
     import_incidents(study, table(header, *(f"{story},03,9" for story in stories)))
-    revise_incident(study, 2, {"narrative": "Hit by a tub", "outcome": "03", "days_lost": 4})
+    revise_incident(
+        study, 2, {"narrative": "Hit by a tub", "outcome": "03", "days_lost": 4}, "Corrected"
+    )
     undone = undo_import(study)
     assert (undone.removed, undone.restored, undone.kept) == (1, 1, 1)
     assert [*map(tuple, study.rows("SELECT id, outcome, days_lost FROM incidents"))] == [

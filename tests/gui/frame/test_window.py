@@ -214,7 +214,8 @@ def test_a_laptop_shows_only_what_an_interviewer_needs(window, path, settle):
     window.go("risk")
     settle()
     names = {button.accessibleName() for button in window.findChildren(QAbstractButton)}
-    assert names & {entry.title for entry in SCREENS.values()} == {"Fieldwork", "Interview"}
+    shown = names & {entry.title for entry in SCREENS.values()}
+    assert shown == {"Fieldwork", "Interview", "Incidents"}
     assert window.workspace.current == "interview"
 
 

@@ -1,8 +1,10 @@
 import csv
+from datetime import date, timedelta
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLineEdit, QMenu
 
 from core.demo.injuries import simulate_incidents
 from core.injury.register.entry import find_incident
@@ -12,26 +14,22 @@ from core.injury.store.incident_rows import count_incidents
 from core.injury.train import model_in_use
 from core.study.study import Topic
 from gui.injuries.screen import InjuriesScreen
-from gui.kit.widgets import Button
+from gui.kit.language import set_language, tr
+from tests.fieldwork import Field, hire
 from tests.incidents import ending, ending_of, log
 
 KNEE = "He slipped on wet ground, fell and twisted his left knee."
 
 
 @pytest.fixture
-def catch_up(qtbot, settle):
-    def catch_up(screen):
-        qtbot.waitUntil(lambda: not screen.predicting.pending)
+def type_in(qtbot, settle):
+    def type_in(screen, text, field=None):
+        form = screen.log.form
+        box = form.inputs[field] if field else form.narrative
+        box.setFocus()
+        QTest.keyClicks(box, text)
+        qtbot.waitUntil(lambda: not screen.log.panel.pending)
         settle()
-
-    return catch_up
-
-
-@pytest.fixture
-def type_in(catch_up):
-    def type_in(screen, text):
-        QTest.keyClicks(screen.predicting.story.narrative, text)
-        catch_up(screen)
 
     return type_in
 
@@ -42,149 +40,178 @@ def filled(study):
     return study
 
 
+def go(screen, tab, settle):
+    screen.tabs.setCurrentWidget(tab)
+    settle()
+    return tab
+
+
 def test_typing_predicts_without_a_study(show, type_in, texts):
     screen = show(InjuriesScreen(None))
-    assert "How bad is it likely to be?" in texts(screen)
-    type_in(screen, "He slip")
-    assert "too short" in texts(screen)
-    type_in(screen, KNEE.removeprefix("He slip"))
-    shown, outlook = texts(screen), screen.predicting.outlook
-    for words in ("chance of lost time", "plan cover for about", "US mine", "always guessing"):
-        assert words in shown
-    assert "register" not in shown
-    assert not outlook.outcomes.image.isNull()
-    assert not outlook.days.image.isNull()
-    assert screen.predicting.story.narrative.extraSelections()
-
-
-def test_the_keyboard_returns_to_the_narrative_and_never_lands_on_a_save_icon(
-    filled, show, type_in, settle
-):
-    screen = show(InjuriesScreen(filled))
     type_in(screen, KNEE)
-    bar = screen.tabs.tabBar()
-
-    def choose(tab):
-        middle = bar.tabRect(screen.tabs.indexOf(tab)).center()
-        QTest.mouseClick(bar, Qt.MouseButton.LeftButton, pos=middle)
-        settle()
-        return screen.focusWidget()
-
-    choose(screen.patterns)
-    choose(screen.predicting)
-    screen.predicting.outlook.days.findChild(Button).setFocus()
-    assert choose(screen.patterns) is screen.patterns
-    assert choose(screen.predicting) is screen.predicting.story.narrative
-
-    bar.setFocus()
-    for key in (Qt.Key.Key_Right, Qt.Key.Key_Left):
-        QTest.keyClick(bar, key)
-    assert screen.focusWidget() is bar
+    assert "US mine" in texts(screen)
+    assert "Save" not in texts(screen).splitlines()
+    assert screen.log.form.narrative.extraSelections()
 
 
-def test_a_suggestion_is_accepted_and_another_body_part_answers_what_if(
-    show, type_in, catch_up, click, texts
-):
-    screen = show(InjuriesScreen(None))
-    type_in(screen, KNEE)
-    story, outlook = screen.predicting.story, screen.predicting.outlook
-    assert story.fields.values() == {}
-    click(screen, "Use “Knee”")
-    catch_up(screen)
-    assert story.fields.values() == {"body_part": "512"}
-    with_knee = outlook.outcomes.image
-    QTest.keyClicks(story.fields.inputs["body_part"], "Eye")
-    catch_up(screen)
-    assert "The details move" in texts(screen)
-    assert outlook.outcomes.image != with_knee
-
-
-def test_a_field_that_cannot_be_read_withdraws_the_prediction(show, type_in, catch_up, texts):
-    screen = show(InjuriesScreen(None))
-    type_in(screen, KNEE)
-    screen.predicting.story.fields.inputs["accident_time"].setText("noonish")
-    catch_up(screen)
-    assert "is not a time of day" in texts(screen)
-    assert "More details (1 set)" in texts(screen)
-    assert "chance of lost time" not in texts(screen)
-
-
-def test_a_death_gets_no_days_of_cover(show, type_in, texts):
-    screen = show(InjuriesScreen(None))
-    type_in(screen, "The roof collapsed on a miner and he died at the scene.")
-    assert "This reads as a death" in texts(screen)
-    assert "plan cover for about" not in texts(screen)
-
-
-def test_every_tab_of_an_empty_study_says_what_to_do(study, show, settle, click, texts):
+def test_it_opens_on_logging_and_every_empty_tab_says_what_to_do(study, show, settle, texts):
     screen = show(InjuriesScreen(study))
-    advice = ["Import past", "No incidents yet", "Import incidents, or", "Teach it", "100 injuries"]
+    advice = ["What happened", "No incidents yet", "enter the hours", "Teach it", "100 injuries"]
     for place, words in enumerate(advice):
-        screen.tabs.setCurrentIndex(place)
-        settle()
-        assert words in texts(screen)
-    screen.tabs.setCurrentWidget(screen.training)
-    click(screen, "Retrain")
-    assert "at least 30" in texts(screen)
+        assert words in texts(go(screen, screen.tabs.widget(place), settle))
 
 
-def test_similar_incidents_show_their_real_outcomes_as_plain_text(study, show, type_in, texts):
-    log(study, "<b>Slipped</b> on wet ground, twisted a knee.", None, {}, ending("03", 17))
-    screen = show(InjuriesScreen(study))
-    type_in(screen, KNEE)
-    assert "Days away: 17 days lost" in texts(screen.predicting.similar)
-    assert "<b>Slipped</b>" in texts(screen.predicting.similar)
-
-
-def test_a_prediction_is_kept_and_its_outcome_added_later(
+def test_two_people_are_logged_from_the_roster_and_one_returns(
     study, show, type_in, click, dialogs, settle
 ):
+    hire(study)
     screen = show(InjuriesScreen(study))
-    type_in(screen, KNEE)
-    click(screen, "Use “Knee”")
-    dialogs.press("Save")
-    click(screen, "Add to the register…")
-    assert screen.predicting.story.narrative.toPlainText() == ""
-    assert (find_incident(study, 1)["body_part"], find_incident(study, 1)["outcome"]) == (
-        "512",
+    form = screen.log.form
+    form.inputs["date"].clear()
+    typed = {None: KNEE, "date": "3/4/2024", "outcome": "Rep", "injured_name": "Worker 7 · E0007"}
+    for field, text in typed.items():
+        type_in(screen, text, field)
+    click(screen, "Save, and add a person")
+    type_in(screen, "Hari", "injured_name")
+    type_in(screen, "Apex", "contractor")
+    click(screen, "Save")
+    first, second = find_incident(study, 1), find_incident(study, 2)
+    assert (first["injured_number"], first["mine"], first["date"]) == (
+        "E0007",
+        "East",
+        "2024-04-03",
+    )
+    assert (second["event"], second["contractor"]) == (first["event"], "Apex")
+    assert form.narrative.toPlainText() == ""
+
+    def back(dialog):
+        QTest.keyClicks(dialog.form.inputs["returned"], "15/4/2024\t")
+        assert dialog.form.inputs["days_lost"].text() == "11"
+
+    register = go(screen, screen.register, settle)
+    register.table.view.selectRow(1)
+    dialogs.press("Save", back)
+    QTest.keyClick(register.table.view, Qt.Key.Key_Return)
+    settle()
+    assert ending_of(find_incident(study, 1)) == ending("reportable", 11)
+
+
+def test_a_near_miss_has_no_injured_person(study, show, type_in, click):
+    screen = show(InjuriesScreen(study))
+    for field, text in {None: KNEE, "injured_name": "Hari", "outcome": "Near"}.items():
+        type_in(screen, text, field)
+    assert not screen.log.form.inputs["injured_name"].isVisible()
+    click(screen, "Save")
+    saved = find_incident(study, 1)
+    assert (saved["outcome"], saved["injured_name"], saved["body_part"]) == (
+        "near miss",
+        None,
         None,
     )
 
-    def close_it(dialog):
-        QTest.keyClicks(dialog.outcome, "reportable")
-        dialog.days["days_lost"].setValue(11)
 
-    screen.tabs.setCurrentWidget(screen.register)
-    view = screen.register.table.view
-    view.selectRow(0)
-    dialogs.press("Save", close_it)
-    QTest.keyClick(view, Qt.Key.Key_Return)
-    settle()
-    assert ending_of(find_incident(study, 1)) == ending("reportable", 11)
-    assert list(screen.register.table.visible()["status"]) == ["Closed"]
+@pytest.mark.parametrize(
+    ("field", "text", "cause"),
+    [("accident_time", "noonish", "not a time"), ("returned", "1/1/2099", "still to come")],
+)
+def test_a_slip_is_named_and_nothing_typed_is_lost(
+    study, show, type_in, click, texts, field, text, cause
+):
+    screen = show(InjuriesScreen(study))
+    type_in(screen, KNEE)
+    type_in(screen, text, field)
+    click(screen, "Save")
+    assert cause in texts(screen)
+    assert (count_incidents(study), screen.log.form.narrative.toPlainText()) == (0, KNEE)
 
 
-def test_opening_and_saving_an_incident_changes_nothing(filled, show, click, dialogs):
+def test_similar_incidents_show_their_real_outcomes_as_plain_text(study, show, type_in, texts):
+    log(study, "<b>Slipped</b> on wet ground, twisted a knee.", None, ending("03", 17))
+    screen = show(InjuriesScreen(study))
+    type_in(screen, KNEE)
+    assert "Days away: 17 days lost" in texts(screen.log.similar)
+    assert "<b>Slipped</b>" in texts(screen.log.similar)
+
+
+def test_opening_and_saving_an_incident_changes_nothing(filled, show, click, dialogs, settle):
     screen = show(InjuriesScreen(filled))
-    screen.tabs.setCurrentWidget(screen.register)
-    screen.register.table.view.selectRow(50)
-    number = int(screen.register.table.selected().index[0])
-    before = find_incident(filled, number)
+    table = go(screen, screen.register, settle).table
+    table.view.selectRow(50)
+    before = find_incident(filled, number := int(table.selected().index[0]))
     dialogs.press("Save")
-    click(screen, "Record outcome or correct…")
+    click(screen, "Open…")
     assert find_incident(filled, number) == before
 
 
-def test_the_register_filters_and_deletes(filled, show, settle, click, dialogs):
+def test_the_register_filters_deletes_and_brings_back(filled, show, settle, click, dialogs):
     screen = show(InjuriesScreen(filled))
-    screen.tabs.setCurrentWidget(screen.register)
-    QTest.keyClicks(screen.register.showing, "Still")
+    register = go(screen, screen.register, settle)
+    for showing, action, rows in [("awaiting", "Delete", 3), ("deleted", "Bring back", 1)]:
+        register.showing.setCurrentIndex(register.showing.findData(showing))
+        register.showing.activated.emit(0)
+        settle()
+        assert len(register.table.visible()) == rows
+        register.table.view.selectRow(0)
+        dialogs.press(action, lambda d: d.findChild(QLineEdit).setText("Entered twice"))
+        click(screen, f"{action}…")
+        assert len(register.table.visible()) == rows - 1
+    assert count_incidents(filled) == 120
+
+
+def test_hours_give_rates_and_a_bar_lists_its_cases(study, show, settle, click, dialogs, texts):
+    day = date.today().replace(day=1) - timedelta(1)
+    for cause, outcome in [("Haulage", "minor"), ("Haulage", "near miss"), ("Roof", "fatal")]:
+        values = {"cause_found": cause, "mine": "North"}
+        log(study, f"{cause} {outcome}", day, values, ending(outcome))
+    screen = show(InjuriesScreen(study))
+    rates = go(screen, screen.rates, settle)
+    assert rates.verdict.text().startswith("1 death, 1 other injury, 1 near miss.")
+
+    def enter(dialog):
+        dialog.unit.setCurrentIndex(1)
+        QTest.keyClicks(dialog.worked, "25,000\r")
+
+    dialogs.press("Close", enter)
+    click(screen, "Hours worked…")
+    assert "Rate 5.0 (0.13–27.9)" in texts(rates.tiles["lost_time"])
+    bars = rates.lists["cause"]
+    assert [bar.label for bar in bars.bars] == ["Roof", "Haulage"]
+    middle = bars.visualItemRect(bars.item(1)).center()
+    QTest.mouseClick(bars.viewport(), Qt.MouseButton.LeftButton, pos=middle)
     settle()
+    assert screen.register.isVisible()
+    assert sorted(screen.register.table.visible().index) == [1, 2]
+    click(screen, "Show all")
     assert len(screen.register.table.visible()) == 3
-    screen.register.table.view.selectRow(0)
-    dialogs.press("Delete")
-    click(screen, "Delete…")
-    assert (count_incidents(filled), len(screen.register.table.visible())) == (119, 2)
+
+
+def test_a_laptop_logs_in_hindi_and_the_office_settles_a_conflict(
+    study, show, type_in, click, dialogs, settle, texts
+):
+    with Field(study) as field:
+        set_language("hi")
+        screen = show(InjuriesScreen(laptop := field.laptop("A")))
+        assert screen.tabs.count() == 2
+        type_in(screen, KNEE)
+        type_in(screen, "77", "injured_number")
+        click(screen, tr("Save"))
+        assert "क्या हुआ" in texts(screen)
+        screen.hide()
+        log(study, "He fell.", date.today(), {"injured_number": "77"}, ending("minor", 1))
+        field.merge(laptop)
+    set_language("en")
+    screen = show(InjuriesScreen(study))
+    table = go(screen, screen.register, settle).table
+    assert list(table.visible()["status"]) == ["In conflict"]
+    table.view.selectRow(0)
+
+    def choose(dialog):
+        dialog.choices.button(1).click()
+        dialog.reason.setText("The laptop was there")
+
+    dialogs.press("Keep this", choose)
+    click(screen, "Open…")
+    assert list(table.visible()["narrative"]) == [KNEE]
 
 
 def test_a_file_is_imported_and_scored(study, show, click, pick, dialogs, qtbot, tmp_path):
@@ -201,7 +228,7 @@ def test_a_file_is_imported_and_scored(study, show, click, pick, dialogs, qtbot,
     pick(out)
     dialogs.press("Score")
     dialogs.press("OK")
-    click(screen, "Score a file…")
+    screen.score()
     qtbot.waitUntil(lambda: len(dialogs.seen) == 4, timeout=20_000)
     assert "Predicted 1 of 1 row" in dialogs.seen[-1]
     (row,) = csv.DictReader(out.read_text("utf-8-sig").splitlines())
@@ -215,9 +242,9 @@ def test_retraining_compares_and_the_starter_can_return(filled, show, click, tex
     assert "neither had seen" in screen.training.verdict.text()
     if model_in_use(filled).card.origin == "starter":
         click(screen, "Use model 1")
-    assert "This study's own model" in texts(screen)
+    assert model_in_use(filled).card.origin != "starter"
     click(screen, "Use starter model")
-    assert "Starter model, from US reports" in texts(screen)
+    assert model_in_use(filled).card.origin == "starter"
 
 
 def test_a_damaged_model_is_named_and_the_starter_can_take_over(study, show, click, texts):
@@ -253,6 +280,6 @@ def test_the_register_is_saved_with_the_fields_that_the_screen_omits(
     screen.tabs.setCurrentWidget(screen.register)
     settle()
     pick(out := tmp_path / "register.xlsx")
-    screen.register.table.save_as()
+    screen.register.findChild(QMenu).actions()[0].trigger()
     settle()
     assert read_frame(out)[["body_part", "accident_time"]].count().tolist() == [120, 120]

@@ -223,9 +223,8 @@ def test_a_file_without_narratives_is_refused(study, write):
 def test_corrections_by_hand_survive_another_import(study, write):
     path = write(CLOSED | {"DOCUMENT_NO": ""})
     import_incidents(study, path)
-    revise_incident(
-        study, 1, {"narrative": "Told better.", "date": None, "body_part": "520"} | ending("03", 9)
-    )
+    edit = {"narrative": "Told better.", "date": None, "body_part": "520"}
+    revise_incident(study, 1, edit | ending("03", 9), "Corrected")
     receipt = import_incidents(study, path)
     assert receipt.added == 0
     assert "1 closed case differently" in receipt.notes[0]
@@ -256,7 +255,7 @@ def test_a_narrative_edited_in_the_file_is_neither_doubled_nor_lost(study, write
     receipt = import_incidents(study, path)
     assert counts(receipt) == (0, 0, 1, 2)
     assert "new wording" in receipt.rejected.by_row[4].cause
-    revise_incident(study, 2, {"narrative": edited["NARRATIVE"]})
+    revise_incident(study, 2, {"narrative": edited["NARRATIVE"]}, "Reworded")
     assert counts(import_incidents(study, path)) == (0, 1, 1, 1)
     assert (count_incidents(study), find_incident(study, 2)["days_lost"]) == (2, 40)
 

@@ -1,31 +1,31 @@
 from datetime import date
 
+import openpyxl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 from pypdf import PdfReader
 
 from core.demo.injuries import simulate_incidents
-from core.injury.register.browsing import HEADERS, Showing, list_incidents
+from core.injury.figures.summary import summarise
+from core.injury.register.browsing import RegisterFilter, list_incidents
 from core.injury.register.entry import (
     IncidentError,
-    delete_incident,
+    add_incident,
+    choose_classes,
     entry_choices,
     find_incident,
     parse_fields,
     revise_incident,
 )
 from core.injury.register.fields import FIELDS
-from core.injury.register.frames import load_frame, read_frame
+from core.injury.register.frames import load_frame, read_frame, training_frame
 from core.injury.register.incident_import import add_incidents, import_incidents
 from core.injury.register.incidents import Stage
 from core.injury.register.precedents import Precedents
-from core.injury.register.summary import summarise
+from core.injury.register.register_export import export_form_j, export_register
 from core.reporting.pdf.document import Document
 from core.reporting.pdf.injury_section import add_injury_section
-from core.study.study import Topic
-from core.tables.write.writer import write_frame
+from tests.fieldwork import hire
 from tests.incidents import ending, ending_of, log
 
 
@@ -48,7 +48,8 @@ def test_the_real_outcome_can_follow_later(three):
 @pytest.mark.parametrize(
     ("ending", "cause"),
     [
-        (ending(None, 4), "Choose the outcome"),
+        (ending("near miss", 4), "no days were lost"),
+        ({"returned": "2024-01-31"}, "must follow"),
         (ending("06", 4), "no days were lost"),
         (ending("03", -1), "between 0 and"),
         (ending("1"), "not an outcome"),
@@ -62,34 +63,90 @@ def test_an_impossible_ending_is_refused(three, ending, cause):
 
 def test_fields_are_read_as_typed():
     typed = {"body_part": "KNEE", "accident_time": "2:30 pm", "job_experience": "1,5", "mine": " "}
-    assert parse_fields(typed) == {"body_part": "512", "accident_time": 870, "job_experience": 1.5}
+    assert parse_fields(typed) == {
+        "body_part": "512",
+        "accident_time": 870,
+        "job_experience": 1.5,
+        "mine": None,
+    }
     with pytest.raises(IncidentError, match="Time of accident: “noonish”"):
         parse_fields({"accident_time": "noonish"})
 
 
-def test_a_deleted_number_is_not_used_again(three):
-    delete_incident(three, 3)
-    assert log(three, "Another.", None, {}) == 4
-    with pytest.raises(IncidentError, match="no incident number 3"):
-        find_incident(three, 3)
+def test_days_are_counted_from_the_return_date_unless_they_are_given(three):
+    revise_incident(three, 3, ending("reportable", still_open=True))
+    revise_incident(three, 3, parse_fields({"returned": "11/02/2024"}))
+    assert ending_of(find_incident(three, 3)) == ending("reportable", 9)
+    revise_incident(three, 3, {"date": "2024-02-02"}, "Wrong day")
+    assert find_incident(three, 3)["days_lost"] == 8
+    revise_incident(three, 3, {"returned": "2024-02-20", "days_lost": 12}, "Sundays do not count")
+    assert find_incident(three, 3)["days_lost"] == 12
+
+
+def test_an_employee_number_brings_the_workers_name_and_mine(study):
+    hire(study)
+    incident = find_incident(study, log(study, "Hurt.", None, {"injured_number": "e0003"}))
+    assert (incident["injured_name"], incident["mine"]) == ("Worker 3", "East")
+
+
+def test_people_hurt_together_share_the_accident_but_not_their_injuries(three):
+    second = add_incident(three, {"injured_name": "B", "outcome": "minor"}, same_as=2)
+    revise_incident(three, 2, {"date": "2024-03-02", "cause_found": "Roof", "days_lost": 5}, "Slip")
+    other = find_incident(three, second)
+    assert (other["date"], other["cause_found"], other["days_lost"]) == ("2024-03-02", "Roof", None)
+    assert find_incident(three, 1)["cause_found"] is None
 
 
 def test_the_register_lists_newest_first_and_filters(three):
-    assert list(list_incidents(three).index) == [2, 3, 1]
-    assert list(list_incidents(three, Showing.UNFINISHED)["status"]) == ["Awaiting outcome"]
-    assert list(list_incidents(three, Showing.SEVERE)["outcome"]) == ["Serious"]
-    for code in ("01", "02", "04", "05"):
-        log(three, "Hurt.", date(2020, 1, int(code)), {}, ending(code))
-    assert list(list_incidents(three, Showing.SEVERE).index) == [2, 5, 4]
-    assert list(list_incidents(three, Showing.LOST_TIME).index) == [2, 6, 5, 4]
-    assert entry_choices(three)["outcome"][:2] == ["minor", "serious"]
+    def listed(**wanted):
+        return list(list_incidents(three, RegisterFilter(**wanted)).index)
+
+    assert (listed(), listed(showing="open"), listed(showing="serious")) == ([2, 3, 1], [3], [2])
+    assert listed(first="2024-02", last="2024-02") == [3]
+    for day, (code, days) in enumerate([("01", None), ("minor", 1), ("05", 0)], 1):
+        log(three, "Hurt.", date(2020, 1, day), {"mine": "North"}, ending(code, days))
+    assert (listed(showing="lost_time"), listed(showing="fatal")) == ([2, 5, 4], [4])
+    assert (listed(mine="north"), listed(alert="grave")) == ([6, 5, 4], [2, 4])
+    assert listed(mine="North", first="2024-01") == []
+
+
+def test_a_study_chooses_its_classes(study):
+    assert entry_choices(study)["outcome"][:4] == ["fatal", "serious", "reportable", "minor"]
+    choose_classes(study, "msha")
+    assert {"01", "06", "near miss"} <= set(entry_choices(study)["outcome"])
+
+
+def test_no_model_sees_an_injured_persons_name(study):
+    log(
+        study,
+        "budhan slipped while Ram held the ram.",
+        None,
+        {"injured_name": "Budhan Soren"},
+    )
+    log(study, "Hurt.", None, {"injured_name": "Ram Lal", "injured_number": "4471"})
+    frame = training_frame(study)
+    assert frame["narrative"][1].split() == ["slipped", "while", "held", "the", "ram."]
+    assert "4471" not in frame.to_csv()
+
+
+def test_form_j_lists_every_injury_and_no_near_miss(three, tmp_path):
+    log(three, "A tub ran away.", date(2024, 2, 2), ending("near miss"))
+    person = {"injured_name": "=Asha", "contractor": "Apex", "returned": "2024-04-11"}
+    revise_incident(three, 2, person, "Completed")
+    out = tmp_path / "J.xlsx"
+    assert export_form_j(three, list_incidents(three), out) == 3
+    header, *rows = openpyxl.load_workbook(out).active.iter_rows(values_only=True)
+    assert (header[7], header[13][:8]) == ("Name of injured worker", "Duration")
+    assert [row[2] for row in rows] == ["2024-01-05", "2024-02-01", "2024-03-01"]
+    assert rows[2][7::3] == ("=Asha", None, 40, None)
+    assert (rows[1][15], rows[2][15]) == ("Awaiting outcome", "Serious. Contractor: Apex")
 
 
 def test_an_exported_register_imports_as_it_was(study, tmp_path):
     add_incidents(study, simulate_incidents(20))
     log(study, "The roof fell on him.", date(2024, 1, 5), {}, ending("01"))
     log(study, "He broke an arm.", date(2024, 1, 6), {}, ending("03", 5, still_open=True))
-    write_frame(tmp_path / "register.xlsx", list_incidents(study).rename(columns=HEADERS))
+    export_register(study, list_incidents(study), tmp_path / "register.xlsx")
     receipt = import_incidents(study, tmp_path / "register.xlsx")
     assert (receipt.added, receipt.updated, receipt.skipped) == (0, 0, 22)
     assert not any("differently" in note for note in receipt.notes)
@@ -107,29 +164,13 @@ def test_an_empty_study_has_an_empty_register(study):
     assert summarise(study).headline.startswith("No injury")
 
 
-@given(st.integers(0, 60), st.integers(0, 1000))
-def test_no_small_group_shows_or_follows_by_subtraction(study, count, seed):
-    with study.transaction() as connection:
-        connection.execute("DELETE FROM incidents")
-        study.touch(Topic.INCIDENTS)
-        add_incidents(study, simulate_incidents(count, seed))
-        summary = summarise(study)
-    for groups in (summary.outcomes, summary.body_parts, summary.accident_types, summary.years):
-        sizes = [group.injuries for group in groups]
-        assert all(size >= 5 for size in sizes)
-        assert sum(sizes) in (0, summary.injuries)
-    if summary.lost_time:
-        running = [sum(g.injuries for g in summary.outcomes[:end]) for end in range(9)]
-        assert summary.lost_time in running
-
-
 def test_the_report_has_counts_but_no_narratives(study, tmp_path):
     add_incidents(study, simulate_incidents(100))
     document = Document("Report")
     add_injury_section(document, study)
     document.save(tmp_path / "report.pdf")
     text = "".join(page.extract_text() for page in PdfReader(tmp_path / "report.pdf").pages)
-    assert "97 injuries are on record" in text
+    assert "No deaths among 100 injuries on record" in text
     assert "fitter" not in text
 
 

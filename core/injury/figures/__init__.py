@@ -1,0 +1,1 @@
+"""A mine's own figures: counts of incidents, hours worked, and rates."""

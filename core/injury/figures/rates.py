@@ -1,0 +1,230 @@
+"""A mine and period's figures: its counts, its rates, and how they compare with a year before."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from core.errors import MineRiskError
+from core.i18n import Message
+from core.injury.figures.counts import Counts, count_groups
+from core.injury.figures.hours import Hours, add_months, all_hours, months_between
+from core.injury.store import count_rows
+from core.injury.store.count_rows import SEPARATOR, Scope
+from core.stats import ALPHA, poisson_interval, rate_ratio_p_value
+from core.study.study import Study, Topic
+from core.survey.mines import MineNames
+from core.survey.sampling.roster import load_roster
+from core.text import listed
+
+RATE_BASES = {
+    "million_hours": Message("per million hours"),
+    "200000_hours": Message("per 200,000 hours"),
+    "1000_workers": Message("per 1,000 workers a year"),
+}
+COUNTED = {
+    "deaths": Message("Deaths"),
+    "injuries": Message("Injuries"),
+    "lost_time": Message("Lost-time injuries"),
+    "near_misses": Message("Near misses"),
+    "dangerous_occurrences": Message("Dangerous occurrences"),
+    "high_potential": Message("High-potential events"),
+    "days_lost": Message("Days lost"),
+}
+
+
+class Rate(NamedTuple):
+    """With its exact Poisson 95% interval. Days lost have none: they come in lumps."""
+
+    value: float
+    low: float | None
+    high: float | None
+
+    @property
+    def figure(self) -> str:
+        return _rounded(self.value)
+
+    def __str__(self) -> str:
+        if self.low is None or self.high is None:
+            return self.figure
+        return f"{self.figure} ({_rounded(self.low)}–{_rounded(self.high)})"
+
+
+def _rounded(rate: float) -> str:
+    return f"{rate:,.{2 if 0 < rate < 1 else 1 if 0 < rate < 100 else 0}f}"
+
+
+@dataclass
+class Figures(Counts):
+    hours: float | None = None
+    worker_years: float | None = None
+    with_hours: Counts = field(default_factory=Counts, repr=False)
+    """Of the mines and months that have hours. Counting others would inflate the rates."""
+    missing_months: list[str] = field(default_factory=list)
+    """Those for which a mine has no hours."""
+    undated: int = 0
+
+    def rate(self, count: str = "lost_time", per: str = "million_hours") -> Rate | None:
+        """The rate of one of `COUNTED` on one of `RATE_BASES`, or None without that base."""
+        amount, unit = {
+            "million_hours": (self.hours, 1e6),
+            "200000_hours": (self.hours, 2e5),
+            "1000_workers": (self.worker_years, 1e3),
+        }[per]
+        if not amount:
+            return None
+        events, scale = getattr(self.with_hours, count), unit / amount
+        if count == "days_lost":
+            return Rate(events * scale, None, None)
+        low, high = poisson_interval(events)
+        return Rate(events * scale, low * scale, high * scale)
+
+    @property
+    def notes(self) -> list[Message]:
+        """What the figures leave out."""
+        notes = []
+        if not self.hours:
+            notes.append(Message("No hours are entered for this period, so there are no rates."))
+        elif self.missing_months:
+            months = listed(self.missing_months, 3)
+            text = Message("Rates leave out the months that lack hours: {months}.", months=months)
+            notes.append(text)
+        if count := self.still_off:
+            notes.append(
+                Message(
+                    "{count} person is still off work, so the days lost will rise.",
+                    "{count} people are still off work, so the days lost will rise.",
+                    count=count,
+                )
+            )
+        if count := self.awaiting:
+            notes.append(
+                Message(
+                    "{count} incident has no outcome yet, and is not counted.",
+                    "{count} incidents have no outcome yet, and are not counted.",
+                    count=count,
+                )
+            )
+        if count := self.undated:
+            notes.append(
+                Message(
+                    "{count} incident has no date, and is in no period.",
+                    "{count} incidents have no date, and are in no period.",
+                    count=count,
+                )
+            )
+        return notes
+
+    def summary(self) -> dict[str, Any]:
+        """The figures under the names that the command line gives them."""
+        rate = self.rate() or (None, None, None)
+        return {
+            **{name: getattr(self, name) for name in (*COUNTED, "still_off", "awaiting", "hours")},
+            **dict(zip(("lost_time_rate", "rate_low", "rate_high"), rate, strict=True)),
+            "months_without_hours": self.missing_months,
+        }
+
+
+class YearOnYear(NamedTuple):
+    now: Figures
+    before: Figures
+    verdict: Message
+    p_value: float | None = None
+    """Of the exact test that lost-time accidents come at one rate in both periods."""
+
+    @property
+    def beyond_chance(self) -> bool:
+        return self.p_value is not None and self.p_value < ALPHA
+
+
+def incident_figures(
+    study: Study,
+    first: str | None = None,
+    last: str | None = None,
+    mine: str | None = None,
+    trade: str | None = None,
+    *,
+    reference: bool = False,
+) -> Figures:
+    """For the months `first` to `last`, written 2026-04. A trade has no hours, and so no rates."""
+    if first and last and first > last:
+        raise MineRiskError(f"The period ends in {last}, before it begins in {first}.")
+    scope = Scope(first, last, mine, trade, reference)
+    worked = [] if trade or reference else _hours_in(study, scope)
+    entered = {(each.mine.casefold(), each.month) for each in worked}
+    months = {each.month for each in worked}
+    figures, lacking = Figures(), set()
+    for group in count_groups(study, "mine_month", scope):
+        place, month = group["key"].casefold().split(SEPARATOR)
+        figures.add([group])
+        if {(place, month), ("", month)} & entered or (not place and month in months):
+            figures.with_hours.add([group])
+        elif month:
+            lacking.add(month)
+    if worked:
+        figures.hours = sum(each.hours for each in worked)
+        figures.worker_years = _worker_years(study, worked)
+        lacking |= set(months_between(first or min(months), last or max(months))) - months
+        figures.missing_months = sorted(lacking)
+    figures.undated = count_rows.count_undated(study, scope) if first or last else 0
+    return figures
+
+
+def against_last_year(study: Study, first: str, last: str, mine: str | None = None) -> YearOnYear:
+    """Compare lost-time accidents with the same months a year earlier, at a false-alarm rate of 5%.
+
+    People hurt in one accident count once, as they are not independent.
+    """
+    earlier = add_months(first, -12), add_months(last, -12)
+    now, before = (
+        incident_figures(study, first, last, mine),
+        incident_figures(study, *earlier, mine),
+    )
+    began = count_rows.first_date(study, Scope(mine=mine))
+    if not began or began[:7] > earlier[1]:
+        return YearOnYear(now, before, Message("The register has nothing from a year earlier."))
+    if earlier[1] >= first:
+        return YearOnYear(now, before, Message("Choose a year or less to compare with last year."))
+    if not (now.hours and before.hours):
+        verdict = Message("Without hours for both years, we can't tell whether the rate changed.")
+        return YearOnYear(now, before, verdict)
+    events, former = now.with_hours.lost_time_events, before.with_hours.lost_time_events
+    p_value = rate_ratio_p_value(events, now.hours, former, before.hours)
+    if p_value >= ALPHA:
+        verdict = Message("The lost-time rate is within chance of last year's.")
+    elif events / now.hours > former / before.hours:
+        verdict = Message("The lost-time rate is higher than last year's, beyond chance.")
+    else:
+        verdict = Message("The lost-time rate is lower than last year's, beyond chance.")
+    return YearOnYear(now, before, verdict, p_value)
+
+
+def known_mine(study: Study, typed: str) -> str:
+    """The mine as the register names it. A slip of the keyboard must not read as a clean record."""
+    names = MineNames(study)
+    if (mine := names(typed)) in names.listed or count_rows.has_any(study, Scope(mine=mine)):
+        return mine
+    raise MineRiskError(f"There is no mine “{typed}”, only {listed(names.listed) or 'none'}.")
+
+
+def _hours_in(study: Study, scope: Scope) -> list[Hours]:
+    """A month that has hours for the mines together counts those alone."""
+    rows = [
+        each
+        for each in all_hours(study)
+        if (scope.first or "") <= each.month <= (scope.last or "9999") and each.hours
+    ]
+    if scope.mine:
+        return [each for each in rows if each.mine.casefold() == scope.mine.casefold()]
+    together = {each.month for each in rows if not each.mine}
+    return [each for each in rows if not each.mine or each.month not in together]
+
+
+def _worker_years(study: Study, worked: list[Hours]) -> float | None:
+    """From each month's workers, or else the roster's head count."""
+    heads: Counter[str] = Counter()
+    if not all(each.workers for each in worked):
+        roster = study.cached(load_roster, Topic.FIELDWORK)
+        heads.update(worker.mine.casefold() for worker in roster)
+        heads[""] = heads.total()
+    counts = [each.workers or heads[each.mine.casefold()] for each in worked]
+    return sum(counts) / 12 if all(counts) else None

@@ -1,0 +1,133 @@
+"""An incident's history, its conflicting versions, and its part in merges."""
+
+import json
+from collections.abc import Collection
+from typing import NamedTuple
+
+from core.injury.register.deduplication import IncidentKey
+from core.injury.register.fields import LABELS, format_value
+from core.injury.register.incidents import REVISED, Incident, Stage
+from core.injury.store import incident_rows, revision_rows
+from core.study.connection import Row
+from core.study.incident_revisions import FROM_FILE, apply_incident_revisions
+from core.study.study import Study
+
+_OUTSIDE = "Changed by an import, or by undoing one"
+
+
+class IncidentVersion(NamedTuple):
+    at: str
+    who: str
+    station: str
+    reason: str
+    changes: list[str]
+    """Such as "Days lost: 4 → 9"."""
+    incident: Incident
+
+    def text(self) -> str:
+        heading = ", ".join(filter(None, [self.at, self.who, self.station]))
+        said = self.reason or ("Changed" if self.changes else "Logged")
+        return "\n    ".join([f"{heading}: {said}" if heading else said, *self.changes])
+
+
+def save_revision(study: Study, uid: str, old: Incident | None, new: Incident, reason: str) -> int:
+    """Replace `old`, a stored row, with `new`, and return the incident's number."""
+    with study.transaction():
+        parents = [] if old is None else _checkpoint(study, uid, old)
+        revision_rows.add_revision(study, uid, parents, new, reason, study.operator)
+        (number,) = _apply(study, uid)
+    return number
+
+
+def uid_of(incident: Incident) -> str:
+    return str(incident["uid"] or f"{FROM_FILE}{incident['id']}")
+
+
+def incident_history(study: Study, incident: Incident) -> list[IncidentVersion]:
+    """Oldest first."""
+    revisions = revision_rows.read_revisions(study, uid_of(incident))
+    states = {row["id"]: json.loads(row["state"]) for row in revisions}
+    history = [
+        _version(row, states.get(row["parents"].partition(" ")[0]), states[row["id"]])
+        for row in revisions
+    ]
+    if states and (changes := _outside_changes(states[incident["heads"].split()[0]], incident)):
+        history.append(IncidentVersion("", "", "", _OUTSIDE, changes, incident))
+    return history
+
+
+def versions_in_conflict(study: Study, incident: Incident) -> list[IncidentVersion]:
+    """The version that counts meanwhile comes first. `changes` are the values that differ."""
+    rows = {row["id"]: row for row in revision_rows.read_revisions(study, uid_of(incident))}
+    heads = [rows[head] for head in incident["heads"].split()] if incident["conflict"] else []
+    versions = [_version(row, None, json.loads(row["state"])) for row in heads]
+    shown = [_in_words(version.incident) for version in versions]
+    differing = [
+        label for each in shown[:1] for label in each if len({s[label] for s in shown}) > 1
+    ]
+    return [
+        version._replace(changes=[f"{label}: {words[label] or '–'}" for label in differing])
+        for version, words in zip(versions, shown, strict=True)
+    ]
+
+
+def prepare_merge(study: Study) -> None:
+    """Give what imports changed a revision, so that a laptop's later edit cannot overwrite it."""
+    for row in revision_rows.revised_rows(study):
+        if _outside_changes(json.loads(row["state"]), dict(row)):
+            _checkpoint(study, row["uid"], dict(row))
+
+
+def finish_merge(study: Study, brought: Collection[str]) -> int:
+    """Update the register. Returns how many incidents the revisions that came are about."""
+    _apply(study)
+    return len({row["incident"] for row in revision_rows.lineage(study) if row["id"] in brought})
+
+
+def not_built_on(study: Study, brought: Collection[str]) -> list[str]:
+    """Those of a merge's revisions that an undo may take out: no later one descends from them."""
+    parents = {row["id"]: row["parents"].split() for row in revision_rows.lineage(study)}
+    spare, unvisited = set(brought), list(parents.keys() - set(brought))
+    while unvisited:
+        needed = spare.intersection(parents.get(unvisited.pop(), ()))
+        spare -= needed
+        unvisited += needed
+    return sorted(spare)
+
+
+def _apply(study: Study, uid: str | None = None) -> list[int]:
+    numbers = apply_incident_revisions(study, uid)
+    written = {number: incident_rows.read_incident(study, number) for number in numbers}
+    incident_rows.write_keys(study, [(n, IncidentKey.of(row)) for n, row in written.items() if row])
+    return numbers
+
+
+def _checkpoint(study: Study, uid: str, row: Incident) -> list[str]:
+    """The latest revisions' ids, once one of them holds the row as it stands."""
+    heads: list[str] = (row["heads"] or "").split()
+    states = {each["id"]: each["state"] for each in revision_rows.read_revisions(study, uid)}
+    if heads and not _outside_changes(json.loads(states[heads[0]]), row):
+        return heads
+    reason = _OUTSIDE if heads else "As it was first stored"
+    return [revision_rows.add_revision(study, uid, heads[:1], row, reason, ""), *heads[1:]]
+
+
+def _version(row: Row, before: Incident | None, state: Incident) -> IncidentVersion:
+    changes = _changes(before, state) if before else []
+    incident = dict.fromkeys(REVISED) | state
+    return IncidentVersion(row["at"], row["who"], row["station"], row["reason"], changes, incident)
+
+
+def _outside_changes(state: Incident, row: Incident) -> list[str]:
+    """How a row differs from its latest revision. A mine's new name is no change."""
+    return _changes(state | {"mine": state["mine"] and row["mine"]}, row)
+
+
+def _changes(before: Incident, after: Incident) -> list[str]:
+    old, new = _in_words(before), _in_words(after)
+    return [f"{k}: {old[k] or '–'} → {new[k] or '–'}" for k in old if old[k] != new[k]]
+
+
+def _in_words(incident: Incident) -> dict[str, str]:
+    words = {label: format_value(name, incident.get(name)) for name, label in LABELS.items()}
+    return words | {"Status": "Deleted" if incident["deleted"] else Stage(incident["stage"]).label}

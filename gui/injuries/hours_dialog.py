@@ -1,0 +1,93 @@
+"""Entering or importing the hours worked, by mine and month."""
+
+import pandas as pd
+from PySide6.QtCore import QDate
+from PySide6.QtWidgets import QDateEdit, QLineEdit, QWidget
+
+from core import injury
+from core.errors import MineRiskError
+from core.study import Study
+from core.survey import all_mines
+from gui.exchange.import_dialog import ImportDialog, choose_table
+from gui.kit.dialogs import Dialog
+from gui.kit.layout import column, row
+from gui.kit.table import FrameTable
+from gui.kit.tasks import wait_for
+from gui.kit.widgets import Button, choice, labelled
+from gui.lists.mine_picker import MinePicker
+
+_HEADERS = {"mine": "Mine", "month": "Month", "hours": "Hours", "workers": "Workers"}
+
+
+class HoursDialog(Dialog):
+    def __init__(self, parent: QWidget, study: Study) -> None:
+        text = (
+            "Count everyone whose injuries you log, contractors too. A manshift is 8 hours. "
+            "Save a month with nothing worked to take it out. With no mine given, the hours are "
+            "those of all mines together."
+        )
+        super().__init__(parent, "Hours worked", text)
+        self.resize(760, 560)
+        self._study = study
+        self.mine = MinePicker()
+        self.month = QDateEdit(QDate.currentDate().addMonths(-1), displayFormat="MMM yyyy")
+        self.worked, self.workers = QLineEdit(), QLineEdit(placeholderText="Optional")
+        self.unit = choice([("Hours", "hours"), ("Manshifts", "manshifts")], "Unit")
+        self.table = FrameTable("Hours worked", searchable=False, saveable=False)
+        self.table.selection_changed.connect(self._take_selected)
+        names = ("Mine", "Month", "Worked", "Unit", "Workers")
+        inputs = (self.mine, self.month, self.worked, self.unit, self.workers)
+        self.body.addLayout(row(*map(labelled, names, inputs)))
+        self.body.addLayout(column(self.table), 1)
+        self.add_buttons("Save this month", self._save, cancel=False)
+        self._buttons.addWidget(Button("Close", self.accept))
+        self.add_extra(Button("Import a file…", self._import))
+        self._reload()
+        self.mine.setCurrentIndex(int(self.mine.count() > 2))
+        self.worked.setFocus()
+
+    def _reload(self) -> None:
+        study = self._study
+        rows, mines = wait_for(lambda: (injury.all_hours(study), all_mines(study)))
+        self.mine.offer(mines)
+        frame = pd.DataFrame(rows[::-1], columns=list(_HEADERS))
+        formats = {"hours": "{:,.0f}", "workers": "{:,.0f}"}
+        self.table.set_frame(frame.astype({"workers": float}), _HEADERS, formats, stretch="mine")
+
+    def _take_selected(self) -> None:
+        for each in self.table.selected().fillna(0).itertuples():
+            self.mine.setText(each.mine)
+            self.month.setDate(QDate.fromString(each.month, "yyyy-MM"))
+            self.unit.setCurrentIndex(0)
+            self.worked.setText(f"{each.hours:.10g}")
+            self.workers.setText(f"{each.workers:.10g}" if each.workers else "")
+
+    def _save(self) -> None:
+        study, mine, month = self._study, self.mine.text(), self.month.date().toString("yyyy-MM")
+        typed = {self.unit.currentData(): self.worked.text(), "workers": self.workers.text()}
+        try:
+            wait_for(lambda: injury.set_hours(study, mine, month, typed))
+        except MineRiskError as error:
+            self.fail(error)
+            return
+        self.complain("")
+        self._reload()
+        if self.month.date().addMonths(1) <= QDate.currentDate():
+            self.month.setDate(self.month.date().addMonths(1))
+        self.worked.setFocus()
+        self.worked.selectAll()
+
+    def _import(self) -> None:
+        study = self._study
+        if path := choose_table(self, "Import hours"):
+            dialog = ImportDialog(
+                self,
+                title="Import hours",
+                noun="month",
+                path=path,
+                columns=injury.HOURS_COLUMNS,
+                study=study,
+                job=lambda matching, progress: injury.import_hours(study, path, matching, progress),
+            )
+            dialog.imported.connect(lambda _: self._reload())
+            dialog.open()

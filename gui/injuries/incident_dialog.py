@@ -1,0 +1,90 @@
+"""Changing an incident, reading its history, and settling its conflict."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QButtonGroup, QLineEdit, QRadioButton, QWidget
+
+from core import injury
+from core.errors import MineRiskError
+from core.study import Study
+from gui.injuries.incident_form import IncidentForm
+from gui.kit.dialogs import Dialog
+from gui.kit.language import tr
+from gui.kit.layout import STRETCH, page, scrolling
+from gui.kit.tasks import wait_for
+from gui.kit.widgets import Label, Tabs, no_mnemonic
+
+
+class _ReasonedDialog(Dialog):
+    def ask_reason(self, action: str, save: Callable[[], Callable[[str], object]]) -> None:
+        """`save` reads the widgets, and returns the write to make with the reason."""
+        self.reason = QLineEdit()
+        self.add_field(tr("Why"), self.reason)
+
+        def attempt() -> None:
+            try:
+                write, reason = save(), self.reason.text()
+                wait_for(lambda: write(reason))
+            except MineRiskError as error:
+                self.fail(error)
+            else:
+                self.accept()
+
+        self.add_buttons(action, attempt)
+
+
+class IncidentDialog(_ReasonedDialog):
+    def __init__(self, parent: QWidget, study: Study, number: int) -> None:
+        super().__init__(parent, tr("Incident {number}", number=number))
+        self.resize(820, 660)
+        incident = wait_for(lambda: injury.find_incident(study, number))
+        history, choices, workers = wait_for(
+            lambda: (
+                injury.incident_history(study, incident),
+                injury.entry_choices(study),
+                injury.roster_choices(study),
+            )
+        )
+        self.form = IncidentForm()
+        self.form.offer(choices)
+        self.form.offer_workers(workers)
+        self.form.fill(incident, new=False)
+        lines = [version.text() for version in reversed(history)] or ["It is as it was imported."]
+        tabs = Tabs()
+        tabs.addTab(scrolling(self.form), tr("Record"))
+        tabs.addTab(
+            scrolling(page(*(Label(t, selectable=True) for t in lines), STRETCH)), tr("History")
+        )
+        self.body.addWidget(tabs, 1)
+
+        def save() -> Callable[[str], None]:
+            values = self.form.values()
+            return lambda reason: injury.revise_incident(study, number, values, reason)
+
+        self.ask_reason(tr("Save"), save)
+        self.reason.setPlaceholderText(tr("Needed only if you replace something"))
+        self.form.inputs["returned" if incident["outcome"] else "outcome"].setFocus()
+
+
+class VersionsDialog(_ReasonedDialog):
+    def __init__(self, parent: QWidget, study: Study, number: int) -> None:
+        text = "Two computers recorded it differently. Until you choose, the first version counts."
+        super().__init__(parent, f"Incident {number}", text)
+        self.setMinimumWidth(620)
+        versions = wait_for(
+            lambda: injury.versions_in_conflict(study, injury.find_incident(study, number))
+        )
+        self.choices = QButtonGroup(self)
+        for place, version in enumerate([*versions, None]):
+            title = f"{version.station}, {version.at}" if version else "Each is its own incident"
+            option = QRadioButton(no_mnemonic(title), checked=place == 0)
+            self.choices.addButton(option, place)
+            self.body.addWidget(option)
+            if version:
+                self.body.addWidget(Label("\n".join(version.changes), "muted", selectable=True))
+
+        def save() -> Callable[[str], None]:
+            keep = self.choices.checkedId() if self.choices.checkedId() < len(versions) else None
+            return lambda reason: injury.settle_incident(study, number, keep, reason)
+
+        self.ask_reason("Keep this", save)

@@ -1,0 +1,140 @@
+"""The Log tab: the form on the left, and beside it the prediction for what is being typed."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+from functools import partial
+from typing import Any
+
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtWidgets import QWidget
+
+from core import injury
+from core.errors import MineRiskError
+from core.injury import Assessment, Precedent, Precedents
+from core.study import Study
+from gui.injuries.incident_form import IncidentForm
+from gui.injuries.predicting import PredictionPanel
+from gui.kit.dialogs import message_of
+from gui.kit.language import tr
+from gui.kit.layout import clear, column, page, row, scrolling
+from gui.kit.screen import toast
+from gui.kit.tasks import Latest, wait_for
+from gui.kit.widgets import Banner, Button, Card, Label
+
+_LONGEST_QUOTE = 400
+_NARROW = 900
+_EXAMPLE = (
+    "A fitter was climbing down from the loader when his foot slipped off the wet ladder. "
+    "He fell about a metre, twisted his left knee and could not put weight on it."
+)
+
+
+class SimilarCard(Card):
+    def __init__(self) -> None:
+        super().__init__(tr("Similar incidents in this study"))
+        self._list = column(spacing=10)
+        self.body.addLayout(self._list)
+
+    def present(self, precedents: Sequence[Precedent]) -> None:
+        self.setVisible(bool(precedents))
+        clear(self._list)
+        for past in precedents:
+            when = " · ".join(filter(None, [past.date, f"#{past.number}"]))
+            heading = row(Label(past.ending, "strong"), Label(when, "small", False))
+            heading.setStretch(0, 1)
+            cut = "…" * (len(past.narrative) > _LONGEST_QUOTE)
+            story = Label(past.narrative[:_LONGEST_QUOTE] + cut, "muted", selectable=True)
+            story.setMinimumWidth(1)  # One long word must not widen the page.
+            self._list.addLayout(column(heading, story, spacing=1))
+
+
+class LogTab(QWidget):
+    def __init__(self, study: Study | None) -> None:
+        super().__init__()
+        self._study = study
+        self._same_as: int | None = None
+        self._precedents: Precedents | None = None
+        self._comparing = Latest(self)
+        self.form = IncidentForm(for_register=study is not None)
+        example = partial(self.form.narrative.setPlainText, _EXAMPLE)
+        self.panel = PredictionPanel(*[] if study else [Button(tr("Try an example"), example)])
+        self.similar = SimilarCard()
+        self._notice, card = Banner(), Card()
+        self.form.footer.addWidget(Button(tr("Clear"), self.start))
+        if study:
+            self.form.footer.addWidget(
+                Button(tr("Save, and add a person"), lambda: self.save(True))
+            )
+            self.form.footer.addWidget(Button(tr("Save"), self.save, "primary"))
+            QShortcut(QKeySequence.StandardKey.Save, self, self.save)
+        card.body.addWidget(self._notice)
+        card.body.addWidget(self.form)
+        self._sides = row(scrolling(card), scrolling(page(self.panel, self.similar)), spacing=12)
+        self._sides.setStretch(0, 8)
+        self._sides.setStretch(1, 5)
+        self.setLayout(self._sides)
+        self.similar.hide()
+        self.form.changed.connect(self._ask)
+        self.panel.answered.connect(self._answered)
+        self.start()
+
+    def start(self, incident: Mapping[str, Any] | None = None, same_as: int | None = None) -> None:
+        """Begin a new entry; with `same_as`, for another person hurt in that accident."""
+        self._same_as = same_as
+        self.form.fill(incident or {"date": date.today().isoformat()})
+        text = tr("Another person hurt in incident {number}.", number=same_as)
+        self._notice.say(text if same_as else "", "info")
+        (self.form.inputs["injured_name"] if same_as else self.form.narrative).setFocus()
+
+    def add_person(self, number: int, incident: Mapping[str, Any]) -> None:
+        self.start({n: incident[n] for n in (*injury.OF_THE_ACCIDENT, "narrative")}, number)
+
+    def save(self, another: bool = False) -> None:
+        study, same_as = self._study, self._same_as
+        assert study is not None
+        try:
+            values = self.form.values()
+            number = wait_for(lambda: injury.add_incident(study, values, same_as))
+        except MineRiskError as error:
+            self._notice.say(message_of(error), "danger")
+            return
+        saved, alert = wait_for(
+            lambda: (injury.find_incident(study, number), injury.alert_of(study, number))
+        )
+        if another:
+            self.add_person(number, saved)
+        else:
+            self.start({"date": date.today().isoformat(), "mine": saved["mine"]})
+        toast(self, tr("Logged incident {number}.", number=number))
+        if alert and not another:
+            advice = tr(
+                "Incident {number} has an alert. Investigate it, and check whether the authority "
+                "must be told.",
+                number=number,
+            )
+            at_laptop = tr("Tell the safety officer of incident {number} now.", number=number)
+            self._notice.say(advice if study.at_office else at_laptop, "warning")
+
+    def compare_with(self, precedents: Precedents) -> None:
+        self._precedents = precedents
+        self._find_similar()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._sides.setStretch(0, 10 if self.width() < _NARROW else 8)
+
+    def _ask(self) -> None:
+        try:
+            self.panel.ask(self.form.narrative.toPlainText(), self.form.known_on_the_day())
+        except MineRiskError:
+            # A half-typed time must not take an alert off the screen.
+            self.panel.ask(self.form.narrative.toPlainText(), {})
+
+    def _answered(self, assessment: Assessment) -> None:
+        self.form.narrative.mark(assessment.prediction.drivers if assessment.prediction else [])
+        self.form.suggest({} if self._same_as else getattr(assessment, "suggested", {}))
+        self._find_similar()
+
+    def _find_similar(self) -> None:
+        precedents, text = self._precedents, self.form.narrative.toPlainText()
+        if precedents:
+            self._comparing.run(lambda _: precedents.like(text), self.similar.present)
