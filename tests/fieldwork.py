@@ -27,6 +27,14 @@ def roster_rows(staff=STAFF):
     ]
 
 
+def shift_rows():
+    """The same with father, trade, shift and section. One in four works at night."""
+    return [
+        (*row, f"Father {n}", ("Fitter", "Driller")[n % 2], "Day" if n % 4 else "Night", "Seam 3")
+        for n, row in enumerate(roster_rows())
+    ]
+
+
 def write_roster(path, rows=None):
     lines = ["Employee number,Name,Designation,Mine", *map(",".join, rows or roster_rows())]
     path.write_text("\n".join(lines), encoding="utf-8")

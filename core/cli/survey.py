@@ -35,11 +35,15 @@ def withdraw(study_path: Path, respondent_id: str, preview: bool) -> None:
 @click.command("round")
 @study_argument
 @click.argument("name")
-def round_(study_path: Path, name: str) -> None:
+@click.option(
+    "--same-people", is_flag=True, help="Draw this round's respondents again, and top them up."
+)
+def round_(study_path: Path, name: str, same_people: bool) -> None:
     """Start a survey round, or go back to one: new interviews belong to it."""
     with opened(study_path) as study:
+        method = f" {survey.start_panel_round(study, name).method}" if same_people else ""
         name = survey.round_title(study, survey.start_round(study, name))
-    emit({"round": name}, f"New interviews belong to round {name}.")
+    emit({"round": name}, f"New interviews belong to round {name}.{method}")
 
 
 @click.command()

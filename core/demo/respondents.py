@@ -69,6 +69,8 @@ def simulate_answers(form: Questionnaire, count: int, seed: int = 0) -> list[Ans
         LABEL: 1 + np.digitize(tolerance, np.quantile(tolerance, _CLASS_EDGES)),
         **{factor.name: levels[:, j].astype(int) for j, factor in enumerate(factors)},
     }
+    # Nobody who takes risks every week names no kind of risk.
+    columns["risk_type"][(columns[LABEL] >= 3) & (columns["risk_type"] == "none")] = "other"
     table = np.array([column.tolist() for column in columns.values()], dtype=object).T
     table[:, 1:][random.random((count, len(columns) - 1)) < 0.005] = DECLINED
     keys = [form[name].key for name in columns]

@@ -56,17 +56,19 @@ def simulate_fieldwork(study: Study, count: int, seed: int = 0) -> None:
             continue
         designation, mine = str(interview.answers[stratum_key]), interview.mine
         laptop = UNASSIGNED if interview.station == study.station else interview.station
-        called.append(Draw(*hire(designation, mine, numbers.pop(interview.person)), laptop))
+        called.append(Draw(*hire(designation, mine, numbers.pop(interview.person)), laptop=laptop))
         shares[designation][laptop] += 1
         for outcome, odds in _ON_THE_WAY:
             if chance.random() < odds:
-                called.insert(-1, Draw(*hire(designation, mine), laptop))
+                called.insert(-1, Draw(*hire(designation, mine), laptop=laptop))
                 if outcome:
                     visits.append(
                         {
                             "person": roster[-1].person,
                             "outcome": str(outcome),
                             "station": interview.station,
+                            "interviewer": interview.interviewer,
+                            "date": interview.date,
                         }
                     )
                 else:
@@ -75,16 +77,16 @@ def simulate_fieldwork(study: Study, count: int, seed: int = 0) -> None:
             hire(designation, chance.choice(MINES))
             for _ in range(_WORKERS_PER_INTERVIEW[designation] - 1)
         ]
-        waiting.append(Draw(*others[0], laptop))
+        waiting.append(Draw(*others[0], laptop=laptop))
 
     with study.transaction():
         add_workers(study, roster)
         strata = [
             Stratum(Cell(cell.designation), workers, dict(shares[cell.designation]))
-            for cell, workers in head_counts(study, by_mine=False).items()
+            for cell, workers in head_counts(study).items()
         ]
         postings = {laptop: "" for laptop in sorted({draw.laptop for draw in called}) if laptop}
-        plan = Plan(strata, False, Allocation.MANUAL, seed, 100, postings)
+        plan = Plan(strata, (), Allocation.MANUAL, seed, 100, postings)
         store_plan(study, plan, called + waiting)
         for visit in visits:
             store.add_visit(study, visit | {"round": current_round(study)})

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from core.errors import MineRiskError
 from core.fieldwork import store
-from core.fieldwork.packs import ISSUE
+from core.fieldwork.packs import DECISIONS, ISSUE
 from core.fieldwork.sticks import file_stem, free_path, is_same, salt_of, visiting
 from core.files import STUDY_SUFFIX
 from core.i18n import Message
@@ -18,10 +18,11 @@ from core.study.erasure import PERMANENT_TABLES, copy_rows
 from core.study.errors import DamagedStudy, WrongPassphrase
 from core.study.keys import Key, read_salt
 from core.study.lifecycle import creating, default_folder, open_study
-from core.study.study import Role, Study, Topic
-from core.survey.form.versions import current_round
+from core.study.study import Role, Study, Topic, now
+from core.survey.form.versions import ROUND_TITLES, current_round
 from core.survey.mines import pass_on_mines
 from core.survey.sampling.calls import calls_due
+from core.survey.store import revisions
 
 _CARRIED_OVER = ("id", "secret", "name", "simulated", "station")
 
@@ -127,7 +128,7 @@ def _take_in(pack: Study, study: Study) -> Joined:
     """Nothing here touches the laptop's interviews or drafts, but for withdrawals."""
     outdated = pack.setting(ISSUE) < study.setting(ISSUE, 0)
     with study.transaction(Topic.FORM, Topic.FIELDWORK, Topic.INTERVIEWS):
-        copy_rows(pack, study, *PERMANENT_TABLES, "visits")
+        copy_rows(pack, study, *PERMANENT_TABLES, "visits", "messages")
         store.mark_sent(study, store.sendable_ids(pack))
         erased = enforce_withdrawals(study)
         if not outdated:
@@ -135,8 +136,12 @@ def _take_in(pack: Study, study: Study) -> Joined:
             copy_rows(pack, study, "forms", "rounds", "plans", "draws")
             pass_on_mines(pack, study)
             pass_on_model(pack, study)
+            held = revisions.interview_ids(study)
+            for interview, decision in pack.setting(DECISIONS, {}).items():
+                revisions.review(study, {interview} & held, decision, "By the officer", now())
             study.set_setting(CLASSES_SETTING, study_classes(pack), Topic.INCIDENTS)
             study.set_setting("round", current_round(pack))
+            study.set_setting(ROUND_TITLES, pack.setting(ROUND_TITLES, {}))
             study.set_setting(ISSUE, pack.setting(ISSUE))
         study.log("Joined from a field pack", "An older one" if outdated else "")
         return Joined(study.station, len(calls_due(study)), erased, outdated)

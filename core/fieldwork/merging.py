@@ -22,6 +22,8 @@ from core.survey.records.interviews import add_revisions
 from core.survey.store import revisions as stored
 from core.text import counted
 
+_FROM_LAPTOPS = ("note", "reply")
+
 
 class _Rehearsal(Exception):
     """Rolls a merge back once it has shown what it would do."""
@@ -78,6 +80,7 @@ def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> Merge
             incidents=incidents,
             incident_conflicts=len(conflicted_incidents(study)),
             reviews=len(brought["reviews"]),
+            messages=len(brought["messages"]),
             withdrawals=store.count(study, "withdrawals") > withdrawn_before,
             erased=len(here_before - here),
             left_out=len(offered - here - here_before),
@@ -125,14 +128,14 @@ class Undone:
     receipt: MergeReceipt
     removed: int
     kept: int
-    """Interviews of that merge that have been corrected, settled or reviewed since."""
+    """Interviews of that merge that have been corrected, settled, reviewed or queried since."""
     incidents_kept: int = 0
 
     def text(self) -> str:
         removed = counted(self.removed, "interview")
         lines = [f"The merge of {self.receipt.at} is undone: {removed} taken out."]
         if self.kept:
-            lines.append(f"Kept, as they were corrected or reviewed here since: {self.kept:,}.")
+            lines.append(f"Kept, as they were worked on here since: {self.kept:,}.")
         if self.receipt.incidents:
             gone = self.receipt.incidents - self.incidents_kept
             lines.append(f"Incidents put back as they were before it: {gone:,}.")
@@ -172,7 +175,12 @@ def _not_built_on(study: Study, brought: set[str]) -> tuple[list[str], int]:
     parents = {row["id"]: row["parents"].split() for row in rows}
     interview_of = {row["id"]: row["interview"] for row in rows}
     # A decision to exclude would go with its interview, which the next merge would bring back.
-    reviewed = stored.reviews(study).keys() - {interview_of[r] for r in parents.keys() - brought}
+    queried = {
+        row["interview"] for row in store.messages(study) if row["kind"] not in _FROM_LAPTOPS
+    }
+    reviewed = (queried | stored.reviews(study).keys()) - {
+        interview_of[r] for r in parents.keys() - brought
+    }
     unvisited = [r for r in parents if r not in brought or interview_of[r] in reviewed]
     needed = set(unvisited)
     while unvisited:

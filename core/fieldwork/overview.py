@@ -8,25 +8,49 @@ from core.fieldwork import store
 from core.fieldwork.packs import outdated_packs
 from core.fieldwork.receipts import MergeReceipt, past_merges
 from core.fieldwork.returns import Unsent, unsent
+from core.fieldwork.supervision.back_checks import CheckFinding, back_check_results
+from core.fieldwork.supervision.field_checks import field_checks
+from core.fieldwork.supervision.queries import Purpose, threads
 from core.study.study import Study
-from core.survey.form.versions import current_round
+from core.survey.form.versions import current_round, round_title
 from core.survey.records.cases import conflicts
+from core.survey.records.listing import GROUP_ONLY
+from core.survey.records.rounds import round_titles
 from core.survey.sampling.assignment import laptop_names, planned_mines
 from core.survey.sampling.calls import Call, State
-from core.survey.sampling.plan import designations
+from core.survey.sampling.plan import Draw, designations
 from core.survey.sampling.tally import Tally, tally
 from core.text import counted
 
-_LISTED_STATES = (State.DUE, State.ABSENT, State.REFUSED, State.WAITING)
+_LISTED_STATES = (State.DUE, State.ABSENT, State.REFUSED, State.LEFT, State.WAITING)
 """The interviewed are counted but not named, so that no list can be matched with the answers."""
 
+_LISTED_DETAILS = ["number", "name", "father", "designation", "trade", "mine", "section", "shift"]
+_PURPOSES = {"note": "Note", "query": "Query", "sent_back": "Sent back", "back_check": "Back-check"}
+_FAILED = {
+    CheckFinding.DIFFERS: "The designation, age or experience differs",
+    CheckFinding.DENIED: "The worker says that there was no interview",
+}
+
 NO_PACK, OUTDATED, UP_TO_DATE = "Not made yet", "Needs a new one", "Up to date"
+
+
+@dataclass(frozen=True)
+class Supervision:
+    by_interviewer: pd.DataFrame
+    by_day: pd.DataFrame
+    queries: pd.DataFrame
+    """Queries, notes and failed back-checks, newest first."""
+    back_checks_waiting: int
 
 
 @dataclass(frozen=True)
 class OfficeView:
     round: str
     tally: Tally
+    rounds: dict[str, Tally]
+    """Every round's, the current one too."""
+    supervision: Supervision
     roster_size: int
     mines: list[str]
     workers: pd.DataFrame
@@ -48,7 +72,7 @@ class OfficeView:
             return "Next, make a field pack for each laptop. You can also interview right here."
         if outdated := int((packs == OUTDATED).sum()):
             return (
-                "The form, a list, the model or the withdrawals have changed. "
+                "There is news for the laptops, such as a changed list, a query or a withdrawal. "
                 f"Make new field packs for {counted(outdated, 'laptop')}."
             )
         return ""
@@ -70,8 +94,13 @@ class LaptopView:
 def office_view(study: Study) -> OfficeView:
     counts, merges = tally(study), past_merges(study)
     return OfficeView(
-        current_round(study),
+        round_title(study, current_round(study)),
         counts,
+        {
+            title: counts if key == current_round(study) else tally(study, key)
+            for key, title in round_titles(study).items()
+        },
+        _supervision(study),
         store.count(study, "roster"),
         planned_mines(study),
         worker_list(study, counts.calls),
@@ -85,30 +114,24 @@ def laptop_view(study: Study, language: str = "en") -> LaptopView:
     counts = tally(study, language=language)
     called = [call for call in counts.calls if call.state is not State.WAITING]
     return LaptopView(
-        current_round(study), counts, worker_list(study, called, language), unsent(study)
+        round_title(study, current_round(study)),
+        counts,
+        worker_list(study, called, language),
+        unsent(study),
     )
 
 
 def worker_list(study: Study, calls: list[Call], language: str = "en") -> pd.DataFrame:
     """Those who have not been interviewed and have not withdrawn, the due first."""
-    labels = designations(study, language)
     listed = [call for state in _LISTED_STATES for call in calls if call.state is state]
-    names = {state: str(state) for state in _LISTED_STATES}
-    return pd.DataFrame(
-        [
-            (
-                draw.number,
-                draw.name,
-                labels.get(draw.designation, draw.designation),
-                draw.mine,
-                draw.laptop,
-                names[state],
-                reserve,
-            )
-            for draw, state, reserve, _ in listed
-        ],
-        index=[call.draw.person for call in listed],
-        columns=["number", "name", "designation", "mine", "laptop", "state", "reserve"],
+    draws = pd.DataFrame([call.draw for call in listed], columns=list(Draw._fields), dtype=object)
+    table = draws.set_index("person").rename_axis(None)[[*_LISTED_DETAILS, "laptop"]]
+    return table.assign(
+        designation=table["designation"].replace(designations(study, language)),
+        state=[str(call.state) for call in listed],
+        reserve=[call.reserve for call in listed],
+        attempts=[call.attempts for call in listed],
+        remarks=["; ".join(each.in_language(language) for each in c.remarks()) for c in listed],
     )
 
 
@@ -118,11 +141,32 @@ def headline(counts: Tally) -> str:
         return f"{counted(counts.interviewed, 'interview')} so far, with no target set."
     if not counts.remaining:
         return f"Every group has met its target, with {counted(counts.interviewed, 'interview')}."
-    done = f"{counts.target - counts.remaining:,} of {counts.target:,} planned interviews are in."
+    done = f"{counts.interviewed:,} of {counts.target:,} planned interviews are in."
     if not counts.interviewed:
         return done
+    if counts.surplus:
+        done += f" With {counts.surplus:,} outside the plan, {counts.remaining:,} are still to do."
     behind = counts.strata.loc[(counts.strata["remaining"] / counts.strata["target"]).idxmax()]
     return f"{done} Furthest behind: {behind['stratum']}, with {behind['remaining']:,} to go."
+
+
+def _supervision(study: Study) -> Supervision:
+    checks = back_check_results(study, current_round(study))
+    rows = [
+        (t.interview, t.respondent_id, t.purpose, t.text, "Waiting" if t.waiting else t.reply, t.at)
+        for t in threads(study)
+    ]
+    rows += [
+        (c.interview, c.respondent_id, Purpose.BACK_CHECK, _FAILED[c.finding], "", "")
+        for c in checks
+        if c.finding in _FAILED
+    ]
+    columns = ["interview", "respondent", "kind", "text", "reply", "at"]
+    queries = pd.DataFrame(rows[::-1], columns=columns, dtype="str")
+    queries["respondent"] = queries["respondent"].replace("", GROUP_ONLY)
+    queries["kind"] = queries["kind"].map(_PURPOSES)
+    waiting = sum(check.finding is CheckFinding.WAITING for check in checks)
+    return Supervision(field_checks(study), field_checks(study, by_day=True), queries, waiting)
 
 
 def _laptop_table(study: Study, counts: Tally, merges: list[MergeReceipt]) -> pd.DataFrame:

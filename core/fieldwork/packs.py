@@ -18,7 +18,7 @@ from core.study.errors import DamagedStudy, WrongPassphrase
 from core.study.keys import Key, propose_passphrase
 from core.study.lifecycle import building
 from core.study.study import Role, Study
-from core.survey.form.versions import current_form, current_round
+from core.survey.form.versions import ROUND_TITLES, current_form, current_round
 from core.survey.mines import pass_on_mines
 from core.survey.sampling.assignment import (
     Postings,
@@ -27,15 +27,20 @@ from core.survey.sampling.assignment import (
     laptop_name,
     laptop_names,
 )
-from core.survey.sampling.calls import State, all_calls
+from core.survey.sampling.calls import Call, State, all_calls
 from core.survey.sampling.plan import (
+    Draw,
     Plan,
+    Seen,
     load_plan,
     store_plan,
 )
+from core.survey.store import revisions
 
 ISSUE = "pack_issue"
 """The setting that says which of two packs is later: the office's generation, not a time."""
+DECISIONS = "decisions"
+"""The setting that says which of the laptop's interviews the officer has kept or excluded."""
 
 
 @dataclass(frozen=True)
@@ -101,6 +106,7 @@ def make_pack(study: Study, path: Path, name: str) -> Pack:
             with building(scratch, laptop.key, _pack_settings(study, laptop.name)) as pack:
                 for table, rows in _rows_for(study, laptop.name).items():
                     store.insert(pack, table, rows)
+                store.insert(pack, "messages", store.open_messages(study, laptop.name))
                 if plan:
                     _copy_work(study, pack, plan)
                 pass_on_mines(study, pack)
@@ -168,7 +174,15 @@ def _pack_settings(study: Study, laptop: str) -> dict[str, object]:
     shared = {name: study.setting(name) for name in ("id", "secret", "name", "simulated")}
     own = {"role": Role.PACK, "station": laptop, ISSUE: study.generation}
     own[CLASSES_SETTING] = study_classes(study)
-    return shared | own | {"round": current_round(study)}
+    return (
+        shared
+        | own
+        | {
+            "round": current_round(study),
+            ROUND_TITLES: study.setting(ROUND_TITLES, {}),
+            DECISIONS: store.decisions_on(study, laptop),
+        }
+    )
 
 
 def _rows_for(study: Study, laptop: str) -> store.Rows:
@@ -178,17 +192,18 @@ def _rows_for(study: Study, laptop: str) -> store.Rows:
 def _copy_work(study: Study, pack: Study, plan: Plan) -> None:
     """The laptop's own queues. Those who are done with keep their place, but not their name."""
     laptop = pack.station
-    draws = [
-        call.draw._replace(number="", name="", seen=call.state is State.INTERVIEWED)
-        if call.state in (State.INTERVIEWED, State.WITHDRAWN)
-        else call.draw
-        for call in all_calls(study)
-        if call.draw.laptop == laptop
-    ]
+    draws = [_as_packed(call) for call in all_calls(study) if call.draw.laptop == laptop]
     strata = [
         replace(s, shares={laptop: s.shares[laptop]}) for s in plan.strata if s.shares.get(laptop)
     ]
     store_plan(pack, replace(plan, strata=strata, postings={}), draws)
+
+
+def _as_packed(call: Call) -> Draw:
+    if call.state not in (State.INTERVIEWED, State.EXCLUDED, State.WITHDRAWN):
+        return call.draw
+    seen = Seen.__members__.get(call.state.name, Seen.NOTHING)
+    return call.draw._replace(number="", name="", father="", seen=seen)
 
 
 def _contents(study: Study, laptops: list[str]) -> dict[str, str]:
@@ -196,12 +211,14 @@ def _contents(study: Study, laptops: list[str]) -> dict[str, str]:
     if not laptops:
         return {}
     plan, model = load_plan(study), trusted_model(study)
-    common = [
+    common: list[object] = [
         current_form(study).id,
         current_round(study),
         model.number if model else None,
         store.count(study, "withdrawals"),
     ]
+    # These outdate every pack, or they would show which laptop a group-only interview is from.
+    common += filter(None, (store.count_office_messages(study), sorted(revisions.excluded(study))))
     people: dict[str, list[str]] = {}
     for call in all_calls(study):
         people.setdefault(call.draw.laptop, []).append(call.draw.person)

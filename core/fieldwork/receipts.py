@@ -44,13 +44,16 @@ class MergeReceipt:
     new_conflicts: int
     reviews: int = 0
     """Decisions to keep or exclude, on interviews for which the office had none."""
+    messages: int = 0
     incidents: int = 0
     """Logged or changed on a laptop."""
     incident_conflicts: int = 0
 
     @property
     def changes(self) -> bool:
-        new = self.added + self.practice + self.corrected + self.visits + self.reviews
+        new = (
+            self.added + self.practice + self.corrected + self.visits + self.reviews + self.messages
+        )
         return bool(new + self.incidents) or self.withdrawals
 
     @property
@@ -73,6 +76,7 @@ class MergeReceipt:
             "Incidents logged or changed": self.incidents,
             "Incidents in conflict, to settle in the register": self.incident_conflicts,
             "Refusals and absences": self.visits,
+            "Notes, replies and back-checks": self.messages,
             "Decisions to keep or exclude an interview": self.reviews,
             "Practice interviews, which never count": self.practice,
             "Interviews here that laptops' withdrawals erase, for good": self.erased,

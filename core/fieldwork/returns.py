@@ -13,7 +13,7 @@ from core.fieldwork.sticks import file_stem, free_path, is_same, require_suffix,
 from core.files import RETURN_SUFFIX, STUDY_SUFFIX, replacing
 from core.progress import SILENT, Progress
 from core.study.connection import PAGE_BYTES, write_copy
-from core.study.erasure import erased_interviews
+from core.study.erasure import reach_of
 from core.study.errors import DamagedStudy, WrongPassphrase
 from core.study.keys import Key, read_salt
 from core.study.study import Role, Study, Topic, now
@@ -26,6 +26,8 @@ class Unsent:
     """New or corrected, and not for practice."""
     visits: int
     """Refusals and absences."""
+    messages: int
+    """Notes, replies and back-checks."""
     withdrawals: bool
     drafts: int
     """Unfinished interviews, which the office never takes."""
@@ -34,7 +36,9 @@ class Unsent:
 
     @property
     def anything(self) -> bool:
-        return bool(self.interviews or self.visits or self.withdrawals or self.incidents)
+        return bool(
+            self.interviews or self.visits or self.messages or self.withdrawals or self.incidents
+        )
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,7 @@ def unsent(study: Study) -> Unsent:
         return Unsent(
             store.count_interviews(study, unsent=True),
             store.count_unsent(study, "visits"),
+            store.count_unsent(study, "messages"),
             bool(store.count_unsent(study, "withdrawals")),
             store.count(study, "drafts"),
             study.setting("last_sent"),
@@ -88,8 +93,13 @@ def _holds_other_work(path: Path, study: Study) -> bool:
     if salt_of(path, study) != study.key.salt:
         return True
     with suppress(DamagedStudy, WrongPassphrase), visiting(path, study.key) as earlier:
-        erased = erased_interviews(study)
+        withdrawn, erased = reach_of(study)
         gone = {row["id"] for row in store.lineage(earlier) if row["interview"] in erased}
+        gone |= {
+            row["id"]
+            for row in store.messages(earlier)
+            if row["interview"] in erased or row["person"] in withdrawn
+        }
         return not store.sendable_ids(earlier) - gone <= store.sendable_ids(study)
     return False
 

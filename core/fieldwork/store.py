@@ -1,6 +1,7 @@
 """Fieldwork's SQL: laptops, packs and merges, and the rows that travel between files."""
 
 import json
+import uuid
 from collections.abc import Iterable, Mapping
 
 from core.study.connection import Row
@@ -14,12 +15,19 @@ MERGED = {
     "forms": "id",
     "rounds": "name",
     "visits": "id",
+    "messages": "id",
     "revisions": "id",
     "reviews": "interview",
     "incident_revisions": "id",
 }
 """The tables that a merge unites and an undo takes back, each with its key."""
-SENT = {"revisions": "id", "visits": "id", "withdrawals": "token", "incident_revisions": "id"}
+SENT = {
+    "revisions": "id",
+    "visits": "id",
+    "messages": "id",
+    "withdrawals": "token",
+    "incident_revisions": "id",
+}
 """The tables whose rows a laptop counts as sent or not, each with its key."""
 
 _LISTED = "(SELECT value FROM json_each(?))"
@@ -212,3 +220,62 @@ def listed_as(study: Study, people: Iterable[str]) -> Row | None:
         f"SELECT person, number, name FROM draws) WHERE person IN {_LISTED} AND number <> ''",
         (json.dumps(list(people)),),
     )
+
+
+# Queries, notes and back-checks
+
+
+def messages(study: Study, kind: str = "") -> list[Row]:
+    return study.rows("SELECT * FROM messages WHERE ? IN (kind, '') ORDER BY rowid", (kind,))
+
+
+def open_messages(study: Study, station: str) -> list[Row]:
+    """Those that await this computer's reply. A back-check's text says how to find its worker."""
+    worker = """SELECT number || ' ' || name || iif(father = '', '', ' (' || father || ')')
+        || rtrim(replace(replace(', ' || mine || ', ' || section || ', ' || shift,
+            ', , ', ', '), ', , ', ', '), ', ')
+        FROM {} WHERE person = messages.person"""
+    return study.rows(
+        f"""SELECT id, interview, kind, reply_to, station, person,
+            coalesce(nullif(text, ''), ({worker.format("roster")}), ({worker.format("draws")}), '')
+                AS text,
+            author, at
+        FROM messages WHERE station = ? AND kind NOT IN ('note', 'reply')
+            AND id NOT IN (SELECT reply_to FROM messages) ORDER BY rowid""",
+        (station,),
+    )
+
+
+def count_office_messages(study: Study) -> int:
+    return int(study.value("SELECT count(*) FROM messages WHERE kind NOT IN ('note', 'reply')"))
+
+
+def add_message(study: Study, given: Mapping[str, str]) -> None:
+    usual = {
+        "id": uuid.uuid4().hex,
+        "station": study.station,
+        "author": study.operator,
+        "at": now(),
+    }
+    message = usual | dict(given)
+    with study.transaction(Topic.FIELDWORK) as connection:
+        connection.execute(
+            f"INSERT INTO messages ({', '.join(message)}) VALUES (:{', :'.join(message)})", message
+        )
+
+
+def own_revisions(study: Study, round_name: str) -> list[Row]:
+    """Those of the real interviews that were keyed in on this computer, oldest first."""
+    return study.rows(
+        "SELECT interview, respondent_id, saved_at, id NOT IN sent AS unsent FROM revisions "
+        "WHERE station = ? AND round = ? AND source <> 'import' AND NOT practice ORDER BY rowid",
+        (study.station, round_name),
+    )
+
+
+def decisions_on(study: Study, laptop: str) -> dict[str, str]:
+    """The officer's decision on each of a laptop's interviews that has one."""
+    sql = (
+        "SELECT interview, decision FROM reviews JOIN revisions USING (interview) WHERE station = ?"
+    )
+    return dict(study.rows(sql, (laptop,)))

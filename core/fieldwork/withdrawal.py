@@ -10,6 +10,7 @@ from core.i18n import Message
 from core.study.backups import enforce_withdrawals
 from core.study.erasure import reach_of
 from core.study.study import Study
+from core.survey.form.versions import round_title
 from core.survey.records.cases import all_cases
 from core.survey.records.identity import behind_pseudonym, looks_like_code, parse_code, person_of
 from core.survey.records.interviews import Consent
@@ -78,7 +79,9 @@ def preview_withdrawal(study: Study, number_or_code: str) -> WithdrawalPreview:
     number, name = store.listed_as(study, reach.people) or (next(typed, ""), "")
     interviews = [
         ErasedInterview(
-            each.round, consent, *(("", "") if consent == Consent.GROUP else (each.mine, each.date))
+            round_title(study, each.round),
+            consent,
+            *(("", "") if consent == Consent.GROUP else (each.mine, each.date)),
         )
         for each, consent in found
     ]

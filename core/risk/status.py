@@ -10,11 +10,11 @@ from core.risk.learning.metrics import best_fixed_range
 from core.risk.learning.outputs import Check
 from core.risk.results.advice import advice_for
 from core.risk.results.workforce import leading_round, round_results, surveyed_rounds
-from core.survey.form.versions import round_title
 from core.risk.score_tables import predicted_classes
 from core.risk.store import ModelRecord, Trust, model_in_use
 from core.risk.train import reason_to_retrain, training_set
 from core.study.study import Study
+from core.survey.form.versions import round_title
 
 
 @dataclass(frozen=True)

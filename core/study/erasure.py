@@ -88,6 +88,16 @@ def erase_withdrawn(study: Study) -> int:
         erased: int = connection.execute(
             f"DELETE FROM interviews WHERE id IN {_LISTED}", (interviews,)
         ).rowcount
+        connection.execute(
+            f"DELETE FROM messages WHERE interview IN {_LISTED} OR person IN {_LISTED} "
+            "AND (kind = 'back_check' OR interview NOT IN (SELECT id FROM interviews))",
+            (interviews, people),
+        )
+        connection.execute(
+            "UPDATE visits SET reason = '', come_back = '' "
+            f"WHERE reason || come_back <> '' AND person IN {_LISTED}",
+            (people,),
+        )
         _apply_amendments(study, reach)
         # What still names a withdrawn person is the history of somebody else's mistyped number.
         connection.execute(

@@ -22,6 +22,7 @@ RECORDS = (
     "reviews",
     "drafts",
     "visits",
+    "messages",
     "incidents",
     "tellings",
     "incident_revisions",

@@ -61,13 +61,14 @@ class LaptopPage(QWidget):
         if counts.target:
             words = tr(
                 "{done} of {target} interviews done, {left} to go.",
-                done=counts.target - counts.remaining,
+                done=counts.interviewed,
                 target=counts.target,
                 left=counts.remaining,
             )
         else:
             words = tr("Interviews in this round: {count}.", count=counts.interviewed)
-        self.headline.setText(words)
+        surplus = tr("Outside the plan: {count}.", count=counts.surplus)
+        self.headline.setText(f"{words} {surplus}" if counts.target and counts.surplus else words)
         out_of_reserves = tr("Your reserves have run out. Ask the safety officer for a new pack.")
         self.reserves.say(out_of_reserves if counts.short else "")
         self.progress.setVisible(bool(counts.target or counts.interviewed))
@@ -101,6 +102,7 @@ def _about_sending(unsent: Unsent) -> tuple[str, str]:
         (unsent.interviews, tr("Interviews not sent yet: {count}.", count=unsent.interviews)),
         (unsent.visits, tr("Refusals and absences not sent yet: {count}.", count=unsent.visits)),
         (unsent.incidents, tr("Incidents not sent yet: {count}.", count=unsent.incidents)),
+        (unsent.messages, tr("Notes and replies not sent yet: {count}.", count=unsent.messages)),
         (unsent.withdrawals, tr("A withdrawal has not been sent yet.")),
         (not unsent.anything and unsent.last_sent, tr("Everything is sent.")),
         (not unsent.anything and not unsent.last_sent, tr("There is nothing to send yet.")),

@@ -1,5 +1,8 @@
 """Planning a round: importing the roster, drawing a sample, or setting quotas."""
 
+from dataclasses import replace
+from functools import partial
+
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 
@@ -11,21 +14,23 @@ from core.survey import (
     Cell,
     Design,
     Plan,
-    Workforce,
+    SamplingFrame,
     designations,
     draw_sample,
     import_roster,
     label_of,
     load_plan,
     roster_columns,
+    roster_stratifiers,
+    round_titles,
+    sampling_frame,
     set_quotas,
     suggest_size,
-    workforce,
 )
 from gui.exchange.import_dialog import ImportDialog, choose_table
 from gui.fieldwork.shared import Grid, count_box
 from gui.kit.dialogs import Dialog
-from gui.kit.layout import row
+from gui.kit.layout import STRETCH, row
 from gui.kit.progress import submit
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Banner, Label, choice, labelled, set_tip
@@ -42,9 +47,9 @@ def ask_roster(parent: QWidget, study: Study, has_roster: bool) -> None:
     if not (path := choose_table(parent, "Import a roster")):
         return
     wanted = {"replace": False}  # The job runs on a worker, which must not read a widget.
-    replace = QCheckBox("Take off workers whom this file lacks") if has_roster else None
-    if replace:
-        replace.toggled.connect(lambda checked: wanted.update(replace=checked))
+    take_off = QCheckBox("Take off workers whom this file lacks") if has_roster else None
+    if take_off:
+        take_off.toggled.connect(lambda checked: wanted.update(replace=checked))
     ImportDialog(
         parent,
         title="Import a roster",
@@ -55,13 +60,18 @@ def ask_roster(parent: QWidget, study: Study, has_roster: bool) -> None:
         job=lambda matching, progress: import_roster(
             study, path, replace=wanted["replace"], matching=matching, progress=progress
         ),
-        options=replace,
+        options=take_off,
     ).open()
 
 
 def ask_sample(parent: QWidget, study: Study) -> None:
-    staffs = wait_for(lambda: {by_mine: workforce(study, by_mine) for by_mine in (False, True)})
-    SampleDialog(parent, study, staffs, wait_for(lambda: load_plan(study))).ask()
+    def load() -> tuple[SamplingFrame, list[str], Plan | None]:
+        """The round's plan; or else the latest earlier one, as a design to start from."""
+        plans = (load_plan(study, name) for name in reversed(round_titles(study)))
+        earlier = next((replace(plan, panel="") for plan in plans if plan), None)
+        return sampling_frame(study), roster_stratifiers(study), load_plan(study) or earlier
+
+    SampleDialog(parent, study, *wait_for(load)).ask()
 
 
 def ask_quotas(parent: QWidget, study: Study) -> None:
@@ -70,19 +80,23 @@ def ask_quotas(parent: QWidget, study: Study) -> None:
 
 class SampleDialog(Dialog):
     def __init__(
-        self, parent: QWidget, study: Study, staffs: dict[bool, Workforce], plan: Plan | None
+        self,
+        parent: QWidget,
+        study: Study,
+        frame: SamplingFrame,
+        stratifiers: list[str],
+        plan: Plan | None,
     ) -> None:
-        again = "This replaces the round's plan. Interviews that are already done still count."
+        again = "This replaces any plan of this round. Interviews that are done still count."
         super().__init__(parent, "Draw a sample", again if plan else "")
-        self._study, self._staffs = study, staffs
+        self._study, self._staff, self._panel = study, frame, plan.panel if plan else ""
         self.sizes: dict[Cell, QSpinBox] = {}
         self.margin = count_box("Margin of error", round(100 * USUAL_MARGIN), 1, 30)
         self.margin.setPrefix("± ")
         self.margin.setSuffix("%")
-        self.size_box = count_box("Interviews", staffs[False].suggested_size(USUAL_MARGIN), 1)
+        self.size_box = count_box("Interviews", frame.suggested_size(USUAL_MARGIN), 1)
         self.allocation = choice(_ALLOCATIONS, "Shared among groups")
-        self.by_mine = QCheckBox("Sample each mine separately")
-        self.by_mine.setEnabled(any(cell.mine for cell in staffs[True].populations))
+        self.by = {name: QCheckBox(name.capitalize()) for name in stratifiers}
         self.reserves = count_box("Reserves", Design.reserves, most=1000)
         self.reserves.setSuffix("%")
         self.seed = count_box("Seed", most=_LARGEST_SEED)
@@ -92,7 +106,9 @@ class SampleDialog(Dialog):
         self._grid = Grid("Group", "Workers", "To interview")
         fields = (self.margin, self.size_box, self.allocation, self.reserves, self.seed)
         self.body.addLayout(row(*(labelled(f.accessibleName(), f) for f in fields), spacing=10))
-        self.body.addWidget(self.by_mine)
+        if self.by:
+            split = Label("Sample separately within each", "muted", wrap=False)
+            self.body.addLayout(row(split, *self.by.values(), STRETCH, spacing=16))
         self.body.addWidget(self._grid.area, 1)
         self.body.addWidget(self.verdict)
         self._draw = self.add_buttons("Draw the sample", self._accept)
@@ -100,23 +116,22 @@ class SampleDialog(Dialog):
         self.margin.valueChanged.connect(self._suggest)
         self.size_box.valueChanged.connect(lambda: self._update())
         self.allocation.currentIndexChanged.connect(lambda: self._update())
-        self.by_mine.toggled.connect(lambda: self._list_strata({}))
+        for box in self.by.values():
+            box.toggled.connect(lambda: self._list_strata({}))
         self.resize(700, 540)
-
-    @property
-    def _staff(self) -> Workforce:
-        return self._staffs[self.by_mine.isChecked()]
 
     def _start_from(self, plan: Plan | None) -> None:
         if plan:
             self.size_box.setValue(plan.target)
             self.allocation.setCurrentIndex([a for _, a in _ALLOCATIONS].index(plan.allocation))
-            self.by_mine.setChecked(plan.by_mine)
+            for name, box in self.by.items():
+                box.setChecked(name in plan.by)
             self.reserves.setValue(plan.reserves)
             self.seed.setValue(min(plan.seed or 0, _LARGEST_SEED))
         self._list_strata({s.cell: s.target for s in plan.strata} if plan else {})
 
     def _list_strata(self, sizes: dict[Cell, int]) -> None:
+        self._staff = wait_for(partial(sampling_frame, self._study, self._by(), self._panel))
         self._grid.empty()
         self.sizes = {}
         for cell, label in self._staff.labels.items():
@@ -135,11 +150,15 @@ class SampleDialog(Dialog):
         self.allocation.setCurrentIndex(len(_ALLOCATIONS) - 1)
         self._update()
 
+    def _by(self) -> tuple[str, ...]:
+        return tuple(name for name, box in self.by.items() if box.isChecked())
+
     def _design(self) -> Design:
         return Design(
             size=self.size_box.value(),
             allocation=Allocation(self.allocation.currentData()),
-            by_mine=self.by_mine.isChecked(),
+            by=self._by(),
+            panel=self._panel,
             seed=self.seed.value(),
             reserves=self.reserves.value(),
             sizes={cell: box.value() for cell, box in self.sizes.items()},

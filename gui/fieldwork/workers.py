@@ -1,17 +1,23 @@
-"""The list of drawn workers, and recording who refused or was absent."""
+"""The list of drawn workers, and recording what came of an attempt to find one."""
+
+from collections.abc import Sequence
+from functools import partial
 
 import pandas as pd
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from core.study import Study
-from core.survey import Call, Outcome, State, find_call, record_outcome
+from core.survey import Call, Outcome, State, find_call, move_worker
+from gui.fieldwork.attempts import Attempt, ask_absence, list_filters
+from gui.kit.dialogs import Dialog
 from gui.kit.language import tr
 from gui.kit.layout import STRETCH, column, row
+from gui.kit.progress import submit
 from gui.kit.screen import toast
 from gui.kit.table import FrameTable
 from gui.kit.tasks import run, wait_for
-from gui.kit.widgets import Button
+from gui.kit.widgets import Button, FilterBox, choice
 
 
 class WorkerList(QWidget):
@@ -26,34 +32,59 @@ class WorkerList(QWidget):
         self.table.selection_changed.connect(self._enable)
         self.table.activated.connect(self._interview)
         self._start = Button(tr("Interview now"), self._interview)
-        self._refused = Button(tr("Refused"), lambda: self._record(Outcome.REFUSED))
-        self._absent = Button(tr("Absent"), lambda: self._record(Outcome.ABSENT))
-        self._again = Button(tr("Put back on the list"), lambda: self._record(Outcome.AGAIN))
-        buttons = row(self._start, self._refused, self._absent, self._again, STRETCH)
+        self._refused = Button(tr("Refused"), lambda: self._record(Attempt(Outcome.REFUSED)))
+        self._absent = Button(tr("Absent"), self._ask_absence)
+        self._again = Button(
+            tr("Put back on the list"), lambda: self._record(Attempt(Outcome.AGAIN))
+        )
+        self._move = Button("Move to another laptop…", self._ask_laptop)
+        buttons = row(self._start, self._refused, self._absent, self._again, STRETCH, self._move)
+        self.filters = {
+            name: FilterBox(words, self._filter) for name, words in list_filters().items()
+        }
+        for box in self.filters.values():
+            self.table.add_filter(box)
         self.setLayout(column(self.table, buttons, spacing=8))
+        self._workers = pd.DataFrame()
+        self._laptops: list[str] = []
         self._enable()
 
-    def show_rows(self, workers: pd.DataFrame) -> None:
+    def show_rows(self, workers: pd.DataFrame, laptops: Sequence[str] = ()) -> None:
+        """`laptops` are those that a worker can be moved to."""
         states = {
             State.DUE: tr("To interview"),
             State.WAITING: tr("Reserve"),
             State.ABSENT: tr("Absent"),
             State.REFUSED: tr("Refused"),
+            State.LEFT: tr("No longer works here"),
         }
         status = workers["state"].map({str(state): str(words) for state, words in states.items()})
         called_up = workers["reserve"].astype(bool) & (workers["state"] == State.DUE)
+        status = status.mask(called_up, str(tr("To interview (reserve)")))
+        self._workers, self._laptops = workers.assign(status=status), list(laptops)
+        for name, box in self.filters.items():
+            box.offer(sorted(set(workers[name]) - {""}))
+        self._filter()
+
+    def _filter(self) -> None:
         headers = {
             "number": tr("Employee number"),
             "name": tr("Name"),
+            "father": tr("Father's name"),
             "designation": tr("Designation"),
+            "trade": tr("Trade"),
             "mine": tr("Mine"),
-            "laptop": "Laptop",
+            "section": tr("Section"),
+            "shift": tr("Shift"),
+            **({"laptop": "Laptop"} if self._study.at_office else {}),
             "status": tr("Status"),
+            "remarks": tr("Attempts"),
         }
-        workers = workers.assign(status=status.mask(called_up, str(tr("To interview (reserve)"))))
+        workers = self._workers
         shown = [name for name in headers if (workers[name] != "").any()]
-        if not self._study.at_office and "laptop" in shown:
-            shown.remove("laptop")
+        for name, box in self.filters.items():
+            if box.currentData():
+                workers = workers[workers[name] == box.currentData()]
         self.table.set_frame(workers, headers, columns=shown)
         self._enable()
 
@@ -66,22 +97,44 @@ class WorkerList(QWidget):
         self._start.setEnabled(state in (State.DUE, State.ABSENT))
         self._refused.setEnabled(state in (State.DUE, State.ABSENT))
         self._absent.setEnabled(state == State.DUE)
-        self._again.setEnabled(state in (State.ABSENT, State.REFUSED))
+        self._again.setEnabled(state in (State.ABSENT, State.REFUSED, State.LEFT))
+        self._move.setEnabled(state == State.DUE)
+        self._move.setVisible(bool(self._laptops))
+
+    def _call(self) -> Call | None:
+        return wait_for(partial(find_call, self._study, self._chosen("number")))
 
     def _interview(self) -> None:
-        number = self._chosen("number")
-        if self._start.isEnabled() and (call := wait_for(lambda: find_call(self._study, number))):
+        if self._start.isEnabled() and (call := self._call()):
             self.interview_requested.emit(call)
 
-    def _record(self, outcome: Outcome) -> None:
+    def _ask_absence(self) -> None:
+        if (call := self._call()) and (attempt := ask_absence(self, call)):
+            self._record(attempt)
+
+    def _ask_laptop(self) -> None:
+        number, holder = self._chosen("number"), self._chosen("laptop")
+        text = "Both laptops learn of it in their next field packs."
+        dialog = Dialog(self, f"Move {number} {self._chosen('name')}".strip(), text)
+        box = choice([(each, each) for each in self._laptops if each != holder], "Laptop")
+        dialog.add_field("To the list of", box)
+
+        def move() -> None:
+            moving = partial(move_worker, self._study, number, box.currentText())
+            submit(dialog, "Moving", lambda _: moving())
+
+        dialog.add_buttons("Move", move).setEnabled(box.count() > 0)
+        dialog.ask()
+
+    def _record(self, attempt: Attempt) -> None:
         number = self._chosen("number")
         self.table.view.setFocus()
         self.recording = True
         self._enable()
         run(
             self,
-            lambda _: record_outcome(self._study, number, outcome),
-            self._tell,
+            lambda _: attempt.record(self._study, number),
+            partial(toast, self),
             ended=self._recording_ended,
         )
 
@@ -89,10 +142,3 @@ class WorkerList(QWidget):
         self.recording = False
         self._enable()
         self.recorded.emit()
-
-    def _tell(self, reserve: Call | None) -> None:
-        if reserve:
-            worker = f"{reserve.name} {reserve.number}".strip()
-            toast(self, tr("Recorded. The reserve {worker} is called up.", worker=worker))
-        else:
-            toast(self, tr("Recorded."))

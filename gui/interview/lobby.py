@@ -1,31 +1,40 @@
 """Between interviews: who is next, and what is unfinished."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
 
+from core.fieldwork import BackCheck, OwnInterview, Thread, back_checks_due, own_interviews, threads
 from core.study import Study
 from core.survey import (
     STRATUM,
     Call,
     DamagedDraft,
     Draft,
-    Outcome,
     Questionnaire,
     all_calls,
+    all_mines,
     calls_due,
     current_form,
     current_round,
     open_drafts,
+    round_title,
     western_digits,
 )
+from gui.fieldwork.attempts import INTERVIEWING, ask_absence, list_filters
+from gui.fieldwork.follow_up import ask_back_check, ask_note, ask_reply, open_own, query_title
 from gui.interview.wording import draft_traits, respondent_text
 from gui.kit.language import language, say, tr
-from gui.kit.layout import STRETCH, column, row
-from gui.kit.widgets import Button, Card, EmptyState, Label, is_enter, search_box
+from gui.kit.layout import STRETCH, column, page, row
+from gui.kit.screen import toast
+from gui.kit.tasks import wait_for
+from gui.kit.widgets import Button, Card, EmptyState, FilterBox, Label, is_enter, search_box
+from gui.lists.mine_picker import MinePicker
 
 T = TypeVar("T")
 
@@ -37,10 +46,14 @@ _LISTED_CALLS = 200
 class Agenda:
     form: Questionnaire
     round: str
+    mines: list[str]
     drafts: list[Draft | DamagedDraft]
     calls: list[Call]
     begun: dict[str, Call]
     """The listed workers who have an unfinished interview, by its id."""
+    finished: list[OwnInterview]
+    requests: list[Thread | BackCheck]
+    """What the office has asked of this computer."""
 
 
 def read_agenda(study: Study) -> Agenda:
@@ -48,7 +61,17 @@ def read_agenda(study: Study) -> Agenda:
     listed = {call.draw.person: call for call in all_calls(study) if call.number}
     interviews = (draft.interview for draft in drafts if isinstance(draft, Draft))
     begun = {each.id: listed[each.person] for each in interviews if each.person in listed}
-    return Agenda(current_form(study), current_round(study), drafts, calls_due(study), begun)
+    queries = [each for each in threads(study, for_this_computer=True) if each.waiting]
+    return Agenda(
+        current_form(study),
+        round_title(study, current_round(study)),
+        all_mines(study),
+        drafts,
+        calls_due(study),
+        begun,
+        own_interviews(study)[:_LISTED_CALLS],
+        [*queries, *back_checks_due(study)],
+    )
 
 
 class _Picker(QListWidget, Generic[T]):
@@ -74,8 +97,11 @@ class _Picker(QListWidget, Generic[T]):
         self.setCurrentRow(things.index(current) if current in things else 0)
 
     def pick(self) -> None:
+        self.use(self.picked.emit)
+
+    def use(self, action: Callable[[T], object]) -> None:
         if self.thing is not None:
-            self.picked.emit(self.thing)
+            action(self.thing)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not is_enter(event):
@@ -86,16 +112,17 @@ class _Picker(QListWidget, Generic[T]):
 
 class Lobby(QWidget):
     called = Signal(object)
-    missed = Signal(object, object)
-    """A `Call`, and the `Outcome` that it had instead of an interview."""
+    refused = Signal(object)
     resumed = Signal(object)
     discarded = Signal(object)
 
-    def __init__(self, interviewer: str, mine: str) -> None:
+    def __init__(self, study: Study) -> None:
         super().__init__()
+        self._study = study
         self.agenda: Agenda | None = None
+        interviewer, mine = study.setting(INTERVIEWING, ["", ""])
         self.interviewer = QLineEdit(interviewer, maxLength=80)
-        self.mine = QLineEdit(mine, maxLength=80)
+        self.mine = MinePicker(mine)
         details = row(spacing=10)
         for name, line in ((tr("Interviewer"), self.interviewer), (tr("Mine"), self.mine)):
             say(line.setAccessibleName, name)
@@ -110,13 +137,17 @@ class Lobby(QWidget):
         self._search.returnPressed.connect(self.calls.pick)
         self._calls_card = Card(tr("Your list"))
         self._calls_card.header.addWidget(self._search, 1)
+        self.filters = {
+            name: FilterBox(words, self._list_calls) for name, words in list_filters().items()
+        }
+        self._calls_card.body.addLayout(row(*self.filters.values(), STRETCH))
         self._calls_card.body.addWidget(self.calls)
         self._calls_card.body.addLayout(
             row(
                 Button(tr("Start"), self.calls.pick),
                 STRETCH,
-                Button(tr("Refused"), lambda: self._miss(Outcome.REFUSED)),
-                Button(tr("Absent"), lambda: self._miss(Outcome.ABSENT)),
+                Button(tr("Refused"), lambda: self.calls.use(self.refused.emit)),
+                Button(tr("Absent"), lambda: self.calls.use(self._absent)),
             )
         )
 
@@ -129,6 +160,21 @@ class Lobby(QWidget):
             row(Button(tr("Continue"), self.drafts.pick), STRETCH, discard)
         )
 
+        self.requests = _Picker[Thread | BackCheck](tr("From the safety officer"))
+        self.requests.picked.connect(self._answer)
+        self._requests_card = Card(tr("From the safety officer"))
+        self._requests_card.header.addWidget(Button(tr("Answer"), self.requests.pick))
+        self._requests_card.body.addWidget(self.requests)
+
+        self.finished = _Picker[OwnInterview](tr("Finished"))
+        self.finished.picked.connect(lambda chosen: open_own(self, study, chosen.id))
+        note = Button(tr("Add a note"), lambda: self.finished.use(partial(ask_note, self, study)))
+        self._finished_card = Card(tr("Finished"))
+        self._finished_card.body.addWidget(self.finished)
+        self._finished_card.body.addLayout(
+            row(Button(tr("View or correct"), self.finished.pick), note, STRETCH)
+        )
+
         self._empty = EmptyState(
             tr("Ready for the next worker"),
             tr(
@@ -137,23 +183,32 @@ class Lobby(QWidget):
             ),
             icon="interview",
         )
-        cards = row(self._calls_card, self._drafts_card, self._empty, spacing=12)
-        for place, share in enumerate((3, 2, 3)):
+        self._side = page(self._drafts_card, self._requests_card, self._finished_card)
+        cards = row(self._calls_card, self._empty, self._side, spacing=12)
+        for place, share in enumerate((3, 3, 2)):
             cards.setStretch(place, share)
         self.setLayout(column(details, cards))
         self._calls_card.hide()
-        self._drafts_card.hide()
+        self._side.hide()
 
     def present(self, agenda: Agenda) -> None:
         self.agenda = agenda
+        self.mine.offer(agenda.mines)
         self.drafts.offer(
             agenda.drafts,
             [f"{n}. {_draft_line(d, agenda)}" for n, d in enumerate(agenda.drafts, 1)],
         )
+        self.requests.offer(agenda.requests, list(map(_request_line, agenda.requests)))
+        self.finished.offer(agenda.finished, list(map(_finished_line, agenda.finished)))
+        for name, box in self.filters.items():
+            box.offer(sorted({getattr(call.draw, name) for call in agenda.calls} - {""}))
         self._list_calls()
-        self._calls_card.title.setText(tr("Your list: {count} to go", count=len(agenda.calls)))
+        self._calls_card.title.setText(tr("On your list: {count}", count=len(agenda.calls)))
         self._calls_card.setVisible(bool(agenda.calls))
         self._drafts_card.setVisible(bool(agenda.drafts))
+        self._requests_card.setVisible(bool(agenda.requests))
+        self._finished_card.setVisible(bool(agenda.finished))
+        self._side.setVisible(bool(agenda.drafts or agenda.requests or agenda.finished))
         self._empty.setVisible(not agenda.calls)
 
     def first_stop(self) -> QWidget | None:
@@ -163,22 +218,57 @@ class Lobby(QWidget):
     def clear_search(self) -> None:
         self._search.clear()
 
-    def _miss(self, outcome: Outcome) -> None:
-        if self.calls.thing:
-            self.missed.emit(self.calls.thing, outcome)
+    def _absent(self, call: Call) -> None:
+        if attempt := ask_absence(self, call):
+            toast(self, wait_for(lambda: attempt.record(self._study, call.number)))
+
+    def _answer(self, request: Thread | BackCheck) -> None:
+        if isinstance(request, Thread):
+            ask_reply(self, self._study, request)
+        else:
+            ask_back_check(self, self._study, request)
 
     def _list_calls(self) -> None:
         if self.agenda is None:
             return
         form, wanted = self.agenda.form, western_digits(self._search.text()).strip().casefold()
         posts = form[STRATUM].labels(language().code) if STRATUM in form else {}
-        calls = [c for c in self.agenda.calls if wanted in f"{c.number} {c.name}".casefold()]
-        del calls[_LISTED_CALLS:]
-        lines = [
-            _line(c.number, c.name, posts.get(c.designation, ""), c.mine, tr("reserve") * c.reserve)
-            for c in calls
+        calls = [
+            call
+            for call in self.agenda.calls
+            if wanted in f"{call.number} {call.name} {call.draw.father}".casefold()
         ]
-        self.calls.offer(calls, lines)
+        for name, box in self.filters.items():
+            if chosen := box.currentData():
+                calls = [call for call in calls if getattr(call.draw, name) == chosen]
+        del calls[_LISTED_CALLS:]
+        self.calls.offer(
+            calls, [_call_line(call, posts.get(call.designation, "")) for call in calls]
+        )
+
+
+def _call_line(call: Call, designation: str) -> str:
+    draw = call.draw
+    father = draw.father and tr("father: {name}", name=draw.father)
+    place = (draw.trade or designation, draw.mine, draw.section, draw.shift)
+    who = (draw.number, draw.name, father, tr("reserve") * call.reserve)
+    lines = (
+        [_line(*who), ", ".join(filter(None, place))]
+        if any(place[2:]) or father
+        else [_line(*who[:2], *place, who[3])]
+    )
+    return "\n".join(filter(None, [*lines, "; ".join(map(tr, call.remarks()))]))
+
+
+def _request_line(request: Thread | BackCheck) -> str:
+    if isinstance(request, Thread):
+        return f"{query_title(request)}\n{request.text}"
+    return f"{tr('Back-check')}\n{request.worker}"
+
+
+def _finished_line(interview: OwnInterview) -> str:
+    who = interview.respondent_id or tr("Group statistics only")
+    return _line(who, interview.finished, tr("not sent") * interview.unsent)
 
 
 def _draft_line(draft: Draft | DamagedDraft, agenda: Agenda) -> str:

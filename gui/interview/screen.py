@@ -17,8 +17,8 @@ from core.survey import (
     Source,
     current_form,
     discard_draft,
-    record_outcome,
 )
+from gui.fieldwork.attempts import INTERVIEWING, Attempt
 from gui.interview.flow import Flow, Opening
 from gui.interview.identify import confirmed_number, is_same_worker
 from gui.interview.keypad import PaperDetails
@@ -31,9 +31,6 @@ from gui.kit.screen import Screen
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Button, MenuButton, fill_menu
 
-_DETAILS = "interviewing"
-"""The study's setting for the interviewer and mine that were last used on this computer."""
-
 
 class InterviewScreen(Screen):
     topics = frozenset({Topic.DRAFTS, Topic.INTERVIEWS, Topic.FIELDWORK, Topic.VISITS, Topic.FORM})
@@ -43,9 +40,9 @@ class InterviewScreen(Screen):
         self.flow: Flow | None = None
         self._paper_date = QDate.currentDate()
         self._focus_due = True
-        self.lobby = Lobby(*study.setting(_DETAILS, ["", ""]))
+        self.lobby = Lobby(study)
         self.lobby.called.connect(self.start)
-        self.lobby.missed.connect(lambda call, outcome: self._record(call.number, outcome))
+        self.lobby.refused.connect(lambda call: self._record_refusal(call.number))
         self.lobby.resumed.connect(self._resume)
         self.lobby.discarded.connect(self._discard)
 
@@ -190,8 +187,8 @@ class InterviewScreen(Screen):
                 return False
             self.lobby.interviewer.setText(name)
         details = [self.lobby.interviewer.text(), self.lobby.mine.text()]
-        if details != self.study.setting(_DETAILS):
-            wait_for(lambda: self.study.set_setting(_DETAILS, details))
+        if details != self.study.setting(INTERVIEWING):
+            wait_for(lambda: self.study.set_setting(INTERVIEWING, details))
         return True
 
     def _resume(self, draft: Draft | DamagedDraft) -> None:
@@ -217,23 +214,18 @@ class InterviewScreen(Screen):
         if self._discard(draft):
             self.close_flow()
             if not draft.interview.practice:
-                self._record(number, Outcome.REFUSED)
+                self._record_refusal(number)
 
     def _refused(self, opening: Opening) -> None:
-        if opening.practice or self._record(opening.number, Outcome.REFUSED):
+        if opening.practice or self._record_refusal(opening.number):
             self.close_flow()
 
-    def _record(self, number: str, outcome: Outcome) -> bool:
-        title = tr("Record a refusal?") if outcome is Outcome.REFUSED else tr("Record an absence?")
+    def _record_refusal(self, number: str) -> bool:
         text = tr("Employee {number} leaves your list, and a reserve is called.", number=number)
-        if number and not confirm(self, title, text, tr("Record")):
+        if number and not confirm(self, tr("Record a refusal?"), text, tr("Record")):
             return False
-        reserve = wait_for(lambda: record_outcome(self.study, number, outcome))
-        if reserve:
-            worker = f"{reserve.number} {reserve.name}".strip()
-            self.notify(tr("Recorded. The reserve {worker} joins your list.", worker=worker))
-        else:
-            self.notify(tr("Recorded. No answers were stored."))
+        self._note_details(needs_name=False)
+        self.notify(wait_for(lambda: Attempt(Outcome.REFUSED).record(self.study, number)))
         return True
 
     def _print_form(self, language: str) -> None:

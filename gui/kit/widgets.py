@@ -2,10 +2,10 @@
 
 import html
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtCore import QPointF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -22,7 +22,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gui.kit.language import follow, say
+from core.i18n import translate
+from gui.kit.language import follow, language, say
 from gui.kit.layout import STRETCH, column, row
 from gui.kit.theme import Glyph, themed_icon
 
@@ -220,6 +221,30 @@ class Tabs(QTabWidget):
         focused = self.window().focusWidget()
         if focused and focused.property("kind") == "icon" and self.isAncestorOf(focused):
             self.currentWidget().setFocus()
+
+
+class FilterBox(QComboBox):
+    """Chooses one of the values in a column, or any. It hides while there is nothing to choose."""
+
+    def __init__(self, any_value: str, on_change: Callable[[], object], fewest: int = 2) -> None:
+        super().__init__()
+        self.setMaximumWidth(170)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self._any, self._fewest = any_value, fewest
+        say(self.setAccessibleName, any_value)
+        self.offer([])
+        self.currentIndexChanged.connect(lambda: on_change())
+
+    def offer(self, values: Sequence[str]) -> None:
+        """The chosen value stays chosen if it is still among them."""
+        chosen = self.currentData()
+        with QSignalBlocker(self):
+            self.clear()
+            self.addItem(translate(self._any, language().code), None)
+            for value in values:
+                self.addItem(value, value)
+            self.setCurrentIndex(max(0, self.findData(chosen)))
+        _show_if(self, len(values) >= self._fewest or self.currentIndex() > 0)
 
 
 class _Optional(Label):

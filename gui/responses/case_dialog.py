@@ -8,9 +8,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QTabWidget, QWidget
 
+from core.fieldwork import Thread, threads
+from core.i18n import translate
 from core.study import Study
-from core.survey import Case, Consent, Line, changes, correct, transcript
-from gui.kit.layout import page, scrolling
+from core.survey import PRIVATE, Case, Consent, Line, changes, correct, transcript
+from gui.kit.language import language, tr
+from gui.kit.layout import STRETCH, page, scrolling
 from gui.kit.table import FrameTable
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Label, labelled
@@ -24,27 +27,45 @@ class _Choices(QComboBox):
         event.ignore()  # Scrolling down the form must not change the answers that it passes.
 
 
+def _said(text: str) -> str:
+    return str(translate(text, language().code))
+
+
+def _thread(thread: Thread) -> Label:
+    reply = tr("Reply: {reply}", reply=thread.reply) if thread.reply else ""
+    parts = (f"{thread.at} {thread.author}".strip(), _said(thread.text), reply)
+    return Label("\n".join(filter(None, parts)), selectable=True)
+
+
 class CaseDialog(ReasonedDialog):
     def __init__(self, parent: QWidget, study: Study, case: Case) -> None:
         number = case.interview.respondent_id
-        super().__init__(parent, study, f"Interview with {number}" if number else "Interview")
+        title = tr("Interview with {number}", number=number) if number else tr("Interview")
+        super().__init__(parent, study, title)
         self._case = case
         self._edits: dict[str, str] = {}
-        lines, past = wait_for(lambda: (transcript(study, case), changes(study, case)))
+        code = language().code
+        lines, past, notes = wait_for(
+            lambda: (transcript(study, case, None, code), changes(study, case), threads(study))
+        )
 
-        history = FrameTable("History", searchable=False, saveable=False)
-        history.set_frame(pd.DataFrame(map(asdict, past)), _HISTORY_HEADERS, stretch="what")
         tabs = QTabWidget()
-        tabs.setAccessibleName("Answers and history")
-        tabs.addTab(scrolling(self._form(lines)), "Answers")
-        tabs.addTab(history, f"History ({len(past)})")
+        tabs.setAccessibleName(tr("Answers"))
+        tabs.addTab(scrolling(self._form(lines)), tr("Answers"))
+        if study.at_office:
+            history = FrameTable("History", searchable=False, saveable=False)
+            history.set_frame(pd.DataFrame(map(asdict, past)), _HISTORY_HEADERS, stretch="what")
+            tabs.addTab(history, f"History ({len(past)})")
+        if said := [_thread(each) for each in notes if each.interview == case.interview.id]:
+            heading = tr("Notes and queries ({count})", count=len(said))
+            tabs.addTab(scrolling(page(*said, STRETCH)), heading)
         self.body.addWidget(tabs, 1)
-        self.code = QLineEdit(placeholderText="Only the worker can widen their consent")
-        self._code_field = page(labelled("The worker’s withdrawal code", self.code))
+        self.code = QLineEdit(placeholderText=tr("Only the worker can widen their consent"))
+        self._code_field = page(labelled(tr("Withdrawal code"), self.code))
         self.body.addWidget(self._code_field)
         self._code_field.hide()
-        self.add_reason("Such as: checked against the paper form")
-        self._save = self.add_buttons("Save correction", self._correct)
+        self.add_reason(tr("Such as: checked against the paper form"))
+        self._save = self.add_buttons(tr("Save correction"), self._correct)
         self._save.setEnabled(False)
         self.resize(720, 660)
 
@@ -54,23 +75,25 @@ class CaseDialog(ReasonedDialog):
         form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         for line in lines:
             editor = self._choices(line) if line.options else self._text_box(line)
-            editor.setAccessibleName(line.title)
+            editor.setAccessibleName(_said(line.title))
             editor.setObjectName(line.name)
-            editor.setEnabled(line.name != "station")
-            form.addRow(Label(line.title, wrap=False), editor)
+            editor.setEnabled(
+                line.name != "station" and (line.text != PRIVATE or self.study.at_office)
+            )
+            form.addRow(Label(_said(line.title), wrap=False), editor)
         return holder
 
     def _choices(self, line: Line) -> QWidget:
-        box = _Choices(placeholderText=line.text)
+        box = _Choices(placeholderText=_said(line.text))
         box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         for text, value in line.options:
-            box.addItem(text, value)
+            box.addItem(_said(text), value)
         box.setCurrentIndex(-1 if line.hidden else box.findData(line.value))
         box.currentIndexChanged.connect(lambda: self._edited(line, box.currentData()))
         return box
 
     def _text_box(self, line: Line) -> QWidget:
-        box = QLineEdit(line.value, placeholderText=line.text)
+        box = QLineEdit(line.value, placeholderText=_said(line.text))
         box.textEdited.connect(partial(self._edited, line))
         return box
 

@@ -6,13 +6,20 @@ import pandas as pd
 from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
 
 from core.study import Study
-from core.survey import Case, conflicts, separate, settle, side_by_side
+from core.survey import Case, case_of, conflicts, separate, settle, side_by_side
 from gui.kit.dialogs import ask_text
 from gui.kit.layout import STRETCH, row
 from gui.kit.table import FrameTable
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Button, Label
+from gui.responses.case_dialog import CaseDialog
 from gui.responses.decisions import ReasonedDialog
+
+
+def open_interview(parent: QWidget, study: Study, interview_id: str) -> None:
+    """To correct it; or, if it has conflicting versions, for the officer to choose one."""
+    case = wait_for(lambda: case_of(study, interview_id))
+    (ConflictDialog if case.conflict and study.at_office else CaseDialog)(parent, study, case).ask()
 
 
 def settle_conflicts(parent: QWidget, study: Study) -> None:

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from core.errors import MineRiskError
-from core.fieldwork import preview_withdrawal, withdraw, withdrawal_receipt
+from core.fieldwork import preview_withdrawal, send_queries, withdraw, withdrawal_receipt
 from core.study import Study
-from core.survey import Decision, current_round, decide, start_round
+from core.survey import Decision, current_round, decide, round_title, start_panel_round, start_round
 from gui.kit.dialogs import Dialog, confirm, inform
 from gui.kit.language import tr
 from gui.kit.layout import row
@@ -23,6 +23,11 @@ _WORDING = {
         "They stay in the study, but leave training and results. You can keep them again later.",
     ),
 }
+_QUERIED = "The interviewer gets it with the next field pack, and can correct it and reply."
+_SENT_BACK = (
+    "It is excluded, and its place goes back on the list with the next field pack: for the same "
+    "worker, or for a reserve if the respondent must stay unnamed."
+)
 
 
 class ReasonedDialog(Dialog):
@@ -33,9 +38,11 @@ class ReasonedDialog(Dialog):
         self.study = study
         self.reason, self.author = QLineEdit(), QLineEdit(study.operator)
 
-    def add_reason(self, example: str) -> None:
+    def add_reason(self, example: str, label: str = "") -> None:
         self.reason.setPlaceholderText(example)
-        fields = row(labelled("Reason", self.reason), labelled("Your name", self.author))
+        fields = row(
+            labelled(label or tr("Reason"), self.reason), labelled(tr("Your name"), self.author)
+        )
         fields.setStretch(0, 3)
         fields.setStretch(1, 1)
         self.body.addLayout(fields)
@@ -45,7 +52,7 @@ class ReasonedDialog(Dialog):
         self.study.operator = self.author.text().strip() or self.study.operator
         reason = self.reason.text()
         self.reason.setFocus()  # If this is refused, it is most likely for want of a reason.
-        submit(self, "Saving", lambda _: change(reason))
+        submit(self, tr("Saving"), lambda _: change(reason))
 
 
 def ask_decision(parent: QWidget, study: Study, interviews: list[str], decision: Decision) -> None:
@@ -54,6 +61,16 @@ def ask_decision(parent: QWidget, study: Study, interviews: list[str], decision:
     dialog = ReasonedDialog(parent, study, f"{verb} {which}", effect)
     dialog.add_reason("Such as: asked the interviewer")
     dialog.add_buttons(verb, lambda: dialog.carry_out(partial(decide, study, interviews, decision)))
+    dialog.ask()
+
+
+def ask_query(parent: QWidget, study: Study, interviews: list[str], send_back: bool) -> None:
+    which = "this interview" if len(interviews) == 1 else f"{len(interviews):,} interviews"
+    verb, effect = ("Send back", _SENT_BACK) if send_back else ("Query", _QUERIED)
+    dialog = ReasonedDialog(parent, study, f"{verb} {which}", effect)
+    dialog.add_reason("Such as: is the age right?", "To the interviewer")
+    sending = partial(send_queries, study, interviews, send_back=send_back)
+    dialog.add_buttons(verb, lambda: dialog.carry_out(sending))
     dialog.ask()
 
 
@@ -94,15 +111,23 @@ def ask_round(parent: QWidget, study: Study) -> None:
     dialog = Dialog(
         parent,
         "Start a survey round",
-        f"The present round is {current_round(study)}. In a new round each worker "
+        f"The present round is {round_title(study, current_round(study))}. "
+        "In a new round each worker "
         "can be interviewed again, and the Risk screen shows how people have moved. Give the "
         "laptops new field packs afterwards.",
     )
     name = QLineEdit(placeholderText="Such as 2, or Monsoon 2027")
     dialog.add_field("Name of the round", name)
-    start = dialog.add_buttons("Start round")
+    same = QCheckBox("The same people again, topped up for leavers, on the same laptops")
+    dialog.body.addWidget(same)
+
+    def begin() -> None:
+        starting = partial(
+            start_panel_round if same.isChecked() else start_round, study, name.text()
+        )
+        submit(dialog, "Starting the round", lambda _: starting())
+
+    start = dialog.add_buttons("Start round", begin)
     start.setEnabled(False)
     name.textChanged.connect(lambda typed: start.setEnabled(bool(typed.strip())))
-    if dialog.ask():
-        typed = name.text()
-        wait_for(lambda: start_round(study, typed))
+    dialog.ask()

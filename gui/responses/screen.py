@@ -4,8 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QComboBox, QStackedWidget
+from PySide6.QtWidgets import QStackedWidget
 
 from core.progress import Progress
 from core.study import Study, Topic
@@ -16,9 +15,10 @@ from core.survey import (
     STATUSES,
     STRATUM,
     Decision,
-    case_of,
     current_round,
     load_listing,
+    round_title,
+    round_titles,
 )
 from core.text import counted
 from gui.exchange.questionnaire_dialog import QuestionnaireDialog
@@ -26,11 +26,9 @@ from gui.exchange.survey_import import ExportDialog, import_survey_file
 from gui.kit.layout import STRETCH, clear, page, row
 from gui.kit.screen import Screen
 from gui.kit.table import FrameTable
-from gui.kit.tasks import wait_for
-from gui.kit.widgets import Banner, Button, EmptyState, Label, MenuButton, choice
-from gui.responses.case_dialog import CaseDialog
-from gui.responses.conflicts import ConflictDialog, settle_conflicts
-from gui.responses.decisions import ask_decision, ask_round, ask_withdrawal
+from gui.kit.widgets import Banner, Button, EmptyState, FilterBox, Label, MenuButton
+from gui.responses.conflicts import open_interview, settle_conflicts
+from gui.responses.decisions import ask_decision, ask_query, ask_round, ask_withdrawal
 
 _FILTERS = {
     "round": "All rounds",
@@ -51,7 +49,7 @@ class _View(NamedTuple):
 
 
 class ResponsesScreen(Screen):
-    topics = frozenset({Topic.INTERVIEWS, Topic.FORM})
+    topics = frozenset({Topic.INTERVIEWS, Topic.FORM, Topic.FIELDWORK})
 
     def __init__(self, study: Study) -> None:
         super().__init__(study, "Responses")
@@ -68,11 +66,18 @@ class ResponsesScreen(Screen):
         self.table = FrameTable("Interviews", saveable=False, multiple=True)
         self.table.activated.connect(lambda _row: self._open())
         self.table.selection_changed.connect(self._selection_changed)
-        self.filters = {name: self._add_filter(name) for name in _FILTERS}
+        self.filters = {
+            name: FilterBox(any_value, self._filter, fewest=1 if name == "status" else 2)
+            for name, any_value in _FILTERS.items()
+        }
+        for box in self.filters.values():
+            self.table.add_filter(box)
         self._opening = Button("Open…", self._open)
         self._deciding = [
             Button("Keep…", lambda: self._decide(Decision.KEPT)),
             Button("Exclude…", lambda: self._decide(Decision.EXCLUDED)),
+            Button("Query…", lambda: ask_query(self, study, self._chosen(), send_back=False)),
+            Button("Send back…", lambda: ask_query(self, study, self._chosen(), send_back=True)),
         ]
         self._hint = Label(role="muted", wrap=False)
         footer = row(self._opening, *self._deciding, self._hint, STRETCH)
@@ -95,6 +100,7 @@ class ResponsesScreen(Screen):
     def load(self, progress: Progress) -> _View:
         listing, wanted = load_listing(self.study), dict(self._wanted)
         options = {name: listing.values(name) for name in _FILTERS}
+        options["round"] = [t for t in round_titles(self.study).values() if t in options["round"]]
         options["status"] = [status for status in STATUSES if status in options["status"]]
         # A filter on something that has gone, such as the last flag, would show nothing for ever.
         wanted = {name: value for name, value in wanted.items() if value in options[name]}
@@ -104,13 +110,14 @@ class ResponsesScreen(Screen):
         return _View(listing.table.empty, rows, listing.columns(rows), counts, options, *waiting)
 
     def present(self, view: _View) -> None:
-        self.subtitle.setText(f"Now in round {current_round(self.study)}")
+        self.subtitle.setText(f"Now in round {round_title(self.study, current_round(self.study))}")
         self._pages.setCurrentWidget(self._empty if view.empty else self._full)
         self._export.setEnabled(not view.empty)
         self._show_counts(view.counts)
         self._show_attention(view.conflicts, view.flagged)
         for name, options in view.options.items():
-            self._offer(name, options)
+            self.filters[name].offer(options)
+            self._wanted[name] = self.filters[name].currentData()
         self.table.set_frame(view.rows, HEADERS, columns=view.columns)
 
     def _add_actions(self) -> None:
@@ -128,26 +135,9 @@ class ResponsesScreen(Screen):
         ):
             self.add_action(action)
 
-    def _add_filter(self, name: str) -> QComboBox:
-        def changed(value: str | None) -> None:
-            self._wanted[name] = value
-            self.refresh()
-
-        box = choice([(_FILTERS[name], None)], f"Filter by {name}", changed)
-        box.setMaximumWidth(170)
-        self.table.add_filter(box)
-        return box
-
-    def _offer(self, name: str, options: list[str]) -> None:
-        box = self.filters[name]
-        with QSignalBlocker(box):
-            box.clear()
-            box.addItem(_FILTERS[name], None)
-            for option in options:
-                box.addItem(option, option)
-            box.setCurrentIndex(max(0, box.findData(self._wanted[name])))
-        self._wanted[name] = box.currentData()
-        box.setVisible(len(options) > (0 if name == "status" else 1))
+    def _filter(self) -> None:
+        self._wanted = {name: box.currentData() for name, box in self.filters.items()}
+        self.refresh()
 
     def _show_counts(self, counts: dict[str, int]) -> None:
         clear(self._counts)
@@ -180,8 +170,10 @@ class ResponsesScreen(Screen):
 
     def _open(self) -> None:
         for interview in self.table.selected().index[:1]:
-            case = wait_for(partial(case_of, self.study, interview))
-            (ConflictDialog if case.conflict else CaseDialog)(self, self.study, case).ask()
+            open_interview(self, self.study, interview)
 
     def _decide(self, decision: Decision) -> None:
-        ask_decision(self, self.study, list(self.table.selected().index), decision)
+        ask_decision(self, self.study, self._chosen(), decision)
+
+    def _chosen(self) -> list[str]:
+        return list(self.table.selected().index)

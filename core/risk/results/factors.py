@@ -46,7 +46,9 @@ class FactorLinks:
     @property
     def headline(self) -> str:
         if not self.enough:
-            return f"Factors can be tied to risk taking once {MIN_RESPONDENTS} people have answered."
+            return (
+                f"Factors can be tied to risk taking once {MIN_RESPONDENTS} people have answered."
+            )
         parts = []
         for way, opening in ((MORE, "Tied to more risk taking"), (LESS, "Protective")):
             titles = [self.title(place) for place in self.ranked if self.direction(place) == way]
@@ -71,7 +73,9 @@ def _load_links(study: Study) -> FactorLinks:
     # Else a factor would pass for real because one designation, or one round, rates it higher.
     blocks = rows.groupby(list(rows.filter(["round", STRATUM])), dropna=False).ngroup().to_numpy()
     if enough := len(np.unique(people)) >= MIN_RESPONDENTS:
-        found = associations(rows[names].to_numpy(float), rows[LABEL].to_numpy(float), people, blocks)
+        found = associations(
+            rows[names].to_numpy(float), rows[LABEL].to_numpy(float), people, blocks
+        )
     else:
         nothing = np.zeros(len(names))
         found = Associations(nothing, nothing, nothing > 0, np.zeros(len(rows)))

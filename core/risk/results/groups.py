@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from core.privacy import POOLED, SMALLEST_GROUP, Rounding, pool_small_groups
+from core.privacy import POOLED, SMALLEST_GROUP, pool_small_groups
 from core.survey.form.questionnaire import STRATUM, Questionnaire
 
 EVERYONE = "Everyone"

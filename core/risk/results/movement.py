@@ -9,7 +9,13 @@ import pandas as pd
 from core.risk.results.claims import Contrast, Panel, holm
 from core.risk.results.factors import rated_strong, strong_share
 from core.risk.results.groups import OTHERS, divide, group_labels
-from core.risk.results.workforce import HIGH_SHARE, TOPICS, RoundResults, round_results, surveyed_rounds
+from core.risk.results.workforce import (
+    HIGH_SHARE,
+    TOPICS,
+    RoundResults,
+    round_results,
+    surveyed_rounds,
+)
 from core.risk.score_tables import class_names
 from core.study.study import Study
 from core.survey.form.questionnaire import LABEL, in_language
@@ -162,7 +168,10 @@ class Movement:
             return rows.assign(shown=shown)[rows["person"] != ""].drop_duplicates("person")
 
         scope = self.after.groups[0].members if self.after.groups else slice(0)
-        first, both = numbered(self.before.rows).set_index("person"), numbered(self.after.rows[scope])
+        first, both = (
+            numbered(self.before.rows).set_index("person"),
+            numbered(self.after.rows[scope]),
+        )
         both = both[both["person"].isin(first.index)]
         first = first.loc[both["person"]].set_axis(both.index)
         return both.assign(before=first[LABEL], shown=both["shown"] & first["shown"])

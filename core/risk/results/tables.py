@@ -11,9 +11,8 @@ from core.errors import MineRiskError
 from core.privacy import SMALLEST_GROUP
 from core.risk.results.advice import CAVEAT, advice_for
 from core.risk.results.factors import factor_table, reliability_table, with_search
-from core.risk.results.kinds import KindsOfRisk
-from core.text import listed
 from core.risk.results.groups import DIMENSIONS, EVERYONE, MINE, OTHERS
+from core.risk.results.kinds import KindsOfRisk
 from core.risk.results.movement import movement_since
 from core.risk.results.workforce import CLASS_NAMES, RoundResults, round_results
 from core.risk.status import check_table
@@ -22,6 +21,7 @@ from core.study.study import Study
 from core.survey.form.questionnaire import STRATUM
 from core.survey.sampling.tally import Tally
 from core.tables.write.writer import Sheet, write_workbook
+from core.text import listed
 
 
 def result_tables(
@@ -71,7 +71,9 @@ def shown_results(study: Study, round_name: str | None, mine: str) -> RoundResul
         raise MineRiskError(results.headline)
     mines = [group.name for group in results.groups if group.dimension == MINE and not group.pooled]
     if mine and mine not in mines:
-        known = f"There are for: {listed(mines, 24)}." if mines else "No mine has enough interviews."
+        known = (
+            f"There are for: {listed(mines, 24)}." if mines else "No mine has enough interviews."
+        )
         raise MineRiskError(f"There are no results for {mine} in round {results.title}. {known}")
     return round_results(study, round_name, mine=mine)
 
@@ -97,21 +99,18 @@ _COUNTS = {
 
 def response_table(tally: Tally, results: RoundResults) -> pd.DataFrame:
     """Without a sample or any recorded refusal, there is only the number interviewed."""
-    shown = {
-        g.name for g in results.groups if g.dimension == DIMENSIONS[STRATUM] and not g.pooled
-    }
+    shown = {g.name for g in results.groups if g.dimension == DIMENSIONS[STRATUM] and not g.pooled}
     members = {g.name: g.members for g in results.groups if g.dimension == DIMENSIONS[STRATUM]}
     names = results.form[STRATUM].labels() if STRATUM in results.form else {}
     order = [name for name in names.values() if name in shown]
     groups = tally.strata["designation"].map(names).where(lambda name: name.isin(shown), OTHERS)
-    strata = tally.strata[[*_COUNTS, "withdrawn", "responded"]]
+    strata = tally.strata[[*_COUNTS, "responded", "approached"]]
     table = strata.groupby(groups).sum().reindex([*order, OTHERS], fill_value=0)
     # Refusals and absences of no known designation count for everyone, but make no row.
     table = table[(table["interviewed"] > 0) | (table["target"] > 0)]
     if len(table) < 2 or (table["interviewed"] < SMALLEST_GROUP).any():
         table = table.iloc[:0]
-    approached = table[["responded", "refused", "absent", "withdrawn"]].sum(axis="columns")
-    rates = (table["responded"] / approached).where(table["responded"] > 0)
+    rates = (table["responded"] / table["approached"]).where(table["responded"] > 0)
     for name, people in table["interviewed"].items():
         rounding = results.rounding(members.get(name, slice(None)))
         table.loc[name, "interviewed"] = people = rounding.count(people)

@@ -5,11 +5,13 @@ from dataclasses import replace
 from datetime import date
 
 from core.errors import MineRiskError
+from core.i18n import Message
 from core.study.erasure import amend, withdrawn_people
 from core.study.study import Study
 from core.survey.form.answers import BANDED, Answer, AnswerError
-from core.survey.form.questionnaire import Question, in_language
+from core.survey.form.questionnaire import LABEL, Question, in_language
 from core.survey.form.versions import add_round, all_forms
+from core.survey.mines import listed_mine
 from core.survey.records.cases import Case
 from core.survey.records.identity import (
     parse_code,
@@ -39,6 +41,8 @@ def correct(
     """
     if case.conflict:
         raise MineRiskError("This interview has conflicting versions. Settle that first.")
+    if case.interview.private and LABEL in changes and not study.at_office:
+        raise MineRiskError(Message("An answer that was given in private cannot be changed here."))
     with study.transaction():
         interview = case.interview
         for name, text in changes.items():
@@ -51,7 +55,7 @@ def correct(
         # To say so of a hidden value would confirm a guess at it.
         guessed = group_only and not {*IDENTIFYING, *BANDED}.isdisjoint(changes)
         if interview == case.interview and not guessed:
-            raise MineRiskError("Nothing has been changed.")
+            raise MineRiskError(Message("Nothing has been changed."))
         revise(study, list(case.revisions), interview, reason)
 
 
@@ -59,8 +63,10 @@ def _check_widening(study: Study, case: Case, widened: Interview, code: str) -> 
     codes = {withdrawal_code(study, revision.interview.id) for revision in history(study, case)}
     if parse_code(code) not in codes:
         raise MineRiskError(
-            "Only the worker can widen their consent. It takes the withdrawal code that they "
-            "were given at this interview."
+            Message(
+                "Only the worker can widen their consent. It takes the withdrawal code that they "
+                "were given at this interview."
+            )
         )
     if not widened.respondent_id:
         raise MineRiskError("Individual advice needs the employee number. Type it in again.")
@@ -80,12 +86,16 @@ def settle(study: Study, case: Case, kept: Revision, reason: str) -> None:
 def revise(study: Study, parents: list[Revision], interview: Interview, reason: str) -> None:
     """Put `interview` in the place of `parents`, which stay in its history."""
     if not reason.strip():
-        raise MineRiskError("Say why this is being changed. The reason stays with the interview.")
+        raise MineRiskError(
+            Message("Say why this is being changed. The reason stays with the interview.")
+        )
     try:
         all_forms(study)[interview.form].check(interview.answers)
     except AnswerError as error:
         if interview.consent == Consent.GROUP and error.question.name in BANDED:
-            raise MineRiskError("The experience does not fit the age. Check both.") from None
+            raise MineRiskError(
+                Message("The experience does not fit the age. Check both.")
+            ) from None
         raise
     ids = [parent.id for parent in parents]
     with study.transaction():
@@ -102,7 +112,11 @@ def revise(study: Study, parents: list[Revision], interview: Interview, reason: 
             amend(study, interview.id, "person", interview.person, number)
         for each in {p.interview.id for p in parents if p.interview.consent != interview.consent}:
             amend(study, each, "consent", str(interview.consent))
-        add_revisions(study, [new_revision(study, interview, ids, reason.strip())])
+        revision = new_revision(study, interview, ids, reason.strip())
+        if interview.consent == Consent.GROUP and not study.at_office:
+            # Who corrected it, when and in what words would tell the officer whose it is.
+            revision = replace(revision, author="", saved_at="", reason="By the interviewer")
+        add_revisions(study, [revision])
         study.log("Corrected an interview" if len(ids) == 1 else "Settled a conflict")
 
 
@@ -144,7 +158,7 @@ def _with_change(study: Study, interview: Interview, name: str, text: str) -> In
         case "round":
             return replace(interview, round=add_round(study, text))
         case "mine":
-            return replace(interview, mine=text)
+            return replace(interview, mine=listed_mine(study, text))
         case "interviewer":
             return replace(interview, interviewer=text)
         case "date":

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
+from core.i18n import Message
 from core.study.backups import enforce_withdrawals
 from core.study.connection import Row
 from core.study.study import Study, now
@@ -22,8 +23,8 @@ class Consent(StrEnum):
 
 
 CONSENT_NAMES = {
-    Consent.GROUP: "Group statistics only",
-    Consent.INDIVIDUAL: "Also individual advice",
+    Consent.GROUP: Message("Group statistics only"),
+    Consent.INDIVIDUAL: Message("Also individual advice"),
 }
 
 

@@ -11,6 +11,8 @@ from core.survey.form.questionnaire import LABEL, RISK_CLASSES, STRATUM
 from core.survey.records.interviews import Consent
 from core.survey.records.quality import FLAGS, Decision, review_table
 from core.survey.records.responses import Responses, load_responses
+from core.survey.sampling.plan import designations
+from core.survey.sampling.strata import cells_of, plan_or_roster
 
 HEADERS = {
     "respondent_id": "Employee number",
@@ -69,7 +71,7 @@ class Listing:
 
 
 def load_listing(study: Study) -> Listing:
-    return study.cached(_load_listing, Topic.INTERVIEWS, Topic.FORM)
+    return study.cached(_load_listing, Topic.INTERVIEWS, Topic.FORM, Topic.FIELDWORK)
 
 
 def _load_listing(study: Study) -> Listing:
@@ -98,7 +100,11 @@ def _load_listing(study: Study) -> Listing:
     table["flags"] = _flag_names(review)
     table["reason"] = review["reason"]
     counted = responses.counted.reindex(columns=["round", "mine", STRATUM])
-    counted[STRATUM] = counted[STRATUM].map(strata).astype("str")
+    counted[STRATUM], labels = None, designations(study)
+    for name, rows in responses.counted.groupby("round"):  # As the Fieldwork screen counts them.
+        cells = cells_of(study, plan_or_roster(study, str(name)), rows)
+        counted.loc[rows.index, STRATUM] = [labels.get(cell.designation) for cell in cells]
+    counted = counted.replace({"round": responses.round_titles})
     return Listing(table.loc[responses.order], list(strata.values()), counted)
 
 

@@ -12,16 +12,21 @@ import pandas as pd
 from core.errors import MineRiskError
 from core.study.study import Study, now
 from core.survey.form.questionnaire import LABEL, STRATUM
+from core.survey.form.versions import all_forms
 from core.survey.records import flags
 from core.survey.records.interviews import Source
 from core.survey.records.responses import Responses
 from core.survey.store import revisions as store
+from core.survey.store import samples
 
 FLAGS = {
     "one_answer": "One answer throughout",
     "too_fast": "Implausibly fast",
     "near_copy": "Near-copy of another",
     "interviewer": "Interviewer stands apart",
+    "half_empty": "Half empty",
+    "contradiction": "Answers contradict each other",
+    "roster": "Differs from the roster",
 }
 
 
@@ -62,6 +67,9 @@ def review_table(study: Study, responses: Responses) -> pd.DataFrame:
             "too_fast": flags.too_fast(timed.to_numpy(), answered.to_numpy()),
             "near_copy": flags.near_copies(levels, people),
             "interviewer": flags.stands_apart(traits, real["interviewer"].str.casefold(), strata),
+            "half_empty": _half_empty(study, responses, real),
+            "contradiction": _contradictory(study, real, factors),
+            "roster": _differs_from_roster(study, real, strata),
         },
         index=real.index,
     ).reindex(responses.frame.index, fill_value=False)
@@ -72,3 +80,38 @@ def review_table(study: Study, responses: Responses) -> pd.DataFrame:
         stored = {interview: row[column] for interview, row in reviews.items()}
         table[column] = table["interview"].map(stored).astype("str").fillna("")
     return table
+
+
+def _half_empty(study: Study, responses: Responses, rows: pd.DataFrame) -> pd.Series:
+    """Fewer than half the factors of the interview's own version have an answer on the scale."""
+    asked = {form_id: len(form.factors) for form_id, form in all_forms(study).items()}
+    names = [q.name for q in (*responses.form.questions, *responses.retired) if q.is_factor]
+    wanted = np.array([asked[responses.cases[row].interview.form] for row in rows.index])
+    return rows[names].count(axis=1) < wanted / 2
+
+
+def _contradictory(study: Study, rows: pd.DataFrame, factors: pd.DataFrame) -> pd.Series:
+    """Takes risks twice a week or more, yet names no kind of risk, or no factor at all."""
+    masked = rows["private"] & (rows["station"] == study.station)  # The flag would give it away.
+    no_kind = rows.get("risk_type", pd.Series("", index=rows.index)) == "none"
+    no_cause = (factors.max(axis=1) == 1) & (factors.count(axis=1) >= flags.FEWEST_FACTORS)
+    return (rows[LABEL] >= 3) & (no_kind | no_cause) & ~masked
+
+
+def _differs_from_roster(study: Study, rows: pd.DataFrame, said: pd.Series) -> pd.Series:
+    """The designation is not the roster's, or the mine is another of the roster's mines."""
+    differs = pd.Series(False, index=rows.index)
+    known = {row["mine"] for row in samples.head_counts(study, ["mine"])} - {""}
+    for round_name, part in rows.groupby("round"):
+        listed = samples.respondents_as_listed(study, str(round_name))
+        posts, mines = (
+            part["person"].map({row["person"]: row[name] or None for row in listed})
+            for name in ("designation", "mine")
+        )
+        given = said[part.index]
+        if pd.api.types.is_numeric_dtype(given):
+            posts = pd.to_numeric(posts, errors="coerce")
+        other_post = posts.notna() & given.notna() & (posts != given)
+        other_mine = mines.notna() & part["mine"].isin(known) & (mines != part["mine"])
+        differs[part.index] = other_post | other_mine
+    return differs

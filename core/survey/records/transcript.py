@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from dataclasses import dataclass, replace
 
+from core.i18n import Message
 from core.study.study import Study
 from core.survey.form.answers import BANDED, DECLINED
 from core.survey.form.questionnaire import LABEL, Question, in_language
@@ -13,15 +14,15 @@ from core.survey.records.interviews import CONSENT_NAMES, Consent, Interview, Re
 from core.survey.records.responses import IDENTIFYING, load_responses
 
 DETAILS = {
-    "respondent_id": "Employee number",
-    "consent": "Consent",
-    "round": "Round",
-    "mine": "Mine",
-    "date": "Date",
-    "interviewer": "Interviewer",
-    "station": "Entered on",
+    "respondent_id": Message("Employee number"),
+    "consent": Message("Consent"),
+    "round": Message("Round"),
+    "mine": Message("Mine"),
+    "date": Message("Date"),
+    "interviewer": Message("Interviewer"),
+    "station": Message("Entered on"),
 }
-NOT_ASKED = "Not asked"
+NOT_ASKED, PRIVATE, _HIDDEN = Message("Not asked"), Message("Given in private"), Message("Hidden")
 
 
 @dataclass(frozen=True)
@@ -47,10 +48,13 @@ class HistoryEntry:
     what: str
 
 
-def transcript(study: Study, case: Case, interview: Interview | None = None) -> list[Line]:
+def transcript(
+    study: Study, case: Case, interview: Interview | None = None, language: str = "en"
+) -> list[Line]:
     """The details and answers of a version of `case`; by default of the one that counts.
 
-    The case's present consent governs all its versions, also those that came before it.
+    The case's present consent governs all its versions, also those that came before it. The
+    questionnaire's words are in `language`, and the app's own are `Message`s.
     """
     interview = interview or case.interview
     group_only = Consent.GROUP in (case.interview.consent, interview.consent)
@@ -58,10 +62,10 @@ def transcript(study: Study, case: Case, interview: Interview | None = None) -> 
     lines = [_detail(name, titled, group_only) for name in DETAILS]
     masked = interview.private and interview.station == study.station
     questions = all_forms(study)[interview.form].questions
-    lines += [_answer(question, interview, group_only, masked) for question in questions]
+    lines += [_answer(question, interview, group_only, masked, language) for question in questions]
     withheld = load_responses(study).withheld_of(case.interview.id) if group_only else set()
     return [
-        replace(line, text="Hidden", hidden=True, value="") if line.name in withheld else line
+        replace(line, text=_HIDDEN, hidden=True, value="") if line.name in withheld else line
         for line in lines
     ]
 
@@ -106,7 +110,7 @@ def _differences(study: Study, case: Case, versions: list[Interview]) -> list[li
 
 def _detail(name: str, interview: Interview, group_only: bool) -> Line:
     if group_only and name in IDENTIFYING:
-        return Line(name, DETAILS[name], "Hidden", hidden=True)
+        return Line(name, DETAILS[name], _HIDDEN, hidden=True)
     value = str(getattr(interview, name))
     if name == "consent":
         options = tuple((text, str(consent)) for consent, text in CONSENT_NAMES.items())
@@ -114,18 +118,20 @@ def _detail(name: str, interview: Interview, group_only: bool) -> Line:
     return Line(name, DETAILS[name], value, value=value)
 
 
-def _answer(question: Question, interview: Interview, group_only: bool, masked: bool) -> Line:
+def _answer(
+    question: Question, interview: Interview, group_only: bool, masked: bool, language: str
+) -> Line:
     answer = interview.answers.get(question.key, "")
     value = answer if isinstance(answer, str) else f"{answer:g}"
     texts = {
         str(choice): f"{choice} {label}" if question.numeric else label
-        for choice, label in question.labels().items()
-    } | {DECLINED: "Declined", "": NOT_ASKED}
+        for choice, label in question.labels(language).items()
+    } | {DECLINED: Message("Declined"), "": NOT_ASKED}
     options = tuple((text, each) for each, text in texts.items()) if question.choices else ()
-    title, text = in_language(question.title), texts.get(value, value)
+    title, text = in_language(question.title, language), texts.get(value, value)
     line = Line(question.name, title, text, False, value, options, question.key)
     if value and masked and question.name == LABEL:
-        return replace(line, text="Given in private", hidden=True, value="")
+        return replace(line, text=PRIVATE, hidden=True, value="")
     if group_only and question.name in BANDED and not isinstance(answer, str):
         bands = BANDED[question.name]
         band = list(bands)[bisect_right(list(bands.values()), answer) - 1]

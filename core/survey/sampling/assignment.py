@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from core.errors import MineRiskError
 from core.study.study import Study
-from core.survey.sampling.calls import Call, State, all_calls
+from core.survey.sampling.calls import Call, State, all_calls, find_call
 from core.survey.sampling.plan import (
     UNASSIGNED,
     Cell,
@@ -43,6 +43,36 @@ def assign(study: Study, postings: Postings, *, even_out: bool = True) -> Plan:
             store_plan(study, plan := _share_quotas(plan))
         study.log("Shared the work among laptops", ", ".join(plan.postings))
     return plan
+
+
+def move_worker(study: Study, number: str, laptop: str) -> str:
+    """Put one worker who is due on another laptop's list, and return that laptop's name.
+
+    Their place in the sample goes with them, so neither laptop's reserves are disturbed.
+    """
+    study.require_office()
+    with study.transaction():
+        plan, call, name = load_plan(study), find_call(study, number), laptop_name(study, laptop)
+        if not (plan and call and call.state is State.DUE):
+            raise MineRiskError(f"{number} is not among those who are still to be interviewed.")
+        if name not in (known := laptop_names(study)):
+            raise MineRiskError(
+                f"No laptop is named {name}. There are: {', '.join(known) or 'none'}."
+            )
+        strata = []
+        for stratum in plan.strata:
+            shares = Counter(stratum.shares)
+            if stratum.cell == plan.cell(call.draw):
+                shares[call.draw.laptop] -= 1
+                shares[name] += 1
+            strata.append(replace(stratum, shares=dict(+shares)))
+        others = (draw for draw in load_draws(study) if draw.person != call.draw.person)
+        moved = replace(
+            plan, strata=strata, postings=plan.postings | {name: plan.postings.get(name, "")}
+        )
+        store_plan(study, moved, [call.draw._replace(laptop=name), *others])
+        study.log("Moved a worker to another laptop", name)
+    return name
 
 
 def laptop_name(study: Study, typed: str) -> str:
@@ -103,7 +133,7 @@ def _share_sample(plan: Plan, calls: Sequence[Call], even_out: bool) -> tuple[Pl
     # Queues are at different depths, so the called go first lest a reserve overtake one.
     calls = sorted(calls, key=lambda call: not call.called)
     draws = [call.draw for call in calls]
-    cells = [plan.cell(draw.designation, draw.mine) for draw in draws]
+    cells = list(map(plan.cell, draws))
     shares: defaultdict[Cell, Counter[str]] = defaultdict(Counter)
 
     def deal(state: State) -> None:

@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,9 @@ from core.study.erasure import withdrawn_people
 from core.study.study import Study
 from core.survey.sampling.allocation import Allocation, allocate, margin_of_error, suggest_size
 from core.survey.sampling.assignment import assign, planned_mines
+from core.survey.sampling.calls import Outcome, State, last_visits, respondent_states
 from core.survey.sampling.plan import (
+    STRATIFIERS,
     UNASSIGNED,
     Cell,
     Draw,
@@ -55,21 +57,24 @@ class Design:
     """None takes the size that `margin` calls for."""
     margin: float = USUAL_MARGIN
     allocation: Allocation = Allocation.PROPORTIONAL
-    by_mine: bool = False
+    by: tuple[str, ...] = ()
+    """Those of `STRATIFIERS` that split the designations."""
     seed: int = 0
     reserves: int = 100
     """For every hundred workers drawn."""
     sizes: Mapping[Cell, int] = field(default_factory=dict)
     """For a hand-set allocation."""
+    panel: str = ""
+    """An earlier round, whose respondents are drawn before anybody else."""
 
 
 @dataclass(frozen=True)
-class Workforce:
+class SamplingFrame:
     """The roster's strata, on which to try designs without drawing anybody."""
 
     populations: dict[Cell, int]
     available: dict[Cell, int]
-    """Without those who have withdrawn."""
+    """Without those who have withdrawn, or whom a panel's earlier round found to have left."""
     labels: dict[Cell, str]
 
     def suggested_size(self, margin: float) -> int:
@@ -115,36 +120,66 @@ class SampleReceipt(Receipt):
         return f"{super().summary(noun)}\n{self.words}"
 
 
-def workforce(study: Study, by_mine: bool) -> Workforce:
-    if not (populations := head_counts(study, by_mine)):
+def sampling_frame(study: Study, by: Sequence[str] = (), panel: str = "") -> SamplingFrame:
+    if not (populations := head_counts(study, by)):
         raise MineRiskError("There is no roster to draw from. Import one, or set quotas.")
     available, names = Counter(populations), designations(study)
-    for row in store.on_roster(study, withdrawn_people(study)):
-        available[Cell(row["designation"], row["mine"] if by_mine else "")] -= 1
+    for row in store.on_roster(study, _ineligible(study, panel)):
+        available[Cell(row["designation"], **{name: row[name] for name in by})] -= 1
     labels = {cell: label_of(cell, names) for cell in populations}
-    return Workforce(populations, dict(available), labels)
+    return SamplingFrame(populations, dict(available), labels)
+
+
+def roster_stratifiers(study: Study) -> list[str]:
+    """Those of `STRATIFIERS` that the roster has values for."""
+    cells = head_counts(study, STRATIFIERS)
+    return [name for name in STRATIFIERS if any(getattr(cell, name) for cell in cells)]
 
 
 def draw_sample(study: Study, design: Design) -> Plan:
     """Draw the current round's sample, in the place of any earlier one."""
     study.require_office()
     with study.transaction():
-        staff = workforce(study, design.by_mine)
-        if design.by_mine and not any(cell.mine for cell in staff.populations):
-            raise MineRiskError("The roster names no mines, so it cannot be stratified by mine.")
-        sizes = staff.sizes(design)
-        strata = [Stratum(c, staff.populations[c], {UNASSIGNED: sizes[c]}) for c in sizes]
-        plan = Plan(strata, design.by_mine, design.allocation, design.seed, design.reserves)
-        queues, withdrawn = defaultdict(list), withdrawn_people(study)
-        for worker in sorted(load_roster(study), key=lambda each: lot(each, design.seed)):
-            if worker.person not in withdrawn:
-                queues[plan.cell(worker.designation, worker.mine)].append(worker)
+        frame = sampling_frame(study, design.by, design.panel)
+        for name in design.by:
+            if not any(getattr(cell, name) for cell in frame.populations):
+                raise MineRiskError(
+                    f"The roster names no {name}s, so it cannot be stratified by {name}."
+                )
+        sizes = frame.sizes(design)
+        strata = [Stratum(c, frame.populations[c], {UNASSIGNED: sizes[c]}) for c in sizes]
+        plan = Plan(
+            strata, design.by, design.allocation, design.seed, design.reserves, panel=design.panel
+        )
+        ranks, queues = panel_ranks(study, design.panel), defaultdict(list)
+        workers = eligible_workers(study, design.panel)
+        for worker in sorted(workers, key=lambda w: (ranks.get(w.person, 0), lot(w, design.seed))):
+            queues[plan.cell(worker)].append(worker)
         draws = [
-            Draw(*worker[:5])
+            Draw(**worker._asdict())
             for cell, size in sizes.items()
             for worker in queues[cell][: size + _reserves(size, design.reserves)]
         ]
         return _adopt(study, plan, draws)
+
+
+def eligible_workers(study: Study, panel: str) -> list[Worker]:
+    ineligible = _ineligible(study, panel)
+    return [worker for worker in load_roster(study) if worker.person not in ineligible]
+
+
+def panel_ranks(study: Study, panel: str) -> dict[str, int]:
+    """By person: -1 for that round's respondents, who go first, and 1 for its refusers."""
+    if not panel:
+        return {}
+    ranks = {v.person: 1 for v in last_visits(study, panel) if v.outcome is Outcome.REFUSED}
+    states = respondent_states(study, panel)
+    return ranks | {person: -1 for person in states if states[person] is State.INTERVIEWED}
+
+
+def _ineligible(study: Study, panel: str) -> set[str]:
+    visits = last_visits(study, panel) if panel else []
+    return withdrawn_people(study) | {v.person for v in visits if v.outcome is Outcome.LEFT}
 
 
 def sample_roster(
@@ -194,20 +229,22 @@ def set_quotas(
             raise MineRiskError(f"The quota of {label_of(cell, names)} is above its workforce.")
     strata = [Stratum(c, populations.get(c) or None, {UNASSIGNED: quotas[c]}) for c in cells]
     with study.transaction():
-        return _adopt(study, Plan(strata, by_mine=bool(cells[0].mine)), [])
+        return _adopt(study, Plan(strata, ("mine",) if cells[0].mine else ()), [])
 
 
-def cell_named(study: Study, text: str) -> Cell:
-    """The stratum that is written as DESIGNATION or DESIGNATION@MINE."""
-    designation, _, mine = (part.strip() for part in text.partition("@"))
+def cell_named(study: Study, text: str, by: Sequence[str] = ()) -> Cell:
+    """The stratum written as DESIGNATION, and after an @ each, its values of `by` or its mine."""
+    names = by or ["mine"]
+    designation, *typed = (part.strip() for part in text.split("@", len(names)))
     known = {
         fold(name): value for value, label in designations(study).items() for name in (value, label)
     }
     if fold(designation) not in known:
         choices = ", ".join(designations(study))
         raise MineRiskError(f"{designation} is not a designation. Choose from {choices}.")
-    mines = {mine_key(cell.mine): cell.mine for cell in head_counts(study, by_mine=True)}
-    return Cell(known[fold(designation)], mines.get(mine_key(mine), mine))
+    spellings = {mine_key(part): part for cell in head_counts(study, names) for part in cell[1:]}
+    parts = (spellings.get(mine_key(part), part) for part in typed)
+    return Cell(known[fold(designation)], **dict(zip(names, parts, strict=False)))
 
 
 def _reserves(size: int, percent: int) -> int:
@@ -216,8 +253,9 @@ def _reserves(size: int, percent: int) -> int:
 
 def _adopt(study: Study, plan: Plan, draws: list[Draw]) -> Plan:
     """Store a plan. Laptops that shared the last one share this, and keep whom they can."""
-    earlier = load_plan(study)
-    holders = {draw.person: draw.laptop for draw in load_draws(study)}
+    last = None if load_plan(study) else plan.panel
+    earlier = load_plan(study, last)
+    holders = {draw.person: draw.laptop for draw in load_draws(study, last)}
     draws = [draw._replace(laptop=holders.get(draw.person, UNASSIGNED)) for draw in draws]
     if draws:
         plan = _with_shares_as_held(plan, draws)
@@ -233,6 +271,6 @@ def _adopt(study: Study, plan: Plan, draws: list[Draw]) -> Plan:
 def _with_shares_as_held(plan: Plan, draws: list[Draw]) -> Plan:
     holders = defaultdict(list)
     for draw in draws:
-        holders[plan.cell(draw.designation, draw.mine)].append(draw.laptop)
+        holders[plan.cell(draw)].append(draw.laptop)
     strata = [replace(s, shares=dict(Counter(holders[s.cell][: s.target]))) for s in plan.strata]
     return replace(plan, strata=strata)

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import json
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, field
+from enum import IntEnum
+from functools import cached_property
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from core.study.study import Study, Topic
@@ -13,16 +16,24 @@ from core.survey.form.questionnaire import STRATUM
 from core.survey.form.versions import current_form, current_round
 from core.survey.sampling.allocation import Allocation
 from core.survey.store import samples as store
+from core.text import joined
 
 UNASSIGNED = ""
 """In the place of a laptop's name."""
 
 
 class Cell(NamedTuple):
-    """What tells strata apart. The mine is empty unless the plan is stratified by mine."""
+    """What tells strata apart. What the plan is not stratified by is empty."""
 
     designation: str
     mine: str = ""
+    shift: str = ""
+    section: str = ""
+    trade: str = ""
+
+
+STRATIFIERS = Cell._fields[1:]
+"""What a sample can be stratified by, beside the designation."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +51,8 @@ class Stratum:
 @dataclass(frozen=True)
 class Plan:
     strata: list[Stratum]
-    by_mine: bool = False
+    by: tuple[str, ...] = ()
+    """Those of `STRATIFIERS` that split its designations."""
     allocation: Allocation = Allocation.MANUAL
     seed: int | None = None
     """None for quotas, which draw nobody."""
@@ -48,6 +60,8 @@ class Plan:
     """How many reserves were drawn for every hundred workers."""
     postings: dict[str, str] = field(default_factory=dict)
     """The laptops that share the work, each with the mine where it stays, or "" for any."""
+    panel: str = ""
+    """The earlier round whose respondents were drawn first, if any."""
 
     @property
     def drawn(self) -> bool:
@@ -60,20 +74,47 @@ class Plan:
     def share_of(self, laptop: str) -> int:
         return sum(stratum.shares.get(laptop, 0) for stratum in self.strata)
 
-    def cell(self, designation: str, mine: str) -> Cell:
-        return Cell(designation, mine if self.by_mine else "")
+    @cached_property
+    def cell(self) -> Callable[[Any], Cell]:
+        """Gives the stratum of a worker, a draw or anything else with `Cell`'s attributes."""
+        names = ("designation", *self.by)
+        key_of, cells = attrgetter(*names), {}
+
+        def cell(worker: Any) -> Cell:
+            if (key := key_of(worker)) not in cells:
+                cells[key] = Cell(**{name: getattr(worker, name) for name in names})
+            return cells[key]
+
+        return cell
+
+    def parts(self, cell: Cell) -> dict[str, str]:
+        """A stratum's columns in a table."""
+        return {name: getattr(cell, name) for name in ("designation", "mine", *self.by)}
 
     @property
     def method(self) -> str:
-        by = "designation and mine" if self.by_mine else "designation"
+        by = joined(["designation", *self.by])
         if not self.drawn:
             return f"Quotas by {by}, for {self.target:,} interviews. They are not a random sample."
         allocation = "hand-set" if self.allocation is Allocation.MANUAL else self.allocation
         workers = sum(stratum.population or 0 for stratum in self.strata)
+        if self.panel:
+            return (
+                f"The same people as in round {self.panel}, topped up at random to "
+                f"{self.target:,} from {workers:,} workers, stratified by {by}."
+            )
         return (
             f"A random sample of {self.target:,} from {workers:,} workers, stratified by {by}, "
             f"with {allocation} allocation and seed {self.seed}."
         )
+
+
+class Seen(IntEnum):
+    """In a pack or on a laptop: what the office already has of a drawn worker."""
+
+    NOTHING = 0
+    INTERVIEWED = 1
+    EXCLUDED = 2
 
 
 class Draw(NamedTuple):
@@ -84,9 +125,13 @@ class Draw(NamedTuple):
     name: str
     designation: str
     mine: str
+    father: str = ""
+    trade: str = ""
+    shift: str = ""
+    section: str = ""
+    contractor: str = ""
     laptop: str = UNASSIGNED
-    seen: bool = False
-    """In a pack or on a laptop: the office already has this worker's interview."""
+    seen: int = Seen.NOTHING
 
 
 def load_plan(study: Study, round_name: str | None = None) -> Plan | None:
@@ -94,7 +139,8 @@ def load_plan(study: Study, round_name: str | None = None) -> Plan | None:
         return None
     data = json.loads(stored)
     strata = [Stratum(**each | {"cell": Cell(*each["cell"])}) for each in data["strata"]]
-    return Plan(**data | {"strata": strata, "allocation": Allocation(data["allocation"])})
+    by = ("mine",) if data.pop("by_mine", False) else tuple(data.get("by", ()))  # Format 1.
+    return Plan(**data | {"strata": strata, "by": by, "allocation": Allocation(data["allocation"])})
 
 
 def load_draws(study: Study, round_name: str | None = None) -> list[Draw]:
@@ -111,11 +157,11 @@ def store_plan(study: Study, plan: Plan, draws: Iterable[Draw] = ()) -> None:
     store.replace_plan(study, current_round(study), json.dumps(asdict(plan)), Draw._fields, draws)
 
 
-def head_counts(study: Study, by_mine: bool) -> dict[Cell, int]:
+def head_counts(study: Study, by: Sequence[str] = ()) -> dict[Cell, int]:
     """The roster's strata and their sizes, in the questionnaire's order of designations."""
-    columns = Cell._fields[: 1 + by_mine]
+    columns = ("designation", *by)
     rows = store.head_counts(study, columns)
-    counts = {Cell(*(row[name] for name in columns)): row["workers"] for row in rows}
+    counts = {Cell(**{name: row[name] for name in columns}): row["workers"] for row in rows}
     return {cell: counts[cell] for cell in in_order(study, counts)}
 
 
@@ -132,7 +178,7 @@ def designations(study: Study, language: str = "en") -> dict[str, str]:
 
 
 def label_of(cell: Cell, labels: dict[str, str]) -> str:
-    return ", ".join(filter(None, (labels.get(cell.designation, cell.designation), cell.mine)))
+    return ", ".join(filter(None, (labels.get(cell.designation, cell.designation), *cell[1:])))
 
 
 def mine_key(mine: str) -> str:
@@ -143,7 +189,7 @@ def mine_key(mine: str) -> str:
 def describe(study: Study, plan: Plan) -> tuple[dict[str, Any], str]:
     """A plan's figures for scripts, and the same in words."""
     labels = designations(study)
-    strata = [s.cell._asdict() | {"workers": s.population, "size": s.target} for s in plan.strata]
+    strata = [plan.parts(s.cell) | {"workers": s.population, "size": s.target} for s in plan.strata]
     lines = [f"{label_of(stratum.cell, labels)}: {stratum.target:,}" for stratum in plan.strata]
     figures = {"size": plan.target, "seed": plan.seed, "strata": strata}
     return figures, "\n".join([plan.method, *lines])

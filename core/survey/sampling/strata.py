@@ -1,7 +1,5 @@
 """Which stratum each interview belongs to."""
 
-from functools import cache
-
 import pandas as pd
 
 from core.study.study import Study, Topic
@@ -13,7 +11,7 @@ from core.survey.store import samples as store
 def plan_or_roster(study: Study, round_name: str) -> Plan:
     """The round's plan; else one with the roster's designations, if any, and no targets."""
     return load_plan(study, round_name) or Plan(
-        [Stratum(cell, count, {}) for cell, count in head_counts(study, by_mine=False).items()]
+        [Stratum(cell, count, {}) for cell, count in head_counts(study).items()]
     )
 
 
@@ -22,26 +20,25 @@ def cells_of(study: Study, plan: Plan, rows: pd.DataFrame) -> list[Cell]:
 
     This is for counting only: it must never show beside an interview.
     """
-    listed: dict[str, tuple[str, str]] = {}
+    listed: dict[str, Cell] = {}
     if plan.drawn and len(rows):
         topics = Topic.FIELDWORK, Topic.INTERVIEWS
         listed = study.cached_for(_listed_posts, rows["round"].iloc[0], *topics)
     planned = {mine_key(stratum.cell.mine): stratum.cell.mine for stratum in plan.strata}
     mines = {mine: planned.get(mine_key(mine), mine) for mine in rows["mine"].unique()}
     said = rows[STRATUM].tolist() if STRATUM in rows else [None] * len(rows)
-    cell_of = cache(plan.cell)
     return [
-        cell_of(*(listed.get(person) or (_as_text(designation), mines[mine])))
+        plan.cell(listed.get(person) or Cell(_as_text(designation), mines[mine]))
         for person, designation, mine in zip(
             rows["person"].tolist(), said, rows["mine"].tolist(), strict=True
         )
     ]
 
 
-def _listed_posts(study: Study, round_name: str) -> dict[str, tuple[str, str]]:
+def _listed_posts(study: Study, round_name: str) -> dict[str, Cell]:
     """The roster may have changed since the draw, and a laptop has none."""
     rows = store.respondents_as_listed(study, round_name)
-    return {row["person"]: (row["designation"], row["mine"]) for row in rows}
+    return {row["person"]: Cell(*(row[name] for name in Cell._fields)) for row in rows}
 
 
 def _as_text(designation: object) -> str:

@@ -11,15 +11,24 @@ from core.study.erasure import withdrawn_people
 from core.study.study import Study
 from core.survey.form.versions import current_round
 from core.survey.records.responses import load_responses
-from core.survey.sampling.calls import Call, State, all_calls, interviewed_people, standing_visits
-from core.survey.sampling.plan import Cell, Plan, designations, in_order, label_of
+from core.survey.sampling.calls import (
+    Call,
+    Outcome,
+    State,
+    Visit,
+    all_calls,
+    last_visits,
+    respondent_states,
+)
+from core.survey.sampling.plan import Cell, Plan, Seen, designations, in_order, label_of
 from core.survey.sampling.strata import cells_of, plan_or_roster
 
 ELSEWHERE = Message("Group not known")
 NOT_ASSIGNED = "Not assigned"
 
 _OTHER = Cell("")
-_LOSSES = ("refused", "absent", "withdrawn")
+_LOSSES = ("refused", "absent", "withdrawn", "excluded")
+"""What counts against the response rate."""
 
 
 @dataclass(frozen=True)
@@ -28,8 +37,8 @@ class Tally:
     """Without targets if the round has no sample or quotas."""
     calls: list[Call]
     strata: pd.DataFrame
-    """`stratum`, `designation`, `mine`, `population`, `target`, `interviewed`, `refused`,
-    `absent`, `withdrawn`, `responded` (the interviewed among those called), `response_rate`,
+    """`stratum` and its parts, `population`, `target`, `interviewed`, `refused`, `absent`,
+    `withdrawn`, `excluded`, `left`, `call_backs`, `response_rate` (`responded` over `approached`),
     `remaining`, and `short` (how many reserves are lacking)."""
     laptops: pd.DataFrame
     """`laptop`, `target`, `interviewed`, `refused` and `absent`."""
@@ -48,6 +57,11 @@ class Tally:
     def remaining(self) -> int:
         """Interviews beyond one stratum's target do not make up for another's."""
         return int(self.strata["remaining"].sum())
+
+    @property
+    def surplus(self) -> int:
+        """The interviews that fill no planned place."""
+        return self.interviewed - (self.target - self.remaining)
 
     @property
     def short(self) -> int:
@@ -77,33 +91,30 @@ def tally(study: Study, round_name: str | None = None, language: str = "en") -> 
         by_cell[cell if cell in targets or cell.designation else _OTHER]["interviewed"] += count
     for station, count in Counter(rows["station"].tolist()).items():
         by_laptop[station or study.station]["interviewed"] += count
-    held = interviewed_people(study, round_name)
-    alike = Counter(
-        (draw.designation, draw.mine, state, called, draw.seen and draw.person not in held)
-        for draw, state, _, called in calls
-    )
-    for (designation, mine, state, called, seen_elsewhere), count in alike.items():
-        counts = by_cell[plan.cell(designation, mine)]
+    held = respondent_states(study, round_name)
+    for draw, state, _, called, visit in calls:
+        if state is State.WAITING:
+            continue
+        counts = by_cell[plan.cell(draw)]
         # A laptop's list also shrinks by those who were interviewed elsewhere.
-        counts["interviewed"] += count * seen_elsewhere
-        if called and state is State.INTERVIEWED:
-            counts["responded"] += count
-        elif called or state in (State.REFUSED, State.ABSENT):
-            counts[str(state)] += count
+        counts["interviewed"] += draw.seen == Seen.INTERVIEWED and draw.person not in held
+        counts["call_backs"] += state is State.DUE and visit is not None
+        if state is State.INTERVIEWED:
+            counts["responded"] += called
+        elif called or state in (State.REFUSED, State.ABSENT, State.LEFT):
+            counts[state] += 1
     drawn = {call.draw.person for call in calls}
-    done = held | withdrawn_people(study)
-    for visit in standing_visits(study, round_name):
-        if visit.person not in done:
-            by_laptop[visit.station][str(visit.outcome)] += 1
-            if visit.person not in drawn:
-                by_cell[_OTHER][str(visit.outcome)] += 1
+    for loss in losses(study, round_name):
+        by_laptop[loss.station][loss.outcome] += 1
+        if loss.person not in drawn:
+            by_cell[_OTHER][loss.outcome] += 1
 
     total = sum(by_cell.values(), Counter())
     populations = {stratum.cell: stratum.population for stratum in plan.strata}
     strata = [
         {
             "stratum": label_of(cell, labels) or ELSEWHERE.in_language(language),
-            **cell._asdict(),
+            **plan.parts(cell),
             "population": populations.get(cell) or math.nan,
             **_stratum_counts(by_cell[cell], targets.get(cell, 0), plan.drawn),
         }
@@ -120,7 +131,7 @@ def tally(study: Study, round_name: str | None = None, language: str = "en") -> 
         calls,
         pd.DataFrame(strata),
         pd.DataFrame(laptops, columns=["laptop", *columns]),
-        len(rows),
+        total["interviewed"],
         total["refused"],
         total["absent"],
         total["withdrawn"],
@@ -128,13 +139,20 @@ def tally(study: Study, round_name: str | None = None, language: str = "en") -> 
     )
 
 
+def losses(study: Study, round_name: str) -> list[Visit]:
+    """The refusals, absences and departures that no interview or withdrawal has overtaken."""
+    done = respondent_states(study, round_name).keys() | withdrawn_people(study)
+    visits = last_visits(study, round_name)
+    return [v for v in visits if v.outcome is not Outcome.LATER and v.person not in done]
+
+
 def _stratum_counts(counts: Counter[str], target: int, drawn: bool) -> dict[str, float]:
     rate = _rate(counts["responded"], counts) if drawn and target else None
     return {
         "target": target,
         "interviewed": counts["interviewed"],
-        "responded": counts["responded"],
-        **{loss: counts[loss] for loss in _LOSSES},
+        **{name: counts[name] for name in (*_LOSSES, "left", "call_backs", "responded")},
+        "approached": _approached(counts["responded"], counts),
         "response_rate": math.nan if rate is None else rate,
         "remaining": max(0, target - counts["interviewed"]),
         "short": max(0, target - counts["responded"] - counts["due"]) if drawn else 0,
@@ -150,5 +168,8 @@ def _overall_rate(
 
 
 def _rate(responded: int, counts: Counter[str]) -> float | None:
-    approached = responded + sum(counts[loss] for loss in _LOSSES)
-    return responded / approached if approached else None
+    return responded / approached if (approached := _approached(responded, counts)) else None
+
+
+def _approached(responded: int, counts: Counter[str]) -> int:
+    return responded + sum(counts[loss] for loss in _LOSSES)

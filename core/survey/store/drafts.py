@@ -29,7 +29,11 @@ def delete(study: Study, draft_id: str) -> None:
 
 
 def revisions_of(study: Study, person: str, round_name: str) -> set[str]:
-    sql = "SELECT id FROM revisions WHERE person = ? AND round = ?"
+    """Without those of excluded interviews."""
+    sql = (
+        "SELECT id FROM revisions WHERE person = ? AND round = ? "
+        "AND interview NOT IN (SELECT interview FROM reviews WHERE decision = 'excluded')"
+    )
     return set(study.column(sql, (person, round_name)))
 
 

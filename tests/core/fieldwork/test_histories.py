@@ -14,7 +14,7 @@ from core.survey.records.cases import all_cases
 from core.survey.records.corrections import correct, settle
 from core.survey.records.identity import person_of, withdrawal_code
 from core.survey.records.interviews import read_revisions
-from core.survey.sampling.calls import Outcome, record_outcome, standing_visits
+from core.survey.sampling.calls import Outcome, last_visits, record_outcome
 from tests.fieldwork import Field, enter, merge_files
 
 ACTIONS = [
@@ -45,7 +45,7 @@ def act(field, files, sticks, action, who, what):
         case "withdraw by code" if case:
             withdraw(study, withdrawal_code(study, case.interview.id))
         case "visit":
-            record_outcome(study, str(what % 2), list(Outcome)[what % 3])
+            record_outcome(study, str(what % 2), list(Outcome)[what % len(Outcome)])
         case "copy" if on_laptop:
             files.append(field.clone(study))
         case "send" if on_laptop:
@@ -64,7 +64,7 @@ def contents(study):
         {r.id: r.interview.answers for r in read_revisions(study)},
         {case.revisions[0].id: (case.interview, case.conflict) for case in all_cases(study)},
         withdrawn_people(study),
-        sorted(standing_visits(study, "1")),
+        sorted(last_visits(study, "1")),
     )
 
 

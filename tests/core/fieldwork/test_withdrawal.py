@@ -20,7 +20,7 @@ from core.survey.records.cases import all_cases, case_of
 from core.survey.records.corrections import correct, separate
 from core.survey.records.identity import parse_code, person_of, withdrawal_code
 from core.survey.records.interviews import Consent, add_interviews
-from core.survey.sampling.calls import interviewed_people
+from core.survey.sampling.calls import respondent_states
 from tests.fieldwork import hire
 from tests.support import KEY, interview
 
@@ -178,4 +178,4 @@ def test_consent_narrowed_at_the_office_reaches_its_laptop_alone(field):
 
 def test_changing_a_group_only_row_puts_no_name_back_on_the_list(study, two):
     correct(study, case_of(study, two.id), {"respondent_id": "99", "round": "2"}, "Whose is it?")
-    assert person_of(study, "E-007") in interviewed_people(study, "1")
+    assert respondent_states(study, "1")[person_of(study, "E-007")] == "excluded"

@@ -49,7 +49,7 @@ def test_a_rename_reaches_every_record_and_later_files(study, load, filled):
 
 
 def test_a_merge_adds_up_the_strata_of_a_sample(study, filled):
-    draw_sample(study, Design(size=5, by_mine=True))
+    draw_sample(study, Design(size=5, by=("mine",)))
     mines.merge_mines(study, "Pit 2", "North UG")
     [stratum] = load_plan(study).strata
     assert (stratum.cell.mine, stratum.population, stratum.target) == ("North UG", 10, 5)

@@ -120,7 +120,7 @@ def test_an_interviewer_works_from_the_list_and_sends(
     screen.interview_requested.connect(asked.append)
     view = screen.page.workers.table.view
     view.selectRow(0)
-    click(screen, "Absent")
+    click(screen, "Refused")
     assert first not in calls_due(laptop) and sum(call.reserve for call in calls_due(laptop)) == 1
     view.selectRow(0)
     QTest.keyClick(view, Qt.Key.Key_Return)
@@ -144,11 +144,11 @@ def test_a_second_click_while_an_outcome_is_recorded_does_nothing(field, show, s
     workers = show(FieldworkScreen(laptop)).page.workers
     workers.table.view.selectRow(0)
     buttons = {button.text(): button for button in workers.findChildren(Button)}
-    buttons["Absent"].click()
     buttons["Refused"].click()
+    buttons["Absent"].click()
     settle()
-    assert laptop.column("SELECT outcome FROM visits") == ["absent"]
-    assert workers.table.selected()["status"].tolist() == ["Absent"]
+    assert laptop.column("SELECT outcome FROM visits") == ["refused"]
+    assert workers.table.selected()["status"].tolist() == ["Refused"]
     assert buttons["Put back on the list"].isEnabled()
 
 

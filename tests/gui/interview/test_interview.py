@@ -22,7 +22,7 @@ from core.survey.form.questionnaire import RISK_CLASSES
 from core.survey.new_study import create_study
 from core.survey.records.identity import withdrawal_code
 from core.survey.records.interviews import Consent, add_interviews, read_revisions
-from core.survey.sampling.calls import calls_due, standing_visits
+from core.survey.sampling.calls import calls_due, last_visits
 from core.survey.sampling.draw import Design, draw_sample
 from core.survey.sampling.roster import import_roster
 from gui.interview.screen import InterviewScreen
@@ -95,7 +95,7 @@ def test_a_refusal_is_counted_and_stores_no_answers(screen, study):
     screen.start()
     type_keys(screen, "3")
     assert (screen.flow, open_drafts(study), stored(study)) == (None, [], [])
-    assert len(standing_visits(study, "1")) == 1
+    assert len(last_visits(study, "1")) == 1
 
 
 def test_nothing_is_preselected_and_enter_skips_nothing(asking, study):

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QPushButton
 from core.survey.entry.drafts import open_drafts
 from core.survey.records.identity import person_of
 from core.survey.records.interviews import Consent, add_interviews, read_revisions
-from core.survey.sampling.calls import calls_due, standing_visits
+from core.survey.sampling.calls import calls_due, last_visits
 from core.survey.sampling.draw import Design, draw_sample
 from core.survey.sampling.roster import import_roster
 from tests.gui.keyboard import BACK, DOWN, ENTER, ESC, F3, PERSON, WHOLE_FORM, type_keys
@@ -128,4 +128,4 @@ def test_consent_taken_back_midway_erases_the_answers(screen, study, click, dial
     dialogs.press("Record")
     type_keys(screen, "3")
     assert (open_drafts(study), read_revisions(study)) == ([], [])
-    assert [visit.person for visit in standing_visits(study, "1")] == [person_of(study, "77")]
+    assert [visit.person for visit in last_visits(study, "1")] == [person_of(study, "77")]

@@ -47,13 +47,13 @@ def test_an_allocation_adds_up_and_fits_every_stratum(populations, data):
     [
         (Design(size=50), [30, 15, 5]),
         (Design(size=90, allocation=Allocation.EQUAL), [35, 35, 20]),
-        (Design(size=40, by_mine=True), [12, 12, 6, 6, 2, 2]),
+        (Design(size=40, by=("mine",)), [12, 12, 6, 6, 2, 2]),
         (Design(allocation=Allocation.MANUAL, sizes={Cell("executive"): 7}), [0, 0, 7]),
     ],
 )
 def test_allocations(staffed, design, sizes):
     plan = draw_sample(staffed, design)
-    drawn = Counter(plan.cell(call.designation, call.mine) for call in calls_due(staffed))
+    drawn = Counter(plan.cell(call.draw) for call in calls_due(staffed))
     assert [drawn[stratum.cell] for stratum in plan.strata] == sizes
 
 

@@ -62,7 +62,7 @@ def test_intervals_cover_the_truth_for_the_workforce_and_for_a_group():
 
 def test_an_empty_mine_is_pooled_and_an_empty_designation_is_named(study):
     hire(study)
-    draw_sample(study, Design(size=40, by_mine=True))
+    draw_sample(study, Design(size=40, by=("mine",)))
     enter(study, "E0000", "E0001", "E0002", "E0120")
     weighting = weighting_of(study)
     assert list(weighting.weights) == [30, 60, 30, 60]

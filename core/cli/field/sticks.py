@@ -7,7 +7,6 @@ import click
 
 from core import fieldwork, survey
 from core import study as studies
-from core.cli import sampling
 from core.cli.common import (
     FILE,
     emit,
@@ -140,12 +139,18 @@ def undo(study_path: Path) -> None:
 
 @click.command()
 @study_argument
-def progress(study_path: Path) -> None:
+@click.option("--round", "round_name", metavar="NAME", help="By default, the current one.")
+def progress(study_path: Path, round_name: str | None) -> None:
     """Show progress by stratum and by laptop; on a laptop, also what has not been sent."""
     with opened(study_path) as study:
-        counts, outdated = survey.tally(study), fieldwork.outdated_packs(study)
+        counts, outdated = (
+            survey.tally(study, round_name and survey.find_round(study, round_name)),
+            fieldwork.outdated_packs(study),
+        )
         waiting = fieldwork.unsent(study) if study.role is studies.Role.LAPTOP else None
-    strata = counts.strata.drop(columns=["designation", "mine", "responded", "short"])
+    strata = counts.strata.drop(
+        columns=["designation", "mine", *counts.plan.by, "responded", "approached", "short"]
+    )
     lines = [
         fieldwork.headline(counts),
         counts.method,
@@ -154,7 +159,15 @@ def progress(study_path: Path) -> None:
     lines += [table_text(counts.laptops)] if len(counts.laptops) else []
     lines += [f"In need of a new pack: {', '.join(outdated)}."] if outdated else []
     lines += [f"Interviews not sent yet: {waiting.interviews:,}."] if waiting else []
-    totals = ("target", "interviewed", "refused", "absent", "withdrawn", "response_rate")
+    totals = (
+        "target",
+        "interviewed",
+        "remaining",
+        "refused",
+        "absent",
+        "withdrawn",
+        "response_rate",
+    )
     emit(
         {name: getattr(counts, name) for name in totals}
         | {"strata": counts.strata, "laptops": counts.laptops, "outdated_packs": outdated}
@@ -163,7 +176,4 @@ def progress(study_path: Path) -> None:
     )
 
 
-COMMANDS: list[click.Command] = [
-    *sampling.COMMANDS,
-    *(pack, passphrase_, join, send, merge, merges, undo, progress),
-]
+COMMANDS: list[click.Command] = [pack, passphrase_, join, send, merge, merges, undo, progress]

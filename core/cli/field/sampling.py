@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,8 @@ from core.cli.common import (
 )
 from core.cli.importing import ImportOptions, import_options
 from core.errors import MineRiskError
+
+_STRATIFIERS = ("mine", "shift", "section", "trade")
 
 margin_option = click.option(
     "--margin",
@@ -52,7 +55,7 @@ def roster(study_path: Path, roster_path: Path, replace: bool, importing: Import
 def suggest(study_path: Path, margin: float) -> None:
     """Suggest a sample size, for the roster if there is one."""
     with opened(study_path) as study:
-        workers = sum(survey.head_counts(study, by_mine=False).values()) or None
+        workers = sum(survey.head_counts(study).values()) or None
     size = survey.suggest_size(margin / 100, workers)
     among = f"{workers:,} workers" if workers else "a large workforce"
     emit({"size": size, "workers": workers}, f"{size:,} interviews give ±{margin:g}% for {among}.")
@@ -65,12 +68,19 @@ def suggest(study_path: Path, margin: float) -> None:
 @margin_option
 @seed_option
 @click.option("--by-mine", is_flag=True, help="Stratify by mine as well as by designation.")
+@click.option(
+    "--by",
+    multiple=True,
+    type=click.Choice(_STRATIFIERS),
+    help="Stratify by this too. Give it once for each.",
+)
+@click.option("--panel", metavar="ROUND", help="Draw that round's respondents, in its design.")
 @click.option("--equal", is_flag=True, help="As many from each stratum, not in proportion.")
 @click.option(
     "--take",
     multiple=True,
     metavar="DESIGNATION[@MINE]=N",
-    help="Set a stratum's size by hand. Give it once for each stratum.",
+    help="Set a stratum's size by hand. Give it once for each stratum, with an @ for each --by.",
 )
 @click.option(
     "--reserves",
@@ -86,6 +96,8 @@ def sample(
     roster_path: Path | None,
     margin: float,
     by_mine: bool,
+    by: tuple[str, ...],
+    panel: str | None,
     equal: bool,
     take: tuple[str, ...],
     importing: ImportOptions,
@@ -96,14 +108,22 @@ def sample(
         raise click.UsageError("--take sets the sizes, so leave out --size and --equal.")
     allocation = survey.Allocation.EQUAL if equal else survey.Allocation.PROPORTIONAL
     with opened(study_path) as study, progress_bar("Drawing the sample") as progress:
-        sizes = _by_stratum(study, take)
+        wanted = {*by, "mine"} if by_mine or (not by and "@" in "".join(take)) else by
+        by = tuple(name for name in _STRATIFIERS if name in wanted)
         design = survey.Design(
             margin=margin / 100,
             allocation=survey.Allocation.MANUAL if take else allocation,
-            by_mine=by_mine or any(cell.mine for cell in sizes),
-            sizes=sizes,
+            by=by,
+            sizes=_by_stratum(study, take, by),
             **chosen,
         )
+        if panel:
+            if take or by or equal or roster_path or chosen["size"]:
+                raise click.UsageError(
+                    "--panel keeps that round's design. Only --reserves may differ."
+                )
+            design = survey.panel_design(study, survey.find_round(study, panel))
+            design = dataclasses.replace(design, reserves=chosen["reserves"])
         if not roster_path:
             emit(*survey.describe(study, survey.draw_sample(study, design)))
             return
@@ -144,34 +164,49 @@ def assign(study_path: Path, laptops: tuple[str, ...]) -> None:
 
 @click.command("list")
 @study_argument
-def list_(study_path: Path) -> None:
+@click.option("--shift", help="Only those on this shift.")
+@click.option("--section", help="Only those in this section.")
+@click.option("--trade", help="Only those of this trade.")
+def list_(study_path: Path, **wanted: str | None) -> None:
     """List the drawn workers who have not been interviewed, and the reserves in their order."""
     with opened(study_path) as study:
         workers = fieldwork.worker_list(study, survey.all_calls(study))
-    emit({"workers": workers}, table_text(workers) if len(workers) else "The list is empty.")
+    for name, value in wanted.items():
+        if value:
+            workers = workers[workers[name].str.casefold() == value.casefold()]
+    shown = workers.loc[:, (workers != "").any()]
+    emit({"workers": workers}, table_text(shown) if len(workers) else "The list is empty.")
 
 
 @click.command()
 @study_argument
-@click.argument("outcome", type=click.Choice(["refused", "absent", "again"]))
+@click.argument("outcome", type=click.Choice(["refused", "absent", "left", "later", "again"]))
 @click.argument("respondent_id")
-def record(study_path: Path, outcome: str, respondent_id: str) -> None:
-    """Record a refusal or an absence, which calls up a reserve. `again` takes one back."""
+@click.option("--reason", default="", help="Why there was no interview.")
+@click.option("--come-back", default="", metavar="WHEN", help='Such as "Night shift".')
+@click.option("--interviewer", default="", metavar="NAME", help="Who tried.")
+def record(study_path: Path, outcome: str, respondent_id: str, **details: str) -> None:
+    """Record a refusal, an absence or a leaver, which calls up a reserve.
+
+    `later` is a call-back, which calls up none. `again` takes back what was recorded.
+    """
     with opened(study_path) as study:
         if survey.all_calls(study) and not survey.find_call(study, respondent_id):
             raise MineRiskError(f"{respondent_id} is not on the list. Check the number.")
-        reserve = survey.record_outcome(study, respondent_id, survey.Outcome(outcome))
+        reserve = survey.record_outcome(study, respondent_id, survey.Outcome(outcome), **details)
     called = f" Next reserve: {reserve.number} {reserve.name}" if reserve else ""
     emit({"reserve": reserve and reserve.number}, f"Recorded.{called}")
 
 
-def _by_stratum(study: studies.Study, settings: tuple[str, ...]) -> dict[survey.Cell, int]:
+def _by_stratum(
+    study: studies.Study, settings: tuple[str, ...], by: tuple[str, ...] = ()
+) -> dict[survey.Cell, int]:
     counts = {}
     for setting in settings:
         stratum, _, count = setting.rpartition("=")
         if not (stratum and count.strip().isdecimal()):
             raise click.UsageError(f"Write {setting} as DESIGNATION=N, such as supervisor=40.")
-        counts[survey.cell_named(study, stratum)] = int(count)
+        counts[survey.cell_named(study, stratum, by)] = int(count)
     return counts
 
 

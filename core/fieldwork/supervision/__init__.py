@@ -1,0 +1,1 @@
+"""Supervising the field: queries and notes, back-checks, and checks by interviewer."""

@@ -1,0 +1,120 @@
+"""The officer's tabs for supervising: field checks with back-checks, and queries and notes."""
+
+from functools import partial
+
+import pandas as pd
+from PySide6.QtWidgets import QWidget
+
+from core.fieldwork import USUAL_PERCENT, Supervision, order_back_checks
+from core.study import Study
+from core.text import counted
+from gui.fieldwork.shared import count_box
+from gui.kit.dialogs import Dialog, inform
+from gui.kit.layout import STRETCH, column, page, row
+from gui.kit.progress import submit
+from gui.kit.table import FrameTable
+from gui.kit.widgets import Button, EmptyState, Label, choice
+from gui.responses.conflicts import open_interview
+
+_CHECK_HEADERS = {
+    "interviewer": "Interviewer",
+    "date": "Day",
+    "completes": "Completes",
+    "excluded": "Excluded",
+    "refusals": "Refusals",
+    "minutes": "Median minutes",
+    "declined": "Answers declined",
+    "flagged": "Flagged",
+    "back_checked": "Back-checked",
+    "failed": "Failed",
+}
+_CHECK_FORMATS = {"minutes": "{:.1f}", "declined": "{:.1%}", "flagged": "{:.0f}"}
+_QUERY_HEADERS = {
+    "respondent": "Employee number",
+    "kind": "What",
+    "text": "Text",
+    "reply": "Reply",
+    "at": "When",
+}
+
+
+class FieldChecksTab(QWidget):
+    def __init__(self, study: Study) -> None:
+        super().__init__()
+        self._study = study
+        self._tables = (pd.DataFrame(), pd.DataFrame())
+        self.table = FrameTable("Field checks")
+        rows = [("By interviewer", 0), ("By interviewer and day", 1)]
+        self.level = choice(rows, "Rows", lambda _: self._show())
+        self.table.add_filter(self.level)
+        self._waiting = Label(role="muted")
+        footer = row(Button("Order a back-check…", self._order), self._waiting)
+        footer.setStretch(1, 1)
+        self._full = page(self.table, footer, spacing=8)
+        self._empty = EmptyState(
+            "No interviews to check yet",
+            "Once returns are merged, each interviewer's work is compared here, day by day.",
+        )
+        self.setLayout(column(self._full, self._empty))
+
+    def present(self, supervision: Supervision) -> None:
+        self._tables = supervision.by_interviewer, supervision.by_day
+        self._full.setVisible(len(supervision.by_interviewer) > 0)
+        self._empty.setVisible(not len(supervision.by_interviewer))
+        waiting = supervision.back_checks_waiting
+        self._waiting.setText(
+            f"{counted(waiting, 'back-check')} not back yet."
+            if waiting
+            else "Look for an interviewer who is much quicker than the others, or never refused."
+        )
+        self._show()
+
+    def _show(self) -> None:
+        self.table.set_frame(self._tables[self.level.currentData()], _CHECK_HEADERS, _CHECK_FORMATS)
+
+    def _order(self) -> None:
+        dialog = Dialog(
+            self,
+            "Order a back-check",
+            "Respondents are drawn at random. Another laptop gets their names in its next pack, "
+            "and asks whether they were interviewed, and their designation, age and experience. "
+            "You see what agrees, and no group-only respondent's name.",
+        )
+        percent, ordered = count_box("Share", USUAL_PERCENT, 1, 100), list[int]()
+        percent.setSuffix("%")
+        dialog.add_field("Share of each interviewer's interviews", percent)
+
+        def order() -> None:
+            ordering = partial(order_back_checks, self._study, percent.value())
+            submit(dialog, "Drawing", lambda _: ordering(), ordered.append)
+
+        dialog.add_buttons("Order", order)
+        if dialog.ask():
+            text = "Make new field packs to pass them on."
+            if not ordered[0]:
+                text = "That share is ordered already, or it takes a laptop to keep them unnamed."
+            inform(self, f"{counted(ordered[0], 'back-check')} ordered", text)
+
+
+class QueriesTab(QWidget):
+    def __init__(self, study: Study) -> None:
+        super().__init__()
+        self._study = study
+        self.table = FrameTable("Queries and notes", saveable=False)
+        self.table.activated.connect(self._open)
+        self._full = page(self.table, row(Button("Open the interview…", self._open), STRETCH))
+        self._empty = EmptyState(
+            "No queries or notes",
+            "To ask an interviewer about an interview, or send it back, choose it under Responses. "
+            "Replies, interviewers' notes and failed back-checks arrive here.",
+        )
+        self.setLayout(column(self._full, self._empty))
+
+    def show_rows(self, queries: pd.DataFrame) -> None:
+        self.table.set_frame(queries, _QUERY_HEADERS, columns=list(_QUERY_HEADERS), stretch="text")
+        self._full.setVisible(len(queries) > 0)
+        self._empty.setVisible(not len(queries))
+
+    def _open(self) -> None:
+        for interview in self.table.selected()["interview"]:
+            open_interview(self, self._study, interview)
