@@ -107,10 +107,10 @@ def incidents(folder: Path) -> Timings:
         screen: Any = window.screen_named("injuries")
         importing = partial(import_incidents, screen.study, folder / "incidents.txt")
         yield "Import, then read and index the register", _modal(window, importing)
-        story = screen.predicting.story.narrative
+        story = screen.log.form.narrative
         typing = partial(story.setPlainText, "He slipped on a wet ladder and twisted his knee.")
         yield "Predict, with similar incidents", watch(typing, lambda: _no_timer_waits(screen))
-        yield from _tabs("Injuries", screen.tabs)
+        yield from _tabs("Incidents", screen.tabs)
         watch(lambda: screen.tabs.setCurrentWidget(screen.register))
         yield from _table(screen.register.table, "ladder")
         yield "Filter", watch(lambda: screen.register.showing.setCurrentIndex(2))

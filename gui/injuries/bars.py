@@ -19,7 +19,7 @@ from gui.kit import theme
 from gui.kit.widgets import plain_tip
 
 Index = QModelIndex | QPersistentModelIndex
-_LABEL_SHARE = 0.36
+_LABEL_SHARE = 0.46
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
 
@@ -63,7 +63,8 @@ class _BarPainter(QStyledItemDelegate):
         bar = bars[index.row()]
         if option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus):
             painter.fillRect(box, QColor(palette.line))
-        left = int(box.width() * _LABEL_SHARE)
+        longest = max(metrics.horizontalAdvance(each.label) for each in bars)
+        left = min(longest + 14, int(box.width() * _LABEL_SHARE))
         label = metrics.elidedText(bar.label, Qt.TextElideMode.ElideRight, left - 10)
         painter.setPen(QColor(palette.text if bar.key else palette.muted))
         painter.drawText(QRect(box.x() + 2, box.y(), left, box.height()), _MIDDLE, label)

@@ -1,5 +1,7 @@
 """Entering or importing the hours worked, by mine and month."""
 
+from functools import partial
+
 import pandas as pd
 from PySide6.QtCore import QDate
 from PySide6.QtWidgets import QDateEdit, QLineEdit, QWidget
@@ -23,8 +25,7 @@ class HoursDialog(Dialog):
     def __init__(self, parent: QWidget, study: Study) -> None:
         text = (
             "Count everyone whose injuries you log, contractors too. A manshift is 8 hours. "
-            "Save a month with nothing worked to take it out. With no mine given, the hours are "
-            "those of all mines together."
+            "With no mine given, the hours are those of all mines together."
         )
         super().__init__(parent, "Hours worked", text)
         self.resize(760, 560)
@@ -42,6 +43,9 @@ class HoursDialog(Dialog):
         self.add_buttons("Save this month", self._save, cancel=False)
         self._buttons.addWidget(Button("Close", self.accept))
         self.add_extra(Button("Import a file…", self._import))
+        self._remove = Button("Remove", self._take_out, "danger")
+        self.add_extra(self._remove)
+        self._remove.setEnabled(False)
         self._reload()
         self.mine.setCurrentIndex(int(self.mine.count() > 2))
         self.worked.setFocus()
@@ -54,7 +58,13 @@ class HoursDialog(Dialog):
         formats = {"hours": "{:,.0f}", "workers": "{:,.0f}"}
         self.table.set_frame(frame.astype({"workers": float}), _HEADERS, formats, stretch="mine")
 
+    def _take_out(self) -> None:
+        for each in self.table.selected().itertuples():
+            wait_for(partial(injury.set_hours, self._study, each.mine, each.month, {}))
+        self._reload()
+
     def _take_selected(self) -> None:
+        self._remove.setEnabled(not self.table.selected().empty)
         for each in self.table.selected().fillna(0).itertuples():
             self.mine.setText(each.mine)
             self.month.setDate(QDate.fromString(each.month, "yyyy-MM"))
@@ -65,17 +75,21 @@ class HoursDialog(Dialog):
     def _save(self) -> None:
         study, mine, month = self._study, self.mine.text(), self.month.date().toString("yyyy-MM")
         typed = {self.unit.currentData(): self.worked.text(), "workers": self.workers.text()}
+        if not self.worked.text().strip():
+            self.complain("Type the hours or manshifts that were worked.")
+            return
         try:
             wait_for(lambda: injury.set_hours(study, mine, month, typed))
         except MineRiskError as error:
             self.fail(error)
             return
         self.complain("")
+        self.table.view.clearSelection()
         self._reload()
         if self.month.date().addMonths(1) <= QDate.currentDate():
             self.month.setDate(self.month.date().addMonths(1))
         self.worked.setFocus()
-        self.worked.selectAll()
+        self.worked.clear()
 
     def _import(self) -> None:
         study = self._study

@@ -36,7 +36,7 @@ class _ReasonedDialog(Dialog):
 class IncidentDialog(_ReasonedDialog):
     def __init__(self, parent: QWidget, study: Study, number: int) -> None:
         super().__init__(parent, tr("Incident {number}", number=number))
-        self.resize(820, 660)
+        self.resize(820, 680)
         incident = wait_for(lambda: injury.find_incident(study, number))
         history, choices, workers = wait_for(
             lambda: (

@@ -37,7 +37,11 @@ class RatesTab(QWidget):
         self.per = choice([(label, key) for key, label in injury.RATE_BASES.items()], "Rates")
         others = [(label, key) for key, label in injury.BREAKDOWNS.items() if key not in _CARDS]
         self.other = choice(others, "Break down by")
-        for changed in (self.scope.changed, self.per.activated, self.other.activated):
+        for changed in (
+            self.scope.changed,
+            self.per.currentIndexChanged,
+            self.other.currentIndexChanged,
+        ):
             changed.connect(lambda *_: self.reload())
         self.verdict, self.notes = Label(role="heading"), Label(role="muted")
         self.tiles = {name: StatTile(injury.COUNTED[name]) for name in _TILES}
@@ -95,8 +99,8 @@ class RatesTab(QWidget):
             rate, earlier = now.rate(name, per), before and before.rate(name, per)
             lines = [f"Rate {rate}"] if rate else []
             if before:
-                lines.append(f"Year before: {getattr(before, name):,.0f}")
-                lines[-1] += f", rate {earlier.figure}" if earlier else ""
+                lines.append(f"A year before: {getattr(before, name):,.0f}")
+                lines += [f"Rate then {earlier.figure}"] if earlier else []
             tile.set(f"{getattr(now, name):,.0f}", "\n".join(lines))
         self._breakdowns.setVisible(now.incidents > 0)
         self._nothing.setVisible(now.incidents == 0)

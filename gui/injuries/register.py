@@ -47,10 +47,9 @@ class RegisterTab(QWidget):
         self.scope = ScopePicker("all")
         self.showing = choice([], tr("Show"))
         self.showing.setMaximumWidth(190)
-        alerts = [(shown(injury.ALERTS[key]), key) for key in ("grave", "high_potential")]
-        alerts = [(tr("Alert or not"), None), (tr("Any alert"), "any"), *alerts]
-        self.alert = choice(alerts, tr("Alert"))
-        for changed in (self.scope.changed, self.showing.activated, self.alert.activated):
+        self.alert = choice(_alerts(), tr("Alert"))
+        boxes = (self.showing, self.alert)
+        for changed in (self.scope.changed, *(box.currentIndexChanged for box in boxes)):
             changed.connect(lambda *_: self.list_cases("", None))
         self.cases = Banner()
         self.cases.add_action(Button(tr("Show all"), lambda: self.list_cases("", None), "quiet"))
@@ -87,13 +86,17 @@ class RegisterTab(QWidget):
         self.scope.offer(contents)
         self._full.setVisible(has_rows)
         self._empty.setVisible(not has_rows)
+        for place, (label, _) in enumerate(_alerts()):
+            self.alert.setItemText(place, label)
         chosen = self.showing.currentData()
+        self.showing.blockSignals(True)
         self.showing.clear()
         self.showing.addItem(tr("All incidents"), None)
         for key, label in (injury.SHOWING | {c: injury.outcome_name(c) for c in classes}).items():
             self.showing.addItem(shown(label), key)
         self.showing.insertSeparator(1 + len(injury.SHOWING))
         self.showing.setCurrentIndex(max(0, self.showing.findData(chosen)) if chosen else 0)
+        self.showing.blockSignals(False)
         self.reload()
 
     def list_cases(self, title: str, numbers: Collection[int] | None) -> None:
@@ -170,3 +173,8 @@ class RegisterTab(QWidget):
                 lambda p: write(study, rows, path, p),
                 lambda _: toast(self, saved),
             )
+
+
+def _alerts() -> list[tuple[str, str | None]]:
+    levels = [(shown(injury.ALERTS[key]), key) for key in ("grave", "high_potential")]
+    return [(tr("Alert or not"), None), (tr("Any alert"), "any"), *levels]

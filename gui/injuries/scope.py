@@ -57,6 +57,8 @@ class ScopePicker(QWidget):
 
     def offer(self, contents: injury.RegisterContents) -> None:
         mines, own, reference = contents.mines, contents.own, contents.reference
+        for place, (label, _, _) in enumerate(_periods().values()):
+            self.period.setItemText(place, label)  # The language may have changed.
         chosen = self.mine.currentData()
         self.mine.blockSignals(True)
         self.mine.clear()

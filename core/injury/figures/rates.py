@@ -62,6 +62,7 @@ class Figures(Counts):
     missing_months: list[str] = field(default_factory=list)
     """Those for which a mine has no hours."""
     undated: int = 0
+    without_mine: int = 0
 
     def rate(self, count: str = "lost_time", per: str = "million_hours") -> Rate | None:
         """The rate of one of `COUNTED` on one of `RATE_BASES`, or None without that base."""
@@ -109,6 +110,14 @@ class Figures(Counts):
                 Message(
                     "{count} incident has no date, and is in no period.",
                     "{count} incidents have no date, and are in no period.",
+                    count=count,
+                )
+            )
+        if count := self.without_mine:
+            notes.append(
+                Message(
+                    "{count} incident names no mine, and is not counted here.",
+                    "{count} incidents name no mine, and are not counted here.",
                     count=count,
                 )
             )
@@ -165,7 +174,10 @@ def incident_figures(
         figures.worker_years = _worker_years(study, worked)
         lacking |= set(months_between(first or min(months), last or max(months))) - months
         figures.missing_months = sorted(lacking)
-    figures.undated = count_rows.count_undated(study, scope) if first or last else 0
+    if first or last:
+        figures.undated = count_rows.count_blank(study, Scope(mine=mine, trade=trade), "date")
+    if mine:
+        figures.without_mine = count_rows.count_blank(study, scope._replace(mine=None), "mine")
     return figures
 
 
@@ -189,6 +201,11 @@ def against_last_year(study: Study, first: str, last: str, mine: str | None = No
         return YearOnYear(now, before, verdict)
     events, former = now.with_hours.lost_time_events, before.with_hours.lost_time_events
     p_value = rate_ratio_p_value(events, now.hours, former, before.hours)
+    if began[:7] > earlier[0] and events / now.hours > former / before.hours:
+        # Months before the register's first entry may be unrecorded rather than safe.
+        recorded = incident_figures(study, began[:7], earlier[1], mine).hours or 0
+        rose = recorded and events / now.hours > former / recorded
+        p_value = rate_ratio_p_value(events, now.hours, former, recorded) if rose else 1
     if p_value >= ALPHA:
         verdict = Message("The lost-time rate is within chance of last year's.")
     elif events / now.hours > former / before.hours:

@@ -72,9 +72,8 @@ def numbers_in(study: Study, scope: Scope) -> list[int]:
     return list(json.loads(study.value(sql, scope._asdict())))
 
 
-def count_undated(study: Study, scope: Scope) -> int:
-    scope = scope._replace(first=None, last=None)
-    sql = f"SELECT count(*) FROM incidents WHERE {scope.where()} AND date IS NULL"
+def count_blank(study: Study, scope: Scope, column: str) -> int:
+    sql = f"SELECT count(*) FROM incidents WHERE {scope.where()} AND {column} IS NULL"
     return int(study.value(sql, scope._asdict()))
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from core.demo.injuries import simulate_incidents
 from core.errors import MineRiskError
 from core.injury.figures.counts import BREAKDOWNS, breakdown, open_cases
-from core.injury.figures.hours import set_hours
+from core.injury.figures.hours import months_between, set_hours
 from core.injury.figures.rates import against_last_year, incident_figures, known_mine
 from core.injury.figures.stored_alerts import alerted_incidents
 from core.injury.figures.summary import median_absence, summarise
@@ -169,3 +169,19 @@ def test_each_logged_accident_with_an_alert_is_listed_once(study):
     ]
     revise_incident(study, occurrence, {"alert": "none"})
     assert len(alerted_incidents(study)) == 1
+
+
+def test_months_before_the_register_began_are_not_taken_for_safe_ones(study):
+    for month in months_between("2025-01", "2026-12"):
+        worked(study, month, 100_000)
+        for day in ("03", "17") if month >= "2025-11" else ():
+            hurt(study, f"{month}-{day}", "reportable", 4)
+    assert not against_last_year(study, "2026-01", "2026-12").beyond_chance
+
+
+def test_a_mines_figures_say_what_could_not_be_placed(study):
+    hurt(study, None, "fatal")
+    hurt(study, "2026-04-02", "fatal", mine=None)
+    notes = " ".join(incident_figures(study, "2026-04", "2026-04", "North").notes)
+    assert "1 incident has no date" in notes
+    assert "1 incident names no mine" in notes
