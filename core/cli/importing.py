@@ -1,8 +1,9 @@
-"""What all commands that read a table share, and the commands for past imports and for mines."""
+"""What commands that read a table share, and the commands for imports, mines and workers."""
 
 from __future__ import annotations
 
 import functools
+import json
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, fields, replace
 from itertools import islice
@@ -13,7 +14,7 @@ import click
 
 from core import study as studies
 from core import survey, tables
-from core.cli.common import FILE, emit, note, opened, study_argument
+from core.cli.common import FILE, emit, note, opened, study_argument, table_text
 from core.errors import MineRiskError
 
 _MOST_LISTED = 50
@@ -30,13 +31,13 @@ _READING_OPTIONS = (
         type=click.Choice(["day-first", "month-first"]),
         help="How to read a column of dates such as 01/02/2024, if none of them settles it.",
     ),
-    click.option("--sheet", metavar="NAME", help="The sheet of a workbook to read."),
+    click.option("--sheet", metavar="NAME", help="Read only this sheet of a workbook."),
     click.option(
         "--matching",
         "matching_path",
         type=FILE,
         metavar="FILE",
-        help="A JSON file that says which column holds which field.",
+        help="A JSON file that says which column holds which field, and what unknown values mean.",
     ),
 )
 _rejected_option = click.option(
@@ -63,10 +64,9 @@ class ImportOptions:
             tables.Matching.load(self.matching_path) if self.matching_path else tables.Matching()
         )
         return replace(
-            given,
+            survey.with_memory(study, [], given)[1],
             sheet=self.sheet or given.sheet,
             day_first=tables.DATE_ORDERS[self.dates] if self.dates else given.day_first,
-            remembered=survey.remembered_matchings(study),
         )
 
     def finish(self, receipt: tables.Receipt, noun: str) -> None:
@@ -75,6 +75,12 @@ class ImportOptions:
             note(str(line))
         if (unlisted := len(receipt.rejected) - _MOST_LISTED) > 0:
             note(f"And {unlisted:,} more. --rejected saves them all to a file.")
+        if unknown := receipt.account.unanswered[:_MOST_LISTED]:
+            values: dict[str, dict[str, str | None]] = {}
+            for each in unknown:
+                values.setdefault(each.field, {})[each.text] = each.suggestion
+            suggested = json.dumps({"values": values}, ensure_ascii=False)
+            note(f"Check these suggestions, and import again with --matching:\n{suggested}")
         if receipt.rejected and self.rejected_path:
             try:
                 receipt.rejected.save(self.rejected_path)
@@ -82,7 +88,10 @@ class ImportOptions:
             except MineRiskError as error:
                 # The good rows are stored by now, so the counts must still be told.
                 note(f"The rejected rows were not saved. {error}")
-        emit(receipt.counts(), receipt.summary(noun))
+        emit(
+            receipt.counts() | receipt.account.summary() | {"notes": receipt.notes},
+            receipt.summary(noun),
+        )
         if receipt.rejected:
             raise SystemExit(1)
 
@@ -175,3 +184,46 @@ def merge(study_path: Path, name: str, into: str) -> None:
 
 
 MINE_COMMANDS: list[click.Command] = [list_mines, add_mine, rename, merge]
+
+
+@click.command("list")
+@study_argument
+@click.option("--out", type=FILE, help="Write it to this .xlsx, .csv, .sav or .dta file.")
+def list_workers(study_path: Path, out: Path | None) -> None:
+    """List the roster."""
+    with opened(study_path) as study:
+        roster = survey.roster_table(study)
+    if out:
+        tables.write_frame(
+            out, roster.rename(columns=survey.ROSTER_LABELS), simulated=study.simulated
+        )
+        emit({"workers": len(roster), "out": out}, f"Wrote {out}.")
+    else:
+        emit({"workers": roster}, table_text(roster) if len(roster) else "There is no roster.")
+
+
+@click.command("set")
+@study_argument
+@click.argument("number")
+@click.argument("details", metavar="NAME=VALUE...", nargs=-1, required=True)
+def set_worker(study_path: Path, number: str, details: tuple[str, ...]) -> None:
+    """Correct or add a worker: number, name, father, designation, trade, mine, section, shift,
+    contractor."""
+    if not all("=" in detail for detail in details):
+        raise click.UsageError("Write each detail as NAME=VALUE, such as shift=B.")
+    with opened(study_path) as study:
+        survey.correct_worker(study, number, dict(detail.split("=", 1) for detail in details))
+    emit({"number": number}, f"Saved worker {number}.")
+
+
+@click.command("remove")
+@study_argument
+@click.argument("numbers", metavar="NUMBER...", nargs=-1, required=True)
+def remove_workers(study_path: Path, numbers: tuple[str, ...]) -> None:
+    """Take workers off the roster. Their interviews stay."""
+    with opened(study_path) as study:
+        survey.remove_workers(study, numbers)
+    emit({"removed": len(numbers)}, f"Workers taken off the roster: {len(numbers):,}.")
+
+
+ROSTER_COMMANDS: list[click.Command] = [list_workers, set_worker, remove_workers]

@@ -14,13 +14,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from core.errors import MineRiskError
-from core.study.backups import back_up
+from core.study.backups import back_up, enforce_withdrawals
 from core.study.connection import Connection
 from core.study.erasure import withdrawn_people
 from core.study.study import Study, Topic, now
 
 KINDS = {
-    "interviews": ("reviews", "interviews", "rounds"),
+    "interviews": ("reviews", "revisions", "interviews", "rounds"),
     "roster": ("roster",),
     "incidents": ("incidents",),
     "questionnaire": ("forms",),
@@ -30,7 +30,12 @@ KINDS = {
 _PARTS = {("revisions", "interviews"), ("risk_rows", "interviews"), ("tellings", "incidents")}
 """References that make a row part of another or derived from it, and not work built on it."""
 
+_WATCHED = {"revisions": "parents <> ''"}
+"""Which rows of a table are journalled, if not all. A first revision goes with its interview."""
+
 _IN_USE = {
+    "revisions": """
+        EXISTS (SELECT 1 FROM revisions WHERE interview = t.interview AND instr(parents, t.id))""",
     "interviews": """
         (SELECT count(*) FROM revisions WHERE interview = t.id) > 1
         OR t.id IN (SELECT interview FROM revisions WHERE id IN (
@@ -181,6 +186,13 @@ def past_imports(study: Study, kind: str | None = None) -> list[Import]:
     return [entry for entry in found if kind in (None, entry.kind)]
 
 
+def added_by(study: Study, table_name: str) -> dict[Any, int]:
+    """The import that added each row, by the row's one-column primary key."""
+    sql = "SELECT key ->> 0 AS row_key, import FROM import_changes "
+    sql += "WHERE table_name = ? AND action = 'added'"
+    return {row["row_key"]: row["import"] for row in study.rows(sql, (table_name,))}
+
+
 def undo_import(study: Study, number: int | None = None) -> UndoneImport:
     """Undo the import with this number, or else the latest. Withdrawals stay in force."""
     entry = next((each for each in past_imports(study) if number in (None, each.number)), None)
@@ -195,8 +207,11 @@ def undo_import(study: Study, number: int | None = None) -> UndoneImport:
             table = _Table.read(connection, name)
             shared = _pass_on(connection, entry.number, table)
             undone = _revert(connection, entry, table) + Counter(shared=shared)
+            if name in _WATCHED:  # Taking out a later revision puts the interview back as it was.
+                undone["restored"] += undone.pop("removed", 0)
             counts.update(() if name in _UNCOUNTED else undone)
         connection.execute("DELETE FROM imports WHERE number = ?", (entry.number,))
+        enforce_withdrawals(study)
         result = UndoneImport(
             entry, *(counts[n] for n in ("removed", "restored", "kept", "shared"))
         )
@@ -212,7 +227,8 @@ def _watch(connection: Connection, table: _Table) -> None:
         ("delete", "old", table.cells("old")),
     ):
         connection.execute(f"""
-            CREATE TEMP TRIGGER watch_{table.name}_{event} AFTER {event} ON main.{table.name} BEGIN
+            CREATE TEMP TRIGGER watch_{table.name}_{event} AFTER {event} ON main.{table.name}
+            WHEN {f"{row}.{_WATCHED[table.name]}" if table.name in _WATCHED else 1} BEGIN
                 INSERT INTO touched SELECT '{table.name}', {table.key(row)}, {before}
                 WHERE NOT EXISTS (SELECT 1 FROM touched
                     WHERE table_name = '{table.name}' AND key = {table.key(row)});

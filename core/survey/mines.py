@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from difflib import SequenceMatcher
 from typing import Any
@@ -53,6 +53,11 @@ class MineNames:
     def __call__(self, typed: str | None) -> str:
         name = " ".join((typed or "").split())
         return self._names.setdefault(mine_key(name), name) if name else ""
+
+    def of_column(self, typed: Sequence[str | None]) -> list[str | None]:
+        """A file's mines by their listed names. A new one gets its commonest spelling."""
+        names = {text: self(text) or None for text, _ in Counter(typed).most_common()}
+        return list(map(names.__getitem__, typed))
 
     def doubts(self, texts: Counter[str]) -> dict[str, str | None]:
         """A file's mines that may be other spellings, each with the mine that it likely is."""

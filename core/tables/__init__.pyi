@@ -15,3 +15,7 @@ from .write.writer import SUFFIXES as SUFFIXES
 from .write.writer import check_suffix as check_suffix
 from .write.writer import write_frame as write_frame
 from .write.writer import write_table as write_table
+from .errors import UnknownValues as UnknownValues
+from .read.account import UnknownValue as UnknownValue
+from .read.matching import SHEET_NAME as SHEET_NAME
+from .read.matching import TITLE_ABOVE as TITLE_ABOVE

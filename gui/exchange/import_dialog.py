@@ -6,28 +6,33 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSpinBox, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QSpinBox, QWidget
 
 from core.progress import Progress
 from core.study import Study
-from core.survey import remember_matching, remembered_matchings
+from core.survey import remember_matching, with_memory
 from core.tables import (
     MAX_ROWS,
     READABLE_SUFFIXES,
+    SHEET_NAME,
+    TITLE_ABOVE,
     AmbiguousDates,
     Column,
     Matching,
     Preview,
     Previewer,
     Receipt,
+    UnknownValue,
+    UnknownValues,
 )
 from gui.exchange.import_history import ImportReceipt
 from gui.exchange.matching_table import MatchingTable, Pairing
+from gui.exchange.values_dialog import ValuesDialog
 from gui.kit.dialogs import Dialog, message_of
 from gui.kit.files import pick_file, pick_save
 from gui.kit.layout import STRETCH, row
 from gui.kit.progress import run_modal
-from gui.kit.tasks import Latest
+from gui.kit.tasks import Latest, wait_for
 from gui.kit.widgets import Banner, Button, choice, labelled
 
 Job = Callable[[Matching, Progress], Any]
@@ -68,15 +73,22 @@ class ImportDialog(Dialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(900, 640)
         self._noun, self._study, self._job = noun, study, job
-        self._previewer = Previewer(path, columns)
+        self._action = action
+        self._columns, self._matching = wait_for(
+            lambda: with_memory(study, columns, None, stores=action == "Import")
+        )
+        self._previewer = Previewer(path, self._columns)
         self._previewing = Latest(self)
-        self._matching = Matching(remembered=remembered_matchings(study))
         self._preview: Preview | None = None
 
         self.verdict = Banner("Reading the file…")
         self.table = MatchingTable("Columns of the file", _HEADERS)
         self._fields = {None: "Not used"} | {column.name: _title(column) for column in columns}
         self.table.picked.connect(self._correct)
+        self.unused = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.unused.setAccessibleName("What is not stored")
+        self.unused.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 20)
+        self.unused.hide()
         self.sheet = choice([], "Sheet")
         self.sheet.activated.connect(lambda: self._move(self.sheet.currentData(), None))
         self.header_row = QSpinBox(minimum=1, maximum=MAX_ROWS)
@@ -90,10 +102,13 @@ class ImportDialog(Dialog):
         settings = [self._sheet_field, _field("Header row", self.header_row), self._dates_field]
         self.body.addWidget(self.verdict)
         self.body.addWidget(self.table, 1)
+        self.body.addWidget(self.unused)
         self.body.addLayout(row(*filter(None, [options]), STRETCH, *settings, spacing=12))
         self.button = self.add_buttons(action, self._start)
         tip = "Save this matching for the command line's --matching."
         self._save = Button("Save matching…", self._save_matching, "quiet", tip=tip)
+        self._review = Button("Values…", self._review_values, "quiet")
+        self.add_extra(self._review)
         self.add_extra(self._save)
         self._change()
 
@@ -114,6 +129,7 @@ class ImportDialog(Dialog):
         self._preview = None
         self.button.setEnabled(False)
         self._save.setEnabled(False)
+        self._review.hide()
         self.complain("")
         self._previewing.run(
             lambda progress: previewer.preview(matching, progress),
@@ -131,9 +147,12 @@ class ImportDialog(Dialog):
             ]
         )
         self.sheet.clear()
-        for name in preview.sheets:
-            self.sheet.addItem(name, name)
-        self.sheet.setCurrentIndex(self.sheet.findData(preview.sheet))
+        for name in (None, *preview.sheets):
+            self.sheet.addItem(name or "All that match", name)
+        self.sheet.setCurrentIndex(max(0, self.sheet.findData(self._matching.sheet)))
+        self.unused.setPlainText("\n".join(preview.account.notes()))
+        self.unused.setVisible(bool(self.unused.toPlainText()))
+        self._review.setVisible(bool(preview.account.values))
         self._sheet_field.setVisible(len(preview.sheets) > 1)
         self.header_row.blockSignals(True)
         self.header_row.setValue(preview.header_row)
@@ -150,12 +169,21 @@ class ImportDialog(Dialog):
         self.table.present([])
         self.verdict.say(message_of(error), "danger")
 
-    def _start(self) -> None:
+    def _review_values(self) -> None:
         assert self._preview
-        study, job, layout = self._study, self._job, self._preview.layout
-        matching = replace(
-            self._matching, sheet=self._preview.sheet, header_row=self._preview.header_row
-        )
+        if self._ask_about(self._preview.account.values, "OK"):
+            self._change()
+
+    def _ask_about(self, values: Sequence[UnknownValue], action: str) -> bool:
+        dialog = ValuesDialog(self, values, self._columns, action)
+        if agreed := dialog.ask():
+            self._matching = replace(self._matching, values=dialog.answers())
+        return agreed
+
+    def _start(self, ask: bool = True) -> None:
+        assert self._preview
+        study, job, layout = self._study, self._job, self._preview.layout_key
+        matching = replace(self._matching, ask=ask)
 
         def work(progress: Progress) -> Any:
             result = job(matching, progress)
@@ -166,6 +194,10 @@ class ImportDialog(Dialog):
         run_modal(self, "Reading the file", work, self._finish, failed=self._refused)
 
     def _refused(self, error: Exception) -> None:
+        if isinstance(error, UnknownValues):
+            if self._ask_about(error.values, self._action):
+                self._start(ask=False)
+            return
         if isinstance(error, AmbiguousDates):
             self._dates_field.show()
             self.dates.setFocus()
@@ -180,7 +212,10 @@ class ImportDialog(Dialog):
     def _save_matching(self) -> None:
         preview = self._preview
         if preview and (path := pick_save(self, "Save matching", "matching.json", "JSON (*.json)")):
-            columns = {column.header: column.field for column in preview.columns}
+            unused = [(SHEET_NAME, None), (TITLE_ABOVE, None)]
+            columns = {
+                c.header: c.field for c in preview.columns if (c.header, c.field) not in unused
+            }
             replace(self._matching, columns=columns).save(path)
 
 

@@ -8,10 +8,13 @@ from core.study import Study, UndoneImport, past_imports, undo_import
 from core.tables import Receipt
 from gui.kit.dialogs import Dialog, confirm
 from gui.kit.files import pick_save
+from gui.kit.layout import STRETCH, page, scrolling
 from gui.kit.progress import run_modal
 from gui.kit.table import FrameTable
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Banner, Button, Label
+
+_LONGEST_NOTES = 600
 
 
 class ImportReceipt(Dialog):
@@ -24,7 +27,12 @@ class ImportReceipt(Dialog):
         self._outcome = Banner(receipt.summary(noun), "warning" if receipt.rejected else "good")
         self.body.addWidget(self._outcome)
         if receipt.notes:
-            self.body.addWidget(Label("\n".join(receipt.notes), "muted", selectable=True))
+            notes = Label("\n".join(receipt.notes), "muted", selectable=True)
+            if len(notes.text()) > _LONGEST_NOTES:
+                self.body.addWidget(scrolling(page(notes, STRETCH)), 1)
+                self.resize(760, 420)
+            else:
+                self.body.addWidget(notes)
         if receipt.rejected:
             self.table = FrameTable("Rejected rows", searchable=False, saveable=False)
             self.table.set_frame(receipt.rejected.frame(), stretch="Cause")

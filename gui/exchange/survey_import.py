@@ -13,11 +13,11 @@ from core.survey import (
     Exported,
     Questionnaire,
     all_forms,
-    all_rounds,
     current_round,
     export_survey,
     import_survey,
     replaced_names,
+    round_titles,
     survey_columns,
 )
 from core.tables import Matching, Receipt
@@ -46,7 +46,7 @@ def import_survey_file(
         form := asked_form(parent, study)
     ):
         return None
-    options = _Options(wait_for(lambda: all_rounds(study)), current_round(study))
+    options = _Options(wait_for(lambda: round_titles(study)), current_round(study))
     chosen = options.chosen
 
     def job(matching: Matching, progress: Progress) -> Receipt:
@@ -69,7 +69,7 @@ def import_survey_file(
 
 
 class _Options(QWidget):
-    def __init__(self, rounds: list[str], current: str) -> None:
+    def __init__(self, rounds: dict[str, str], current: str) -> None:
         super().__init__()
         self.chosen: dict[str, Any] = {}
         """Plain values, which the worker may read."""
@@ -78,11 +78,11 @@ class _Options(QWidget):
         )
         set_tip(consent, "A row that says “group statistics only” is never widened.")
         round_name = choice(
-            [(name, name) for name in rounds],
+            [(title, name) for name, title in rounds.items()],
             "Round",
             lambda name: self.chosen.update(round_name=name),
         )
-        round_name.setCurrentText(current)
+        round_name.setCurrentIndex(round_name.findData(current))
         set_tip(round_name, "For rows that name no round.")
         self.setLayout(row(labelled("Consent", consent), labelled("Round", round_name), spacing=12))
 

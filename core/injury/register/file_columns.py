@@ -6,19 +6,24 @@ a row whose cells have shifted. A column of words is used where there is no code
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from core.injury.register.fields import FIELDS, MSHA_COLUMNS, OUTCOMES, Field
+from core.injury.register.wordings import MEANINGS, code_of, meaning_of, suggested_meaning
 from core.tables.parse import cells
-from core.tables.parse.columns import Column
-from core.tables.parse.dates import DATE, Dates, clock_time
+from core.tables.parse.columns import Column, ValueList
+from core.tables.parse.dates import DATE, TIME
 
 CODE_SUFFIX = "_cd"
 MOST_DAYS = 9_999
 MOST_YEARS = 100
 
 _MINE_ID_DIGITS = 7
+_A_NUMBER = (
+    "is a number, which may be MSHA's code or a scale of your own. Say what it means, or head "
+    "the column DEGREE_INJURY_CD if it holds MSHA's codes"
+)
 _NO_OUTCOME_YET = frozenset(
     {"open", "pending", "awaited", "awaiting", "unknown", "notknown", "tbd", "underinvestigation"}
 )
@@ -27,24 +32,30 @@ _OWN_HEADERS = {
     "document_no": "Document, Report no, Report number, Incident no, Incident number, Incident ID, "
     "Accident no, Case no, Reference, Ref no, Ref",
     "date": "Date of accident, Accident date, Date of incident, Incident date, Date of occurrence, "
-    "Date of injury, Injury date, Date and time, दिनांक, तारीख",
+    "Date of injury, Injury date, Date of injury or onset of illness, "
+    "Date and time, दिनांक, तारीख",
     "narrative": "What happened, Description, Brief description, Accident description, "
     "Incident description, Description of accident, Description of incident, "
     "Description of the accident, Description of the incident, Brief description of accident, "
     "Brief description of cause of accident, Brief cause, How it happened, Circumstances, "
-    "Details, Incident details, Accident details, Details of accident, Summary, Text, विवरण",
+    "Describe injury or illness parts of body affected and object/substance that directly injured "
+    "or made person ill, Details, Incident details, Accident details, Details of accident, "
+    "Summary, Text, विवरण",
     "outcome": "DEGREE_INJURY, Degree of injury, Severity, Injury severity, Severity of injury, "
     "Injury outcome, Result, Injury category, Accident category, Category of accident, "
     "Category of injury, Injury class, Category, परिणाम",
-    "days_lost": "Days away, Lost days, Man-days lost, Work days lost, Shifts lost, Days off, "
+    "days_lost": "Number of days away from work, Away from work (days), Number of days lost, "
+    "Days away, Lost days, Man-days lost, Work days lost, Shifts lost, Days off, "
     "Days absent, Days away from work, No of days lost, Duration of enforced absence",
-    "days_restricted": "Restricted days, Days on restricted duty, Light duty days",
-    "body_part": "INJ_BODY_PART, Part of body, Part of the body, Parts of body injured, "
+    "days_restricted": "On job transfer or restriction (days), Number of days restricted, "
+    "Restricted days, Days on restricted duty, Light duty days",
+    "body_part": "INJ_BODY_PART, Part of body title, Part of body, "
+    "Part of the body, Parts of body injured, "
     "Part of body injured, Body part injured, Injured body part, Injured part",
-    "nature": "NATURE_INJURY, Injury type, Type of injury",
+    "nature": "NATURE_INJURY, Nature title, Injury type, Type of injury",
     "accident_type": "Type of accident, Incident type, Type of incident",
-    "subunit": "Place of accident, Place, Location",
-    "classification": "Cause, Cause of accident",
+    "subunit": "Place of accident, By place of accident, Where the event occurred, Place, Location",
+    "classification": "Cause, Cause of accident, By cause",
     "activity": "Task",
     "injury_source": "Agency",
     "occupation": "Designation, Job, Job title, Trade, Nature of employment",
@@ -52,7 +63,8 @@ _OWN_HEADERS = {
     "accident_time": "Time, Time of incident, Incident time, Time of occurrence, समय",
     "shift_start": "Shift start time",
     "total_experience": "Experience, Years of experience",
-    "returned": "RETURN_TO_WORK_DT, Date of return, Date of return to work, Return date, "
+    "returned": "RETURN_TO_WORK_DT, Date of return, Date of return to work, "
+    "Date of return of injured person to work, Return date, "
     "Returned to work, Date of resumption, Date closed, Closed on",
 }
 
@@ -69,6 +81,8 @@ def _document_no(cell: str) -> str | None:
 
 
 def _narrative(cell: str) -> str:
+    if len(cell) < 20 and not any(map(str.isalpha, cell)):
+        raise cells.BadValue("does not say what happened")
     return cell.replace("\N{NO-BREAK SPACE}", " ")
 
 
@@ -92,15 +106,49 @@ def _outcome_code(cell: str) -> str:
 
 
 def outcome_wording(cell: str) -> str | None:
+    """The meaning of an outcome's name. A name that has none yet stands for itself."""
     if cells.fold(cell) in _NO_OUTCOME_YET:
         return None
-    # On a register's own scale 1 may be the lightest outcome. To MSHA it is a death.
     if re.fullmatch(r"[\d.,]+", cell) and cell not in OUTCOMES:
-        raise cells.BadValue(
-            "is a number, which may be MSHA's code or a scale of your own. Write the outcome's "
-            "name, or head the column DEGREE_INJURY_CD if it holds MSHA's codes"
-        )
-    return _wording(cell) or None
+        raise cells.BadValue(_A_NUMBER)
+    return meaning_of(cell) or _wording(cell) or None
+
+
+class _Wordings(cells.ByColumn):
+    """A column of words. A number in it is MSHA's code only under MSHA's header or our own: in a
+    register's scheme 420 may be the arm, and 1 the lightest outcome."""
+
+    def __init__(self, name: str, parse: cells.Parser) -> None:
+        self._name, self._parse = name, parse
+
+    def __call__(self, cell: str) -> str | None:
+        return self._parse(cell)  # type: ignore[no-any-return]
+
+    def parser(self, texts: Iterable[str], header: str) -> cells.Parser:
+        if header == self._name or header.upper() == MSHA_COLUMNS[self._name].removesuffix("_CD"):
+            return self._parse
+
+        def parse(cell: str) -> str | None:
+            if not (number := re.fullmatch(r"(\d+)(\.0+)?", cell)):
+                return self(cell)
+            if self._name == "outcome":
+                raise cells.BadValue(_A_NUMBER)
+            return f"code {number[1]}"
+
+        return parse
+
+
+_OUTCOME_LIST = ValueList(
+    MEANINGS,
+    doubts=lambda texts: {
+        text: suggested_meaning(text)
+        for text in texts
+        if not meaning_of(text) and cells.fold(text) not in _NO_OUTCOME_YET
+    },
+    nothing="Not known yet",
+    keeps_texts=True,
+    open=True,
+)
 
 
 def _amount(unit: str, most: int) -> Callable[[str], float]:
@@ -133,13 +181,13 @@ def _has_happened(cell: str) -> bool:
     return any(map(str.isdigit, cell)) or cell.lower() in ("yes", "y")
 
 
-def _column(name: str, label: str, parse: cells.Parser | Dates) -> Column:
+def _column(name: str, label: str, parse: cells.Parser) -> Column:
     return Column(name, label, (MSHA_COLUMNS[name], *_headers(name)), parse)
 
 
 def _coded(name: str, label: str, code: cells.Parser, wording: cells.Parser) -> list[Column]:
     return [
-        Column(name, label, _headers(name), wording),
+        Column(name, label, _headers(name), _Wordings(name, wording), optional=name != "outcome"),
         Column(name + CODE_SUFFIX, f"{label} (MSHA code)", (MSHA_COLUMNS[name],), code),
     ]
 
@@ -147,32 +195,35 @@ def _coded(name: str, label: str, code: cells.Parser, wording: cells.Parser) -> 
 def field_parser(field: Field) -> cells.Parser:
     """Reads the field as a person writes it."""
     if field.kind == "time":
-        return clock_time
+        return TIME
     if field.kind == "years":
         return _amount("year|yr", MOST_YEARS)
-    return _mine if field.name == "mine" else lambda cell: field.code_for(_wording(cell))
+    return _mine if field.name == "mine" else lambda cell: code_of(field, _wording(cell))
 
 
 def _field_columns(field: Field) -> list[Column]:
     if not field.msha_column.endswith("_CD"):
-        return [_column(field.name, field.label, field_parser(field))]
+        return [replace(_column(field.name, field.label, field_parser(field)), optional=True)]
     width = max(map(len, field.labels))
     return _coded(field.name, field.label, cells.code(width), field_parser(field))
 
 
 SCORING_COLUMNS = [
-    replace(_column("narrative", "Narrative", _narrative), required=True),
+    replace(_column("narrative", "Narrative", _narrative), required=True, wraps=True),
     replace(_column("document_no", "Document number", _document_no), names_row=True),
     *(column for field in FIELDS.values() for column in _field_columns(field)),
 ]
 """What is known on the day. A file to score is not held up by a date that it does not need."""
 
+_outcome, _outcome_cd = _coded("outcome", "Outcome", _outcome_code, outcome_wording)
+
 INCIDENT_COLUMNS = [
     SCORING_COLUMNS[0],
     _column("date", "Date", DATE),
-    *_coded("outcome", "Outcome", _outcome_code, outcome_wording),
-    _column("days_lost", "Days lost", _days),
-    _column("days_restricted", "Days of restricted duty", _days),
+    replace(_outcome, values=_OUTCOME_LIST, ticked=lambda header: bool(meaning_of(header))),
+    _outcome_cd,
+    replace(_column("days_lost", "Days lost", _days), optional=True),
+    replace(_column("days_restricted", "Days of restricted duty", _days), optional=True),
     *SCORING_COLUMNS[1:],
     Column("status", "Open or closed", ("Case status",), _is_closed),
     Column("returned", "Date back at work", _headers("returned"), _has_happened),

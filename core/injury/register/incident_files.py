@@ -1,67 +1,71 @@
 """From a file of incidents to the values that the study and the models take."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 from core.injury.register.deduplication import is_intact
-from core.injury.register.fields import COLUMNS, OUTCOMES, outcome_code
+from core.injury.register.fields import COLUMNS, OUTCOMES
 from core.injury.register.file_columns import CODE_SUFFIX, INCIDENT_COLUMNS
 from core.injury.register.incidents import Incident, stage_of
+from core.injury.register.wordings import MEANINGS
 from core.progress import SILENT, Progress
-from core.tables.parse.cells import fold
+from core.study.study import Study
+from core.survey.exchange.intake import read_for
 from core.tables.read.matching import Matching
-from core.tables.read.reader import read_table
 from core.tables.read.table import Table
 
 _REPORT_EVERY = 5_000
 
-# As MSHA's data and its definition file word them, for extracts that lack the column of codes.
-_MSHA_WORDINGS = {
-    fold(wording): code
-    for code, wordings in {
-        "00": ["accident only"],
-        "01": ["fatality", "death"],
-        "02": [
-            "perm tot or perm prtl disablty",
-            "permanent total or permanent partial disability",
-        ],
-        "03": ["days away from work only"],
-        "04": ["dys awy frm wrk & restrctd act", "days away from work and restricted activity"],
-        "05": ["days restricted activity only"],
-        "06": ["no dys awy frm wrk,no rstr act", "no days away from work, no restrictions"],
-        "07": ["occupatnal illness not deg 1-6", "occupational illness not degree 1-6"],
-        "08": ["injuries due to natural causes"],
-        "09": ["injuries involvng nonemployees", "injuries involving non-employees"],
-        "10": ["all other cases (incl 1st aid)", "all other cases (incl. 1st aid)"],
-    }.items()
-    for wording in wordings
-}
+_NOTHING_HAPPENED = re.compile(
+    r"(?i)\W*((nil|none|nothing|शून्य|निरंक)"
+    r"|no( \w+){0,2} (accidents?|incidents?|injur(y|ies)|occurrences?)"
+    r"|कोई (दुर्घटना|घटना) नहीं)"
+    r"(\W+(accidents?|incidents?|injur(y|ies)|reports?|return|was|were|has|have|been|occurred|happened"
+    r"|reported|recorded|took|place|to|or|during|in|for|on|this|the|month|week|shift|day|today|year"
+    r"|period|quarter|of|हुई|\d+|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}))*\W*"
+)
 
 
 def read_incidents(
-    path: Path,
-    matching: Matching | None = None,
-    progress: Progress = SILENT,
-    take_simulated: bool = True,
+    path: Path, matching: Matching | None = None, progress: Progress = SILENT
 ) -> tuple[list[Incident], Table]:
-    """The file's good rows in order, and the table that tells of the rejected ones."""
-    table = read_table(path, INCIDENT_COLUMNS, matching, progress.part(0, 0.85))
-    table.refuse_simulated(take_simulated)
-    table.values["outcome"] = _outcomes(table.values["outcome"])
+    """Without a study: the file's good rows in order, and the table that tells of the others."""
+    table = read_incident_table(None, path, matching, progress)
+    return incidents_in(table), table
+
+
+def read_incident_table(
+    study: Study | None, path: Path, matching: Matching | None = None, progress: Progress = SILENT
+) -> Table:
+    table = read_for(study, path, INCIDENT_COLUMNS, matching, progress)
+    values = table.values
+    values["outcome"] = _in_one_scheme(values["outcome"])
+    for position, narrative in enumerate(values["narrative"]):
+        if not narrative:
+            if not is_intact(values["document_no"][position]):
+                table.reject(table.row_at(position), "it does not say what happened", "narrative")
+        elif len(narrative) < 80 and _NOTHING_HAPPENED.fullmatch(narrative):
+            outcome = values["outcome"][position] or values["outcome_cd"][position]
+            if outcome not in MEANINGS and not values["days_lost"][position]:
+                table.leave_out(position, "Left out, as nothing happened")
+    return table
+
+
+def incidents_in(table: Table, progress: Progress = SILENT) -> list[Incident]:
+    """The rows of a table that are neither rejected nor left out, in its order."""
     values = canonical_values(table)
     values["date"] = [day and day.isoformat() for day in values["date"]]
     closures = _closures(table)
     incidents = []
-    for index, row in enumerate(zip(*values.values(), strict=True)):
-        if index % _REPORT_EVERY == 0:
-            progress.report(0.85 + 0.15 * index / len(table), "Checking incidents")
-        incident = dict(zip(values, row, strict=True))
-        if not incident["narrative"] and not is_intact(incident["document_no"]):
-            table.reject(table.row_at(index), "it does not say what happened", "narrative")
-        if table.numbers[index] not in table.rejected.by_row:
-            incident["stage"] = stage_of(incident, closures[index])
+    for position, row in enumerate(zip(*values.values(), strict=True)):
+        if position % _REPORT_EVERY == 0:
+            progress.report(position / len(table), "Checking incidents")
+        if table.is_good(position):
+            incident = dict(zip(values, row, strict=True))
+            incident["stage"] = stage_of(incident, closures[position])
             incidents.append(incident)
-    return incidents, table
+    return incidents
 
 
 def canonical_values(table: Table) -> dict[str, list[Any]]:
@@ -75,13 +79,11 @@ def canonical_values(table: Table) -> dict[str, list[Any]]:
     return values
 
 
-def _outcomes(wordings: list[str | None]) -> list[str | None]:
-    """Codes if the column is MSHA's. Beside "minor", "fatality" is a register's own name."""
-    distinct = set(filter(None, wordings))
-    codes = {text: _MSHA_WORDINGS.get(fold(text)) or outcome_code(text) for text in distinct}
-    if any(code not in OUTCOMES for code in codes.values()):
-        codes = {text: outcome_code(text) for text in distinct}
-    return [codes[text] if text else None for text in wordings]
+def _in_one_scheme(outcomes: list[str | None]) -> list[str | None]:
+    """Among MSHA's classes a death is its code 01. Beside "minor", it is "fatal"."""
+    others = set(outcomes) - {None, "fatal"}
+    is_mshas = others and others <= OUTCOMES.keys()
+    return ["01" if each == "fatal" else each for each in outcomes] if is_mshas else outcomes
 
 
 def _closures(table: Table) -> list[bool | None]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 
 from core.injury.register.deduplication import (
@@ -14,7 +13,7 @@ from core.injury.register.deduplication import (
     reworded,
 )
 from core.injury.register.fields import COLUMNS, severity
-from core.injury.register.incident_files import read_incidents
+from core.injury.register.incident_files import incidents_in, read_incident_table
 from core.injury.register.incidents import (
     ENDING,
     STORED,
@@ -23,10 +22,9 @@ from core.injury.register.incidents import (
 )
 from core.injury.store.incident_rows import next_id, pages, read_keys, write_incidents, write_keys
 from core.progress import SILENT, Progress
-from core.study.backups import back_up
-from core.study.imports import note_repeated, recording
+from core.study.imports import note_repeated
 from core.study.study import Study, Topic
-from core.survey.mines import MineNames
+from core.survey.exchange.intake import importing
 from core.survey.sampling.plan import mine_key
 from core.tables.read.matching import Matching
 from core.tables.read.receipt import Receipt
@@ -54,10 +52,10 @@ def import_incidents(
     study: Study, path: Path, matching: Matching | None = None, progress: Progress = SILENT
 ) -> Receipt:
     """All of the file's good rows reach the study, or, on an error or a cancel, none."""
-    incidents, table = read_incidents(path, matching, progress.part(0, 0.6), study.simulated)
-    progress.report(0.6, "Backing up the study")
-    back_up(study, "before an import")
-    with recording(study, "incidents", path.name) as entry:
+    table = read_incident_table(study, path, matching, progress.part(0, 0.5))
+    progress.report(0.5, "Backing up the study")
+    with importing(study, "incidents", table) as entry:
+        incidents = incidents_in(table, progress.part(0.55, 0.65))
         counts = add_incidents(study, incidents, progress.part(0.65, 1))
         for position, row in enumerate(table.rows() if counts.reworded else ()):
             if position in counts.reworded:
@@ -68,7 +66,6 @@ def import_incidents(
         )
         note_repeated(study, "incidents", counts.known)
         entry.summary = receipt.summary("incident")
-        study.log("Imported incidents", f"{path.name}: {entry.summary}")
     # Freeing a large file's rows in one go would keep the GIL, and with it the window.
     del table
     while incidents:
@@ -81,9 +78,6 @@ def add_incidents(
 ) -> ImportCounts:
     """Take in the rows of one file."""
     progress.report(0, "Looking for incidents that the study has")
-    listed = cache(MineNames(study))
-    for incident in incidents:
-        incident["mine"] = listed(incident["mine"]) or None
     rows = [(incident, IncidentKey.of(incident)) for incident in incidents]
     with study.transaction():
         stored: dict[int, Incident] = {}

@@ -1,5 +1,6 @@
 """Reading a file of answers by the version of the questionnaire that its respondents were asked."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -8,8 +9,10 @@ from pathlib import Path
 from core.errors import MineRiskError
 from core.progress import SILENT, Progress
 from core.study.study import Study
-from core.survey.exchange.headers import survey_columns
+from core.survey.exchange.headers import PaperCode, survey_columns
+from core.survey.exchange.intake import read_for
 from core.survey.form.answers import BANDED, Answers
+from core.survey.form.definitions import standard_questionnaire, to_json
 from core.survey.form.questionnaire import Questionnaire
 from core.survey.form.versions import all_forms, current_form
 from core.survey.records.identity import tidy_number
@@ -17,9 +20,11 @@ from core.tables.parse import cells
 from core.tables.parse.cells import fold
 from core.tables.parse.columns import Column
 from core.tables.read.matching import Matching
-from core.tables.read.reader import read_table
 from core.tables.read.table import Row, Table
 from core.text import listed
+
+_MOST_DECLINED = 0.2
+_STANDARD_OF_1_0 = "0eb60ee094378536"
 
 
 def replaced_names(study: Study) -> set[str]:
@@ -48,8 +53,13 @@ def read_as_asked(
 ) -> tuple[Questionnaire, Table]:
     """Our own exports name their version. For other files it is `version` or the current one."""
     form = _form(study, version)
-    table = read_table(path, columns(form), matching, progress, aligned=aligned)
+    table = read_for(study, path, columns(form), matching, progress, aligned=aligned)
     marks = set(table.values["questionnaire_id"]) - {None}
+    if marks - all_forms(study).keys():
+        # Each release's standard questionnaire has its own id, and all ask the same.
+        standard = {_STANDARD_OF_1_0, _standard_id()}
+        own = next((each for each in all_forms(study) if each in standard), None)
+        marks = {own if own and mark in standard else mark for mark in marks}
     if marks - all_forms(study).keys():
         raise MineRiskError(
             f"{path.name} comes from a study with another questionnaire, where a field name may "
@@ -58,17 +68,55 @@ def read_as_asked(
         )
     if len(marks) == 1:
         marked = all_forms(study)[marks.pop()]
-        if marked.id == form.id:
-            return form, table
-        again = progress.part(1, 1)
-        return marked, read_table(path, columns(marked), matching, again, aligned=aligned)
-    if version is None and (headers := _unclear_headers(table, form, replaced_names(study))):
+        if marked.id != form.id:
+            form, again = marked, progress.part(1, 1)
+            table = read_for(study, path, columns(form), matching, again, aligned=aligned)
+    elif version is None and (headers := _unclear_headers(table, form, replaced_names(study))):
         raise MineRiskError(
             f"What {listed(headers)} asks depends on the version of the questionnaire. Say which "
             f"version {path.name} answers (on the command line, --form-version; the current one "
             f"is {form.version})."
         )
+    _settle_paper_codes(table, form)
     return form, table
+
+
+def _standard_id() -> str:
+    return hashlib.sha256(to_json(standard_questionnaire()).encode()).hexdigest()[:16]
+
+
+def _settle_paper_codes(table: Table, form: Questionnaire) -> None:
+    """Take the paper form's numbers, if the file uses them for choices that have names.
+
+    Otherwise a 0 is not taken for "declined": the file's scale may start there.
+    """
+    coded = {
+        question.name: codes
+        for question in form.questions
+        if (codes := {v for v in set(table.values[question.name]) if isinstance(v, PaperCode)})
+    }
+    scale = Counter(
+        value for factor in form.factors for value in table.values[factor.name] if value
+    )
+    zeros = sum(count for value, count in scale.items() if isinstance(value, PaperCode))
+    starts_at_zero = not scale[5] and zeros > _MOST_DECLINED * scale.total()
+    on_paper = not starts_at_zero and not all(form[name].numeric for name in coded)
+    for name, codes in coded.items():
+        question, values = form[name], table.values[name]
+        for position, value in enumerate(values):
+            if isinstance(value, PaperCode):
+                values[position] = value.answer if on_paper else None
+                if not on_paper:
+                    allowed = ", ".join(map(str, question.labels()))
+                    table.reject(
+                        table.row_at(position), f"“{value.cell}” is not one of {allowed}", name
+                    )
+        if on_paper and not question.numeric:
+            read = sorted(f"{code.cell} as {question.show(code.answer)}" for code in codes)
+            header = table.header_of(name)
+            table.account.remarks[
+                f"“{header}” is read as on the paper form: {', '.join(read)}."
+            ] = None
 
 
 def _unclear_headers(table: Table, form: Questionnaire, replaced: set[str]) -> list[str]:
@@ -130,9 +178,9 @@ def answer_columns(form: Questionnaire) -> list[Column]:
     return [
         replace(column, one_of="any factor")
         if column.name in factors
-        else replace(
-            column, one_of="", parse=column.parse if column.name in _IDENTIFYING else cells.text
-        )
+        else replace(column, one_of="")
+        if column.name in _IDENTIFYING
+        else replace(column, one_of="", parse=cells.text, values=None)
         for column in survey_columns(form)
     ]
 

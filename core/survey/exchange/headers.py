@@ -6,11 +6,13 @@ import re
 import uuid
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from functools import partial
 from typing import Final
 
 from core.i18n import Message, in_every_language
-from core.survey.form.answers import BANDED, DECLINED, Answer
+from core.survey.form.answers import BANDED, DECLINED, Answer, AnswerError
 from core.survey.form.questionnaire import (
     LABEL,
     RISK_CLASSES,
@@ -23,7 +25,7 @@ from core.survey.form.questionnaire import (
 from core.survey.records.identity import tidy_number, western_digits
 from core.survey.records.interviews import Consent
 from core.tables.parse import cells
-from core.tables.parse.columns import Column
+from core.tables.parse.columns import Column, ValueList
 from core.tables.parse.dates import DATE
 
 REFUSED: Final = "refused"
@@ -67,8 +69,28 @@ _GRADE = re.compile(r"(?i)\(.*|\b(gr|grade|cat|category)\b.*|\b[ivx]{1,4}$")
 _NOT_A_PLAIN_TITLE = frozenset(
     {"to", "of", "for", "or", "and", "cum", "non", "not", "ex", "गैर", ""}
 )
+_TITLE_WORDS = {
+    "executive": "engineer agent director superintendent geologist doctor",
+    "supervisor": "incharge surveyor inspector",
+}
+"""Beside the questionnaire's own aliases, words that suggest a stratum but do not settle it."""
+_ABOUT_CONSENT = re.compile(
+    r"(?i)consent|permission|willing|particip|tak(e|ing) part|agree(d|s| to|ment)|refus|सहमत|अनुमति"
+)
+_REFUSAL = re.compile(r"(?i)\brefus|not (agree|consent|willing)|no consent|unwilling|मना|सहमत नहीं")
+_NOT_OURS = re.compile(
+    r"(?i)(consent\W*)?(notice|date|form no|taken by).*|participant\W*(id|no|name).*"
+)
 # In a grid of factors, a row called "Age" is not the person's age.
 _GRID_ROWS = {"Age as an influence": ("Age", "उम्र")}
+
+
+@dataclass(frozen=True)
+class PaperCode:
+    """An answer that a cell gives by the number which the paper form prints beside it."""
+
+    cell: str
+    answer: Answer
 
 
 def choice_spellings(question: Question) -> dict[int | str, list[str]]:
@@ -94,6 +116,27 @@ def _by_job_title(choice: Callable[[str], int | str], title: str) -> int | str:
     return choice(title)
 
 
+def choice_list(question: Question) -> ValueList:
+    """The answers that the user may give for a text which is none of the question's choices."""
+    options = {str(value): label for value, label in question.labels().items()}
+    spellings = {
+        cells.fold(name): str(value)
+        for value, names in choice_spellings(question).items()
+        for name in (*names, *_TITLE_WORDS.get(str(value), "").split())
+    }
+
+    def suggest(text: str) -> str | None:
+        words = [text, *reversed(_GRADE.sub("", text).split())]
+        for word in words if question.name == STRATUM else words[:1]:
+            for close in get_close_matches(cells.fold(word), spellings, 1, 0.8):
+                return spellings[close]
+        # Most titles at a mine are those of its first and largest stratum.
+        return next(iter(options)) if question.name == STRATUM else None
+
+    shared = {"name": "factors", "label": "Answers to the factors"} if question.is_factor else {}
+    return ValueList(options, suggest, **shared)  # type: ignore[arg-type]
+
+
 def question_column(form: Questionnaire, question: Question) -> Column:
     position = form.questions.index(question) + 1
     texts = [*question.text.values(), *question.title.values()]
@@ -106,6 +149,7 @@ def question_column(form: Questionnaire, question: Question) -> Column:
         in_language(question.title),
         aliases=(*texts, *both, without_zero, *others, f"Q{position}"),
         parse=_answer_parser(question),
+        values=choice_list(question) if question.choices else None,
         one_of="any factor or the risk frequency"
         if question.is_factor or question.name == LABEL
         else "",
@@ -114,7 +158,15 @@ def question_column(form: Questionnaire, question: Question) -> Column:
 
 
 def respondent_column(parse: cells.Parser) -> Column:
-    others = ["employee no", "employee id", "employee code", "emp no", "emp id", "emp code"]
+    others = [
+        "employee no",
+        "emp number",
+        "employee id",
+        "employee code",
+        "emp no",
+        "emp id",
+        "emp code",
+    ]
     others += ["personnel number", "staff number", "staff id", "worker id", "respondent"]
     return _detail("respondent_id", others, parse)
 
@@ -124,12 +176,18 @@ def survey_columns(form: Questionnaire) -> list[Column]:
     # Kobo and ODK give an edited submission a new instance id, but keep its root id or key.
     lasting_ids = ("interview", "rootUuid", "meta/rootUuid", "KEY")
     dates = ["interview date", "today", "start", "start time", "timestamp", "submission time"]
-    dates += ["SubmissionDate"]
+    dates += ["SubmissionDate", "start date", "date of interview"]
     return [
         *(question_column(form, question) for question in form.questions),
         respondent_column(lambda cell: tidy_number(cells.identifier(cell))),
         _detail("round", ["survey round", "wave"], _round),
-        _detail("consent", [], _consent_parser()),
+        replace(
+            _detail("consent", ["consent given", "consent type", "informed consent"], _consent),
+            values=ValueList(
+                {str(k): in_language(v) for k, v in CONSENT_LABELS.items()}, nothing=""
+            ),
+            guard=_may_hold_consent,
+        ),
         _detail("interviewer", ["interviewer name", "enumerator", "साक्षात्कारकर्ता"]),
         _detail("mine", ["mine name", "colliery"]),
         Column("date", "Date", (*DETAIL_LABELS["date"].values(), *dates), DATE),
@@ -153,10 +211,22 @@ def _band_column(name: str, bands: Iterable[str]) -> Column:
     return Column(f"{name}_band", label, parse=lambda cell: known.get(cells.fold(cell)))
 
 
-def _answer_parser(question: Question) -> Callable[[str], Answer]:
+def _answer_parser(question: Question) -> Callable[[str], Answer | PaperCode]:
     read = choice_parser(question) if question.name in (STRATUM, LABEL) else question.cell_parser()
     declines = _DECLINED_SPELLINGS - {cells.fold(str(value)) for value in question.labels()}
-    return lambda cell: DECLINED if cells.fold(cell) in declines else read(cell)
+
+    def parse(cell: str) -> Answer | PaperCode:
+        if cells.fold(cell) in declines:
+            return DECLINED
+        try:
+            return read(cell)
+        except cells.BadValue:
+            if question.choices and (keys := re.fullmatch(r"([\d ]+)(\.0)?", cell)):
+                with suppress(AnswerError):
+                    return PaperCode(cell, question.from_keys(keys[1]))
+            raise
+
+    return parse
 
 
 def _consent_parser() -> Callable[[str], str | None]:
@@ -167,6 +237,19 @@ def _consent_parser() -> Callable[[str], str | None]:
     choice = cells.choice(spellings)
     # A bare yes does not say to what, so the import's own setting decides.
     return lambda cell: None if cells.fold(cell) in _BARE_AGREEMENT else choice(cell)
+
+
+_consent = _consent_parser()
+
+
+def _may_hold_consent(header: str, texts: set[str], has_column: bool) -> bool:
+    """Storing someone who refused is the worst misreading, so a doubt stops the import."""
+    if not has_column and any(len(text) < 80 and _REFUSAL.search(text) for text in texts):
+        return True
+    last = re.split("[/-]", header)[-1]  # Kobo and ODK put the name of a group in front.
+    if not _ABOUT_CONSENT.search(header if " " in header else last) or _NOT_OURS.fullmatch(last):
+        return False
+    return not has_column or any(Column("", parse=_consent).reads(text) for text in texts)
 
 
 def _round(cell: str) -> str:

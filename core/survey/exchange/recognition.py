@@ -17,7 +17,7 @@ from core.survey.exchange.zeros import padded_namesakes
 from core.survey.form.questionnaire import Questionnaire
 from core.survey.form.versions import all_forms
 from core.survey.records.identity import derived_id
-from core.survey.records.interviews import Interview, read_revisions
+from core.survey.records.interviews import Interview, Revision, Source, read_revisions
 from core.tables.read.table import Table
 
 Details = tuple[str, str, str]
@@ -50,7 +50,8 @@ class Recognizer:
         self._by_person: defaultdict[tuple[str, str], list[Interview]] = defaultdict(list)
         self._mended = mended_numbers(study)
         # Replaced revisions count too: a file stays known after its interview is corrected.
-        stored = [revision.interview for revision in read_revisions(study)]
+        self._revisions = read_revisions(study)
+        stored = [revision.interview for revision in self._revisions]
         for interview in stored:
             self.add(interview)
         self._withdrawn = withdrawn_people(study)
@@ -65,6 +66,17 @@ class Recognizer:
         self._by_id[interview.id].append(interview)
         if interview.person and not self.is_anothers(interview):
             self._by_person[interview.person, interview.round.casefold()].append(interview)
+
+    def anonymous_imports(self, round_name: str | None) -> list[Revision]:
+        """The latest revision of each imported interview without a number, in their order."""
+        latest = {each.interview.id: each for each in self._revisions}
+        return [
+            each
+            for each in latest.values()
+            if each.interview.source is Source.IMPORT
+            and not each.interview.person
+            and round_name in (None, each.interview.round)
+        ]
 
     def has(self, interview_id: str) -> bool:
         return interview_id in self._by_id
@@ -160,14 +172,13 @@ class FileReading:
     """
 
     def __init__(self, study: Study, form: Questionnaire, table: Table) -> None:
-        self._name = table.place.path.name
+        self._name = table.path.name
         names = set(_IDENTITIES)
         if not all(map(any, zip(*(table.values[name] for name in _IDENTITIES), strict=True))):
             names |= {question.name for question in form.questions}
-        self._columns = " ".join(
-            f"{position}:{name}" for position, name in table.place.fields.items() if name in names
-        )
-        self._file = study.digest(f"file {table.checksum()} {table.place.part}").hex()[:16]
+        fields = table.block_at(0).header.fields
+        self._columns = " ".join(f"{at}:{name}" for at, name in fields.items() if name in names)
+        self._file = study.digest(f"file {table.checksum()} {table.part}").hex()[:16]
         self._earlier = dict(study.setting(_READINGS, {}))  # Where format 1 kept them.
         for entry in past_imports(study, "interviews"):
             self._earlier |= entry.detail.get(_READINGS, {})

@@ -3,23 +3,32 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
 from core.progress import SILENT, Progress
-from core.study.backups import back_up
-from core.study.imports import note_repeated, recording
+from core.study.erasure import erased_interviews
+from core.study.imports import added_by, note_repeated
 from core.study.study import Study
 from core.survey.exchange.answer_files import answers_in, bands_in, read_as_asked, uuid_in
 from core.survey.exchange.headers import QUERIED, REFUSED, TURNED_DOWN, survey_columns
+from core.survey.exchange.intake import importing
 from core.survey.exchange.recognition import FileReading, Recognizer, Verdict
 from core.survey.exchange.zeros import ZEROS_REMEDY
 from core.survey.form.answers import AnswerError, Answers
 from core.survey.form.questionnaire import Questionnaire, in_language
 from core.survey.form.versions import add_round, current_round
-from core.survey.mines import MineNames
 from core.survey.records.identity import person_of
-from core.survey.records.interviews import Consent, Interview, Source, add_interviews
+from core.survey.records.interviews import (
+    Consent,
+    Interview,
+    Revision,
+    Source,
+    add_interviews,
+    add_revisions,
+    new_revision,
+)
 from core.survey.records.quality import Decision, decide
 from core.survey.store import revisions
 from core.tables.read.matching import Matching
@@ -28,6 +37,15 @@ from core.tables.read.table import Row, Table
 from core.text import counted, listed
 
 _REPORT_EVERY = 500
+_MENDED = "Imported again from a mended file"
+_REFUSED_BUT_STORED = (
+    "consent is refused, but the study already has this interview. "
+    "If the refusal is right, withdraw the respondent"
+)
+_MAY_HAVE_WITHDRAWN = (
+    "someone in the earlier version of this file has withdrawn, and this row may be theirs. "
+    "If it is surely another person's, import it in a file without the earlier rows"
+)
 
 
 def import_survey(
@@ -49,30 +67,24 @@ def import_survey(
     form, table = read_as_asked(
         study, path, survey_columns, version, matching, progress.part(0, 0.3)
     )
-    table.refuse_simulated(study.simulated)
     reading = FileReading(study, form, table)
-    reading.check_same_as_before()
     progress.report(0.3, "Backing up the study")
-    back_up(study, "before import")
-    with recording(study, "interviews") as entry:
+    with importing(study, "interviews", table) as entry:
         sifter = _Sifter(study, form, table, consent, round_name, reading.repeated)
-        fresh = sifter.sift(progress.part(0.35, 0.65, "Looking for interviews already here"))
+        sifter.sift(progress.part(0.35, 0.65, "Looking for interviews already here"))
+        if sifter.fresh and not sifter.is_mended:
+            reading.check_same_as_before()
         progress.report(0.65, "Storing the interviews")
-        added = add_interviews(study, fresh) if fresh else 0
-        if added:
-            reading.record(entry)
+        added = add_interviews(study, sifter.fresh) if sifter.fresh else 0
+        updated = add_revisions(study, sifter.mended) if sifter.mended else 0
+        reading.record(entry)
         if undecided := sifter.turned_down - revisions.reviews(study).keys():
             decide(study, undecided, Decision.EXCLUDED, "Rejected by a reviewer in Kobo or ODK")
-        receipt = Receipt(
-            added,
-            len(table) - added - len(table.rejected),
-            table.rejected,
-            notes=[*sifter.notes(withdrawn=len(fresh) - added), *table.notes],
-        )
+        skipped = len(table) - len(table.left_out) - len(table.rejected) - added - updated
+        notes = [*sifter.notes(withdrawn=len(sifter.fresh) - added), *table.notes]
+        receipt = Receipt(added, skipped, table.rejected, updated, notes)
         note_repeated(study, "interviews", sifter.repeated)
-        # The file's name is not stored, as it may hold a name or a number.
         entry.summary = receipt.summary("interview")
-        study.log("Imported interviews", entry.summary)
         progress.report(1)
     return receipt
 
@@ -94,29 +106,93 @@ class _Sifter:
         self._repeated = repeated
         self._round_stated = bool(round_name) and not repeated
         self._round = cache(partial(add_round, study))
-        self._mine = cache(MineNames(study))
         self._numbers = Counter(table.values["respondent_id"])
         self._known = Recognizer(study, self._numbers)
         self._tally: Counter[str] = Counter()
+        self._blank = Interview(id="", form=form.id, round="", consent=Consent.GROUP)
+        self.fresh: list[Interview] = []
+        self.mended: list[Revision] = []
+        self.is_mended = False
+        """The file is a mended version of one that was imported."""
         self.repeated: set[str] = set()
         """The study's interviews that the file holds too."""
         self.turned_down: set[str] = set()
         """The study's interviews that a reviewer has rejected since they were imported."""
 
-    def sift(self, progress: Progress) -> list[Interview]:
-        fresh = []
-        for done, row in enumerate(self._table.all_rows()):
-            if done % _REPORT_EVERY == 0:
-                progress.report(done / len(self._table))
+    def sift(self, progress: Progress) -> None:
+        met: list[tuple[Row, Interview, bool]] = []
+        for row in self._table.all_rows():
+            if row.position % _REPORT_EVERY == 0:
+                progress.report(row.position / len(self._table))
             if row.values["consent"] == REFUSED:
                 self._skip_refusal(row)
+                refuser = replace(self._blank, answers=answers_in(row, self._form))
+                met += [(row, refuser, True)] * bool(refuser.answers)
             elif row.values["review_state"] == TURNED_DOWN:
                 self._turn_down(row)
-            elif row.problem is None and (interview := self._if_new(row)):
+            elif row.problem is None and (sifted := self._sifted(row)):
+                met.append((row, *sifted))
+                if sifted[1]:
+                    self._known.add(sifted[0])
+        paired = self._take_mended(met)
+        for at, (row, interview, is_new) in enumerate(met):
+            if is_new and interview.id and at not in paired and self._table.is_good(row.position):
                 self._tally["queried"] += row.values["review_state"] == QUERIED
-                self._known.add(interview)
-                fresh.append(interview)
-        return fresh
+                self.fresh.append(interview)
+
+    def _take_mended(self, met: list[tuple[Row, Interview, bool]]) -> set[int]:
+        """Find the rows that are anonymous interviews of an earlier import, mended."""
+        stated = self._round(self._round_name) if self._round_stated and met else None
+        stored = self._known.anonymous_imports(stated)
+        if not stored or not any(is_new for *_, is_new in met):
+            return set()
+        from core.survey.exchange.mended import pair_mended
+
+        brought_by = added_by(self._study, "interviews")
+        files = [brought_by.get(each.interview.id, 0) for each in stored]
+        places = {each.interview.id: at for at, each in enumerate(stored)}
+        # Rows that the study knows in another way keep their place, but can be paired with nothing.
+        rows = [each.answers if new or each.id in places else {} for _, each, new in met]
+        known = {
+            at: places[e.id] for at, (_, e, new) in enumerate(met) if not new and e.id in places
+        }
+        pairs = pair_mended(rows, [each.interview.answers for each in stored], files, known)
+        pairs = {
+            at: other
+            for at, other in pairs.items()
+            if not met[at][0].values["round"]
+            or met[at][1].round in ("", stored[other].interview.round)
+        }
+        for at, other in pairs.items():
+            self._mend(met[at][0], met[at][1], stored[other])
+        self.is_mended = bool(pairs)
+        copied = {files[other] for other in pairs.values()}
+        erased = {each for each in erased_interviews(self._study) if brought_by.get(each) in copied}
+        if erased - {each.id for _, each, _ in met}:
+            for at, (row, interview, is_new) in enumerate(met):
+                if is_new and interview.id not in ("", *erased) and at not in pairs:
+                    self._table.reject(row, _MAY_HAVE_WITHDRAWN)
+        return set(pairs)
+
+    def _mend(self, row: Row, new: Interview, latest: Revision) -> None:
+        """The file's answers become the interview's next version, unless someone corrected it."""
+        old = latest.interview
+        self.repeated.add(old.id)
+        if row.values["consent"] == REFUSED:
+            self._tally["refused"] -= 1
+            self._table.reject(row, _REFUSED_BUT_STORED, "consent")
+            return
+        details = {
+            n: getattr(new, n) for n in ("mine", "date", "interviewer", "person") if getattr(new, n)
+        }
+        number = row.values["respondent_id"] or "" if old.consent is Consent.INDIVIDUAL else ""
+        mended = replace(old, answers=old.answers | new.answers, respondent_id=number, **details)
+        if row.values["consent"] or self._consent:
+            self._tally["other consent"] += new.consent is not old.consent
+        if mended != old and old.form == new.form and latest.reason in ("", _MENDED):
+            self.mended.append(new_revision(self._study, mended, [latest.id], _MENDED))
+        else:
+            self._tally["known"] += 1
 
     def notes(self, withdrawn: int) -> list[str]:
         reasons = {
@@ -125,6 +201,10 @@ class _Sifter:
             "consent refused": self._tally["refused"],
         }
         notes = [f"Skipped, {why}: {counted(n, 'row')}." for why, n in reasons.items() if n]
+        if self.mended:
+            notes.append(
+                f"Recognised as mended, and updated: {counted(len(self.mended), 'interview')}."
+            )
         if self._tally["second"]:
             notes.append(
                 f"{counted(self._tally['second'], 'interview')} of a worker who already has one "
@@ -144,17 +224,13 @@ class _Sifter:
         present = self._table.present
         absent = [in_language(q.title) for q in self._form.questions if q.name not in present]
         if absent:
-            notes.append(f"Not in the file, so unanswered: {listed(absent)}.")
+            notes.append(f"Not in the file, so unanswered: {listed(absent, 8)}.")
         return notes
 
     def _skip_refusal(self, row: Row) -> None:
-        self._table.rejected.by_row.pop(row.number, None)
+        self._table.rejected.by_position.pop(row.position, None)
         if self._known.has(uuid_in(row)) or self._refuses_after_all(row):
-            cause = (
-                "consent is refused, but the study already has this interview. "
-                "If the refusal is right, withdraw the respondent"
-            )
-            self._table.reject(row, cause, "consent")
+            self._table.reject(row, _REFUSED_BUT_STORED, "consent")
         else:
             self._tally["refused"] += 1
 
@@ -174,11 +250,12 @@ class _Sifter:
             remedy = (
                 "An earlier import added it, and it is excluded unless you keep it in Responses"
             )
-        self._table.rejected.by_row.pop(row.number, None)
+        self._table.rejected.by_position.pop(row.position, None)
         cause = f"a reviewer in Kobo or ODK rejected this submission. {remedy}"
         self._table.reject(row, cause, "review_state")
 
-    def _if_new(self, row: Row) -> Interview | None:
+    def _sifted(self, row: Row) -> tuple[Interview, bool] | None:
+        """The row's interview and whether it is new, unless the row is rejected."""
         answers = answers_in(row, self._form)
         try:
             self._form.check_together(answers)
@@ -195,7 +272,8 @@ class _Sifter:
             self.repeated |= self._known.ids_of(interview)
             if row.values["consent"] or self._consent:
                 self._tally["other consent"] += not self._known.has_consent(interview)
-        elif verdict is Verdict.DIFFERENT:
+            return interview, False
+        if verdict is Verdict.DIFFERENT:
             known_by = (
                 "its UUID" if given_uuid else f"its employee number in round {interview.round}"
             )
@@ -222,12 +300,12 @@ class _Sifter:
             )
         else:
             self._tally["second"] += verdict is Verdict.SECOND
-            return interview
+            return interview, True
         return None
 
     def _interview(self, row: Row, answers: Answers, given_uuid: str) -> Interview:
         values = row.values
-        number, mine = values["respondent_id"] or "", self._mine(values["mine"])
+        number, mine = values["respondent_id"] or "", values["mine"] or ""
         day = values["date"].isoformat() if values["date"] else ""
         person = person_of(self._study, number)
         round_name = self._round(values["round"] or self._round_name)

@@ -1,28 +1,32 @@
-"""The staff roster that samples are drawn from."""
+"""The staff roster that samples are drawn from: importing, viewing and correcting it."""
 
-from collections import Counter
-from collections.abc import Iterable
-from functools import cache
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from core.errors import MineRiskError
 from core.progress import SILENT, Progress
-from core.study.backups import back_up
-from core.study.imports import recording
+from core.study.imports import note_edited
 from core.study.study import Study
-from core.survey.exchange.headers import choice_parser, respondent_column
+from core.survey.exchange.headers import choice_list, choice_parser, respondent_column
+from core.survey.exchange.intake import importing, read_for
 from core.survey.form.questionnaire import STRATUM
 from core.survey.form.versions import current_form
-from core.survey.mines import MineNames
+from core.survey.mines import listed_mine
 from core.survey.records.identity import person_of, tidy_number
+from core.survey.sampling.plan import designations
 from core.survey.store import roster as store
 from core.tables.parse import cells
 from core.tables.parse.columns import Column
 from core.tables.read.matching import Matching
-from core.tables.read.reader import read_table
 from core.tables.read.receipt import Receipt
 from core.tables.read.table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 LARGEST_ROSTER = 500_000
 
@@ -41,27 +45,57 @@ class Worker(NamedTuple):
     contractor: str = ""
 
 
+_HEADERS = {
+    "respondent_id": "PIS no, EIS no, NEIS no, token no, personnel no, staff no, ticket no, id",
+    "name": "employee name, worker name, full name, name of employee, emp name, name of the "
+    "employee, name of workman, name of the workman, name of worker, name of the worker, "
+    "workman name, name of person, name of the person, name and surname, नाम",
+    STRATUM: "post, job title, cadre, category, desig, पद",
+    "mine": "mine name, name of mine, colliery, unit, खदान",
+    "father": "father's name, father's or husband's name, father's/husband's name, father/husband "
+    "name, father name, husband's name, name of father, name of father/husband, guardian's name, "
+    "S/o, S/o W/o, S/o D/o W/o, पिता का नाम, पिता/पति का नाम",
+    "trade": "occupation, job, nature of employment, nature of work, काम",
+    "shift": "relay, पाली",
+    "section": "department, dept, district, विभाग",
+    "contractor": "contractor name, name of contractor, agency, employer, ठेकेदार",
+}
+ROSTER_LABELS = {
+    "number": "Employee number",
+    "name": "Name",
+    "father": "Father's or husband's name",
+    STRATUM: "Designation",
+    "trade": "Trade",
+    "mine": "Mine",
+    "section": "Section",
+    "shift": "Shift",
+    "contractor": "Contractor",
+}
+_TEXTS = [name for name in ROSTER_LABELS if name not in ("number", STRATUM)]
+
+
 def roster_columns(study: Study) -> list[Column]:
     form = current_form(study)
     if STRATUM not in form:
         raise MineRiskError(f"The questionnaire has no question named {STRATUM} to stratify by.")
+    headers = {name: tuple(texts.split(", ")) for name, texts in _HEADERS.items()}
     number = respondent_column(lambda cell: tidy_number(cells.identifier(cell)))
-    numbers = ("PIS no", "EIS no", "NEIS no", "token no", "personnel no", "staff no", "id")
-    names = ("employee name", "worker name", "full name", "name of employee", "emp name", "नाम")
-    posts = ("post", "job title", "cadre", "category", "पद")
-    mines = ("mine name", "name of mine", "colliery", "unit", "खदान")
+    aliases = (*number.aliases, *headers[number.name])
+    strata = replace(
+        choice_list(form[STRATUM]), nothing="Out of scope", scopes_rows=True, keeps_texts=True
+    )
     return [
+        replace(number, aliases=aliases, required=True, names_row=True),
         Column(
-            number.name,
-            number.label,
-            (*number.aliases, *numbers),
-            number.parse,
+            STRATUM,
+            ROSTER_LABELS[STRATUM],
+            headers[STRATUM],
+            choice_parser(form[STRATUM]),
             required=True,
-            names_row=True,
+            stand_in="trade",
+            values=strata,
         ),
-        Column("name", "Name", names, _single_spaced),
-        Column(STRATUM, "Designation", posts, choice_parser(form[STRATUM]), required=True),
-        Column("mine", "Mine", mines, _single_spaced),
+        *(Column(name, ROSTER_LABELS[name], headers[name], _single_spaced) for name in _TEXTS),
     ]
 
 
@@ -74,27 +108,27 @@ def import_roster(
     progress: Progress = SILENT,
 ) -> Receipt:
     """Add a file's workers and update those already there. `replace` drops all others."""
-    table = read_roster(study, path, matching, progress)
-    back_up(study, "before a roster import")
-    return store_roster(study, table, replace=replace)
+    return store_roster(study, read_roster(study, path, matching, progress), replace=replace)
 
 
 def read_roster(study: Study, path: Path, matching: Matching | None, progress: Progress) -> Table:
     study.require_office()
-    table = read_table(path, roster_columns(study), matching=matching, progress=progress)
-    table.refuse_simulated(study.simulated)
+    table = read_for(study, path, roster_columns(study), matching, progress)
     if len(table) > LARGEST_ROSTER:
         raise MineRiskError(f"A roster may list up to {LARGEST_ROSTER:,} workers. Split the study.")
     return table
 
 
 def store_roster(study: Study, table: Table, *, replace: bool) -> Receipt:
-    with recording(study, "roster", table.place.path.name) as entry:
+    with importing(study, "roster", table) as entry:
         before = {worker.person: worker for worker in load_roster(study)}
         workers = _listed_workers(study, table, {} if replace else before)
-        notes = list(table.notes)
-        # A file of which no row can be used must not empty the roster.
-        if replace and workers and (gone := before.keys() - {each.person for each in workers}):
+        notes = table.notes
+        # A worker whose row is rejected is still in the file, and a file of which no row can be
+        # used must not empty the roster.
+        numbers = (row.values["respondent_id"] for row in table.all_rows()) if replace else ()
+        gone = before.keys() - {person_of(study, number or "") for number in numbers}
+        if replace and workers and gone:
             store.remove(study, gone)
             notes.append(f"Workers taken off the roster, as the file lacks them: {len(gone):,}.")
         add_workers(study, workers)
@@ -103,7 +137,6 @@ def store_roster(study: Study, table: Table, *, replace: bool) -> Receipt:
         skipped = len(table) - len(table.rejected) - added - updated
         receipt = Receipt(added, skipped, table.rejected, updated, notes)
         entry.summary = receipt.summary("worker")
-        study.log("Imported a roster", entry.summary)
     return receipt
 
 
@@ -115,31 +148,99 @@ def load_roster(study: Study) -> list[Worker]:
     return list(map(Worker._make, store.select(study, Worker._fields)))
 
 
+def roster_table(study: Study) -> pd.DataFrame:
+    """The columns of `ROSTER_LABELS`, in words, by mine and number."""
+    import pandas as pd
+
+    names = list(ROSTER_LABELS)
+    table = pd.DataFrame(map(tuple, store.select(study, names)), columns=names, dtype="str")
+    table[STRATUM] = table[STRATUM].replace(designations(study))
+    return table.sort_values(["mine", "number"]).set_index("number", drop=False).rename_axis(None)
+
+
+def correct_worker(study: Study, number: str, changes: Mapping[str, str]) -> None:
+    """Change a worker's details, given by the names of `ROSTER_LABELS`, or add a worker.
+
+    Samples that were already drawn keep the worker as they were then.
+    """
+    study.require_office()
+    columns = {column.name: column for column in roster_columns(study)}
+    columns["number"] = columns["respondent_id"]
+    details = {}
+    for name, text in changes.items():
+        if name not in ROSTER_LABELS:
+            raise MineRiskError(f"A worker has no “{name}”, only {', '.join(ROSTER_LABELS)}.")
+        try:
+            details[name] = str(columns[name].parse(text.strip()))
+        except cells.BadValue as error:
+            raise MineRiskError(f"{ROSTER_LABELS[name]}: “{text}” {error}.") from None
+    with study.transaction():
+        old = _find(study, number)
+        worker = (old or Worker("", tidy_number(number), "", "", ""))._replace(**details)
+        worker = worker._replace(
+            person=person_of(study, worker.number), mine=listed_mine(study, worker.mine)
+        )
+        if not (worker.number and worker.designation):
+            raise MineRiskError("A worker needs an employee number and a designation.")
+        if _find(study, worker.number) not in (None, old):
+            raise MineRiskError(f"Another worker already has the number {worker.number}.")
+        store.remove(study, [old.person] if old else [])
+        add_workers(study, [worker])
+        note_edited(study, "roster", worker.person)
+        study.log("Corrected the roster" if old else "Added a worker to the roster")
+
+
+def remove_workers(study: Study, numbers: Sequence[str]) -> None:
+    """Take workers off the roster. Their interviews stay: erasing those is a withdrawal."""
+    study.require_office()
+    with study.transaction():
+        if missing := [number for number in numbers if not _find(study, number)]:
+            raise MineRiskError(f"The roster has no worker {missing[0]}.")
+        store.remove(study, [person_of(study, number) for number in numbers])
+        study.log("Took workers off the roster", str(len(numbers)))
+
+
+def _find(study: Study, number: str) -> Worker | None:
+    row = store.find(study, Worker._fields, person_of(study, number))
+    return Worker._make(row) if row else None
+
+
 def _listed_workers(study: Study, table: Table, known: dict[str, Worker]) -> list[Worker]:
     """Each worker once. What the file leaves blank stays as `known` has it."""
-    mine_named = cache(MineNames(study))
-    for mine, _ in Counter(table.values["mine"]).most_common():
-        mine_named(mine)  # The commonest spelling of a new mine becomes its name.
+    question, values = current_form(study)[STRATUM], table.values
+    # A designation that is more than the name of its stratum is the worker's trade.
+    strata = {cells.fold(n) for c in question.choices for n in (str(c.value), *c.label.values())}
+    titles = {
+        t: _single_spaced(t) for t in set(table.texts[STRATUM]) if cells.fold(t) not in strata
+    }
+    trades = (
+        t or titles.get(title)
+        for t, title in zip(values["trade"], table.texts[STRATUM], strict=True)
+    )
+    columns = values | {"number": values["respondent_id"], "trade": list(trades)}
+    texts = ([str(value or "") for value in columns[name]] for name in Worker._fields[1:])
     first: dict[str, tuple[int, Worker]] = {}
-    for row in table.rows():
-        number, name, designation, mine = row.values.values()
-        if not number:
-            table.reject(row, "the employee number is missing", "respondent_id")
-        elif designation is None:
-            table.reject(row, "the designation is missing", STRATUM)
+    for position, details in enumerate(zip(*texts, strict=True)):
+        if not table.is_good(position):
+            continue
+        worker = Worker(person_of(study, details[0]), *details)
+        if not worker.number:
+            table.reject(table.row_at(position), "the employee number is missing", "respondent_id")
+        elif not worker.designation:
+            table.reject(table.row_at(position), "the designation is missing", STRATUM)
         else:
-            person = person_of(study, number)
-            worker = Worker(person, number, name or "", str(designation), mine_named(mine))
-            if old := known.get(person):
-                worker = worker._replace(name=worker.name or old.name, mine=worker.mine or old.mine)
-            at, earlier = first.setdefault(person, (row.number, worker))
-            if _details(earlier) != _details(worker):
-                table.reject(row, f"row {at} has this number with other details", "respondent_id")
+            if old := known.get(worker.person):
+                worker = Worker._make(new or kept for new, kept in zip(worker, old, strict=True))
+            at, earlier = first.setdefault(worker.person, (position, worker))
+            if at != position and _details(earlier) != _details(worker):
+                place = table.account.place(table.block_at(at).sheet, [table.numbers[at]])
+                cause = f"{place} has this number with other details"
+                table.reject(table.row_at(position), cause, "respondent_id")
     return [worker for _, worker in first.values()]
 
 
 def _details(worker: Worker) -> tuple[str, ...]:
-    return worker.name.casefold(), worker.designation, worker.mine
+    return tuple(text.casefold() for text in worker[2:])
 
 
 def _single_spaced(cell: str) -> str:

@@ -48,7 +48,8 @@ def uses(study: Study) -> dict[str, dict[str, int]]:
 def count_in(study: Study, table: str) -> dict[str, int]:
     counted = "DISTINCT interview" if table == "revisions" else "*"
     sql = f"SELECT mine, count({counted}) AS uses FROM {table} WHERE mine <> ''"
-    return {row["mine"]: row["uses"] for row in study.rows(f"{sql} GROUP BY mine COLLATE BINARY ORDER BY uses DESC")}
+    sql += " GROUP BY mine COLLATE BINARY ORDER BY uses DESC"
+    return {row["mine"]: row["uses"] for row in study.rows(sql)}
 
 
 def respell(study: Study, table: str, old: str, new: str) -> None:

@@ -10,6 +10,10 @@ def select(study: Study, columns: Sequence[str]) -> list[Row]:
     return study.rows(f"SELECT {', '.join(columns)} FROM roster")
 
 
+def find(study: Study, columns: Sequence[str], person: str) -> Row | None:
+    return study.row(f"SELECT {', '.join(columns)} FROM roster WHERE person = ?", (person,))
+
+
 def people(study: Study) -> set[str]:
     return set(study.column("SELECT person FROM roster"))
 

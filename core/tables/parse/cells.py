@@ -5,7 +5,10 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from datetime import date, time, timedelta
 from typing import Any, TypeVar
 
 Value = TypeVar("Value")
@@ -14,6 +17,10 @@ Parser = Callable[[str], Any]
 _MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "nan", "null", "-", "--", "–", "—", "?", "no value found"}
 )
+# Spreadsheets keep 15 digits, so a longer whole number has already lost its end.
+_EXACT_BELOW = 1e15
+_NOT_ALPHANUMERIC = bytes(code for code in range(128) if not chr(code).isalnum())
+_OTHER_SCRIPT = re.compile(r"[\u0370-\u1dff\u200c\u200d]+")
 _PLAIN_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,3})?")
 # Western (1,234,567) and Indian (12,34,567) grouping.
 _GROUPED_NUMBER = re.compile(
@@ -30,10 +37,61 @@ class BadValue(ValueError):
     """Why a cell cannot be used, worded to follow its text: "is not a number"."""
 
 
+class ByColumn(ABC):
+    """A parser whose reading of a cell depends on its column. Called by itself, it reads a value
+    as a person types it."""
+
+    @abstractmethod
+    def __call__(self, cell: str) -> Any: ...
+
+    @abstractmethod
+    def parser(self, cells: Iterable[str], header: str) -> Parser: ...
+
+
 class DateCell(str):
     """The ISO text of a cell that a spreadsheet holds as a date."""
 
     __slots__ = ()
+
+
+class Shown(str):
+    """A cell as its format or label shows it. `stored` is tried if that cannot be read."""
+
+    stored: str
+
+    def __new__(cls, text: str, stored: str) -> Shown:
+        cell = super().__new__(cls, text)
+        cell.stored = stored
+        return cell
+
+
+class Uncalculated(str):
+    """A formula that was saved without its value."""
+
+    __slots__ = ()
+
+
+def as_text(value: object) -> str:
+    """A workbook's value as the text that a CSV file would hold."""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        return f"{value:.15g}" if abs(value) < _EXACT_BELOW else f"{value:.14E}"
+    if isinstance(value, date):
+        return DateCell(value.isoformat())
+    if isinstance(value, time):
+        return value.isoformat()
+    if isinstance(value, timedelta):
+        return "{}:{:02}".format(*divmod(round(value.total_seconds() / 60), 60))
+    return str(value)
+
+
+def by_script(text: str) -> list[str]:
+    """The two halves of a text such as "High / ज़्यादा", or nothing if it is in one script."""
+    if text.isascii() or not (other := _OTHER_SCRIPT.findall(text)):
+        return []
+    latin = re.sub(r"\([\W\d]*\)", "", _OTHER_SCRIPT.sub("", text)).strip(" /|,-–\n")
+    return [latin, " ".join(other)] if any(map(str.isalpha, latin)) else []
 
 
 def is_missing(cell: str) -> bool:
@@ -42,6 +100,8 @@ def is_missing(cell: str) -> bool:
 
 def fold(text: str) -> str:
     """Letters and digits only, so that case, spacing, punctuation and digit script don't count."""
+    if text.isascii():  # The same as below, at a tenth of the cost.
+        return text.lower().encode().translate(None, _NOT_ALPHANUMERIC).decode()
     return "".join(
         str(int(character)) if character.isdecimal() else character
         for character in unicodedata.normalize("NFKC", text).casefold()
@@ -67,7 +127,7 @@ def identifier(cell: str) -> str:
     if isinstance(cell, DateCell) or _DAY_AND_MONTH.fullmatch(cell):
         raise BadValue(f"was turned into a date by a spreadsheet. {remedy}")
     # pandas writes 123 as 123.0 in a column that has gaps.
-    return cell[:-2] if re.fullmatch(r"[1-9]\d*\.0", cell) else cell
+    return whole[1] if (whole := re.fullmatch(r"([1-9]\d*)\.0+", cell)) else str(cell)
 
 
 def number(low: float = -math.inf, high: float = math.inf) -> Callable[[str], float]:
@@ -115,6 +175,8 @@ def choice(
     def parse(cell: str) -> Value:
         if (value := look_up(cell)) is not None:
             return value
+        if halves := by_script(cell):
+            return _agreed(parse, halves, allowed)
         if both := _NUMBERED_LABEL.fullmatch(cell):
             by_number, by_label = look_up(both[1]), look_up(both[2])
             # "3 or 4" is no answer, whereas "3 - Medium" is 3 even if our label differs.
@@ -133,6 +195,19 @@ def choice(
         raise BadValue(f"is not one of {allowed}")
 
     return parse
+
+
+def _agreed(parse: Callable[[str], Value], halves: list[str], allowed: str) -> Value:
+    """One half will do, as the other may be a translation of the file's own."""
+    values = []
+    for half in halves:
+        with suppress(BadValue):
+            values.append(parse(half))
+    if len(set(values)) != 1:
+        raise BadValue(
+            f"says both {values[0]} and {values[1]}" if values else f"is not one of {allowed}"
+        )
+    return values[0]
 
 
 def _readings(cell: str) -> list[float]:

@@ -2,10 +2,43 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from core.tables.parse import cells
-from core.tables.parse.dates import Dates
+
+OUT_OF_SCOPE = "out_of_scope"
+"""In a matching, the same as null: the value means nothing, or its rows are not wanted."""
+
+
+def value_key(text: str) -> str:
+    """What spellings of one value share. Punctuation counts: Pit 1/2 is not Pit 12."""
+    return " ".join(text.casefold().split())
+
+
+@dataclass(frozen=True)
+class ValueList:
+    """The values that a field can take. The user is asked, once, about any other text."""
+
+    options: Mapping[str, str]
+    """The label of each answer. An answer is a text that the column's parser reads."""
+    suggest: Callable[[str], str | None] = lambda _: None
+    """The likeliest answer for a text that cannot be read."""
+    doubts: Callable[[Counter[str]], Mapping[str, str | None]] = lambda _: {}
+    """Of a file's readable texts, those to ask about all the same, each with a suggestion."""
+    nothing: str = "Leave blank"
+    """The label of the answer null, or empty if the field needs a value."""
+    scopes_rows: bool = False
+    """The answer null leaves the whole row out."""
+    keeps_texts: bool = False
+    """The importer also wants the cells as they were typed."""
+    open: bool = False
+    """A text may also stand for itself, as a new value."""
+    name: str = ""
+    """Columns whose lists have one name, as the factors do, are asked about together."""
+    label: str = ""
 
 
 @dataclass(frozen=True)
@@ -16,16 +49,45 @@ class Column:
     label: str = ""
     aliases: tuple[str, ...] = ()
     """Other headers for it. If a file has several, the earliest here is used."""
-    parse: cells.Parser | Dates = cells.text
+    parse: cells.Parser = cells.text
+    """`Dates` and a `ByColumn` look at the whole column first."""
     required: bool = False
     """The file is refused without this column. Its cells may still be blank."""
     one_of: str = ""
     """Names a set of columns, such as "any factor", of which the file must have at least one."""
+    optional: bool = False
+    """A cell that cannot be read is left blank with a note, and does not reject its row."""
     names_row: bool = False
     """Its value is quoted in a rejection, so that the user can find the row."""
     grid_rows: tuple[str, ...] = ()
     """Short names that mean this column above all as a row of a grid, as in `stem [row]`."""
+    stand_in: str = ""
+    """The field whose column is read as this one, if the file has none of its own."""
+    values: ValueList | None = None
+    wraps: bool = False
+    """Running text, which people continue in the row below."""
+    in_titles: bool = False
+    """Its value may stand once for many rows: in a title, or as the name of the sheet."""
+    ticked: Callable[[str], bool] | None = None
+    """Whether a header is one of its values, for files that have a column of ticks for each."""
+    guard: Callable[[str, set[str], bool], bool] | None = None
+    """Whether an unmatched column might hold this field, which refuses the file until the user
+    has said. It is given that column's header and cells, and whether the field has a column."""
 
     @property
     def title(self) -> str:
         return self.label or self.name
+
+    def reads(self, text: str) -> bool:
+        try:
+            self.parse(text)
+        except cells.BadValue:
+            return False
+        return True
+
+    @cached_property
+    def reads_any_text(self) -> bool:
+        return self.reads("Some words")
+
+    def lists(self, text: str) -> bool:
+        return value_key(text) in map(value_key, self.values.options if self.values else ())

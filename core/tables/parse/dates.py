@@ -8,7 +8,7 @@ from datetime import date, datetime, timedelta
 from statistics import fmean
 
 from core.tables.errors import AmbiguousDates
-from core.tables.parse.cells import BadValue, DateCell, Parser
+from core.tables.parse.cells import BadValue, ByColumn, DateCell, Parser
 
 _MONTHS = (
     "january february march april may june july august september october november december".split()  # noqa: SIM905
@@ -22,9 +22,10 @@ _CENTURY_TURN = 50
 _FEWEST_SWAPPED = 4
 _SLACK_DAYS = 10
 _UNKNOWN_TIMES = range(9990, 10_000)
+_MSHA_TIMES = ("ACCIDENT_TIME", "SHIFT_BEGIN_TIME")
 _MINUTES_A_DAY = 24 * 60
 
-_CLOCK = r"(?P<hour>\d\d?)[:.](?P<minute>\d\d)([:.](?P<second>\d\d)([.,]\d+)?)?"
+_CLOCK = r"(?P<hour>\d\d?)[:.,](?P<minute>\d\d)([:.](?P<second>\d\d)([.,]\d+)?)?"
 _HALF_DAY = r"\s*(?P<half>[ap])\.?m\.?"
 _ZONE = r"\s*(z|(gmt|utc)?\s*[+-]\d\d?(:?\d\d)?|[a-z]{3,4})"
 _WEEKDAY = r"((mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+)?"
@@ -35,16 +36,21 @@ _DATE = re.compile(
     rf"((t|,?\s+(at\s+)?){_CLOCK}({_HALF_DAY})?({_ZONE})?)?"
 )
 _TIME = re.compile(rf"(\d{{4}}-\d\d-\d\d[t ])?{_CLOCK}({_HALF_DAY})?({_ZONE})?")
+_STATED_ORDER = re.compile(r"(?i)\b(dd?[-/.]mm?|mm?[-/.]dd?)[-/.]y")
 _HOUR = re.compile(rf"(?P<hour>\d\d?){_HALF_DAY}")
 
 
 class Dates:
     """The `parse` of a column of dates. Times stay as written: a zone is not applied."""
 
+    def __call__(self, cell: str) -> date:
+        """One cell by itself, day first if that is open."""
+        return self.parser([cell], "", day_first=True)(cell)
+
     def parser(self, cells: Iterable[str], header: str, day_first: bool | None) -> Parser:
         """The parser for these cells. `day_first` counts only where they leave the order open."""
         cells = list(cells)
-        order = _order(cells, header, day_first)
+        order = bool(date_order(cells, header, day_first))
         swapped = _swapped(cells, order)
 
         def parse(cell: str) -> date:
@@ -60,13 +66,41 @@ class Dates:
         return parse
 
 
-DATE = Dates()
+class Times(ByColumn):
+    """The `parse` of a column of times of day, which gives minutes after midnight."""
+
+    def __call__(self, cell: str) -> int | None:
+        return clock_time(cell)
+
+    def parser(self, cells: Iterable[str], header: str) -> Parser:
+        """A bare 9 is 00:09 among times like 1430, as MSHA writes them, and otherwise 09:00."""
+        cells = list(cells)
+        military = header.upper() in _MSHA_TIMES or any(
+            re.fullmatch(r"\d{3,4}(\.0)?", c) for c in cells
+        )
+        # Beside 10.45, 14.3 is 14.30 whose zero a spreadsheet dropped. Beside 10.75 it is no time.
+        minutes = [found[1] for cell in cells if (found := re.fullmatch(r"\d\d?[.,](\d\d)", cell))]
+        dotted = bool(minutes) and max(minutes) < "60"
+
+        def parse(cell: str) -> int | None:
+            if not military and (hour := re.fullmatch(r"(\d\d?)([.,]0)?", cell)):
+                return clock_time(f"{hour[1]}:00")
+            if minutes and not dotted and re.fullmatch(r"\d\d?[.,]\d\d?", cell):
+                raise BadValue("may be hours and minutes, or hours with a fraction")
+            return clock_time(
+                f"{cell}0" if dotted and re.fullmatch(r"\d\d?[.,][1-5]", cell) else cell
+            )
+
+        return parse
+
+
+DATE, TIME = Dates(), Times()
 
 
 def clock_time(cell: str) -> int | None:
     """Minutes after midnight, from 9:45 pm or from MSHA's 2145, where 9999 means unknown."""
-    written = cell.lower()
-    if military := re.fullmatch(r"(\d{1,4})([.,]0)?\s*(hrs?|h)?", written):
+    written = re.sub(r"^((at|about|around|approx\.?) )+|\s*(hrs?|hours|h|बजे)\.?$", "", cell.lower())
+    if military := re.fullmatch(r"(\d{1,4})([.,]0)?", written):
         if int(military[1]) in _UNKNOWN_TIMES:
             return None
         hour, minute = divmod(int(military[1]), 100)
@@ -82,8 +116,8 @@ def clock_time(cell: str) -> int | None:
     return (hour * 60 + minute) % _MINUTES_A_DAY
 
 
-def _order(cells: Iterable[str], header: str, day_first: bool | None) -> bool:
-    """Whether the column has the day first."""
+def date_order(cells: Iterable[str], header: str, day_first: bool | None) -> bool | None:
+    """Whether the column has the day first, by its dates, the user or its header; None if moot."""
     examples: dict[str, str] = {}
     for cell in cells:
         written = _DATE.fullmatch(cell.lower())
@@ -95,8 +129,12 @@ def _order(cells: Iterable[str], header: str, day_first: bool | None) -> bool:
             examples.setdefault(shows, cell)
     if ("day" in examples) != ("month" in examples):
         return "day" in examples
-    if day_first is not None or not examples:
-        return bool(day_first)
+    if not examples:
+        return None
+    if day_first is not None:
+        return day_first
+    if "day" not in examples and (stated := _STATED_ORDER.search(header)):
+        return stated[0][0] in "dD"
     if "day" in examples:
         found = f"has both {examples['day']} (day first) and {examples['month']} (month first)"
     else:

@@ -12,6 +12,7 @@ from bs4.dammit import UnicodeDammit
 
 from core.tables.errors import TableError, TooLarge
 from core.tables.read import limits
+from core.tables.read.formatting import Formatting
 
 # Tab is first as it wins ties: in a file of one column, commas belong to the text.
 SEPARATORS = "\t,;|"
@@ -19,6 +20,9 @@ SEPARATORS = "\t,;|"
 # Latin-1 is for MSHA, whose narratives hold the few bytes that Windows-1252 lacks.
 _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 _LINE = re.compile(r"[^\r\n]*(\r\n?|\n|$)")
+_MARKUP = re.compile(
+    r"(?i)\s*(<(\?xml|!doctype|html|table|meta|style|head|body|div)\b|MIME-Version:)"
+)
 _FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
 
@@ -40,14 +44,25 @@ def unguarded(cell: str) -> str:
 class DelimitedText:
     """A text file, which can be read with any separator."""
 
+    sheets: list[str] = []  # noqa: RUF012
+    parts = tuple(SEPARATORS)
+
     def __init__(self, name: str, data: bytes) -> None:
         limits.check_shape(name, max(data.count(b"\n"), data.count(b"\r")), 1)
         self._name, self._read = name, 0
         self._text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+        if _MARKUP.match(self._text):
+            raise TableError(
+                f"{name} is a web page or XML that only looks like a workbook. "
+                "Open it in Excel and save it as xlsx."
+            )
         if "\0" in self._text[:1_000]:
             raise TableError(
                 f"{name} is not a table that can be read. Save it as “CSV UTF-8” or as xlsx."
             )
+
+    def formatting(self, _separator: str) -> Formatting:
+        return Formatting()
 
     def fraction_read(self) -> float:
         return self._read / max(len(self._text), 1)

@@ -1,4 +1,4 @@
-"""What calamine does not report of a sheet: its size before loading, and its number formats.
+"""What calamine does not report of a sheet: its size before loading, and how it looks.
 
 xlsx and ods are streamed through ElementTree, at a fraction of openpyxl's cost. xls goes to xlrd.
 """
@@ -21,7 +21,12 @@ ODS_CONTENT = "content.xml"
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
+_TRUE = ("1", "true")
+_BUILT_IN = {"2": "0.00", "4": "#,##0.00", "9": "0%", "10": "0.00%"}
 _SHOWN_NUMBER = re.compile(r'([^\d"]*)(\d+)(?:[.,](\d+))?([^\d"]*)')
+
+
+Cell = tuple[int, int]
 
 
 @dataclass
@@ -32,6 +37,12 @@ class Formatting:
         default_factory=lambda: defaultdict(dict)
     )
     """Excel's format code, by row and column."""
+    merges: list[tuple[Cell, Cell]] = field(default_factory=list)
+    """The first and the last cell of each merged range."""
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+    uncalculated: defaultdict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
+    """By row, the columns whose formula has no saved value."""
 
 
 def xlsx_formatting(
@@ -43,8 +54,13 @@ def xlsx_formatting(
     height = filled = 0
     with archive.open(_xlsx_member(archive, sheet)) as xml:
         for _, row in iterparse(xml):
-            if not row.tag.endswith("}row"):
+            if row.tag[-4:] != "}row":
+                if row.tag[-4:] == "}col" and row.get("hidden") in _TRUE:
+                    last = min(int(row.get("max", 0)), limits.MAX_COLUMNS)
+                    found.hidden_columns.update(range(int(row.get("min", 1)) - 1, last))
                 continue
+            if row.get("hidden") in _TRUE:
+                found.hidden_rows.add(int(row.get("r", 0)) - 1)
             progress.check()
             cells = [cell for cell in row if len(cell)]
             addresses = [cell.get("r", "A1") for cell in cells]
@@ -55,6 +71,13 @@ def xlsx_formatting(
                 if (code := styles.get(cell.get("s", "0"))) and (address := cell.get("r")):
                     at_row, at_column = _position(address)
                     found.number_formats[at_row][at_column] = code
+            for cell in cells if row.find(f"*/{row.tag[:-3]}f") is not None else ():
+                # A formula whose value is the empty text says that its type is text.
+                if cell.find("{*}f") is not None and not (
+                    cell.findtext("{*}v") or cell.get("t") == "str"
+                ):
+                    at_row, at_column = _position(cell.get("r", "A1"))
+                    found.uncalculated[at_row].append(at_column)
             row.clear()
     limits.check_sheet(name, height, max(map(_column_number, letters), default=0), filled)
     return found
@@ -74,12 +97,20 @@ def ods_formatting(
             elif element.tag == f"{_TABLE}table-row":
                 progress.check()
                 rows, columns = _ods_span(element, top, "rows"), range(0)
+                hidden = element.get(f"{_TABLE}visibility", "visible") != "visible"
                 for cell in element:
                     columns = _ods_span(cell, columns.stop, "columns")
                     if cell.get(f"{_OFFICE}value-type") is None:
                         continue
                     width, filled = max(width, columns.stop), filled + 1
                     limits.check_sheet(name, rows.stop, width, filled)
+                    found.hidden_rows.update(rows if hidden else ())
+                    down, across = (
+                        int(cell.get(f"{_TABLE}number-{n}-spanned", 1)) for n in ("rows", "columns")
+                    )
+                    if down > 1 or across > 1:
+                        first = rows.start, columns.start
+                        found.merges.append((first, (first[0] + down - 1, first[1] + across - 1)))
                     for row in rows if (code := _ods_format(cell)) else ():
                         found.number_formats[row].update(dict.fromkeys(columns, code))
                 top = rows.stop
@@ -100,6 +131,8 @@ def xls_formatting(data: bytes) -> dict[str, Formatting]:
     sheets = {}
     for sheet in book.sheets():
         found = sheets[sheet.name] = Formatting()
+        found.hidden_rows = {row for row, info in sheet.rowinfo_map.items() if info.hidden}
+        found.hidden_columns = {at for at, info in sheet.colinfo_map.items() if info.hidden}
         for row in range(sheet.nrows):
             for column, cell in enumerate(sheet.row(row)):
                 if cell.ctype == xlrd.XL_CELL_NUMBER:
@@ -119,11 +152,13 @@ def _part(archive: zipfile.ZipFile, member: str) -> Element:
 def _xlsx_styles(archive: zipfile.ZipFile) -> dict[str, str]:
     """The number format of each cell style that has one, by the style's number."""
     styles = _part(archive, "xl/styles.xml")
-    codes = {
-        each.get("numFmtId"): each.get("formatCode", "")
+    codes = _BUILT_IN | {
+        each.get("numFmtId", ""): each.get("formatCode", "")
         for each in styles.iterfind("{*}numFmts/{*}numFmt")
     }
-    used = (codes.get(style.get("numFmtId"), "") for style in styles.iterfind("{*}cellXfs/{*}xf"))
+    used = (
+        codes.get(style.get("numFmtId", ""), "") for style in styles.iterfind("{*}cellXfs/{*}xf")
+    )
     return {str(number): code for number, code in enumerate(used) if "0" in code}
 
 

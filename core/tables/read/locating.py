@@ -1,139 +1,279 @@
-"""Finding the table in a file: its sheet or separator, its header row and its columns."""
+"""Finding a table's header, which may take several rows, and the field of each column."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
+from typing import NamedTuple
 
-from core.tables.errors import TableError
-from core.tables.parse.cells import fold
+from core.tables.parse.cells import fold, is_missing
 from core.tables.parse.columns import Column
 from core.tables.read import limits
-from core.tables.read.delimited import SEPARATORS
-from core.tables.read.matching import Matcher, Matching, distinct_headers, layout
+from core.tables.read.matching import Matcher, Matching, distinct_headers, layout_key
 from core.tables.read.sources import Source
-from core.tables.read.workbooks import Workbook
 
 HEADER_WITHIN = 50
 """The header is looked for among this many rows that are not blank."""
+MOST_HEADER_ROWS = 6
+SAMPLE_ROWS = 30
+
+_INDEX = re.compile(r"\(?(\d{1,3}|[A-Za-z])\)?\.?")
+_TICKS = frozenset({"1", "x", "y", "yes", "true", "✓", "✔", "√", "☑", "ü", "हाँ"})
+_NO_TICKS = frozenset({"0", "n", "no", "false", "☐", "नहीं"})
+
+
+class SheetRow(NamedTuple):
+    """One row of a sheet, with its merged ranges filled."""
+
+    number: int
+    cells: list[str]
+    from_above: frozenset[int] = frozenset()
+    """The positions that a merged range fills from an earlier row."""
+    from_left: frozenset[int] = frozenset()
+
+    def own(self) -> dict[int, str]:
+        """The cells that were typed in this row, by position."""
+        merged = self.from_above | self.from_left
+        return {at: t for at, c in enumerate(self.cells) if (t := c.strip()) and at not in merged}
+
+    def text(self, position: int) -> str:
+        return self.cells[position].strip() if position < len(self.cells) else ""
 
 
 @dataclass(frozen=True)
-class Place:
-    """Where the table lies in its file."""
-
-    path: Path
-    part: str
-    """The sheet of a workbook, or the separator of a text file."""
-    header_row: int
-    headers: list[str]
+class Header:
+    lines: list[SheetRow]
+    parts: list[list[str]]
+    """For each column its texts, from the top down."""
     fields: dict[int, str]
     """The field at each matched position."""
+    dismissed: frozenset[int] = frozenset()
+    """The positions that the user has said to leave out."""
+    ticks: dict[int, str] = field(default_factory=dict)
+    """Columns that are ticked to mean the value which heads them."""
 
-    def headers_of(self, name: str) -> str:
-        names = distinct_headers(self.headers)
-        return " / ".join(names[at] for at, field in self.fields.items() if field == name)
+    @property
+    def texts(self) -> list[str]:
+        return [" / ".join(parts) for parts in self.parts]
 
+    @property
+    def names(self) -> list[str]:
+        return distinct_headers(self.texts)
 
-def filled_rows(source: Source, part: str, after: int = 0) -> Iterator[tuple[int, list[str]]]:
-    """The rows below row `after` that hold anything, numbered as a spreadsheet shows them."""
-    for number, cells in enumerate(source.rows(part), start=1):
-        if number > after and any(map(str.strip, cells)):
-            yield number, cells
+    @property
+    def found(self) -> set[str]:
+        return set(self.fields.values())
 
-
-def aligned_rows(source: Source, place: Place) -> Iterator[tuple[int, list[str]]]:
-    """The rows below the header, with the blank ones that lie among them."""
-    width = len(place.headers)
-    blank: list[int] = []
-    for number, cells in islice(enumerate(source.rows(place.part), 1), place.header_row, None):
-        if any(map(str.strip, cells)):
-            yield from ((earlier, [""] * width) for earlier in blank)
-            blank.clear()
-            yield number, cells
-        elif len(cells) > 1 or width == 1:  # A line without even separators is only spacing.
-            blank.append(number)
-
-
-def locate(
-    path: Path, source: Source, columns: Sequence[Column], matching: Matching
-) -> list[Place]:
-    """The best header row of each sheet or separator, the best of them first."""
-    matcher = Matcher(columns)
-    places = [
-        place
-        for part in _parts(path, source, matching.sheet)
-        if (place := _best_header(path, source, part, matcher, matching))
-    ]
-    if not places:
-        below = f" in row {matching.header_row}" if matching.header_row else ""
-        raise TableError(f"{path.name} is empty{below}.")
-    return sorted(places, key=_merit, reverse=True)
+    @property
+    def merit(self) -> tuple[int, int]:
+        """Most fields matched, then most columns. With no match, the row most like a header."""
+        if self.fields:
+            return len(self.found), len(self.parts)
+        return 0, sum(1 for text in self.texts if text and not fold(text[:20]).isdigit())
 
 
-def check_place(best: Place, columns: Sequence[Column]) -> None:
-    """Refuse a file that lacks the columns to import from."""
-    name, found = best.path.name, set(best.fields.values())
-    if not found:
-        headers = ", ".join(f"“{header[:40]}”" for header in best.headers[:4] if header)
-        wanted = ", ".join(f"“{column.title}”" for column in columns[:6])
-        raise TableError(
-            f"No column of {name} was recognised. Its headers begin {headers}; expected are "
-            f"headers such as {wanted}. Rename the columns, or match them by hand."
+def lines_of(source: Source, part: str, *, blank: bool = False) -> Iterator[SheetRow]:
+    """The filled rows of a sheet, or with `blank` all of them."""
+    rows = source.rows(part)
+    waiting = sorted(source.formatting(part).merges, reverse=True)
+    open_ranges: list[tuple[int, range, str]] = []
+    for index, cells in enumerate(rows):
+        if not (open_ranges or (waiting and waiting[-1][0][0] <= index)):
+            if blank or any(map(str.strip, cells)):
+                yield SheetRow(index + 1, cells)
+            continue
+        above = frozenset(at for _, columns, _ in open_ranges for at in columns)
+        while waiting and waiting[-1][0][0] <= index:
+            (_, left), (bottom, right) = waiting.pop()
+            if left < len(cells) and left not in above and cells[left].strip():
+                open_ranges.append((bottom, range(left, min(right + 1, len(cells))), cells[left]))
+        for _, columns, text in open_ranges:
+            cells[columns.start : columns.stop] = [text] * len(columns)
+        beside = frozenset(at for _, columns, _ in open_ranges for at in columns[1:])
+        open_ranges = [each for each in open_ranges if each[0] > index]
+        if blank or any(map(str.strip, cells)):
+            yield SheetRow(index + 1, cells, above, beside)
+
+
+def is_tick(cell: str) -> bool | None:
+    """None for a cell that is neither a tick nor the lack of one."""
+    text = cell.strip().casefold()
+    return True if text in _TICKS else False if text in _NO_TICKS or is_missing(text) else None
+
+
+class HeaderFinder:
+    """Tells the rows of a header from those of data, for one importer's columns."""
+
+    def __init__(self, name: str, columns: Sequence[Column], matching: Matching) -> None:
+        self.matcher = Matcher(columns)
+        self.columns = {column.name: column for column in columns}
+        self._name, self._matching = name, matching
+
+    def first(self, lines: Iterator[SheetRow]) -> Header | None:
+        """The header of a sheet's first table."""
+        stated = self._matching.header_row
+        lines = (line for line in lines if line.number >= (stated or 0))
+        top: list[SheetRow] = []
+        singles: list[Header] = []
+        for line in islice(lines, 1 if stated else HEADER_WITHIN):
+            limits.check_shape(self._name, 1, len(line.cells))
+            top.append(line)
+            singles.append(self.of([line]))
+            if 2 * len(singles[-1].fields) > max(len(line.cells), 8):
+                break
+        if not singles:
+            return None
+        best = max(range(len(singles)), key=lambda at: singles[at].merit)
+        top += islice(lines, MOST_HEADER_ROWS + SAMPLE_ROWS)
+        header = self.around(top, best)
+        # The best may head a second table.
+        earlier = (self.around(top, at) for at in range(best) if len(singles[at].found) > 1)
+        return next((each for each in earlier if self.alike(each, header)), header)
+
+    def around(self, lines: Sequence[SheetRow], at: int) -> Header:
+        """The header that `lines[at]` is a row of."""
+        start, end = at, at + 1
+        header = self.of(lines[start:end])
+        while start and end - start < MOST_HEADER_ROWS and self._tops(lines[start - 1], header):
+            start -= 1
+            header = self.of(lines[start:end])
+        while end < min(len(lines), start + MOST_HEADER_ROWS) and self._ends(lines[end], header):
+            end += 1
+            header = self.of(lines[start:end])
+        return self._with_ticks(header, lines[end : end + SAMPLE_ROWS])
+
+    def of(self, lines: Sequence[SheetRow]) -> Header:
+        worded = [line for line in lines if not _only_labels_columns(line)] or list(lines)
+        parts: list[list[str]] = [[] for _ in range(max(len(line.cells) for line in lines))]
+        spanned: set[int] = set()
+        for line in worded:
+            for at, cell in enumerate(line.cells):
+                if not (text := cell.strip()) or text in parts[at]:
+                    continue
+                if parts[at] and text.startswith("("):  # A unit belongs to the words above it.
+                    parts[at][-1] += f" {text}"
+                    continue
+                if not parts[at] and at in line.from_left:
+                    spanned.add(at)
+                parts[at].append(text)
+        key = layout_key([" / ".join(each) for each in parts]) if self._matching.remembered else ""
+        remembered = self.matcher.still_valid(self._matching.remembered.get(key, {}))
+        matched = self.matcher.match(parts, {**remembered, **self._matching.columns}, spanned)
+        fields = {at: name for at, name in matched.items() if name}
+        dismissed = frozenset(matched.keys() - fields.keys())
+        for column in (c for c in self.columns.values() if c.stand_in):
+            if column.name not in fields.values():
+                fields = {
+                    at: column.name if n == column.stand_in else n for at, n in fields.items()
+                }
+        return Header(list(lines), parts, fields, dismissed)
+
+    def lacking(self, header: Header) -> list[str]:
+        """The titles of what an import needs and the header does not have."""
+        columns, found = self.columns.values(), header.found
+        sets = {c.one_of for c in columns} - {"", *(c.one_of for c in columns if c.name in found)}
+        return [c.title for c in columns if c.required and c.name not in found] + sorted(sets)
+
+    def alike(self, header: Header, best: Header) -> bool:
+        """Whether a header is of the same kind of table as the file's best.
+
+        One matching word, as in a codebook, does not make a table of data.
+        """
+        shared = len(header.found & best.found)
+        if self.lacking(header) or not shared:
+            return False
+        same = layout_key(header.texts) == layout_key(best.texts)
+        return same or (shared >= 2 and shared >= min(3, len(best.found) / 2))
+
+    def holds_values(self, line: SheetRow, header: Header) -> bool:
+        """Whether a cell reads as a value of its column, which a header's or note's would not."""
+        own = line.own()
+        cells = ((self.columns[name], own[at]) for at, name in header.fields.items() if at in own)
+        return any(map(str.isdigit, own.values())) or any(
+            not column.reads_any_text and column.reads(text) for column, text in cells
         )
-    lacking = [c.title for c in columns if c.required and c.name not in found]
-    lacking += {c.one_of for c in columns} - {"", *(c.one_of for c in columns if c.name in found)}
-    if lacking:
-        raise TableError(
-            f"{name} has no column for: {', '.join(lacking)}. "
-            "Add or rename the column, or match it by hand."
+
+    def _tops(self, line: SheetRow, header: Header) -> bool:
+        """Whether the line above a header is part of it, rather than a title."""
+        below, own = header.lines[0], line.own()
+        if below.number != line.number + 1:
+            return False
+        if below.from_above or _only_labels_columns(line):
+            return True
+        if len(own) < 2 or any(text.isdigit() for text in own.values()):
+            return False
+        joined = self.of([line, *header.lines])
+        gained = [own.get(at, "") for at, name in joined.fields.items() if name not in header.found]
+        # One short word that names a field may be the label of a title, as in "Mine | North".
+        if len(gained) >= 2 or any(len(text.split()) > 3 for text in gained):
+            return True
+        named = [at for at, texts in enumerate(header.parts) if texts] or [0]
+        over_gaps = (at for at in own if not below.text(at))
+        return any(at in joined.fields or named[0] < at < named[-1] for at in over_gaps)
+
+    def _ends(self, line: SheetRow, header: Header) -> bool:
+        """Whether the line below a header is still part of it, rather than its first record."""
+        if line.from_above:
+            return True
+        own = line.own()
+        if _only_labels_columns(line):
+            # 1, 2, 3 may also be somebody's answers.
+            cells = [(self.columns[name], line.text(at)) for at, name in header.fields.items()]
+            return not all(map(str.isdigit, own.values())) or any(
+                text and not column.reads(text) for column, text in cells
+            )
+        if line.number != header.lines[-1].number + 1 or self.holds_values(line, header):
+            return False
+        naming = sum(1 for text in own.values() if self.matcher.field_of(text))
+        if naming >= 2 and 2 * naming >= len(own):
+            return True
+        fills_gaps = any(at < len(header.parts) and not header.parts[at] for at in own)
+        under_spans = not header.lines[-1].from_left.isdisjoint(own)
+        needed = (at for at, name in header.fields.items() if self.columns[name].required)
+        lacks_needed = own.keys().isdisjoint(needed) and any(
+            column.required for column in self.columns.values()
         )
+        if (fills_gaps or under_spans) and lacks_needed and len(own) > 1:
+            return True
+        return bool(naming) and bool(self.of([*header.lines, line]).found - header.found)
+
+    def _with_ticks(self, header: Header, sample: Sequence[SheetRow]) -> Header:
+        """Registers often have a column for each outcome, and tick one."""
+        fields, ticks = dict(header.fields), {}
+        for column in (c for c in self.columns.values() if c.ticked and c.name not in header.found):
+            assert column.ticked
+            named = {
+                at: parts[-1]
+                for at, parts in enumerate(header.parts)
+                if parts and at not in header.dismissed and column.ticked(parts[-1])
+            }
+            # Totals under such a column are figures.
+            ticked = {
+                at: text
+                for at, text in named.items()
+                if 4 * sum(is_tick(line.text(at)) is None for line in sample) <= len(sample)
+            }
+            if len(ticked) >= 2:
+                ticks |= ticked
+                fields |= dict.fromkeys(ticked, column.name)
+        return Header(header.lines, header.parts, fields, header.dismissed, ticks)
 
 
-def rival_sheets(source: Source, places: Sequence[Place]) -> list[str]:
-    """Other sheets that fit as well as the best, such as one sheet for each mine."""
-    if not isinstance(source, Workbook):
-        return []
-    found = set(places[0].fields.values())
-    return [
-        place.part
-        for place in places[1:]
-        if set(place.fields.values()) >= found
-        # One matching word, as in a codebook, does not make a sheet of data.
-        and (len(found) > 1 or layout(place.headers) == layout(places[0].headers))
-    ]
+def _only_labels_columns(line: SheetRow) -> bool:
+    """Whether a row just numbers or letters the columns, or holds a survey tool's ids for them."""
+    texts = list(line.own().values())
+    if len(texts) > 1 and all(text.startswith('{"') for text in texts):
+        return True
+    marks = [mark[1] for text in texts if (mark := _INDEX.fullmatch(text))]
+    if len(marks) < max(3, len(texts)):
+        return False
+    places = [int(mark) if mark.isdigit() else ord(mark.lower()) for mark in marks]
+    return places == list(range(places[0], places[0] + len(places)))
 
 
-def _parts(path: Path, source: Source, sheet: str | None) -> Sequence[str]:
-    if not isinstance(source, Workbook):
-        return SEPARATORS
-    if sheet is None:
-        return [name for name in source.sheets if name not in source.hidden]
-    if sheet not in source.sheets:
-        raise TableError(f"{path.name} has no sheet “{sheet}”, only {', '.join(source.sheets)}.")
-    return [sheet]
-
-
-def _best_header(
-    path: Path, source: Source, part: str, matcher: Matcher, matching: Matching
-) -> Place | None:
-    rows = filled_rows(source, part, after=(matching.header_row or 1) - 1)
-    candidates = []
-    for number, cells in islice(rows, 1 if matching.header_row else HEADER_WITHIN):
-        limits.check_shape(path.name, 1, len(cells))
-        headers = [cell.strip() for cell in cells]
-        remembered = matching.remembered.get(layout(headers), {}) if matching.remembered else {}
-        corrections = {**matcher.still_valid(remembered), **matching.columns}
-        candidates.append(Place(path, part, number, headers, matcher.match(headers, corrections)))
-        if 2 * len(candidates[-1].fields) > max(len(headers), 8):
-            break
-    return max(candidates, key=_merit, default=None)
-
-
-def _merit(place: Place) -> tuple[int, int]:
-    """Most fields matched, then most columns. With no match, the row most like a header."""
-    if place.fields:
-        return len(set(place.fields.values())), len(place.headers)
-    return 0, sum(1 for header in place.headers if header and not fold(header[:20]).isdigit())
+def filled_rows(source: Source, part: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows that hold anything, as they are stored, numbered as a spreadsheet shows them."""
+    rows = enumerate(source.rows(part), start=1)
+    return ((number, cells) for number, cells in rows if any(map(str.strip, cells)))

@@ -4,28 +4,28 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 from core.progress import SILENT, Progress
 from core.tables.errors import AmbiguousDates, TableError
 from core.tables.parse.columns import Column
-from core.tables.read.locating import check_place, filled_rows, locate, rival_sheets
-from core.tables.read.matching import Matching, distinct_headers, layout
-from core.tables.read.reader import parse_rows
+from core.tables.read.account import Account
+from core.tables.read.layout import FileLayout, Record
+from core.tables.read.matching import SHEET_NAME, TITLE_ABOVE, Matching
+from core.tables.read.reader import parse_records
 from core.tables.read.receipt import Rejection
 from core.tables.read.sources import Source, open_source
-from core.tables.read.workbooks import Workbook
 from core.text import counted
 
-SAMPLE_ROWS = 200
+PREVIEWED_ROWS = 3_000
 _EXAMPLES = 4
 
 
 @dataclass(frozen=True)
 class FileColumn:
-    """One column of the file."""
+    """One column of the file, or the sheet's name or the titles that can be read as one."""
 
     header: str
     field: str | None
@@ -34,37 +34,45 @@ class FileColumn:
 
 @dataclass(frozen=True)
 class Preview:
-    """How the first rows of a file would be read."""
+    """How a file would be read, going by its first `PREVIEWED_ROWS` records."""
 
     sheets: list[str]
-    sheet: str | None
-    other_data_sheets: list[str]
+    sheets_read: list[str]
     header_row: int
-    layout: str
+    layout_key: str
     columns: list[FileColumn]
     rows_checked: int
     rejections: list[Rejection]
+    account: Account
     refusal: str | None
     """Why the file cannot be imported as it is matched now."""
     dates_unclear: bool
     """The rows checked leave open whether the day or the month comes first."""
 
+    @property
+    def _rows(self) -> str:
+        first = "the first " * (self.rows_checked == PREVIEWED_ROWS)
+        return first + counted(self.rows_checked, "row")
+
     def summary(self) -> str:
-        used = sum(column.field is not None for column in self.columns)
-        text = f"{used} of {counted(len(self.columns), 'column')} will be read."
-        return f"{text} To read one as something else, click it."
+        real = [each for each in self.columns if each.header not in (SHEET_NAME, TITLE_ABOVE)]
+        used = sum(column.field is not None for column in real)
+        sheets = f" on {len(self.sheets_read)} sheets" * (len(self.sheets_read) > 1)
+        return (
+            f"{used} of {counted(len(real), 'column')} will be read, in {self._rows}{sheets}. "
+            "To read one as something else, click it."
+        )
 
     def warnings(self) -> list[str]:
-        found = []
+        if asked := len(self.account.unanswered):
+            return [
+                f"You will be asked about {counted(asked, 'value')} that the study does not know."
+            ]
         if self.rejections:
-            found.append(
-                f"{len(self.rejections)} of the first {counted(self.rows_checked, 'row')} would be "
-                f"rejected. {self.rejections[0]}"
-            )
-        if self.other_data_sheets:
-            others = ", ".join(self.other_data_sheets)
-            found.append(f"Only the sheet {self.sheet} is read. There is more data on: {others}.")
-        return found
+            return [
+                f"{len(self.rejections)} of {self._rows} would be rejected. {self.rejections[0]}"
+            ]
+        return []
 
 
 class Previewer:
@@ -77,47 +85,61 @@ class Previewer:
 
     def preview(self, matching: Matching, progress: Progress = SILENT) -> Preview:
         with self._turn:
-            self._source = self._source or open_source(self._path, progress)
+            self._source = self._source or open_source(self._path)
+            progress.check()
             return self._preview(self._source, matching)
 
     def _preview(self, source: Source, matching: Matching) -> Preview:
-        places = locate(self._path, source, self._columns, matching)
-        place = places[0]
-        rows = list(islice(filled_rows(source, place.part, place.header_row), SAMPLE_ROWS))
+        layout, account = FileLayout(self._path, source, self._columns, matching), Account()
+        records = list(islice(layout.records(account), PREVIEWED_ROWS))
+        columns = _file_columns(layout, records)
         refusal, rejections, dates_unclear = None, [], False
         try:
-            check_place(place, self._columns)
-            try:
-                table = parse_rows(source, place, rows, self._columns, matching.day_first)
-            except AmbiguousDates:
-                # Later rows may yet settle the order, so this is no reason to refuse the file.
-                dates_unclear = True
-                table = parse_rows(source, place, rows, self._columns, day_first=True)
-            rejections = list(table.rejected)
+            layout.check()
+            rejections = list(parse_records(layout, account, records).rejected)
+        except AmbiguousDates:
+            # Later rows may yet settle the order, so this is no reason to refuse the file.
+            return replace(
+                self._preview(source, replace(matching, day_first=True)), dates_unclear=True
+            )
         except TableError as error:
             refusal = str(error)
-        columns = [
-            FileColumn(header, place.fields.get(position), _examples(rows, position))
-            for position, header in enumerate(distinct_headers(place.headers))
-        ]
         return Preview(
-            sheets=source.sheets if isinstance(source, Workbook) else [],
-            sheet=place.part if isinstance(source, Workbook) else None,
-            other_data_sheets=rival_sheets(source, places),
-            header_row=place.header_row,
-            layout=layout(place.headers),
-            columns=[
-                column
-                for column, header in zip(columns, place.headers, strict=True)
-                if header or column.examples
-            ],
-            rows_checked=len(rows),
+            sheets=source.sheets,
+            sheets_read=layout.parts if source.sheets else [],
+            header_row=layout.best.lines[0].number,
+            layout_key=layout.key,
+            columns=columns,
+            rows_checked=len(records),
             rejections=rejections,
+            account=account,
             refusal=refusal,
             dates_unclear=dates_unclear,
         )
 
 
-def _examples(rows: Sequence[tuple[int, list[str]]], position: int) -> list[str]:
-    cells = (" ".join(row[position].split()) for _, row in rows if position < len(row))
-    return list(islice(dict.fromkeys(filter(None, cells)), _EXAMPLES))
+def _file_columns(layout: FileLayout, records: Sequence[Record]) -> list[FileColumn]:
+    """The columns of all tables, each header once."""
+    header = layout.best
+    found = {
+        name: FileColumn(name, header.fields.get(at), [])
+        for at, name in enumerate(header.names)
+        if header.parts[at]
+    }
+    takes_titles = any(column.in_titles for column in layout.columns)
+    block, seen = None, 0
+    for record in records:
+        block, seen = record.block, seen + 1 if record.block is block else 0
+        if seen > 50:
+            continue
+        cells = zip(block.header.names, record.cells, strict=False)
+        shown = [(name, block.header.fields.get(at), cell) for at, (name, cell) in enumerate(cells)]
+        matched = {place: (name, text) for name, (place, text) in block.constants.items()}
+        for place, text in ((SHEET_NAME, block.sheet), (TITLE_ABOVE, block.title)):
+            shown += [(place, *matched.get(place, (None, text)))] * takes_titles
+        for name, field, cell in shown:
+            if text := " ".join(cell.split()):
+                examples = found.setdefault(name, FileColumn(name, field, [])).examples
+                if len(examples) < _EXAMPLES and text not in examples:
+                    examples.append(text)
+    return list(found.values())

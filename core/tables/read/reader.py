@@ -1,45 +1,52 @@
-"""The one reader, for surveys, rosters, incidents and files to score."""
+"""The one reader, for surveys, rosters, incidents, hours and files to score."""
 
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import groupby, islice
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 from core.progress import SILENT, Progress
-from core.tables.errors import TableError
-from core.tables.parse.cells import BadValue, Parser, fold, is_missing
-from core.tables.parse.columns import Column
-from core.tables.parse.dates import Dates
-from core.tables.read import limits
-from core.tables.read.delimited import DelimitedText, unguarded
-from core.tables.read.locating import (
-    Place,
-    aligned_rows,
-    check_place,
-    filled_rows,
-    locate,
-    rival_sheets,
+from core.tables.errors import TableError, UnknownValues
+from core.tables.parse.cells import (
+    BadValue,
+    ByColumn,
+    Parser,
+    Shown,
+    Uncalculated,
+    fold,
+    is_missing,
 )
-from core.tables.read.matching import Matching, distinct_headers
-from core.tables.read.receipt import CAUSE_HEADER, ROW_HEADER
-from core.tables.read.sources import Source, open_source
+from core.tables.parse.columns import OUT_OF_SCOPE, Column, value_key
+from core.tables.parse.dates import Dates, date_order
+from core.tables.read import limits
+from core.tables.read.account import Account, UnknownValue
+from core.tables.read.delimited import DelimitedText, unguarded
+from core.tables.read.layout import Block, FileLayout, Record
+from core.tables.read.locating import is_tick
+from core.tables.read.matching import CAUSE_HEADER, ROW_HEADER, SHEET_NAME, TITLE_ABOVE, Matching
+from core.tables.read.sources import open_source
 from core.tables.read.table import Table
 from core.tables.write.writer import SIMULATED
-from core.text import counted, listed
+from core.text import counted
 
-_MARK, _YES = -1, ("yes", "y", "true", "1")
 _BATCH = 1_000
 _LONGEST_QUOTE = 60
 _MOST_FURTHER_FAULTS = 3
-_TOTAL = re.compile(r"(?i)\s*((grand |sub-? ?)?totals?|sum|mean|count|कुल( योग)?|योग)[\s:]*")
-_FIGURE = re.compile(r"[\d\s.,%-]+")
+_DITTO = re.compile(r"""(?i)[-–—\s]*(do\.?|ditto|वही|तदैव|["”〃]|''|,,|same as above)[-–—\s]*""")
+_PERIOD = re.compile(
+    r"(?i)^sheet ?\d+$|\b(19|20)\d\d\b|^(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+    r"(uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
+)
 
-Faults = dict[int, list[tuple[str, str]]]
-"""For each faulty row, by its index: the field (blank for the whole row) and the cause."""
+Faults = defaultdict[int, list[tuple[str, str]]]
+"""For each faulty record, by its position: the field (blank for the whole row) and the cause."""
+Slot = tuple[str, int]
+"""A field, and which of its columns: forms with branches repeat a question."""
 
 
 def read_table(
@@ -52,149 +59,178 @@ def read_table(
 ) -> Table:
     """Read the wanted columns of a file. Bad rows are rejected; a bad file raises `TableError`.
 
-    `aligned` keeps blank rows among the data, so that results pasted beside it line up.
+    `aligned` reads one sheet and keeps every row's place, so that results pasted beside it line up.
     """
     matching = matching or Matching()
     progress.report(0, f"Opening {path.name}")
-    source = open_source(path, progress)
-    places = locate(path, source, columns, matching)
-    place = places[0]
-    check_place(place, columns)
-    _check_corrections(place, matching)
-    if rivals := rival_sheets(source, places):
+    layout = FileLayout(path, open_source(path, progress), columns, matching)
+    layout.check()
+    if aligned and len(layout.parts) > 1:
         raise TableError(
-            f"{path.name} has data on several sheets: {', '.join([place.part, *rivals])}. "
-            "Import them one at a time, choosing the sheet (on the command line, --sheet)."
+            f"{path.name} has data on several sheets: {', '.join(layout.parts)}. "
+            "Take them one at a time, choosing the sheet (on the command line, --sheet)."
         )
-    rows = (
-        aligned_rows(source, place)
-        if aligned
-        else filled_rows(source, place.part, place.header_row)
+    account = Account()
+    table = parse_records(
+        layout, account, layout.records(account, aligned=aligned), progress.part(0.1, 1)
     )
-    totals: list[str] = []
-    if not aligned:
-        rows = _without_totals(rows, totals)
-    table = parse_rows(source, place, rows, columns, matching.day_first, progress.part(0.1, 1))
     if not table:
         raise TableError(f"{path.name} has a header but no rows below it.")
-    table.notes += _unused_columns(place)
-    if totals:
-        table.notes.append(f"Left out as totals: row {listed(totals)}.")
+    if matching.ask and account.unanswered:
+        raise UnknownValues(account.values)
     return table
 
 
-def _without_totals(
-    rows: Iterable[tuple[int, list[str]]], left_out: list[str]
-) -> Iterator[tuple[int, list[str]]]:
-    """Only the rows that end a table can be its totals, and they hold nothing but figures."""
-    held = []
-    for row in rows:
-        filled = filter(str.strip, row[1])
-        if _TOTAL.fullmatch(next(filled)) and all(map(_FIGURE.fullmatch, filled)):
-            held.append(row)
-        else:
-            yield from held
-            held.clear()
-            yield row
-    left_out += (str(number) for number, _ in held)
-
-
-def parse_rows(
-    source: Source,
-    place: Place,
-    rows: Iterable[tuple[int, list[str]]],
-    columns: Sequence[Column],
-    day_first: bool | None,
-    progress: Progress = SILENT,
+def parse_records(
+    layout: FileLayout, account: Account, records: Iterable[Record], progress: Progress = SILENT
 ) -> Table:
-    numbers, texts, faults = _gather(source, place, rows, progress.part(0, 0.75, "Reading rows"))
-    table = Table(place, columns, numbers)
-    # The mark is read whatever the matching says, so that it cannot be left out by mistake.
-    marks = texts.pop(_MARK, ())
-    table.simulated = [index for index, cell in enumerate(marks) if fold(cell) in _YES]
-    by_name = {column.name: column for column in columns}
-    from_text = isinstance(source, DelimitedText)
-    filled: set[str] = set()
-    for done, (position, name) in enumerate(place.fields.items()):
-        progress.report(0.75 + 0.25 * done / len(place.fields), "Checking values")
-        cells = texts.pop(position)
-        cleaned = {
-            cell: unguarded(cell.strip()) if from_text else _stripped(cell)
-            for cell in dict.fromkeys(cells)
-        }
-        parse = by_name[name].parse
-        if isinstance(parse, Dates):
-            parse = parse.parser(cleaned.values(), place.headers[position], day_first)
-        values = _parse_column(name, cells, cleaned, parse, faults)
-        if name in filled:
-            values = _combine(name, table.values[name], values, faults)
-        table.values[name] = values
-        filled.add(name)
-    for index, found in faults.items():
-        (name, cause), others = found[0], found[1:]
-        if name:
-            cause += "".join(
-                f"; column “{table.header_of(other)}”: {why}"
-                for other, why in others[:_MOST_FURTHER_FAULTS]
-            )
-        table.reject(table.row_at(index), cause, name)
+    gathered = _Gathered(layout, account)
+    gathered.take(records, progress.part(0, 0.75, "Reading rows"))
+    gathered.check_columns()
+    table = Table(layout, account, gathered.numbers, gathered.blocks)
+    marks = gathered.texts.pop((SIMULATED, 0), ())
+    table.simulated = [at for at, cell in enumerate(marks) if cell and is_tick(cell)]
+    reading, slots = _Reading(layout, table, gathered.faults), list(gathered.texts)
+    for done, slot in enumerate(slots):
+        progress.report(0.75 + 0.25 * done / len(slots), "Checking values")
+        reading.parse(slot, gathered.texts.pop(slot))
+    reading.finish()
     return table
 
 
-def _stripped(cell: str) -> str:
-    # str.strip would turn a DateCell into plain text.
-    return cell.strip() if type(cell) is str else cell
+class _Gathered:
+    """The cells of all records, by field, and what is known of the columns that match none."""
 
+    def __init__(self, layout: FileLayout, account: Account) -> None:
+        self._layout, self._account = layout, account
+        self.numbers: list[int] = []
+        self.blocks: list[tuple[int, Block]] = []
+        self.texts: defaultdict[Slot, list[str]] = defaultdict(list)
+        self.faults: Faults = defaultdict(list)
+        # Equal cells share one string, so a column of codes costs a pointer a row.
+        self._shared: defaultdict[Slot, dict[str, str]] = defaultdict(dict)
+        self._guarded = [column for column in layout.columns if column.guard]
+        self._unmatched: defaultdict[str, set[str]] = defaultdict(set)
+        self._short: dict[int, tuple[int, int]] = {}
+        self._writes_blank_ends = False
 
-def _gather(
-    source: Source, place: Place, rows: Iterable[tuple[int, list[str]]], progress: Progress
-) -> tuple[list[int], dict[int, list[str]], Faults]:
-    """Row numbers, the text of each matched column, and the rows of the wrong length."""
-    width = len(place.headers)
-    named = max(at for at, header in enumerate(place.headers) if header or at in place.fields) + 1
-    numbers: list[int] = []
-    texts: dict[int, list[str]] = {position: [] for position in place.fields}
-    # Equal cells share one string, so a column of codes costs a pointer a row.
-    shared: dict[int, dict[str, str]] = {position: {} for position in place.fields}
-    faults: Faults = defaultdict(list)
-    short: dict[int, int] = {}
-    writes_blank_ends = False
-    first, first_header = next((at, header) for at, header in enumerate(place.headers) if header)
-    mark = next((at for at, text in enumerate(place.headers) if fold(text) == SIMULATED), None)
-    marks: list[str] = []
-    rows = iter(rows)
-    while batch := list(islice(rows, _BATCH)):
-        progress.report(source.fraction_read())
-        kept = []
-        for number, cells in batch:
-            length = len(cells)
-            cells += [""] * (width - length)
-            if cells[first].strip() == first_header and _repeats_header(cells, place):
-                continue
+    def take(self, records: Iterable[Record], progress: Progress) -> None:
+        for _, run in groupby(records, lambda record: id(record.block)):
+            first = True
+            while batch := list(islice(run, _BATCH)):
+                progress.report(self._layout.source.fraction_read())
+                if first:
+                    self.blocks.append((len(self.numbers), batch[0].block))
+                self._take_batch(batch)
+                first = False
+        for cells in self.texts.values():
+            cells += [""] * (len(self.numbers) - len(cells))
+        # Some programs leave out the blank cells that end a row. Otherwise a short row has lost a
+        # cell somewhere, and what follows it stands under the wrong headers.
+        if self._writes_blank_ends or len(self._short) == 1:
+            for position, lengths in self._short.items():
+                self.faults[position].append(("", _wrong_length(*lengths)))
+
+    def _take_batch(self, batch: list[Record]) -> None:
+        block, start = batch[0].block, len(self.numbers)
+        header, rows = block.header, [record.cells for record in batch]
+        width = len(header.parts)
+        named = max(at for at, texts in enumerate(header.parts) if texts or at in header.fields) + 1
+        for position, record in enumerate(batch, start):
+            cells, length = record.cells, len(record.cells)
+            if record.fault:
+                self.faults[position].append(("", record.fault))
+            if length < width:
+                cells += [""] * (width - length)
             if length < named:
-                short[len(numbers)] = length
+                self._short[position] = length, named
             elif length > width and any(map(str.strip, cells[width:])):
-                faults[len(numbers)].append(("", _wrong_length(length, width)))
+                self.faults[position].append(("", _wrong_length(length, width)))
             elif not cells[length - 1]:
-                writes_blank_ends = True
-            numbers.append(number)
-            kept.append(cells)
-        limits.check_shape(place.path.name, len(numbers), width)
-        for position, column in texts.items():
-            share = shared[position].setdefault
-            column.extend([share(cells[position], cells[position]) for cells in kept])
-        marks += [] if mark is None else [cells[mark] for cells in kept]
-    texts[_MARK] = marks
-    # Some programs leave out the blank cells that end a row. Otherwise a short row has lost a
-    # cell somewhere, and what follows it stands under the wrong headers.
-    if writes_blank_ends or len(short) == 1:
-        for index, length in short.items():
-            faults[index].append(("", _wrong_length(length, named)))
-    return numbers, texts, faults
+                self._writes_blank_ends = True
+        self.numbers += map(attrgetter("number"), batch)
+        limits.check_shape(self._layout.path.name, len(self.numbers), width)
+        slots = slots_of(block)
+        for at, name in enumerate(header.names):
+            if at in header.ticks:
+                tick = header.ticks[at]
+                marks = [(is_tick(row[at]), row[at]) for row in rows]
+                self._extend(
+                    slots[at], start, [tick if t else "" if t is False else c for t, c in marks]
+                )
+            elif at in slots:
+                self._extend(slots[at], start, [row[at] for row in rows])
+            elif name not in (ROW_HEADER, CAUSE_HEADER):
+                if header.parts[at] or any(row[at].strip() for row in rows):
+                    self._account.columns[name] = None
+                if self._guarded and at not in header.dismissed:
+                    self._unmatched[name].update([row[at] for row in rows])
+        for name, (_, text) in block.constants.items():
+            self._extend((name, 0), start, [text] * len(rows))
+
+    def _extend(self, slot: Slot, start: int, cells: list[str]) -> None:
+        column = self.texts[slot]
+        column += [""] * (start - len(column))
+        column += map(self._shared[slot].setdefault, cells, cells)
+
+    def check_columns(self) -> None:
+        """Refuse a matching that does not fit the file, or passes over a vital column."""
+        layout, blocks = self._layout, [block for _, block in self.blocks]
+        headers = [*layout.headers.values(), *{id(b.header): b.header for b in blocks}.values()]
+        known = {fold(t) for h in headers for texts in (h.names, *h.parts) for t in texts}
+        known |= {fold(SHEET_NAME), fold(TITLE_ABOVE)}
+        for text, name in layout.matching.columns.items():
+            if name and fold(text) not in known and (ROW_HEADER not in layout.best.texts):
+                raise TableError(
+                    f"The matching names a column “{text}”, but {layout.path.name} has none."
+                )
+        for column in self._guarded:
+            assert column.guard
+            matched = all(column.name in block.header.found for block in blocks)
+            for text, cells in self._unmatched.items():
+                filled = {c.strip() for c in cells if not is_missing(c.strip())}
+                if filled and column.guard(text, filled, matched):
+                    raise TableError(
+                        f"The column “{text}” may hold {column.title.lower()}. Match it to "
+                        f"{column.title}, or say that it is not used (in a matching file, "
+                        f'"{text}": "{column.name}" or null).'
+                    )
+        self._remark(blocks)
+
+    def _remark(self, blocks: list[Block]) -> None:
+        layout, remarks = self._layout, self._account.remarks
+        for block in {id(block.header): block for block in blocks}.values():
+            hidden = layout.source.formatting(block.sheet).hidden_columns
+            for at in hidden.intersection(block.header.fields):
+                remarks[f"Read, though hidden: column “{block.header.names[at]}”."] = None
+        for column in (column for column in layout.columns if column.in_titles):
+            without = [b for b in blocks if column.name not in (*b.header.found, *b.constants)]
+            title = column.title.lower()
+            for place, text in {
+                b.constants[column.name] for b in blocks if column.name in b.constants
+            }:
+                remarks[f"The {title} “{text}” is taken from the {place.strip('()')}."] = None
+            for place, texts in (
+                (SHEET_NAME, {b.sheet for b in without}),
+                (TITLE_ABOVE, {b.title for b in without}),
+            ):
+                texts = {text for text in texts if not _PERIOD.search(text)}
+                if len(texts) > 1 and place not in layout.matching.corrections_for(layout.key):
+                    remarks[
+                        f"No {title} is given. If that is the {place.strip('()')}, match “{place}” "
+                        f"to {column.title}."
+                    ] = None
 
 
-def _repeats_header(cells: Sequence[str], place: Place) -> bool:
-    return all(cell.strip() == header for cell, header in zip(cells, place.headers, strict=False))
+def slots_of(block: Block) -> dict[int, Slot]:
+    """The mark of simulated rows is read whatever the matching says."""
+    seen: Counter[str] = Counter()
+    slots = {}
+    for at, name in sorted(block.header.fields.items()):
+        slots[at] = name, seen[name]
+        seen[name] += 1
+    marks = (at for at, text in enumerate(block.header.texts) if fold(text[:20]) == SIMULATED)
+    return slots | dict.fromkeys(islice(marks, 1), (SIMULATED, 0))
 
 
 def _wrong_length(length: int, width: int) -> str:
@@ -204,50 +240,162 @@ def _wrong_length(length: int, width: int) -> str:
     )
 
 
-def _parse_column(
-    name: str, cells: list[str], cleaned: dict[str, str], parse: Parser, faults: Faults
-) -> list[Any]:
-    """Parse each distinct cell once, and note the rows whose cell is bad."""
-    parsed: dict[str, Any] = dict.fromkeys(cleaned)
-    causes: dict[str, str] = {}
-    for cell, text in cleaned.items():
-        if is_missing(text):
-            continue
-        try:
-            parsed[cell] = parse(text)
-        except BadValue as error:
-            quoted = text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
-            causes[cell] = f"“{quoted}” {error}"
-    if causes:
-        for index, cell in enumerate(cells):
-            if cell in causes:
-                faults[index].append((name, causes[cell]))
-    return list(map(parsed.__getitem__, cells))
+class _Reading:
+    """Turns each column's cells into values. Each distinct cell is parsed once."""
 
+    def __init__(self, layout: FileLayout, table: Table, faults: Faults) -> None:
+        self._table, self._faults, self._matching = table, faults, layout.matching
+        self._columns = layout.finder.columns
+        self._from_text = isinstance(layout.source, DelimitedText)
+        self._unknown: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._asking: dict[str, Column] = {}
+        self._seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._filled: set[str] = set()
+        self._matching.check_values(layout.columns)
 
-def _combine(name: str, earlier: list[Any], later: list[Any], faults: Faults) -> list[Any]:
-    """One column from two that hold the same field. Where both are filled they must agree."""
-    for index, (first, second) in enumerate(zip(earlier, later, strict=True)):
-        if first is None:
-            earlier[index] = second
-        elif second is not None and second != first:
-            faults[index].append((name, f"the two columns disagree: {first} and {second}"))
-    return earlier
+    def parse(self, slot: Slot, cells: list[str]) -> None:
+        table, column = self._table, self._columns[slot[0]]
+        cleaned = {cell: self._clean(cell) for cell in dict.fromkeys(cells)}
+        if dittos := {
+            c for c, text in cleaned.items() if len(text) < 20 and _DITTO.fullmatch(text)
+        }:
+            self._repeat(slot, cells, dittos)
+            cleaned = {cell: self._clean(cell) for cell in dict.fromkeys(cells)}
+        parse = column.parse
+        if isinstance(parse, Dates):
+            header = table.header_of(column.name)
+            order = date_order(cleaned.values(), header, self._matching.day_first)
+            parse = parse.parser(cleaned.values(), header, order)
+            if order is not None:
+                table.rejected.day_first[column.name] = order
+        elif isinstance(parse, ByColumn):
+            parse = parse.parser(cleaned.values(), table.header_of(column.name))
+        parsed: dict[str, Any] = dict.fromkeys(cleaned)
+        causes: dict[str, str] = {}
+        answers = self._matching.answers(column)
+        dropped = set()
+        for cell, text in cleaned.items():
+            try:
+                if answers and (key := value_key(text)) in answers:
+                    if (answer := answers[key]) not in (None, OUT_OF_SCOPE):
+                        parsed[cell] = column.parse(answer or "")
+                    elif column.values and column.values.scopes_rows:
+                        dropped.add(cell)
+                elif not is_missing(text):
+                    parsed[cell] = parse(text) if type(text) is str else _parse_typed(parse, text)
+            except BadValue as error:
+                quoted = text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
+                causes[cell] = f"“{quoted}” {error}"
+        if column.values:
+            self._count_values(column, cells, cleaned, causes)
+        for position, cell in enumerate(cells) if causes or dropped else ():
+            if cell in dropped:
+                table.leave_out(position, "Left out as out of scope")
+            elif cell in causes:
+                self._fault(position, column, causes[cell])
+        self._store(column, list(map(parsed.__getitem__, cells)))
 
-
-def _check_corrections(place: Place, matching: Matching) -> None:
-    headers = set(map(fold, distinct_headers(place.headers)))
-    for header, name in matching.columns.items():
-        if name and fold(header) not in headers:
-            raise TableError(
-                f"The matching names a column “{header}”, but {place.path.name} has none."
+    def finish(self) -> None:
+        table = self._table
+        for position, ((name, cause), *others) in self._faults.items():
+            for other, why in others[:_MOST_FURTHER_FAULTS] if name else ():
+                cause += f"; column “{table.header_of(other, position)}”: {why}"
+            table.reject(table.row_at(position), cause, name)
+        for name, column in self._asking.items():
+            assert column.values
+            answers, unknown, seen = (
+                self._matching.answers(column),
+                self._unknown[name],
+                self._seen[name],
             )
+            doubts = column.values.doubts(
+                Counter({t: n for t, n in seen.items() if t not in unknown})
+            )
+            label = column.values.label or column.title
+            for text, count in seen.most_common():
+                if (key := value_key(text)) in answers:
+                    value = UnknownValue(name, label, text, count, answers[key], answered=True)
+                elif text in doubts or text in unknown:
+                    suggestion = doubts[text] if text in doubts else column.values.suggest(text)
+                    value = UnknownValue(name, label, text, count, suggestion)
+                else:
+                    continue
+                table.account.values.append(value)
+
+    def _clean(self, cell: str) -> str:
+        if type(cell) is not str:  # Stripping would lose what kind of cell it is.
+            return cell
+        return unguarded(cell.strip()) if self._from_text else cell.strip()
+
+    def _repeat(self, slot: Slot, cells: list[str], dittos: set[str]) -> None:
+        """A ditto mark stands for the cell above it."""
+        table = self._table
+        for position in [at for at, cell in enumerate(cells) if cell in dittos]:
+            same_sheet = (
+                position and table.block_at(position).sheet == table.block_at(position - 1).sheet
+            )
+            if same_sheet and cells[position - 1].strip():
+                cells[position] = table.rejected.dittos[position, slot[0]] = cells[position - 1]
+            else:
+                cause = f"“{cells[position].strip()}” repeats the cell above, which is empty"
+                self._fault(position, self._columns[slot[0]], cause)
+                cells[position] = ""
+
+    def _count_values(
+        self,
+        column: Column,
+        cells: list[str],
+        cleaned: dict[str, str],
+        causes: dict[str, str],
+    ) -> None:
+        assert column.values
+        name = column.values.name or column.name
+        self._asking.setdefault(name, column)
+        if column.values.keeps_texts:
+            texts = self._table.texts.setdefault(column.name, [""] * len(cells))
+            texts[:] = [
+                cleaned[cell] or earlier for cell, earlier in zip(cells, texts, strict=True)
+            ]
+        spelled = {value_key(text): text for text in self._seen[name]}
+        for cell, count in Counter(cells).items():
+            if is_missing(text := cleaned[cell]) or isinstance(text, Uncalculated):
+                continue
+            text = spelled.setdefault(value_key(text), " ".join(text.split()))
+            self._seen[name][text] += count
+            if cell in causes:
+                self._unknown[name][text] += count
+
+    def _fault(self, position: int, column: Column, cause: str) -> None:
+        table = self._table
+        if column.optional:
+            place = table.header_of(column.name, position), table.block_at(position).sheet
+            table.account.cells[place][table.numbers[position]] = cause.rstrip(".")
+        else:
+            self._faults[position].append((column.name, cause))
+
+    def _store(self, column: Column, values: list[Any]) -> None:
+        """Where two columns hold one field and both are filled, they must agree."""
+        if column.name not in self._filled:
+            self._filled.add(column.name)
+            self._table.values[column.name] = values
+            return
+        earlier = self._table.values[column.name]
+        for position, (first, second) in enumerate(zip(earlier, values, strict=True)):
+            if first is None:
+                earlier[position] = second
+            elif second is not None and second != first:
+                cause = f"the two columns disagree: {first} and {second}"
+                self._faults[position].append((column.name, cause))
 
 
-def _unused_columns(place: Place) -> list[str]:
-    unused = [
-        f"“{header[:_LONGEST_QUOTE]}”"
-        for position, header in enumerate(place.headers)
-        if position not in place.fields and header not in ("", ROW_HEADER, CAUSE_HEADER, SIMULATED)
-    ]
-    return [f"Columns not used: {listed(unused)}."] if unused else []
+def _parse_typed(parse: Parser, cell: str) -> Any:
+    if isinstance(cell, Uncalculated):
+        raise BadValue(
+            "is a formula with no saved value. Open the file in Excel, save it, and import it again"
+        )
+    try:
+        return parse(cell)
+    except BadValue:
+        if isinstance(cell, Shown):
+            return parse(cell.stored)
+        raise

@@ -6,21 +6,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from core.progress import SILENT, Progress
 from core.tables.errors import TableError
 from core.tables.parse.cells import DateCell
-from core.tables.read.delimited import DelimitedText, unguarded
-from core.tables.read.locating import Place, filled_rows
+from core.tables.read.account import Account
+from core.tables.read.delimited import unguarded
+from core.tables.read.layout import Block, FileLayout
+from core.tables.read.matching import CAUSE_HEADER, NOT_USED, ROW_HEADER
 from core.tables.read.sources import open_source
 from core.tables.write.writer import write_table
-from core.text import counted, joined
+from core.text import counted
 
 if TYPE_CHECKING:
     import pandas as pd
 
-ROW_HEADER, CAUSE_HEADER = "rejected_row", "rejected_because"
 REJECTED_SUFFIXES = (".xlsx", ".csv")
 
 
@@ -34,57 +35,94 @@ class Rejection:
     cause: str
     name: str = ""
     """What the row is known by, such as its document number."""
+    sheet: str = ""
+    """Blank unless several sheets are read."""
 
     @property
     def reason(self) -> str:
         return f"{self.column}: {self.cause}" if self.column else self.cause
 
     def __str__(self) -> str:
+        row = f"Sheet “{self.sheet}”, row" if self.sheet else "Row"
         name = f" ({self.name})" if self.name else ""
         column = f", column “{self.column}”" if self.column else ""
-        return f"Row {self.row}{name}{column}: {self.cause}."
+        return f"{row} {self.row}{name}{column}: {self.cause}."
 
 
 class Rejected:
     """The rejected rows of one file, in its order."""
 
-    def __init__(self, place: Place) -> None:
-        self._place = place
-        self._stamp = _stamp(place.path)
-        self.by_row: dict[int, Rejection] = {}
+    def __init__(self, layout: FileLayout, account: Account) -> None:
+        self._path, self._columns, self._matching = layout.path, layout.columns, layout.matching
+        self._stamp = _stamp(layout.path)
+        self.account = account
+        self.by_position: dict[int, Rejection] = {}
+        self.dittos: dict[tuple[int, str], str] = {}
+        """What a ditto mark stood for, by its record's position and its field."""
+        self.day_first: dict[str, bool] = {}
+        """The order in which each field of dates was read, where that mattered."""
 
     def __len__(self) -> int:
-        return len(self.by_row)
+        return len(self.by_position)
 
     def __iter__(self) -> Iterator[Rejection]:
-        return (self.by_row[row] for row in sorted(self.by_row))
+        return (self.by_position[position] for position in sorted(self.by_position))
 
     def frame(self) -> pd.DataFrame:
-        """For showing. "Known as" is there only if the rows have names."""
+        """For showing. "Sheet" and "Known as" are there only if they say anything."""
         import pandas as pd
 
-        rows = [(each.row, each.name, each.column, each.cause) for each in self]
-        frame = pd.DataFrame(rows, columns=["Row", "Known as", "Column", "Cause"])
-        return frame if frame["Known as"].any() else frame.drop(columns="Known as")
+        rows = [(each.sheet, each.row, each.name, each.column, each.cause) for each in self]
+        frame = pd.DataFrame(rows, columns=["Sheet", "Row", "Known as", "Column", "Cause"])
+        return frame.drop(columns=[n for n in ("Sheet", "Known as") if not frame[n].any()])
 
     def save(self, path: Path, progress: Progress = SILENT) -> None:
-        """Write the rows as they were, each with its cause, to be mended and imported again."""
-        place = self._place
-        check_apart(place.path, path)
+        """Write the rows as one plain table, each with its cause, to be mended and imported again.
+
+        The headers carry the matching, so that file needs no corrections of its own.
+        """
+        check_apart(self._path, path)
         # The rows are read again because only the matched columns were kept.
-        if _stamp(place.path) != self._stamp:
-            raise TableError(f"{place.path.name} has changed since it was read. Import it again.")
-        source = open_source(place.path, progress)
-        restore = unguarded if isinstance(source, DelimitedText) else _as_stored
-        # A mended file that is rejected again gets its two columns anew.
-        own = 2 if place.headers[:2] == [ROW_HEADER, CAUSE_HEADER] else 0
-        rows = []
-        for number, cells in filled_rows(source, place.part, after=place.header_row):
+        if _stamp(self._path) != self._stamp:
+            raise TableError(f"{self._path.name} has changed since it was read. Import it again.")
+        source = open_source(self._path, progress)
+        layout = FileLayout(self._path, source, self._columns, self._matching)
+        restore = _as_stored if source.sheets else unguarded
+        headers: dict[int, list[str]] = {}
+        rows: list[dict[str, Any]] = []
+        for position, record in enumerate(layout.records(Account())):
             progress.check()
-            if rejection := self.by_row.get(number):
-                rows.append([number, rejection.reason, *map(restore, cells[own:])])
-        headers = [ROW_HEADER, CAUSE_HEADER, *place.headers[own:]]
-        write_table(path, headers, rows, progress, suffixes=REJECTED_SUFFIXES)
+            if not (rejection := self.by_position.get(position)):
+                continue
+            block, cells = record.block, list(record.cells)
+            for at, name in block.header.fields.items():
+                if (position, name) in self.dittos:
+                    cells[at] = self.dittos[position, name]
+            names = headers[id(block)] = headers.get(id(block)) or self._headers(layout, block)
+            names = names + [f"(column {n + 1})" for n in range(len(names), len(cells))]
+            row: dict[str, Any] = {ROW_HEADER: None, CAUSE_HEADER: None}
+            row |= {n: restore(c) for n, c in zip(names, cells, strict=False) if c or n[:1] != "("}
+            row |= {name: text for name, (_, text) in block.constants.items()}
+            number = f"{rejection.sheet} {record.number}" if rejection.sheet else record.number
+            rows.append(row | {ROW_HEADER: number, CAUSE_HEADER: rejection.reason})
+        columns = list(dict.fromkeys(name for row in rows for name in row))
+        table = [[row.get(name) for name in columns] for row in rows]
+        write_table(path, columns, table, progress, suffixes=REJECTED_SUFFIXES)
+
+    def _headers(self, layout: FileLayout, block: Block) -> list[str]:
+        """The block's headers, each with its field in brackets unless it would be found anyway."""
+        header = block.header
+        names = [header.ticks.get(at, name) for at, name in enumerate(header.names)]
+        found = layout.finder.matcher.match([[name] for name in names], {})
+        for at, name in enumerate(names):
+            wanted = header.fields.get(at)
+            if at in header.ticks or name.endswith((f"[{wanted}]", f"[{NOT_USED}]")):
+                continue
+            if wanted in self.day_first:
+                name += " (dd/mm/yyyy)" if self.day_first[wanted] else " (mm/dd/yyyy)"
+            if wanted != found.get(at) or at in header.dismissed or wanted in self.day_first:
+                names[at] = f"{name} [{wanted or NOT_USED}]"
+        return names
 
 
 @dataclass(frozen=True)
@@ -96,6 +134,10 @@ class Receipt:
     rejected: Rejected
     updated: int = 0
     notes: Sequence[str] = field(default_factory=tuple)
+
+    @property
+    def account(self) -> Account:
+        return self.rejected.account
 
     def counts(self) -> dict[str, int]:
         return {
@@ -114,7 +156,7 @@ class Receipt:
             parts.append(f"skipped {self.skipped:,}")
         if self.rejected:
             parts.append(f"rejected {counted(len(self.rejected), 'row')}")
-        return f"{joined(parts)}."
+        return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]])) + "."
 
 
 def check_apart(source: Path, output: Path) -> None:

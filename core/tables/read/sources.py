@@ -14,16 +14,20 @@ from core.tables.errors import TableError
 from core.tables.read import limits
 from core.tables.read.delimited import DelimitedText
 from core.tables.read.formatting import ODS_CONTENT
+from core.tables.read.statistical import SPSS, STATA, StatisticalFile
 from core.tables.read.workbooks import Workbook
 
-Source = DelimitedText | Workbook
+Source = DelimitedText | Workbook | StatisticalFile
+"""Its `parts` are the ways to read it: a workbook's sheets, or the separators of a text."""
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".sav", ".dta")
 READABLE_SUFFIXES = (*TABLE_SUFFIXES, ".zip", ".gz")
 
 _ZIP, _GZIP, _XLS = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
 # zipfile raises ValueError for a damaged offset or name in its directory.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, NotImplementedError, ValueError)
+# An xlsx with a password is this stream inside the old container, which calamine calls damaged.
+_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 _WORKBOOK_PARTS = {"[Content_Types].xml", ODS_CONTENT}
 
 
@@ -56,7 +60,11 @@ def _cause(error: OSError, path: Path) -> str:
 def _source(name: str, data: bytes, progress: Progress, *, may_unpack: bool) -> Source:
     progress.check()
     limit = limits.unpacked_limit(len(data))
+    if data.startswith((*SPSS, *STATA)):
+        return StatisticalFile(name, data)
     if data.startswith(_XLS):
+        if _ENCRYPTED in data:
+            raise TableError(f"{name} is protected by a password. Save a copy without one.")
         return Workbook(name, data, None, progress)
     if data.startswith(_GZIP) and may_unpack:
         return _unpacked(name, gzip.GzipFile(fileobj=io.BytesIO(data)), limit, progress)

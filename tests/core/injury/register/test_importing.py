@@ -190,7 +190,7 @@ def test_a_register_brings_its_own_headers_and_outcome_names(study, write):
     )
     assert counts(import_incidents(study, path)) == (4, 0, 0, 0)
     frame = load_frame(study).fillna({"outcome": "", "body_part": "", "days_lost": -1})
-    assert list(frame["outcome"]) == ["fatality", "serious", "minor", ""]
+    assert list(frame["outcome"]) == ["fatal", "serious", "minor", ""]
     assert list(frame["body_part"]) == ["100", "left leg", "340", ""]
     assert list(frame["days_lost"]) == [-1, 45, 0, -1]
     assert list(frame["stage"]) == [Stage.CLOSED] * 3 + [Stage.AWAITING]
@@ -254,7 +254,7 @@ def test_a_narrative_edited_in_the_file_is_neither_doubled_nor_lost(study, write
     path = write(thumb | {"ACCIDENT_DT": "someday"}, thumb, edited)
     receipt = import_incidents(study, path)
     assert counts(receipt) == (0, 0, 1, 2)
-    assert "new wording" in receipt.rejected.by_row[4].cause
+    assert [each.row for each in receipt.rejected if "new wording" in each.cause] == [4]
     revise_incident(study, 2, {"narrative": edited["NARRATIVE"]}, "Reworded")
     assert counts(import_incidents(study, path)) == (0, 1, 1, 1)
     assert (count_incidents(study), find_incident(study, 2)["days_lost"]) == (2, 40)

@@ -15,7 +15,7 @@ COLUMNS = [
 
 
 def match(*headers, corrections=None):
-    fields = Matcher(COLUMNS).match(headers, corrections or {})
+    fields = Matcher(COLUMNS).match([[header] for header in headers], corrections or {})
     return [fields.get(position) for position in range(len(headers))]
 
 
@@ -86,7 +86,7 @@ def test_a_file_that_matches_nothing_is_previewed_corrected_and_remembered(tmp_p
     assert previewer.preview(Matching(corrections)).refusal is None
 
     path.write_text("DABAV,UMAR\n2,45\n")
-    table = read_table(path, COLUMNS, Matching(remembered={before.layout: corrections}))
+    table = read_table(path, COLUMNS, Matching(remembered={before.layout_key: corrections}))
     assert (table.values["age"], table.values["f01"]) == (["45"], ["2"])
 
 

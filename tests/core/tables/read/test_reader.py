@@ -121,14 +121,15 @@ def test_an_old_workbook_under_a_wrong_suffix(read):
     assert values(read(saved.getvalue())) == EXPECTED
 
 
-def test_two_sheets_of_data_are_not_half_imported(tmp_path):
+def test_all_sheets_of_data_are_read_unless_one_is_chosen(tmp_path):
     path = tmp_path / "mines.xlsx"
     with pd.ExcelWriter(path) as book:
         pd.DataFrame(EXPECTED[:1]).to_excel(book, sheet_name="North", index=False)
         pd.DataFrame(EXPECTED[1:]).to_excel(book, sheet_name="South", index=False)
-    with pytest.raises(TableError, match="North, South"):
-        read_table(path, COLUMNS)
+    assert values(read_table(path, COLUMNS)) == EXPECTED
     assert values(read_table(path, COLUMNS, Matching(sheet="South"))) == EXPECTED[1:]
+    with pytest.raises(TableError, match="North, South"):
+        read_table(path, COLUMNS, aligned=True)
 
 
 def test_identifiers_that_a_workbook_holds_as_numbers(tmp_path):

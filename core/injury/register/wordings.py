@@ -1,0 +1,69 @@
+"""What a file's words mean: the names of outcomes, and MSHA's descriptions of its codes.
+
+A name has a meaning only if it is known as a whole. "Potential fatality" is no death.
+"""
+
+import re
+import tomllib
+from functools import cache
+from importlib.resources import files
+
+from core.injury.register.fields import OUTCOMES, Field
+from core.tables.parse.cells import by_script, fold
+
+_OWN_CLASSES = ("fatal", "serious", "reportable", "minor", "near miss", "dangerous occurrence")
+MEANINGS = {name: name.capitalize() for name in _OWN_CLASSES} | OUTCOMES
+"""All that an outcome can mean, each with its label."""
+
+_FILLER = re.compile(r"(?i)\b(injur(y|ies)|accidents?|incidents?|cases?|चोट|दुर्घटना)(?!\w)")
+# "Serious near miss" is a near miss, as a senior overman is an overman.
+_NOBODY_HURT = re.compile(
+    r"(?i)(serious|major|minor|high[ -]potential|hipo|significant|reportable)\W+"
+    r"(near[ -]?miss|(property|equipment) damage|dangerous occurrence)"
+)
+_HYPOTHETICAL = re.compile(r"(?i)\b(potential|possible|near|hipo)")
+_NEGATED = re.compile(r"(?i)\b(no|non|not|without)\b")
+
+
+@cache
+def meaning_of(name: str) -> str | None:
+    """The key of `MEANINGS` that an outcome's name stands for, if it is known."""
+    if harmless := _NOBODY_HURT.fullmatch(name):
+        name = harmless[2]
+    known = _wordings("outcome")
+    # "Lost time injury (LTI)" and "Fatal / घातक" say one thing twice.
+    parts = by_script(name) or re.split(r"[()]", name)
+    if len(parts) > 1 and re.fullmatch(r"[A-Z.]{2,5}", parts[1]) and fold(parts[1]) not in known:
+        del parts[1]
+    for texts in ([name], [part for part in parts if fold(part)]):
+        found = {known.get(fold(t)) or known.get(fold(_FILLER.sub("", t))) for t in texts}
+        if len(found) == 1 and (meaning := found.pop()):
+            return meaning
+    return None
+
+
+def suggested_meaning(name: str) -> str:
+    """A guess for the user to confirm. Where there is none, the name stays a class of its own."""
+    if _HYPOTHETICAL.search(name):
+        return "near miss"
+    words = [] if _NEGATED.search(name) else re.split(r"[\s,;/()-]+", name)
+    return next(filter(None, map(meaning_of, words)), name)
+
+
+def code_of(field: Field, wording: str) -> str | None:
+    """MSHA's code for its own description or our label; other wording stands for itself."""
+    code = field.code_for(wording)
+    return code if code != wording else _wordings(field.name).get(fold(wording), code)
+
+
+@cache
+def _wordings(name: str) -> dict[str, str]:
+    listed = _book().get(name, {})
+    own = MEANINGS if name == "outcome" else {}
+    named = {fold(text): code for code, label in own.items() for text in (code, label)}
+    return named | {fold(text): code for code, texts in listed.items() for text in texts}
+
+
+@cache
+def _book() -> dict[str, dict[str, list[str]]]:
+    return tomllib.loads(files("resources").joinpath("incident_wordings.toml").read_text("utf-8"))

@@ -1,0 +1,103 @@
+"""The roster, to search and correct."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
+
+from core.study import Study
+from core.survey import (
+    ROSTER_LABELS,
+    STRATUM,
+    all_mines,
+    correct_worker,
+    designations,
+    remove_workers,
+    roster_table,
+)
+from core.text import counted
+from gui.kit.dialogs import Dialog, confirm
+from gui.kit.layout import STRETCH, row
+from gui.kit.progress import run_modal
+from gui.kit.table import FrameTable
+from gui.kit.tasks import wait_for
+from gui.kit.widgets import Button, choice, labelled
+from gui.lists.mine_picker import MinePicker
+
+_HEADERS = ROSTER_LABELS | {"number": "Number", "father": "Father or husband"}
+
+
+class RosterDialog(Dialog):
+    def __init__(self, parent: QWidget, study: Study) -> None:
+        super().__init__(parent, "Roster")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(1100, 620)
+        self._study = study
+        self.table = FrameTable("Roster", multiple=True)
+        self.table.selection_changed.connect(self._selection_changed)
+        self.table.activated.connect(lambda worker: self._edit(worker.to_dict()))
+        self._correcting = Button(
+            "Correct…", lambda: self._edit(self.table.selected().iloc[0].to_dict())
+        )
+        self._removing = Button("Take off the roster…", self._remove)
+        adding = Button("Add a worker…", lambda: self._edit({}), icon="plus")
+        self.body.addWidget(self.table, 1)
+        self.body.addLayout(row(adding, self._correcting, self._removing, STRETCH))
+        self.add_buttons("Close", cancel=False)
+        self._reload()
+
+    def _reload(self, _: object = None) -> None:
+        roster = wait_for(lambda: roster_table(self._study))
+        used = [
+            name for name in roster if name in ("number", STRATUM) or (roster[name] != "").any()
+        ]
+        self.table.set_frame(roster, _HEADERS, columns=used)
+        self._selection_changed()
+
+    def _selection_changed(self) -> None:
+        self._correcting.setEnabled(len(self.table.selected()) == 1)
+        self._removing.setEnabled(not self.table.selected().empty)
+
+    def _edit(self, worker: dict[str, str]) -> None:
+        if WorkerDialog(self, self._study, worker).ask():
+            self._reload()
+
+    def _remove(self) -> None:
+        study, numbers = self._study, list(self.table.selected()["number"])
+        title = f"Take {counted(len(numbers), 'worker')} off the roster?"
+        text = "Their interviews stay, and so do samples that were already drawn."
+        if confirm(self, title, text, "Take off", danger=True):
+            _save(self, lambda: remove_workers(study, numbers), self._reload)
+
+
+class WorkerDialog(Dialog):
+    def __init__(self, parent: QWidget, study: Study, worker: dict[str, str]) -> None:
+        super().__init__(parent, "Correct a worker" if worker else "Add a worker")
+        self.setMinimumWidth(620)
+        self._study, self._number = study, worker.get("number", "")
+        strata, mines = wait_for(lambda: (designations(study), all_mines(study)))
+        self.designation = choice(
+            [(label, value) for value, label in strata.items()], "Designation"
+        )
+        self.designation.setCurrentIndex(self.designation.findText(worker.get(STRATUM, "")))
+        self.fields: dict[str, QLineEdit | MinePicker] = {}
+        grid = QGridLayout()
+        grid.setSpacing(10)
+        for place, (name, label) in enumerate(ROSTER_LABELS.items()):
+            text = worker.get(name, "")
+            if name != STRATUM:
+                self.fields[name] = MinePicker(text, mines) if name == "mine" else QLineEdit(text)
+            grid.addLayout(
+                labelled(label, self.fields.get(name, self.designation)), *divmod(place, 2)
+            )
+        self.body.addLayout(grid)
+        self.add_buttons("Save", self._store)
+
+    def _store(self) -> None:
+        study, details = self._study, {name: field.text() for name, field in self.fields.items()}
+        details |= {STRATUM: value} if (value := self.designation.currentData()) else {}
+        _save(self, lambda: correct_worker(study, self._number, details), lambda _: self.accept())
+
+
+def _save(dialog: Dialog, write: Callable[[], None], done: Callable[[None], object]) -> None:
+    run_modal(dialog, "Saving", lambda _: write(), done, failed=dialog.fail, cancellable=False)

@@ -1,0 +1,171 @@
+"""Values that are asked about once, consent that must not be missed, and our own files."""
+
+import json
+
+import pytest
+
+from core.errors import MineRiskError
+from core.study.imports import undo_import
+from core.survey.exchange.survey_export import export_survey
+from core.survey.exchange.survey_import import import_survey
+from core.survey.mines import all_mines
+from core.survey.new_study import create_study
+from core.survey.records.cases import all_cases
+from core.survey.sampling.roster import (
+    correct_worker,
+    import_roster,
+    load_roster,
+    remove_workers,
+    roster_table,
+)
+from core.tables.read.matching import Matching
+from tests.support import KEY
+
+TITLES = "emp no,designation\n1,Roof Bolter\n2,roof  bolter\n3,Mining Engineer\n4,Cook\n5,Fitter\n"
+
+
+@pytest.fixture
+def load(study, tmp_path):
+    def load(text, importer=import_survey, **matching):
+        (tmp_path / "in.csv").write_text(text, encoding="utf-8")
+        return importer(study, tmp_path / "in.csv", matching=Matching(**matching))
+
+    return load
+
+
+def answers(study):
+    return [case.interview.answers for case in all_cases(study)]
+
+
+def test_unknown_titles_are_listed_answered_and_remembered(study, load):
+    unknown = load(TITLES, import_roster).account.unanswered
+    assert [(each.text, each.count, each.suggestion) for each in unknown] == [
+        ("Roof Bolter", 2, "non_executive"),
+        ("Mining Engineer", 1, "executive"),
+        ("Cook", 1, "non_executive"),
+    ]
+    said = {"ROOF BOLTER": "non_executive", "Mining Engineer": "Executive", "Cook": "out of scope"}
+    receipt = load(TITLES, import_roster, values={"designation": said})
+    assert (receipt.added, len(receipt.rejected)) == (3, 0)
+    assert "Left out as out of scope: row 5." in receipt.notes
+    assert {(w.designation, w.trade) for w in load_roster(study) if w.number == "1"} == {
+        ("non_executive", "Roof Bolter")
+    }
+    assert not load("post,f01\nRoof Bolter,1\n").rejected
+    assert answers(study) == [{"designation": "non_executive", "f01": 1}]
+
+
+def test_the_command_suggests_a_matching_and_takes_it(run, tmp_path):
+    path, roster = tmp_path / "A.minerisk", tmp_path / "r.csv"
+    roster.write_text(TITLES)
+    run("new", path)
+    first = run("field", "roster", path, roster, "--json", status=1)
+    assert first.json["unknown"][0]["value"] == "Roof Bolter"
+    suggested = next(line for line in first.stderr.splitlines() if line.startswith("{"))
+    (tmp_path / "m.json").write_text(suggested)
+    assert (
+        run("field", "roster", path, roster, "--matching", tmp_path / "m.json", "--json").json[
+            "added"
+        ]
+        == 4
+    )
+    (tmp_path / "m.json").write_text(json.dumps({"values": {"designation": {"Cook": "chef"}}}))
+    refused = run("field", "roster", path, roster, "--matching", tmp_path / "m.json", status=1)
+    assert "one of non_executive, supervisor, executive" in refused.stderr
+
+
+def test_spellings_of_a_mine_become_one_when_the_user_agrees(study, load):
+    text = "emp no,post,mine\n1,fitter,North UG\n2,fitter,North U/G\n3,fitter,north ug\n"
+    [asked] = load(text, import_roster).account.unanswered
+    assert (asked.text, asked.suggestion) == ("North U/G", "North UG")
+    load(text, import_roster, values={"mine": {"North U/G": "North UG"}})
+    assert not load("mine,f01\nNORTH U/G,1\n").account.unanswered
+    assert all_mines(study) == ["North UG"]
+
+
+def test_one_answer_serves_all_the_factors(study, load):
+    load("f01,f02\nAgree,Agree\n", values={"factors": {"Agree": "4"}})
+    assert answers(study) == [{"f01": 4, "f02": 4}]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Willing to take part?,f01\nYes,1\nNo,2\n",
+        "Status,f01\nDone,1\nRefused,2\n",
+        "सहमति दी?,f01\nनहीं,1\n",
+    ],
+)
+def test_a_column_that_might_hold_consent_stops_the_import(study, load, text):
+    header = text.partition(",")[0]
+    with pytest.raises(MineRiskError, match="may hold consent"):
+        load(text)
+    assert load(text, columns={header: None}).added
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Q1,Q7,Q8\n2,5,0\n", {"designation": "supervisor", "f01": 5, "f02": "declined"}),
+        ("Production pressure / उत्पादन का दबाव\nHigh / ज़्यादा\n", {"f01": 4}),
+        ("Q7,Q8\nSafety training,Production pressure\n1,5\n", {"f04": 1, "f01": 5}),
+        (
+            "What is your post?,How much?,\nResponse,Production pressure,f02\nOverman,2,3\n",
+            {"designation": "supervisor", "f01": 2, "f02": 3},
+        ),
+    ],
+    ids=["paper codes", "bilingual", "qualtrics", "surveymonkey"],
+)
+def test_what_forms_and_survey_tools_write(study, load, text, expected):
+    load(text)
+    assert answers(study) == [expected]
+
+
+@pytest.mark.parametrize("text", ["Q7,Q8\n0,5\n", "Q1,Q7,Q8\n1,0,4\n", "f01\nHigh / कम\n"])
+def test_a_scale_from_zero_or_two_languages_that_disagree_are_not_guessed_at(load, text):
+    assert len(load(text).rejected) == 1
+
+
+@pytest.mark.parametrize("suffix", [".sav", ".dta"])
+def test_our_spss_and_stata_files_come_back(study, load, tmp_path, suffix):
+    rows = "007,individual,North,2026-03-14,Overman,41,5,declined\n"
+    rows += "008,individual,North,,Manager,,1,2\n"
+    load(f"emp no,consent,mine,date,post,age,f01,f02\n{rows}")
+    export_survey(study, tmp_path / f"out{suffix}", identities=True)
+    with create_study(tmp_path / "Other.minerisk", KEY) as other:
+        assert not import_survey(other, tmp_path / f"out{suffix}").rejected
+        ours, theirs = (
+            [
+                (i.respondent_id, i.consent, i.mine, i.date, i.answers)
+                for i in (c.interview for c in all_cases(s))
+            ]
+            for s in (study, other)
+        )
+    assert theirs == ours
+
+
+def test_the_roster_keeps_its_details_and_can_be_corrected(study, load):
+    header = "Token no,Name of the Workman,Father's Name,Trade,Relay,Section,Contractor"
+    load(
+        f"{header}\n1,Ram,Shyam,Fitter,B,Seam 3,ABC\n2,Sita,,Overman,,,\n3,Anil,,Driver,,,\n",
+        import_roster,
+    )
+    assert list(roster_table(study).loc["1"]) == [
+        "1",
+        "Ram",
+        "Shyam",
+        "Non-executive",
+        "Fitter",
+        "",
+        "Seam 3",
+        "B",
+        "ABC",
+    ]
+    correct_worker(study, "1", {"mine": "North"})
+    correct_worker(study, "2", {"number": "20", "designation": "Executive"})
+    with pytest.raises(MineRiskError, match="already has the number"):
+        correct_worker(study, "1", {"number": "20"})
+    undo_import(study)
+    assert list(roster_table(study)["designation"]) == ["Executive", "Non-executive"]
+    remove_workers(study, ["20"])
+    assert list(roster_table(study)["mine"]) == ["North"]
