@@ -89,7 +89,7 @@ class ImportOptions:
                 # The good rows are stored by now, so the counts must still be told.
                 note(f"The rejected rows were not saved. {error}")
         emit(
-            receipt.counts() | receipt.account.summary() | {"notes": receipt.notes},
+            receipt.counts() | receipt.account.summary(),
             receipt.summary(noun),
         )
         if receipt.rejected:

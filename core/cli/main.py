@@ -80,6 +80,7 @@ cli = Presenter(
         click.Group("risk", risk.COMMANDS, help="Train, score and compare risk models."),
         click.Group("injury", injury.COMMANDS, help="Import incidents and predict outcomes."),
         click.Group("mine", importing.MINE_COMMANDS, help="List, rename and merge the mines."),
+        click.Group("roster", importing.ROSTER_COMMANDS, help="List and correct the workers."),
         click.Group("imports", importing.COMMANDS, help="List past imports, and undo one."),
         click.Group("backup", study.BACKUP_COMMANDS, help="Make, list and restore backups."),
         risk_results.report,

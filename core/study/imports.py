@@ -23,11 +23,17 @@ KINDS = {
     "interviews": ("reviews", "revisions", "interviews", "rounds"),
     "roster": ("roster",),
     "incidents": ("incidents",),
+    "hours": ("hours",),
     "questionnaire": ("forms",),
 }
 """The tables that each kind of import writes, each before any that it refers to."""
 
-_PARTS = {("revisions", "interviews"), ("risk_rows", "interviews"), ("tellings", "incidents")}
+_PARTS = {
+    ("revisions", "interviews"),
+    ("risk_rows", "interviews"),
+    ("tellings", "incidents"),
+    ("incident_alerts", "incidents"),
+}
 """References that make a row part of another or derived from it, and not work built on it."""
 
 _WATCHED = {"revisions": "parents <> ''"}

@@ -16,8 +16,8 @@ from .entry.lookup import find_workers as find_workers
 from .exchange.answer_files import answer_columns as answer_columns
 from .exchange.answer_files import replaced_names as replaced_names
 from .exchange.headers import survey_columns as survey_columns
-from .exchange.matchings import remember_matching as remember_matching
-from .exchange.matchings import remembered_matchings as remembered_matchings
+from .exchange.intake import remember_matching as remember_matching
+from .exchange.intake import with_memory as with_memory
 from .exchange.survey_export import Exported as Exported
 from .exchange.survey_export import export_survey as export_survey
 from .exchange.survey_import import import_survey as import_survey
@@ -125,3 +125,7 @@ from .sampling.roster import import_roster as import_roster
 from .sampling.roster import roster_columns as roster_columns
 from .sampling.tally import Tally as Tally
 from .sampling.tally import tally as tally
+from .sampling.roster import ROSTER_LABELS as ROSTER_LABELS
+from .sampling.roster import correct_worker as correct_worker
+from .sampling.roster import remove_workers as remove_workers
+from .sampling.roster import roster_table as roster_table

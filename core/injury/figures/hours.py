@@ -11,14 +11,12 @@ from core.errors import MineRiskError
 from core.i18n import Message
 from core.injury.store import count_rows
 from core.progress import SILENT, Progress
-from core.study.backups import back_up
-from core.study.imports import recording
 from core.study.study import Study
+from core.survey.exchange.intake import importing, read_for
 from core.survey.mines import listed_mine
 from core.tables.parse import cells
 from core.tables.parse.columns import Column
 from core.tables.read.matching import Matching
-from core.tables.read.reader import read_table
 from core.tables.read.receipt import Receipt
 
 HOURS_A_SHIFT = 8
@@ -142,23 +140,19 @@ def import_hours(
 ) -> Receipt:
     """Add a file's months, and correct those that the study has."""
     study.require_office()
-    table = read_table(path, HOURS_COLUMNS, matching, progress)
-    table.refuse_simulated(study.simulated)
-    back_up(study, "before an import")
-    with recording(study, "hours", path.name) as entry:
+    table = read_for(study, path, HOURS_COLUMNS, matching, progress)
+    with importing(study, "hours", table) as entry:
         stored = {(each.mine.casefold(), each.month): each for each in all_hours(study)}
-        mines = {
-            name: listed_mine(study, name or "") for name in dict.fromkeys(table.values["mine"])
-        }
+        has_mines = any(table.values["mine"])
         found: dict[tuple[str, str], Hours] = {}
         for row in table.rows():
             month, hours = row.values["month"], _worked(row.values)
-            mine = mines[row.values["mine"]]
+            mine = row.values["mine"] or ""
             if not month:
                 table.reject(row, "the month is missing", "month")
             elif hours is None:
                 table.reject(row, "it has neither hours nor manshifts")
-            elif not mine and any(mines.values()):
+            elif not mine and has_mines:
                 table.reject(row, "the mine is missing", "mine")
             else:
                 key = mine.casefold(), month
@@ -175,7 +169,6 @@ def import_hours(
         skipped = len(table) - len(table.rejected) - len(changed)
         receipt = Receipt(added, skipped, table.rejected, len(changed) - added, list(table.notes))
         entry.summary = receipt.summary("month")
-        study.log("Imported hours", f"{path.name}: {entry.summary}")
     return receipt
 
 

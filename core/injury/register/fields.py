@@ -13,6 +13,7 @@ from importlib.resources import files
 from typing import Any, Literal
 
 from core.i18n import Message
+from core.injury.register.wordings import described_code, meaning_of
 
 
 @dataclass(frozen=True)
@@ -148,24 +149,13 @@ class Severity(IntEnum):
     DEATH = 4
 
 
-_MSHA_SEVERITY = {
-    "01": Severity.DEATH,
-    "02": Severity.PERMANENT,
-    "03": Severity.TIME_LOST,
-    "04": Severity.TIME_LOST,
+_SEVERITY = {
+    **dict.fromkeys(("01", "fatal"), Severity.DEATH),
+    **dict.fromkeys(("02", "serious"), Severity.PERMANENT),
+    **dict.fromkeys(("03", "04", "reportable"), Severity.TIME_LOST),
     "05": Severity.RESTRICTED,
 }
-
-# The first match decides, so "non-fatal" and "no lost time" come before what they negate.
-_OWN_SEVERITY = (
-    (r"\bno[nt]?[ -]?(fatal|permanent|serious)", None),
-    (r"\b(no[nt]?|without)[ -]?(lost|loss|time|days|lti|report)", Severity.NO_TIME_LOST),
-    (r"fatal|death|died|killed", Severity.DEATH),
-    (r"serious|permanent|major|severe|grievous", Severity.PERMANENT),
-    (r"reportable|lost[ -](time|work|day)|time[ -]lost|days away|\blti\b", Severity.TIME_LOST),
-    (r"restricted|light duty|\brw[ci]\b", Severity.RESTRICTED),
-    (r"minor|slight|first[ -]?aid|medical treatment|\b(mt|fa)[ci]\b", Severity.NO_TIME_LOST),
-)
+_NOBODY_HURT = ("00", "09", "near miss", "dangerous occurrence")
 
 
 def outcome_code(text: str) -> str | None:
@@ -194,14 +184,14 @@ def format_value(name: str, value: Any) -> str:
 
 def is_injury(code: str) -> bool:
     """Whether an employee was hurt, which makes the incident a case to learn from."""
-    return code not in ("00", "09", "near miss", "near-miss", "no injury", "dangerous occurrence")
+    return meaning_of(code) not in _NOBODY_HURT
 
 
 def severity(code: str) -> Severity | None:
-    """Where an outcome stands, or None for an own name that does not tell."""
-    if code in OUTCOMES:
-        return _MSHA_SEVERITY.get(code, Severity.NO_TIME_LOST)
-    return next((level for pattern, level in _OWN_SEVERITY if re.search(pattern, code)), None)
+    """Where an outcome stands, or None for an own name that has been given no meaning."""
+    if (meaning := meaning_of(code)) in (None, "near miss", "dangerous occurrence"):
+        return None
+    return _SEVERITY.get(meaning or "", Severity.NO_TIME_LOST)
 
 
 def loses_time(code: str) -> bool:
@@ -234,7 +224,8 @@ def _code_for(column: str, text: str) -> str | None:
     wording = " ".join(text.lower().split())
     if wording in ("", "?", "no value found"):
         return None
-    return _spellings(column).get(_unpadded(wording), wording)
+    known = _spellings(column).get(_unpadded(wording))
+    return known or (column != "outcome" and described_code(column, wording)) or wording
 
 
 def _unpadded(wording: str) -> str:

@@ -9,8 +9,17 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from core.injury.register.fields import FIELDS, MSHA_COLUMNS, OUTCOMES, Field
-from core.injury.register.wordings import MEANINGS, code_of, meaning_of, suggested_meaning
+from core.injury.register.fields import (
+    ALERTS,
+    CLASSES,
+    DETAILS,
+    FIELDS,
+    MSHA_COLUMNS,
+    OUTCOMES,
+    Field,
+    outcome_name,
+)
+from core.injury.register.wordings import meaning_of, suggested_meaning
 from core.tables.parse import cells
 from core.tables.parse.columns import Column, ValueList
 from core.tables.parse.dates import DATE, TIME
@@ -41,7 +50,8 @@ _OWN_HEADERS = {
     "Describe injury or illness parts of body affected and object/substance that directly injured "
     "or made person ill, Details, Incident details, Accident details, Details of accident, "
     "Summary, Text, विवरण",
-    "outcome": "DEGREE_INJURY, Degree of injury, Severity, Injury severity, Severity of injury, "
+    "outcome": "Counts as, DEGREE_INJURY, "
+    " Degree of injury, Severity, Injury severity, Severity of injury, "
     "Injury outcome, Result, Injury category, Accident category, Category of accident, "
     "Category of injury, Injury class, Category, परिणाम",
     "days_lost": "Number of days away from work, Away from work (days), Number of days lost, "
@@ -54,8 +64,9 @@ _OWN_HEADERS = {
     "Part of body injured, Body part injured, Injured body part, Injured part",
     "nature": "NATURE_INJURY, Nature title, Injury type, Type of injury",
     "accident_type": "Type of accident, Incident type, Type of incident",
-    "subunit": "Place of accident, By place of accident, Where the event occurred, Place, Location",
-    "classification": "Cause, Cause of accident, By cause",
+    "subunit": "Place of accident, By place of accident, "
+    "Classification by place of accident, Where the event occurred, Place, Location",
+    "classification": "Cause, Cause of accident, By cause, Classification by cause",
     "activity": "Task",
     "injury_source": "Agency",
     "occupation": "Designation, Job, Job title, Trade, Nature of employment",
@@ -63,6 +74,15 @@ _OWN_HEADERS = {
     "accident_time": "Time, Time of incident, Incident time, Time of occurrence, समय",
     "shift_start": "Shift start time",
     "total_experience": "Experience, Years of experience",
+    "injured_name": "Name of injured worker, Name of injured person, Name of the injured, "
+    "Name of injured, Injured worker, Employee name, Employee's name, Name of employee, "
+    "Name of workman, Victim, Name, घायल का नाम",
+    "injured_number": "Sl. No. from Register in Form B, Form B no, Employee no, Emp no, "
+    "Employee ID, Token no, PIS no, EIS no",
+    "contractor": "Contractor name, Name of contractor",
+    "shift": "Relay, पाली",
+    "cause_found": "Root cause",
+    "remarks": "Remark, Comments",
     "returned": "RETURN_TO_WORK_DT, Date of return, Date of return to work, "
     "Date of return of injured person to work, Return date, "
     "Returned to work, Date of resumption, Date closed, Closed on",
@@ -139,7 +159,7 @@ class _Wordings(cells.ByColumn):
 
 
 _OUTCOME_LIST = ValueList(
-    MEANINGS,
+    {code: outcome_name(code) for classes in CLASSES.values() for code in classes},
     doubts=lambda texts: {
         text: suggested_meaning(text)
         for text in texts
@@ -198,7 +218,7 @@ def field_parser(field: Field) -> cells.Parser:
         return TIME
     if field.kind == "years":
         return _amount("year|yr", MOST_YEARS)
-    return _mine if field.name == "mine" else lambda cell: code_of(field, _wording(cell))
+    return _mine if field.name == "mine" else lambda cell: field.code_for(_wording(cell))
 
 
 def _field_columns(field: Field) -> list[Column]:
@@ -206,6 +226,19 @@ def _field_columns(field: Field) -> list[Column]:
         return [replace(_column(field.name, field.label, field_parser(field)), optional=True)]
     width = max(map(len, field.labels))
     return _coded(field.name, field.label, cells.code(width), field_parser(field))
+
+
+def _detail_column(field: Field) -> Column:
+    """Dates stay text here: they are read in the order that the incident's own date shows."""
+    alerts = cells.choice({key: [label] for key, label in ALERTS.items()})
+    parse = (
+        alerts if field.name == "alert" else cells.text if field.kind == "date" else _single_spaced
+    )
+    return Column(field.name, str(field.label), _headers(field.name), parse, optional=True)
+
+
+def _single_spaced(cell: str) -> str:
+    return " ".join(cell.split())
 
 
 SCORING_COLUMNS = [
@@ -226,6 +259,6 @@ INCIDENT_COLUMNS = [
     replace(_column("days_restricted", "Days of restricted duty", _days), optional=True),
     *SCORING_COLUMNS[1:],
     Column("status", "Open or closed", ("Case status",), _is_closed),
-    Column("returned", "Date back at work", _headers("returned"), _has_happened),
+    *map(_detail_column, DETAILS.values()),
     Column("closing_document", "Closing document", ("CLOSED_DOC_NO",), _has_happened),
 ]

@@ -1,21 +1,27 @@
 """From a file of incidents to the values that the study and the models take."""
 
 import re
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from core.injury.register.deduplication import is_intact
-from core.injury.register.fields import COLUMNS, OUTCOMES
+from core.injury.register.fields import COLUMNS, DETAILS, OUTCOMES, outcome_name
 from core.injury.register.file_columns import CODE_SUFFIX, INCIDENT_COLUMNS
-from core.injury.register.incidents import Incident, stage_of
-from core.injury.register.wordings import MEANINGS
+from core.injury.register.incidents import Incident, days_between, stage_of
+from core.injury.register.wordings import meaning_of
 from core.progress import SILENT, Progress
 from core.study.study import Study
 from core.survey.exchange.intake import read_for
+from core.tables.errors import AmbiguousDates
+from core.tables.parse.cells import BadValue, fold
+from core.tables.parse.dates import DATE
 from core.tables.read.matching import Matching
 from core.tables.read.table import Table
 
 _REPORT_EVERY = 5_000
+_AS_MSHA = {"fatal": "01", "first aid": "10"}
 
 _NOTHING_HAPPENED = re.compile(
     r"(?i)\W*((nil|none|nothing|शून्य|निरंक)"
@@ -47,15 +53,19 @@ def read_incident_table(
                 table.reject(table.row_at(position), "it does not say what happened", "narrative")
         elif len(narrative) < 80 and _NOTHING_HAPPENED.fullmatch(narrative):
             outcome = values["outcome"][position] or values["outcome_cd"][position]
-            if outcome not in MEANINGS and not values["days_lost"][position]:
+            if not meaning_of(outcome or "") and not values["days_lost"][position]:
                 table.leave_out(position, "Left out, as nothing happened")
     return table
 
 
 def incidents_in(table: Table, progress: Progress = SILENT) -> list[Incident]:
     """The rows of a table that are neither rejected nor left out, in its order."""
-    values = canonical_values(table)
+    values = canonical_values(table) | {name: table.values[name] for name in DETAILS}
     values["date"] = [day and day.isoformat() for day in values["date"]]
+    values |= {
+        n: _later_dates(table, n, values["date"]) for n, f in DETAILS.items() if f.kind == "date"
+    }
+    values["own_class"] = _own_classes(table, values["outcome"])
     closures = _closures(table)
     incidents = []
     for position, row in enumerate(zip(*values.values(), strict=True)):
@@ -63,6 +73,11 @@ def incidents_in(table: Table, progress: Progress = SILENT) -> list[Incident]:
             progress.report(position / len(table), "Checking incidents")
         if table.is_good(position):
             incident = dict(zip(values, row, strict=True))
+            away = (
+                incident["returned"] and incident["date"] and not is_intact(incident["document_no"])
+            )
+            if away and incident["days_lost"] is None:
+                incident["days_lost"] = days_between(incident["date"], incident["returned"])
             incident["stage"] = stage_of(incident, closures[position])
             incidents.append(incident)
     return incidents
@@ -81,19 +96,70 @@ def canonical_values(table: Table) -> dict[str, list[Any]]:
 
 def _in_one_scheme(outcomes: list[str | None]) -> list[str | None]:
     """Among MSHA's classes a death is its code 01. Beside "minor", it is "fatal"."""
-    others = set(outcomes) - {None, "fatal"}
+    others = set(outcomes) - {None, *_AS_MSHA}
     is_mshas = others and others <= OUTCOMES.keys()
-    return ["01" if each == "fatal" else each for each in outcomes] if is_mshas else outcomes
+    return [_AS_MSHA.get(each or "", each) for each in outcomes] if is_mshas else outcomes
+
+
+def _own_classes(table: Table, outcomes: list[str | None]) -> list[str | None]:
+    """Each outcome as the register words it, where we would word it otherwise."""
+    if "outcome" not in table.texts or table.header_of("outcome").upper() == "DEGREE_INJURY":
+        return table.values["own_class"]
+
+    @cache
+    def own(text: str, outcome: str) -> str | None:
+        ours = outcome_name(outcome)
+        same = (
+            text == ours if text.isupper() and not meaning_of(outcome) else fold(text) == fold(ours)
+        )
+        return None if same or text == outcome else " ".join(text.split()) or None
+
+    rows = zip(table.values["own_class"], table.texts["outcome"], outcomes, strict=True)
+    return [given or (outcome and own(text, outcome)) for given, text, outcome in rows]
+
+
+def _later_dates(table: Table, name: str, days: list[str | None]) -> list[str | None]:
+    """A column of dates that follow the incident's. One that does not is left blank."""
+    texts = table.values[name]
+    distinct = set(texts) - {None}
+    read = {}
+    try:
+        parse = DATE.parser(
+            distinct,
+            table.header_of(name),
+            table.rejected.day_first.get("date", table.matching.day_first),
+        )
+        for text in distinct:
+            with suppress(BadValue):
+                read[text] = parse(text).isoformat()
+    except AmbiguousDates:
+        pass
+    dates = list(map(read.get, texts))
+    for position, (text, later, day) in enumerate(zip(texts, dates, days, strict=True)):
+        if text and (not later or later < (day or "")):
+            dates[position] = None
+            table.leave_blank(position, name, f"“{text}” is not a clear date after the incident")
+    return dates
 
 
 def _closures(table: Table) -> list[bool | None]:
-    """Whether each row says that its case is closed; None where the file has no way to say so."""
-    signs = [
-        table.values[name] for name in ("returned", "closing_document") if name in table.present
-    ]
-    if not signs:
-        return table.values["status"]
+    """Whether each row says that its case is closed; None where its table has no way to say so."""
+    values, signs = table.values, {"returned", "closing_document"}
+    if not signs & table.present:
+        return values["status"]
+    # Even a date that a spreadsheet has spoilt shows that the worker is back.
+    back = {
+        text: text and (any(map(str.isdigit, text)) or fold(text) in ("yes", "y"))
+        for text in set(values["returned"])
+    }
+    rows = zip(
+        values["status"],
+        values["returned"],
+        values["closing_document"],
+        table.having(signs),
+        strict=True,
+    )
     return [
-        any(seen) if stated is None else stated
-        for stated, *seen in zip(table.values["status"], *signs, strict=True)
+        bool(back[returned] or closed) if stated is None and can_tell else stated
+        for stated, returned, closed, can_tell in rows
     ]

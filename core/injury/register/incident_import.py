@@ -12,7 +12,7 @@ from core.injury.register.deduplication import (
     recognise,
     reworded,
 )
-from core.injury.register.fields import COLUMNS, severity
+from core.injury.register.fields import COLUMNS, DETAILS, Severity, severity
 from core.injury.register.incident_files import incidents_in, read_incident_table
 from core.injury.register.incidents import (
     ENDING,
@@ -20,18 +20,21 @@ from core.injury.register.incidents import (
     Incident,
     Stage,
 )
+from core.injury.register.wordings import meaning_of
 from core.injury.store.incident_rows import next_id, pages, read_keys, write_incidents, write_keys
 from core.progress import SILENT, Progress
 from core.study.imports import note_repeated
 from core.study.study import Study, Topic
 from core.survey.exchange.intake import importing
 from core.survey.sampling.plan import mine_key
+from core.tables.parse.cells import fold
 from core.tables.read.matching import Matching
 from core.tables.read.receipt import Receipt
 from core.text import counted
 
 _BATCH = 5_000
-_DETAILS = [name for name in COLUMNS if name not in ENDING]
+_ENDING = (*ENDING, "own_class")
+_DETAILS = [name for name in (*COLUMNS, *DETAILS) if name not in _ENDING]
 _MOST_NAMED = 5
 
 
@@ -124,12 +127,16 @@ def _take_in(
     if old is None:
         counts.added += 1
         return new
+    old = dict.fromkeys(STORED) | old
     kept = dict(old)
     if _advance(new) > _advance(old):
         kept |= {name: new[name] for name in ENDING if new[name] is not None}
+        kept["own_class"] = new.get("own_class") if new["outcome"] else old["own_class"]
+    elif _gives_meaning(new, old):
+        kept |= {name: new[name] for name in ("outcome", "own_class")}
     elif _contradicts(new, old):
         counts.disputed.append(old)
-    kept |= {name: new[name] for name in _DETAILS if old[name] in (None, "")}
+    kept |= {name: new.get(name) for name in _DETAILS if old[name] in (None, "")}
     if redated:
         kept["date"] = new["date"]
     if is_intact(new["document_no"]):
@@ -151,6 +158,13 @@ def _gravity(incident: Incident) -> int:
     return (incident["outcome"] and severity(incident["outcome"])) or 0
 
 
+def _gives_meaning(new: Incident, old: Incident) -> bool:
+    """Whether the row has the stored outcome's name, which the user has given another meaning."""
+    names = {fold(row.get("own_class") or row["outcome"] or "") for row in (new, old)}
+    by_hand = old["stage"] == Stage.CLOSED_BY_HAND
+    return bool(new.get("own_class")) and len(names) == 1 and not by_hand
+
+
 def _contradicts(new: Incident, old: Incident) -> bool:
     if old["stage"] < Stage.CLOSED:
         return False
@@ -158,7 +172,9 @@ def _contradicts(new: Incident, old: Incident) -> bool:
         # An earlier state of the same case is no contradiction, but a graver outcome is.
         return _gravity(new) > _gravity(old)
     days = new["days_lost"]
-    return new["outcome"] != old["outcome"] or days not in (None, old["days_lost"] or 0)
+    both_deaths = _gravity(new) == _gravity(old) == Severity.DEATH
+    meanings = {meaning_of(row["outcome"] or "") or row["outcome"] for row in (new, old)}
+    return not (len(meanings) == 1 or both_deaths) or days not in (None, old["days_lost"] or 0)
 
 
 def _notes(counts: ImportCounts, has_outcomes: bool) -> list[str]:

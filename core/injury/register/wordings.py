@@ -8,12 +8,7 @@ import tomllib
 from functools import cache
 from importlib.resources import files
 
-from core.injury.register.fields import OUTCOMES, Field
 from core.tables.parse.cells import by_script, fold
-
-_OWN_CLASSES = ("fatal", "serious", "reportable", "minor", "near miss", "dangerous occurrence")
-MEANINGS = {name: name.capitalize() for name in _OWN_CLASSES} | OUTCOMES
-"""All that an outcome can mean, each with its label."""
 
 _FILLER = re.compile(r"(?i)\b(injur(y|ies)|accidents?|incidents?|cases?|चोट|दुर्घटना)(?!\w)")
 # "Serious near miss" is a near miss, as a senior overman is an overman.
@@ -27,7 +22,7 @@ _NEGATED = re.compile(r"(?i)\b(no|non|not|without)\b")
 
 @cache
 def meaning_of(name: str) -> str | None:
-    """The key of `MEANINGS` that an outcome's name stands for, if it is known."""
+    """MSHA's code, or the class, that an outcome's name stands for, if it is known."""
     if harmless := _NOBODY_HURT.fullmatch(name):
         name = harmless[2]
     known = _wordings("outcome")
@@ -50,18 +45,16 @@ def suggested_meaning(name: str) -> str:
     return next(filter(None, map(meaning_of, words)), name)
 
 
-def code_of(field: Field, wording: str) -> str | None:
-    """MSHA's code for its own description or our label; other wording stands for itself."""
-    code = field.code_for(wording)
-    return code if code != wording else _wordings(field.name).get(fold(wording), code)
+def described_code(field: str, description: str) -> str | None:
+    """The code that MSHA describes in these words."""
+    return _wordings(field).get(fold(description))
 
 
 @cache
 def _wordings(name: str) -> dict[str, str]:
     listed = _book().get(name, {})
-    own = MEANINGS if name == "outcome" else {}
-    named = {fold(text): code for code, label in own.items() for text in (code, label)}
-    return named | {fold(text): code for code, texts in listed.items() for text in texts}
+    own = {fold(code): code for code in listed if name == "outcome"}
+    return own | {fold(text): code for code, texts in listed.items() for text in texts}
 
 
 @cache

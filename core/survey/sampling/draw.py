@@ -13,6 +13,7 @@ from core.progress import SILENT, Progress
 from core.study.backups import back_up
 from core.study.erasure import withdrawn_people
 from core.study.study import Study
+from core.survey.form.questionnaire import STRATUM
 from core.survey.sampling.allocation import Allocation, allocate, margin_of_error, suggest_size
 from core.survey.sampling.assignment import assign, planned_mines
 from core.survey.sampling.calls import Outcome, State, last_visits, respondent_states
@@ -191,7 +192,10 @@ def sample_roster(
 ) -> SampleReceipt:
     """Make a file the roster and draw from it: both, or neither."""
     table = read_roster(study, path, matching, progress)
-    back_up(study, "before a roster import")
+    if any(value.field == STRATUM for value in table.account.unanswered):
+        # Without these workers, the sample would stand for the wrong workforce.
+        return SampleReceipt(0, 0, table.rejected, notes=table.notes)
+    back_up(study, "before an import")
     with study.transaction():
         receipt = store_roster(study, table, replace=True)
         if receipt.rejected and len(receipt.rejected) == len(table):

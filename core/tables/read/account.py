@@ -80,7 +80,7 @@ class Account:
             {"field": v.field, "value": v.text, "count": v.count, "suggestion": v.suggestion}
             for v in self.unanswered
         ]
-        return {"unused": unused, "unknown": unknown}
+        return {key: found for key, found in (("unused", unused), ("unknown", unknown)) if found}
 
     def place(self, sheet: str, rows: Iterable[int]) -> str:
         """Such as "row 2, 5–9 of sheet “March”"."""

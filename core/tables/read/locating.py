@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -54,15 +55,15 @@ class Header:
     ticks: dict[int, str] = field(default_factory=dict)
     """Columns that are ticked to mean the value which heads them."""
 
-    @property
+    @cached_property
     def texts(self) -> list[str]:
         return [" / ".join(parts) for parts in self.parts]
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return distinct_headers(self.texts)
 
-    @property
+    @cached_property
     def found(self) -> set[str]:
         return set(self.fields.values())
 

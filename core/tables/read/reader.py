@@ -38,6 +38,7 @@ _BATCH = 1_000
 _LONGEST_QUOTE = 60
 _MOST_FURTHER_FAULTS = 3
 _DITTO = re.compile(r"""(?i)[-–—\s]*(do\.?|ditto|वही|तदैव|["”〃]|''|,,|same as above)[-–—\s]*""")
+_NUMBER = re.compile(r"[-\d.,]+")
 _PERIOD = re.compile(
     r"(?i)^sheet ?\d+$|\b(19|20)\d\d\b|^(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
     r"(uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
@@ -311,10 +312,13 @@ class _Reading:
             doubts = column.values.doubts(
                 Counter({t: n for t, n in seen.items() if t not in unknown})
             )
+            is_scale = sum(map(str.isdigit, column.values.options)) > 4 and not column.values.open
             label = column.values.label or column.title
             for text, count in seen.most_common():
                 if (key := value_key(text)) in answers:
                     value = UnknownValue(name, label, text, count, answers[key], answered=True)
+                elif is_scale and _NUMBER.fullmatch(text):
+                    continue  # A 6 on a scale of 1 to 5 is a slip, not a wording.
                 elif text in doubts or text in unknown:
                     suggestion = doubts[text] if text in doubts else column.values.suggest(text)
                     value = UnknownValue(name, label, text, count, suggestion)
@@ -366,10 +370,8 @@ class _Reading:
                 self._unknown[name][text] += count
 
     def _fault(self, position: int, column: Column, cause: str) -> None:
-        table = self._table
         if column.optional:
-            place = table.header_of(column.name, position), table.block_at(position).sheet
-            table.account.cells[place][table.numbers[position]] = cause.rstrip(".")
+            self._table.leave_blank(position, column.name, cause)
         else:
             self._faults[position].append((column.name, cause))
 

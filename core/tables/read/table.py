@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from core.tables.errors import TableError
@@ -81,6 +82,15 @@ class Table:
     def block_at(self, position: int) -> Block:
         return self._blocks[bisect_right(self._blocks, position, key=lambda b: b[0]) - 1][1]
 
+    def having(self, fields: set[str]) -> list[bool]:
+        """For each record, whether its own table has a column for any of these fields."""
+        ends = [start for start, _ in self._blocks[1:]] + [len(self)]
+        runs = (
+            [bool(fields & b.header.found)] * (end - at)
+            for (at, b), end in zip(self._blocks, ends, strict=True)
+        )
+        return list(chain.from_iterable(runs))
+
     def header_of(self, name: str, position: int | None = None) -> str:
         """What the file calls a field, or else its title."""
         blocks = (b for _, b in self._blocks) if position is None else [self.block_at(position)]
@@ -108,6 +118,11 @@ class Table:
         if position not in self.left_out:
             self.left_out.add(position)
             self.account.rows[reason, self.block_at(position).sheet].append(self.numbers[position])
+
+    def leave_blank(self, position: int, name: str, cause: str) -> None:
+        """Note a cell that is not stored, though its row is."""
+        place = self.header_of(name, position), self.block_at(position).sheet
+        self.account.cells[place][self.numbers[position]] = cause.rstrip(".")
 
     def refuse_simulated(self) -> None:
         """Keep simulated rows out of a real study, where they would lose their mark."""

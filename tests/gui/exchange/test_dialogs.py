@@ -58,7 +58,7 @@ def test_a_matching_is_corrected_by_keys_and_remembered(
 
 def test_rejected_rows_are_foreseen_listed_and_saved(window, preview, click, pick, tmp_path):
     dialog = preview("f01\n3\n6\n")
-    assert "1 of the first 2 rows would be rejected" in dialog.verdict.text()
+    assert "1 of 2 rows would be rejected" in dialog.verdict.text()
     click(dialog, "Import")
     receipt = window.findChild(ImportReceipt)
     assert receipt.table.visible()["Row"].tolist() == [3]

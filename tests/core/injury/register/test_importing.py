@@ -70,6 +70,7 @@ def counts(receipt):
 def test_msha_rows_become_the_canonical_frame(write):
     (row,) = read_frame(write(CLOSED)).to_dict("records")
     assert {name: value for name, value in row.items() if value == value} == {
+        "returned": "2023-03-30",
         "stage": Stage.CLOSED,
         "document_no": "220230010001",
         "date": "2023-03-14",
@@ -223,7 +224,7 @@ def test_a_file_without_narratives_is_refused(study, write):
 def test_corrections_by_hand_survive_another_import(study, write):
     path = write(CLOSED | {"DOCUMENT_NO": ""})
     import_incidents(study, path)
-    edit = {"narrative": "Told better.", "date": None, "body_part": "520"}
+    edit = {"narrative": "Told better.", "date": None, "returned": None, "body_part": "520"}
     revise_incident(study, 1, edit | ending("03", 9), "Corrected")
     receipt = import_incidents(study, path)
     assert receipt.added == 0

@@ -1,0 +1,137 @@
+"""Registers as mines keep them."""
+
+import pytest
+
+from core.injury.figures.hours import all_hours, import_hours
+from core.injury.register.browsing import list_incidents
+from core.injury.register.fields import is_injury, severity
+from core.injury.register.incident_import import import_incidents
+from core.injury.register.register_export import export_form_j, export_register
+from core.study.imports import undo_import
+from core.survey.mines import merge_mines, rename_mine
+from core.survey.new_study import create_study
+from core.tables.read.matching import Matching
+from tests.support import KEY
+
+
+@pytest.fixture
+def load(study, tmp_path):
+    def load(*lines, importer=import_incidents, **matching):
+        (tmp_path / "in.csv").write_text("\n".join(lines), encoding="utf-8")
+        return importer(study, tmp_path / "in.csv", Matching(**matching))
+
+    return load
+
+
+def stored(study, columns):
+    return [tuple(row) for row in study.rows(f"SELECT {columns} FROM incidents ORDER BY id")]
+
+
+@pytest.mark.parametrize(
+    ("name", "level", "hurt"),
+    [
+        ("Fatal accident", 4, True),
+        ("Serious Bodily Injury (SBI)", 3, True),
+        ("LTI", 2, True),
+        ("Potential fatality", None, True),
+        ("Non-fatal", None, True),
+        ("Serious near miss", None, False),
+        ("Major property damage", 0, False),
+    ],
+)
+def test_an_outcome_s_name_counts_only_as_a_whole(name, level, hurt):
+    assert (severity(name), is_injury(name)) == (level, hurt)
+
+
+def test_own_names_are_kept_as_typed_asked_about_and_given_their_meaning(study, load):
+    lines = ["Description,Severity", "Fell,II", "Cut,LTI", "Roof fell,Potential fatality", "Hit,3"]
+    receipt = load(*lines)
+    assert {each.text: each.suggestion for each in receipt.account.unanswered} == {
+        "II": "II",
+        "Potential fatality": "near miss",
+        "3": None,
+    }
+    assert stored(study, "outcome, own_class")[:2] == [("ii", "II"), ("03", "LTI")]
+    said = {"II": "minor", "Potential fatality": "near miss", "3": "serious"}
+    assert not load(*lines, values={"outcome": said}).account.unanswered
+    load("Description,Severity", "Slipped,ii")
+    assert [outcome for (outcome,) in stored(study, "outcome")] == [
+        "minor",
+        "03",
+        "near miss",
+        "serious",
+        "minor",
+    ]
+
+
+def test_a_row_that_reports_nothing_is_no_incident(study, load):
+    nothing = ["March,NIL", "2026-04-30,No accident during the month", "May,कोई दुर्घटना नहीं हुई"]
+    receipt = load("Date,Description", *nothing, "2026-05-14,No injury. The roof fell.")
+    assert (receipt.added, len(receipt.rejected)) == (1, 0)
+    assert "Left out, as nothing happened: row 2–4." in receipt.notes
+
+
+def test_a_column_of_ticks_for_each_outcome_and_days_under_two_headers(study, load):
+    load(
+        "Description,Classify the case,,Number of days,",
+        ",Death,Days away from work,Away from work (days),On job transfer or restriction (days)",
+        "Fell,,1,30,4",
+        "Run over,x,,,",
+    )
+    assert stored(study, "outcome, days_lost, days_restricted") == [
+        ("03", 30, 4),
+        ("01", None, None),
+    ]
+
+
+def test_numbers_are_msha_s_codes_only_under_its_headers_and_its_words_reach_them(study, load):
+    load("Description,Part of body", "Fell,420")
+    load(
+        "Description,INJ_BODY_PART,NATURE_INJURY",
+        'Cut,FINGER(S)/THUMB,"CUT,LACER,PUNCT-OPN WOUND"',
+        "Hit,420,",
+    )
+    assert stored(study, "body_part, nature") == [("code 420", None), ("340", "180"), ("420", None)]
+
+
+def test_an_optional_value_that_cannot_be_read_is_left_blank(study, load):
+    receipt = load("Date,Description,Days lost,Date of return", "2026-03-14,Fell,a week,still off")
+    assert receipt.added == 1 and stored(study, "days_lost, returned") == [(None, None)]
+    assert sum("Left blank" in note for note in receipt.notes) == 2
+
+
+@pytest.mark.parametrize(
+    ("export", "kept"), [(export_register, ", outcome, own_class, shift"), (export_form_j, "")]
+)
+def test_the_register_s_exports_come_back(study, load, tmp_path, export, kept):
+    load(
+        "Name of mine: North OCP-II",
+        "Date,Time,Description,Severity,Name,Emp no,Place,Cause,Date of return,Shift",
+        "14.03.2026,10.30 AM,Fell,LTI,Ram,007,1.5,4.1,02.04.2026,B",
+    )
+    columns = "date, accident_time, mine, injured_name, injured_number, subunit, "
+    columns += f"classification, returned, days_lost{kept}"
+    assert stored(study, columns)[0][:9] == (
+        "2026-03-14",
+        630,
+        "North OCP-II",
+        "Ram",
+        "007",
+        "1.5",
+        "4.1",
+        "2026-04-02",
+        18,
+    )
+    export(study, list_incidents(study), tmp_path / "out.xlsx")
+    with create_study(tmp_path / "Other.minerisk", KEY) as other:
+        import_incidents(other, tmp_path / "out.xlsx")
+        assert stored(other, columns) == stored(study, columns)
+
+
+def test_hours_follow_their_mine_and_can_be_undone(study, load):
+    load("mine,month,hours", "North,2026-04,100", "South,2026-04,50", importer=import_hours)
+    load("mine,month,hours", "NORTH,2026-04,999", "North,2026-05,1", importer=import_hours)
+    rename_mine(study, "North", "NORTH")
+    undo_import(study)
+    merge_mines(study, "South", "north")
+    assert [each[:3] for each in all_hours(study)] == [("NORTH", "2026-04", 150)]
