@@ -147,6 +147,14 @@ class _Wordings(cells.ByColumn):
     def parser(self, texts: Iterable[str], header: str) -> cells.Parser:
         if header == self._name or header.upper() == MSHA_COLUMNS[self._name].removesuffix("_CD"):
             return self._parse
+        # Outcomes of two digits are MSHA's, unless they could be a scale that starts at 01.
+        numbers = {text for text in texts if text.isdigit()}
+        if (
+            self._name == "outcome"
+            and numbers <= OUTCOMES.keys()
+            and not ("01" in numbers and max(numbers) < "06")
+        ):
+            return self._parse
 
         def parse(cell: str) -> str | None:
             if not (number := re.fullmatch(r"(\d+)(\.0+)?", cell)):
