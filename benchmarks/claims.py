@@ -11,6 +11,8 @@ from functools import partial
 
 import numpy as np
 
+from core.privacy import Rounding
+from core.review import effects
 from core.risk.results import claims
 from core.risk.results.claims import Panel, Wave
 
@@ -139,13 +141,35 @@ def group_change(random: Random, _: bool, *, mines: int, first: float = 0) -> Ou
     return (new[1], old[1]) if first else (new[1:].any(), any(old[1:]))
 
 
-def action_worked(random: Random, _: bool, *, fall: float) -> Outcome:
-    """Everyone improves alike, but at the first mine a further `fall` of the high come down."""
-    mine, before = random_groups(random)[0], random.random(PEOPLE) < 0.3
-    after = np.where(random.random(PEOPLE) < 0.4, random.random(PEOPLE) < 0.25, before)
+def action_worked(random: Random, _: bool, *, mines: int, fall: float = 0) -> Outcome:
+    """Is an action at the worst mine said to have worked, or harmed? Everyone improves alike.
+
+    With a `fall`, one mine truly is the worst, and that share of its high come down as well.
+    """
+    groups = random_groups(random, mines)[:mines]
+    chance = np.where(groups[0] & bool(fall), 0.5, 0.3)
+    before = random.random(PEOPLE) < chance
+    after = np.where(random.random(PEOPLE) < 0.6, random.random(PEOPLE) < chance - 0.05, before)
+    mine = groups[0] if fall else max(groups, key=lambda members: before[members].mean())
     after &= ~mine | (random.random(PEOPLE) >= fall)
     panel = Panel(simple_wave(), simple_wave())
-    return panel.change_against_rest(1.0 * before, 1.0 * after, (mine, mine)).p_value < 0.05, np.nan
+    exact = panel.change_against_rest(1.0 * before, 1.0 * after, (mine, mine))
+    cells = [flags[members] for members in (mine, ~mine) for flags in (before, after)]
+    shares = [Rounding(str(random.random())).share(c.mean(), len(c)).value for c in cells]
+    found = effects.difference_in_differences(shares, list(map(len, cells)), exact, mines + 3)
+    return found[0] != effects.UNCLEAR, np.nan
+
+
+def fewer_injuries(
+    random: Random, _: bool, *, mines: int, yearly: float, factor: float = 1
+) -> Outcome:
+    """The same for lost-time accidents, `yearly` a mine. Each mine's years differ by a tenth."""
+    rates = yearly * random.lognormal(0, 0.1, (2, mines)) * [[1], [0.9]]
+    before = random.poisson(rates[0])
+    mine = np.arange(mines) == (before.argmax() if factor == 1 else 0)
+    after = random.poisson(rates[1] * np.where(mine, factor, 1))
+    events = [counts[members].sum() for members in (mine, ~mine) for counts in (before, after)]
+    return effects.ratio_of_rate_ratios(events, [1] * 4, mines)[0] != effects.UNCLEAR, np.nan
 
 
 def leading_kind(random: Random, _: bool, *, first: float) -> Outcome:
@@ -182,7 +206,12 @@ FALSE_ALARMS: dict[str, Trial] = {
     "Everyone changed: the same people": partial(paired_change, down=0.06, up=0.06),
     "Some group changed: 3 mines": partial(group_change, mines=3),
     "Some group changed: 24 mines": partial(group_change, mines=24),
-    "One mine changed more than the rest": partial(action_worked, fall=0),
+    "An action changed risk taking: at the worst of 3 mines": partial(action_worked, mines=3),
+    "The same, at the worst of 12": partial(action_worked, mines=12),
+    "An action changed injuries: at the worst of 3 mines, 20 a year each": partial(
+        fewer_injuries, mines=3, yearly=20
+    ),
+    "The same, at the worst of 12, 5 a year each": partial(fewer_injuries, mines=12, yearly=5),
     "Some factor changed": partial(factor_change, fall=0),
 }
 POWER: dict[str, Trial] = {
@@ -195,7 +224,12 @@ POWER: dict[str, Trial] = {
     "One mine of 3 has 45% of one kind of risk, the rest 20%": partial(kinds, first=0.45),
     "30% fell to 24% among the same people": partial(paired_change, down=0.07, up=0.01),
     "One mine of 3 fell from 30% to 10%": partial(group_change, mines=3, first=0.1),
-    "At one mine of 3, half of the high came down": partial(action_worked, fall=0.5),
+    "An action brought half of the high down, at one mine of 3": partial(
+        action_worked, mines=3, fall=0.5
+    ),
+    "An action halved 60 accidents a year, at one mine of 3": partial(
+        fewer_injuries, mines=3, yearly=60, factor=0.5
+    ),
     "A factor's rating fell by half a point": partial(factor_change, fall=0.5),
 }
 

@@ -28,12 +28,17 @@ def new(study_path: Path, questionnaire: Path | None) -> None:
 @click.command()
 @study_argument
 def demo(study_path: Path) -> None:
-    """Create a study of 360 simulated respondents."""
+    """Create a study of 360 simulated respondents in two rounds, with incidents and actions."""
     from core.demo import RESPONDENTS, create_demo
 
     create_demo(study_path, passphrase(confirm=True)).close()
     emit(
-        {"study": study_path, "interviews": RESPONDENTS, "simulated": True},
+        {
+            "study": study_path,
+            "interviews": 2 * RESPONDENTS,
+            "respondents": RESPONDENTS,
+            "simulated": True,
+        },
         f"Created {study_path}, with {RESPONDENTS} simulated respondents.",
     )
 
@@ -79,10 +84,14 @@ COMMANDS: list[click.Command] = [new, demo, status, change, log]
 
 @click.command()
 @study_argument
-def make(study_path: Path) -> None:
+@click.option("--to", type=FILE, metavar="FOLDER", help="On a stick or another disk.")
+def make(study_path: Path, to: Path | None) -> None:
     """Back the study up now. Imports, merges and the window do so by themselves."""
     with opened(study_path) as study:
-        backup = studies.back_up(study, Message("on request"))
+        if to:
+            backup = studies.back_up_elsewhere(study, to)
+        else:
+            backup = studies.back_up(study, Message("on request"))
     emit({"backup": backup.generation, "path": backup.path}, f"Backed up to {backup.path}.")
 
 

@@ -3,18 +3,15 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from core.demo.injuries import simulate_incidents
-from core.demo.respondents import simulate_interviews
+from core.demo.story import keep_a_register, survey_twice, take_actions
 from core.demo.workforce import simulate_fieldwork
-from core.injury.register.incident_import import add_incidents
 from core.progress import SILENT, Progress
 from core.study.keys import Key
 from core.study.study import Study
 from core.survey.new_study import create_study
-from core.survey.records.interviews import add_interviews
 
 RESPONDENTS = 360
-"""As many as the risk-tolerance paper interviewed."""
+"""As many as the risk-tolerance paper interviewed. Each answers in two rounds."""
 INCIDENTS = 240
 
 
@@ -23,9 +20,11 @@ def create_demo(path: Path, secret: str | Key, progress: Progress = SILENT) -> S
     with ExitStack() as on_failure:
         study = on_failure.enter_context(create_study(path, secret, simulated=True))
         progress.report(0.3, "Simulating respondents")
-        add_interviews(study, simulate_interviews(study, RESPONDENTS))
+        survey_twice(study, RESPONDENTS)
         simulate_fieldwork(study, RESPONDENTS)
         progress.report(0.7, "Simulating incidents")
-        add_incidents(study, simulate_incidents(INCIDENTS))
+        with study.transaction():
+            keep_a_register(study, INCIDENTS)
+            take_actions(study)
         on_failure.pop_all()
     return study

@@ -2,9 +2,9 @@ from .charts.factor_charts import chart_rows as chart_rows
 from .charts.factor_charts import draw_factors as draw_factors
 from .charts.factor_charts import factor_caption as factor_caption
 from .charts.fieldwork_charts import draw_progress as draw_progress
+from .charts.injury_charts import SEGMENTS as SEGMENTS
 from .charts.injury_charts import draw_contest as draw_contest
 from .charts.injury_charts import draw_days as draw_days
-from .charts.injury_charts import SEGMENTS as SEGMENTS
 from .charts.injury_charts import draw_outcome_check as draw_outcome_check
 from .charts.injury_charts import draw_outcomes as draw_outcomes
 from .charts.injury_paper_charts import CHARTS as CHARTS
@@ -35,3 +35,4 @@ from .pdf.document import Document as Document
 from .pdf.paper_form import write_paper_form as write_paper_form
 from .pdf.recovery_sheet import write_recovery_sheet as write_recovery_sheet
 from .pdf.report import write_report as write_report
+from .pdf.review_pages import write_review as write_review

@@ -7,3 +7,12 @@ from .actions import all_actions as all_actions
 from .actions import drop_action as drop_action
 from .actions import finish_action as finish_action
 from .actions import save_action as save_action
+from .attention import Reminder as Reminder
+from .attention import is_empty as is_empty
+from .attention import survey_reminders as survey_reminders
+from .attention import weekly_reminders as weekly_reminders
+from .effects import Evaluation as Evaluation
+from .effects import evaluate_action as evaluate_action
+from .overview import last_twelve_months as last_twelve_months
+from .overview import side_by_side as side_by_side
+from .periodic import review_of as review_of

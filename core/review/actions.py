@@ -2,14 +2,16 @@
 
 import uuid
 from dataclasses import asdict, dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 from enum import StrEnum, auto
 
 from core.errors import MineRiskError
 from core.i18n import Message
+from core.injury.figures.stored_alerts import alerted_incidents
 from core.review import store
 from core.review.groups import all_trades, trade_named
 from core.study.study import Study
+from core.survey.mines import all_mines, listed_mine
 from core.tables.parse.cells import fold
 
 LONGEST_TEXT = 2000
@@ -72,8 +74,8 @@ class Action:
 def all_actions(study: Study) -> list[Action]:
     """In the order of their numbers, with any that a newly logged or merged incident calls for."""
     study.require_office()
-    with study.reading():
-        return _stored(study)
+    _open_for_incidents(study)
+    return _stored(study)
 
 
 def action_numbered(study: Study, number: int) -> Action:
@@ -86,14 +88,14 @@ def action_numbered(study: Study, number: int) -> Action:
 def save_action(study: Study, action: Action) -> Action:
     """Add a new action or change a stored one, and return it as stored."""
     _check(action)
+    all_actions(study)  # So that the numbers go in the order of events.
     with study.transaction():
-        all_actions(study)
         action = replace(
             action,
             id=action.id or str(uuid.uuid4()),
             text=action.text.strip(),
             owner=" ".join(action.owner.split()),
-            mine=" ".join(action.mine.split()),
+            mine=listed_mine(study, action.mine),
             trade=trade_named(study, action.trade),
         )
         _write(study, action)
@@ -150,7 +152,7 @@ def action_choices(study: Study, action: Action) -> ActionChoices:
     owners = dict.fromkeys(each.owner for each in reversed(_stored(study)) if not each.kind)
     return ActionChoices(
         list(owners),
-        sorted({each.mine for each in _stored(study)} - {""}),
+        all_mines(study),
         all_trades(study),
         trade_named(study, action.trade),
     )
@@ -173,12 +175,38 @@ def _check(action: Action) -> None:
         raise MineRiskError(f"The number who attended must be from 0 to {MOST_ATTENDED:,}.")
 
 
+def _open_for_incidents(study: Study) -> None:
+    opened = {action.id for action in _stored(study)}
+    missing = [
+        Action(
+            f"#{incident.number} ({incident.date})" if incident.date else f"#{incident.number}",
+            "Safety officer",
+            (date.fromisoformat(incident.date) if incident.date else date.today())
+            + timedelta(days),
+            incident.mine or "",
+            source=f"incident {incident.key}",
+            kind=kind,
+            id=f"{kind} {incident.key}",
+        )
+        for incident in alerted_incidents(study)
+        for kind, days in _DAYS_ALLOWED.items()
+        if f"{kind} {incident.key}" not in opened
+    ]
+    if missing:
+        with study.transaction():
+            opened = {action.id for action in _stored(study)}  # Another thread may have been first.
+            for action in missing:
+                if action.id not in opened:
+                    _write(study, action)
+
+
 def _stored(study: Study) -> list[Action]:
     actions = []
     for row in map(dict, store.read_actions(study)):
         del row["turn"]
-        days = {name: row[name] and date.fromisoformat(row[name]) for name in ("due", "closed")}
-        actions.append(Action(**row | days | {"state": ActionState(row["state"])}))
+        row |= {name: date.fromisoformat(row[name]) for name in ("due", "closed") if row[name]}
+        row["state"] = ActionState(row["state"])
+        actions.append(Action(**row))
     return actions
 
 

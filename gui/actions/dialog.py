@@ -83,7 +83,8 @@ class DoneDialog(_Saving):
         self.result_text = _paragraph(action.result)
         self.day = _day(action.closed or date.today())
         self.day.setMaximumDate(QDate.currentDate())
-        self.attended = QSpinBox(minimum=-1, maximum=MOST_ATTENDED, specialValueText="Not counted")
+        self.attended = QSpinBox(minimum=-1, maximum=MOST_ATTENDED)
+        self.attended.setSpecialValueText("Not counted")
         self.attended.setValue(-1 if action.attended is None else action.attended)
         self.add_field("What was done", self.result_text)
         self.body.addLayout(
@@ -111,7 +112,8 @@ def _paragraph(text: str) -> QPlainTextEdit:
 
 
 def _day(day: date) -> QDateEdit:
-    box = QDateEdit(QDate(day.year, day.month, day.day), calendarPopup=True)
+    box = QDateEdit(QDate(day.year, day.month, day.day))
+    box.setCalendarPopup(True)
     box.setDisplayFormat("d MMM yyyy")
     return box
 

@@ -39,6 +39,7 @@ class ScreenEntry:
 
 
 SCREENS = {
+    "home": ScreenEntry(tr("Home"), "gui.home.screen:HomeScreen"),
     "fieldwork": ScreenEntry(
         tr("Fieldwork"), "gui.fieldwork.screen:FieldworkScreen", on_laptops=True
     ),
@@ -48,6 +49,7 @@ SCREENS = {
     "responses": ScreenEntry(tr("Responses"), "gui.responses.screen:ResponsesScreen"),
     "risk": ScreenEntry(tr("Risk"), "gui.risk.screen:RiskScreen"),
     "injuries": ScreenEntry(tr("Incidents"), "gui.injuries.screen:InjuriesScreen", on_laptops=True),
+    "actions": ScreenEntry(tr("Actions"), "gui.actions.screen:ActionsScreen"),
 }
 
 

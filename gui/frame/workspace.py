@@ -23,7 +23,6 @@ from gui.frame.study_menu import study_menu
 from gui.kit import tasks
 from gui.kit.language import tr
 from gui.kit.layout import column, row
-from gui.kit.preferences import preference, set_preference
 from gui.kit.screen import Screen
 from gui.kit.tasks import Latest, on_ui_thread
 from gui.kit.widgets import Label
@@ -77,8 +76,7 @@ class StudyWorkspace(QWidget):
             return "injuries"
         if self.on_laptop:
             return "interview"
-        last = preference("screen")
-        return "risk" if self.study.simulated else last if last in SCREENS else "fieldwork"
+        return "home"
 
     @property
     def busy(self) -> bool:
@@ -95,8 +93,6 @@ class StudyWorkspace(QWidget):
         self.current = name
         for other, button in self._buttons.items():
             button.setChecked(other == name)
-        if self.lasting:
-            set_preference("screen", name)
         if name in self.screens:
             self._opening.cancel()
             self._show(name, then)
@@ -123,6 +119,7 @@ class StudyWorkspace(QWidget):
         if name not in self.screens:
             screen = self.screens[name] = make(self.study)
             screen.navigate.connect(self.go)
+            screen.hand_over.connect(self.go)
             if name == "fieldwork":
                 screen.interview_requested.connect(self._interview)  # type: ignore[attr-defined]
             self._pages.addWidget(screen)

@@ -26,6 +26,8 @@ class Screen(QWidget):
 
     navigate = Signal(str)
     """Asks the window for another screen, by its name."""
+    hand_over = Signal(str, object)
+    """The same, with a function that is called with that screen once it is there."""
 
     def __init__(self, study: Study | None, title: str) -> None:
         super().__init__()

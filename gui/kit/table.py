@@ -138,7 +138,7 @@ class FrameTable(QWidget):
         columns: Sequence[Any] | None = None,
         stretch: Any = None,
     ) -> None:
-        """Show `columns` of `frame`, with the spare width going to `stretch`."""
+        """Show `columns` of `frame`. Spare width goes to `stretch`, or a tuple of them."""
         shown = list(frame.columns if columns is None else columns)
         if shown != self._cells.names:
             self.view.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
@@ -270,9 +270,12 @@ class FrameTable(QWidget):
         if len(names) != len(widths):
             return
         spare = self.view.viewport().width() - sum(widths)
-        if self._stretch in names:
-            place = names.index(self._stretch)
-            widths[place] = max(widths[place] + spare, min(widths[place], 280))
+        stretch = self._stretch if isinstance(self._stretch, tuple) else (self._stretch,)
+        if places := [place for place, name in enumerate(names) if name in stretch]:
+            room = spare + (wanted := sum(widths[place] for place in places))
+            for place in places:
+                least = min(widths[place], 280 // len(places))
+                widths[place] = max(room * widths[place] // wanted, least)
         elif spare > 0:
             widths = [width + spare // len(widths) for width in widths]
         for place, width in enumerate(widths):

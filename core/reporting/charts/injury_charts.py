@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from core.i18n import Message
 from core.injury.register.fields import Severity, outcome_name, severity
 from core.injury.wording import percent
 from core.reporting.charts.style import wrapped
@@ -31,10 +32,14 @@ _CLASS_OF_SEVERITY = {
     Severity.DEATH: 4,
 }
 SEGMENTS: list[tuple[str, Callable[[Bar], int], Callable[[Palette], str]]] = [
-    ("Deaths", lambda bar: bar.deaths, lambda p: p.classes[4]),
-    ("Lost time", lambda bar: bar.lost_time - bar.deaths, lambda p: p.classes[3]),
-    ("Other injuries", lambda bar: bar.injuries - bar.lost_time, lambda p: p.classes[1]),
-    ("Near misses and the rest", lambda bar: bar.incidents - bar.injuries, lambda p: p.neutral),
+    (Message("Deaths"), lambda bar: bar.deaths, lambda p: p.classes[4]),
+    (Message("Lost time"), lambda bar: bar.lost_time - bar.deaths, lambda p: p.classes[3]),
+    (Message("Other injuries"), lambda bar: bar.injuries - bar.lost_time, lambda p: p.classes[1]),
+    (
+        Message("Near misses and the rest"),
+        lambda bar: bar.incidents - bar.injuries,
+        lambda p: p.neutral,
+    ),
 ]
 """The parts of a bar of incidents, gravest first: each one's label, count and colour."""
 

@@ -48,7 +48,7 @@ def test_a_new_study_is_empty_and_never_replaced(run, tmp_path):
 def test_the_demo_says_that_it_is_simulated(run, tmp_path):
     run("demo", path := tmp_path / "Demo.minerisk")
     outcome = run("status", path, "--json")
-    assert (outcome.json["interviews"], outcome.json["simulated"]) == (360, True)
+    assert (outcome.json["interviews"], outcome.json["simulated"]) == (720, True)
     assert "simulated" in outcome.stderr
 
 

@@ -121,3 +121,24 @@ def test_what_a_kill_left_behind_goes_with_a_withdrawal(study, tmp_path, monkeyp
     stranger.write_bytes(b"of another study, being written")
     withdraw(study, "1")
     assert [path for path in (*left, stranger) if path.exists()] == [stranger]
+
+
+def test_a_backup_on_a_stick_stays_there_loses_the_withdrawn_and_replaces_a_lost_study(
+    study, tmp_path, run
+):
+    enter(study, "1", "2", "3")
+    study.close()
+    (stick := tmp_path / "stick").mkdir()
+    run("backup", "make", study.path, "--to", tmp_path, status=1)
+    run("backup", "make", study.path, "--to", stick)
+    run("survey", "withdraw", study.path, "1")
+    away = stick.rename(tmp_path / "in a drawer")
+    run("survey", "withdraw", study.path, "2")
+    away.rename(stick)
+    run("backup", "make", study.path, "--to", stick)
+    assert len(found := list(stick.rglob("*.mrbackup"))) == 2
+    for path in found:
+        with open_file(path, KEY) as copy:
+            assert numbers(copy) == ["3"]
+    run("backup", "recover", stick / study.path.name)
+    assert run("status", stick / study.path.name, "--json").json["interviews"] == 1

@@ -247,7 +247,7 @@ def test_the_demo_is_marked_lands_on_risk_and_leaves_nothing(window, texts, qtbo
     window.open_demo()
     qtbot.waitUntil(lambda: window.workspace is not None, timeout=60_000)
     file = window.workspace.study.path
-    assert window.workspace.current == "risk"
+    assert window.workspace.current == "home"
     assert "Simulated data" in texts(window)
     assert "simulated" in window.windowTitle()
     window.leave()

@@ -1,0 +1,267 @@
+"""The two-page review for the safety committee, which names no injured person.
+
+Its bars are drawn as shapes, so that their labels are set like all text, in any of the languages.
+"""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+from pathlib import Path
+
+from core.i18n import SOURCE_LANGUAGE, Message, translate
+from core.injury.figures.counts import BREAKDOWNS, Bar, breakdown
+from core.injury.figures.hours import months_between
+from core.injury.figures.rates import COUNTED, RATE_BASES, Figures
+from core.reporting.charts.injury_charts import SEGMENTS
+from core.reporting.palette import PRINT, blend, channels
+from core.reporting.pdf.document import Document
+from core.review.actions import Action
+from core.review.effects import CAUTION, UNMEASURED, evaluate_action
+from core.review.periodic import PeriodReview
+from core.study.study import Study
+
+_GAP, _LINE = 8, 5.2
+_MOST_BARS, _MOST_MONTHS = 6, 24
+_FOOT = 18
+_ACTION_WIDTHS = (0.05, 0.61, 0.22, 0.12)
+_OVER_TIME = {"month": Message("Incidents by month"), "year": Message("Incidents by year")}
+
+
+def write_review(
+    study: Study, review: PeriodReview, path: Path, language: str = SOURCE_LANGUAGE
+) -> None:
+    period = review.first, review.last, review.mine
+    pages = _Pages(study, language)
+    pages.title_block(pages.say(Message("Safety review")), pages.fitted(review.scope, pages.epw))
+    pages.summary(review)
+    pages.figures(review.figures.now, review.figures.before)
+    step = "month" if len(months_between(review.first, review.last)) <= _MOST_MONTHS else "year"
+    if len(columns := [bar for bar in breakdown(study, step, *period) if bar.key]) > 1:
+        pages.over_time(_OVER_TIME[step], columns[-_MOST_MONTHS:])
+    for pair in (("cause", "place"), ("trade", "shift")) if review.figures.now.incidents else ():
+        pages.side_by_side({by: breakdown(study, by, *period, most=_MOST_BARS) for by in pair})
+    if pages.page == 1:
+        pages.add_page()
+    pages.actions(study, review)
+    pages.save(path)
+
+
+class _Pages(Document):
+    """Whatever could run long is cut to fit, so that there are always two."""
+
+    def __init__(self, study: Study, language: str) -> None:
+        self._language, self._simulated = language, study.simulated
+        footer = f"MineRisk  ·  {study.name[:70]}  ·  {date.today()}"
+        super().__init__(self.say(Message("Safety review")), footer)
+        self.set_auto_page_break(False)
+
+    def header(self) -> None:
+        if self._simulated:
+            self.set_y(7)
+            self.use(8.5, bold=True, colour=PRINT.warning)
+            mark = Message("Simulated data. Nothing here describes real workers or a real mine.")
+            self.cell(0, 5, self.say(mark), align="R")
+            self.set_xy(self.l_margin, self.t_margin)
+
+    def say(self, text: str) -> str:
+        return str(translate(text, self._language))
+
+    def fitted(self, text: str, width: float) -> str:
+        """Cut to this width in the present type."""
+        text = " ".join(self.say(text).split())[:400]
+        while len(text) > 1 and self.get_string_width(text) > width:
+            text = text[: min(len(text) - 2, len(text) * 9 // 10)].rstrip() + "…"
+        return text
+
+    def line_of(
+        self, cells: Sequence[str], widths: Sequence[float], align: str, ruled: bool = True
+    ) -> None:
+        """A row of a table. `align` has L or R for each cell."""
+        for text, width, side in zip(cells, widths, align, strict=True):
+            shown = self.fitted(text, width * self.epw - 2)
+            self.cell(width * self.epw, _LINE + 1, shown, border="B" if ruled else 0, align=side)
+        self.ln()
+
+    def summary(self, review: PeriodReview) -> None:
+        tint = PRINT.danger if review.figures.now.deaths else PRINT.accent
+        self.set_fill_color(*channels(blend(PRINT.surface, tint, 0.09)))
+        parts = (review.headline, 13, (4, 5, 1)), (review.figures.verdict, 10, (0, 5, 4))
+        for text, size, padding in parts:
+            self.use(size, bold=size > 10)
+            self.multi_cell(
+                0, size / 2, self.say(text), align="L", fill=True, padding=padding, new_x="LMARGIN"
+            )
+        self.ln(5)
+
+    def figures(self, now: Figures, before: Figures) -> None:
+        bases = [base for base in RATE_BASES if now.rate(per=base)]
+        earlier = before.incidents or before.hours
+        rows = [
+            [
+                label,
+                *(f"{getattr(each, name):,.0f}" for each in (now, before)),
+                _rate(now, name),
+                _rate(before, name),
+            ]
+            for name, label in COUNTED.items()
+        ]
+        hours = [f"{each.hours:,.0f}" if each.hours else "–" for each in (now, before)]
+        rows.append([Message("Hours worked"), *hours, "", ""])
+        widths, this, last = (
+            (0.28, 0.13, 0.15, 0.22, 0.22),
+            Message("This period"),
+            Message("A year earlier"),
+        )
+        self.use(8, colour=PRINT.muted)
+        self.cell(0, 4, self.say(Message("Rate per million hours (95% interval)")), align="R")
+        self.ln()
+        self.use(9, bold=True)
+        self.line_of(["", this, last, this, last], widths, "LRRRR")
+        for row in rows:
+            self.use(9.5, bold=row is rows[0] and now.deaths > 0)
+            row[2] = row[2] if earlier else "–"
+            self.line_of(row, widths, "LRRRR")
+        self.ln(3)
+        others = [
+            Message(
+                "Lost-time injuries {base}: {rate}.",
+                base=RATE_BASES[base],
+                rate=_rate(now, "lost_time", base),
+            )
+            for base in bases[1:]
+        ]
+        included = Message("Injuries and lost-time injuries include deaths.")
+        self.paragraph(" ".join(map(self.say, [included, *others, *now.notes])), 9, muted=True)
+
+    def over_time(self, title: str, bars: list[Bar], height: float = 30) -> None:
+        self.heading(self.say(title))
+        base, width = self.y + height + 5, self.epw / len(bars)
+        scale = height / max(1, *(bar.incidents for bar in bars))
+        for place, bar in enumerate(bars):
+            left, top = self.l_margin + place * width, base
+            for count, colour in _stack(bar):
+                top -= max(count * scale, 0.6)
+                self._box(left + width * 0.18, top, width * 0.64, max(count * scale, 0.6), colour)
+            self.use(8)
+            self.set_xy(left, top - 4.5)
+            self.cell(width, 4, f"{bar.incidents:,}", align="C")
+            self.use(7.5 if len(bars) <= 12 else 6, colour=PRINT.muted)
+            for line, word in enumerate(self.say(bar.label).rsplit(" ", 1)):
+                self.set_xy(left, base + 1 + 3.5 * line)
+                self.cell(width, 3.5, word, align="C")
+        self.line(self.l_margin, base, self.l_margin + self.epw, base)
+        self.set_xy(self.l_margin, base + 11)
+        self.legend()
+        note = Message("Small counts go up and down by chance. A run of bars is not a trend.")
+        self.paragraph(self.say(note), 9, muted=True)
+
+    def side_by_side(self, panels: dict[str, list[Bar]]) -> None:
+        rows = min(max(map(len, panels.values())), _MOST_BARS + 1)
+        if self.y + 14 + rows * _LINE > self.h - _FOOT:
+            self.add_page()
+        top, bottom, width = self.y, self.y, (self.epw - _GAP) / 2
+        for place, (by, bars) in enumerate(panels.items()):
+            left = self.l_margin + place * (width + _GAP)
+            self.set_xy(left, top)
+            self.use(11, bold=True, colour=PRINT.accent)
+            self.cell(width, 7, self.say(BREAKDOWNS[by]), new_x="LEFT", new_y="NEXT")
+            self.use(8.5)
+            if len(bars) > _MOST_BARS + 1:  # So many have a death.
+                rest = Bar(label=Message("All others"))
+                rest.add([group for bar in bars[_MOST_BARS:] for group in bar.groups])
+                bars = [*bars[:_MOST_BARS], rest]
+            scale = (width / 2 - 10) / max(bar.incidents for bar in bars)
+            for bar in bars:
+                self.set_x(left)
+                self.cell(width / 2, _LINE, self.fitted(bar.label, width / 2 - 2))
+                for count, colour in _stack(bar):
+                    self._box(self.x, self.y + 1, max(count * scale, 0.6), _LINE - 2, colour)
+                    self.x += max(count * scale, 0.6)
+                self.cell(9, _LINE, f" {bar.incidents:,}", new_y="NEXT")
+            bottom = max(bottom, self.y)
+        self.set_xy(self.l_margin, bottom + 2)
+        self.legend()
+
+    def legend(self) -> None:
+        self.use(8, colour=PRINT.muted)
+        for label, _, colour in SEGMENTS:
+            self._box(self.x, self.y + 1, 2.6, 2.6, colour(PRINT))
+            self.x += 4
+            self.cell(self.get_string_width(self.say(label)) + 6, 4.6, self.say(label))
+        self.ln(7)
+
+    def actions(self, study: Study, review: PeriodReview) -> None:
+        """Those taken, then those overdue, for which up to half of the room is kept."""
+        end = self.h - _FOOT - 8
+        kept = min(26 + 11 * len(review.overdue), (end - self.y) / 2)
+        self.heading(self.say(Message("Actions taken: {count}", count=len(review.taken))))
+        evaluations = []
+
+        def done(action: Action) -> list[str]:
+            details = []
+            if not action.kind and (found := evaluate_action(study, action)).verdict != UNMEASURED:
+                evaluations.append(found)
+                details.append(found.headline)
+            if action.attended is not None:
+                details.append(Message("Attended: {count}.", count=action.attended))
+            detail = " ".join(map(self.say, [*details, action.result])).strip()
+            return [action.group, str(action.closed), detail]
+
+        self._list(review.taken, (Message("For"), Message("Done on")), done, end - kept - 12)
+        if any(found.caution for found in evaluations):
+            self.paragraph(self.say(CAUTION), 8, muted=True)
+        self.heading(self.say(Message("Actions overdue today: {count}", count=len(review.overdue))))
+        headers = Message("Owner"), Message("Due")
+        self._list(review.overdue, headers, lambda each: [each.owner, str(each.due), ""], end)
+
+    def _list(
+        self,
+        actions: list[Action],
+        headers: Sequence[str],
+        cells: Callable[[Action], list[str]],
+        end: float,
+    ) -> None:
+        """`cells` gives an action's last two columns and a note. Rows stop at the height `end`."""
+        if actions:
+            self.use(9, bold=True)
+            self.line_of(["#", Message("Action"), *headers], _ACTION_WIDTHS, "LLLR")
+        indent, width = (share * self.epw for share in _ACTION_WIDTHS[:2])
+        for place, action in enumerate(actions):
+            if self.y + 20 > end:
+                more = Message(
+                    "{count} more are listed in MineRisk, under Actions.",
+                    count=len(actions) - place,
+                )
+                self.paragraph(self.say(more), 8.5, muted=True)
+                break
+            *columns, note = cells(action)
+            self.use(9)
+            top = self.y
+            self.line_of([str(action.number), "", *columns], _ACTION_WIDTHS, "LLLR", ruled=False)
+            self.set_y(top + 0.9)
+            for text, room in ((action.wording, width - 2), (note, self.epw - indent)):
+                if text:
+                    self.set_x(self.l_margin + indent)
+                    self.multi_cell(
+                        room, 4.4, self.fitted(text, 1.7 * room), align="L", new_x="LMARGIN"
+                    )
+                self.use(8.5, colour=PRINT.muted)
+            self.ln(0.9)
+            self.line(self.l_margin, self.y, self.l_margin + self.epw, self.y)
+        self.ln(2)
+
+    def _box(self, left: float, top: float, width: float, height: float, colour: str) -> None:
+        self.set_fill_color(*channels(colour))
+        self.rect(left, top, width, height, "F")
+
+
+def _stack(bar: Bar) -> list[tuple[int, str]]:
+    """The bar's parts, the gravest first."""
+    return [(count(bar), colour(PRINT)) for _, count, colour in SEGMENTS if count(bar)]
+
+
+def _rate(figures: Figures, count: str, base: str = "million_hours") -> str:
+    if not (rate := figures.rate(count, base)):
+        return "–"
+    if rate.low is None:
+        return f"{rate.value:,.1f}"
+    return f"{rate.value:,.2f} ({rate.low:,.2f}–{rate.high:,.2f})"

@@ -1,0 +1,81 @@
+"""Choosing a period and a language, and saving the review."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QDate
+from PySide6.QtWidgets import QDateEdit, QWidget
+
+from core import reporting
+from core.i18n import languages
+from core.progress import Progress
+from core.review import review_of
+from core.study import Study
+from core.survey import all_mines
+from gui.kit.dialogs import Dialog
+from gui.kit.files import open_outside, pick_save
+from gui.kit.language import language, tr
+from gui.kit.layout import row
+from gui.kit.progress import run_for
+from gui.kit.screen import toast
+from gui.kit.tasks import wait_for
+from gui.kit.widgets import choice, labelled
+
+_STORED = "yyyy-MM"
+
+
+def save_review(
+    parent: QWidget, study: Study, first: str = "", last: str = "", mine: str | None = None
+) -> None:
+    """Offer the months `first` to `last`; by default the twelve that end with last month."""
+    ReviewDialog(parent, study, first, last, mine).ask()
+
+
+class ReviewDialog(Dialog):
+    def __init__(
+        self, parent: QWidget, study: Study, first: str, last: str, mine: str | None
+    ) -> None:
+        text = (
+            "Two pages: injuries and rates against a year earlier, their causes, and the actions."
+        )
+        super().__init__(parent, "Review for the safety committee", text)
+        self._parent, self._study = parent, study
+        today = QDate.currentDate()
+        self.first = _month(QDate.fromString(first, _STORED) if first else today.addMonths(-12))
+        self.last = _month(QDate.fromString(last, _STORED) if last else today.addMonths(-1))
+        mines = wait_for(lambda: all_mines(study))
+        self.mine = choice([("All mines", None), *((name, name) for name in mines)], "Mine")
+        self.mine.setCurrentIndex(max(0, self.mine.findData(mine)))
+        self.language = choice([(name, code) for code, name in languages().items()], "Language")
+        self.language.setCurrentIndex(self.language.findData(language().code))
+        self.body.addLayout(row(labelled("From", self.first), labelled("To", self.last)))
+        self.body.addLayout(row(labelled("Mine", self.mine), labelled("Language", self.language)))
+        self.add_buttons("Save…", self._save)
+
+    def _save(self) -> None:
+        first, last = (each.date().toString(_STORED) for each in (self.first, self.last))
+        mine, code = self.mine.currentData(), self.language.currentData()
+        if first > last:
+            self.complain("The period ends before it begins.")
+            return
+        name = f"Safety review {mine or self._study.name} {first} to {last}.pdf"
+        if not (path := pick_save(self, "Save the review", name, "PDF (*.pdf)")):
+            return
+
+        def write(_: Progress) -> Path:
+            reporting.write_review(
+                self._study, review_of(self._study, first, last, mine), path, code
+            )
+            return path
+
+        run_for(self, "Writing the review", write, self._saved)
+
+    def _saved(self, path: Path) -> None:
+        toast(self._parent, tr("Saved {name}", name=path.name))
+        open_outside(path)
+        self.accept()
+
+
+def _month(day: QDate) -> QDateEdit:
+    box = QDateEdit(QDate(day.year(), day.month(), 1))
+    box.setDisplayFormat("MMM yyyy")
+    return box
