@@ -25,7 +25,7 @@ from gui.kit.progress import run_modal
 Timings = Iterator[tuple[str, Timing]]
 
 _ENTER = Qt.Key.Key_Return
-_ANSWERS = ["1", "1", "3", "5", _ENTER, "1", "9", _ENTER, *"12345" * 7, *"123"]
+_ANSWERS = [*"1135", _ENTER, *"19", _ENTER, _ENTER, *"12", _ENTER, *"3", *"12345" * 7, *"1"]
 _INJURY_RETRAINING_MS = 15_000
 
 

@@ -1,12 +1,15 @@
-"""Commands that bring interviews and questionnaires in from files, and write them out."""
+"""Commands that bring interviews and questionnaires in from files, and write or print them."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
-from core import survey
+from core import reporting, survey
 from core.cli.common import FILE, emit, note, opened, progress_bar, study_argument
 from core.cli.importing import ImportOptions, form_version_option, import_options
+from core.study import Study
 
 
 @click.command("import")
@@ -64,6 +67,19 @@ def export_command(study_path: Path, out: Path, identities: bool) -> None:
     emit(result, exported.summary())
 
 
+def decision_options(command: Callable[..., None]) -> Callable[..., None]:
+    same = "This changed question is the same one reworded: its answers are pooled. Repeatable."
+    new = "This changed question is a new one: earlier answers stay apart. Repeatable."
+    others = "The decision for every changed question that is not named."
+    for option in (
+        click.option("--others", type=click.Choice(["same", "new"]), help=others),
+        click.option("--new", multiple=True, metavar="NAME", help=new),
+        click.option("--same", multiple=True, metavar="NAME", help=same),
+    ):
+        command = option(command)
+    return command
+
+
 @click.command("export-form")
 @study_argument
 @click.argument("out", type=FILE)
@@ -71,48 +87,88 @@ def export_form(study_path: Path, out: Path) -> None:
     """Write the questionnaire as an XLSForm (.xlsx), for Kobo or ODK or to edit."""
     with opened(study_path) as study:
         form = survey.export_xlsform(study, out)
+        if survey.outdated_questions(form):
+            note(
+                "The standard wording has been mended since. `survey mend-form` takes the new one."
+            )
     emit({"version": form.version, "out": out}, f"Wrote version {form.version} to {out.name}.")
 
 
 @click.command("import-form")
 @study_argument
 @click.argument("file", metavar="XLSFORM", type=FILE)
-@click.option(
-    "--same",
-    multiple=True,
-    metavar="NAME",
-    help="This changed question is the same one reworded: its answers are pooled. Repeatable.",
-)
-@click.option(
-    "--new",
-    multiple=True,
-    metavar="NAME",
-    help="This changed question is a new one: earlier answers stay apart. Repeatable.",
-)
-@click.option(
-    "--others",
-    type=click.Choice(["same", "new"]),
-    help="The decision for every changed question that is not named.",
-)
-def import_form(
-    study_path: Path, file: Path, same: tuple[str, ...], new: tuple[str, ...], others: str | None
-) -> None:
+@decision_options
+def import_form(study_path: Path, file: Path, **decisions: Any) -> None:
     """Make an edited XLSForm the next version of the questionnaire."""
+    with opened(study_path) as study:
+        _adopt(study, survey.propose_version(study, file), **decisions)
+
+
+@click.command("mend-form")
+@study_argument
+@decision_options
+def mend_form(study_path: Path, **decisions: Any) -> None:
+    """Take the mended standard wording as the next version, in a study begun with 1.0.0.
+
+    By default, the answers to a question whose meaning changed stay apart.
+    """
+    with opened(study_path) as study:
+        _adopt(study, survey.propose_mended_wording(study), **decisions)
+
+
+def _adopt(
+    study: Study,
+    proposal: survey.Proposal,
+    same: tuple[str, ...],
+    new: tuple[str, ...],
+    others: str | None,
+) -> None:
     if both := set(same) & set(new):
         raise click.UsageError(f"{', '.join(sorted(both))} cannot be both --same and --new.")
-    with opened(study_path) as study:
-        proposal = survey.propose_version(study, file)
-        decisions = {change.name: survey.Meaning(others) for change in proposal.changes if others}
-        decisions |= dict.fromkeys(same, survey.Meaning.SAME) | dict.fromkeys(
-            new, survey.Meaning.NEW
-        )
-        form = survey.adopt_version(study, proposal, decisions)
+    decisions = {change.name: survey.Meaning(others) for change in proposal.changes if others}
+    decisions |= dict.fromkeys(same, survey.Meaning.SAME) | dict.fromkeys(new, survey.Meaning.NEW)
+    form = survey.adopt_version(study, proposal, decisions)
     for line in proposal.summary():
         note(line)
+    apart = [
+        name for name, d in (proposal.suggested | decisions).items() if d is survey.Meaning.NEW
+    ]
+    if apart:
+        note(f"Earlier answers stay apart: {', '.join(apart)}.")
+    counts = {"questions": len(form.questions), "factors": len(form.factors)}
     emit(
-        {"version": form.version, "questions": len(form.questions), "factors": len(form.factors)},
+        {"version": form.version, **counts},
         f"New interviews now use version {form.version}, with {len(form.factors)} factors.",
     )
 
 
-COMMANDS: list[click.Command] = [import_command, export_command, export_form, import_form]
+def _printing(name: str, writer: str, help_text: str) -> click.Command:
+    @click.command(name, help=help_text)
+    @study_argument
+    @click.argument("out", type=FILE)
+    @click.option(
+        "--language",
+        default="en",
+        show_default=True,
+        help="A language of the questionnaire, by its code.",
+    )
+    def command(study_path: Path, out: Path, language: str) -> None:
+        with opened(study_path) as study:
+            getattr(reporting, writer)(
+                survey.current_form(study), out, language.lower(), study.name
+            )
+        emit({"file": out}, f"Wrote {out}.")
+
+    return command
+
+
+COMMANDS: list[click.Command] = [
+    import_command,
+    export_command,
+    export_form,
+    import_form,
+    mend_form,
+    _printing("form", "write_paper_form", "Write the blank paper form to OUT, an A4 PDF."),
+    _printing("show-card", "write_show_card", "Write the answers in pictures to OUT, an A4 PDF."),
+    _printing("slips", "write_slips", "Write blank slips for withdrawal codes to OUT, an A4 PDF."),
+]

@@ -6,7 +6,7 @@ import click
 
 from core import fieldwork, survey
 from core import study as studies
-from core.cli.common import FILE, emit, opened, passphrase, progress_bar, study_argument
+from core.cli.common import FILE, emit, note, opened, passphrase, progress_bar, study_argument
 from core.errors import MineRiskError
 from core.i18n import Message
 
@@ -22,6 +22,8 @@ def new(study_path: Path, questionnaire: Path | None) -> None:
     if questionnaire:
         form = survey.read_xlsform(questionnaire)
     survey.create_study(study_path, passphrase(confirm=True), form).close()
+    for remark in survey.remarks(form) if form else ():
+        note(remark)
     emit({"study": study_path}, f"Created {study_path}.")
 
 

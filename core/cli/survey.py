@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from core import fieldwork, reporting, survey
-from core.cli.common import FILE, emit, note, opened, study_argument, table_text
+from core import fieldwork, survey
+from core.cli.common import emit, note, opened, study_argument, table_text
 from core.errors import MineRiskError
 
 reason_option = click.option("--reason", required=True, help="Why; it stays with the interview.")
@@ -155,22 +155,6 @@ def review(
     emit({str(verdict): count}, f"Interviews {verdict}: {count:,}.")
 
 
-@click.command("form")
-@study_argument
-@click.argument("out", type=FILE)
-@click.option(
-    "--language",
-    default="en",
-    show_default=True,
-    help="A language of the questionnaire, by its code.",
-)
-def form(study_path: Path, out: Path, language: str) -> None:
-    """Write the blank paper form to OUT, an A4 PDF."""
-    with opened(study_path) as study:
-        reporting.write_paper_form(survey.current_form(study), out, language.lower(), study.name)
-    emit({"file": out}, f"Wrote {out}.")
-
-
 COMMANDS: list[click.Command] = [
     withdraw,
     round_,
@@ -180,5 +164,4 @@ COMMANDS: list[click.Command] = [
     settle,
     flags,
     review,
-    form,
 ]

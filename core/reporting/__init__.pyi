@@ -36,3 +36,5 @@ from .pdf.paper_form import write_paper_form as write_paper_form
 from .pdf.recovery_sheet import write_recovery_sheet as write_recovery_sheet
 from .pdf.report import write_report as write_report
 from .pdf.review_pages import write_review as write_review
+from .pdf.show_card import write_show_card as write_show_card
+from .pdf.show_card import write_slips as write_slips

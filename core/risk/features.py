@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from core.study.study import Study
-from core.survey.form.answers import DECLINED, Answers
+from core.survey.form.answers import Answers
 from core.survey.form.questionnaire import Question
 from core.survey.form.versions import all_forms
 
@@ -26,10 +26,11 @@ def factor_questions(study: Study, keys: Sequence[str]) -> list[Question]:
 
 
 def from_answers(answers: Sequence[Answers], keys: Sequence[str]) -> np.ndarray:
-    """Shape (respondents, keys), with NaN where declined or not asked."""
-    given = np.array([[each.get(key) for key in keys] for each in answers], dtype=object)
-    given[given == DECLINED] = None
-    return given.astype(float).reshape(len(answers), len(keys))
+    """Shape (respondents, keys), with NaN where declined, off the scale or not asked."""
+    given = [
+        [None if isinstance(a := each.get(key), str) else a for key in keys] for each in answers
+    ]
+    return np.array(given, dtype=float).reshape(len(answers), len(keys))
 
 
 def from_responses(responses: Responses, rows: pd.DataFrame, keys: Sequence[str]) -> np.ndarray:

@@ -1,17 +1,20 @@
-"""The questionnaire: saving it as an XLSForm, and taking an edited one as the next version."""
+"""The questionnaire in use, and the ways to its next version: the editor and XLSForm."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from core.study import Role, Study
+from core.study import Study
 from core.survey import (
     Proposal,
     Questionnaire,
     XLSFormError,
     current_form,
     export_xlsform,
+    outdated_questions,
+    propose_mended_wording,
     propose_version,
 )
+from core.text import joined
 from gui.exchange.version_dialog import VersionDialog
 from gui.kit.dialogs import Dialog, show_error
 from gui.kit.files import pick_file, pick_save
@@ -19,6 +22,7 @@ from gui.kit.layout import STRETCH, row
 from gui.kit.progress import run_modal
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Banner, Button, Card, Label
+from gui.questionnaire.editor import FormEditor
 
 
 class QuestionnaireDialog(Dialog):
@@ -32,36 +36,55 @@ class QuestionnaireDialog(Dialog):
         self._about = Label()
         self._news = Banner(tone="good")
         self.body.addWidget(self._about)
-        self._offer(
-            "Run it on phones, or edit it",
-            "KoboToolbox and ODK take an XLSForm as it is, and their exports can be imported here. "
-            "In Excel you can change its wording, add a language or put in your own factors.",
-            Button("Save as XLSForm…", self._save, icon="save"),
+        self._outdated = Banner(
+            "The standard wording has been mended: each factor now names one thing, on the side "
+            "that pushes towards risk. Answers to questions whose meaning changed stay apart, so "
+            "take it between rounds.",
+            "warning",
         )
-        if study.role is Role.OFFICE:
+        self._outdated.add_action(Button("Review it…", self._mend))
+        self.body.addWidget(self._outdated)
+        if study.at_office:
             self._offer(
-                "Use an edited form",
-                "It becomes the next version. Earlier interviews keep their meaning.",
-                Button("Import XLSForm…", self._import),
+                "Edit it here",
+                "Reword, translate, add, remove and reorder questions. The result becomes the next "
+                "version, and earlier interviews keep their meaning.",
+                Button("View and edit…", self._edit),
             )
+        self._offer(
+            "Run it on phones, or edit it in Excel",
+            "KoboToolbox and ODK take an XLSForm as it is, and their exports can be imported here.",
+            Button("Save as XLSForm…", self._save, icon="save"),
+            *([Button("Import XLSForm…", self._import)] if study.at_office else []),
+        )
         self.body.addWidget(self._news)
         self.add_buttons("Close", cancel=False)
         self._describe(wait_for(lambda: current_form(study)))
 
-    def _offer(self, title: str, text: str, button: Button) -> None:
+    def _offer(self, title: str, text: str, *buttons: Button) -> None:
         card = Card(title, text)
-        card.body.addLayout(row(button, STRETCH))
+        card.body.addLayout(row(*buttons, STRETCH))
         self.body.addWidget(card)
 
     def _describe(self, form: Questionnaire) -> None:
+        self._form = form
+        self._outdated.setVisible(self._study.at_office and bool(outdated_questions(form)))
         self._about.setText(
             f"Version {form.version} is in use: {len(form.questions)} questions, "
-            f"{len(form.factors)} of them factors, in {' and '.join(form.languages.values())}."
+            f"{len(form.factors)} of them factors, in {joined(form.languages.values())}."
         )
 
     def _tell(self, news: str) -> None:
         self._news.say(news)
         self.complain("")
+
+    def _edit(self) -> None:
+        editor = FormEditor(self, self._study, self._form)
+        editor.adopted.connect(self._adopted)
+        editor.open()
+
+    def _mend(self) -> None:
+        self._review(wait_for(lambda: propose_mended_wording(self._study)))
 
     def _save(self) -> None:
         study = self._study

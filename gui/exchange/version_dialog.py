@@ -36,6 +36,9 @@ class VersionDialog(Dialog):
         self.button = self.add_buttons("Use this version", self._adopt)
         if len(self.cards) > 1:
             self.add_extra(Button("The rest are reworded", self._rest_same, "quiet"))
+        for name, meaning in proposal.suggested.items():
+            card = self.cards[name]
+            (card.same if meaning is Meaning.SAME else card.new).setChecked(True)
         for card in self.cards.values():
             card.decided.connect(self._check_complete)
         self._check_complete()

@@ -1,17 +1,33 @@
 """Before any question: the notice, the respondent's choice, and their employee number."""
 
+from dataclasses import dataclass
+
 from PySide6.QtCore import Signal
 
-from core.survey import Consent, Questionnaire
-from gui.interview.options import Options
+from core.survey import Consent, Questionnaire, Source
+from gui.interview.options import Option, Options
 from gui.interview.page import AnswerLine, InterviewPage
-from gui.interview.wording import said
 from gui.kit.language import say, tr
 from gui.kit.layout import STRETCH, column, page, row, scrolling
 from gui.kit.widgets import Banner, Button, Card, Label
 
 CONSENT_KEYS = {"1": Consent.GROUP, "2": Consent.INDIVIDUAL}
 _REFUSAL_KEY = "3"
+
+
+@dataclass(frozen=True)
+class Opening:
+    """What is known before the respondent has agreed."""
+
+    interviewer: str
+    mine: str
+    number: str = ""
+    practice: bool = False
+    source: Source = Source.SPOKEN
+    date: str | None = None
+    form: Questionnaire | None = None
+    round: str | None = None
+    """These three come from the head of a paper form, and are otherwise the current ones."""
 
 
 def consent_labels() -> dict[str, str]:
@@ -34,10 +50,11 @@ class ConsentPage(InterviewPage):
         self.redraw()
 
     def redraw(self) -> None:
-        self._notice.setText(said(self._form.consent))
+        self._notice.setText(self.said(self._form.consent))
         self.setAccessibleName(self._notice.text())
         chosen = next((key for key, each in CONSENT_KEYS.items() if each is self._given), "")
-        self._options.offer(consent_labels() | {_REFUSAL_KEY: tr("Does not agree")}, chosen)
+        labels = consent_labels() | {_REFUSAL_KEY: tr("Does not agree")}
+        self._options.offer({key: Option(label) for key, label in labels.items()}, [chosen])
 
     def enter(self) -> None:
         if self._given:

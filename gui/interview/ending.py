@@ -12,9 +12,8 @@ from PySide6.QtWidgets import QWidget
 from core.i18n import Message
 from core.progress import Progress
 from core.study import Study
-from core.survey import Consent, Interview, Source
-from gui.interview.page import InterviewPage
-from gui.interview.wording import said
+from core.survey import Consent, Draft, Source
+from gui.interview.page import InterviewPage, save_printable
 from gui.kit import theme
 from gui.kit.language import tr
 from gui.kit.layout import STRETCH, column, page, row, scrolling
@@ -33,8 +32,9 @@ def class_names() -> list[Message]:
 
 
 class EndingPage(InterviewPage):
-    def __init__(self, study: Study, interview: Interview, code: str) -> None:
+    def __init__(self, study: Study, draft: Draft, code: str) -> None:
         super().__init__()
+        interview = draft.interview
         self._result: PersonResult | None = None
         # A typist has no worker to give the code to, and goes straight on to the next form.
         look = 0 if interview.source is Source.PAPER else _SHORTEST_LOOK_SECONDS
@@ -44,7 +44,7 @@ class EndingPage(InterviewPage):
             saved = tr("Practice is over. It counts in no result.")
         self._code_card = Card(
             tr("Withdrawal code"),
-            tr("Write this down for the worker. With it they can have their answers erased."),
+            tr("Write this on a slip for the worker. With it they can have their answers erased."),
         )
         self._code_card.body.addWidget(Label(code, "display", selectable=True))
         for label in self._code_card.findChildren(Label):
@@ -69,7 +69,8 @@ class EndingPage(InterviewPage):
         centred = scrolling(content)
         centred.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         done = Button(tr("Done (Enter)"), self.enter, "primary")
-        self.setLayout(column(centred, row(self._reveal, STRETCH, done), spacing=6))
+        slip = Button(tr("Print the slip…"), lambda: save_printable(self, study, draft.form, "slips", self.spoken, code=code), icon="paper")
+        self.setLayout(column(centred, row(slip, self._reveal, STRETCH, done), spacing=6))
         self._reveal.hide()
 
         def score(_: Progress) -> PersonResult | None:
@@ -95,7 +96,7 @@ class EndingPage(InterviewPage):
         )
         self._verdict.setText(tr("Most likely: {best}.", best=best) if low == high else ranged)
         self._chances.show_shares(list(result.probabilities))
-        raised = [said(push.factor.title) for push in result.pushes if push.classes > 0]
+        raised = [self.said(push.factor.title) for push in result.pushes if push.classes > 0]
         factors = "; ".join(raised[:_PUSHES_SHOWN])
         self._pushes.setText(tr("Raised most by: {factors}", factors=factors) if raised else "")
 

@@ -12,6 +12,7 @@ from core.survey import (
     AnswerError,
     Consent,
     Draft,
+    Item,
     Questionnaire,
     Source,
     already_interviewed,
@@ -22,29 +23,17 @@ from core.survey import (
     finish_draft,
     start_draft,
 )
-from gui.interview.consent import ConsentPage, NumberPage
+from gui.interview.consent import ConsentPage, NumberPage, Opening
 from gui.interview.ending import EndingPage
 from gui.interview.identify import ask_either, confirmed_number
 from gui.interview.keypad import KeypadPage
 from gui.interview.page import InterviewPage, OpenInterview
 from gui.interview.questions import QuestionPage
 from gui.interview.review import ReviewPage
-from gui.interview.wording import respondent_text
+from gui.interview.wording import problem_text, respondent_text
 from gui.kit.dialogs import confirm, message_of
 from gui.kit.language import tr
 from gui.kit.tasks import wait_for
-
-
-@dataclass(frozen=True)
-class Opening:
-    """What is known before the respondent has agreed."""
-
-    interviewer: str
-    mine: str
-    number: str = ""
-    practice: bool = False
-    source: Source = Source.SPOKEN
-    date: str | None = None
 
 
 class Flow(QStackedWidget):
@@ -56,9 +45,9 @@ class Flow(QStackedWidget):
     began = Signal(object)
     """Who is being interviewed, as far as that may be shown."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, spoken: str) -> None:
         super().__init__()
-        self._study = study
+        self._study, self._spoken = study, spoken
         self.session: OpenInterview | None = None
         """From consent until the interview is finished."""
         self.finished = False
@@ -70,6 +59,12 @@ class Flow(QStackedWidget):
         page = self.currentWidget()
         assert isinstance(page, InterviewPage)
         return page
+
+    def speak(self, code: str) -> None:
+        """Ask in this language of the form or, given none, in the window's."""
+        self._spoken = code
+        for page in self.findChildren(InterviewPage):
+            page.speak(code)
 
     def ask_consent(self, form: Questionnaire, opening: Opening) -> None:
         notice = ConsentPage(form)
@@ -128,7 +123,7 @@ class Flow(QStackedWidget):
             if self.session:
                 self._change_consent(self.session, consent, number)
             return
-        if wait_for(lambda: already_interviewed(study, number)) and not confirm(
+        if wait_for(lambda: already_interviewed(study, number, opening.round)) and not confirm(
             self,
             tr("Already interviewed"),
             tr(
@@ -152,6 +147,8 @@ class Flow(QStackedWidget):
                 date=opening.date,
                 source=opening.source,
                 practice=opening.practice,
+                form=opening.form,
+                round_name=opening.round,
             )
 
         self.resume(wait_for(start), number)
@@ -167,18 +164,25 @@ class Flow(QStackedWidget):
             return
         questions, review = QuestionPage(session), ReviewPage(session)
 
-        def ask(position: int, only_this: bool = False) -> None:
+        def ask(item: Item | None, only_this: bool = False) -> None:
             self._turn_to(questions)
-            questions.ask(position, only_this)
+            questions.ask(item, only_this)
 
-        last = len(session.draft.form.questions) - 1
+        def ask_again(position: int) -> None:
+            if (question := draft.form.questions[position]).name not in session.draft.route.skipped:
+                ask(question, only_this=True)
+
+        def back() -> None:
+            route = session.draft.route
+            ask(route.resumption() or route.next_item(draft.form.items[::-1], None))
+
         questions.ended.connect(lambda: self._turn_to(review))
         questions.went_back.connect(self.reconsider)
-        review.chose.connect(lambda position: ask(position, only_this=True))
-        review.went_back.connect(lambda: ask(min(session.draft.next_position(), last)))
+        review.chose.connect(ask_again)
+        review.went_back.connect(back)
         review.confirmed.connect(lambda: self._finish(session, review))
         self._add(review)
-        ask(draft.next_position())
+        ask(draft.route.resumption())
 
     def _change_consent(self, session: OpenInterview, consent: Consent, number: str) -> None:
         session.draft = wait_for(
@@ -204,23 +208,23 @@ class Flow(QStackedWidget):
         self._turn_to(page)
 
     def _finish(self, session: OpenInterview, page: ReviewPage | KeypadPage) -> None:
-        interview = session.draft.interview
-        missing = len(session.draft.form.questions) - len(interview.answers)
-        text = tr("Questions with no answer: {count}. They cannot be added later.", count=missing)
+        missing = len(session.draft.route.unanswered)
+        text = tr("{count} question has no answer.", "{count} questions have no answer.", count=missing)
         if missing and not confirm(self, tr("Finish anyway?"), text, tr("Finish"), danger=True):
             return
         try:
             code = wait_for(lambda: finish_draft(self._study, session.draft))
         except AnswerError as error:
             page.point_at(session.draft.form.questions.index(error.question))
-            page.problem.say(message_of(error))
+            page.problem.say(problem_text(error, page.spoken))
             return
         self.session, self.finished = None, True
-        self._turn_to(EndingPage(self._study, interview, code))
+        self._turn_to(EndingPage(self._study, session.draft, code))
 
     def _add(self, page: InterviewPage) -> None:
         if self.indexOf(page) < 0:
             page.left.connect(self.left)
+            page.speak(self._spoken)
             self.addWidget(page)
 
     def _turn_to(self, page: InterviewPage) -> None:

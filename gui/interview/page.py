@@ -1,12 +1,19 @@
 """One step of an interview: it takes the keyboard, and redraws when the language changes."""
 
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from core.study import Study
-from core.survey import DECLINE_KEY, Draft, save_draft, western_digits
-from gui.kit.language import language
+from core.survey import DECLINE_KEY, Draft, Questionnaire, Text, in_language, save_draft, western_digits
+from core.progress import Progress
+from gui.kit.files import open_outside, pick_save
+from gui.kit.progress import run_modal
+from gui.kit.language import language, tr
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Label, is_enter, restyle
 
@@ -16,12 +23,14 @@ _ROOMY_HEIGHT = 500
 class OpenInterview:
     """The draft that the pages fill in, always as it stands on disk."""
 
-    def __init__(self, study: Study, draft: Draft) -> None:
+    def __init__(self, study: Study | None, draft: Draft) -> None:
+        """Without a study, as in a preview, nothing is stored."""
         self._study, self.draft = study, draft
 
     def store(self, draft: Draft) -> None:
         """Return once it is on disk. Keys typed meanwhile wait their turn."""
-        wait_for(lambda: save_draft(self._study, draft))
+        if study := self._study:
+            wait_for(lambda: save_draft(study, draft))
         self.draft = draft
 
 
@@ -35,12 +44,26 @@ class InterviewPage(QWidget):
         super().__init__()
         self.read_aloud: list[Label] = []
         """These are set larger where the screen has room."""
+        self._spoken = ""
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         language().changed.connect(self.redraw)
 
     @property
     def roomy(self) -> bool:
         return self.height() > _ROOMY_HEIGHT
+
+    @property
+    def spoken(self) -> str:
+        """The code of the language in which the questions are asked."""
+        return self._spoken or language().code
+
+    def speak(self, code: str) -> None:
+        """Ask in this language of the form or, given none, in the window's."""
+        self._spoken = code
+        self.redraw()
+
+    def said(self, text: Text) -> str:
+        return in_language(text, self.spoken)
 
     def redraw(self) -> None:
         """Show the wording that comes from the questionnaire."""
@@ -79,16 +102,36 @@ class InterviewPage(QWidget):
 class AnswerLine(QLineEdit):
     """A line that passes a key on to its page whenever the key is not for editing."""
 
-    def __init__(self, declinable: bool = False) -> None:
+    def __init__(self) -> None:
         super().__init__(maxLength=40)
-        self._declinable = declinable
+        self.declinable = False
+        """Whether a minus sign, typed first, declines the question."""
         self.setProperty("role", "large")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         untouched = not (self.text() and self.isModified())
         goes_back = event.key() == Qt.Key.Key_Backspace
-        declines = self._declinable and event.text() == DECLINE_KEY
+        declines = self.declinable and event.text() == DECLINE_KEY
         if untouched and (goes_back or declines or event.key() == Qt.Key.Key_End):
             event.ignore()
         else:
             super().keyPressEvent(event)
+
+
+def save_printable(parent: QWidget, study: Study, form: Questionnaire, what: str, language: str, code: str = "") -> None:
+    """Save the "form", the "show card" or the "slips" as a PDF, and open it for printing."""
+    name = f"{study.name} {what} {language}.pdf"
+    if path := pick_save(parent, tr("Save for printing"), name, "PDF (*.pdf)"):
+
+        def write(_: Progress) -> Path:
+            from core.reporting import write_paper_form, write_show_card, write_slips
+
+            writers: dict[str, Callable[..., None]] = {
+                "form": write_paper_form,
+                "show card": write_show_card,
+                "slips": partial(write_slips, code=code),
+            }
+            writers[what](form, path, language, study.name)
+            return path
+
+        run_modal(parent, tr("Saving"), write, open_outside, cancellable=False)

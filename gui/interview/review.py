@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QResi
 from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from gui.interview.page import InterviewPage, OpenInterview
-from gui.interview.wording import answer_text, said
+from gui.interview.wording import answer_text
 from gui.kit import theme
 from gui.kit.language import say, tr
 from gui.kit.layout import column, row
@@ -138,12 +138,11 @@ class ReviewPage(InterviewPage):
 
     def redraw(self) -> None:
         draft = self._session.draft
+        gaps = {question.name for question in draft.route.unanswered}
         self.sheet.fill(
             [
-                AnswerCell(
-                    said(each.title), answer_text(draft, each), draft.answer(each.name) is None
-                )
-                for each in self._session.draft.form.questions
+                AnswerCell(self.said(q.title), answer_text(draft, q, self.spoken), q.name in gaps)
+                for q in draft.form.questions
             ]
         )
 

@@ -1,9 +1,8 @@
 """The Interview screen."""
 
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
-from PySide6.QtCore import QDate, Qt
 from PySide6.QtGui import QHideEvent, QShortcut
 from PySide6.QtWidgets import QStackedWidget
 
@@ -14,22 +13,26 @@ from core.survey import (
     DamagedDraft,
     Draft,
     Outcome,
-    Source,
+    Questionnaire,
+    all_forms,
+    all_rounds,
     current_form,
+    current_round,
     discard_draft,
 )
 from gui.fieldwork.attempts import INTERVIEWING, Attempt
-from gui.interview.flow import Flow, Opening
+from gui.interview.consent import Opening
+from gui.interview.flow import Flow
 from gui.interview.identify import confirmed_number, is_same_worker
 from gui.interview.keypad import PaperDetails
 from gui.interview.lobby import Agenda, Lobby, read_agenda
+from gui.interview.page import save_printable
 from gui.kit.dialogs import ask_text, confirm, dismiss
-from gui.kit.files import open_outside, pick_save
 from gui.kit.language import tr
-from gui.kit.progress import run_modal
+from gui.kit.preferences import preference, set_preference
 from gui.kit.screen import Screen
 from gui.kit.tasks import wait_for
-from gui.kit.widgets import Button, MenuButton, fill_menu
+from gui.kit.widgets import Button, MenuButton, MenuEntry, fill_menu
 
 
 class InterviewScreen(Screen):
@@ -38,7 +41,10 @@ class InterviewScreen(Screen):
     def __init__(self, study: Study) -> None:
         super().__init__(study, tr("Interview"))
         self.flow: Flow | None = None
-        self._paper_date = QDate.currentDate()
+        self._last_paper: Opening | None = None
+        self._languages: dict[str, str] = {}
+        self._spoken = preference("spoken_language")
+        """The form's language in which questions are asked, or empty for the window's."""
         self._focus_due = True
         self.lobby = Lobby(study)
         self.lobby.called.connect(self.start)
@@ -52,13 +58,16 @@ class InterviewScreen(Screen):
         self._lobby_actions = [self._paper, practice, self._new]
         self._leave = Button("", self.close_flow)
         self._consent = Button(tr("Change consent (F4)"), self._reconsider)
-        for button in (*self._lobby_actions, self._consent, self._leave):
+        self._ask_in = MenuButton("", [], icon="language", tip="F6")
+        self._ask_in.setProperty("opens", True)
+        for button in (self._ask_in, *self._lobby_actions, self._consent, self._leave):
             self.add_action(button)
         self._consent.hide()
         self._leave.hide()
         self._pages = QStackedWidget()
         self._pages.addWidget(self.lobby)
         self.body.addWidget(self._pages)
+        QShortcut("F6", self).activated.connect(self._speak_next)
         QShortcut("F4", self).activated.connect(self._reconsider)
         QShortcut("Ctrl+N", self).activated.connect(lambda: None if self.entering else self.start())
 
@@ -71,12 +80,8 @@ class InterviewScreen(Screen):
 
     def present(self, agenda: Agenda) -> None:
         self.lobby.present(agenda)
-        self._paper.menu().clear()
-        blanks = [
-            (tr("Blank form: {language}…", language=name), partial(self._print_form, code))
-            for code, name in agenda.form.languages.items()
-        ]
-        fill_menu(self._paper.menu(), [(tr("Type in a filled form"), self.type_in), None, *blanks])
+        self._offer_printing(agenda.form)
+        self._offer_languages(agenda.form)
         if self.flow is None:
             self.subtitle.setText(tr("Round {name}", name=agenda.round))
             if self._focus_due and self.isVisible():
@@ -117,7 +122,12 @@ class InterviewScreen(Screen):
     def type_in(self) -> None:
         if not self._note_details(needs_name=True):
             return
-        head = PaperDetails(self, self.lobby.mine.text(), self._paper_date)
+        study = self.study
+        forms, rounds, now = wait_for(
+            lambda: (all_forms(study), all_rounds(study), current_round(study))
+        )
+        usual = Opening(self.lobby.interviewer.text(), self.lobby.mine.text(), round=now)
+        head = PaperDetails(self, self._last_paper or usual, list(forms.values()), rounds)
         number = None
         while number is None:
             if not head.exec():
@@ -125,14 +135,7 @@ class InterviewScreen(Screen):
                 return
             number = confirmed_number(self, self.study, head.number.text())
         dismiss(head)
-        self._paper_date = head.date.date()
-        opening = Opening(
-            self.lobby.interviewer.text(),
-            head.mine.text(),
-            number,
-            source=Source.PAPER,
-            date=self._paper_date.toString(Qt.DateFormat.ISODate),
-        )
+        opening = self._last_paper = head.opening(number)
         consent, flow = head.consent, self._open_flow()
         try:
             flow.begin(opening, consent)
@@ -157,7 +160,7 @@ class InterviewScreen(Screen):
 
     def _open_flow(self) -> Flow:
         self.close_flow()
-        flow = self.flow = Flow(self.study)
+        flow = self.flow = Flow(self.study, self._spoken)
         flow.left.connect(self.close_flow)
         flow.refused.connect(self._refused)
         flow.stopped.connect(self._stopped)
@@ -174,6 +177,12 @@ class InterviewScreen(Screen):
         self._leave.setText(tr("Put aside (Esc)") if started else tr("Cancel (Esc)"))
         self._leave.setVisible(self.entering)
         self._consent.setVisible(started)
+        name = self._languages.get(self._spoken)
+        self._ask_in.setText(
+            tr("Ask in {language}", language=name) if name else tr("Questions' language")
+        )
+        self._ask_in.setAccessibleName(self._ask_in.text())
+        self._ask_in.setVisible(len(self._languages) > 1)
 
     def _reconsider(self) -> None:
         if self.flow:
@@ -228,14 +237,40 @@ class InterviewScreen(Screen):
         self.notify(wait_for(lambda: Attempt(Outcome.REFUSED).record(self.study, number)))
         return True
 
-    def _print_form(self, language: str) -> None:
-        name = f"{self.study.name} form {language}.pdf"
-        if path := pick_save(self, tr("Save the blank form"), name, "PDF (*.pdf)"):
+    def _speak(self, code: str) -> None:
+        self._spoken = code
+        set_preference("spoken_language", code)
+        if self.flow:
+            self.flow.speak(code)
+        self._show_actions()
 
-            def write(_: Progress) -> Path:
-                from core.reporting import write_paper_form
+    def _speak_next(self) -> None:
+        codes = ["", *self._languages]
+        self._speak(codes[(codes.index(self._spoken) + 1) % len(codes)])
 
-                write_paper_form(current_form(self.study), path, language, self.study.name)
-                return path
+    def _offer_printing(self, form: Questionnaire) -> None:
+        def entries(what: str, label: Callable[[str], str]) -> list[MenuEntry]:
+            save = partial(save_printable, self, self.study, form, what)
+            return [
+                None,
+                *((label(name), partial(save, code)) for code, name in form.languages.items()),
+            ]
 
-            run_modal(self, tr("Saving"), write, open_outside, cancellable=False)
+        self._paper.menu().clear()
+        fill_menu(
+            self._paper.menu(),
+            [
+                (tr("Type in a filled form"), self.type_in),
+                *entries("form", lambda name: tr("Blank form: {language}…", language=name)),
+                *entries("show card", lambda name: tr("Show card: {language}…", language=name)),
+                *entries("slips", lambda name: tr("Code slips: {language}…", language=name)),
+            ],
+        )
+
+    def _offer_languages(self, form: Questionnaire) -> None:
+        self._languages = form.languages
+        self._spoken = self._spoken if self._spoken in form.languages else ""
+        names = {"": tr("As the window"), **form.languages}
+        self._ask_in.menu().clear()
+        fill_menu(self._ask_in.menu(), [(n, partial(self._speak, c)) for c, n in names.items()])
+        self._show_actions()

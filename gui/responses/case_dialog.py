@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QTabWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QTabWidget, QWidget
 
 from core.fieldwork import Thread, threads
 from core.i18n import translate
@@ -16,7 +16,7 @@ from gui.kit.language import language, tr
 from gui.kit.layout import STRETCH, page, scrolling
 from gui.kit.table import FrameTable
 from gui.kit.tasks import wait_for
-from gui.kit.widgets import Label, labelled
+from gui.kit.widgets import Label, labelled, no_mnemonic
 from gui.responses.decisions import ReasonedDialog
 
 _HISTORY_HEADERS = {"when": "When", "who": "Who", "why": "Why", "what": "What changed"}
@@ -74,7 +74,10 @@ class CaseDialog(ReasonedDialog):
         form = QFormLayout(holder, horizontalSpacing=16)
         form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         for line in lines:
-            editor = self._choices(line) if line.options else self._text_box(line)
+            make = (
+                self._ticks if line.several else self._choices if line.options else self._text_box
+            )
+            editor = make(line)
             editor.setAccessibleName(_said(line.title))
             editor.setObjectName(line.name)
             editor.setEnabled(
@@ -91,6 +94,19 @@ class CaseDialog(ReasonedDialog):
         box.setCurrentIndex(-1 if line.hidden else box.findData(line.value))
         box.currentIndexChanged.connect(lambda: self._edited(line, box.currentData()))
         return box
+
+    def _ticks(self, line: Line) -> QWidget:
+        boxes = {
+            value: QCheckBox(no_mnemonic(_said(text))) for text, value in line.options if value
+        }
+
+        def ticked() -> None:
+            self._edited(line, " ".join(value for value, box in boxes.items() if box.isChecked()))
+
+        for value, box in boxes.items():
+            box.setChecked(value in line.value.split())
+            box.toggled.connect(ticked)
+        return page(*boxes.values(), spacing=0)
 
     def _text_box(self, line: Line) -> QWidget:
         box = QLineEdit(line.value, placeholderText=_said(line.text))

@@ -125,7 +125,8 @@ key_an_interview() {
     press 2 # Agrees to individual advice
     type_text 'T1001'
     press Return
-    press 1 4 1 Return 1 1 2 Return 2 3 # Designation, age, gender, experience, kind and frequency
+    press 1 4 1 Return 1 1 2 Return # Designation, age, gender and experience
+    press Return 2 3 Return 3 # A note, the kind and frequency of risk, a note, the practice item
     screenshot question
     type_text 123451234512345123451234512345123451 # The 36 factors
     screenshot review

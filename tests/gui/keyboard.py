@@ -14,10 +14,12 @@ _NAMED = {
     DOWN: Qt.Key.Key_Down,
 }
 
-PERSON = f"135{ENTER}210{ENTER}3"
+PERSON = f"135{ENTER}210{ENTER}{ENTER}4"
 """A non-executive woman of 35 with 10 years of work, who bypasses guards."""
 FACTORS = "12345" * 7 + "1"
-WHOLE_FORM = f"{PERSON}4{FACTORS}"
+LEAD_IN = f"{ENTER}3"
+"""Past the factors' explanation and the practice item."""
+WHOLE_FORM = f"{PERSON}4{LEAD_IN}{FACTORS}"
 
 
 def type_keys(widget, keys, held=False):

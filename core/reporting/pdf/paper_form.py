@@ -1,84 +1,102 @@
 """The blank questionnaire on A4, for when there is no laptop. Its numbers are the keypad's keys."""
 
+import re
 from itertools import groupby
 from pathlib import Path
 
 from fpdf.enums import MethodReturnValue
 
-from core.errors import MineRiskError
 from core.i18n import Message
 from core.reporting.palette import PRINT, channels
-from core.reporting.pdf.document import Document
-from core.survey.form.questionnaire import Question, Questionnaire, Text, in_language
+from core.reporting.pdf.worded import WordedDocument
+from core.survey.form.expressions import REFERENCE
+from core.survey.form.question_types import MultipleChoice, PracticeItem
+from core.survey.form.questionnaire import Item, Question, Questionnaire, Text
 
 _LINE = 4.8
 _BOX = 5.0
 _INDENT = 8.0
-_SCALE_COLUMN = 12.5
+_SCALE_COLUMN = 12.0
+_COMPARISON = re.compile(
+    rf"""selected\(\s*{REFERENCE.pattern}\s*,\s*['"]([^'"]*)['"]\s*\)"""
+    rf"""|{REFERENCE.pattern}\s*(!?=)\s*(?:['"]([^'"]*)['"]|(\d+)\b(?!\.))"""
+)
 
 
 def write_paper_form(form: Questionnaire, path: Path, language: str, study_name: str = "") -> None:
-    if language not in form.languages:
-        known = ", ".join(form.languages)
-        raise MineRiskError(f"The questionnaire has no language {language!r}. It has: {known}.")
-    if path.suffix.lower() != ".pdf":
-        raise MineRiskError(f"The form is a PDF: try {path.stem}.pdf.")
     _PaperForm(form, language, study_name).save(path)
 
 
-class _PaperForm(Document):
+class _PaperForm(WordedDocument):
     def __init__(self, form: Questionnaire, language: str, study_name: str) -> None:
-        self._form, self._language = form, language
-        title = self._tr("Risk-tolerance survey")
-        version = self._tr("Form version {version}", version=form.version)
-        super().__init__(title, " · ".join(filter(None, (study_name, version))))
-        self.title_block(title)
+        title = Message("Risk-tolerance survey")
+        super().__init__(form, language, title, study_name)
+        self._numbers = {question.name: n for n, question in enumerate(form.questions, 1)}
+        self.title_block(title.in_language(language))
         self._cover()
-        numbered = enumerate(form.questions, 1)
-        for scale, run in groupby(numbered, lambda entry: self._scale_of(entry[1])):
+        for scale, run in groupby((item for item in form.items if item.shown), self._scale_of):
             if scale:
-                self._factors(list(run))
+                self._factors([form[item.name] for item in run])
             else:
-                for number, question in run:
-                    self._question(number, question)
+                for item in run:
+                    self._item(item)
 
-    def _tr(self, text: str, **values: object) -> str:
-        return Message(text, **values).in_language(self._language)
+    def said(self, text: Text) -> str:
+        return REFERENCE.sub(lambda found: f"[{self._called(found[1])}]", super().said(text))
 
-    def _said(self, text: Text) -> str:
-        return in_language(text, self._language)
+    def _called(self, name: str) -> str:
+        number = self._numbers.get(name)
+        return self.tr("question {number}", number=number) if number else name
+
+    def _condition(self, item: Item) -> str:
+        """When to ask the item, in words as far as its expression compares answers with choices."""
+
+        def in_words(found: re.Match[str]) -> str:
+            name, value = found[1] or found[3], found[2] or found[5] or found[6] or ""
+            labels = self.form[name].labels(self.language) if name in self.form else {}
+            label = next((text for each, text in labels.items() if str(each) == value), value)
+            parts = {"question": self._called(name), "answer": f"“{label}”" if label else self.tr("Blank")}
+            if found[4] == "!=":
+                return self.tr("{question} is not {answer}", **parts)
+            return self.tr("{question} is {answer}", **parts)
+
+        words = {"and": self.tr("and"), "or": self.tr("or")}
+        rule = re.sub(r"(?<=\s)(and|or)(?=\s)", lambda found: words[found[1]], item.relevant)
+        rule = REFERENCE.sub(lambda found: self._called(found[1]), _COMPARISON.sub(in_words, rule))
+        return rule and self.tr("Only if {rule}:", rule=rule)
 
     def _options(self, question: Question) -> list[tuple[str, str]]:
-        options = [(key, self._said(c.label)) for key, c in question.keyed_choices.items()]
-        return [*options, (question.decline_key, self._tr("Declined"))]
+        keyed = question.keyed_choices | question.keyed_off_scale
+        options = [(key, self.said(choice.label)) for key, choice in keyed.items()]
+        return [*options, (question.decline_key, self.tr("Declined"))]
 
-    def _scale_of(self, question: Question) -> list[tuple[str, str]]:
-        return self._options(question) if question.is_factor else []
+    def _scale_of(self, item: Item) -> list[tuple[str, str]]:
+        return self._options(self.form[item.name]) if item.is_factor else []
 
     def _cover(self) -> None:
         """A sheet of its own, even when printed on both sides: it alone says who answered."""
-        self.paragraph(self._tr("Read this aloud"), bold=True)
-        for part in self._said(self._form.consent).split("\n\n"):
+        self.paragraph(self.tr("Read this aloud"), bold=True)
+        for part in self.said(self.form.consent).split("\n\n"):
             self.paragraph(part, size=11)
-        consents = [self._tr("Group statistics only"), self._tr("Also individual advice")]
+        consents = [self.tr("Group statistics only"), self.tr("Also individual advice")]
         self._tick_boxes([("1", consents[0]), ("2", consents[1])], indent=0)
-        advice = self._tr(
+        advice = self.tr(
             "If the worker refuses, fill in nothing. Paper has no code: they withdraw by number."
         )
         self.paragraph(advice, size=9, muted=True)
-        self._blanks(self._tr("Employee number"), self._tr("Mine"), self._tr("Date"))
-        self._blanks(self._tr("Interviewer"), self._tr("Form number"))
+        self._blanks(self.tr("Employee number"), self.tr("Mine"), self.tr("Date"))
+        self._blanks(self.tr("Interviewer"), self.tr("Round"), self.tr("Form number"))
         self.paragraph(
-            self._tr(
+            self.tr(
                 "Write the same form number on the answer sheet, and keep this sheet apart from "
                 "it. Destroy this sheet once the form is typed in."
             ),
             bold=True,
         )
         self.add_page()
-        self.paragraph(self._tr("Write nothing on this side."), muted=True)
+        self.paragraph(self.tr("Write nothing on this side."), muted=True)
         self.add_page()
-        self._blanks(self._tr("Form number"))
+        self._blanks(self.tr("Form number"))
 
     def _blanks(self, *names: str) -> None:
         self.ln(7)
@@ -89,23 +107,34 @@ class _PaperForm(Document):
             self.set_x(self.x + 4)
         self.ln(9)
 
-    def _question(self, number: int, question: Question) -> None:
-        self.keep_together(14 + 3.5 * len(question.choices))
-        self.use(10, bold=True)
-        self.cell(_INDENT, _LINE, f"{number}.")
-        self._wrapped(self.epw - _INDENT, self._said(question.text))
-        if hint := self._said(question.hint):
-            self.use(8.5, colour=PRINT.muted)
-            self.set_x(self.l_margin + _INDENT)
-            self._wrapped(self.epw - _INDENT, hint)
+    def _item(self, item: Item) -> None:
+        question = item if isinstance(item, Question) else None
+        self.keep_together(18 + 3.5 * len(question.choices if question else ()))
+        self._aside(self._condition(item), PRINT.accent)
+        self.use(10 if question else 9.5, bold=bool(question))
+        self.cell(_INDENT, _LINE, f"{self._numbers[item.name]}." if question else "")
+        self._wrapped(self.epw - _INDENT, self.said(item.text))
+        self._aside(self.said(self.form.prompt if isinstance(item, PracticeItem) else item.hint))
+        if isinstance(item, MultipleChoice):
+            self._aside(self.tr("Tick each one that applies."))
         self.ln(1.2)
-        if not question.choices:
-            self.set_draw_color(*channels(PRINT.muted))
-            self.rect(self.l_margin + _INDENT, self.y - 0.5, 24, _BOX + 1.5)
-            self._tick_boxes(self._options(question), _INDENT + self._column_width(3))
-        else:
+        if question and question.choices:
             self._tick_boxes(self._options(question), _INDENT)
+        elif question:
+            columns = 2 if question.may_be_blank else 1
+            width, height = self._column_width(3) * columns, 2 * _BOX * columns - 3
+            self.set_draw_color(*channels(PRINT.muted))
+            self.rect(self.l_margin + _INDENT, self.y - 0.5, width - 6, height)
+            bottom = self.y + height
+            self._tick_boxes(self._options(question), _INDENT + width)
+            self.set_y(max(self.y, bottom))
         self.ln(1.5)
+
+    def _aside(self, text: str, colour: str = PRINT.muted) -> None:
+        if text:
+            self.use(8.5, colour=colour)
+            self.set_x(self.l_margin + _INDENT)
+            self._wrapped(self.epw - _INDENT, text)
 
     def _column_width(self, columns: int) -> float:
         return (self.epw - _INDENT) / columns
@@ -127,12 +156,12 @@ class _PaperForm(Document):
                 bottom = max(bottom, self.y)
             self.set_y(bottom + 1.6)
 
-    def _factors(self, numbered: list[tuple[int, Question]]) -> None:
-        scale = self._options(numbered[0][1])
+    def _factors(self, factors: list[Question]) -> None:
+        scale = self._options(factors[0])
         width = self.epw - _INDENT - _SCALE_COLUMN * len(scale)
         group = None
-        for number, question in numbered:
-            text = self._said(question.text)
+        for question in factors:
+            text = f"{self._condition(question)} {self.said(question.text)}".strip()
             self.use(9)
             height = self._height(width, text) + 2.6
             if group is None or self.will_page_break(height + 8 * (question.group != group)):
@@ -141,13 +170,13 @@ class _PaperForm(Document):
             if question.group != group:
                 group = question.group
                 self.use(9.5, bold=True, colour=PRINT.accent)
-                self._wrapped(self.epw, self._said(self._form.groups.get(group, {})), 7)
+                self._wrapped(self.epw, self.said(self.form.groups.get(group, {})), 7)
             top = self.y
             self.set_draw_color(*channels(PRINT.line))
             self.line(self.l_margin, top, self.l_margin + self.epw, top)
             self.set_y(top + 1.3)
             self.use(9)
-            self.cell(_INDENT, _LINE, f"{number}.")
+            self.cell(_INDENT, _LINE, f"{self._numbers[question.name]}.")
             self._wrapped(width, text)
             for place, (key, _) in enumerate(scale):
                 middle = self.l_margin + _INDENT + width + (place + 0.5) * _SCALE_COLUMN
@@ -158,7 +187,7 @@ class _PaperForm(Document):
     def _scale_header(self, scale: list[tuple[str, str]], width: float) -> None:
         top = self.y
         self.use(10, bold=True)
-        self._wrapped(width + _INDENT - 2, self._said(self._form.prompt), 5.5)
+        self._wrapped(width + _INDENT - 2, self.said(self.form.prompt), 5.5)
         bottom = self.y
         self.use(7, colour=PRINT.muted)
         for place, (_, label) in enumerate(scale):

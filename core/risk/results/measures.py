@@ -8,7 +8,7 @@ from functools import cache
 import resources
 from core.errors import MineRiskError
 from core.study.study import Study, Topic
-from core.survey.form.definitions import standard_questionnaire
+from core.survey.form.definitions import first_edition, standard_questionnaire
 from core.survey.form.questionnaire import Question, in_language
 from core.survey.form.versions import current_form
 
@@ -42,7 +42,7 @@ def standard_measure(factor: Question) -> Measure:
     return next(
         (
             _shipped()[standard.name]
-            for standard in standard_questionnaire().factors
+            for standard in (*standard_questionnaire().factors, *first_edition().factors)
             if in_language(standard.title) == in_language(factor.title)
             or in_language(standard.text) == in_language(factor.text)
         ),

@@ -4,6 +4,7 @@ import datetime
 import json
 import uuid
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from core.errors import MineRiskError
@@ -11,7 +12,8 @@ from core.i18n import Message
 from core.study.erasure import withdrawn_people
 from core.study.study import Study
 from core.survey.form.answers import Answer
-from core.survey.form.questionnaire import LABEL, Question, Questionnaire
+from core.survey.form.questionnaire import Question, Questionnaire
+from core.survey.form.routing import Route, details_of
 from core.survey.form.versions import all_forms, current_form, current_round
 from core.survey.records.identity import person_of, tidy_number, withdrawal_code
 from core.survey.records.interviews import (
@@ -45,12 +47,13 @@ class Draft:
     def answer(self, name: str) -> Answer | None:
         return self.interview.answers.get(self.form[name].key)
 
-    def next_position(self, after: int | None = None) -> int:
-        return self.form.next_position(self.interview.answers, after)
+    @cached_property
+    def route(self) -> Route:
+        return self.form.route(self.interview.answers, details_of(self.interview))
 
     def hides(self, question: Question) -> bool:
         """Whether the respondent keyed this answer in private, so that it must not be shown."""
-        return self.interview.private and question.name == LABEL
+        return self.interview.private and question.sensitive
 
     def with_answer(
         self, name: str, answer: Answer | None, seconds: float | None = None, private: bool = False
@@ -61,13 +64,14 @@ class Draft:
         if answer is not None:
             question.check(answer)
             answers[question.key] = answer
-        # This one only: going back to mend the age must not be blocked by the experience.
-        self.form.check_together(answers, only=name)
         if seconds is not None:
             total = (interview.seconds or 0) + min(seconds, LONGEST_ANSWER_SECONDS)
             interview = replace(interview, seconds=round(total, 2))
         interview = replace(interview, answers=answers, private=interview.private or private)
-        return replace(self, interview=interview)
+        draft = replace(self, interview=interview)
+        # This one only: going back to mend the age must not be blocked by the experience.
+        draft.route.check_together(only=name)
+        return draft
 
 
 @dataclass(frozen=True)
@@ -87,13 +91,15 @@ def start_draft(
     date: str | None = None,
     source: Source = Source.SPOKEN,
     practice: bool = False,
+    form: Questionnaire | None = None,
+    round_name: str | None = None,
 ) -> Draft:
-    """Begin an interview, dated today unless `date` says otherwise, once consent is given."""
-    form = current_form(study)
+    """Begin an interview, once consent is given. A paper form brings its date, form and round."""
+    form = form or current_form(study)
     interview = Interview(
         id=str(uuid.uuid4()),
         form=form.id,
-        round=current_round(study),
+        round=round_name or current_round(study),
         consent=consent,
         interviewer=interviewer.strip(),
         mine=mine.strip(),
@@ -142,7 +148,9 @@ def save_draft(study: Study, draft: Draft) -> None:
 
 def finish_draft(study: Study, draft: Draft) -> str:
     """Make the draft an interview, and return the withdrawal code to give the respondent."""
-    draft.form.check(draft.interview.answers)
+    # A skipped question keeps its answer until now, in case the deciding one was a slip.
+    draft = replace(draft, interview=replace(draft.interview, answers=draft.route.answers))
+    draft.route.check()
     with study.transaction():
         save_draft(study, draft)
         discard_draft(study, draft.interview.id)
@@ -167,10 +175,10 @@ def draft_of(study: Study, respondent_id: str) -> Draft | None:
     return next((draft for draft in drafts if person and draft.interview.person == person), None)
 
 
-def already_interviewed(study: Study, respondent_id: str) -> bool:
-    """Whether this round has a finished interview with this employee number."""
+def already_interviewed(study: Study, respondent_id: str, round_name: str | None = None) -> bool:
+    """Whether the round has a finished interview with this employee number."""
     person = person_of(study, respondent_id)
-    stored = store.revisions_of(study, person, current_round(study)) if person else set()
+    stored = store.revisions_of(study, person, round_name or current_round(study)) if person else set()
     return bool(stored - revisions.replaced(study))
 
 

@@ -12,10 +12,16 @@ from core.study.study import Study
 from core.survey.exchange.headers import PaperCode, survey_columns
 from core.survey.exchange.intake import read_for
 from core.survey.form.answers import BANDED, Answers
-from core.survey.form.definitions import standard_questionnaire, to_json
+from core.survey.form.definitions import (
+    FIRST_EDITION_ID,
+    earlier_wording,
+    new_meanings,
+    standard_questionnaire,
+    to_json,
+)
 from core.survey.form.questionnaire import Questionnaire
 from core.survey.form.versions import all_forms, current_form
-from core.survey.records.identity import tidy_number
+from core.survey.records.identity import id_carrying, tidy_number
 from core.tables.parse import cells
 from core.tables.parse.cells import fold
 from core.tables.parse.columns import Column
@@ -24,7 +30,6 @@ from core.tables.read.table import Row, Table
 from core.text import listed
 
 _MOST_DECLINED = 0.2
-_STANDARD_OF_1_0 = "0eb60ee094378536"
 
 
 def replaced_names(study: Study) -> set[str]:
@@ -56,8 +61,8 @@ def read_as_asked(
     table = read_for(study, path, columns(form), matching, progress, aligned=aligned)
     marks = set(table.values["questionnaire_id"]) - {None}
     if marks - all_forms(study).keys():
-        # Each release's standard questionnaire has its own id, and all ask the same.
-        standard = {_STANDARD_OF_1_0, _standard_id()}
+        # Each edition of the standard questionnaire has its own id, and the same fields.
+        standard = {FIRST_EDITION_ID, _standard_id()}
         own = next((each for each in all_forms(study) if each in standard), None)
         marks = {own if own and mark in standard else mark for mark in marks}
     if marks - all_forms(study).keys():
@@ -78,6 +83,14 @@ def read_as_asked(
             f"is {form.version})."
         )
     _settle_paper_codes(table, form)
+    for index, code in enumerate(table.values["withdrawal_code"]):
+        if code:
+            table.values["interview_uuid"][index] = id_carrying(study, code)
+    if changed := _asked_as_before(form, table):
+        remark = (
+            f"The file has the earlier wording, in which {listed(changed)} asked something else."
+        )
+        table.account.remarks[f"{remark} Its answers are counted under today's."] = None
     return form, table
 
 
@@ -119,6 +132,19 @@ def _settle_paper_codes(table: Table, form: Questionnaire) -> None:
             ] = None
 
 
+def _asked_as_before(form: Questionnaire, table: Table) -> list[str]:
+    """The file's questions that it words as the first edition did, with another meaning."""
+    exported = FIRST_EDITION_ID in table.values["questionnaire_id"]
+    names = table.present & new_meanings()
+    earlier = filter(None, (earlier_wording(q) for q in form.questions if q.name in names))
+    return [
+        old.name
+        for old in earlier
+        if exported
+        or any(fold(text) in fold(table.header_of(old.name)) for text in old.text.values())
+    ]
+
+
 def _unclear_headers(table: Table, form: Questionnaire, replaced: set[str]) -> list[str]:
     unclear = []
     for place, question in enumerate(form.questions, start=1):
@@ -156,7 +182,7 @@ def _form(study: Study, version: int | None) -> Questionnaire:
     return forms[version]
 
 
-_IDENTIFYING = {"consent", "interview_uuid", "submission_uuid"}
+_IDENTIFYING = {"consent", "interview_uuid", "submission_uuid", "withdrawal_code"}
 
 
 @dataclass(frozen=True)
@@ -197,7 +223,7 @@ def read_answers(
     form, table = read_as_asked(
         study, path, answer_columns, version, matching, progress, aligned=True
     )
-    factors = replace(form, questions=form.factors)
+    factors = replace(form, items=[*form.factors])
     return [
         AnswerRow(
             row.number,

@@ -13,6 +13,8 @@ from typing import Final
 
 from core.i18n import Message, in_every_language
 from core.survey.form.answers import BANDED, DECLINED, Answer, AnswerError
+from core.survey.form.definitions import earlier_wording
+from core.survey.form.question_types import SingleChoice
 from core.survey.form.questionnaire import (
     LABEL,
     RISK_CLASSES,
@@ -22,11 +24,11 @@ from core.survey.form.questionnaire import (
     Text,
     in_language,
 )
-from core.survey.records.identity import tidy_number, western_digits
+from core.survey.records.identity import parse_code, tidy_number, western_digits
 from core.survey.records.interviews import Consent
 from core.tables.parse import cells
 from core.tables.parse.columns import Column, ValueList
-from core.tables.parse.dates import DATE
+from core.tables.parse.dates import DATE, Dates
 
 REFUSED: Final = "refused"
 """The consent of someone who did not take part."""
@@ -96,6 +98,9 @@ class PaperCode:
 def choice_spellings(question: Question) -> dict[int | str, list[str]]:
     """Everything that a file may call each choice, for `cells.choice`."""
     spellings = {c.value: [*c.aliases, *c.label.values()] for c in question.choices}
+    if earlier := earlier_wording(question):
+        for value, label in ((c.value, c.label) for c in earlier.choices if c.value in spellings):
+            spellings[value] += label.values()
     if question.name == LABEL:
         return {value: [RISK_CLASSES[int(value)], *names] for value, names in spellings.items()}
     return spellings
@@ -119,6 +124,7 @@ def _by_job_title(choice: Callable[[str], int | str], title: str) -> int | str:
 def choice_list(question: Question) -> ValueList:
     """The answers that the user may give for a text which is none of the question's choices."""
     options = {str(value): label for value, label in question.labels().items()}
+    options |= {str(choice.value): in_language(choice.label) for choice in question.off_scale}
     spellings = {
         cells.fold(name): str(value)
         for value, names in choice_spellings(question).items()
@@ -139,9 +145,13 @@ def choice_list(question: Question) -> ValueList:
 
 def question_column(form: Questionnaire, question: Question) -> Column:
     position = form.questions.index(question) + 1
-    texts = [*question.text.values(), *question.title.values()]
+    # Files and online forms that were made from the first edition keep its wording.
+    wordings = [question, *filter(None, [earlier_wording(question)])]
+    texts = [text for each in wordings for text in (*each.text.values(), *each.title.values())]
     # Forms and spreadsheets often put the short name before the full question.
-    both = [f"{in_language(question.title, code)} {text}" for code, text in question.text.items()]
+    both = [
+        f"{in_language(q.title, code)} {text}" for q in wordings for code, text in q.text.items()
+    ]
     without_zero = re.sub(r"(?<=\D)0+(?=\d+$)", "", question.name)
     others = _OTHER_HEADERS.get(question.name, ())
     return Column(
@@ -153,7 +163,7 @@ def question_column(form: Questionnaire, question: Question) -> Column:
         one_of="any factor or the risk frequency"
         if question.is_factor or question.name == LABEL
         else "",
-        grid_rows=_GRID_ROWS.get(in_language(question.title), ()),
+        grid_rows=_GRID_ROWS.get(in_language(wordings[-1].title), ()),
     )
 
 
@@ -194,6 +204,7 @@ def survey_columns(form: Questionnaire) -> list[Column]:
         *(_band_column(name, bands) for name, bands in BANDED.items()),
         Column("interview_uuid", "Interview UUID", lasting_ids, _uuid),
         Column("submission_uuid", "Kobo or ODK submission UUID", ("_uuid", "instanceID"), _uuid),
+        Column("withdrawal_code", "Withdrawal code made by a phone", parse=parse_code),
         Column("review_state", "Review in Kobo or ODK", ("_validation_status",), _review_state),
         Column("questionnaire_id", "Questionnaire, as MineRisk exports it"),
     ]
@@ -211,13 +222,21 @@ def _band_column(name: str, bands: Iterable[str]) -> Column:
     return Column(f"{name}_band", label, parse=lambda cell: known.get(cells.fold(cell)))
 
 
-def _answer_parser(question: Question) -> Callable[[str], Answer | PaperCode]:
-    read = choice_parser(question) if question.name in (STRATUM, LABEL) else question.cell_parser()
-    declines = _DECLINED_SPELLINGS - {cells.fold(str(value)) for value in question.labels()}
+def _answer_parser(question: Question) -> Callable[[str], Answer | PaperCode] | Dates:
+    read = choice_parser(question) if isinstance(question, SingleChoice) else question.cell_parser()
+    if isinstance(read, Dates):
+        return read
+    own = {cells.fold(str(value)) for value in question.labels()}
+    others: dict[str, Answer] = dict.fromkeys(_DECLINED_SPELLINGS - own, DECLINED)
+    for choice in question.off_scale:
+        names = (str(choice.value), *choice.label.values(), *choice.aliases)
+        others |= dict.fromkeys(set(map(cells.fold, names)) - own, choice.value)
 
     def parse(cell: str) -> Answer | PaperCode:
-        if cells.fold(cell) in declines:
-            return DECLINED
+        if not question.has_value(cell):  # Before folding, which would lose the sign of -1.
+            return str(cell)
+        if other := others.get(cells.fold(cell)):
+            return other
         try:
             return read(cell)
         except cells.BadValue:

@@ -13,7 +13,8 @@ from core.progress import SILENT, Progress
 from core.study.study import Role, Study
 from core.survey.exchange.design_columns import DESIGN_LABELS, design_table
 from core.survey.exchange.headers import CONSENT_LABELS, DETAIL_LABELS
-from core.survey.form.answers import BANDED, DECLINED
+from core.survey.form.answers import BANDED
+from core.survey.form.question_types import SingleChoice
 from core.survey.form.questionnaire import Question, in_language
 from core.survey.records.identity import pseudonym
 from core.survey.records.interviews import Consent
@@ -56,8 +57,8 @@ def export_survey(
     columns = _detail_columns(shown, identities)
     for question in (*responses.form.questions, *responses.retired):
         progress.check()
-        declined = responses.disclosed_declines(question.name)[rows]
-        columns.append((_variable(question), _answers(shown[question.name], declined)))
+        others = responses.non_answers(question, rows)
+        columns.append((_variable(question), _answers(shown[question.name], others)))
         if question.name in BANDED:
             band = f"{question.name}_band"
             label = f"{in_language(question.title)}, in bands of years"
@@ -106,19 +107,16 @@ def _detail_columns(shown: pd.DataFrame, identities: bool) -> list[tuple[Variabl
 
 def _variable(question: Question) -> Variable:
     wording = question.title if question.is_factor else question.text
-    return Variable(question.name, in_language(wording), question.labels(), {DECLINED: "Declined"})
+    labels = question.labels() if isinstance(question, SingleChoice) else {}
+    return Variable(question.name, in_language(wording), labels, question.non_answers())
 
 
 def _cells(column: pd.Series) -> list[Any]:
     return [None if value == "" or value != value else value for value in column.tolist()]
 
 
-def _answers(column: pd.Series, declined: pd.Series) -> list[Any]:
+def _answers(column: pd.Series, non_answers: list[Any]) -> list[Any]:
     return [
-        DECLINED
-        if refused
-        else int(value)
-        if type(value) is float and value.is_integer()
-        else value
-        for value, refused in zip(_cells(column), declined.tolist(), strict=True)
+        other or (int(value) if type(value) is float and value.is_integer() else value)
+        for value, other in zip(_cells(column), non_answers, strict=True)
     ]

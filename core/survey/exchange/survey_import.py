@@ -12,12 +12,19 @@ from core.study.erasure import erased_interviews
 from core.study.imports import added_by, note_repeated
 from core.study.study import Study
 from core.survey.exchange.answer_files import answers_in, bands_in, read_as_asked, uuid_in
-from core.survey.exchange.headers import QUERIED, REFUSED, TURNED_DOWN, survey_columns
+from core.survey.exchange.headers import (
+    DETAIL_LABELS,
+    QUERIED,
+    REFUSED,
+    TURNED_DOWN,
+    survey_columns,
+)
 from core.survey.exchange.intake import importing
 from core.survey.exchange.recognition import FileReading, Recognizer, Verdict
 from core.survey.exchange.zeros import ZEROS_REMEDY
 from core.survey.form.answers import AnswerError, Answers
 from core.survey.form.questionnaire import Questionnaire, in_language
+from core.survey.form.routing import Route
 from core.survey.form.versions import add_round, current_round
 from core.survey.records.identity import person_of
 from core.survey.records.interviews import (
@@ -258,7 +265,7 @@ class _Sifter:
         """The row's interview and whether it is new, unless the row is rejected."""
         answers = answers_in(row, self._form)
         try:
-            self._form.check_together(answers)
+            self._route(row, answers).check_together()
         except AnswerError as error:
             self._table.reject(row, str(error), error.question.name)
             return None
@@ -302,6 +309,10 @@ class _Sifter:
             self._tally["second"] += verdict is Verdict.SECOND
             return interview, True
         return None
+
+    def _route(self, row: Row, answers: Answers) -> Route:
+        names = DETAIL_LABELS if self._form.has_expressions else ()
+        return self._form.route(answers, {name: str(row.values[name] or "") for name in names})
 
     def _interview(self, row: Row, answers: Answers, given_uuid: str) -> Interview:
         values = row.values

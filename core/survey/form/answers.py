@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, Final
 from core.errors import MineRiskError
 
 if TYPE_CHECKING:
-    from core.survey.form.questionnaire import Question
+    from core.survey.form.questionnaire import Question, Text
 
 Answer = int | float | str
 Answers = dict[str, Answer]
 """By `Question.key`. A question that has not been asked has no entry."""
 
 DECLINED: Final = "declined"
+DONT_KNOW: Final = "dont_know"
+"""The standard form's choice off the scale."""
 DECLINE_KEY = "-"
 """Declines any question, and lies on the numeric keypad."""
 
@@ -29,11 +31,11 @@ BANDED = {"age": AGE_BANDS, "experience": EXPERIENCE_BANDS}
 
 
 class AnswerError(MineRiskError):
-    """An answer that cannot be right."""
+    """An answer that cannot be right. `wording` is the form's own message, by language."""
 
-    def __init__(self, question: Question, message: str) -> None:
-        super().__init__(message)
-        self.question = question
+    def __init__(self, question: Question, message: str, wording: Text | None = None) -> None:
+        self.question, self.wording = question, wording or {}
+        super().__init__(self.wording.get("en") or next(iter(self.wording.values()), message))
 
 
 def as_number(text: str) -> Answer:

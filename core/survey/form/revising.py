@@ -1,4 +1,4 @@
-"""Taking an edited XLSForm as the next version, so that earlier interviews keep their meaning.
+"""Taking an edited questionnaire as the next version, so that earlier interviews keep their meaning.
 
 Answers are pooled by `Question.key`. A question keeps its key if its wording is the same, or if
 the user says that it is only reworded; every other question gets a key that was never used.
@@ -7,7 +7,7 @@ the user says that it is only reworded; every other question gets a key that was
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from pathlib import Path
 
@@ -15,7 +15,10 @@ from core.errors import MineRiskError
 from core.study.backups import back_up
 from core.study.imports import recording
 from core.study.study import Study
-from core.survey.form.questionnaire import Question, Questionnaire, Text, in_language
+from core.survey.form.definitions import first_edition, new_meanings, standard_questionnaire
+from core.survey.form.editing import problems, remarks
+from core.survey.form.question_types import SingleChoice
+from core.survey.form.questionnaire import Item, Question, Questionnaire, Text, in_language
 from core.survey.form.versions import add_form, all_forms, current_form
 from core.survey.form.xlsform_reader import read_xlsform
 
@@ -40,7 +43,7 @@ class QuestionChange:
 
 @dataclass(frozen=True)
 class Proposal:
-    """An XLSForm set against the study's current questionnaire."""
+    """An edited questionnaire set against the study's current one."""
 
     current: Questionnaire
     form: Questionnaire
@@ -49,6 +52,8 @@ class Proposal:
     changes: list[QuestionChange]
     added: list[Question]
     removed: list[Question]
+    suggested: dict[str, Meaning] = field(default_factory=dict)
+    """The decisions that need not be asked for, by name."""
 
     def summary(self) -> list[str]:
         """The differences that need no decision, one sentence each."""
@@ -73,14 +78,57 @@ class Proposal:
         lines = [f"{what}: {', '.join(names)}." for what, names in lists.items() if names]
         if self.form.consent != self.current.consent:
             lines.append("The consent notice has changed.")
-        return lines
+        return lines + remarks(self.form)
 
 
 def propose_version(study: Study, path: Path) -> Proposal:
     """Read an XLSForm and find what it changes. Nothing is stored yet."""
+    return propose_form(study, read_xlsform(path, fallback=current_form(study)), path.name)
+
+
+def propose_mended_wording(study: Study) -> Proposal:
+    """Today's standard wording in the place of the first edition's. The study's own changes stay."""
+    current, old, new = current_form(study), first_edition(), standard_questionnaire()
+    if not (outdated := outdated_questions(current)):
+        raise MineRiskError("This study has no question in the earlier standard wording.")
+    meanings = {n: Meaning.NEW if n in new_meanings() else Meaning.SAME for n in outdated}
+    names = {item.name for item in current.items}
+    items: list[Item] = []
+    for item in current.items:
+        items += [note for note in _lead_in(item, current) if note.name not in names]
+        items.append(_mended(item, meanings.get(item.name)) if isinstance(item, Question) else item)
+
+    def updated(own: Text, before: Text, after: Text) -> Text:
+        return own | after if in_language(own) == in_language(before) else own
+
+    form = replace(
+        current,
+        items=items,
+        consent=new.consent if in_language(current.consent) == old.consent["en"] else current.consent,
+        prompt=updated(current.prompt, old.prompt, new.prompt),
+        groups={g: updated(text, old.groups.get(g, {}), new.groups.get(g, {})) for g, text in current.groups.items()},
+    )
+    proposal = propose_form(study, form, "The mended wording")
+    suggested = {
+        change.name: meanings.get(change.name, Meaning.SAME) if change.can_be_same else Meaning.NEW
+        for change in proposal.changes
+    }
+    return replace(proposal, suggested=suggested)
+
+
+def outdated_questions(form: Questionnaire) -> list[str]:
+    """The standard questions that the form asks as the first edition did, if any has been mended."""
+    old, new = first_edition(), standard_questionnaire()
+    names = [q.name for q in form.questions if q.name in old and q.text.get("en") == old[q.name].text["en"]]
+    return names if any(old[name].text["en"] != new[name].text["en"] for name in names) else []
+
+
+def propose_form(study: Study, form: Questionnaire, source: str = "This") -> Proposal:
+    """Find what an edited questionnaire changes. `source` is what a message calls it."""
     study.require_office("The questionnaire is changed at the office, and comes in a field pack.")
+    for item, problem in problems(form)[:1]:
+        raise MineRiskError(f"{item.name}: {problem}." if item else f"{problem}.")
     current = current_form(study)
-    form = read_xlsform(path, fallback=current)
     kept = _kept_keys(form, list(reversed(all_forms(study).values())))
     left = {q.name: q for q in current.questions if q.key not in kept.values()}
     changes, added = [], []
@@ -91,9 +139,8 @@ def propose_version(study: Study, path: Path) -> Proposal:
             changes.append(_change(current, old, form, question))
         else:
             added.append(question)
-    keyed = [replace(q, key=kept.get(q.name, "")) for q in form.questions]
-    if replace(form, version=current.version, questions=keyed) == current:
-        raise MineRiskError(f"{path.name} is the same as version {current.version}, now in use.")
+    if replace(_keyed(form, kept), version=current.version) == current:
+        raise MineRiskError(f"{source} is the same as version {current.version}, now in use.")
     return Proposal(current, form, kept, changes, added, list(left.values()))
 
 
@@ -101,27 +148,64 @@ def adopt_version(
     study: Study, proposal: Proposal, decisions: Mapping[str, Meaning]
 ) -> Questionnaire:
     """Store the proposal as the next version, given a decision on each of its changes."""
+    decisions = {**proposal.suggested, **decisions}
     _check_decisions(proposal, decisions)
     back_up(study, "before new questionnaire")
-    with recording(study, "questionnaire") as entry:
-        if current_form(study).id != proposal.current.id:
-            raise MineRiskError("The questionnaire has changed meanwhile. Import the file again.")
+    with study.transaction():
+        current = current_form(study)
+        if current.id != proposal.current.id:
+            raise MineRiskError("The questionnaire has changed meanwhile. Start from the new one.")
         used = {question.key for form in all_forms(study).values() for question in form.questions}
-        questions = []
-        for question in proposal.form.questions:
-            name = question.name
-            if name in proposal.kept_keys:
-                key = proposal.kept_keys[name]
-            elif decisions.get(name) is Meaning.SAME:
-                key = proposal.current[name].key
-            else:
-                key = f"{name}.{proposal.current.version + 1}" if name in used else name
-            if decisions.get(name) is Meaning.NEW:
-                question = _without_old_title(proposal.current[name], question)
-            questions.append(replace(question, key=key))
-        form = add_form(study, replace(proposal.form, questions=questions))
-        entry.summary = f"Added version {form.version}."
-    return form
+        names = [question.name for question in proposal.form.questions]
+        keys = {name: f"{name}.{current.version + 1}" if name in used else name for name in names}
+        keys |= {name: current[name].key for name, d in decisions.items() if d is Meaning.SAME}
+        items = [
+            _without_old_title(current[item.name], item)
+            if decisions.get(item.name) is Meaning.NEW
+            else item
+            for item in proposal.form.items
+        ]
+        return add_form(study, _keyed(replace(proposal.form, items=items), keys | proposal.kept_keys))
+
+
+def _keyed(form: Questionnaire, keys: Mapping[str, str]) -> Questionnaire:
+    items = [replace(i, key=keys.get(i.name, "")) if isinstance(i, Question) else i for i in form.items]
+    return replace(form, items=items)
+
+
+def _lead_in(item: Item, form: Questionnaire) -> list[Item]:
+    """The standard form's notes that come just before this item, or before the first factor."""
+    standard = standard_questionnaire()
+    name = standard.factors[0].name if item is form.factors[0] else "" if item.is_factor else item.name
+    notes: list[Item] = []
+    for each in standard.items:
+        if each.name == name:
+            return notes
+        notes = [] if isinstance(each, Question) else [*notes, each]
+    return []
+
+
+def _mended(question: Question, meaning: Meaning | None) -> Question:
+    """`meaning` is None for a study's own question, which takes at most the new scale."""
+    model = question.name if meaning else first_edition().factors[0].name
+    old, new = first_edition()[model], standard_questionnaire()[model]
+    if meaning:
+        # Another language's wording stays only where it still asks the same.
+        kept = meaning is Meaning.SAME
+        question = replace(
+            question,
+            title=(question.title if kept else {}) | new.title,
+            text=(question.text if kept else {}) | new.text,
+            hint=question.hint | new.hint,
+        )
+    if question.labels() != old.labels() or question.is_factor != old.is_factor:
+        return question
+    own = {choice.value: choice for choice in question.choices}
+    choices = [
+        replace(c, label=own[c.value].label | c.label, aliases=[*dict.fromkeys(c.aliases + own[c.value].aliases)])
+        for c in new.choices
+    ]
+    return replace(question, choices=choices, off_scale=question.off_scale or new.off_scale)
 
 
 def _check_decisions(proposal: Proposal, decisions: Mapping[str, Meaning]) -> None:
@@ -160,7 +244,7 @@ def _kept_keys(form: Questionnaire, newest_first: list[Questionnaire]) -> dict[s
             for question in form.questions:
                 if (
                     (question.name == old.name) == by_name
-                    and question.kind == old.kind
+                    and _same_type(question, old)
                     and question.name not in kept
                     and old.key not in kept.values()
                     and _same_wording(old_wording, wordings[question.name])
@@ -169,10 +253,15 @@ def _kept_keys(form: Questionnaire, newest_first: list[Questionnaire]) -> dict[s
     return kept
 
 
+def _same_type(old: Question, new: Question) -> bool:
+    """A choice that is made a factor keeps its answers."""
+    return old.kind == new.kind or (isinstance(old, SingleChoice) and isinstance(new, SingleChoice))
+
+
 def _wording(form: Questionnaire, question: Question) -> dict[str, Text]:
     """All that a respondent hears: the question, the prompt for factors and each choice."""
     prompt = {"prompt": form.prompt} if question.is_factor else {}
-    choices = {f"{choice.value} = ": choice.label for choice in question.choices}
+    choices = {f"{choice.value} = ": choice.label for choice in (*question.choices, *question.off_scale)}
     return {"text": question.text, **prompt, **choices}
 
 
@@ -200,16 +289,17 @@ def _change(
         for first, second in _differing(before.get(part, {}), after.get(part, {})):
             was += [mark + first] if first and first not in was else []
             now += [mark + second] if second and second not in now else []
-    fits = old.kind == new.kind and set(old.labels()) <= set(new.labels())
+    offered = [{*question.labels(), *question.non_answers()} for question in (old, new)]
+    fits = _same_type(old, new) and offered[0] <= offered[1]
     return QuestionChange(new.name, " · ".join(was), " · ".join(now), fits)
 
 
-def _without_old_title(old: Question, new: Question) -> Question:
+def _without_old_title(old: Question, new: Item) -> Item:
     """Charts would otherwise call the new question by the old one's short name."""
     title = {
         code: words
-        if new.title[code] == old.title.get(code) and words != old.text.get(code)
-        else new.title[code]
+        if new.title.get(code) == old.title.get(code) and words != old.text.get(code)
+        else new.title.get(code, words)
         for code, words in new.text.items()
     }
     return replace(new, title=title)

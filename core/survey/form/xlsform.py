@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from core.errors import MineRiskError
@@ -11,6 +12,7 @@ from core.i18n import code_and_name
 from core.survey.exchange.headers import REFUSED
 from core.survey.form.answers import YOUNGEST_START
 from core.survey.form.questionnaire import Text
+from core.tables.parse.cells import fold
 from core.tables.read.locating import filled_rows
 from core.tables.read.sources import open_source
 from core.tables.read.workbooks import Workbook
@@ -18,21 +20,26 @@ from core.tables.read.workbooks import Workbook
 NOTICE = "consent_notice"
 """The note that holds the consent notice."""
 TOOK_PART = f"${{consent}} != '{REFUSED}'"
-"""The one condition in the form: after a refusal, nothing else is asked."""
+"""After a refusal, nothing else is asked."""
 FITS_AGE = f" and (${{age}} = '' or . <= ${{age}} - {YOUNGEST_START})"
 """What the constraint on experience adds to its range."""
 
-TITLE, ALIASES = "short_name", "aliases"
-"""Columns of our own, which Kobo and ODK ignore."""
-ALIAS_SEPARATOR = "; "
+WITHDRAWAL_ROWS = ("withdrawal_seed", "withdrawal_code", "withdrawal_note")
+"""With these a phone makes and shows a withdrawal code."""
 
-_NAMED_LANGUAGE = re.compile(r"(.+?)\s*\(([A-Za-z]{2,3}(-\w+)?)\)")
+TITLE, ALIASES, RISK_FACTOR, OFF_SCALE = "short_name", "aliases", "risk_factor", "off_scale"
+"""Columns of our own, which Kobo and ODK ignore."""
+PRACTICE = "practice"
+"""In `RISK_FACTOR`, marks the note that a laptop asks as a practice item."""
+
+_NAMED_LANGUAGE = re.compile(r"(.+?)\s*\(([^\s()]+)\)")
 _UNTRANSLATED_PREFIXES = {"media", "bind", "body", "instance"}
+_OTHER_NAMES = {"relevance": "relevant", "calculate": "calculation", "caption": "label"}
 _MOST_ROWS = 5_000
 
 
 class XLSFormError(MineRiskError):
-    """The XLSForm is broken, or uses something that MineRisk cannot ask."""
+    """The XLSForm is broken, or lacks what a study needs."""
 
 
 @dataclass
@@ -92,23 +99,32 @@ class FormSheets:
         """The column and language code in a header such as `label::English (en)`."""
         column, _, language = (part.strip() for part in header.replace("::", ":").partition(":"))
         column = "_".join(column.lower().split())
+        column = _OTHER_NAMES.get(column, column)
         if column in _UNTRANSLATED_PREFIXES:
             return header.strip(), ""
         if not language and column not in ("label", "hint", "short_name"):
             return column, ""
-        language = language or self._default
-        if named := _NAMED_LANGUAGE.fullmatch(language):
-            language, code = named[1], named[2].lower()
-        elif known := code_and_name(language):
-            code = known[0]
-        else:
-            raise XLSFormError(
-                f"The language “{language}” needs its code after its name, as in “বাংলা (bn)”."
-            )
+        code, name = language_named(language or self._default)
         if column == "label":
-            self.languages.setdefault(code, (code_and_name(language) or (code, language))[1])
+            self.languages.setdefault(code, name)
         return column, code
 
 
 def _sheet_names(book: Workbook) -> dict[str, str]:
     return {name.strip().lower(): name for name in book.sheets}
+
+
+@cache
+def language_named(name: str) -> tuple[str, str]:
+    """The code and own name of a language written as “Bengali”, “বাংলা” or “Bangla (bn)”.
+
+    One that the Unicode locale data does not know has its name for a code.
+    """
+    if named := _NAMED_LANGUAGE.fullmatch(name):
+        return named[2].lower(), (code_and_name(named[1]) or ("", named[1]))[1]
+    if known := code_and_name(name):
+        return known
+    from babel import Locale
+
+    codes = (code for code, each in Locale("en").languages.items() if fold(each) == fold(name))
+    return next(codes, fold(name)), name

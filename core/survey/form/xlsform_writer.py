@@ -11,19 +11,32 @@ from core.i18n import Message, in_every_language
 from core.study.study import Study
 from core.survey.exchange.headers import CONSENT_LABELS, DECLINED_LABEL, DETAIL_LABELS
 from core.survey.form.answers import DECLINED
-from core.survey.form.questionnaire import Choice, Question, Questionnaire, Text, in_language
+from core.survey.form.editing import is_five_point
+from core.survey.form.question_types import PhoneRow, PracticeItem
+from core.survey.form.questionnaire import Choice, Item, Question, Questionnaire, in_language
 from core.survey.form.versions import current_form
-from core.survey.form.xlsform import ALIAS_SEPARATOR, ALIASES, FITS_AGE, NOTICE, TITLE, TOOK_PART
+from core.survey.form.xlsform import (
+    ALIASES,
+    FITS_AGE,
+    NOTICE,
+    OFF_SCALE,
+    PRACTICE,
+    RISK_FACTOR,
+    TITLE,
+    TOOK_PART,
+    WITHDRAWAL_ROWS,
+)
+from core.survey.records.identity import CODE_LENGTH, CODE_SYMBOLS
 from core.tables.write.writer import Sheet, write_workbook
 
-Entry = dict[str, Any]
+_Row = dict[str, Any]
 """One row of a sheet. A value that is a `Text` fills one column for each language."""
 
 _SURVEY_COLUMNS = (
     "type", "name", "label", TITLE, "hint", "required", "relevant", "constraint",
-    "constraint_message",
+    "constraint_message", "calculation", RISK_FACTOR,
 )  # fmt: skip
-_CHOICE_COLUMNS = ("list_name", "name", "label", ALIASES)
+_CHOICE_COLUMNS = ("list_name", "name", "label", ALIASES, OFF_SCALE)
 _TRANSLATED = {"label", TITLE, "hint", "constraint_message"}
 _SCALE = "scale"
 
@@ -31,15 +44,18 @@ _SCALE = "scale"
 def export_xlsform(study: Study, path: Path) -> Questionnaire:
     """Write the study's current questionnaire, and return it."""
     form = current_form(study)
-    write_xlsform(form, path, study.name)
+    write_xlsform(form, path, study.name, f"minerisk_{study.digest('form id').hex()[:12]}")
     return form
 
 
-def write_xlsform(form: Questionnaire, path: Path, title: str = "MineRisk") -> None:
+def write_xlsform(
+    form: Questionnaire, path: Path, title: str = "MineRisk", form_id: str = "minerisk"
+) -> None:
+    """A Kobo or ODK server takes forms with one `form_id` for versions of each other."""
     first_language = "en" if "en" in form.languages else next(iter(form.languages))
     settings = {
         "form_title": title,
-        "form_id": "minerisk",
+        "form_id": form_id,
         "version": str(form.version),
         "default_language": _language(form, first_language),
     }
@@ -51,73 +67,114 @@ def write_xlsform(form: Questionnaire, path: Path, title: str = "MineRisk") -> N
     write_workbook(path, sheets)
 
 
-def _survey(form: Questionnaire) -> Iterator[Entry]:
+def _survey(form: Questionnaire) -> Iterator[_Row]:
     yield {"type": "today", "name": "date"}
     yield {"type": "note", "name": NOTICE, "label": form.consent}
     yield _detail("consent", "select_one consent") | {"required": "yes"}
     yield {"type": "begin_group", "name": "took_part", "relevant": TOOK_PART}
     for name in ("respondent_id", "mine", "interviewer"):
         yield _detail(name, "text")
-    opened: set[str] = set()
-    for group, questions in groupby(form.questions, key=lambda question: question.group):
-        entries = [_question(form, question) for question in questions]
+    taken = {*DETAIL_LABELS, "took_part", *(item.name for item in form.items)}
+    for group, items in groupby(form.items, key=lambda item: item.group):
+        rows = [_item(form, item) for item in items]
         if group:
             # Names must be unique, and a group may be resumed after another question.
-            name = f"{group}__{len(opened)}" if group in opened or group in form else group
-            opened.add(name)
+            taken.add(name := f"{group}__{len(taken)}" if group in taken else group)
             begin = {"type": "begin_group", "name": name, "label": form.groups[group]}
-            entries = [begin, *entries, {"type": "end_group"}]
-        yield from entries
+            rows = [begin, *rows, {"type": "end_group"}]
+        yield from rows
+    yield from _withdrawal_code()
     yield {"type": "end_group"}
 
 
-def _detail(name: str, kind: str) -> Entry:
+def _withdrawal_code() -> Iterator[_Row]:
+    """The phone draws a code and its check symbol, and the import stores the interview under it."""
+    seed, code, note = WITHDRAWAL_ROWS
+    symbols, base, half = f"'{CODE_SYMBOLS}'", len(CODE_SYMBOLS), (CODE_LENGTH + 1) // 2
+    draw = f"substr(substr({symbols}, int(random() * {base})), 0, 1)"
+    total = " + ".join(
+        f"{n} * string-length(substring-before({symbols}, substr(${{{seed}}}, {n - 1}, {n})))"
+        for n in range(1, CODE_LENGTH + 1)
+    )
+    check = f"substr(substr({symbols}, ({total}) mod {base}), 0, 1)"
+    parts = f"substr(${{{seed}}}, 0, {half}), '-', substr(${{{seed}}}, {half}), {check}"
+    draws = ", ".join([draw] * CODE_LENGTH)
+    yield {"type": "calculate", "name": seed, "calculation": f"once(concat({draws}))"}
+    yield {"type": "calculate", "name": code, "calculation": f"concat({parts})"}
+    text = Message("Write this withdrawal code down for the worker: {code}", code=f"${{{code}}}")
+    yield {"type": "note", "name": note, "label": in_every_language(text)}
+
+
+def _detail(name: str, kind: str) -> _Row:
     return {"type": kind, "name": name, "label": DETAIL_LABELS[name]}
 
 
-def _question(form: Questionnaire, question: Question) -> Entry:
-    entry: Entry = {"name": question.name, "label": question.text, TITLE: question.title}
-    entry["hint"] = question.hint or (form.prompt if question.is_factor else {})
-    entry |= question.xlsform_cells(_list_name(form, question))
-    if question.name == "experience" and "age" in form:
-        entry["constraint"] += FITS_AGE
-        entry["constraint_message"] = in_every_language(
-            Message("Give years of work that fit the age.")
-        )
-    return entry
+def _item(form: Questionnaire, item: Item) -> _Row:
+    row: _Row = {"name": item.name, "label": item.text, TITLE: item.title, "hint": item.hint}
+    row["relevant"] = item.relevant
+    if isinstance(item, Question):
+        row |= {"constraint": item.constraint, "constraint_message": item.constraint_message}
+    row |= item.extra | item.xlsform_cells(_list_name(form, item))
+    if item.is_factor:
+        row |= {"hint": item.hint or form.prompt, RISK_FACTOR: "yes"}
+    elif isinstance(item, PracticeItem):
+        row[RISK_FACTOR] = PRACTICE
+    elif is_five_point(item):
+        row[RISK_FACTOR] = "no"
+    elif item.name == "experience" and "age" in form and row["constraint"] and " or " not in row["constraint"]:
+        row["constraint"] += FITS_AGE
+        fits = in_every_language(Message("Give years of work that fit the age."))
+        row["constraint_message"] = form[item.name].constraint_message or fits
+    return row
 
 
-def _list_name(form: Questionnaire, question: Question) -> str:
-    shares_scale = question.is_factor and question.choices == form.factors[0].choices
-    return _SCALE if shares_scale else f"{question.name}_choices"
+def _list_name(form: Questionnaire, item: Item) -> str:
+    first = form.factors[0]
+    on_scale = item.is_factor and (form[item.name].choices, form[item.name].off_scale) == (
+        first.choices,
+        first.off_scale,
+    )
+    return _SCALE if on_scale else f"{item.name}_choices"
 
 
-def _choices(form: Questionnaire) -> Iterator[Entry]:
-    lists = {"consent": [Choice(str(value), label) for value, label in CONSENT_LABELS.items()]}
+def _choices(form: Questionnaire) -> Iterator[_Row]:
+    consents = [Choice(str(value), label) for value, label in CONSENT_LABELS.items()]
+    lists = {"consent": [_choice("consent", choice) for choice in consents]}
     for question in form.questions:
         if question.choices:
-            lists[_list_name(form, question)] = [
-                *question.choices,
-                Choice(DECLINED, DECLINED_LABEL),
+            name = _list_name(form, question)
+            lists[name] = [
+                *(_choice(name, choice) for choice in question.choices),
+                *(_choice(name, choice) | {OFF_SCALE: "yes"} for choice in question.off_scale),
+                _choice(name, Choice(DECLINED, DECLINED_LABEL)),
             ]
-    for name, choices in lists.items():
-        for choice in choices:
-            aliases = ALIAS_SEPARATOR.join(choice.aliases)
-            yield {"list_name": name, "name": choice.value, "label": choice.label, ALIASES: aliases}
+    for item in form.items:
+        if isinstance(item, PhoneRow) and item.choice_rows:
+            lists.setdefault(in_language(item.choice_rows[0]["list_name"]), list(item.choice_rows))
+    for rows in lists.values():
+        yield from rows
 
 
-def _sheet(name: str, columns: tuple[str, ...], entries: list[Entry], form: Questionnaire) -> Sheet:
+def _choice(list_name: str, choice: Choice) -> _Row:
+    row: _Row = {"list_name": list_name, "name": choice.value, "label": choice.label}
+    return row | {ALIASES: "; ".join(choice.aliases)} | choice.extra
+
+
+def _sheet(name: str, usual: tuple[str, ...], rows: list[_Row], form: Questionnaire) -> Sheet:
+    columns = dict.fromkeys([*usual, *(column for row in rows for column in row)])
+    translated = _TRANSLATED | {
+        column for row in rows for column, v in row.items() if isinstance(v, dict) and any(v)
+    }
     layout = [
         (column, code)
         for column in columns
-        for code in (form.languages if column in _TRANSLATED else [""])
+        for code in (form.languages if column in translated else [""])
     ]
     headers = [f"{column}::{_language(form, code)}" if code else column for column, code in layout]
-    rows = [[_cell(entry.get(column), code) for column, code in layout] for entry in entries]
-    return Sheet(name, headers, rows)
+    return Sheet(name, headers, [[_cell(row.get(c), code) for c, code in layout] for row in rows])
 
 
-def _cell(value: Text | Any, language: str) -> Any:
+def _cell(value: Any, language: str) -> Any:
     # A phone shows a dash where a translation is missing; English serves the interviewer better.
     return in_language(value, language) if isinstance(value, dict) else value
 

@@ -1,6 +1,6 @@
 """Correcting an interview, settling a conflict, and the history that both leave."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
 from datetime import date
 
@@ -9,7 +9,8 @@ from core.i18n import Message
 from core.study.erasure import amend, withdrawn_people
 from core.study.study import Study
 from core.survey.form.answers import BANDED, Answer, AnswerError
-from core.survey.form.questionnaire import LABEL, Question, in_language
+from core.survey.form.questionnaire import LABEL, RISK_TYPE, Question, in_language
+from core.survey.form.routing import Route, details_of
 from core.survey.form.versions import add_round, all_forms
 from core.survey.mines import listed_mine
 from core.survey.records.cases import Case
@@ -41,19 +42,21 @@ def correct(
     """
     if case.conflict:
         raise MineRiskError("This interview has conflicting versions. Settle that first.")
-    if case.interview.private and LABEL in changes and not study.at_office:
+    if case.interview.private and {RISK_TYPE, LABEL} & changes.keys() and not study.at_office:
         raise MineRiskError(Message("An answer that was given in private cannot be changed here."))
     with study.transaction():
         interview = case.interview
         for name, text in changes.items():
             interview = _with_change(study, interview, name, text.strip())
+        interview = _without_newly_skipped(study, case.interview, interview, changes)
         group_only = case.interview.consent == Consent.GROUP
         if interview.consent == Consent.GROUP:
             interview = replace(interview, respondent_id="")
         elif group_only:
             _check_widening(study, case, interview, code)
+        private = (q.name for q in all_forms(study)[interview.form].questions if q.identifying)
         # To say so of a hidden value would confirm a guess at it.
-        guessed = group_only and not {*IDENTIFYING, *BANDED}.isdisjoint(changes)
+        guessed = group_only and not {*IDENTIFYING, *BANDED, *private}.isdisjoint(changes)
         if interview == case.interview and not guessed:
             raise MineRiskError(Message("Nothing has been changed."))
         revise(study, list(case.revisions), interview, reason)
@@ -90,13 +93,13 @@ def revise(study: Study, parents: list[Revision], interview: Interview, reason: 
             Message("Say why this is being changed. The reason stays with the interview.")
         )
     try:
-        all_forms(study)[interview.form].check(interview.answers)
+        _route(study, interview).check()
     except AnswerError as error:
-        if interview.consent == Consent.GROUP and error.question.name in BANDED:
+        if interview.consent == Consent.GROUP and error.question.name == "experience":
             raise MineRiskError(
                 Message("The experience does not fit the age. Check both.")
             ) from None
-        raise
+        raise MineRiskError(f"{in_language(error.question.title)}: {error}") from None
     ids = [parent.id for parent in parents]
     with study.transaction():
         if len(read_revisions(study, ids)) < len(ids) or store.replaced(study) & set(ids):
@@ -142,6 +145,20 @@ def history(study: Study, case: Case) -> list[Revision]:
     for latest in case.revisions:
         visit(latest)
     return list(ordered.values())
+
+
+def _route(study: Study, interview: Interview) -> Route:
+    return all_forms(study)[interview.form].route(interview.answers, details_of(interview))
+
+
+def _without_newly_skipped(
+    study: Study, before: Interview, after: Interview, changed: Container[str]
+) -> Interview:
+    """Answers that a change has made void go. They stay in the history."""
+    form = all_forms(study)[after.form]
+    void = _route(study, after).skipped - _route(study, before).skipped
+    keys = {form[name].key for name in void if name in form and name not in changed}
+    return replace(after, answers={k: a for k, a in after.answers.items() if k not in keys})
 
 
 def _with_change(study: Study, interview: Interview, name: str, text: str) -> Interview:

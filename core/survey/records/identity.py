@@ -8,9 +8,11 @@ from core.study.keys import READABLE
 from core.study.study import Study
 from core.survey.store import revisions as store
 
-_CODE_LENGTH = 9
+CODE_LENGTH = 9
 _PSEUDONYM, _PSEUDONYM_BYTES = "anon-", 6
-_CODE_SYMBOLS = READABLE.upper()
+CODE_SYMBOLS = READABLE.upper()
+_CUSTOM_VERSION = "8"
+"""Of a UUID whose bits are the application's own."""
 
 
 def western_digits(text: str) -> str:
@@ -48,31 +50,58 @@ def derived_id(study: Study, *identity: str) -> str:
     return str(uuid.UUID(bytes=study.digest("\n".join(("interview", *identity)))[:16], version=4))
 
 
+def id_carrying(study: Study, code: str) -> str:
+    """The UUID of an interview whose withdrawal code a phone has made.
+
+    The code is encrypted in its last 48 bits, so every copy of the study can work it out from the
+    id, as it can any other, and nobody else can.
+    """
+    digits = [CODE_SYMBOLS.index(symbol) for symbol in code.replace("-", "")[:CODE_LENGTH]]
+    number = sum(digit * len(CODE_SYMBOLS) ** place for place, digit in enumerate(digits))
+    tag = study.digest(f"phone {code}").hex()
+    head = f"{tag[:8]}-{tag[8:12]}-{_CUSTOM_VERSION}{tag[12:15]}-8{tag[15:18]}-"
+    return f"{head}{number ^ _pad(study, head):012x}"
+
+
 def withdrawal_code(study: Study, interview_id: str) -> str:
     """What the respondent takes away, such as "K7M2Q-9XA4T". The last symbol checks the rest."""
+    if code := _carried_code(study, interview_id):
+        return code
     digest = study.digest(f"code {interview_id}")
-    return _with_check([byte % len(_CODE_SYMBOLS) for byte in digest[:_CODE_LENGTH]])
+    return _with_check([byte % len(CODE_SYMBOLS) for byte in digest[:CODE_LENGTH]])
 
 
 def parse_code(text: str) -> str | None:
     """`text` as a withdrawal code, or None if it is not one or has a slip in it."""
     symbols = re.sub(r"[\s-]", "", western_digits(text)).upper()
-    if len(symbols) != _CODE_LENGTH + 1 or not set(symbols) <= set(_CODE_SYMBOLS):
+    if len(symbols) != CODE_LENGTH + 1 or not set(symbols) <= set(CODE_SYMBOLS):
         return None
-    code = _with_check([_CODE_SYMBOLS.index(symbol) for symbol in symbols[:-1]])
+    code = _with_check([CODE_SYMBOLS.index(symbol) for symbol in symbols[:-1]])
     return code if code[-1] == symbols[-1] else None
 
 
 def looks_like_code(text: str) -> bool:
     """Whether `text` is written as a code is, valid or not, and unlike an employee number."""
-    written = re.fullmatch(
-        f"[{_CODE_SYMBOLS}]{{5}}[ -][{_CODE_SYMBOLS}]{{5}}", text.strip().upper()
-    )
+    written = re.fullmatch(f"[{CODE_SYMBOLS}]{{5}}[ -][{CODE_SYMBOLS}]{{5}}", text.strip().upper())
     return bool(written) and not text.strip()[-5:].isdigit()
+
+
+def _carried_code(study: Study, interview_id: str) -> str | None:
+    if interview_id[14:15] != _CUSTOM_VERSION or not re.fullmatch(
+        "[0-9a-f]{12}", interview_id[24:]
+    ):
+        return None
+    number, base = int(interview_id[24:], 16) ^ _pad(study, interview_id[:24]), len(CODE_SYMBOLS)
+    code = _with_check([number // base**place % base for place in range(CODE_LENGTH)])
+    return code if id_carrying(study, code) == interview_id else None
+
+
+def _pad(study: Study, head: str) -> int:
+    return int.from_bytes(study.digest(f"pad {head}")[:6])
 
 
 def _with_check(digits: list[int]) -> str:
     # There are 31 symbols, a prime, so weights by place catch any one slip or swap.
-    check = sum(place * digit for place, digit in enumerate(digits, 1)) % len(_CODE_SYMBOLS)
-    code = "".join(_CODE_SYMBOLS[digit] for digit in (*digits, check))
+    check = sum(place * digit for place, digit in enumerate(digits, 1)) % len(CODE_SYMBOLS)
+    code = "".join(CODE_SYMBOLS[digit] for digit in (*digits, check))
     return f"{code[:5]}-{code[5:]}"

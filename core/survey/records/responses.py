@@ -8,8 +8,8 @@ import pandas as pd
 
 from core.privacy import suppress_traits
 from core.study.study import Study, Topic
-from core.survey.form.answers import BANDED, DECLINED, Answers
-from core.survey.form.questionnaire import LABEL, STRATUM, Question, Questionnaire
+from core.survey.form.answers import BANDED, DECLINED, Answer, Answers
+from core.survey.form.questionnaire import LABEL, RISK_TYPE, STRATUM, Question, Questionnaire
 from core.survey.form.versions import ROUND_TITLES, all_forms
 from core.survey.records.cases import Case, all_cases
 from core.survey.records.interviews import Consent
@@ -45,7 +45,7 @@ class Responses:
 
     Columns: `interview`, the text fields of `Interview` (empty where unknown), `seconds`,
     `practice`, `private`, `conflict`, `excluded`, `age_band`, `experience_band`, and each
-    question by name (missing where not asked or declined).
+    question by name (missing where not asked, declined or off the scale).
     """
     declined: pd.DataFrame
     """For each question by name, whether the respondent declined it."""
@@ -89,7 +89,7 @@ class Responses:
     def disclosed(self, *, mask_station: str | None = None) -> pd.DataFrame:
         """The rows as consent lets them show.
 
-        Risk frequencies that were keyed in privately on `mask_station` are left out too.
+        Answers on risk taking that were keyed in privately on `mask_station` are left out too.
         """
         shown = self.frame.drop(columns="person").replace({"round": self.round_titles})
         group_only = shown["consent"] == Consent.GROUP
@@ -99,15 +99,30 @@ class Responses:
         for name in BANDED:
             shown.loc[self.withheld[name], TRAITS[name]] = np.nan
         masked = self.frame["private"] & (self.frame["station"] == mask_station)
-        hidden = {**self.withheld, **dict.fromkeys(BANDED, group_only), LABEL: masked}
+        hidden = {
+            **self.withheld,
+            **dict.fromkeys(BANDED, group_only),
+            LABEL: masked,
+            RISK_TYPE: masked,
+        }
         for question in (*self.form.questions, *self.retired):
             if (name := question.name.split("_v")[0]) in hidden:
                 shown.loc[hidden[name], question.name] = np.nan
+            if question.identifying:
+                shown.loc[group_only, question.name] = np.nan
         return shown
 
-    def disclosed_declines(self, name: str) -> pd.Series:
-        """Who declined this question. To have declined a trait is as telling as to have one."""
-        return self.declined[name] & ~self.withheld.get(name.split("_v")[0], np.False_)
+    def non_answers(self, question: Question, rows: pd.Index) -> list[Answer | None]:
+        """What each row has in the place of a value, such as "declined", and else None.
+
+        To have declined a trait is as telling as to have one, so that is withheld with it.
+        """
+        words, base = question.non_answers().keys(), question.name.split("_v")[0]
+        withheld = self.withheld[base][rows] if base in self.withheld else [False] * len(rows)
+        given = (self.cases[row].interview.answers.get(question.key) for row in rows)
+        return [
+            a if a in words and not gone else None for a, gone in zip(given, withheld, strict=True)
+        ]
 
 
 def load_responses(study: Study) -> Responses:
@@ -123,7 +138,8 @@ def answer_columns(
         key = question.key
         given = np.array([each.get(key, np.nan) for each in answers], dtype=object)
         declined[question.name] = given == DECLINED
-        given[declined[question.name]] = np.nan
+        for without_value in (DECLINED, *(choice.value for choice in question.off_scale)):
+            given[given == without_value] = np.nan
         values[question.name] = given.astype(float) if question.numeric else _text(given)
     return pd.DataFrame(values), pd.DataFrame(declined)
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from core.i18n import Message
 from core.study.study import Study
-from core.survey.form.answers import BANDED, DECLINED
-from core.survey.form.questionnaire import LABEL, Question, in_language
+from core.survey.form.answers import BANDED
+from core.survey.form.question_types import MultipleChoice
+from core.survey.form.questionnaire import Question, in_language
 from core.survey.form.versions import all_forms, round_title
 from core.survey.records.cases import Case
 from core.survey.records.corrections import history
@@ -38,6 +39,8 @@ class Line:
     """The text and value of everything that it may be, where that is a list."""
     key: str = ""
     """The question's, by which lines of different questionnaire versions are matched."""
+    several: bool = False
+    """Whether `value` may list several of the options, set apart by spaces."""
 
 
 @dataclass(frozen=True)
@@ -122,16 +125,24 @@ def _answer(
     question: Question, interview: Interview, group_only: bool, masked: bool, language: str
 ) -> Line:
     answer = interview.answers.get(question.key, "")
-    value = answer if isinstance(answer, str) else f"{answer:g}"
-    texts = {
-        str(choice): f"{choice} {label}" if question.numeric else label
-        for choice, label in question.labels(language).items()
-    } | {DECLINED: Message("Declined"), "": NOT_ASKED}
+    value = answer if isinstance(answer, str) else f"{answer:.15g}"
+    texts = (
+        {
+            str(choice): f"{choice} {label}" if question.numeric else label
+            for choice, label in question.labels(language).items()
+        }
+        | question.non_answers(language)
+        | {"": NOT_ASKED}
+    )
     options = tuple((text, each) for each, text in texts.items()) if question.choices else ()
-    title, text = in_language(question.title, language), texts.get(value, value)
-    line = Line(question.name, title, text, False, value, options, question.key)
-    if value and masked and question.name == LABEL:
+    title = in_language(question.title, language)
+    text = texts.get(value) or question.show(answer, language)
+    several = isinstance(question, MultipleChoice)
+    line = Line(question.name, title, text, False, value, options, question.key, several)
+    if value and masked and question.sensitive:
         return replace(line, text=PRIVATE, hidden=True, value="")
+    if group_only and question.identifying and value and question.has_value(answer):
+        return replace(line, text=_HIDDEN, hidden=True, value="")
     if group_only and question.name in BANDED and not isinstance(answer, str):
         bands = BANDED[question.name]
         band = list(bands)[bisect_right(list(bands.values()), answer) - 1]

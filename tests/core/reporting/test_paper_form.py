@@ -4,18 +4,19 @@ import pypdf
 import pytest
 
 from core.survey.form.definitions import standard_questionnaire
+from tests.xlsforms import ORDINARY, adopt_edits
 
 
 @pytest.mark.parametrize("language", ["en", "hi"])
-def test_the_form_has_every_question_on_one_a4_sheet_behind_its_cover(
-    study, run, tmp_path, language
-):
+def test_the_form_has_every_question_on_one_a4_sheet_behind_its_cover(study, run, tmp_path, language):
     study.close()
     run("survey", "form", study.path, tmp_path / "form.pdf", "--language", language)
     pages = pypdf.PdfReader(tmp_path / "form.pdf").pages
     text = " ".join(" ".join(page.extract_text().split()) for page in pages)
     assert (len(pages), round(pages[0].mediabox.width)) == (4, 595)
-    assert [int(number) for number in re.findall(r"(\d+)\.", text)] == list(range(1, 43))
+    assert [int(number) for number in re.findall(r"(?<!to )(?<!from )\b(\d+)\.", text)] == list(
+        range(1, 43)
+    )
     in_english = [question.text["en"] in text for question in standard_questionnaire().questions]
     assert set(in_english) == {language == "en"}
 
@@ -32,3 +33,31 @@ def test_the_employee_number_is_not_on_the_sheet_with_the_answers(study, run, tm
     pages = [page.extract_text() for page in pypdf.PdfReader(tmp_path / "form.pdf").pages]
     assert ["Employee number" in page for page in pages] == [True, False, False, False]
     assert ["Declined" in page for page in pages] == [False, False, True, True]
+
+
+def printed(run, study, path, command, *options, status=0):
+    study.close()
+    outcome = run("survey", command, study.path, path, *options, status=status)
+    pages = pypdf.PdfReader(path).pages if path.exists() else []
+    return " ".join(" ".join(page.extract_text() for page in pages).split()) or outcome.stderr
+
+
+def test_skips_are_printed_in_words(study, run, tmp_path):
+    adopt_edits(study, tmp_path, ORDINARY)
+    text = printed(run, study, tmp_path / "form.pdf", "form")
+    assert "Only if question 43 > 0: 44. Born when?" in text
+    assert "Only if question 45 is “Other”:" in text
+    assert "Where?" not in text
+
+
+def test_bengali_prints_and_a_script_without_a_font_is_refused(study, run, tmp_path):
+    adopt_edits(study, tmp_path, {"f01": {"label::Bengali": "চাপ", "label::Santali (sat)": "ᱪᱟᱯ"}})
+    assert "চ" in printed(run, study, tmp_path / "bn.pdf", "form", "--language", "bn")
+    assert "no font" in printed(
+        run, study, tmp_path / "sat.pdf", "form", "--language", "sat", status=1
+    )
+
+
+def test_the_show_card_has_the_kinds_of_risk_and_both_scales(study, run, tmp_path):
+    text = printed(run, study, tmp_path / "card.pdf", "show-card")
+    assert all(words in text for words in ("4 Bypassing a guard", "5 Daily", "5 Very much"))

@@ -154,7 +154,7 @@ def test_a_replaced_question_never_feeds_the_old_one_s_column(study, tmp_path):
     form = current_form(study)
     other = {"key": "f01-2", "title": {"en": "Weather"}, "text": {"en": "The weather."}}
     questions = [replace(q, **other) if q.name == "f01" else q for q in form.questions]
-    add_form(study, replace(form, questions=questions))
+    add_form(study, replace(form, items=questions))
     source = write_rows(tmp_path / "in.csv", [STRANGER | {"f01": 1}, STRANGER | {"f01": 5}])
 
     new, old = (file_scores(study, source, version=n)[CHANCES].to_numpy() for n in (2, 1))

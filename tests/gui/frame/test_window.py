@@ -274,7 +274,7 @@ def test_each_screen_fits_a_small_laptop_and_names_its_controls(opened, settle, 
     assert nameless == []
 
 
-@pytest.mark.parametrize(("code", "words"), [("en", "withdrawal code"), ("hi", "पहला दिन")])
+@pytest.mark.parametrize(("code", "words"), [("en", "withdrawal code"), ("hi", "काम जमा करना")])
 def test_the_interviewers_guide_opens_in_their_language(window, code, words):
     set_language(code)
     guide = show_guide(window, "interviewers")

@@ -19,6 +19,7 @@ from core.study.study import Topic
 from core.survey.entry.drafts import open_drafts
 from core.survey.form.answers import DECLINED
 from core.survey.form.questionnaire import RISK_CLASSES
+from core.survey.form.versions import current_form
 from core.survey.new_study import create_study
 from core.survey.records.identity import withdrawal_code
 from core.survey.records.interviews import Consent, add_interviews, read_revisions
@@ -35,6 +36,7 @@ from tests.gui.keyboard import (
     ESC,
     F3,
     FACTORS,
+    LEAD_IN,
     PERSON,
     WHOLE_FORM,
     type_keys,
@@ -101,7 +103,7 @@ def test_a_refusal_is_counted_and_stores_no_answers(screen, study):
 def test_nothing_is_preselected_and_enter_skips_nothing(asking, study):
     assert chosen_tiles(asking) == []
     type_keys(asking, ENTER)
-    assert (asking.flow.page.position, drafted(study)) == (0, {})
+    assert (asking.flow.page.item.name, drafted(study)) == ("designation", {})
 
 
 def test_declined_differs_from_not_asked(asking, study):
@@ -115,7 +117,7 @@ def test_backspace_goes_back_through_numbers_without_changing_them(asking, study
     assert chosen_tiles(asking) == ["2"]
     type_keys(asking, f"{BACK}{BACK}3{ENTER}{ENTER}")
     assert drafted(study) == {"designation": "executive", "age": 35, "gender": "female"}
-    assert asking.flow.page.position == 3
+    assert asking.flow.page.item.name == "experience"
 
 
 def test_hindi_can_be_chosen_midway_and_its_digits_work(asking, study, texts):
@@ -138,11 +140,12 @@ def test_hindi_can_be_chosen_midway_and_its_digits_work(asking, study, texts):
 def test_an_impossible_answer_is_refused_at_entry(asking, study, texts, keys, message, answers):
     type_keys(asking, keys)
     assert message in texts(asking)
-    assert len(drafted(study)) == asking.flow.page.position == answers
+    assert len(drafted(study)) == answers
+    assert asking.flow.page.item == current_form(study).questions[answers]
 
 
 def test_a_held_key_answers_once(asking, study):
-    type_keys(asking, f"{PERSON}4")
+    type_keys(asking, f"{PERSON}4{LEAD_IN}")
     type_keys(asking, "4444", held=True)
     assert len(drafted(study)) == 6
 
@@ -158,7 +161,7 @@ def test_the_review_changes_one_answer_and_catches_an_age_changed_later(asking, 
 def test_stopping_early_asks_first(asking, study, dialogs):
     dialogs.press("Finish")
     type_keys(asking, f"1{END}{ENTER}")
-    assert "no answer: 41" in dialogs.seen[0]
+    assert "41 questions have no answer" in dialogs.seen[0]
     assert stored(study)[0].answers == {"designation": "non_executive"}
 
 
@@ -186,9 +189,9 @@ def test_a_private_answer_is_never_shown(asking, study, texts, settle):
     type_keys(asking, ESC)
     settle()
     type_keys(asking, f"{ENTER}{BACK}")
-    assert (asking.flow.page.position, chosen_tiles(asking)) == (5, [])
+    assert (asking.flow.page.item.name, chosen_tiles(asking)) == ("risk_frequency", [])
     assert all(line.text() == "" for line in asking.flow.findChildren(QLineEdit))
-    type_keys(asking, f"{ENTER}{FACTORS}")
+    type_keys(asking, f"{ENTER}{LEAD_IN}{FACTORS}")
     assert asking.flow.page.sheet.cells[5].value == "Private"
     type_keys(asking, ENTER)
     assert (stored(study)[0].answers["risk_frequency"], stored(study)[0].private) == (5, True)
@@ -230,7 +233,7 @@ def test_an_answer_that_cannot_be_saved_does_not_move_on(asking, study, errors):
         connection.execute("PRAGMA query_only = ON")
     type_keys(asking, "1")
     assert "read-only" in errors.take()[0]
-    assert (asking.flow.page.position, chosen_tiles(asking)) == (0, [])
+    assert (asking.flow.page.item.name, chosen_tiles(asking)) == ("designation", [])
 
 
 def test_the_window_stays_alive_while_an_answer_waits_for_the_study(asking, study):
@@ -279,7 +282,7 @@ def test_a_recruits_result_is_offered_as_the_interview_ends(screen, study, click
     add_interviews(study, simulate_interviews(study, 360))
     retrain(study, Settings(particles=2, iterations=1, trees=40, folds=2))
     screen.start()
-    type_keys(screen, f"2N1{ENTER}122{ENTER}10{ENTER}60{'5' * 36}{ENTER}")
+    type_keys(screen, f"2N1{ENTER}122{ENTER}10{ENTER}{ENTER}10{LEAD_IN}{'5' * 36}{ENTER}")
     settle()
     assert "Most likely" not in texts(screen)
     click(screen, "Show the result")
@@ -305,8 +308,8 @@ screen = InterviewScreen(open_study(Path(sys.argv[1]), Key.from_hex(sys.argv[2])
 screen.show()
 screen.lobby.interviewer.setText("Asha")
 screen.start()
-type_keys(screen, f"277{ENTER}{PERSON}4{FACTORS[:17]}")
-print(screen.flow.page.position, flush=True)
+type_keys(screen, f"277{ENTER}{PERSON}4{LEAD_IN}{FACTORS[:17]}")
+print(screen.flow.page.item.name, flush=True)
 app.exec()
 """
 
@@ -321,7 +324,7 @@ def test_a_kill_after_answer_23_loses_none(tmp_path, show, texts):
         env=os.environ,
     ) as app:
         try:
-            assert app.stdout.readline().strip() == b"23"
+            assert app.stdout.readline().strip() == b"f18"
         finally:
             app.kill()
 

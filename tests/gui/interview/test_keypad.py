@@ -5,7 +5,11 @@ from PySide6.QtWidgets import QCheckBox, QComboBox
 from core.survey.entry.drafts import open_drafts
 from core.survey.form.answers import DECLINED
 from core.survey.records.interviews import read_revisions
-from tests.gui.keyboard import BACK, ENTER, FACTORS, PERSON, WHOLE_FORM, type_keys
+from tests.gui.keyboard import BACK, ENTER, FACTORS, type_keys
+
+PERSON = f"135{ENTER}210{ENTER}4"
+"""On paper the notes take no key."""
+WHOLE_FORM = f"{PERSON}4{FACTORS}"
 
 
 @pytest.fixture
@@ -36,7 +40,7 @@ def test_a_paper_form_keeps_its_date_blanks_and_declines(screen, study, type_in,
 
 def test_a_wrong_key_stops_the_entry_so_that_nothing_lands_one_place_out(screen, study, type_in):
     type_in()
-    type_keys(screen, f"{PERSON}41823")
+    type_keys(screen, f"{PERSON}41723")
     assert len(open_drafts(study)[0].interview.answers) == 7
     type_keys(screen, f"{BACK}5")
     assert open_drafts(study)[0].answer("f02") == 5

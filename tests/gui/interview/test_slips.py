@@ -11,7 +11,7 @@ from core.survey.records.interviews import Consent, add_interviews, read_revisio
 from core.survey.sampling.calls import calls_due, last_visits
 from core.survey.sampling.draw import Design, draw_sample
 from core.survey.sampling.roster import import_roster
-from tests.gui.keyboard import BACK, DOWN, ENTER, ESC, F3, PERSON, WHOLE_FORM, type_keys
+from tests.gui.keyboard import BACK, DOWN, ENTER, ESC, F3, LEAD_IN, PERSON, WHOLE_FORM, type_keys
 from tests.support import interview
 
 
@@ -43,7 +43,7 @@ def typing(text):
 
 def test_a_double_click_answers_one_question(screen, study, settle):
     screen.start()
-    type_keys(screen, f"277{ENTER}{PERSON}4")
+    type_keys(screen, f"277{ENTER}{PERSON}4{LEAD_IN}")
     settle()
     double_click(screen.flow.page._options.tiles["2"])
     assert list(drafted(study).answers.items())[6:] == [("f01", 2)]
@@ -61,7 +61,7 @@ def test_a_double_click_on_finish_leaves_the_code_in_view(screen, texts, settle)
 
 def test_presses_after_a_private_answer_wait_for_the_interviewer(screen, study):
     screen.start()
-    type_keys(screen, f"277{ENTER}{PERSON}{F3}553{ENTER}2")
+    type_keys(screen, f"277{ENTER}{PERSON}{F3}553{ENTER}{LEAD_IN}2")
     assert list(drafted(study).answers.items())[5:] == [("risk_frequency", 5), ("f01", 2)]
 
 
@@ -88,7 +88,7 @@ def test_an_unnamed_interview_goes_on_only_with_its_number(screen, dialogs, sett
     assert screen.flow is None
     dialogs.press("Continue", typing("052"))
     screen.lobby.drafts.pick()
-    assert screen.flow.page.position == 1
+    assert screen.flow.page.item.name == "age"
 
 
 def test_a_typed_number_is_confirmed_by_name(listed, screen, study, dialogs):
@@ -115,7 +115,7 @@ def test_consent_can_be_narrowed_and_widened_midway(screen, study, click):
     click(screen, "Change consent (F4)")
     type_keys(screen, "1")
     assert '"7781"' not in study.value("SELECT state FROM drafts")
-    assert (drafted(study).consent, screen.flow.page.position) == (Consent.GROUP, 1)
+    assert (drafted(study).consent, screen.flow.page.item.name) == (Consent.GROUP, "age")
     type_keys(screen, f"{BACK}{BACK}2")
     assert (drafted(study).consent, drafted(study).respondent_id) == (Consent.INDIVIDUAL, "7781")
 

@@ -125,7 +125,7 @@ def test_a_measure_belongs_to_its_question_not_to_its_name(study):
     form = current_form(study)
     other = {"key": "f01-2", "title": {"en": "Weather"}, "text": {"en": "The weather."}}
     questions = [replace(q, **other) if q.name == "f01" else q for q in form.questions]
-    add_form(study, replace(form, questions=questions))
+    add_form(study, replace(form, items=questions))
     assert all_measures(study) == standard | {"f01": UNWRITTEN}
     with pytest.raises(MineRiskError, match="no factor named f99"):
         set_measures(study, {"f99": UNWRITTEN})

@@ -34,7 +34,7 @@ def test_declined_differs_from_not_asked(study):
     draft = start_draft(study, Consent.GROUP).with_answer("designation", DECLINED)
     save_draft(study, draft)
     assert open_drafts(study) == [draft]
-    assert draft.next_position() == 1
+    assert draft.route.resumption().name == "age"
     assert parse_code(finish_draft(study, draft))
     assert list(load_responses(study).declined.loc[0, ["designation", "age"]]) == [True, False]
     assert open_drafts(study) == []

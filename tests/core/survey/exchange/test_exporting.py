@@ -91,7 +91,7 @@ def test_spss_and_stata(three, tmp_path, suffix, read):
     frame, about = read(tmp_path / f"out{suffix}", apply_value_formats=True)
     assert frame.loc[0, ["designation", "f01", "experience"]].tolist() == [
         "Executive",
-        "Very high",
+        "Very much",
         7.5,
     ]
     assert frame["f02"].isna().all()

@@ -308,9 +308,9 @@ def test_a_submission_that_its_reviewer_rejected_is_not_loaded(
 
 
 def test_messages_name_columns_and_choices_as_the_user_knows_them(load):
-    receipt = load("Production pressure,Q8,Post,Q9,Q9\n7,9,pilot,,\n1,1,,1,2\n")
+    receipt = load("Production pressure,Q8,Post,Q9,Q9\n7,8,pilot,,\n1,1,,1,2\n")
     said = " ".join([*map(str, receipt.rejected), *receipt.notes])
-    assert "column “Q8”: “9”" in said and "Non-executive" in said and "Kind of risk" in said
+    assert "column “Q8”: “8”" in said and "Non-executive" in said and "Kind of risk" in said
     assert not re.search(r"f0\d|[a-z]_[a-z]", said)
 
 

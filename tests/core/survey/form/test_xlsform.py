@@ -78,20 +78,17 @@ def test_a_form_written_from_scratch_with_its_own_factors(tmp_path):
 @pytest.mark.parametrize(
     ("edits", "named"),
     [
-        ({"f01": {"type": "select_multiple scale"}}, r"row \d+ \(f01\).*select_multiple"),
-        ({"f01": {"type": "select_one scale or_other"}}, "or_other"),
+        ({"f01": {"type": "select_multiple scale"}}, r"row \d+ \(f01\).*choices named 1 to 5"),
         ({"f01": {"type": "select_one lost"}}, "list “lost”"),
-        ({"f01": {"relevant": "${age} > 30"}}, "“relevant”"),
-        ({"f01": {"media::image": "a.png"}}, "media::image"),
-        ({"f01": {"label::Bangla": "চাপ"}}, "needs its code"),
+        ({"f01": {"relevant": "${height} > 30"}}, r"refers to \${height}"),
+        ({"f01": {"relevant": "pulldata('a', 'b', 'c', 1)"}}, r"pulldata\(\) is not supported"),
         ({"f01": {"name": "F02"}}, "same name"),
         ({"f01": {"name": "excluded"}}, "keeps that name"),
-        ({"age": {"constraint": ". != 40"}}, "constraint"),
         ({"visits": {"type": "begin_repeat"}}, "begin_repeat"),
         ({"risk_frequency": None}, "needs a select_one question named risk_frequency"),
     ],
 )
-def test_what_is_not_supported_is_refused_by_name(propose, edits, named):
+def test_what_is_broken_is_refused_by_name(propose, edits, named):
     with pytest.raises(MineRiskError, match=named):
         propose(edits)
 
@@ -126,7 +123,7 @@ def test_a_question_that_lost_a_choice_cannot_be_the_same(study, propose):
 
 
 def test_answers_follow_their_question_when_factors_are_renumbered(study, propose):
-    rain = {"type": "select_one scale", **RAIN}
+    rain = {"type": "select_one scale", "risk_factor": "yes", **RAIN}
     proposal = propose({"f01": None, "f02": {"name": "f01"}, "f02 ": rain | {"name": "f02"}})
     assert not proposal.changes
     assert "Renamed: f02 to f01." in proposal.summary()
@@ -171,7 +168,7 @@ def test_numbered_headers_need_the_version_once_questions_have_moved(study, prop
 def test_a_form_may_name_its_questions_by_numbers_that_are_not_their_places(tmp_path):
     renamed = [replace(q, name=f"Q{n}", key=f"Q{n}") for n, q in enumerate(STANDARD.factors, 1)]
     others = [q for q in STANDARD.questions if q not in STANDARD.factors]
-    form = replace(STANDARD, questions=(*others, *renamed))
+    form = replace(STANDARD, items=(*others, *renamed))
     (path := tmp_path / "kobo.csv").write_text("Q1,Q7\n4,5\n")
     with create_study(tmp_path / "own.minerisk", KEY, form) as study:
         import_survey(study, path)

@@ -31,7 +31,7 @@ def test_a_correction_keeps_the_earlier_revision_who_and_why(study):
     assert (entered.what, corrected.who) == ("Entered", "Officer")
     assert corrected.why == "Checked against the paper"
     assert corrected.what == (
-        "Experience: 17 → Not asked; Production pressure: 3 Moderate → 5 Very high"
+        "Experience: 17 → Not asked; Production pressure: 3 Somewhat → 5 Very much"
     )
     assert load_responses(study).frame["f01"].tolist() == [5]
 
@@ -125,7 +125,7 @@ def test_answers_to_different_questions_are_never_pooled(study):
     add_interviews(study, [interview(study, "1", {"f01": 2})])
     form = current_form(study)
     questions = [replace(q, key="other") if q.name == "f01" else q for q in form.questions]
-    add_form(study, replace(form, questions=questions))
+    add_form(study, replace(form, items=questions))
     add_interviews(study, [interview(study, "2", {"other": 5})])
     frame = load_responses(study).frame.fillna({"f01": 0, "f01_v1": 0})
     assert frame[["f01", "f01_v1"]].to_numpy().tolist() == [[0, 2], [5, 0]]

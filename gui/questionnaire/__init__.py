@@ -1,0 +1,1 @@
+"""Viewing and editing the questionnaire."""

@@ -1,0 +1,69 @@
+import re
+
+import pytest
+
+from core.risk.results.measures import all_measures
+from core.survey.exchange.survey_import import import_survey
+from core.survey.form.definitions import FIRST_EDITION_ID, first_edition, standard_questionnaire
+from core.survey.form.revising import adopt_version, outdated_questions, propose_mended_wording
+from core.survey.new_study import create_study
+from core.survey.records.interviews import add_interviews
+from core.survey.records.responses import load_responses
+from tests.support import KEY, interview
+from tests.xlsforms import ENGLISH, adopt_edits
+
+STANDARD = standard_questionnaire()
+
+
+@pytest.fixture
+def old(tmp_path):
+    with create_study(tmp_path / "Old.minerisk", KEY, first_edition()) as study:
+        add_interviews(study, [interview(study, "1", {"f01": 1, "f04": 4, "risk_frequency": 2})])
+        yield study
+
+
+def test_no_factor_holds_a_question_or_two_sides():
+    two_sided = re.compile(r"(?i)\b(how|whether|and)\b|, or\b")
+    assert [f.name for f in STANDARD.factors if two_sided.search(f.text["en"])] == []
+    assert STANDARD["risk_type"].choices[0].value == "none"
+
+
+def test_an_old_study_takes_the_new_wording_with_changed_meanings_apart(old):
+    measures = all_measures(old)
+    form = adopt_version(old, propose_mended_wording(old), {})
+    assert [(i.name, i.text) for i in form.items] == [(i.name, i.text) for i in STANDARD.items]
+    assert (form.consent, form["f04"].title) == (STANDARD.consent, STANDARD["f04"].title)
+    row = load_responses(old).frame.iloc[0].dropna()
+    assert (row["f01"], row["risk_frequency"], row["f04_v1"], "f04" in row) == (1, 2, 4, False)
+    assert (outdated_questions(form), all_measures(old)) == ([], measures)
+
+
+def test_a_studys_own_changes_stay(old, tmp_path):
+    edits = {
+        "f36": None,
+        "rain": {"type": "select_one scale", ENGLISH: "Rain.", "risk_factor": "yes"},
+    }
+    adopt_edits(old, tmp_path, edits | {"f01": {"label::বাংলা (bn)": "চাপ"}})
+    form = adopt_version(old, propose_mended_wording(old), {})
+    assert ("f36" in form, form["rain"].key, form["f01"].text["bn"]) == (False, "rain", "চাপ")
+    assert form["rain"].labels() == STANDARD["f01"].labels()
+
+
+def test_the_command_takes_it_once(old, run):
+    old.close()
+    assert "f04" in run("survey", "mend-form", old.path, "--same", "f02").stderr
+    assert "no question in the earlier" in run("survey", "mend-form", old.path, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f'"{first_edition()["f04"].text["en"]}"\nVery high\n',
+        f"f04,questionnaire_id\n5,{FIRST_EDITION_ID}\n",
+    ],
+)
+def test_a_file_in_the_old_wording_still_loads_and_says_so(study, tmp_path, text):
+    (tmp_path / "in.csv").write_text(text)
+    receipt = import_survey(study, tmp_path / "in.csv")
+    assert load_responses(study).frame["f04"].tolist() == [5]
+    assert "earlier wording" in "".join(receipt.notes)
