@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-NAMES = ("interviews", "incidents", "search")
+NAMES = ("interviews", "incidents", "review", "search")
 
 
 def main() -> None:
