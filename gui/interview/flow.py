@@ -1,7 +1,7 @@
 """One respondent's way through the pages, from the consent notice to the withdrawal code."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
@@ -108,7 +108,9 @@ class Flow(QStackedWidget):
         """Offer to continue this worker's interview. False if a new one is to be begun."""
         if not (draft := wait_for(lambda: draft_of(self._study, number))):
             return False
-        text = tr("Employee {number} has an unfinished interview.", number=number)
+        call = wait_for(lambda: find_call(self._study, number))
+        worker = f"{number} ({call.name})" if call and call.name else number
+        text = tr("Employee {number} has an unfinished interview.", number=worker)
         carry_on = ask_either(self, tr("Unfinished"), text, tr("Continue"), tr("Discard"))
         if carry_on:
             self.resume(draft, number)
@@ -209,7 +211,9 @@ class Flow(QStackedWidget):
 
     def _finish(self, session: OpenInterview, page: ReviewPage | KeypadPage) -> None:
         missing = len(session.draft.route.unanswered)
-        text = tr("{count} question has no answer.", "{count} questions have no answer.", count=missing)
+        text = tr(
+            "{count} question has no answer.", "{count} questions have no answer.", count=missing
+        )
         if missing and not confirm(self, tr("Finish anyway?"), text, tr("Finish"), danger=True):
             return
         try:

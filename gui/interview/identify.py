@@ -1,5 +1,9 @@
 """Making sure who is in front of the interviewer."""
 
+import time
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from core.study import Study
@@ -8,15 +12,29 @@ from gui.interview.wording import draft_traits
 from gui.kit.dialogs import Dialog, ask_text, confirm, inform
 from gui.kit.language import tr
 from gui.kit.tasks import wait_for
-from gui.kit.widgets import Button
+from gui.kit.widgets import Button, is_enter
 
 _OTHER = 2
+_SHORTEST_LOOK_SECONDS = 0.5
+
+
+class _Check(Dialog):
+    """A question that a doubled Enter cannot answer unread."""
+
+    def __init__(self, parent: QWidget, title: str, text: str, usual: str) -> None:
+        super().__init__(parent, title, text)
+        self._listens_from = time.monotonic() + _SHORTEST_LOOK_SECONDS
+        self.add_buttons(usual).installEventFilter(self)
+        self.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        early = time.monotonic() < self._listens_from
+        return early and isinstance(event, QKeyEvent) and is_enter(event)
 
 
 def ask_either(parent: QWidget, title: str, text: str, usual: str, other: str) -> bool | None:
     """True for the usual choice, which Enter makes, False for the other, and None if cancelled."""
-    dialog = Dialog(parent, title, text)
-    dialog.add_buttons(usual)
+    dialog = _Check(parent, title, text, usual)
     dialog.add_extra(Button(other, lambda: dialog.done(_OTHER)))
     return dialog.ask() or (False if dialog.result() == _OTHER else None)
 
@@ -41,7 +59,10 @@ def confirmed_number(parent: QWidget, study: Study, typed: str) -> str | None:
     if any(worker.number == typed for worker in workers):
         return None
     text = tr("Employee {number} is not on the list. Check the number.", number=typed)
-    if has_list and not confirm(parent, tr("Not on the list"), text, tr("The number is right")):
+    if (
+        has_list
+        and not _Check(parent, tr("Not on the list"), text, tr("The number is right")).ask()
+    ):
         return None
     return typed
 

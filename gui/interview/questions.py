@@ -144,7 +144,15 @@ class QuestionPage(InterviewPage):
         (self._line if question and not question.takes_one_key else self).setFocus()
 
     def press(self, key: str) -> None:
-        if self.question and self.question.settled_by(key):
+        question = self.question
+        if (
+            question
+            and not question.takes_one_key
+            and (self._line.isModified() or not question.settled_by(key))
+        ):
+            self._line.setFocus()  # A stray click has taken the keyboard from it.
+            self._line.insert(key)
+        elif question:
             self._submit(key)
 
     def enter(self) -> None:

@@ -12,7 +12,7 @@ from gui.interview.wording import answer_text
 from gui.kit import theme
 from gui.kit.language import say, tr
 from gui.kit.layout import column, row
-from gui.kit.widgets import Banner, Button, Label
+from gui.kit.widgets import Banner, Button, Label, plain_tip
 
 _SHORTEST_ROW = 22
 _NARROWEST_COLUMN = 190
@@ -44,6 +44,7 @@ class AnswerSheet(QListWidget):
             self._fit()
         for place, cell in enumerate(cells):
             self.item(place).setText(f"{place + 1}. {cell.title}: {cell.value}")
+            self.item(place).setToolTip(plain_tip(f"{cell.title}: {cell.value}"))
         self.viewport().update()
 
     def keyboardSearch(self, search: str) -> None:

@@ -1,9 +1,9 @@
 """Ordinary slips at the lamp room: a doubled press, the wrong man, a change of mind."""
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLineEdit, QPushButton
+from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton
 
 from core.survey.entry.drafts import open_drafts
 from core.survey.records.identity import person_of
@@ -129,3 +129,27 @@ def test_consent_taken_back_midway_erases_the_answers(screen, study, click, dial
     type_keys(screen, "3")
     assert (open_drafts(study), read_revisions(study)) == ([], [])
     assert [visit.person for visit in last_visits(study, "1")] == [person_of(study, "77")]
+
+
+def test_a_doubled_enter_does_not_confirm_a_name_unread(listed, screen, study):
+    def enter_then_cancel():
+        dialog = QApplication.activeModalWidget()
+        type_keys(dialog, ENTER)
+        dialog.reject()
+
+    screen.start()
+    type_keys(screen, "22833")
+    watch = QTimer(interval=1)
+    watch.timeout.connect(lambda: QApplication.activeModalWidget() and enter_then_cancel())
+    watch.start()
+    type_keys(screen, ENTER)
+    watch.stop()
+    assert open_drafts(study) == []
+
+
+def test_digits_reach_the_box_after_a_stray_click(screen, study):
+    screen.start()
+    type_keys(screen, f"277{ENTER}1")
+    screen.flow.page.setFocus()
+    type_keys(screen, f"44{ENTER}")
+    assert drafted(study).answers["age"] == 44
