@@ -12,9 +12,10 @@ import pandas as pd
 from core.errors import MineRiskError
 from core.study.study import Study, now
 from core.survey.form.questionnaire import LABEL, STRATUM
+from core.survey.form.routing import details_of
 from core.survey.form.versions import all_forms
 from core.survey.records import flags
-from core.survey.records.interviews import Source
+from core.survey.records.interviews import Interview, Source
 from core.survey.records.responses import Responses
 from core.survey.store import revisions as store
 from core.survey.store import samples
@@ -83,10 +84,18 @@ def review_table(study: Study, responses: Responses) -> pd.DataFrame:
 
 
 def _half_empty(study: Study, responses: Responses, rows: pd.DataFrame) -> pd.Series:
-    """Fewer than half the factors of the interview's own version have an answer on the scale."""
-    asked = {form_id: len(form.factors) for form_id, form in all_forms(study).items()}
+    """Fewer than half the factors that the interview was to ask have an answer on the scale."""
+    forms = all_forms(study)
+    usual = {form_id: len(form.factors) for form_id, form in forms.items()}
+
+    def asked(interview: Interview) -> int:
+        if not (form := forms[interview.form]).has_expressions:
+            return usual[form.id]
+        route = form.route(interview.answers, details_of(interview))
+        return sum(question.is_factor for question in route.questions)
+
     names = [q.name for q in (*responses.form.questions, *responses.retired) if q.is_factor]
-    wanted = np.array([asked[responses.cases[row].interview.form] for row in rows.index])
+    wanted = np.array([asked(responses.cases[row].interview) for row in rows.index])
     return rows[names].count(axis=1) < wanted / 2
 
 
