@@ -136,7 +136,7 @@ def test_an_interviewer_works_from_the_list_and_sends(
     assert "Everything is sent." in texts(screen) and list(field.folder.glob("*.mrreturn"))
     set_language("hi")
     settle()
-    assert "20 में से 1" in texts(screen) and "अधिकारी को भेजें" in texts(screen)
+    assert "20 में से 1" in texts(screen) and "सेफ़्टी ऑफ़िसर को भेजें" in texts(screen)
 
 
 def test_a_second_click_while_an_outcome_is_recorded_does_nothing(field, show, settle):
