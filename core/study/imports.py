@@ -133,7 +133,8 @@ def recording(study: Study, kind: str, file: str = "") -> Iterator[Import]:
         # Without this, the row that INSERT OR REPLACE deletes would go unseen.
         connection.execute("PRAGMA recursive_triggers = ON")
         connection.execute(
-            "CREATE TEMP TABLE touched (table_name, key, before, PRIMARY KEY (table_name, key))"
+            "CREATE TEMP TABLE touched (table_name, key, before, PRIMARY KEY (table_name, key)) "
+            "WITHOUT ROWID"
         )
         for table in tables:
             _watch(connection, table)
@@ -236,8 +237,7 @@ def _watch(connection: Connection, table: _Table) -> None:
             CREATE TEMP TRIGGER watch_{table.name}_{event} AFTER {event} ON main.{table.name}
             WHEN {f"{row}.{_WATCHED[table.name]}" if table.name in _WATCHED else 1} BEGIN
                 INSERT INTO touched SELECT '{table.name}', {table.key(row)}, {before}
-                WHERE NOT EXISTS (SELECT 1 FROM touched
-                    WHERE table_name = '{table.name}' AND key = {table.key(row)});
+                WHERE true ON CONFLICT DO NOTHING;
             END""")
 
 

@@ -49,7 +49,7 @@ class ValuesDialog(Dialog):
             options |= {} if listed.open else {_LATER: "Reject these rows for now"}
             chosen = value.suggestion if value.answered else value.suggestion or _LATER
             remark = (
-                f"{value.label}, {counted(value.count, 'time')}" + ", as before" * value.answered
+                f"{value.label}, {counted(value.count, 'cell')}" + ", as before" * value.answered
             )
             self._rows.append(Pairing(value.text, chosen, options, remark))
         self.table = MatchingTable("Unknown values", ["In the file", "Read as", "Where"])

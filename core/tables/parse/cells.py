@@ -121,6 +121,8 @@ def is_rounded(cell: str) -> bool:
 
 def identifier(cell: str) -> str:
     """An employee number or the like, kept exactly. One that a spreadsheet ruined is refused."""
+    if type(cell) is str and cell.isalnum():
+        return cell
     remedy = "Format the column as text and type it again"
     if is_rounded(cell):
         raise BadValue(f"was rounded by a spreadsheet and has lost digits. {remedy}")

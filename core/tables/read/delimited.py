@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import io
 import re
 from collections import deque
 from collections.abc import Iterator
@@ -19,7 +20,8 @@ SEPARATORS = "\t,;|"
 # Tried in this order, unless there is a byte order mark.
 # Latin-1 is for MSHA, whose narratives hold the few bytes that Windows-1252 lacks.
 _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
-_LINE = re.compile(r"[^\r\n]*(\r\n?|\n|$)")
+_LINE_END = re.compile(r"\r\n?|\n")
+_PIECE = 50_000
 _MARKUP = re.compile(
     r"(?i)\s*(<(\?xml|!doctype|html|table|meta|style|head|body|div)\b|MIME-Version:)"
 )
@@ -96,14 +98,19 @@ class DelimitedText:
                 taken.clear()
 
     def _lines(self) -> Iterator[str]:
-        for line in _LINE.finditer(self._text):
-            self._read = line.end()
-            if self._read - line.start() > limits.MAX_LINE_CHARACTERS:
+        """A piece at a time, as a `StringIO` of the whole would take four bytes a character."""
+        start, text = 0, self._text
+        while start < len(text):
+            end = _LINE_END.search(text, start + _PIECE)
+            self._read = stop = end.end() if end else len(text)
+            lines = io.StringIO(text[start:stop], newline="").readlines()
+            if max(map(len, lines)) > limits.MAX_LINE_CHARACTERS:
                 raise TooLarge(
                     f"{self._name} has a line of more than {limits.MAX_LINE_CHARACTERS:,} "
                     "characters, which is the limit. It is probably not a table."
                 )
-            yield line[0]
+            yield from lines
+            start = stop
 
 
 @cache

@@ -9,10 +9,12 @@ import io
 import re
 import zipfile
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from string import ascii_uppercase, digits
-from xml.etree.ElementTree import Element, iterparse, parse
+from typing import IO
+from xml.etree.ElementTree import Element, TreeBuilder, XMLParser, iterparse, parse
 
 from core.progress import Progress
 from core.tables.read import limits
@@ -21,6 +23,7 @@ ODS_CONTENT = "content.xml"
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
+_XML_CHUNK = 16_000
 _TRUE = ("1", "true")
 _BUILT_IN = {"2": "0.00", "4": "#,##0.00", "9": "0%", "10": "0.00%"}
 _SHOWN_NUMBER = re.compile(r'([^\d"]*)(\d+)(?:[.,](\d+))?([^\d"]*)')
@@ -53,32 +56,28 @@ def xlsx_formatting(
     letters: set[str] = set()
     height = filled = 0
     with archive.open(_xlsx_member(archive, sheet)) as xml:
-        for _, row in iterparse(xml):
-            if row.tag[-4:] != "}row":
-                if row.tag[-4:] == "}col" and row.get("hidden") in _TRUE:
-                    last = min(int(row.get("max", 0)), limits.MAX_COLUMNS)
-                    found.hidden_columns.update(range(int(row.get("min", 1)) - 1, last))
-                continue
-            if row.get("hidden") in _TRUE:
-                found.hidden_rows.add(int(row.get("r", 0)) - 1)
+        for columns, rows in _xlsx_batches(xml):
             progress.check()
-            cells = [cell for cell in row if len(cell)]
+            cells = [cell for row in rows for cell in row if len(cell)]
             addresses = [cell.get("r", "A1") for cell in cells]
             letters.update([address.rstrip(digits) for address in addresses])
             numbers = {address.lstrip(ascii_uppercase) for address in addresses}
             height, filled = max([height, *map(int, numbers)]), filled + len(cells)
-            for cell in cells if styles else ():
-                if (code := styles.get(cell.get("s", "0"))) and (address := cell.get("r")):
+            for column in (each for each in columns if each.get("hidden") in _TRUE):
+                last = min(int(column.get("max", 0)), limits.MAX_COLUMNS)
+                found.hidden_columns.update(range(int(column.get("min", 1)) - 1, last))
+            found.hidden_rows.update(
+                int(r.get("r", 0)) - 1 for r in rows if r.get("hidden") in _TRUE
+            )
+            for cell, address in zip(cells, addresses, strict=True) if styles else ():
+                if code := styles.get(cell.get("s", "0")):
                     at_row, at_column = _position(address)
                     found.number_formats[at_row][at_column] = code
-            for cell in cells if row.find(f"*/{row.tag[:-3]}f") is not None else ():
-                # A formula whose value is the empty text says that its type is text.
-                if cell.find("{*}f") is not None and not (
-                    cell.findtext("{*}v") or cell.get("t") == "str"
-                ):
+            # A formula whose value is the empty text says that its type is text.
+            for cell in [cell for cell in cells if cell[0].tag[-2:] == "}f"]:
+                if not (cell.findtext("{*}v") or cell.get("t") == "str"):
                     at_row, at_column = _position(cell.get("r", "A1"))
                     found.uncalculated[at_row].append(at_column)
-            row.clear()
     limits.check_sheet(name, height, max(map(_column_number, letters), default=0), filled)
     return found
 
@@ -140,6 +139,23 @@ def xls_formatting(data: bytes) -> dict[str, Formatting]:
                     if style and "0" in (style.format_str or ""):
                         found.number_formats[row][column] = style.format_str
     return sheets
+
+
+def _xlsx_batches(xml: IO[bytes]) -> Iterator[tuple[list[Element], list[Element]]]:
+    """A sheet's column settings, and its rows a batch at a time.
+
+    The tree is built in C and pruned between batches, which takes half the time of `iterparse`.
+    """
+    builder = TreeBuilder()
+    file, parser = builder.start("file", {}), XMLParser(target=builder)
+    while True:
+        parser.feed(chunk := xml.read(_XML_CHUNK))
+        for data in file.findall("*/{*}sheetData"):
+            whole = slice(-1 if chunk else None)  # The last row may be unfinished.
+            yield file.findall("*/{*}cols/*"), data[whole]
+            del data[whole]
+        if not chunk:
+            return
 
 
 def _part(archive: zipfile.ZipFile, member: str) -> Element:

@@ -151,25 +151,25 @@ class _Gathered:
                 self._writes_blank_ends = True
         self.numbers += map(attrgetter("number"), batch)
         limits.check_shape(self._layout.path.name, len(self.numbers), width)
-        slots = slots_of(block)
+        slots, columns = _slots_of(block), list(zip(*rows, strict=False))
         for at, name in enumerate(header.names):
             if at in header.ticks:
                 tick = header.ticks[at]
-                marks = [(is_tick(row[at]), row[at]) for row in rows]
+                marks = [(is_tick(cell), cell) for cell in columns[at]]
                 self._extend(
                     slots[at], start, [tick if t else "" if t is False else c for t, c in marks]
                 )
             elif at in slots:
-                self._extend(slots[at], start, [row[at] for row in rows])
+                self._extend(slots[at], start, columns[at])
             elif name not in (ROW_HEADER, CAUSE_HEADER):
-                if header.parts[at] or any(row[at].strip() for row in rows):
+                if header.parts[at] or any(map(str.strip, columns[at])):
                     self._account.columns[name] = None
                 if self._guarded and at not in header.dismissed:
-                    self._unmatched[name].update([row[at] for row in rows])
+                    self._unmatched[name].update(columns[at])
         for name, (_, text) in block.constants.items():
             self._extend((name, 0), start, [text] * len(rows))
 
-    def _extend(self, slot: Slot, start: int, cells: list[str]) -> None:
+    def _extend(self, slot: Slot, start: int, cells: Sequence[str]) -> None:
         column = self.texts[slot]
         column += [""] * (start - len(column))
         column += map(self._shared[slot].setdefault, cells, cells)
@@ -223,7 +223,7 @@ class _Gathered:
                     ] = None
 
 
-def slots_of(block: Block) -> dict[int, Slot]:
+def _slots_of(block: Block) -> dict[int, Slot]:
     """The mark of simulated rows is read whatever the matching says."""
     seen: Counter[str] = Counter()
     slots = {}

@@ -34,6 +34,7 @@ from core.tables.read.formatting import (
 )
 
 _DAMAGE = (CalamineError, OSError, ParseError, ValueError, KeyError, zipfile.BadZipFile, zlib.error)
+_as_text = lru_cache(4096, typed=True)(as_text)
 _FORMAT_TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|E[+-]|.')
 
 
@@ -77,7 +78,14 @@ class Workbook:
         for number in range(height):
             self._rows_read, row = number, next(values, ())
             cells = [""] * left  # calamine leaves out the empty columns on the left.
-            cells += [cell if type(cell) is str else _as_text(cell) for cell in row]
+            cells += [
+                cell
+                if type(cell) is str
+                else cell.value
+                if type(cell) is CellError
+                else _as_text(cell)
+                for cell in row
+            ]
             cells += [""] * (width - len(cells))
             for at, code in looks.number_formats.get(number, {}).items():
                 if 0 <= at - left < len(row) and type(row[at - left]) in (int, float):
@@ -118,10 +126,6 @@ class Workbook:
             raise TableError(
                 f"{self._name} is damaged or is not a spreadsheet ({error}). Save it again."
             ) from error
-
-
-def _as_text(cell: object) -> str:
-    return cell.value if isinstance(cell, CellError) else as_text(cell)
 
 
 def _shown(text: str, code: str) -> str:
