@@ -1,6 +1,7 @@
 """Importing a file of incidents: new ones are added, known ones move forward, none is doubled."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,21 +14,32 @@ from core.injury.register.deduplication import (
     reworded,
 )
 from core.injury.register.fields import COLUMNS, DETAILS, Severity, severity
+from core.injury.register.file_columns import INCIDENT_COLUMNS, outcome_wording
 from core.injury.register.incident_files import incidents_in, read_incident_table
 from core.injury.register.incidents import (
     ENDING,
     STORED,
     Incident,
     Stage,
+    stage_of,
 )
-from core.injury.register.wordings import meaning_of
-from core.injury.store.incident_rows import next_id, pages, read_keys, write_incidents, write_keys
+from core.injury.register.wordings import meaning_of, suggested_meaning
+from core.injury.store.incident_rows import (
+    count_own_classes,
+    next_id,
+    pages,
+    read_keys,
+    write_incidents,
+    write_keys,
+)
 from core.progress import SILENT, Progress
 from core.study.imports import note_repeated
 from core.study.study import Study, Topic
-from core.survey.exchange.intake import importing
+from core.survey.exchange.intake import importing, remember_values, remembered_values
 from core.survey.sampling.plan import mine_key
 from core.tables.parse.cells import fold
+from core.tables.parse.columns import value_key
+from core.tables.read.account import UnknownValue
 from core.tables.read.matching import Matching
 from core.tables.read.receipt import Receipt
 from core.text import counted
@@ -74,6 +86,42 @@ def import_incidents(
     while incidents:
         del incidents[-_BATCH:]
     return receipt
+
+
+def outcome_names(study: Study) -> list[UnknownValue]:
+    """The register's own names of outcomes, each with the meaning that it has or might have."""
+    said = remembered_values(study).get("outcome", {})
+    counts: Counter[tuple[str, str]] = Counter()
+    for row in count_own_classes(study):
+        if not meaning_of(name := row["own_class"] or row["outcome"]) or value_key(name) in said:
+            counts[name, row["outcome"]] += row["cases"]
+    return [
+        UnknownValue("outcome", "Outcome", name, count, outcome, answered=True)
+        if meaning_of(outcome) or value_key(name) in said
+        else UnknownValue("outcome", "Outcome", name, count, suggested_meaning(name))
+        for (name, outcome), count in counts.most_common()
+    ]
+
+
+def set_outcome_meanings(study: Study, meanings: Mapping[str, str | None]) -> int:
+    """Say what own names mean, for stored incidents and later files. Returns how many changed."""
+    study.require_office()
+    Matching(values={"outcome": meanings}).check_values(INCIDENT_COLUMNS)
+    wanted = {value_key(name): text and outcome_wording(text) for name, text in meanings.items()}
+    with study.transaction(Topic.INCIDENTS):
+        remember_values(study, "outcome", dict(meanings))
+        changed = []
+        for row in (row for page in pages(study) for row in page if row["outcome"]):
+            name = row["own_class"] or row["outcome"]
+            if (outcome := wanted.get(value_key(name), row["outcome"])) != row["outcome"]:
+                incident = dict(row) | {"outcome": outcome, "own_class": name}
+                incident["stage"] = (
+                    outcome and max(row["stage"], stage_of(incident))
+                ) or Stage.AWAITING
+                changed.append((row["id"], incident))
+        write_incidents(study, changed)
+        study.log("Said what outcomes mean", f"Incidents changed: {len(changed)}")
+    return len(changed)
 
 
 def add_incidents(

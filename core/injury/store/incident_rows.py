@@ -23,6 +23,14 @@ def pages(study: Study, with_deleted: bool = True) -> Iterator[list[Row]]:
         last = page[-1]["id"]
 
 
+def count_own_classes(study: Study) -> list[Row]:
+    """The number of `cases` of each `outcome` and `own_class`."""
+    return study.rows(
+        "SELECT outcome, own_class, count(*) AS cases FROM incidents "
+        "WHERE deleted = 0 AND outcome > '' GROUP BY outcome, own_class"
+    )
+
+
 def latest_incidents(study: Study, count: int) -> list[Row]:
     return study.rows(f"{_SELECT} ORDER BY id DESC LIMIT ?", (count,))
 

@@ -132,3 +132,24 @@ def test_an_import_is_undone_from_the_list(window, study, preview, click, dialog
     assert "Taken out: 1." in history.news.text() and all_cases(study) == []
     assert not history.undo.isEnabled()
     click(history, "Close")
+
+
+def test_unknown_values_are_asked_about_once(window, study, preview, click, dialogs, qtbot, texts):
+    def choose_supervisor(dialog):
+        assert dialog.table.item(0, 1).text() == "Non-executive"
+        dialog.table.setCurrentCell(0, 0)
+        qtbot.keyClick(dialog.table, Qt.Key.Key_Space)
+        options = dialog.table.findChild(QComboBox).view()
+        qtbot.keyClick(options, Qt.Key.Key_Down)
+        qtbot.keyClick(options, Qt.Key.Key_Return)
+
+    dialog = preview("post,f01,Remark\nShotfirer,3,x\nTotal,3,\n")
+    assert "Left out as totals: row 3." in dialog.unused.toPlainText()
+    dialogs.press("Import", choose_supervisor)
+    click(dialog, "Import")
+    click(window, "Close")
+    click(preview("post,f01\nshotfirer,4\n"), "Import")
+    click(window, "Close")
+    assert [case.interview.answers["designation"] for case in all_cases(study)] == [
+        "supervisor"
+    ] * 2

@@ -2,9 +2,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from core.survey import add_mine, all_mines
+from core.survey import add_mine, all_mines, correct_worker, roster_table
 from gui.lists.mine_picker import MinePicker
 from gui.lists.mines_dialog import MinesDialog
+from gui.lists.roster_dialog import RosterDialog
 
 
 def typing(text):
@@ -34,4 +35,21 @@ def test_mines_are_renamed_and_merged(show, study, click, dialogs, settle):
     dialogs.press("Rename", typing("Dakshin"))
     click(dialog, "Rename…")
     assert all_mines(study) == ["Dakshin", "North UG"] == list(dialog.table.visible()["Mine"])
+    click(dialog, "Close")
+
+
+def test_a_worker_is_corrected_in_the_roster(show, study, click, dialogs, settle, qtbot):
+    correct_worker(study, "7", {"name": "Ram", "designation": "overman"})
+    dialog = RosterDialog(show(QWidget()), study)
+    dialog.open()
+    settle()
+    dialog.table.view.selectRow(0)
+    dialogs.press("Save", lambda worker: qtbot.keyClicks(worker.fields["shift"], "B"))
+    click(dialog, "Correct…")
+    assert list(roster_table(study).loc["7", ["name", "designation", "shift"]]) == [
+        "Ram",
+        "Supervisor",
+        "B",
+    ]
+    assert list(dialog.table.visible()["shift"]) == ["B"]
     click(dialog, "Close")

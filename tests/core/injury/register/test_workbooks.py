@@ -5,7 +5,11 @@ import pytest
 from core.injury.figures.hours import all_hours, import_hours
 from core.injury.register.browsing import list_incidents
 from core.injury.register.fields import is_injury, severity
-from core.injury.register.incident_import import import_incidents
+from core.injury.register.incident_import import (
+    import_incidents,
+    outcome_names,
+    set_outcome_meanings,
+)
 from core.injury.register.register_export import export_form_j, export_register
 from core.study.imports import undo_import
 from core.survey.mines import merge_mines, rename_mine
@@ -135,3 +139,13 @@ def test_hours_follow_their_mine_and_can_be_undone(study, load):
     undo_import(study)
     merge_mines(study, "South", "north")
     assert [each[:3] for each in all_hours(study)] == [("NORTH", "2026-04", 150)]
+
+
+def test_stored_names_can_be_given_a_meaning_later(study, load):
+    load("Description,Severity", "Fell,IV", "Hit,IV", "Cut,LTI")
+    assert [(each.text, each.count, each.answered) for each in outcome_names(study)] == [
+        ("IV", 2, False)
+    ]
+    assert set_outcome_meanings(study, {"iv": "Fatal"}) == 2
+    assert stored(study, "outcome, own_class")[0] == ("fatal", "IV")
+    assert outcome_names(study)[0].answered
