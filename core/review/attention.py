@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from core.fieldwork.supervision.queries import threads
 from core.injury.figures.counts import open_cases
 from core.injury.store.incident_rows import count_incidents
 from core.review import store
@@ -11,6 +12,8 @@ from core.review.actions import ActionState, all_actions
 from core.risk.store import model_in_use
 from core.risk.train import reason_to_retrain
 from core.study.study import Study
+from core.survey.form.revising import outdated_questions
+from core.survey.form.versions import current_form
 from core.survey.records.cases import conflicts
 from core.survey.sampling.tally import tally
 from core.text import counted
@@ -92,5 +95,11 @@ def _survey(study: Study) -> Iterator[Reminder]:
     if count := len(conflicts(study)):
         title = f"{counted(count, 'interview')} in conflict"
         yield Reminder("responses", title, "Choose the version that counts.")
+    if count := sum(thread.waiting for thread in threads(study)):
+        title = f"{counted(count, 'query', 'queries')} to interviewers unanswered"
+        yield Reminder("fieldwork", title, "Queries travel in field packs, and replies in returns.")
+    if not counts.interviewed and outdated_questions(current_form(study)):
+        detail = "Clearer wording is on offer. Change it before the round's first interview."
+        yield Reminder("responses", "The questionnaire can be updated", detail)
     if (model := model_in_use(study)) and (reason := reason_to_retrain(study, model)):
         yield Reminder("risk", "The risk model needs retraining", reason)

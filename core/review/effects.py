@@ -33,6 +33,8 @@ from core.survey.sampling.plan import designations
 from core.tables.parse.cells import fold
 
 FEWEST_MONTHS, MOST_MONTHS = 3, 12
+_COVERED = 0.8
+"""The share of accidents that must lie in months with hours, for the hours to be used."""
 
 BETTER, WORSE, UNCLEAR, EARLY, UNMEASURED = "better", "worse", "unclear", "too_early", "unmeasured"
 VERDICTS = {
@@ -189,7 +191,7 @@ def _injuries(study: Study, action: Action, done: date) -> Effect:
         _exposure(study, action, *period) for period in (before, after)
     )
     cells = [then, now, all_then - then, all_now - now]
-    by_hours = all(cell.hours > 0 for cell in cells)
+    by_hours = all(cell.hours > 0 and cell.with_hours >= _COVERED * cell.events for cell in cells)
     events = [cell.with_hours if by_hours else cell.events for cell in cells]
     if not (events[0] + events[1] and events[2] + events[3] and events[0] + events[2]):
         return Effect(UNMEASURED, "Injuries: too few lost-time accidents are on record to compare.")

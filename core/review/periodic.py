@@ -37,19 +37,19 @@ class PeriodReview:
         """Deaths come first."""
         now = self.figures.now
         injuries = Message(
-            "{count} person was hurt", "{count} people were hurt", count=now.injuries
+            "{count:,} person was hurt", "{count:,} people were hurt", count=now.injuries
         )
         if now.deaths:
             return Message(
-                "{count} person died. In all, {injuries}; lost-time injuries: {lost}.",
-                "{count} people died. In all, {injuries}; lost-time injuries: {lost}.",
+                "{count} person died. In all, {injuries}; lost-time injuries: {lost:,}.",
+                "{count} people died. In all, {injuries}; lost-time injuries: {lost:,}.",
                 count=now.deaths,
                 injuries=injuries,
                 lost=now.lost_time,
             )
         if now.injuries:
             return Message(
-                "No death is on record. {injuries}; lost-time injuries: {lost}.",
+                "No death is on record. {injuries}; lost-time injuries: {lost:,}.",
                 injuries=injuries,
                 lost=now.lost_time,
             )

@@ -157,9 +157,14 @@ def _salt(path: Path, untouchable: Path | None = None) -> bytes | None:
 
 def back_up(study: Study, reason: str = Message("automatic")) -> Backup:
     """Make a verified backup, unless the newest already holds the study as it stands."""
+    with suppress(StudyError):  # If the disk is still full, the backup will say so.
+        scrub_backups(study)
+    return back_up_as_it_is(study, reason)
+
+
+def back_up_as_it_is(study: Study, reason: str) -> Backup:
+    """Without resuming a scrub, which would take a restore's scratch copy for a remnant."""
     with study.reading() as connection:
-        with suppress(StudyError):  # If the disk is still full, the backup will say so.
-            scrub_backups(study)
         backups = backups_of(study)
         beside_it = backups and backups[0].path.parent == backup_folder(study.path)
         if beside_it and backups[0].generation == study.generation:

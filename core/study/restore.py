@@ -12,7 +12,7 @@ from core.i18n import Message
 from core.study.backups import (
     OPENINGS,
     Backup,
-    back_up,
+    back_up_as_it_is,
     backup_folder,
     backups_of,
     covers,
@@ -40,6 +40,7 @@ _TAKEN_BACK = {
     "reviews": "SELECT value FROM json_each(:held)",
     "incidents": """
         SELECT key ->> 0 FROM import_changes WHERE table_name = 'incidents' AND action = 'added'""",
+    "hours": "SELECT mine FROM hours",  # Under a mine's old name and its new, they would add up.
     "incident_revisions": """
         SELECT id FROM incident_revisions WHERE station = :station AND (incident LIKE '#%'
             OR parents <> '' AND incident IN (SELECT value FROM json_each(:held)))""",
@@ -62,7 +63,7 @@ def restore_backup(study: Study, backup: Backup) -> int:
     goes. The present state is backed up first.
     """
     with _replacing(study, backup) as earlier:
-        back_up(study, Message("before a restore"))
+        back_up_as_it_is(study, Message("before a restore"))
         held = json.dumps(
             earlier.column(
                 "SELECT id FROM interviews UNION SELECT incident FROM incident_revisions"

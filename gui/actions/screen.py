@@ -19,7 +19,7 @@ from core.study import Study, Topic
 from gui.actions.dialog import ActionDialog, DoneDialog, make_action
 from gui.kit.dialogs import ask_text
 from gui.kit.language import tr
-from gui.kit.layout import column
+from gui.kit.layout import column, scrolling
 from gui.kit.progress import run_modal
 from gui.kit.screen import Screen
 from gui.kit.table import FrameTable
@@ -76,9 +76,11 @@ class ActionsScreen(Screen):
             Button("New action…", self._new),
             icon="actions",
         )
-        self._listing = QWidget()
-        self._listing.setLayout(parts := column(self.table, self.detail))
+        self.table.setMinimumHeight(220)
+        content = QWidget()
+        content.setLayout(parts := column(self.table, self.detail))
         parts.setStretch(0, 1)
+        self._listing = scrolling(content)
         self._pages = QStackedWidget()
         self._pages.addWidget(self._empty)
         self._pages.addWidget(self._listing)

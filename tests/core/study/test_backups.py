@@ -136,7 +136,8 @@ def test_a_backup_on_a_stick_stays_there_loses_the_withdrawn_and_replaces_a_lost
     run("survey", "withdraw", study.path, "2")
     away.rename(stick)
     run("backup", "make", study.path, "--to", stick)
-    assert len(found := list(stick.rglob("*.mrbackup"))) == 2
+    found = list(stick.rglob("*.mrbackup"))
+    assert len(found) == 2
     for path in found:
         with open_file(path, KEY) as copy:
             assert numbers(copy) == ["3"]

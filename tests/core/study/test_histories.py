@@ -15,6 +15,7 @@ from core.fieldwork.merging import undo_merge
 from core.fieldwork.packs import enrol, make_pack
 from core.fieldwork.returns import send
 from core.fieldwork.withdrawal import withdraw
+from core.injury.register.entry import add_incident
 from core.study import keys
 from core.study.backups import back_up, backups_of
 from core.study.connection import PAGE_BYTES, connect
@@ -37,6 +38,7 @@ STEPS = 45
 
 MAY_FAIL = {
     "enter": 8,
+    "log_an_incident": 3,
     "mistype": 3,
     "mend": 5,
     "import_file": 2,
@@ -59,6 +61,8 @@ class Computer:
     passphrase: str
     owed: set = field(default_factory=set)
     """The interviews that it must hold."""
+    logged: set = field(default_factory=set)
+    """The narratives of the incidents that were logged on it."""
     told: set = field(default_factory=set)
     """The workers of whose withdrawal it has been told."""
     older_copy: bytes = b""
@@ -123,6 +127,11 @@ class History:
         computer.owed.add(new.id)
         if typed:
             self.typos[new.id] = typed
+
+    def log_an_incident(self, computer):
+        narrative = f"Incident {uuid.uuid4().hex}"
+        add_incident(computer.study, {"narrative": narrative, "alert": "none"})
+        computer.logged.add(narrative)
 
     def mistype(self, computer):
         if others := sorted(set(self.worker.values()) - self.withdrawn):
@@ -263,6 +272,8 @@ class History:
         for computer in (self.office, self.laptop):
             lost = {self.worker[id_] for id_ in computer.owed - computer.held}
             assert lost <= self.withdrawn
+            narratives = computer.study.column("SELECT narrative FROM incidents WHERE NOT deleted")
+            assert computer.logged <= set(narratives) and len(narratives) == len(set(narratives))
 
     def check_nobody_exposed(self, computer):
         study = computer.study

@@ -183,3 +183,23 @@ def test_a_laptop_that_lost_its_file_and_joins_again_has_its_interviews(study, f
     again, _ = join(field.pack("A"), enrol(study, "A").passphrase, laptop.path)
     with again:
         assert (numbers(again), unsent(again).interviews) == (["2"], 1)
+
+
+def test_two_copies_that_gave_one_number_to_different_incidents_keep_both(study, field):
+    older = field.clone(study)
+    add_incident(study, {"narrative": "Logged on the original."})
+    back_up(study)
+    add_incident(older, {"narrative": "Logged on the copy."})
+    for each in (study, older):
+        each.close()
+    shutil.move(older.path, study.path)
+    with open_study(study.path, KEY) as again:
+        narratives = again.column("SELECT narrative FROM incidents ORDER BY id")
+    assert narratives == ["Logged on the original.", "Logged on the copy."]
+
+
+def test_a_restore_works_while_backups_are_still_to_be_cleaned(study):
+    early = back_up(study)
+    enter(study, "1")
+    study.set_setting("rescrub", True)
+    assert restore_backup(study, early) == 1
