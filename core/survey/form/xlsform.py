@@ -35,6 +35,7 @@ PRACTICE = "practice"
 _NAMED_LANGUAGE = re.compile(r"(.+?)\s*\(([^\s()]+)\)")
 _UNTRANSLATED_PREFIXES = {"media", "bind", "body", "instance"}
 _OTHER_NAMES = {"relevance": "relevant", "calculate": "calculation", "caption": "label"}
+_KEY_COLUMNS = {"type", "listname", "formtitle", "formid", "defaultlanguage"}
 _MOST_ROWS = 5_000
 
 
@@ -83,7 +84,8 @@ class FormSheets:
         if sheet not in _sheet_names(self._book):
             return []
         lines = filled_rows(self._book, _sheet_names(self._book)[sheet])
-        _, headers = next(lines, (0, []))
+        # A title may stand above the header.
+        headers = next((row for _, row in lines if not _KEY_COLUMNS.isdisjoint(map(fold, row))), [])
         rows: list[FormRow] = []
         for number, cells in lines:
             if len(rows) == _MOST_ROWS:
@@ -102,7 +104,7 @@ class FormSheets:
         column = _OTHER_NAMES.get(column, column)
         if column in _UNTRANSLATED_PREFIXES:
             return header.strip(), ""
-        if not language and column not in ("label", "hint", "short_name"):
+        if not language and column not in ("label", "hint", "constraint_message", TITLE):
             return column, ""
         code, name = language_named(language or self._default)
         if column == "label":

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import openpyxl
 import pytest
 from pyxform.xls2xform import convert
 
@@ -173,3 +174,13 @@ def test_a_form_may_name_its_questions_by_numbers_that_are_not_their_places(tmp_
     with create_study(tmp_path / "own.minerisk", KEY, form) as study:
         import_survey(study, path)
         assert load_responses(study).frame.loc[0, ["Q1", "Q7"]].tolist() == [4, 5]
+
+
+def test_a_title_above_the_header_changes_nothing(study, tmp_path):
+    export_xlsform(study, path := tmp_path / "form.xlsx")
+    book = openpyxl.load_workbook(path)
+    for sheet in book:
+        sheet.insert_rows(1)
+        sheet["A1"] = "Risk survey, draft 3"
+    book.save(path)
+    assert read_xlsform(path) == STANDARD
