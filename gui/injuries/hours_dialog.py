@@ -31,7 +31,8 @@ class HoursDialog(Dialog):
         self.resize(760, 560)
         self._study = study
         self.mine = MinePicker()
-        self.month = QDateEdit(QDate.currentDate().addMonths(-1), displayFormat="MMM yyyy")
+        self.month = QDateEdit(QDate.currentDate().addMonths(-1))
+        self.month.setDisplayFormat("MMM yyyy")
         self.worked, self.workers = QLineEdit(), QLineEdit(placeholderText="Optional")
         self.unit = choice([("Hours", "hours"), ("Manshifts", "manshifts")], "Unit")
         self.table = FrameTable("Hours worked", searchable=False, saveable=False)

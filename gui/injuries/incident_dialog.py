@@ -77,7 +77,8 @@ class VersionsDialog(_ReasonedDialog):
         self.choices = QButtonGroup(self)
         for place, version in enumerate([*versions, None]):
             title = f"{version.station}, {version.at}" if version else "Each is its own incident"
-            option = QRadioButton(no_mnemonic(title), checked=place == 0)
+            option = QRadioButton(no_mnemonic(title))
+            option.setChecked(place == 0)
             self.choices.addButton(option, place)
             self.body.addWidget(option)
             if version:

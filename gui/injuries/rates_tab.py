@@ -88,7 +88,7 @@ class RatesTab(QWidget):
         self.verdict.setText(
             f"{now.in_words().capitalize()}. {verdict}" if now.incidents else verdict
         )
-        notes = now.notes if not self.scope.chosen().reference else []
+        notes: list[str] = [*now.notes] if not self.scope.chosen().reference else []
         if now.hours and not now.rate(per=per):
             notes = [
                 *notes,
@@ -138,12 +138,16 @@ class RatesTab(QWidget):
 
 def _load(study: Study, chosen: Chosen, other: str) -> _Loaded:
     first, last, mine, reference = chosen
+    verdict: str
     if first and last and not reference:
         now, before, verdict, _ = injury.against_last_year(study, first, last, mine)
     else:
         now = injury.incident_figures(study, first, last, mine, reference=reference)
         before, verdict = None, "These rows only teach the model." if reference else ""
-    breakdown = partial(injury.breakdown, study, **chosen._asdict())
+
+    def breakdown(by: str, most: int | None = None) -> list[Bar]:
+        return injury.breakdown(study, by, first, last, mine, most=most, reference=reference)
+
     short = first and last and injury.add_months(first, _MOST_MONTHS) > last
     over_time = breakdown("month" if short else "year")
     groups = [breakdown(by, most=_MOST_BARS) for by in (*_CARDS[1:], other)]

@@ -169,7 +169,9 @@ class InjuriesScreen(Screen):
         study = self.study
         self.register.present(contents)
         if study.at_office:
-            self.subtitle.setText(counted(contents.count, "incident") if contents.count else "")
+            self.subtitle.setText(
+                counted(contents.incidents, "incident") if contents.incidents else ""
+            )
             self.rates.scope.offer(contents)
             self.rates.reload()
 

@@ -109,7 +109,7 @@ def known_class(study: Study, typed: str) -> str:
 class RegisterContents(NamedTuple):
     """What there is to choose from."""
 
-    count: int
+    incidents: int
     mines: list[str]
     own: bool
     reference: bool

@@ -84,7 +84,7 @@ def has_any(study: Study, scope: Scope) -> bool:
 
 def first_date(study: Study, scope: Scope) -> str | None:
     sql = f"SELECT date FROM incidents WHERE {scope.where()} AND date > '' ORDER BY date LIMIT 1"
-    return study.value(sql, scope._asdict())  # type: ignore[no-any-return]
+    return study.value(sql, scope._asdict())
 
 
 def unfinished(study: Study) -> list[Row]:
@@ -140,7 +140,7 @@ def raised_alerts(study: Study) -> list[Row]:
 
 def level_read(study: Study, number: int) -> str | None:
     sql = "SELECT level FROM incident_alerts WHERE incident = ?"
-    return study.value(sql, (number,))  # type: ignore[no-any-return]
+    return study.value(sql, (number,))
 
 
 def outcomes_in_use(study: Study) -> list[str]:
