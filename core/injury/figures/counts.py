@@ -54,6 +54,8 @@ class Counts:
     still_off: int = 0
     awaiting: int = 0
     """Rows that do not say yet whether anyone was hurt."""
+    unexplained: int = 0
+    """Injuries of a register's own class that has no meaning yet. One could be a death."""
     groups: list[Row] = field(default_factory=list, repr=False, compare=False)
 
     def add(self, groups: Iterable[Row]) -> None:
@@ -69,6 +71,8 @@ class Counts:
             self.awaiting += rows * (kind == Kind.AWAITING)
             if kind >= Kind.INJURY:
                 self.injuries += rows
+                if group["outcome"] and severity(group["outcome"]) is None:
+                    self.unexplained += rows
                 self.days_lost += group["days"]
                 off = is_off_work(group["stage"], group["outcome"], not group["not_back"])
                 self.still_off += rows * off

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 from core.errors import MineRiskError
 from core.i18n import Message
+from core.injury.register.fields import FIELDS
+from core.injury.register.file_columns import field_parser
 from core.injury.store import count_rows
 from core.progress import SILENT, Progress
 from core.study.study import Study
@@ -33,6 +35,7 @@ _MONTH_NAMES = (
     *(Message("Jun"), Message("Jul"), Message("Aug"), Message("Sep"), Message("Oct")),
     *(Message("Nov"), Message("Dec")),
 )
+_MINE = field_parser(FIELDS["mine"])
 _YEARS = range(1900, 2120)
 
 
@@ -86,7 +89,7 @@ def _amount(most: int) -> cells.Parser:
 
 
 HOURS_COLUMNS = [
-    Column("mine", "Mine", ("Mine name", "Name of mine", "Colliery", "MINE_ID", "खदान")),
+    Column("mine", "Mine", ("Mine name", "Name of mine", "Colliery", "MINE_ID", "खदान"), _MINE),
     Column("month", "Month", ("Period", "Month and year", "Date", "महीना"), parse_month, True),
     Column(
         "hours",

@@ -8,6 +8,8 @@ from core.errors import MineRiskError
 from core.i18n import Message
 from core.injury.figures.counts import Counts, count_groups
 from core.injury.figures.hours import Hours, add_months, all_hours, months_between
+from core.injury.register.fields import FIELDS
+from core.injury.register.file_columns import field_parser
 from core.injury.store import count_rows
 from core.injury.store.count_rows import SEPARATOR, Scope
 from core.stats import ALPHA, poisson_interval, rate_ratio_p_value
@@ -82,46 +84,40 @@ class Figures(Counts):
     @property
     def notes(self) -> list[Message]:
         """What the figures leave out."""
-        notes = []
+        months, notes = listed(self.missing_months, 3), []
         if not self.hours:
             notes.append(Message("No hours are entered for this period, so there are no rates."))
-        elif self.missing_months:
-            months = listed(self.missing_months, 3)
+        elif months:
             text = Message("Rates leave out the months that lack hours: {months}.", months=months)
             notes.append(text)
-        if count := self.still_off:
-            notes.append(
-                Message(
-                    "{count} person is still off work, so the days lost will rise.",
-                    "{count} people are still off work, so the days lost will rise.",
-                    count=count,
-                )
-            )
-        if count := self.awaiting:
-            notes.append(
-                Message(
-                    "{count} incident has no outcome yet, and is not counted.",
-                    "{count} incidents have no outcome yet, and are not counted.",
-                    count=count,
-                )
-            )
-        if count := self.undated:
-            notes.append(
-                Message(
-                    "{count} incident has no date, and is in no period.",
-                    "{count} incidents have no date, and are in no period.",
-                    count=count,
-                )
-            )
-        if count := self.without_mine:
-            notes.append(
-                Message(
-                    "{count} incident names no mine, and is not counted here.",
-                    "{count} incidents name no mine, and are not counted here.",
-                    count=count,
-                )
-            )
-        return notes
+        counted = (
+            Message(
+                "{count} injury has a class whose meaning is not given, and may be grave.",
+                "{count} injuries have a class whose meaning is not given, and may be grave.",
+                count=self.unexplained,
+            ),
+            Message(
+                "{count} person is still off work, so the days lost will rise.",
+                "{count} people are still off work, so the days lost will rise.",
+                count=self.still_off,
+            ),
+            Message(
+                "{count} incident has no outcome yet, and is not counted.",
+                "{count} incidents have no outcome yet, and are not counted.",
+                count=self.awaiting,
+            ),
+            Message(
+                "{count} incident has no date, and is in no period.",
+                "{count} incidents have no date, and are in no period.",
+                count=self.undated,
+            ),
+            Message(
+                "{count} incident names no mine, and is not counted here.",
+                "{count} incidents name no mine, and are not counted here.",
+                count=self.without_mine,
+            ),
+        )
+        return [*notes, *(note for note in counted if note.values["count"])]
 
     def summary(self) -> dict[str, Any]:
         """The figures under the names that the command line gives them."""
@@ -218,7 +214,10 @@ def against_last_year(study: Study, first: str, last: str, mine: str | None = No
 def known_mine(study: Study, typed: str) -> str:
     """The mine as the register names it. A slip of the keyboard must not read as a clean record."""
     names = MineNames(study)
-    if (mine := names(typed)) in names.listed or count_rows.has_any(study, Scope(mine=mine)):
+    mine = names(field_parser(FIELDS["mine"])(typed))
+    if mine in names.listed or count_rows.has_any(study, Scope(mine=mine)):
+        study, Scope(mine=mine)
+    ):
         return mine
     raise MineRiskError(f"There is no mine “{typed}”, only {listed(names.listed) or 'none'}.")
 

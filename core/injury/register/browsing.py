@@ -17,6 +17,7 @@ from core.injury.register.fields import (
     LABELS,
     Severity,
     format_value,
+    outcome_name,
     severity,
 )
 from core.injury.register.frames import as_frame, load_frame
@@ -29,6 +30,7 @@ from core.injury.register.incidents import (
     kind_of,
     study_classes,
 )
+from core.injury.register.wordings import meaning_of
 from core.injury.store import count_rows, incident_rows, revision_rows
 from core.injury.store.count_rows import Scope
 from core.study.study import Study, Topic
@@ -37,7 +39,7 @@ from core.tables.parse.cells import fold
 
 _FIRST = ("date", "narrative", "outcome", "days_lost", "status", "mine", "document_no")
 HEADERS: dict[str, str] = {"number": Message("No.")} | dict.fromkeys(_FIRST, Message("Status"))
-HEADERS |= LABELS
+HEADERS |= LABELS | {"counts_as": "Counts as"}
 
 SHOWING = {
     "open": Message("Still open"),
@@ -149,7 +151,8 @@ def _shown(study: Study, frame: pd.DataFrame, showing: str) -> pd.Series | np.nd
             return True
     if severity(showing) == Severity.DEATH:  # A death, under either system's name.
         return kinds(frame) == Kind.DEATH
-    return frame["outcome"] == showing
+    alike = [code for code in frame["outcome"].dropna().unique() if meaning_of(code) == showing]
+    return frame["outcome"].isin([showing, *alike])
 
 
 def _from_msha(study: Study) -> pd.Series:
@@ -165,21 +168,30 @@ def _in_words(study: Study, frame: pd.DataFrame) -> pd.DataFrame:
     levels = pd.Series(read, dtype=object).reindex(frame.index)
     alerts = _by_distinct(alert_level, frame["outcome"], frame["alert"], levels)
     stages = frame["stage"].mask(frame.index.isin(revision_rows.conflicted(study)), -1)
+    meanings = _categories(frame["outcome"], outcome_name, lambda code: severity(code) or 0)
     worded = (name for name, field in ALL_FIELDS.items() if field.kind != "years")
     register = frame.assign(
         **{name: _categories(frame[name], partial(format_value, name)) for name in worded}
     ).assign(
         number=frame.index,
         date=_categories(frame["date"], str),
-        outcome=_categories(
-            frame["outcome"], partial(format_value, "outcome"), lambda code: severity(code) or 0
-        ),
+        outcome=_as_written(frame["own_class"], meanings),
+        counts_as=meanings,
         status=_categories(
             stages, lambda n: SHOWING["conflicts"] if n < 0 else Stage(n).label, int
         ),
         alert=_categories(alerts.mask(alerts == ""), ALERTS.__getitem__),
     )[list(HEADERS)]
     return register.iloc[np.argsort(register["date"].cat.codes.to_numpy(), kind="stable")[::-1]]
+
+
+def _as_written(own_classes: pd.Series, meanings: pd.Categorical) -> pd.Categorical:
+    """A register's own names for its outcomes, which sort as their meanings do."""
+    if not own_classes.count():
+        return meanings
+    names = own_classes.fillna(pd.Series(meanings, own_classes.index).astype("str"))
+    ranks = pd.Series(meanings.codes, names.index).groupby(names).max()
+    return _categories(names, str, ranks.__getitem__)
 
 
 def _by_distinct(rule: Callable[..., object], *columns: pd.Series) -> pd.Series:

@@ -6,6 +6,7 @@ from typing import Any
 
 from core.i18n import Message
 from core.injury.register.fields import COLUMNS, DETAILS, Severity, is_injury, is_severe, severity
+from core.injury.register.wordings import meaning_of
 from core.study.study import Study
 
 Incident = dict[str, Any]
@@ -56,7 +57,7 @@ def kind_of(outcome: str | None, stage: int, days_lost: float | None, hurt: bool
     """`hurt` is whether the row names an injured person, a body part or an injury."""
     if outcome and not is_injury(outcome):
         others = {"09": Kind.NOT_EMPLOYED, "dangerous occurrence": Kind.DANGEROUS_OCCURRENCE}
-        return others.get(outcome, Kind.NEAR_MISS)
+        return others.get(meaning_of(outcome) or "", Kind.NEAR_MISS)
     level = severity(outcome or "")
     if level == Severity.DEATH:
         return Kind.DEATH
@@ -84,7 +85,8 @@ def alert_level(outcome: str | None, chosen: str | None, read: str | None) -> st
         return "grave"
     if chosen:
         return "" if chosen == "none" else chosen
-    return read or ("high_potential" if outcome == "dangerous occurrence" else "")
+    dangerous = meaning_of(outcome or "") == "dangerous occurrence"
+    return read or ("high_potential" if dangerous else "")
 
 
 def days_between(day: str, returned: str) -> float:

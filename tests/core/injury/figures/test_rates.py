@@ -182,6 +182,8 @@ def test_months_before_the_register_began_are_not_taken_for_safe_ones(study):
 def test_a_mines_figures_say_what_could_not_be_placed(study):
     hurt(study, None, "fatal")
     hurt(study, "2026-04-02", "fatal", mine=None)
+    hurt(study, "2026-04-02", "level iv")
     notes = " ".join(incident_figures(study, "2026-04", "2026-04", "North").notes)
+    assert "1 injury has a class whose meaning is not given" in notes
     assert "1 incident has no date" in notes
     assert "1 incident names no mine" in notes

@@ -25,8 +25,10 @@ from core.injury.register.precedents import Precedents
 from core.injury.register.register_export import export_form_j, export_register
 from core.reporting.pdf.document import Document
 from core.reporting.pdf.injury_section import add_injury_section
+from core.survey import create_study
 from tests.fieldwork import hire
 from tests.incidents import ending, ending_of, log
+from tests.support import KEY
 
 
 @pytest.fixture
@@ -188,3 +190,23 @@ def test_the_export_holds_every_field(study, tmp_path, run, suffix):
     run("injury", "list", study.path, "--out", out := tmp_path / f"register{suffix}")
     exported = read_frame(out).set_index("document_no").sort_index()
     assert_frame_equal(exported, stored.set_index("document_no").sort_index())
+
+
+def test_own_names_are_listed_as_written_and_both_exports_import_again(study, tmp_path):
+    file = tmp_path / "own.csv"
+    file.write_text(
+        "Date,Time,Mine,Description,Severity,Name,Place,Root cause,Shift,Date of return\n"
+        "14/03/2026,10:30,North,He fell.,LTI,Asha,Haul road,Wet ground,Night,24/03/2026\n"
+        "15/03/2026,11:00,North,The roof fell on him.,Fatal,Budhan,Face,,First,\n"
+    )
+    import_incidents(study, file)
+    listed = list_incidents(study)
+    assert list(listed["outcome"].sort_values()) == ["LTI", "Fatal"]
+    for export in (export_register, export_form_j):
+        export(study, listed, out := tmp_path / f"{export.__name__}.xlsx")
+        receipt = import_incidents(study, out)
+        assert (receipt.added, len(receipt.rejected)) == (0, 0)
+    with create_study(tmp_path / "Other.minerisk", KEY) as other:
+        import_incidents(other, tmp_path / "export_register.xlsx")
+        again = list_incidents(other).drop(columns="number").astype(object).reset_index(drop=True)
+    assert_frame_equal(again, listed.drop(columns="number").astype(object).reset_index(drop=True))
