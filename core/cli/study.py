@@ -100,7 +100,7 @@ def make(study_path: Path, to: Path | None) -> None:
 @click.command("list")
 @study_argument
 def list_(study_path: Path) -> None:
-    """List the backups, newest first."""
+    """List the backups, newest first. A number counts the changes made by then."""
     with opened(study_path) as study:
         backups = studies.backups_of(study)
     emit(
@@ -125,10 +125,15 @@ def restore(study_path: Path, number: int) -> None:
         backups = {backup.generation: backup for backup in studies.backups_of(study)}
         if number not in backups:
             raise MineRiskError(f"There is no backup {number}. See `backup list`.")
+        before = fieldwork.study_status(study)
         kept = studies.restore_backup(study, backups[number])
+        after = fieldwork.study_status(study)
+    counts = "; ".join(f"{n}: {before[n]:,} to {after[n]:,}" for n in ("interviews", "incidents"))
     emit(
         {"restored": number, "kept": kept},
-        f"Restored the backup of {backups[number].made}. Later interviews kept: {kept:,}.",
+        f"Restored the backup of {backups[number].made}, without the imports and edits made here "
+        f"since ({counts}). Later interviews kept: {kept:,}. "
+        "To go back, restore the newest backup.",
     )
 
 

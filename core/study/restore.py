@@ -110,12 +110,18 @@ def _go_forward(study: Study, backup: Backup) -> None:
         if not (ours and covers(newer.rows(OPENINGS), ours)):
             carry_over(reader_of(study), newer)
         newer.set_setting("rescrub", True)  # The older copy, which is kept, may hold the withdrawn.
-        newer.log("Replaced an older copy of the study", f"With the backup made {backup.made}")
-        write_backup(connection, study.path, study.key, Message("older copy"))
+        older = write_backup(connection, study.path, study.key, Message("older copy"))
+    # Under its own number, the older copy could pass for another backup, and would soon be thinned.
+    move(
+        older.path,
+        older.path.with_name(f"{study.generation:07d} {older.path.name.split(' ', 1)[1]}"),
+    )
+    study.log("Replaced an older copy of the study", f"With the backup made {backup.made}")
+    back_up_as_it_is(study, Message("automatic"))
     study.notice = Message(
-        "An older copy had taken the place of {name}. MineRisk has brought back the "
-        "newer backup of {time}, and kept the interviews of both. Keep the study out of "
-        "folders that are synced.",
+        "An older copy had taken the place of {name}. MineRisk has brought back the newer backup "
+        "of {time}, with the copy's own work. Whatever was entered, imported or merged after "
+        "that time is lost, and must be brought in again. Keep the study out of synced folders.",
         name=study.path.name,
         time=backup.made,
     )

@@ -102,9 +102,10 @@ class BackupsDialog(Dialog):
     def _confirm_restore(self) -> None:
         backup = self._backups[self.list.currentRow()]
         text = tr(
-            "The study goes back to how it was at {time}. Interviews and incidents that were "
-            "entered or merged since are kept, and people who have withdrawn stay withdrawn. "
-            "The present state is backed up first, so you can return to it.",
+            "The study goes back to how it was at {time}, without the imports and edits made here "
+            "since. Interviews and incidents that were entered or merged since are kept, and "
+            "people who have withdrawn stay withdrawn. The present state is backed up first, so "
+            "you can return to it.",
             time=to_the_minute(backup.made),
         )
         if not confirm(self, tr("Restore a backup?"), text, tr("Restore"), danger=True):

@@ -152,6 +152,8 @@ def test_an_older_copy_in_the_studys_place_is_brought_forward(study, field, work
     with open_study(study.path, KEY) as again:
         assert "older copy had taken the place of Test.minerisk" in again.notice
         assert numbers(again) == sorted(["2", "3", *later])
+        newest, kept, *_ = backups_of(again)
+        assert (kept.reason, newest.generation) == ("older copy", kept.generation + 1)
         for backup in backups_of(again):
             with open_file(backup.path, KEY) as copy:
                 assert "1" not in numbers(copy)
