@@ -35,6 +35,7 @@ _A_NUMBER = (
 )
 _NO_OUTCOME_YET = frozenset(
     {"open", "pending", "awaited", "awaiting", "unknown", "notknown", "tbd", "underinvestigation"}
+    | {"nil", "none"}
 )
 
 _OWN_HEADERS = {

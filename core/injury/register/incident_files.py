@@ -24,7 +24,7 @@ _REPORT_EVERY = 5_000
 _AS_MSHA = {"fatal": "01", "first aid": "10"}
 
 _NOTHING_HAPPENED = re.compile(
-    r"(?i)\W*((nil|none|nothing|शून्य|निरंक)"
+    r"(?i)\W*((nil|none|nothing|(accident|incident|injury)[ -]free|शून्य|निरंक)"
     r"|no( \w+){0,2} (accidents?|incidents?|injur(y|ies)|occurrences?)"
     r"|कोई (दुर्घटना|घटना) नहीं)"
     r"(\W+(accidents?|incidents?|injur(y|ies)|reports?|return|was|were|has|have|been|occurred|happened"

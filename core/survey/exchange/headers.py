@@ -78,6 +78,7 @@ _TITLE_WORDS = {
 """Beside the questionnaire's own aliases, words that suggest a stratum but do not settle it."""
 _ABOUT_CONSENT = re.compile(
     r"(?i)consent|permission|willing|particip|tak(e|ing) part|agree(d|s| to|ment)|refus|सहमत|अनुमति"
+    r"|\bok to\b|volunt|\bopt(ed)?[ -]?(in|out)|privacy|declaration"
 )
 _REFUSAL = re.compile(r"(?i)\brefus|not (agree|consent|willing)|no consent|unwilling|मना|सहमत नहीं")
 _NOT_OURS = re.compile(
@@ -178,7 +179,7 @@ def respondent_column(parse: cells.Parser) -> Column:
         "emp code",
     ]
     others += ["personnel number", "staff number", "staff id", "worker id", "respondent"]
-    return _detail("respondent_id", others, parse)
+    return replace(_detail("respondent_id", others, parse), is_id=True)
 
 
 def survey_columns(form: Questionnaire) -> list[Column]:
@@ -261,14 +262,14 @@ def _consent_parser() -> Callable[[str], str | None]:
 _consent = _consent_parser()
 
 
-def _may_hold_consent(header: str, texts: set[str], has_column: bool) -> bool:
+def _may_hold_consent(header: str, texts: set[str], always_given: bool) -> bool:
     """Storing someone who refused is the worst misreading, so a doubt stops the import."""
-    if not has_column and any(len(text) < 80 and _REFUSAL.search(text) for text in texts):
+    if not always_given and any(len(text) < 80 and _REFUSAL.search(text) for text in texts):
         return True
     last = re.split("[/-]", header)[-1]  # Kobo and ODK put the name of a group in front.
     if not _ABOUT_CONSENT.search(header if " " in header else last) or _NOT_OURS.fullmatch(last):
         return False
-    return not has_column or any(Column("", parse=_consent).reads(text) for text in texts)
+    return not always_given or any(Column("", parse=_consent).reads(text) for text in texts)
 
 
 def _round(cell: str) -> str:

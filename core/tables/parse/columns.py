@@ -57,6 +57,8 @@ class Column:
     """Names a set of columns, such as "any factor", of which the file must have at least one."""
     optional: bool = False
     """A cell that cannot be read is left blank with a note, and does not reject its row."""
+    is_id: bool = False
+    """It holds numbers or codes, so a row with words there may be a summary."""
     names_row: bool = False
     """Its value is quoted in a rejection, so that the user can find the row."""
     grid_rows: tuple[str, ...] = ()
@@ -72,7 +74,7 @@ class Column:
     """Whether a header is one of its values, for files that have a column of ticks for each."""
     guard: Callable[[str, set[str], bool], bool] | None = None
     """Whether an unmatched column might hold this field, which refuses the file until the user
-    has said. It is given that column's header and cells, and whether the field has a column."""
+    has said. It is given that column's header and cells, and whether every row has the field."""
 
     @property
     def title(self) -> str:

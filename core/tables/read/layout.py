@@ -14,7 +14,7 @@ from itertools import islice
 from pathlib import Path
 
 from core.tables.errors import TableError
-from core.tables.parse.cells import fold
+from core.tables.parse.cells import fold, is_missing
 from core.tables.parse.columns import Column
 from core.tables.read import account as reasons
 from core.tables.read.account import Account
@@ -29,16 +29,18 @@ from core.tables.read.locating import (
 from core.tables.read.matching import SHEET_NAME, TITLE_ABOVE, Matching, layout_key
 from core.tables.read.sources import Source
 
-_TOTAL_WORD = r"((grand|sub|net)[ -]?)?totals?|कुल|योग|महायोग"
+_TOTAL_WORD = (
+    r"((grand|sub|net)[ -]?)?totals?|(carried|brought) (forward|over)|[bc]/f|कुल|योग|महायोग"
+)
 _TOTAL = re.compile(
     rf"(?i)({_TOTAL_WORD})([\s:.(-]+((for|of|in|up ?to)\b.{{1,30}}|(\S+ ?){{0,3}}))?"
     rf"|(\S+ ){{1,3}}({_TOTAL_WORD})[\s:.-]*"
 )
 _STATISTIC = re.compile(
     r"(?i)(overall |group )?(sum|count|n|mean|average|avg|median|mode|max(imum)?|min(imum)?|s\.?d"
-    r"|st(an)?d(ard)?\.? ?dev\w*|variance|औसत)( scores?)?[\s:.]*"
+    r"|st(an)?d(ard)?\.? ?dev\w*|variance|highest|lowest|range|औसत)( scores?)?( \(.*\))?[\s:.]*"
 )
-_FIGURE = re.compile(r"[-+]?[\d\s.,]*%?|#DIV/0!")
+_FIGURE = re.compile(r"[-+]?[\d\s.,]*%?|\d+ [^\W\d]+\.?|#DIV/0!")
 _LONGEST_LABEL = 60
 _GLANCE = 4
 """How many of a row's filled cells are looked at to see that it is an ordinary record."""
@@ -46,6 +48,10 @@ _GLANCE = 4
 UNCLEAR_LINE = (
     "it may continue the row above or be a record of its own. "
     "Join it to that row, or fill in its other cells"
+)
+UNCLEAR_TOTAL = (
+    "it has words where the row above has a number, and otherwise only figures, so it may be a "
+    "summary. Delete it if so; if not, give it a number or clear that cell"
 )
 
 
@@ -151,6 +157,8 @@ class _SheetWalk:
         self._labelled: dict[str, str] = {}
         self._block = Block(self._sheet, layout.headers[part])
         self._wanted = True
+        self._numbered = False
+        """Whether the table's rows begin with a serial number or an id."""
         self._header_texts: set[str] = set()
         self._stands_out = lru_cache(4096)(self._could_be_label)
 
@@ -182,6 +190,7 @@ class _SheetWalk:
                 adjacent
                 and self._wanted
                 and len(glance) >= min(_GLANCE, len(self._block.header.fields))
+                and not (self._numbered and _starts_with_words(line))
                 and not (line.from_above or line.from_left or any(map(self._stands_out, glance)))
             )
             if plain:
@@ -195,7 +204,8 @@ class _SheetWalk:
             if held:
                 yield held
             held = None if fault is None else Record(self._block, line.number, line.cells, fault)
-            counted |= held is not None
+            if held and not counted:
+                counted, self._numbered = True, self._starts_with_number(line)
         if held:
             yield held
 
@@ -225,14 +235,25 @@ class _SheetWalk:
         if counted and _is_total(own):
             return self._note(reasons.TOTALS, line.number)
         if len(header.found) > 1 and not line.from_left.intersection(header.fields):
-            wraps = [self._finder.columns[header.fields[at]].wraps for at in matched]
-            if wraps == [True]:
-                return self._second_line(line, above, *matched)
+            columns = {at: self._finder.columns[header.fields[at]] for at in matched}
+            running = [at for at, column in columns.items() if column.wraps]
+            if len(running) == len(matched) == 1:
+                return self._second_line(line, above, running[0])
+            only_text = all(c.reads_any_text and not c.values for c in columns.values())
+            if running and above and only_text and own[running[0]][0].islower():
+                lacks = any(
+                    above.cells[n].strip() and not line.text(n)
+                    for n in header.fields
+                    if n < len(above.cells)
+                )
+                if lacks and not self._finder.holds_values(line, header):
+                    return self._join(line, above)
         if self._is_note(line, own):
             self._take_note(line)
             self._block = self._block_under(header)
             return None
-        return ""
+        only_figures = all(map(_FIGURE.fullmatch, list(own.values())[1:]))
+        return UNCLEAR_TOTAL if only_figures and self._numbered and _starts_with_words(line) else ""
 
     def _is_note(self, line: SheetRow, own: dict[int, str]) -> bool:
         header = self._block.header
@@ -263,10 +284,20 @@ class _SheetWalk:
         numbered = any(before.text(n).isdigit() for n in range(at) if n not in header.fields)
         unfinished = not before.text(at).endswith((".", "।", "!", "?"))
         if not sparse and (numbered or text[0].islower() or (unfinished and not text[0].isupper())):
-            above.cells[at] = f"{before.text(at)} {text}"
-            self._note(reasons.CONTINUATIONS, line.number)
-            return reasons.CONTINUATIONS
+            return self._join(line, above)
         return "" if sparse or line.from_above else UNCLEAR_LINE
+
+    def _starts_with_number(self, line: SheetRow) -> bool:
+        if name := self._block.header.fields.get(0):
+            return self._finder.columns[name].is_id and line.text(0)[-1:].isdigit()
+        return line.text(0).isdigit()
+
+    def _join(self, line: SheetRow, above: Record) -> str:
+        for at, text in line.own().items():
+            if at < len(above.cells):
+                above.cells[at] = f"{above.cells[at].strip()} {text}".strip()
+        self._note(reasons.CONTINUATIONS, line.number)
+        return reasons.CONTINUATIONS
 
     def _could_be_label(self, cell: str) -> bool:
         """A quick test of one cell, which spares most rows the slow ones."""
@@ -301,7 +332,7 @@ class _SheetWalk:
         return True
 
     def _start_table(self, header: Header) -> None:
-        layout = self._layout
+        layout, self._numbered = self._layout, False
         self._wanted = header is layout.headers[self._part] or self._finder.alike(
             header, layout.best
         )
@@ -352,6 +383,13 @@ class _SheetWalk:
 
     def _note(self, reason: str, number: int) -> None:
         self._account.rows[reason, self._sheet].append(number)
+
+
+def _starts_with_words(line: SheetRow) -> bool:
+    text = line.cells[0].strip()
+    if text[-1:].isdigit() or is_missing(text):
+        return False
+    return any(map(str.isalpha, text)) and (" " in text or not any(map(str.isdigit, text)))
 
 
 def _is_total_label(text: str) -> bool:

@@ -187,7 +187,8 @@ class _Gathered:
                 )
         for column in self._guarded:
             assert column.guard
-            matched = all(column.name in block.header.found for block in blocks)
+            given = self.texts.get((column.name, 0), [""])
+            matched = not any(is_missing(cell.strip()) for cell in set(given))
             for text, cells in self._unmatched.items():
                 filled = {c.strip() for c in cells if not is_missing(c.strip())}
                 if filled and column.guard(text, filled, matched):

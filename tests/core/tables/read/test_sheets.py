@@ -15,7 +15,7 @@ from core.tables.read.matching import Matching
 from core.tables.read.reader import read_table
 
 COLUMNS = [
-    Column("worker", parse=cells.identifier, required=True),
+    Column("worker", parse=cells.identifier, required=True, is_id=True),
     Column("day", parse=DATE),
     Column("time", parse=TIME, optional=True),
     Column("score", parse=cells.number(0, 5)),
@@ -181,3 +181,19 @@ def test_a_file_that_is_not_what_it_seems_gets_the_remedy(tmp_path, content, cau
     (tmp_path / "in.xls").write_bytes(content)
     with pytest.raises(TableError, match=cause):
         read_table(tmp_path / "in.xls", COLUMNS)
+
+
+def test_a_summary_is_left_out_by_its_word_or_else_rejected_by_its_shape(read):
+    table = read("worker,score\nE1,1\nE2,3\nMean (n=2),2\nCarried forward,4\nBest of the lot,3\n")
+    assert table.notes == ["Left out as totals: row 4–5."]
+    assert [each.row for each in table.rejected if "may be a summary" in each.cause] == [6]
+
+
+def test_several_cells_may_wrap_into_the_next_row(read):
+    table = read(
+        "day,site,story,worker\n2026-01-31,No 5 level,He was hit by a,a\n,east side,tub.,\n"
+    )
+    assert (table.values["site"], table.values["story"]) == (
+        ["No 5 level east side"],
+        ["He was hit by a tub."],
+    )
