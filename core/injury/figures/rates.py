@@ -216,8 +216,6 @@ def known_mine(study: Study, typed: str) -> str:
     names = MineNames(study)
     mine = names(field_parser(FIELDS["mine"])(typed))
     if mine in names.listed or count_rows.has_any(study, Scope(mine=mine)):
-        study, Scope(mine=mine)
-    ):
         return mine
     raise MineRiskError(f"There is no mine “{typed}”, only {listed(names.listed) or 'none'}.")
 
