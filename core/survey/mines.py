@@ -59,7 +59,7 @@ class MineNames:
         names = {text: self(text) or None for text, _ in Counter(typed).most_common()}
         return list(map(names.__getitem__, typed))
 
-    def doubts(self, texts: Counter[str]) -> dict[str, str | None]:
+    def doubts(self, texts: Counter[str]) -> dict[str, str]:
         """A file's mines that may be other spellings, each with the mine that it likely is."""
         known, doubts = list(self.listed), {}
         keys = {*map(mine_key, known), *self._names}

@@ -44,7 +44,7 @@ class ValuesDialog(Dialog):
                     for v in self._values
                     if v.field == value.field and v.suggestion and v.suggestion != value.text
                 }
-            options |= listed.options
+            options.update(listed.options.items())
             options |= {None: listed.nothing} if listed.nothing else {}
             options |= {} if listed.open else {_LATER: "Reject these rows for now"}
             chosen = value.suggestion if value.answered else value.suggestion or _LATER

@@ -143,7 +143,7 @@ class _Wordings(cells.ByColumn):
         self._name, self._parse = name, parse
 
     def __call__(self, cell: str) -> str | None:
-        return self._parse(cell)  # type: ignore[no-any-return]
+        return self._parse(cell)
 
     def parser(self, texts: Iterable[str], header: str) -> cells.Parser:
         if header == self._name or header.upper() == MSHA_COLUMNS[self._name].removesuffix("_CD"):

@@ -192,8 +192,9 @@ def sample_roster(
 ) -> SampleReceipt:
     """Make a file the roster and draw from it: both, or neither."""
     table = read_roster(study, path, matching, progress)
-    if any(value.field == STRATUM for value in table.account.unanswered):
-        # Without these workers, the sample would stand for the wrong workforce.
+    doubts = {value.field for value in table.account.unanswered if value.suggestion != value.text}
+    if doubts & {STRATUM, *design.by}:
+        # With workers missing, or one mine as two, the sample would stand for another workforce.
         return SampleReceipt(0, 0, table.rejected, notes=table.notes)
     back_up(study, "before an import")
     with study.transaction():

@@ -229,11 +229,13 @@ class _SheetWalk:
         own, header = line.own(), self._block.header
         matched = {at: text for at, text in own.items() if at in header.fields}
         if not self._wanted:
-            return self._note(reasons.OTHER_TABLE, line.number)
+            self._note(reasons.OTHER_TABLE, line.number)
+            return None
         if not own:  # All of it is merged with the row above.
             return reasons.CONTINUATIONS
         if counted and _is_total(own):
-            return self._note(reasons.TOTALS, line.number)
+            self._note(reasons.TOTALS, line.number)
+            return None
         if len(header.found) > 1 and not line.from_left.intersection(header.fields):
             columns = {at: self._finder.columns[header.fields[at]] for at in matched}
             running = [at for at, column in columns.items() if column.wraps]
@@ -276,7 +278,8 @@ class _SheetWalk:
             was_first = self._block.header.lines[-1].number == line.number - 1
             if was_first or line.from_above or len(line.own()) > 1:
                 return ""
-            return self._note(reasons.TITLES, line.number)
+            self._note(reasons.TITLES, line.number)
+            return None
         before = SheetRow(above.number, above.cells)
         if not before.text(at) or any(line.text(n).isdigit() for n in others):
             return ""

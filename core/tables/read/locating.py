@@ -242,7 +242,8 @@ class HeaderFinder:
 
     def _with_ticks(self, header: Header, sample: Sequence[SheetRow]) -> Header:
         """Registers often have a column for each outcome, and tick one."""
-        fields, ticks = dict(header.fields), {}
+        fields = dict(header.fields)
+        ticks: dict[int, str] = {}
         for column in (c for c in self.columns.values() if c.ticked and c.name not in header.found):
             assert column.ticked
             named = {

@@ -97,7 +97,7 @@ class Matching:
     def save(self, path: Path) -> None:
         dates = next((name for name, order in DATE_ORDERS.items() if order == self.day_first), None)
         optional = {"values": self.values, "sheet": self.sheet, "header_row": self.header_row}
-        saved = {"columns": dict(self.columns)}
+        saved: dict[str, object] = {"columns": dict(self.columns)}
         saved |= {key: value for key, value in (optional | {"dates": dates}).items() if value}
         with replacing(path) as scratch:
             scratch.write_text(json.dumps(saved, ensure_ascii=False, indent=2), encoding="utf-8")

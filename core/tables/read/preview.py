@@ -136,7 +136,8 @@ def _file_columns(layout: FileLayout, records: Sequence[Record]) -> list[FileCol
         shown = [(name, block.header.fields.get(at), cell) for at, (name, cell) in enumerate(cells)]
         matched = {place: (name, text) for name, (place, text) in block.constants.items()}
         for place, text in ((SHEET_NAME, block.sheet), (TITLE_ABOVE, block.title)):
-            shown += [(place, *matched.get(place, (None, text)))] * takes_titles
+            field, text = matched.get(place, (None, text))
+            shown += [(place, field, text)] * takes_titles
         for name, field, cell in shown:
             if text := " ".join(cell.split()):
                 examples = found.setdefault(name, FileColumn(name, field, [])).examples

@@ -143,6 +143,7 @@ def test_hours_follow_their_mine_and_can_be_undone(study, load):
 
 def test_stored_names_can_be_given_a_meaning_later(study, load):
     load("Description,Severity", "Fell,IV", "Hit,IV", "Cut,LTI")
+    assert sorted(list_incidents(study)["outcome"]) == ["IV", "IV", "LTI"]
     assert [(each.text, each.count, each.answered) for each in outcome_names(study)] == [
         ("IV", 2, False)
     ]

@@ -11,6 +11,7 @@ from core.survey.exchange.survey_import import import_survey
 from core.survey.mines import all_mines
 from core.survey.new_study import create_study
 from core.survey.records.cases import all_cases
+from core.survey.sampling.draw import Design, sample_roster
 from core.survey.sampling.roster import (
     correct_worker,
     import_roster,
@@ -169,3 +170,10 @@ def test_the_roster_keeps_its_details_and_can_be_corrected(study, load):
     assert list(roster_table(study)["designation"]) == ["Executive", "Non-executive"]
     remove_workers(study, ["20"])
     assert list(roster_table(study)["mine"]) == ["North"]
+
+
+@pytest.mark.parametrize("second", ["Banksman,North UG", "Fitter,North U/G"])
+def test_no_sample_is_drawn_while_its_strata_are_in_doubt(study, tmp_path, second):
+    (tmp_path / "r.csv").write_text(f"emp no,post,mine\n1,Fitter,North UG\n2,{second}\n")
+    receipt = sample_roster(study, tmp_path / "r.csv", Design(size=2, by=("mine",)))
+    assert "No sample" in receipt.summary("worker") and not load_roster(study)
