@@ -26,6 +26,7 @@ from core.survey.store import samples as store
 
 _WORKERS_PER_INTERVIEW = {"non_executive": 7, "supervisor": 4, "executive": 3}
 """The smaller strata are sampled more heavily, so that weighting shows."""
+_SHIFTS = ("Morning", "Afternoon", "Night")
 _ON_THE_WAY = ((Outcome.REFUSED, 0.07), (Outcome.ABSENT, 0.05), (None, 0.11))
 """For each interview: the chance of a refusal, of an absence, and of a worker still to be seen."""
 
@@ -48,7 +49,8 @@ def simulate_fieldwork(study: Study, count: int, seed: int = 0) -> None:
     def hire(designation: str, mine: str, number: str = "") -> tuple[str, str, str, str, str]:
         number = number or next(unused)
         name = f"Simulated worker {int(number.removeprefix('SIM'))}"
-        roster.append(Worker(person_of(study, number), number, name, designation, mine))
+        worker = Worker(person_of(study, number), number, name, designation, mine)
+        roster.append(worker._replace(shift=_SHIFTS[len(roster) % len(_SHIFTS)]))
         return roster[-1][:5]
 
     for interview in (case.interview for case in all_cases(study)):

@@ -109,4 +109,5 @@ def _ask_phrase(
 
     dialog.add_field(label, box)
     dialog.add_buttons(tr("Record"), accept)
+    box.setFocus()
     dialog.ask()

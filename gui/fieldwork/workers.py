@@ -19,6 +19,8 @@ from gui.kit.table import FrameTable
 from gui.kit.tasks import run, wait_for
 from gui.kit.widgets import Button, FilterBox, choice
 
+_PLACES = ("mine", "section")
+
 
 class WorkerList(QWidget):
     interview_requested = Signal(object)
@@ -61,6 +63,8 @@ class WorkerList(QWidget):
         status = workers["state"].map({str(state): str(words) for state, words in states.items()})
         called_up = workers["reserve"].astype(bool) & (workers["state"] == State.DUE)
         status = status.mask(called_up, str(tr("To interview (reserve)")))
+        called_back = (workers["state"] == State.DUE) & (workers["remarks"] != "")
+        status = status.mask(called_back, workers["remarks"])
         self._workers, self._laptops = workers.assign(status=status), list(laptops)
         for name, box in self.filters.items():
             box.offer(sorted(set(workers[name]) - {""}))
@@ -78,14 +82,15 @@ class WorkerList(QWidget):
             "shift": tr("Shift"),
             **({"laptop": "Laptop"} if self._study.at_office else {}),
             "status": tr("Status"),
-            "remarks": tr("Attempts"),
         }
         workers = self._workers
         shown = [name for name in headers if (workers[name] != "").any()]
+        # Room is short, and what everyone on the list shares finds nobody.
+        shown = [name for name in shown if name not in _PLACES or workers[name].nunique() > 1]
         for name, box in self.filters.items():
             if box.currentData():
                 workers = workers[workers[name] == box.currentData()]
-        self.table.set_frame(workers, headers, columns=shown)
+        self.table.set_frame(workers, headers, columns=shown, stretch="status")
         self._enable()
 
     def _chosen(self, column_name: str) -> str:

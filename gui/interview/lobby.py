@@ -3,11 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
+from PySide6.QtWidgets import (
+    QLineEdit,
+    QListWidget,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
 from core.fieldwork import BackCheck, OwnInterview, Thread, back_checks_due, own_interviews, threads
 from core.study import Study
@@ -30,7 +36,7 @@ from gui.fieldwork.attempts import INTERVIEWING, ask_absence, list_filters
 from gui.fieldwork.follow_up import ask_back_check, ask_note, ask_reply, open_own, query_title
 from gui.interview.wording import draft_traits, respondent_text
 from gui.kit.language import language, say, tr
-from gui.kit.layout import STRETCH, column, page, row
+from gui.kit.layout import STRETCH, column, page, row, scrolling
 from gui.kit.screen import toast
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Button, Card, EmptyState, FilterBox, Label, is_enter, search_box
@@ -74,6 +80,13 @@ def read_agenda(study: Study) -> Agenda:
     )
 
 
+class _RoomyRows(QStyledItemDelegate):
+    """Qt drops a row's last line if an earlier one is taller, as one in Devanagari is."""
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Any) -> QSize:
+        return super().sizeHint(option, index) + QSize(0, 4)
+
+
 class _Picker(QListWidget, Generic[T]):
     """A list of things, one of which is always current."""
 
@@ -83,7 +96,13 @@ class _Picker(QListWidget, Generic[T]):
         super().__init__()
         self._things: list[T] = []
         say(self.setAccessibleName, name)
+        self.setWordWrap(True)
+        self.setItemDelegate(_RoomyRows(self))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.itemDoubleClicked.connect(self.pick)
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()  # Three lists share one side of a small screen.
 
     @property
     def thing(self) -> T | None:
@@ -183,7 +202,7 @@ class Lobby(QWidget):
             ),
             icon="interview",
         )
-        self._side = page(self._drafts_card, self._requests_card, self._finished_card)
+        self._side = scrolling(page(self._drafts_card, self._requests_card, self._finished_card))
         cards = row(self._calls_card, self._empty, self._side, spacing=12)
         for place, share in enumerate((3, 3, 2)):
             cards.setStretch(place, share)
@@ -240,24 +259,29 @@ class Lobby(QWidget):
         ]
         for name, box in self.filters.items():
             if chosen := box.currentData():
-                calls = [call for call in calls if getattr(call.draw, name) == chosen]
+                calls = [call for call in calls if _fits(call, name, chosen)]
+        calls.sort(key=lambda call: call.attempts)  # Those who were just missed come last.
         del calls[_LISTED_CALLS:]
         self.calls.offer(
             calls, [_call_line(call, posts.get(call.designation, "")) for call in calls]
         )
 
 
+def _fits(call: Call, detail: str, value: str) -> bool:
+    """Someone to come back for on the night shift is listed with that shift's workers."""
+    come_back = call.visit.come_back.casefold().split() if call.visit else []
+    return getattr(call.draw, detail) == value or (
+        detail == "shift" and value.casefold() in come_back
+    )
+
+
 def _call_line(call: Call, designation: str) -> str:
     draw = call.draw
     father = draw.father and tr("father: {name}", name=draw.father)
     place = (draw.trade or designation, draw.mine, draw.section, draw.shift)
-    who = (draw.number, draw.name, father, tr("reserve") * call.reserve)
-    lines = (
-        [_line(*who), ", ".join(filter(None, place))]
-        if any(place[2:]) or father
-        else [_line(*who[:2], *place, who[3])]
-    )
-    return "\n".join(filter(None, [*lines, "; ".join(map(tr, call.remarks()))]))
+    who = _line(draw.number, draw.name, father, tr("reserve") * call.reserve)
+    lines = (who, ", ".join(filter(None, place)), "; ".join(map(tr, call.remarks())))
+    return "\n".join(filter(None, lines))
 
 
 def _request_line(request: Thread | BackCheck) -> str:

@@ -18,6 +18,7 @@ from core.survey.form.questionnaire import Questionnaire
 from core.survey.form.versions import all_forms
 from core.survey.records.identity import derived_id
 from core.survey.records.interviews import Interview, Revision, Source, read_revisions
+from core.survey.store import revisions
 from core.tables.read.table import Table
 
 Details = tuple[str, str, str]
@@ -48,7 +49,7 @@ class Recognizer:
         }
         self._by_id: defaultdict[str, list[Interview]] = defaultdict(list)
         self._by_person: defaultdict[tuple[str, str], list[Interview]] = defaultdict(list)
-        self._mended = mended_numbers(study)
+        self._mended, self._excluded = mended_numbers(study), revisions.excluded(study)
         # Replaced revisions count too: a file stays known after its interview is corrected.
         self._revisions = read_revisions(study)
         stored = [revision.interview for revision in self._revisions]
@@ -97,8 +98,10 @@ class Recognizer:
         return interview.person not in self._mended.get(interview.id, [interview.person])
 
     def past_mistyped(self, row: Interview) -> Interview:
-        """The row with an id of its own, if a mistyped number had taken the one derived for it."""
-        while self.is_anothers(row) and (taken := self._by_id.get(row.id)):
+        """The row with an id of its own, if a mistyped or excluded one has its derived id."""
+        while (self.is_anothers(row) or row.id in self._excluded) and (
+            taken := self._by_id.get(row.id)
+        ):
             if any(self._agrees(row, stored) for stored in taken):
                 break
             row = replace(row, id=derived_id(self._study, "after", row.id))
@@ -125,6 +128,7 @@ class Recognizer:
         same_id, same_person = self._matches(interview)
         if any(self._agrees(interview, stored) for stored in (*same_id, *same_person)):
             return Verdict.KNOWN
+        same_person = [each for each in same_person if each.id not in self._excluded]
         if same_id or (same_person and not has_uuid):
             return Verdict.DIFFERENT
         return Verdict.SECOND if same_person else Verdict.NEW

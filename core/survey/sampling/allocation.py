@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from enum import StrEnum, auto
 
 from core.errors import MineRiskError
-from core.stats import Z_95
 
 _WORST_VARIANCE = 0.25  # Of a yes-or-no answer that splits the workforce in half.
 
@@ -19,6 +18,8 @@ class Allocation(StrEnum):
 
 def suggest_size(margin: float, population: int | None = None) -> int:
     """Cochran's size for a 95% margin of error such as 0.05, corrected for a finite workforce."""
+    from core.stats import Z_95  # The interviewer's list needs this module, but not numpy.
+
     if not 0 < margin < 1:
         raise MineRiskError("The margin of error must lie between 0% and 100%.")
     size = Z_95**2 * _WORST_VARIANCE / margin**2
@@ -29,6 +30,8 @@ def suggest_size(margin: float, population: int | None = None) -> int:
 
 def margin_of_error(populations: Sequence[int], sizes: Sequence[int]) -> float:
     """The widest 95% margin of a share of the strata that are sampled at all."""
+    from core.stats import Z_95
+
     sampled = [(workers, size) for workers, size in zip(populations, sizes, strict=True) if size]
     variance = sum(
         workers**2 * _WORST_VARIANCE / size * (workers - size) / (workers - 1)

@@ -117,10 +117,10 @@ class Call(NamedTuple):
         if not (visit := self.visit):
             return []
         remarks = [Message("Tried {count} time", "Tried {count} times", count=visit.attempts)]
+        if visit.come_back and visit.outcome is Outcome.LATER:
+            remarks.insert(0, Message("Come back: {when}", when=_phrase(visit.come_back)))
         if visit.reason:
             remarks.append(Message("Reason: {reason}", reason=_phrase(visit.reason)))
-        if visit.come_back and visit.outcome is Outcome.LATER:
-            remarks.append(Message("Come back: {when}", when=_phrase(visit.come_back)))
         return remarks
 
 

@@ -68,7 +68,7 @@ def test_the_commands_stratify_list_and_call_back(study, run):
     for _ in range(4):
         later = ("later", first["number"], "--come-back", "Night shift")
         assert run("--json", "field", "record", study.path, *later).json["reserve"] is None
-    assert "Tried 4 times; Come back: Night shift" in run("field", "list", study.path).stdout
+    assert "Come back: Night shift; Tried 4 times" in run("field", "list", study.path).stdout
     assert run("--json", "field", "record", study.path, "absent", first["number"]).json["reserve"]
     taken = run(
         "--json", "field", "sample", study.path, "--by", "shift", "--take", "executive@night=3"

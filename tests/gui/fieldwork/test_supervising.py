@@ -43,8 +43,9 @@ def test_the_list_filters_and_a_reserve_comes_after_the_third_absence(field, sho
     assert lobby.calls.count() == sum(c.draw.shift == "Night" for c in calls_due(laptop)) < before
     for attempt in range(3):
         assert not any(call.reserve for call in calls_due(laptop))
-        assert f"father: {worker.draw.father}" in lobby.calls.item(0).text()
-        assert ("Come back: Night shift" in lobby.calls.item(0).text()) == (attempt > 0)
+        lobby.calls.setCurrentRow(lobby.calls.count() - 1 if attempt else 0)
+        assert f"father: {worker.draw.father}" in lobby.calls.currentItem().text()
+        assert ("Come back: Night shift" in lobby.calls.currentItem().text()) == (attempt > 0)
         dialogs.press("Record", type_phrase("Night shift", 1))
         click(screen, "Absent")
     assert "a reserve is called" in dialogs.seen[2]

@@ -7,6 +7,8 @@ from core.survey.exchange.survey_import import import_survey
 from core.survey.records.cases import all_cases
 from core.survey.records.corrections import correct
 from core.survey.records.interviews import Consent
+from core.survey.records.quality import Decision, decide
+from core.survey.records.responses import load_responses
 
 
 @pytest.fixture
@@ -37,3 +39,10 @@ def test_a_row_that_may_be_the_withdrawn_worker_s_is_named(study, load):
     withdraw(study, "1243")
     assert len(load(5).rejected) == 1
     assert held(study) == {}
+
+
+def test_an_excluded_worker_s_new_interview_is_imported_and_counts(study, load):
+    load(5)
+    decide(study, [all_cases(study)[1].interview.id], Decision.EXCLUDED, "Made up")
+    assert [load(level).added for level in (5, 4, 4, 5)] == [0, 1, 0, 0]
+    assert load_responses(study).counted["f01"].tolist() == [1, 4]
