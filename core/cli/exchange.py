@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from core import reporting, survey
+from core import study as studies
 from core.cli.common import FILE, emit, note, opened, progress_bar, study_argument
 from core.cli.importing import ImportOptions, form_version_option, import_options
-from core.study import Study
 
 
 @click.command("import")
@@ -117,8 +117,8 @@ def mend_form(study_path: Path, **decisions: Any) -> None:
 
 
 def _adopt(
-    study: Study,
-    proposal: survey.Proposal,
+    study: "studies.Study",
+    proposal: "survey.Proposal",
     same: tuple[str, ...],
     new: tuple[str, ...],
     others: str | None,

@@ -1,6 +1,5 @@
 """Reading a file of answers by the version of the questionnaire that its respondents were asked."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -16,8 +15,6 @@ from core.survey.form.definitions import (
     FIRST_EDITION_ID,
     earlier_wording,
     new_meanings,
-    standard_questionnaire,
-    to_json,
 )
 from core.survey.form.questionnaire import Questionnaire
 from core.survey.form.versions import all_forms, current_form
@@ -60,11 +57,8 @@ def read_as_asked(
     form = _form(study, version)
     table = read_for(study, path, columns(form), matching, progress, aligned=aligned)
     marks = set(table.values["questionnaire_id"]) - {None}
-    if marks - all_forms(study).keys():
-        # Each edition of the standard questionnaire has its own id, and the same fields.
-        standard = {FIRST_EDITION_ID, _standard_id()}
-        own = next((each for each in all_forms(study) if each in standard), None)
-        marks = {own if own and mark in standard else mark for mark in marks}
+    if FIRST_EDITION_ID not in all_forms(study) and all(map(earlier_wording, form.factors)):
+        marks.discard(FIRST_EDITION_ID)  # Release 1.0.0's exports go on loading into new studies.
     if marks - all_forms(study).keys():
         raise MineRiskError(
             f"{path.name} comes from a study with another questionnaire, where a field name may "
@@ -76,7 +70,11 @@ def read_as_asked(
         if marked.id != form.id:
             form, again = marked, progress.part(1, 1)
             table = read_for(study, path, columns(form), matching, again, aligned=aligned)
-    elif version is None and (headers := _unclear_headers(table, form, replaced_names(study))):
+    elif version is None and (
+        headers := _unclear_headers(
+            table, form, replaced_names(study) | _renumbered(study, table, form)
+        )
+    ):
         raise MineRiskError(
             f"What {listed(headers)} asks depends on the version of the questionnaire. Say which "
             f"version {path.name} answers (on the command line, --form-version; the current one "
@@ -94,8 +92,23 @@ def read_as_asked(
     return form, table
 
 
-def _standard_id() -> str:
-    return hashlib.sha256(to_json(standard_questionnaire()).encode()).hexdigest()[:16]
+def _renumbered(study: Study, table: Table, form: Questionnaire) -> set[str]:
+    """The questions that the file gives by paper numbers which differ between versions."""
+    coded = (
+        q
+        for q in form.questions
+        if any(isinstance(v, PaperCode) for v in set(table.values[q.name]))
+    )
+    return {
+        question.name
+        for question in coded
+        for other in all_forms(study).values()
+        if question.name in other
+        and any(
+            other[question.name].to_keys(c.value) not in (key, str(c.value))
+            for key, c in question.keyed_choices.items()
+        )
+    }
 
 
 def _settle_paper_codes(table: Table, form: Questionnaire) -> None:

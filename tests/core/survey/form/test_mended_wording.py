@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from core.errors import MineRiskError
 from core.risk.results.measures import all_measures
 from core.survey.exchange.survey_import import import_survey
 from core.survey.form.definitions import FIRST_EDITION_ID, first_edition, standard_questionnaire
@@ -67,3 +68,12 @@ def test_a_file_in_the_old_wording_still_loads_and_says_so(study, tmp_path, text
     receipt = import_survey(study, tmp_path / "in.csv")
     assert load_responses(study).frame["f04"].tolist() == [5]
     assert "earlier wording" in "".join(receipt.notes)
+
+
+def test_paper_numbers_that_the_new_wording_moved_need_their_version(old, tmp_path):
+    adopt_version(old, propose_mended_wording(old), {})
+    (path := tmp_path / "paper.csv").write_text("risk_type,f01\n6,2\n")
+    with pytest.raises(MineRiskError, match="Say which"):
+        import_survey(old, path)
+    import_survey(old, path, version=1)
+    assert load_responses(old).frame["risk_type"].dropna().tolist() == ["none"]
