@@ -55,7 +55,7 @@ class Counts:
     awaiting: int = 0
     """Rows that do not say yet whether anyone was hurt."""
     unexplained: int = 0
-    """Injuries of a register's own class that has no meaning yet. One could be a death."""
+    """Injuries with no class, or with an own one that has no meaning yet. One could be a death."""
     groups: list[Row] = field(default_factory=list, repr=False, compare=False)
 
     def add(self, groups: Iterable[Row]) -> None:
@@ -71,7 +71,7 @@ class Counts:
             self.awaiting += rows * (kind == Kind.AWAITING)
             if kind >= Kind.INJURY:
                 self.injuries += rows
-                if group["outcome"] and severity(group["outcome"]) is None:
+                if severity(group["outcome"] or "") is None:
                     self.unexplained += rows
                 self.days_lost += group["days"]
                 off = is_off_work(group["stage"], group["outcome"], not group["not_back"])
@@ -113,8 +113,10 @@ class Bar(Counts):
 
     def figure(self, total: str = "incidents") -> str:
         """What stands at the bar's end. A death is named, however thin its part of the bar."""
-        deaths = f" ({counted(self.deaths, 'death')})" if self.deaths else ""
-        return f"{getattr(self, total):,}{deaths}"
+        count, deaths = getattr(self, total), counted(self.deaths, "death")
+        if not self.deaths:
+            return f"{count:,}"
+        return deaths if count == self.deaths else f"{count:,} ({deaths})"
 
 
 class OpenCases(NamedTuple):

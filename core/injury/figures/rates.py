@@ -65,6 +65,7 @@ class Figures(Counts):
     """Those for which a mine has no hours."""
     undated: int = 0
     without_mine: int = 0
+    reference_rows: int = 0
 
     def rate(self, count: str = "lost_time", per: str = "million_hours") -> Rate | None:
         """The rate of one of `COUNTED` on one of `RATE_BASES`, or None without that base."""
@@ -92,8 +93,8 @@ class Figures(Counts):
             notes.append(text)
         counted = (
             Message(
-                "{count} injury has a class whose meaning is not given, and may be grave.",
-                "{count} injuries have a class whose meaning is not given, and may be grave.",
+                "{count} injury has no known class yet, and may be grave.",
+                "{count} injuries have no known class yet, and may be grave.",
                 count=self.unexplained,
             ),
             Message(
@@ -115,6 +116,11 @@ class Figures(Counts):
                 "{count} incident names no mine, and is not counted here.",
                 "{count} incidents name no mine, and are not counted here.",
                 count=self.without_mine,
+            ),
+            Message(
+                "{count} row of MSHA's is left out. Enter a mine's hours to count it as yours.",
+                "{count} rows of MSHA's are left out. Enter a mine's hours to count it as yours.",
+                count=self.reference_rows,
             ),
         )
         return [*notes, *(note for note in counted if note.values["count"])]
@@ -171,9 +177,11 @@ def incident_figures(
         lacking |= set(months_between(first or min(months), last or max(months))) - months
         figures.missing_months = sorted(lacking)
     if first or last:
-        figures.undated = count_rows.count_blank(study, Scope(mine=mine, trade=trade), "date")
+        figures.undated = count_rows.count(study, Scope(mine=mine, trade=trade), blank="date")
     if mine:
-        figures.without_mine = count_rows.count_blank(study, scope._replace(mine=None), "mine")
+        figures.without_mine = count_rows.count(study, scope._replace(mine=None), blank="mine")
+    elif not reference:
+        figures.reference_rows = count_rows.count(study, scope._replace(reference=True))
     return figures
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from core.injury.register.deduplication import is_intact
-from core.injury.register.fields import COLUMNS, DETAILS, OUTCOMES, outcome_name
+from core.injury.register.fields import CLASSES, COLUMNS, DETAILS, OUTCOMES, outcome_name
 from core.injury.register.file_columns import CODE_SUFFIX, INCIDENT_COLUMNS
 from core.injury.register.incidents import Incident, days_between, stage_of
 from core.injury.register.wordings import meaning_of
@@ -21,6 +21,9 @@ from core.tables.read.matching import Matching
 from core.tables.read.table import Table
 
 _REPORT_EVERY = 5_000
+_CLASS_IN_REMARKS = {
+    outcome_name(code).casefold(): code for each in CLASSES.values() for code in each
+}
 _AS_MSHA = {"fatal": "01", "first aid": "10"}
 
 _NOTHING_HAPPENED = re.compile(
@@ -46,6 +49,10 @@ def read_incident_table(
 ) -> Table:
     table = read_for(study, path, INCIDENT_COLUMNS, matching, progress)
     values = table.values
+    if not table.present & {"outcome", "outcome_cd"}:
+        # Form J has no column for the class: a case that proves serious or fatal says so here.
+        openings = (re.split(r"[.,;:]", remark or "")[0].strip() for remark in values["remarks"])
+        values["outcome"] = [_CLASS_IN_REMARKS.get(text.casefold()) for text in openings]
     values["outcome"] = _in_one_scheme(values["outcome"])
     for position, narrative in enumerate(values["narrative"]):
         if not narrative:

@@ -72,8 +72,9 @@ def numbers_in(study: Study, scope: Scope) -> list[int]:
     return list(json.loads(study.value(sql, scope._asdict())))
 
 
-def count_blank(study: Study, scope: Scope, column: str) -> int:
-    sql = f"SELECT count(*) FROM incidents WHERE {scope.where()} AND {column} IS NULL"
+def count(study: Study, scope: Scope, blank: str = "NULL") -> int:
+    """With `blank`, only the rows that have nothing in that column."""
+    sql = f"SELECT count(*) FROM incidents WHERE {scope.where()} AND {blank} IS NULL"
     return int(study.value(sql, scope._asdict()))
 
 

@@ -109,15 +109,17 @@ def draw_contest(old: Accuracy, new: Accuracy, figure: Figure, palette: Palette)
 
 
 def draw_years(years: Sequence[Bar], figure: Figure, palette: Palette) -> None:
-    """Every year's injuries, with its deaths named above them."""
+    """Every year's injuries, with its deaths in red above them."""
     axes, places = figure.subplots(), range(len(years))
     for ends, colour in _stacked(years, palette):
         axes.bar(places, ends, 0.66, color=colour)
     size = 8.5 if len(years) <= 14 else 6.5
     for place, year in enumerate(years):
-        died = f"{year.deaths:,} died\n" if year.deaths else ""
-        text = f"{died}{year.injuries:,}"
-        axes.text(place, year.injuries, text, ha="center", va="bottom", size=size)
+        label = axes.text(place, year.injuries, f"{year.injuries:,}", ha="center", va="bottom")
+        label.set_fontsize(size)
+        if year.deaths:
+            style = {"size": size, "color": palette.danger, "weight": "bold"}
+            axes.annotate(f"{year.deaths:,}", (0.5, 1.2), xycoords=label, ha="center", **style)
     axes.set_xticks(places, [year.key or "No date" for year in years])
     axes.set(yticks=[], ylim=(0, max(year.injuries for year in years) * 1.4))
     axes.tick_params(length=0, labelsize=size)

@@ -7,7 +7,7 @@ from core.reporting.charts.injury_charts import draw_panels, draw_years
 from core.reporting.pdf.document import Document
 from core.study.study import Study
 
-_PANEL_MM = 58
+_PANEL_MM = 68
 _YEARS_MM = 40
 
 
@@ -25,7 +25,7 @@ def add_injury_section(document: Document, study: Study) -> None:
             document.chart(partial(draw_panels, filled), _PANEL_MM)
     if len(bars["year"]) > 1:
         document.keep_together(_YEARS_MM + 10)
-        document.paragraph("Injuries on record by year", bold=True)
+        document.paragraph("Injuries on record by year, with deaths in red", bold=True)
         document.chart(partial(draw_years, bars["year"]), _YEARS_MM)
     document.paragraph(
         "Dark red marks deaths, orange other lost time, and blue the rest. These are counts, which "

@@ -82,7 +82,7 @@ def test_a_death_is_shown_first_however_rare(study):
     hurt(study, "2026-04-03", "fatal", cause_found="Roof")
     bars = breakdown(study, "cause", most=3)
     assert [(b.label, b.figure()) for b in bars] == [
-        ("Roof", "1 (1 death)"),
+        ("Roof", "1 death"),
         ("Slip", "9"),
         ("All others", "15"),
     ]
@@ -112,6 +112,7 @@ def test_mshas_rows_stay_out_unless_that_mine_has_hours(study):
     assert summarise(study).headline.startswith("In MSHA's reference rows")
     hurt(study, "2026-04-02", "minor")
     assert (incident_figures(study).injuries, summarise(study).injuries) == (1, 1)
+    assert incident_figures(study).notes[-1].startswith("3 rows of MSHA's are left out")
     assert list(list_incidents(study, RegisterFilter(reference=False)).index) == [4]
     worked(study, "2026-04", 1000, mine="4601234")
     assert incident_figures(study).deaths == 1
@@ -184,6 +185,6 @@ def test_a_mines_figures_say_what_could_not_be_placed(study):
     hurt(study, "2026-04-02", "fatal", mine=None)
     hurt(study, "2026-04-02", "level iv")
     notes = " ".join(incident_figures(study, "2026-04", "2026-04", "North").notes)
-    assert "1 injury has a class whose meaning is not given" in notes
+    assert "1 injury has no known class" in notes
     assert "1 incident has no date" in notes
     assert "1 incident names no mine" in notes

@@ -206,6 +206,7 @@ def test_own_names_are_listed_as_written_and_both_exports_import_again(study, tm
         export(study, listed, out := tmp_path / f"{export.__name__}.xlsx")
         receipt = import_incidents(study, out)
         assert (receipt.added, len(receipt.rejected)) == (0, 0)
+    assert read_frame(out)["outcome"].iloc[-1] == "fatal"
     with create_study(tmp_path / "Other.minerisk", KEY) as other:
         import_incidents(other, tmp_path / "export_register.xlsx")
         again = list_incidents(other).drop(columns="number").astype(object).reset_index(drop=True)
