@@ -1,11 +1,14 @@
 """Commands on interviews that the study already holds."""
 
+from __future__ import annotations
+
 from dataclasses import asdict
 from pathlib import Path
 
 import click
 
 from core import fieldwork, survey
+from core import study as studies
 from core.cli.common import emit, note, opened, study_argument, table_text
 from core.errors import MineRiskError
 
@@ -81,7 +84,16 @@ def correct(
     with opened(study_path) as study:
         typed = dict(change.split("=", 1) for change in changes)
         survey.correct(study, survey.case_of(study, interview_id), typed, reason, code)
-    emit({"corrected": interview_id}, "Corrected.")
+        whose = _whose(study, typed.get("respondent_id"))
+    emit({"corrected": interview_id}, f"Corrected.{whose}")
+
+
+def _whose(study: studies.Study, number: str | None) -> str:
+    """So that a second slip in a mended number shows at once."""
+    if not (workers := survey.find_workers(study, number or "")):
+        return ""
+    unlisted = "(no roster or list names this number)"
+    return f" The interview is now that of {workers[0].number} {workers[0].name or unlisted}."
 
 
 @click.command()
@@ -95,9 +107,14 @@ def conflicts(study_path: Path) -> None:
         for case in survey.conflicts(study):
             versions = [f"version {place}" for place, _ in enumerate(case.revisions, 1)]
             table = pd.DataFrame(survey.side_by_side(study, case), columns=["field", *versions])
-            found.append({"interview": case.interview.id, "differences": table})
+            number = case.interview.respondent_id
+            found.append(
+                {"interview": case.interview.id, "respondent_id": number, "differences": table}
+            )
             shown = table_text(table) if len(table) else "They differ only in hidden details."
-            texts.append(f"Interview {case.interview.id}\n{shown}")
+            texts.append(
+                f"Interview {case.interview.id}, of {number or 'a group-only respondent'}\n{shown}"
+            )
     emit({"conflicts": found}, "\n\n".join(texts) or "There are no conflicts.")
 
 
@@ -117,7 +134,8 @@ def settle(study_path: Path, interview_id: str, keep: int, number: str | None, r
             survey.separate(study, case.revisions[keep - 1], number, reason)
         else:
             survey.settle(study, case, case.revisions[keep - 1], reason)
-    emit({"settled": interview_id}, "Settled.")
+        whose = _whose(study, number)
+    emit({"settled": interview_id}, f"Settled.{whose}")
 
 
 @click.command()

@@ -10,10 +10,17 @@ from core.i18n import Message
 from core.study.backups import enforce_withdrawals
 from core.study.erasure import reach_of
 from core.study.study import Study
-from core.survey.form.versions import round_title
+from core.survey.entry.lookup import find_workers
+from core.survey.form.versions import all_forms, round_title
 from core.survey.records.cases import all_cases
-from core.survey.records.identity import behind_pseudonym, looks_like_code, parse_code, person_of
-from core.survey.records.interviews import Consent
+from core.survey.records.identity import (
+    behind_pseudonym,
+    looks_like_code,
+    parse_code,
+    person_of,
+    tidy_number,
+)
+from core.survey.records.interviews import Consent, Interview
 from core.survey.store import revisions as stored
 
 
@@ -24,6 +31,8 @@ class ErasedInterview(NamedTuple):
     consent: Consent
     mine: str
     date: str
+    interviewer: str
+    age: str
 
 
 @dataclass(frozen=True)
@@ -54,7 +63,12 @@ class WithdrawalPreview:
             )
         ]
         for each in self.interviews:
-            details = ", ".join(filter(None, (each.round, each.mine, each.date)))
+            details = ", ".join(filter(None, (each.round, each.mine, each.date, each.interviewer)))
+            details = (
+                Message("{details}, age {age}", details=details, age=each.age)
+                if each.age
+                else details
+            )
             lines.append(Message("Round {name}", name=details))
         if self.doubtful:
             lines.append(
@@ -77,16 +91,20 @@ def preview_withdrawal(study: Study, number_or_code: str) -> WithdrawalPreview:
     }.values()
     typed = (each.respondent_id for each, consent in found if consent != Consent.GROUP)
     number, name = store.listed_as(study, reach.people) or (next(typed, ""), "")
-    interviews = [
-        ErasedInterview(
-            round_title(study, each.round),
-            consent,
-            *(("", "") if consent == Consent.GROUP else (each.mine, each.date)),
-        )
-        for each, consent in found
-    ]
+    interviews = [_described(study, each, consent) for each, consent in found]
     drafts = sum(person in reach.people for person in store.drafts(study).values())
     return WithdrawalPreview(number, name, sorted(interviews), drafts)
+
+
+def _described(study: Study, interview: Interview, consent: Consent) -> ErasedInterview:
+    title, form = round_title(study, interview.round), all_forms(study)[interview.form]
+    if consent == Consent.GROUP:
+        return ErasedInterview(title, consent, "", "", "", "")
+    age = interview.answers.get(form["age"].key, "") if "age" in form else ""
+    years = "" if isinstance(age, str) else f"{age:g}"
+    return ErasedInterview(
+        title, consent, interview.mine, interview.date, interview.interviewer, years
+    )
 
 
 def withdraw(study: Study, number_or_code: str) -> int:
@@ -110,6 +128,14 @@ def _tokens(study: Study, number_or_code: str) -> list[str]:
     if not (code or known) and looks_like_code(number_or_code):
         raise MineRiskError(
             Message("That withdrawal code has a slip in it. Check it and try again.")
+        )
+    similar = [] if code else find_workers(study, number_or_code)
+    if similar and similar[0].number != tidy_number(number_or_code):
+        raise MineRiskError(
+            Message(
+                "Nobody here has that number. If you mean {worker}, type it with those zeros.",
+                worker=" ".join(similar[0]).strip(),
+            )
         )
     # An employee number may pass for a code by chance, so it is withdrawn as both.
     return [token for token in (person, code) if token]

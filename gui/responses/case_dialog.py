@@ -12,6 +12,7 @@ from core.fieldwork import Thread, threads
 from core.i18n import translate
 from core.study import Study
 from core.survey import PRIVATE, Case, Consent, Line, changes, correct, transcript
+from gui.interview.identify import confirmed_number
 from gui.kit.language import language, tr
 from gui.kit.layout import STRETCH, page, scrolling
 from gui.kit.table import FrameTable
@@ -121,6 +122,9 @@ class CaseDialog(ReasonedDialog):
         self._save.setEnabled(bool(self._edits))
 
     def _correct(self) -> None:
-        self.carry_out(
-            partial(correct, self.study, self._case, dict(self._edits), code=self.code.text())
-        )
+        edits = dict(self._edits)
+        if "respondent_id" in edits:
+            if (number := confirmed_number(self, self.study, edits["respondent_id"])) is None:
+                return
+            edits["respondent_id"] = number
+        self.carry_out(partial(correct, self.study, self._case, edits, code=self.code.text()))

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
 
 from core.study import Study
 from core.survey import Case, case_of, conflicts, separate, settle, side_by_side
+from gui.interview.identify import confirmed_number
 from gui.kit.dialogs import ask_text
 from gui.kit.layout import STRETCH, row
 from gui.kit.table import FrameTable
@@ -89,7 +90,8 @@ class ConflictDialog(ReasonedDialog):
 
     def _renumber(self) -> None:
         chosen = self._case.revisions[self.versions.checkedId()]
-        if number := ask_text(self, "Whose interview is it?", "The right employee number"):
+        typed = ask_text(self, "Whose interview is it?", "The right employee number")
+        if typed and (number := confirmed_number(self, self.study, typed)):
             self.reason.setText(self.reason.text() or "The employee number was mistyped")
             self.carry_out(partial(separate, self.study, chosen, number))
 

@@ -8,6 +8,7 @@ from core.errors import MineRiskError
 from core.i18n import Message
 from core.study.erasure import amend, withdrawn_people
 from core.study.study import Study
+from core.survey.entry.lookup import known_number
 from core.survey.form.answers import BANDED, Answer, AnswerError
 from core.survey.form.questionnaire import LABEL, RISK_TYPE, Question, in_language
 from core.survey.form.routing import Route, details_of
@@ -54,7 +55,11 @@ def correct(
             interview = replace(interview, respondent_id="")
         elif group_only:
             _check_widening(study, case, interview, code)
-        private = (q.name for q in all_forms(study)[interview.form].questions if q.identifying)
+        private = (
+            q.name
+            for q in all_forms(study)[interview.form].questions
+            if q.identifying or q.sensitive
+        )
         # To say so of a hidden value would confirm a guess at it.
         guessed = group_only and not {*IDENTIFYING, *BANDED, *private}.isdisjoint(changes)
         if interview == case.interview and not guessed:
@@ -165,6 +170,7 @@ def _with_change(study: Study, interview: Interview, name: str, text: str) -> In
     form = all_forms(study)[interview.form]
     match name:
         case "respondent_id":
+            text = known_number(study, text)  # 1277 is the roster's 00001277.
             return replace(
                 interview, respondent_id=tidy_number(text), person=person_of(study, text)
             )

@@ -88,7 +88,7 @@ def _load_listing(study: Study) -> Listing:
         table[name] = _years_or_band(shown, name)
     table[LABEL] = _reported_class(responses, shown)
     table["answered"] = asked.count(axis=1)
-    table.loc[shown["consent"] == Consent.GROUP, "respondent_id"] = GROUP_ONLY
+    table.loc[shown["consent"] == Consent.GROUP, ["respondent_id", LABEL]] = GROUP_ONLY, "Hidden"
     remarks = [
         shown["conflict"],
         shown["practice"],

@@ -67,6 +67,9 @@ def transcript(
     questions = all_forms(study)[interview.form].questions
     lines += [_answer(question, interview, group_only, masked, language) for question in questions]
     withheld = load_responses(study).withheld_of(case.interview.id) if group_only else set()
+    if group_only and study.at_office:
+        # A row may be traced to a name, as when a merge brings it alone.
+        withheld |= {question.name for question in questions if question.sensitive}
     return [
         replace(line, text=_HIDDEN, hidden=True, value="") if line.name in withheld else line
         for line in lines

@@ -12,7 +12,8 @@ from tests.support import interview
 @pytest.fixture
 def troubled(study):
     """A closed study with one conflict and one flagged interview."""
-    twice = [interview(study, "7", {"f01": level}) for level in (1, 2)]
+    varied = {f"f{n}": 1 + n % 2 for n in range(10, 30)}
+    twice = [interview(study, "7", varied | {"f01": level}) for level in (1, 2)]
     add_interviews(study, [*twice, interview(study, "8", {f"f{n}": 3 for n in range(10, 30)})])
     study.close()
     return study.path

@@ -179,3 +179,13 @@ def test_consent_narrowed_at_the_office_reaches_its_laptop_alone(field):
 def test_changing_a_group_only_row_puts_no_name_back_on_the_list(study, two):
     correct(study, case_of(study, two.id), {"respondent_id": "99", "round": "2"}, "Whose is it?")
     assert respondent_states(study, "1")[person_of(study, "E-007")] == "excluded"
+
+
+def test_dropped_zeros_neither_mend_to_nor_withdraw_a_phantom(study):
+    hire(study, [("001277", "Shyam Oraon", "supervisor", "East")])
+    add_interviews(study, [interview(study, "001727", {"age": 41}, interviewer="Asha")])
+    correct(study, all_cases(study)[0], {"respondent_id": "1277"}, "Mistyped")
+    with pytest.raises(MineRiskError, match="If you mean 001277 Shyam Oraon"):
+        withdraw(study, "1277")
+    assert preview_withdrawal(study, "001277").lines()[1] == "Round 1, Asha, age 41"
+    assert withdraw(study, "001277") == 1

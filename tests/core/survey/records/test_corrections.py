@@ -162,3 +162,10 @@ def test_every_new_interview_of_an_excluded_worker_counts(study):
     add_interviews(study, [interview(study, str(n), {"f01": 4}) for n in range(20)])
     assert load_responses(study).counted["f01"].tolist() == [4] * 20
     assert conflicts(study) == []
+
+
+def test_the_officer_s_screen_never_shows_a_group_only_respondent_s_risk_taking(study):
+    add_interviews(study, [interview(study, "1", ANSWERS, consent=Consent.GROUP)])
+    assert load_listing(study).table["risk_frequency"].tolist() == ["Hidden"]
+    lines = {line.name: line.text for line in transcript(study, only_case(study))}
+    assert lines["risk_frequency"] == lines["risk_type"] == "Hidden"
