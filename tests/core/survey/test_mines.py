@@ -35,7 +35,11 @@ def counts(study):
 
 def test_all_records_share_one_list_in_the_case_first_given(study, filled):
     assert counts(study) == {"GDK 11A": (0, 0, 1), "North UG": (4, 1, 1), "Pit 2": (6, 1, 0)}
-    assert study.column("SELECT mine FROM incidents") == ["North UG", "GDK 11A", "4601234"]
+    assert study.column("SELECT mine FROM incidents ORDER BY id") == [
+        "North UG",
+        "GDK 11A",
+        "4601234",
+    ]
 
 
 def test_a_rename_reaches_every_record_and_later_files(study, load, filled):
