@@ -1,3 +1,3 @@
 """Everything MineRisk does, free of Qt."""
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"

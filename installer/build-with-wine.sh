@@ -5,6 +5,7 @@
 #
 #   WORK=FOLDER   where everything goes (default: build/wine)
 #   QUICK=1       compress lightly, for a setup file that is only to be tried
+#   EARLIER=FILE  an earlier release's setup file, which the trial installs first and upgrades
 set -euo pipefail
 
 ROOT=$(realpath "$(dirname "$0")/..")

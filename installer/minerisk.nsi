@@ -169,6 +169,12 @@ Section "MineRisk" APP_SECTION
   WriteRegDWORD HKCU "${LISTING}" "NoRepair" 1
   SectionGetSize ${APP_SECTION} $0
   WriteRegDWORD HKCU "${LISTING}" "EstimatedSize" $0
+
+  ; The kernel is compiled for this processor, and the fonts are listed, so that the first retrain
+  ; and the first chart need not wait. Should this fail, the app does it when first needed.
+  DetailPrint "Preparing MineRisk for this computer. This takes a minute or two."
+  nsExec::Exec /TIMEOUT=600000 '"$INSTDIR\minerisk-cli.exe" check --only kernel --only pdf'
+  Pop $0
 SectionEnd
 
 Section "Uninstall"

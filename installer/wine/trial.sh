@@ -10,6 +10,7 @@ PROFILE=$WORK/trial/drive_c/users/$WINDOWS_USER
 APP=$PROFILE/AppData/Local/Programs/MineRisk
 STUDIES=$PROFILE/AppData/Local/MineRisk/Studies
 STUDY="$STUDIES/झरिया खदान.minerisk"
+EARLIER_STUDY=$STUDIES/Earlier.minerisk
 
 passed() {
     echo "ok    $1"
@@ -31,7 +32,7 @@ begin_trial() {
     mkdir "$SCREENSHOTS"
     export USER=$WINDOWS_USER # Wine names the profile after it.
     start_windows trial
-    mkdir -p "$STUDIES"
+    mkdir -p "$STUDIES" "$STICK"
     # Wine takes its desktop down with the last window, and each launch would wait for a new one.
     windows start /wait /min notepad &>/dev/null &
 }
@@ -39,9 +40,11 @@ begin_trial() {
 step_trial() {
     begin_trial
     trial_libraries
+    [[ ! -v EARLIER ]] || install_earlier_release
     trial_install
     trial_launch
     trial_check
+    [[ ! -v EARLIER ]] || trial_earlier_study
     trial_across_systems
     trial_window
     trial_fieldwork

@@ -55,11 +55,23 @@ trial_launch() {
 }
 
 trial_check() {
-    timed "check, which compiles the kernel" windows_cli check
     KERNEL=$(compiled_kernel)
     windows_cli check --only kernel | grep -q 'loaded from the cache' ||
-        fail "the kernel was compiled a second time."
-    passed "check"
+        fail "setup did not compile the kernel."
+    timed "check" windows_cli check
+    passed "check, with the kernel that setup compiled"
+}
+
+trial_earlier_study() {
+    local study=$EARLIER_STUDY
+    windows_cli risk score "$study" --out "$STICK/upgraded.csv" >/dev/null
+    cmp "$STICK"/{earlier,upgraded}.csv
+    windows_cli field merge "$study" "$STICK/earlier.mrreturn" >/dev/null
+    timed "First retrain" windows_cli risk train "$study"
+    windows_cli action add "$study" --text Talks --owner Manager --due 2026-01-31 >/dev/null
+    [[ $(windows_cli review "$study" --from 2025-01 --to 2025-12 --json |
+        value_of actions_overdue) == 1 ]] || fail "the upgraded study lost an action."
+    passed "The earlier release's study scores as it did, merges its old return, and retrains"
 }
 
 # A study made and trained on one system must give the same scores on the other.
@@ -77,7 +89,6 @@ score_on_both() { # MAKER STUDY
 }
 
 trial_across_systems() {
-    mkdir "$STICK"
     score_on_both linux_cli "$STICK/from Linux.minerisk"
     score_on_both windows_cli "$STUDY"
     diff <(linux_cli injury predict --text "$NARRATIVE") \
@@ -96,13 +107,16 @@ trial_window() {
     # Not Enter: when a key closes a dialog, Wine loses its release, and the interview would ignore
     # the next Enter as a held key.
     press Tab Tab Tab space
+    screenshot home
     key_an_interview
     retrain
     predict_an_injury
-    press ctrl+1
+    press ctrl+2
     screenshot fieldwork
-    press ctrl+3
+    press ctrl+4
     screenshot responses
+    press ctrl+7
+    screenshot actions
     press F1
     screenshot guide
     press Escape
@@ -116,7 +130,7 @@ trial_window() {
 }
 
 key_an_interview() {
-    press ctrl+2
+    press ctrl+3
     press ctrl+n
     type_text 'Trial' # Who is interviewing
     press Tab space
@@ -136,13 +150,13 @@ key_an_interview() {
 }
 
 retrain() {
-    press ctrl+4
+    press ctrl+5
     press ctrl+r
     screenshot risk
 }
 
 predict_an_injury() {
-    press ctrl+5
+    press ctrl+6
     type_text "$NARRATIVE"
     screenshot injury
 }
@@ -171,7 +185,10 @@ trial_office_work() {
     windows_cli survey export "$STUDY" "$STICK/answers.sav" >/dev/null
     windows_cli survey form "$STUDY" "$STICK/form.pdf" --language hi >/dev/null
     windows_cli report "$STUDY" "$STICK/report.pdf" >/dev/null
-    passed "Trained and compared injury models, exported, and wrote the form and the report"
+    windows_cli review "$STUDY" --from 2026-01 --to 2026-12 --language hi \
+        --out "$STICK/review.pdf" >/dev/null
+    windows_cli backup make "$STUDY" --to "$STICK" >/dev/null
+    passed "Trained and compared injury models, exported, backed up, and wrote the three PDFs"
 }
 
 made_up_register() {

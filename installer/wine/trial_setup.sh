@@ -38,6 +38,27 @@ trial_libraries() {
     passed "Every library that the app links is its own or part of Windows"
 }
 
+# Leaves an installation to upgrade, with a trained study and a laptop's return that is not merged.
+install_earlier_release() {
+    local pack=$STICK/earlier.mrpack laptop=$STICK/earlier.minerisk secret
+    windows "$EARLIER" /S
+    windows_cli demo "$EARLIER_STUDY" >/dev/null
+    windows_cli risk train "$EARLIER_STUDY" >/dev/null
+    windows_cli risk score "$EARLIER_STUDY" --out "$STICK/earlier.csv" >/dev/null
+    secret=$(windows_cli field pack "$EARLIER_STUDY" "$pack" --laptop A --json | value_of passphrase)
+    MINERISK_PASSPHRASE=$secret windows_cli field join "$pack" "$laptop" >/dev/null
+    MINERISK_PASSPHRASE=$secret windows_cli field send "$laptop" "$STICK/earlier.mrreturn" >/dev/null
+    passed "Installed $(windows_cli --version | tr -d '\r'), and made and trained a study with it"
+}
+
+setup_is_preparing() {
+    pgrep --full 'minerisk-cli\.exe.* check' >/dev/null
+}
+
+setup_has_prepared() {
+    ! setup_is_preparing
+}
+
 trial_install() {
     timed "Silent install" windows "$SETUP" /S
     same_as_built
@@ -72,9 +93,10 @@ trial_upgrade() {
     xdotool search --onlyvisible --name '^MineRisk$' windowactivate --sync
     window_pid=$app_pid close_window
     settle
-    touch "$WORK/retried"
     xdotool key alt+r
-    eventually 900 test "$APP/Uninstall.exe" -nt "$WORK/retried" # The last file that setup writes.
+    eventually 900 setup_is_preparing
+    screenshot setup-prepares
+    eventually 900 setup_has_prepared
     sleep 3
     settle
     screenshot setup-done
