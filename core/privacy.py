@@ -18,14 +18,18 @@ from core.stats import wilson_interval
 SMALLEST_GROUP = 5
 MOST_GROUPS = 24
 """In one table. More would not fit a page, so the smallest of them are pooled."""
+FEWEST_FOR_A_CLAIM = 10
+"""To say that fewer stand out is as good as saying what each of them answered."""
+FEWEST_FOR_A_FIGURE = 30
+"""For fewer, rounding that hides one person would mislead, so a share is given as a range."""
+FEWEST_FOR_PARTS = 40
 HIGHEST_SHARE = 0.9
 POOLED = BLANK = -1
 OR_LESS, OR_MORE = "or less", "or more"
-SIGNS = {"": "", OR_LESS: "≤", OR_MORE: "≥"}
 
 NOTE = (
-    "To protect respondents, groups of under five are counted in with others, figures are rounded "
-    "up or down at random by a few people, and extreme shares are capped."
+    "To protect respondents, groups of under five are counted in with others, shares are rounded "
+    "up or down by a few points, extreme ones are capped, and a small group gets only a range."
 )
 
 _STEPS = (0.01, 0.02, 0.04, 0.05, 0.1, 0.2, 0.25)
@@ -37,6 +41,8 @@ class Share(NamedTuple):
     value: float
     bound: str = ""
     """`OR_LESS` or `OR_MORE` where the share was capped."""
+    reach: float = 0
+    """For a small group, how far the truth may lie from `value`, which is then not shown."""
 
     def interval(self, size: float, step: float) -> tuple[float, float]:
         """Wilson's for this effective size, widened by the variance of rounding to `step`."""
@@ -47,8 +53,22 @@ class Share(NamedTuple):
         low, high = 0 if self.bound == OR_LESS else low, 1 if self.bound == OR_MORE else high
         return round(low, 2), min(round(high, 2), 0.99)
 
+    @property
+    def figure(self) -> float:
+        """For a table: within five points of the truth unless capped, or else NaN."""
+        return np.nan if self.reach else self.value
+
+    @property
+    def short(self) -> str:
+        """For a chart or a narrow cell."""
+        text = str(self).replace(f" {OR_MORE}", "+")
+        return f"<{self.value:.0%}" if self.bound == OR_LESS else text
+
     def __str__(self) -> str:
-        return f"{self.value:.0%} {self.bound}".strip()
+        low, high = self.value - self.reach, self.value + self.reach
+        if self.bound:
+            return f"{low if self.bound == OR_MORE else self.value:.0%} {self.bound}"
+        return f"{100 * low:.0f}–{high:.0%}" if self.reach else f"{self.value:.0%}"
 
 
 @dataclass(frozen=True)
@@ -76,15 +96,23 @@ class Rounding:
         step = share_step(people, headline=headline)
         return round(step * math.floor(share / step + self._draw), 2)
 
-    def share(self, share: float, people: int, *, headline: bool = False) -> Share:
-        """The `fraction` who gave some answer, capped so that it is never all or none of them."""
-        rounded = self.fraction(share, people, headline=headline)
+    def share(
+        self, share: float, people: int, *, headline: bool = False, after: float = 0
+    ) -> Share:
+        """The `fraction` who gave some answer, capped so that it is never all or none of them.
+
+        `after` is the share of the answers listed before it, so that together they add up.
+        """
+        start, end = (self.fraction(x, people, headline=headline) for x in (after, after + share))
+        rounded = round(end - start, 2)
+        step = share_step(people, headline=headline)
+        reach = step * (people < FEWEST_FOR_A_FIGURE)
         if rounded >= _cap(people):
-            return Share(_cap(people), OR_MORE)
-        return Share(rounded) if rounded else Share(share_step(people, headline=headline), OR_LESS)
+            return Share(_cap(people), OR_MORE, reach)
+        return Share(rounded, "", reach) if rounded else Share(step, OR_LESS, reach)
 
     def parts(self, amounts: np.ndarray, people: int, headline_from: int = 0) -> np.ndarray:
-        """Shares of ordered categories, adding up to 1; all NaN if one holds nearly everyone.
+        """Shares of ordered categories, adding up to 1; all NaN if they are few or alike.
 
         The last so many add up to their joint `fraction`, which is a headline's for those from
         the category `headline_from` on.
@@ -95,7 +123,7 @@ class Rounding:
         tails[exact == headline] = self.fraction(headline, people, headline=True)
         tails[:headline_from] = np.maximum(tails[:headline_from], tails[headline_from])
         parts = np.round(-np.diff(np.minimum.accumulate(tails), append=0), 2) + 0
-        telling = people <= SMALLEST_GROUP or parts.max() >= _cap(people)
+        telling = people < FEWEST_FOR_PARTS or parts.max() >= _cap(people)
         return np.full(len(parts), np.nan) if telling else parts
 
     @property
@@ -105,13 +133,14 @@ class Rounding:
 
 
 def share_step(people: int, *, headline: bool = False) -> float:
-    """The unit in which shares of so many people are given, from 1% to 25%.
+    """The unit in which shares of so many people are rounded: at most 5% for a figure.
 
-    It is two people's worth at least. But for the headline it is also about a standard error,
+    It is about two people's worth. Except for the headline it is also most of a standard error,
     which hides one person far better and adds little to the error of sampling.
     """
     least = max(2, 0 if headline else 0.35 * people**0.5) / people
-    return next((step for step in _STEPS if step >= least), _STEPS[-1])
+    least = min(least, 0.05 if people >= FEWEST_FOR_A_FIGURE else _STEPS[-1])
+    return next(step for step in _STEPS if step >= least)
 
 
 def _cap(people: int) -> float:

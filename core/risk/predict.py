@@ -17,7 +17,7 @@ from core.survey.form.questionnaire import RISK_CLASSES
 from core.survey.records.cases import all_cases
 
 NO_MODEL = "There is no risk model yet. Train one first."
-FAILED = "This model is no better than guessing, so it gives no individual scores."
+FAILED = "The risk model is no better than guessing, so it gives no individual scores."
 SEEN = "The model learned from this person, so its score would flatter it. Retrain with the check."
 LOST_TRACK = "The model may have learned from this person, in a merge that was undone. Retrain it."
 

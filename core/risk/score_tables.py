@@ -225,6 +225,7 @@ def people_table(study: Study, round_name: str, mine: str = "") -> pd.DataFrame:
     scores = scores[scores["round"] == round_title(study, round_name)].set_index("interview")
     if mine:
         scores = scores[scores["mine"].map(mine_key) == mine_key(mine)]
+    names = {worker.person: worker.name for worker in load_roster(study)}
     ranges = {
         10 * low + high: range_name(low, high) for low in RISK_CLASSES for high in range(low, 6)
     }
@@ -232,6 +233,7 @@ def people_table(study: Study, round_name: str, mine: str = "") -> pd.DataFrame:
     table = pd.DataFrame(
         {
             "Employee number": scores["respondent_id"],
+            "Name": [names.get(person_of(study, n)) or None for n in scores["respondent_id"]],
             "Predicted": class_names(scores["predicted_class"]),
             "Likely range": pd.Categorical(likely, list(ranges.values()), ordered=True),
             "Reported": class_names(scores["reported_class"]),
@@ -239,7 +241,7 @@ def people_table(study: Study, round_name: str, mine: str = "") -> pd.DataFrame:
             "Mine": scores["mine"].replace("", None),
         }
     )
-    unrecorded = [name for name in ("Designation", "Mine") if table[name].isna().all()]
+    unrecorded = [name for name in ("Name", "Designation", "Mine") if table[name].isna().all()]
     chances = scores[CHANCES].set_axis(list(RISK_CLASSES.values()), axis="columns")
     return pd.concat([table.drop(columns=unrecorded), chances], axis="columns")
 
@@ -259,10 +261,7 @@ PEOPLE_FILTERS: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
 """Ways to narrow `people_table`."""
 
 
-def talk_list(study: Study, people: pd.DataFrame) -> pd.DataFrame:
+def talk_list(people: pd.DataFrame) -> pd.DataFrame:
     """Rows of `people_table` as a list to carry round: names and room for notes, but no class."""
-    names = {worker.person: worker.name for worker in load_roster(study)}
-    table = people.filter(["Employee number", "Designation", "Mine"])
-    found = [names.get(person_of(study, number), "") for number in table["Employee number"]]
-    table.insert(1, "Name", found)
+    table = people.filter(["Employee number", "Name", "Designation", "Mine"])
     return table.assign(**{"Talked on": "", "What was agreed": ""})

@@ -74,16 +74,16 @@ SEARCH_CAVEAT = (
 def verdict(check: Check | None) -> str:
     """One sentence on what the model is good for."""
     if check is None:
-        return "This model was not checked, so nobody knows whether it beats guessing."
+        return "The risk model was not checked, so nobody knows whether it beats guessing."
     if not check.beats_guessing:
-        return "This model is no better than guessing, so it gives no individual scores."
+        return "The risk model is no better than guessing, so it gives no individual scores."
     if check.accuracy < 0.5 or check.kappa < 0.6:
         return (
-            "This model beats guessing but is often wrong about one person: use it to plan for "
+            "The risk model beats guessing but is often wrong about one person: use it to plan for "
             "groups, not to judge anyone."
         )
     return (
-        "This model is good for planning training and choosing whom to talk to first, but not "
+        "The risk model is good for planning training and choosing whom to talk to first, but not "
         "for deciding on anyone's job by itself."
     )
 

@@ -56,7 +56,8 @@ class OverviewPage(RiskPage):
         rows = [priority_row(each) for _, each in advice.for_everyone.iterrows()]
         footnote = f"These go with risk taking; they are not proven causes. {advice.keep_up}"
         closing = Label(footnote, "small") if rows else Label(advice.headline, "muted")
-        self.advice.body.addLayout(column(*rows, closing, STRETCH, spacing=6))
+        own = [Label(advice.elsewhere, "strong")] if advice.elsewhere else []
+        self.advice.body.addLayout(column(*rows, *own, closing, STRETCH, spacing=6))
         self.kinds.setVisible(bool(kinds.topics))
         if kinds.topics:
             self.kinds.note.setText(kinds.headline)

@@ -20,7 +20,7 @@ from core.survey import RISK_CLASSES
 from gui.kit.chart import Chart
 from gui.kit.dialogs import show_error
 from gui.kit.layout import row, scrolling
-from gui.kit.tasks import Latest, wait_for
+from gui.kit.tasks import Latest
 from gui.kit.widgets import Button, Card, Label, choice
 from gui.risk.page import PeopleTable, RiskPage, View
 
@@ -83,7 +83,7 @@ class PeoplePage(RiskPage):
         """Those chosen, if several are, or else all who are in view."""
         chosen = self.people.selected()
         rows = chosen if len(chosen) > 1 else self.people.visible()
-        self.people.save_rows("People to talk to", wait_for(lambda: talk_list(self.study, rows)))
+        self.people.save_rows("People to talk to", talk_list(rows))
 
     def _show_selected(self) -> None:
         selected = self.people.selected()

@@ -63,7 +63,7 @@ class RoundsPage(RiskPage):
             return
         self.headline.setText(movement.headline)
         self.note.setText(
-            f"From round {movement.before.title} to round {movement.after.title}, as respondents "
+            f"From {movement.before.name} to {movement.after.name}, as respondents "
             f"reported. {movement.detail}"
         )
         height = 70 + 21 * max(len(movement.groups), len(movement.moves), 4)
@@ -72,7 +72,7 @@ class RoundsPage(RiskPage):
         self.moves.chart.setVisible(matched)
         self.counts.setVisible(matched)
         self.moves.note.setText(
-            _DRIFT if matched else "Under five gave an employee number both times."
+            _DRIFT if matched else "Too few gave an employee number both times."
         )
         if matched:
             self.moves.plot(partial(draw_moves, movement.moves), "The table has these.", height)

@@ -83,7 +83,7 @@ class RiskScreen(Screen):
         self._stack.setCurrentWidget(self.tabs if status.rounds else self._empty)
         self.round.clear()
         for key, title in status.rounds.items():
-            self.round.addItem(f"Round {title}", key)
+            self.round.addItem(f"Round {title}" if title[0].isdigit() else title, key)
         chosen = self._chosen_round in status.rounds and self._chosen_round
         self.round.setCurrentIndex(self.round.findData(chosen or status.leading_round))
         model = status.model

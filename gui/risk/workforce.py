@@ -40,7 +40,7 @@ class WorkforcePage(RiskPage):
     def load(self, view: View) -> tuple[RoundResults, pd.DataFrame | None]:
         results, kinds = self.results(view), KindsOfRisk(self.results(view, reported=True))
         _ = results.table, results.standing_out  # Worked out here, and not on the UI thread.
-        return results, kinds.by_group if kinds.topics else None
+        return results, kinds.by_group if kinds.topics and len(kinds.table) else None
 
     def present(self, data: tuple[RoundResults, pd.DataFrame | None]) -> None:
         results, kinds = data

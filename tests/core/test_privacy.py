@@ -89,13 +89,26 @@ def test_rounding_is_unbiased_and_moves_a_count_by_under_five():
     assert set(counts) == {15, 20}
     assert np.mean(counts) == pytest.approx(18, abs=0.2)
     shares = [rounding.share(0.33, 30).value for rounding in roundings]
-    assert set(shares) == {0.3, 0.4}
+    assert set(shares) == {0.3, 0.35}
     assert np.mean(shares) == pytest.approx(0.33, abs=0.005)
 
 
 @pytest.mark.parametrize(
     ("share", "people", "text"),
-    [(1, 5, "75% or more"), (0, 5, "25% or less"), (1, 500, "90% or more"), (0.24, 500, "24%")],
+    [
+        (1, 5, "50% or more"),
+        (0.4, 15, "20–60%"),
+        (0, 5, "25% or less"),
+        (1, 500, "90% or more"),
+        (0.24, 500, "24%"),
+    ],
 )
 def test_no_share_is_all_or_none(share, people, text):
     assert str(Rounding("key").share(share, people)) == text
+
+
+@given(st.integers(5, 2000), st.floats(0.05, 0.85), st.text())
+def test_a_figure_is_within_five_points_or_else_a_range_holds_the_truth(people, exact, key):
+    share = Rounding(key).share(exact, people)
+    assert np.isnan(share.figure) == (people < 30)
+    assert abs(share.value - exact) <= (share.reach or 0.05) + 1e-9

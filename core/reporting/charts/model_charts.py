@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from core.files import write_error
-from core.privacy import SMALLEST_GROUP, Rounding
+from core.privacy import FEWEST_FOR_A_FIGURE, Rounding
 from core.reporting.charts.style import INSIDE, Drawing, Style, bare, marked, ramp, save_figure
 from core.reporting.palette import Palette, blend
 from core.risk.compare import SCORES
@@ -46,7 +46,7 @@ def draw_confusion(check: Check, figure: Figure, palette: Palette) -> None:
     ax, counts = figure.subplots(), np.array(check.confusion)
     shares = np.zeros(counts.shape)
     for reported, row in enumerate(counts):
-        if row.sum() >= SMALLEST_GROUP:
+        if row.sum() >= FEWEST_FOR_A_FIGURE:
             rounding = Rounding(str(check)).of(reported)
             people = rounding.count(row.sum())
             shares[reported] = [rounding.fraction(each / row.sum(), people) for each in row]

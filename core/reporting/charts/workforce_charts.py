@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from core.privacy import SIGNS
+from core.privacy import Share
 from core.reporting.charts.style import INSIDE, Style, bare, clipped, wrapped
 from core.reporting.palette import Palette, blend
 from core.risk.person import PersonResult, chance_text
@@ -50,21 +50,26 @@ def draw_breakdown(table: pd.DataFrame, figure: Figure, palette: Palette) -> Non
     """A bar for each row of `RoundResults.table`, divided into the five classes."""
     _stack(table, CLASS_NAMES, palette.classes, figure, palette)
     [ax] = figure.axes
-    beside = partial(ax.annotate, xytext=(36, 0), textcoords="offset points", ha="right")
-    for place, (share, bound) in enumerate(zip(table[HIGH_SHARE], table["Capped"], strict=True)):
-        beside(f"{SIGNS[bound]}{share:.0%}", (1, place), va="center", weight="bold")
+    ranged = table[HIGH_SHARE].isna()
+    offset = 46 if ranged.any() else 36
+    beside = partial(ax.annotate, xytext=(offset, 0), textcoords="offset points", ha="right")
+    figures = table[[HIGH_SHARE, "Capped", "From", "To"]].to_numpy()
+    for place, ((share, bound, low, high), few) in enumerate(zip(figures, ranged, strict=True)):
+        text = f"{100 * low:.0f}–{high:.0%}" if few else Share(share, bound).short
+        beside(text, (1, place), va="center", weight="normal" if few else "bold")
     beside("Top two", (1, -0.4), va="bottom", size=7.5, color=palette.muted)
 
 
 def draw_kinds(kinds: KindsOfRisk, figure: Figure, palette: Palette) -> None:
     """The share who name each kind of risk, commonest first."""
     ax, everyone = figure.subplots(), kinds.results.groups[0].members
-    shares = [kinds.share(everyone, kind) for kind in kinds.topics]
+    topics = sorted(kinds.topics, key=lambda kind: -kinds.share(everyone, kind).value)
+    shares = [kinds.share(everyone, kind) for kind in topics]
     bars = ax.barh(range(len(shares)), [each.value for each in shares], 0.66, color=palette.accent)
     ax.bar_label(bars, list(map(str, shares)), padding=4, weight="bold", size=8.5)
-    names = [clipped(kinds.labels[kind], 52) for kind in kinds.topics]
+    names = [clipped(kinds.labels[kind], 52) for kind in topics]
     ax.set_yticks(range(len(shares)), names, size=8.5)
-    ax.set(xlim=(0, 1.4 * max(shares).value), ylim=(max(len(shares), 3) - 0.5, -0.5))
+    ax.set(xlim=(0, 1.5 * max(shares).value), ylim=(max(len(shares), 3) - 0.5, -0.5))
     bare(ax, "left")
 
 
@@ -76,19 +81,19 @@ def draw_moves(moves: pd.DataFrame, figure: Figure, palette: Palette) -> None:
 
 def draw_shift(movement: Movement, figure: Figure, palette: Palette) -> None:
     """Each group's share in the two highest classes, in the earlier round and the later."""
-    table, ax = movement.groups, figure.subplots()
+    table, ax = movement.groups.dropna(subset=["Before", "After"]), figure.subplots()
     places = np.arange(len(table))
     ax.hlines(places, table["Before"], table["After"], color=palette.neutral)
     for column, name, fill in (
-        ("Before", movement.before.title, palette.surface),
-        ("After", movement.after.title, palette.accent),
+        ("Before", movement.before.name, palette.surface),
+        ("After", movement.after.name, palette.accent),
     ):
-        label = f"Round {clipped(name, 20)}"
+        label = clipped(name[:1].upper() + name[1:], 26)
         ax.scatter(
             table[column], places, 46, fill, edgecolors=palette.accent, label=label, zorder=3
         )
     ax.set_yticks(places, [clipped(label, 36) for label in group_labels(table)])
-    ax.set(ylim=(len(table) - 0.5, -0.5), xlabel="In the two highest classes")
+    ax.set(ylim=(max(len(table), 1) - 0.5, -0.5), xlabel="In the two highest classes")
     ax.set_xlim(left=-0.01)
     ax.xaxis.set_major_formatter(PercentFormatter(1, 0))
     ax.grid(axis="x")

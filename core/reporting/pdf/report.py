@@ -1,7 +1,6 @@
 """The A4 report: one page for the mine manager, the findings, then an appendix. It names nobody."""
 
 import datetime
-from collections.abc import Sized
 from functools import partial
 from pathlib import Path
 
@@ -23,6 +22,7 @@ from core.risk.status import risk_status
 from core.study.study import Study
 
 _FIRST_PAGE_GROUPS = 8
+_ROUNDED = "Figures are rounded to protect respondents; a small group gets its likely range."
 
 
 def write_report(
@@ -34,7 +34,11 @@ def write_report(
     progress.report(0, "Reading the study")
     status, results, report = risk_status(study), round_results(study, round_name), Report(study)
     today = datetime.date.today()
-    about = [study.name, results.round and f"Round {results.title}", f"{today.day} {today:%B %Y}"]
+    about = [
+        study.name,
+        results.round and results.name[:1].upper() + results.name[1:],
+        f"{today.day} {today:%B %Y}",
+    ]
     report.title_block("Risk taking at work", "  ·  ".join(filter(None, about)))
     if not results.groups:
         report.callout(results.headline)
@@ -59,11 +63,6 @@ def write_report(
     study.log("Saved the report")
 
 
-def _table_height(rows: Sized) -> float:
-    """In millimetres, with its heading and note, or as much of it as must stay together."""
-    return min(55 + 6.7 * len(rows), 185)
-
-
 def _first_page(
     report: Report, results: RoundResults, advice: Advice, movement: Movement | None
 ) -> None:
@@ -76,9 +75,10 @@ def _first_page(
             title += f": the {_FIRST_PAGE_GROUPS} largest of {len(table)}"
             table = table.nlargest(_FIRST_PAGE_GROUPS, "People").sort_index()
         charts[title] = partial(draw_breakdown, table)
-    report.charts(charts, 52, shares=(42, 58))
+    report.charts(charts, 50, shares=(42, 58))
+    report.note(_ROUNDED)
     if movement:
-        report.heading(f"Since round {movement.before.title}")
+        report.heading(f"Since {movement.before.name}")
         report.paragraph(movement.headline)
     report.heading("Where to start")
     if advice.training:
@@ -87,13 +87,15 @@ def _first_page(
         report.numbered(
             row["Rank"], row["Factor"], f"{row['Kind']}  ·  {row['Why']}", row["Measure"]
         )
+    if advice.elsewhere:
+        report.paragraph(advice.elsewhere)
     report.note(f"{advice.keep_up} {CAVEAT}" if len(advice.for_everyone) else advice.headline)
 
 
 def _groups(report: Report, results: RoundResults, advice: Advice) -> None:
     if results.dimensions:
         report.heading("Risk classes by group")
-        report.note("As reported, with about how many people answered in brackets.")
+        report.note(f"As reported, with about how many answered in brackets. {_ROUNDED}")
     for dimension in results.dimensions:
         table = results.by(dimension)
         report.charts({dimension: partial(draw_breakdown, table)}, 17 + 5.5 * max(2, len(table)))
@@ -104,8 +106,8 @@ def _groups(report: Report, results: RoundResults, advice: Advice) -> None:
         else:
             rows = own[["Label", "Address", "Why", "Measure"]].to_numpy().tolist()
             report.grid(["Group", "Address", "Why", "Measure"], rows, (17, 21, 27, 35))
-    if (kinds := KindsOfRisk(results)).topics:
-        report.keep_together(_table_height(results.groups))
+    if (kinds := KindsOfRisk(results)).topics and len(kinds.table):
+        report.keep_together(90)
         report.heading("Which kinds of risk are taken")
         report.note(KINDS_NOTE)
         report.frame(kinds.by_group)
@@ -114,11 +116,12 @@ def _groups(report: Report, results: RoundResults, advice: Advice) -> None:
 def _change(report: Report, movement: Movement | None) -> None:
     if movement is None or movement.groups.empty:
         return
-    report.keep_together(_table_height(movement.groups))
-    report.heading(f"What changed since round {movement.before.title}")
+    report.keep_together(90)
+    report.heading(f"What changed since {movement.before.name}")
     report.paragraph(f"{movement.headline} {movement.detail}")
     table = movement.groups.assign(Group=group_labels(movement.groups))
     report.frame(table[["Group", *SHARE_FORMATS, "Beyond chance"]], SHARE_FORMATS)
+    report.note("Each figure is rounded by itself. Small groups are left out.")
     if len(changed := movement.factors[movement.factors["Beyond chance"]]):
         report.note("The share who call each of these factors a strong influence:")
         report.frame(changed.drop(columns="Beyond chance"), SHARE_FORMATS)

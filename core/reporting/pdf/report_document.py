@@ -80,5 +80,5 @@ class Report(Document):
         rows = [[text(*cell) for cell in row.items()] for row in table.to_dict("records")]
         others = len(table.columns) - 1
         first = min(max([1.3, *(len(row[0]) / 11 for row in rows)]), 2.6 if others < 5 else 1.9)
-        self.keep_together(min(22 + 6.7 * len(rows), 150))
+        self.keep_together(min(22 + 6.7 * len(rows), 75))
         self.grid(list(table), rows, [first, *[1] * others], ["LEFT", *["RIGHT"] * others])

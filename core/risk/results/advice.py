@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -31,8 +31,8 @@ CAVEAT = (
 MOST_ADVICE = 3
 KEEP_UP = Measure(
     "Protective",
-    "Those who rate this highly take fewer risks. Ask them what helps, keep it going, and give "
-    "the other crews the same.",
+    "Those who say that this sways them take fewer risks. Ask them why, and use what you learn "
+    "in training.",
 )
 
 _TRAIN = "Make this the topic of the next safety talk, and show the safe way at the workplace."
@@ -58,9 +58,21 @@ class Advice:
         return self.factors[self.factors["By"] == EVERYONE]
 
     @property
+    def elsewhere(self) -> str:
+        """The first of the groups' own advice, in a sentence."""
+        own = (
+            self.steps.set_index("By")
+            .drop(EVERYONE, errors="ignore")[["Label", "Address", "Why"]]
+            .to_numpy()
+        )
+        parts = [f"{label}: “{what}” ({why[:1].lower()}{why[1:]})." for label, what, why in own[:2]]
+        more = f" Advice for groups has {len(own) - 2} more." * (len(own) > 2)
+        return " ".join(parts) + more
+
+    @property
     def keep_up(self) -> str:
         titles = "; ".join(self.protective["Factor"])
-        return titles and f"Also protective, so worth keeping up: {titles}."
+        return titles and f"Also tied to less risk taking: {titles}."
 
     @property
     def steps(self) -> pd.DataFrame:
@@ -76,31 +88,31 @@ class Advice:
 
 
 def advice_for(study: Study, round_name: str | None = None, mine: str = "") -> Advice:
-    """With a `mine`, the groups' advice is narrowed to that mine's."""
+    """With a `mine`, everyone is its workers, and of the groups' advice only its own is kept."""
     key = round_results(study, round_name).round
-    advice = study.cached_for(_load_advice, key, *TOPICS, Topic.RISK)
-    if not mine:
-        return advice
-    factors, topics = (
-        rows[(rows["By"] == EVERYONE) | ((rows["By"] == MINE) & (rows["Group"] == mine))]
-        for rows in (advice.factors, advice.topics)
-    )
-    return replace(advice, factors=factors, topics=topics)
+    return study.cached_for(_load_advice, (key, mine), *TOPICS, Topic.RISK)
 
 
-def _load_advice(study: Study, round_key: str) -> Advice:
-    results, links = round_results(study, round_key), factor_links(study)
-    kinds, measures, rows = KindsOfRisk(results), all_measures(study), []
+def _load_advice(study: Study, asked: tuple[str, str]) -> Advice:
+    (key, mine), links, measures, rows = asked, factor_links(study), all_measures(study), []
+    whole, results = round_results(study, key), round_results(study, key, mine=mine)
+    kinds, differing = KindsOfRisk(results), KindsOfRisk(whole).differences
+    findings = [(g, p, links.direction(p), "") for g in results.groups[:1] for p in links.ranked]
+    findings += [each for each in _differences(whole, links) if _concerns(each[0], mine)]
+    differing = [each for each in differing if _concerns(each[0], mine)]
     ranks: Counter[tuple[str, str]] = Counter()
-    for group, place, direction, why in _findings(results, links) if results.groups else ():
+    for group, place, direction, why in findings:
         ranks[group.key] += 1
         factor = links.factors[place]
         share = strong_share(results, group.members, factor)
         measure = KEEP_UP if direction == LESS else measures[factor.name]
         strong = "" if np.isnan(share.value) else f"A strong influence for {share}"
-        advice = [ranks[group.key], links.title(place), share.value, measure.kind, measure.text]
+        advice = [ranks[group.key], links.title(place), share.figure, measure.kind, measure.text]
         rows.append([*group.key, *advice, direction, f"{strong}{why}".lstrip(", ")])
-    factors, topics = pd.DataFrame(rows, columns=_COLUMNS), _topics(kinds)
+    factors, topics = (
+        pd.DataFrame(rows, columns=_COLUMNS),
+        _topics(kinds, KindsOfRisk(whole), differing),
+    )
     first = topics.drop_duplicates(["By", "Group"]).set_index(["By", "Group"])["Kind of risk"]
     factors["Train on"] = [first.get(tuple(row[:2]), "") for row in rows]
     trades = {name: key for key, name in designations(study).items()}
@@ -109,12 +121,14 @@ def _load_advice(study: Study, round_key: str) -> Advice:
     return Advice(factors[leading], protective, topics, links.headline, kinds.headline, trades)
 
 
-def _findings(
+def _concerns(group: WorkerGroup, mine: str) -> bool:
+    return not mine or group.key == (MINE, mine)
+
+
+def _differences(
     results: RoundResults, links: FactorLinks
 ) -> Iterator[tuple[WorkerGroup, int, str, str]]:
     """A group, a factor's place, its direction, and what sets the group apart."""
-    for place in links.ranked:
-        yield results.groups[0], place, links.direction(place), ""
     if not links.enough or not results.compared:
         return
     known = results.rows.index.isin(links.rows)
@@ -134,11 +148,15 @@ def _findings(
                 yield group, place, MORE, f", against {rest} of the others"
 
 
-def _topics(kinds: KindsOfRisk) -> pd.DataFrame:
-    results, rows = kinds.results, []
-    for group, kind in [*zip(results.groups[:1], kinds.topics, strict=False), *kinds.differences]:
-        why = f"Named by {kinds.share(group.members, kind)}"
-        if group.dimension != EVERYONE:
-            why += f", against {kinds.share(results.others(group), kind)} of the others"
-        rows.append([*group.key, kinds.labels[kind], why])
+def _topics(
+    kinds: KindsOfRisk, whole: KindsOfRisk, differing: list[tuple[WorkerGroup, int | str]]
+) -> pd.DataFrame:
+    rows = []
+    for kind in kinds.leading:
+        share = kinds.share(kinds.results.groups[0].members, kind)
+        rows.append([EVERYONE, EVERYONE, kinds.labels[kind], f"Named by {share}"])
+    for group, kind in differing:
+        share, rest = (whole.share(m, kind) for m in (group.members, whole.results.others(group)))
+        why = f"Named by {share}, against {rest} of the others"
+        rows.append([*group.key, whole.labels[kind], why])
     return pd.DataFrame(rows, columns=["By", "Group", "Kind of risk", "Why"])

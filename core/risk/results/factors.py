@@ -105,7 +105,7 @@ def factor_table(study: Study, results: RoundResults) -> pd.DataFrame:
         factor.key: (
             links.title(place),
             _group_title(results.form, factor.group),
-            strong_share(results, results.groups[0].members, factor).value,
+            strong_share(results, results.groups[0].members, factor).figure,
             round(links.found.weights[place], 2),
             links.direction(place),
         )
@@ -143,7 +143,7 @@ def reliability_table(results: RoundResults) -> pd.DataFrame:
         complete = answers.dropna().to_numpy()
         alpha = cronbach_alpha(complete) if len(complete) >= MIN_RESPONDENTS else np.nan
         verdict = next((word for least, word in _AGREEMENT.items() if alpha >= least), "Too few")
-        people = results.rounding().of(group).count(len(complete))
+        people = min(results.rounding().of(group).count(len(complete)), len(answers))
         rows.append([_group_title(form, group), answers.shape[1], people, round(alpha, 2), verdict])
     columns = ["Factor group", "Factors", "People", "Cronbach's alpha", "Agreement"]
     return pd.DataFrame(rows if results.groups else [], columns=columns)

@@ -2,22 +2,23 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
 
-from core.privacy import SIGNS, SMALLEST_GROUP, Share
+from core.privacy import SMALLEST_GROUP, Share
 from core.risk.results.claims import leads
 from core.risk.results.groups import WorkerGroup, group_labels
 from core.risk.results.workforce import RoundResults
 from core.stats import ALPHA
+from core.text import joined
 
 KIND = "risk_type"
 KINDS_NOTE = (
     "The share of each group who name it as the risk they take most. A star marks a group that "
-    "names it more often than the others, beyond chance."
+    "names it more often than the others, beyond chance. Small groups are left out."
 )
-_MARK = {True: " *", False: ""}
 _NO_TOPIC = ("none", "other")
 
 
@@ -39,9 +40,10 @@ class KindsOfRisk:
         """A row for each group and kind: the share of those who answered who name it."""
         differing = {(group.key, kind) for group, kind in self.differences}
         rows = [
-            [*group.key, label, *self.share(group.members, kind), (group.key, kind) in differing]
+            [*group.key, label, share.figure, share.bound, (group.key, kind) in differing]
             for group in self.results.groups
             for kind, label in self.labels.items()
+            for share in [self.share(group.members, kind)]
         ]
         columns = ["By", "Group", "Kind of risk", "Share", "Capped", "Stands out"]
         return pd.DataFrame(rows, columns=columns).dropna(subset="Share")
@@ -50,8 +52,11 @@ class KindsOfRisk:
     def by_group(self) -> pd.DataFrame:
         """`table` with a row for each group, and a column of text for each topic."""
         table = self.table[self.table["Kind of risk"].isin([self.labels[k] for k in self.topics])]
-        cells = table["Capped"].map(SIGNS) + table["Share"].map("{:.0%}".format)
-        cells = table.assign(Group=group_labels(table), cell=cells + table["Stands out"].map(_MARK))
+        if table.empty:
+            return table
+        rows = table[["Share", "Capped", "Stands out"]].itertuples(index=False)
+        texts = [Share(share, bound).short + " *" * starred for share, bound, starred in rows]
+        cells = table.assign(Group=group_labels(table), cell=texts)
         wide = cells.pivot_table("cell", "Group", "Kind of risk", "first", sort=False)
         return wide.rename_axis(columns=None).reset_index()
 
@@ -71,20 +76,30 @@ class KindsOfRisk:
         found = self.results.above_the_rest(flags, ALPHA)
         return [(group, self.topics[column]) for group, column in found]
 
-    @property
-    def headline(self) -> str:
-        if not self.topics:
-            return ""
-        everyone = self.results.groups[0].members
-        named = [f"“{self.labels[k]}” ({self.share(everyone, k)})" for k in self.topics[:2]]
+    @cached_property
+    def leading(self) -> list[int | str]:
+        """The topic that is clearly named most, or else the first two."""
         flags = [self._flags[kind] for kind in self.topics[:2]]
         if len(flags) < 2 or leads(flags[0], flags[1], self._answered, self.results.wave):
-            return f"Train first on the kind of risk that is named most: {named[0]}."
-        return f"No kind of risk clearly leads. Train on those named most: {' and '.join(named)}."
+            return self.topics[:1]
+        everyone = self.results.groups[0].members
+        return sorted(self.topics[:2], key=lambda kind: -self.share(everyone, kind).value)
+
+    @property
+    def headline(self) -> str:
+        named = [
+            f"“{self.labels[kind]}” ({self.share(self.results.groups[0].members, kind)})"
+            for kind in self.leading
+        ]
+        if len(named) > 1:
+            return f"No kind of risk clearly leads. Train on those named most: {joined(named)}."
+        return f"Train first on the kind of risk that is named most: {named[0]}." if named else ""
 
     def share(self, members: np.ndarray, kind: int | str) -> Share:
-        """One rounding for all kinds, which keeps them in order."""
-        return self.results.share(members, self._flags[kind], KIND)
+        answered, earlier = members & self._answered, 0.0
+        for other in takewhile(lambda each: each != kind, self.labels) if answered.any() else ():
+            earlier += float(self.results.wave.mean(self._flags[other], answered))
+        return self.results.share(members, self._flags[kind], KIND, earlier)
 
     @cached_property
     def _answered(self) -> np.ndarray:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from core.privacy import FEWEST_FOR_A_FIGURE, FEWEST_FOR_PARTS
 from core.risk.results.claims import Contrast, Panel, holm
 from core.risk.results.factors import rated_strong, strong_share
 from core.risk.results.groups import OTHERS, divide, group_labels
@@ -46,7 +47,12 @@ class Movement:
             .loc[list(self._common), [f"People {when.lower()}", when]]
             for side, when in ((self.before, "Before"), (self.after, "After"))
         ]
-        return _with_change(pd.concat(sides, axis="columns").reset_index(), self._tests[1])
+        table = pd.concat(sides, axis="columns").reset_index()
+        pairs = zip(self._tests[0], self._common.values(), strict=True)
+        table["Change (points)"] = [self._points(found, *members) for found, members in pairs]
+        table["Beyond chance"] = self._tests[1]
+        shown = table["Change (points)"].notna() | table["Beyond chance"]
+        return table[shown | (table.index == 0)]
 
     @property
     def change(self) -> dict[str, float | bool] | None:
@@ -55,8 +61,8 @@ class Movement:
             return None
         contrasts, beyond_chance = self._tests
         return {
-            "before": self.before.overall.high.value,
-            "after": self.after.overall.high.value,
+            "before": self.before.overall.high.figure,
+            "after": self.after.overall.high.figure,
             "p_value": float(f"{contrasts[0].p_value:.2g}"),
             "beyond_chance": bool(beyond_chance[0]),
         }
@@ -70,7 +76,7 @@ class Movement:
         verdict = f"Chance alone would hardly explain that {way}."
         return (
             f"{self.after.overall.high} of {self.after.who} are in the two highest classes, "
-            f"against {self.before.overall.high} in round {self.before.title}. "
+            f"against {self.before.overall.high} in {self.before.name}. "
             + (verdict if beyond_chance[0] else "That is within what chance could explain.")
         )
 
@@ -82,7 +88,7 @@ class Movement:
         contrasts, beyond_chance = self._tests
         way = "fall" if contrasts[0].estimate < 0 else "rise"
         verdict = f"a clear {way}" if beyond_chance[0] else "no clear change"
-        return f"In round {self.before.title} it was {self.before.overall.high}: {verdict}."
+        return f"In {self.before.name} it was {self.before.overall.high}: {verdict}."
 
     @property
     def detail(self) -> str:
@@ -91,7 +97,7 @@ class Movement:
         sentences = []
         for table, column, noun in ((groups, "Group", "group"), (self.factors, "Factor", "factor")):
             moved = table[table["Beyond chance"]]
-            points = moved["Change (points)"].map(" ({:+.0f} points)".format)
+            points = [f" ({p:+.0f} points)" * pd.notna(p) for p in moved["Change (points)"]]
             named = [f"“{name}”{each}" for name, each in zip(moved[column], points, strict=True)]
             named[4:] = [f"{len(named) - 4} more"] * (len(named) > 4)
             if named:
@@ -105,16 +111,28 @@ class Movement:
         """The share who rate each factor strong, for those asked in both rounds."""
         sides, rows, p_values = (self.before, self.after), [], []
         for factor in self.after.form.factors if self._common else ():
-            shares = [strong_share(side, side.groups[0].members, factor).value for side in sides]
+            shares = [strong_share(side, side.groups[0].members, factor).figure for side in sides]
             if not np.isnan(shares).any():
                 before, after = (
                     np.where(side.groups[0].members, rated_strong(side, factor), np.nan)
                     for side in sides
                 )
-                p_values.append(self.panel.change(before, after).p_value)
-                rows.append([in_language(factor.title), *shares])
-        table = pd.DataFrame(rows, columns=["Factor", "Before", "After"])
-        return _with_change(table, holm(p_values))
+                found = self.panel.change(before, after)
+                points = self._points(found, ~np.isnan(before), ~np.isnan(after), factor.key)
+                p_values.append(found.p_value)
+                rows.append([in_language(factor.title), *shares, points])
+        table = pd.DataFrame(rows, columns=["Factor", *SHARE_FORMATS])
+        return table.assign(**{"Beyond chance": holm(p_values)})
+
+    def _points(self, found: Contrast, then: np.ndarray, now: np.ndarray, name: str = "") -> float:
+        """The exact change, rounded once: the difference of two rounded shares errs twice over."""
+        people = min(self.before.people(then), self.after.people(now))
+        if people < FEWEST_FOR_A_FIGURE:
+            return np.nan
+        rounding = self.after.rounding(now).of(self.before.rounding(then).key, name)
+        return round(
+            100 * rounding.fraction(found.estimate, people, headline=not name and bool(now.all()))
+        )
 
     @cached_property
     def moves(self) -> pd.DataFrame:
@@ -127,6 +145,8 @@ class Movement:
             rounding = self.after.rounding(members).of(earlier)
             size = rounding.count(group.size)
             parts = rounding.parts(np.bincount(signs[group.members], minlength=3), size)
+            if size < FEWEST_FOR_PARTS:
+                continue
             rows.append([*group.key, size, *(size * parts).round(2)])
         return pd.DataFrame(rows, columns=["By", "Group", "People", *MOVES])
 
@@ -191,8 +211,3 @@ def movement_between(study: Study, earlier: str, later: str, mine: str = "") -> 
 def _load_movement(study: Study, asked: tuple[str, str, str]) -> Movement:
     before, after = (round_results(study, key, mine=asked[2]) for key in asked[:2])
     return Movement(before, after, study.station)
-
-
-def _with_change(table: pd.DataFrame, beyond_chance: np.ndarray) -> pd.DataFrame:
-    points = (100 * (table["After"] - table["Before"])).astype(float).round() + 0
-    return table.assign(**{"Change (points)": points, "Beyond chance": beyond_chance})

@@ -13,7 +13,7 @@ from core.risk.results.advice import CAVEAT, advice_for
 from core.risk.results.factors import factor_table, reliability_table, with_search
 from core.risk.results.groups import DIMENSIONS, EVERYONE, MINE, OTHERS
 from core.risk.results.kinds import KindsOfRisk
-from core.risk.results.movement import movement_since
+from core.risk.results.movement import MOVES, movement_since
 from core.risk.results.workforce import CLASS_NAMES, RoundResults, round_results
 from core.risk.status import check_table
 from core.risk.store import model_in_use
@@ -32,7 +32,7 @@ def result_tables(
     advice = advice_for(study, round_name, mine)
     tables = {
         "Totals": results.totals,
-        "Groups": results.table.round(dict.fromkeys(CLASS_NAMES, 0)),
+        "Groups": in_whole_people(results.table),
         "Kinds of risk": KindsOfRisk(results).table,
         "Factors": with_search(factor_table(study, results), model),
         "Advice": advice.factors,
@@ -41,11 +41,16 @@ def result_tables(
         "Reliability": reliability_table(round_results(study, round_name)),
     }
     if movement := movement_since(study, results.round, mine):
-        tables |= {"Rounds": movement.groups, "Moves": movement.moves.round()}
+        tables |= {"Rounds": movement.groups, "Moves": in_whole_people(movement.moves)}
         tables["Factor changes"] = movement.factors
     if model and model.check:
         tables["Check"] = check_table(model.check)
     return {title: table for title, table in tables.items() if len(table)}
+
+
+def in_whole_people(table: pd.DataFrame) -> pd.DataFrame:
+    counts = table.filter([*CLASS_NAMES, *MOVES]).astype(float).round().astype("Int64")
+    return table.assign(**counts.astype(object).where(counts.notna(), None))
 
 
 def findings(study: Study, round_name: str | None = None, mine: str = "") -> dict[str, Any]:
@@ -81,7 +86,11 @@ def shown_results(study: Study, round_name: str | None, mine: str) -> RoundResul
 def save_tables(study: Study, tables: Mapping[str, pd.DataFrame], path: Path) -> None:
     mark = " (simulated)" if study.simulated else ""
     sheets = [
-        Sheet(title + mark, list(table), table.astype(object).to_numpy().tolist())
+        Sheet(
+            title + mark,
+            list(table),
+            table.astype(object).where(table.notna(), None).to_numpy().tolist(),
+        )
         for title, table in tables.items()
     ]
     notes = [[privacy.NOTE], *([[CAVEAT]] if "Advice" in tables else [])]
@@ -112,10 +121,9 @@ def response_table(tally: Tally, results: RoundResults) -> pd.DataFrame:
         table = table.iloc[:0]
     rates = (table["responded"] / table["approached"]).where(table["responded"] > 0)
     for name, people in table["interviewed"].items():
-        rounding = results.rounding(members.get(name, slice(None)))
-        table.loc[name, "interviewed"] = people = rounding.count(people)
-        if pd.notna(rates[name]):
-            rates[name] = rounding.of("rate").fraction(rates[name], people)
+        table.loc[name, "interviewed"] = results.rounding(members.get(name, slice(None))).count(
+            people
+        )
     table = pd.concat([table, strata.sum().to_frame(EVERYONE).T])[list(_COUNTS)]
     table = table.loc[:, table.any()].rename(columns=_COUNTS)
     if tally.response_rate is not None:

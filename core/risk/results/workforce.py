@@ -8,7 +8,15 @@ import numpy as np
 import pandas as pd
 
 from core.errors import MineRiskError
-from core.privacy import OR_MORE, SMALLEST_GROUP, Rounding, Share, share_step
+from core.privacy import (
+    FEWEST_FOR_A_CLAIM,
+    FEWEST_FOR_A_FIGURE,
+    OR_MORE,
+    SMALLEST_GROUP,
+    Rounding,
+    Share,
+    share_step,
+)
 from core.risk.learning.settings import MIN_RESPONDENTS
 from core.risk.results.claims import Wave, above_the_rest
 from core.risk.results.groups import MINE, WorkerGroup, divide, row_keys
@@ -70,8 +78,9 @@ class RoundResults:
 
     @property
     def compared(self) -> list[WorkerGroup]:
-        """The groups that a claim may be about: no pool, and none that holds everyone."""
-        return [g for g in self.groups[1:] if not g.pooled and g.size < self.groups[0].size]
+        """The groups that a claim may be about: not a pool, a handful or everyone."""
+        sizes = range(FEWEST_FOR_A_CLAIM, self.groups[0].size if self.groups else 0)
+        return [group for group in self.groups[1:] if not group.pooled and group.size in sizes]
 
     def rounding(self, members: np.ndarray | slice = slice(None)) -> Rounding:
         """The same people get the same figures, whatever their group is called."""
@@ -81,13 +90,13 @@ class RoundResults:
         """How many they are, as it may be published."""
         return len(members) if members.all() else self.rounding(members).count(members.sum())
 
-    def share(self, members: np.ndarray, flags: np.ndarray, name: str) -> Share:
+    def share(self, members: np.ndarray, flags: np.ndarray, name: str, after: float = 0) -> Share:
         """The weighted share for whom `flags`, called `name`, holds. A flag is NaN if unknown."""
         members = members & ~np.isnan(flags)
         if members.sum() < SMALLEST_GROUP:
             return Share(np.nan)
         exact = float(self.wave.mean(flags, members))
-        return self.rounding(members).of(name).share(exact, self.people(members))
+        return self.rounding(members).of(name).share(exact, self.people(members), after=after)
 
     def figures(self, members: np.ndarray) -> ClassFigures:
         people, headline = self.people(members), bool(members.all())
@@ -97,7 +106,8 @@ class RoundResults:
         shares = self.wave.mean(self.classes[:, None] == list(RISK_CLASSES), members)
         parts = rounding.parts(shares, people, (HIGH - 1) * headline)
         interval = high.interval(size, share_step(people, headline=headline))
-        return ClassFigures(high, interval, np.where(high.bound == OR_MORE, np.nan, parts))
+        telling = high.bound == OR_MORE or self._few_hold_the_top
+        return ClassFigures(high, interval, np.where(telling, np.nan, parts))
 
     def above_the_rest(self, flags: np.ndarray, alpha: float) -> list[tuple[WorkerGroup, int]]:
         """Each group that has more of a column of `flags` (rows, columns) than the others."""
@@ -127,7 +137,16 @@ class RoundResults:
         for group in self.groups:
             people, figures = self.people(group.members), self.figures(group.members)
             counts = (people * figures.parts).round(2)
-            rows.append([*group.key, people, *counts, *figures.high, *figures.interval])
+            rows.append(
+                [
+                    *group.key,
+                    people,
+                    *counts,
+                    figures.high.figure,
+                    figures.high.bound,
+                    *figures.interval,
+                ]
+            )
         columns = ["By", "Group", "People", *CLASS_NAMES, HIGH_SHARE, "Capped", "From", "To"]
         return pd.DataFrame(rows, columns=columns)
 
@@ -152,6 +171,11 @@ class RoundResults:
 
     def by(self, dimension: str) -> pd.DataFrame:
         return self.table[self.table["By"] == dimension]
+
+    @property
+    def name(self) -> str:
+        """For the middle of a sentence: "round 2", but "Baseline"."""
+        return f"round {self.title}" if self.title[:1].isdigit() else self.title
 
     @property
     def who(self) -> str:
@@ -197,6 +221,16 @@ class RoundResults:
         return (
             f"By {first.dimension.lower()}, “{first.name}” stands out: {share}, "
             f"against {rest} of the others.{also * bool(others)}"
+        )
+
+    @cached_property
+    def _few_hold_the_top(self) -> bool:
+        """Whether a small group, nearly all high, is most of those who are. The others' classes,
+        taken from everyone's, would then give theirs."""
+        return any(
+            self.high[group.members].sum() > max(0.75 * group.size, 0.5 * self.high.sum())
+            for group in self.groups[1:]
+            if group.size < FEWEST_FOR_A_FIGURE
         )
 
     @cached_property

@@ -36,7 +36,7 @@ def test_the_first_page_holds_the_answer_and_no_page_names_anyone(study, tmp_pat
         "Since round 1",
         "By mine",
         "kind of risk",
-        "This model",
+        "The risk model",
     ):
         assert words in pages[0]
     whole = " ".join(pages)

@@ -240,4 +240,4 @@ def test_rounds_are_reordered_and_renamed(study, show, click, dialogs, visit):
     dialogs.press("Rename", fill=lambda asked: asked.findChild(QLineEdit).setText("Monsoon"))
     click(dialog, "Rename…")
     click(dialog, "Close")
-    assert "From round 2 to round Monsoon" in visit(screen, "Rounds")
+    assert "From round 2 to Monsoon" in visit(screen, "Rounds")

@@ -91,10 +91,13 @@ def test_five_who_all_say_the_same_are_not_given_away(study, tmp_path):
     add_crew(study, 5, risk=5, designation="executive")
     for risk in (1, 2, 3):
         add_crew(study, 20, risk=risk, designation="non_executive")
-    executives = result_tables(study)["Groups"].set_index("Group").loc["Executive"]
-    assert executives[[HIGH_SHARE, "Capped"]].tolist() == [0.75, "or more"]
-    assert executives[CLASS_NAMES].isna().all()
+    tables = result_tables(study)
+    executives = tables["Groups"].set_index("Group").loc["Executive"]
+    assert np.isnan(executives[HIGH_SHARE]) and executives["From"] < 0.5
+    # Nor can their classes be found by taking the others' from everyone's.
+    assert tables["Groups"][CLASS_NAMES].isna().all(axis=None)
+    assert tables["Totals"]["Share"].isna().all()
     write_report(study, tmp_path / "report.pdf")
     text = " ".join(page.extract_text() for page in PdfReader(tmp_path / "report.pdf").pages)
-    assert "75% or more" in text
+    assert "stands out" not in text.split("Appendix")[0]
     assert "100%" not in text

@@ -50,12 +50,12 @@ def test_advice_names_the_real_factors_once_and_a_group_only_where_it_differs(st
     advice = advice_for(study)
     assert advice.factors[["Group", "Factor", "Kind"]].to_numpy().tolist() == [
         ["Everyone", "Production pressure", "Training"],
-        ["Everyone", "Safety training", "Protective"],
-        ["North", "Fatigue and health", "Management"],
+        ["Everyone", "Lack of training", "Protective"],
+        ["North", "Fatigue", "Management"],
     ]
     assert advice.factors["Measure"].iloc[0] == "लक्ष्य घटाएँ"
     assert advice.headline == (
-        "Tied to more risk taking: Production pressure. Protective: Safety training."
+        "Tied to more risk taking: Production pressure. Protective: Lack of training."
     )
     assert set(advice_for(study, mine="South").factors["Group"]) == {"Everyone"}
 
@@ -78,7 +78,10 @@ def test_kinds_of_risk_are_shown_overall_and_by_group(study):
     assert "named most: “Working without protective gear”" in kinds.headline
     shares = kinds.table.set_index(["Group", "Kind of risk"])["Share"]
     assert shares["North", "Bypassing a guard or lock-out"] == pytest.approx(0.4, abs=0.12)
+    assert shares["Everyone"][shares["Everyone"] > 0.05].sum() == pytest.approx(1)
+    assert "Named by 90% or more" in advice_for(study, mine="South").topics["Why"].tolist()
     advice = advice_for(study)
+    assert advice.elsewhere.startswith("Mine: North: “Bypassing a guard")
     assert advice.factors.empty
     assert ["North", "Bypassing a guard or lock-out"] in advice.steps[
         ["Group", "Address"]
@@ -137,3 +140,21 @@ def test_altered_copies_of_noise_do_not_beat_guessing(study):
     assert check.accuracy < 0.4
     reported = np.sum(model_in_use(study).check.confusion, axis=1)
     assert check.baseline_within_one == max(np.convolve(reported, [1, 1, 1])) / 300
+
+
+def test_a_small_group_gets_no_breakdown_and_no_change_in_points(study):
+    for name in "12":
+        start_round(study, name)
+        for mine, size in (("North", 100), ("South", 30), ("West", 15)):
+            for risk in range(1, 6):
+                add_crew(study, size // 5, risk, mine)
+    tables = result_tables(study)
+    assert tables["Groups"].set_index("Group")["Low"].isna().to_dict() == {
+        "Everyone": False,
+        "North": False,
+        "South": True,
+        "West": True,
+    }
+    assert tables["Groups"]["High or very high"].isna().tolist() == [False, False, False, True]
+    points = tables["Rounds"].set_index("Group")["Change (points)"]
+    assert points.to_dict() == {"Everyone": 0, "North": 0, "South": 0}
