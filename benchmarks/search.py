@@ -1,4 +1,4 @@
-"""The forest kernel and the paper's search, beside scikit-learn and scikit-learn-intelex.
+"""The forest kernel and the risk commands, beside scikit-learn and scikit-learn-intelex.
 
 python -m benchmarks.search [--data DIR]
 
@@ -45,7 +45,7 @@ def our_evaluation(answers: np.ndarray, classes: np.ndarray) -> None:
     seeds = tree_seeds(np.random.default_rng(), PAPER.folds, PAPER.trees)
     with Workers(1) as workers:
         validation = CrossValidation(levels, classes - 1, folds, seeds, workers)
-        validation.predict(np.ones((1, levels.shape[1]), bool))
+        validation.shares(np.ones(levels.shape[1], bool))
 
 
 def their_evaluation(forest: Any, answers: np.ndarray, classes: np.ndarray) -> None:
@@ -74,20 +74,34 @@ def evaluation_times(answers: np.ndarray, classes: np.ndarray) -> dict[str, floa
     return times
 
 
-def whole_searches(answers: np.ndarray, classes: np.ndarray) -> Iterator[tuple[int, Timing]]:
-    """The paper's search for each seed, run as a command with warm caches."""
+def whole_commands(
+    small: tuple[np.ndarray, np.ndarray], large: tuple[np.ndarray, np.ndarray]
+) -> Iterator[tuple[str, Timing]]:
+    """What an officer waits for, as processes with warm caches. `small` has 360 rows."""
     with tempfile.TemporaryDirectory() as folder:
-        study, survey = Path(folder, "search.minerisk"), Path(folder, "survey.csv")
-        header = ",".join(["risk_frequency", *(f"f{n:02}" for n in range(1, FACTORS + 1))])
-        np.savetxt(
-            survey, np.column_stack([classes, answers]), "%d", ",", header=header, comments=""
-        )
-        cli("new", study)
-        cli("survey", "import", study, survey)
-        search = partial(cli, "risk", "train", study, "--method", "paper", "--no-check")
+
+        def study_of(answers: np.ndarray, classes: np.ndarray, rows: int) -> Path:
+            study, survey = Path(folder, f"{rows}.minerisk"), Path(folder, "survey.csv")
+            header = ",".join(["risk_frequency", *(f"f{n:02}" for n in range(1, FACTORS + 1))])
+            table = np.column_stack([classes, answers])[:rows]
+            np.savetxt(survey, table, "%d", ",", header=header, comments="")
+            cli("new", study)
+            cli("survey", "import", study, survey)
+            return study
+
+        search = partial(cli, "risk", "train", study_of(*small, 270), "--method", "paper")
         search("--iterations", 1)
-        for seed in SEEDS:
-            yield seed, search("--seed", seed)
+        timings = [search("--no-check", "--seed", seed) for seed in SEEDS]
+        yield "The paper's whole search, slowest of five seeds", max(timings)
+        study = study_of(*small, 360)
+        yield "Retrain with its check, 360 people", cli("risk", "train", study)
+        yield "The same, 3,000 people", cli("risk", "train", study_of(*large, 3000))
+        yield "`risk compare`, 360 people", cli("risk", "compare", study)
+        demo, report = Path(folder, "demo.minerisk"), Path(folder, "report.pdf")
+        cli("demo", demo)
+        cli("risk", "train", demo)
+        cli("report", demo, report)
+        yield "`report` of the demo", cli("report", demo, report)
 
 
 def main() -> None:
@@ -114,10 +128,9 @@ def main() -> None:
             work = f"One subset on one core, {rows:,} rows, {name}: {library}"
             print(f"| {work} | {taken * 1000:,.1f} ms | {slower} |", flush=True)
 
-    for seed, timing in whole_searches(*study(*small)):
-        evaluations = (timing.seconds or 0) / times[small]["scikit-learn"]
-        work = f"The paper's whole search as a process, seed {seed}"
-        print(f"| {work} | {timing} | {evaluations:.1f} evaluations by scikit-learn |", flush=True)
+    for work, timing in whole_commands(study(small[0], 360), simulate(3000)):
+        units = (timing.seconds or 0) / times[small]["scikit-learn"]
+        print(f"| {work} | {timing} | {units:.1f} evaluations by scikit-learn |", flush=True)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
 from typing import Any
@@ -57,6 +57,22 @@ class Progress:
         """The items of a list or array, with a report now and then."""
         for rows in self.chunks(len(items)):
             yield from items[rows]
+
+    def concurrent(self, weights: Sequence[float]) -> list[Progress]:
+        """The progress of steps that run side by side, each worth its weight of this one."""
+        done, lock = [0.0] * len(weights), threading.Lock()
+
+        def step(number: int) -> Progress:
+            def add_up(update: Update) -> None:
+                with lock:
+                    done[number] = update.fraction * weights[number]
+                    self.report(sum(done) / sum(weights), partial=update.partial)
+
+            each = Progress(add_up)
+            each._cancelled = self._cancelled
+            return each
+
+        return [step(number) for number in range(len(weights))]
 
     def report(self, fraction: float, message: str = "", partial: Any = None) -> None:
         """Tell the listener how far this step is; raise `Cancelled` if the user has stopped it."""

@@ -2,15 +2,14 @@
 
 import os
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from itertools import product
 from typing import Self, TypeVar
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from core.progress import SILENT, Progress
+from core.progress import SILENT, Cancelled, Progress
 from core.risk.forest import CLASSES, LEAF
 from core.risk.forest.kernel import grow_trees
 from core.risk.forest.trees import Forest, goes_left
@@ -25,33 +24,52 @@ _PIECE = 2_000_000
 
 
 class Workers:
-    """A pool of threads that stops when the user cancels. Use it in a `with` block."""
+    """A pool of threads that stops when the user cancels. Use it in a `with` block.
+
+    Calls may nest. The outermost one that has a task for every thread is spread over the pool, and
+    those inside it run where they are, so threads seldom wait for each other.
+    """
 
     def __init__(self, threads: int | None = None, progress: Progress = SILENT) -> None:
         self.threads = threads or os.cpu_count() or 1
         self.progress = progress
-        self._pool = ThreadPoolExecutor(self.threads, "forest")
         self._own = threading.local()
+        self._pool = ThreadPoolExecutor(self.threads, "forest", setattr, (self._own, "busy", True))
+        self._closed = False
 
     def __enter__(self) -> Self:
+        self._blas = threadpool_limits(1)  # so that no sum depends on the number of cores
         return self
 
     def __exit__(self, *_: object) -> None:
         # On a first launch a thread may be compiling the kernel, and a cancel mustn't wait for it.
+        self._closed = True
         self._pool.shutdown(wait=False, cancel_futures=True)
+        self._blas.restore_original_limits()
 
-    def map(self, work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
-        """The tasks' results, in order."""
-        if self.threads == 1:
-            for task in tasks:
+    @property
+    def available(self) -> int:
+        """How many threads the caller can use: only its own, if that is one of the pool's."""
+        return 1 if hasattr(self._own, "busy") else self.threads
+
+    def map(
+        self, work: Callable[[Task], Result], tasks: Sequence[Task], nested: bool = False
+    ) -> list[Result]:
+        """The tasks' results, in order. `nested` says that `work` can use the pool itself."""
+        if self.available == 1 or (nested and len(tasks) < self.available):
+            return [work(task) for task in self._until_cancelled(tasks)]
+        futures = [self._pool.submit(work, task) for task in tasks]
+        for future in self._until_cancelled(futures):
+            while not wait([future], timeout=0.1).done:
                 self.progress.check()
-                yield work(task)
-            return
-        futures = deque(self._pool.submit(work, task) for task in tasks)
-        while futures:
-            self.progress.check()
-            if futures[0].done() or wait([futures[0]], timeout=0.1).done:
-                yield futures.popleft().result()
+            future.result()
+        return [future.result() for future in futures]
+
+    def _until_cancelled(self, items: Sequence[Task]) -> Iterator[Task]:
+        for item in items:
+            if self._closed or self.progress.cancelled:
+                raise Cancelled
+            yield item
 
     def workspace(self, shape: tuple[int, ...]) -> Workspace:
         """The calling thread's working memory for answers of this shape. It keeps the last one."""
@@ -61,7 +79,7 @@ class Workers:
 
     def slices(self, count: int, rows_each: int) -> list[slice]:
         """Cut `count` items into a piece for each thread, or more if those would be too long."""
-        size = max(1, min(-(-count // self.threads), _PIECE // rows_each))
+        size = max(1, min(-(-count // self.available), _PIECE // rows_each))
         return [slice(start, start + size) for start in range(0, count, size)]
 
 
@@ -107,7 +125,7 @@ def grow_forest(
             grown.append(Forest(np.array([nodes]), splits, counts))
         return Forest.join(grown)
 
-    return Forest.join(list(workers.map(grow, workers.slices(len(seeds), len(levels)))))
+    return Forest.join(workers.map(grow, workers.slices(len(seeds), len(levels))))
 
 
 class CrossValidation:
@@ -143,32 +161,32 @@ class CrossValidation:
             min_samples_leaf,
         )
 
-    def shares(self, subsets: np.ndarray) -> np.ndarray:
-        """Each row's mean class shares, of shape (subsets, rows, CLASSES)."""
-        return np.concatenate(list(self._votes(subsets))) / (VOTE * self._seeds.shape[1])
+    def shares(self, subset: np.ndarray) -> np.ndarray:
+        """Each row's mean class shares under one subset of factors, of shape (rows, CLASSES)."""
+        shares = np.zeros((self._shape[0], CLASSES))
+        for number, fold in enumerate(self._folds):
+            shares[fold.validation] = self._votes(subset[None], number)[0]
+        return shares / (VOTE * self._seeds.shape[1])
 
-    def predict(self, subsets: np.ndarray) -> np.ndarray:
-        """Each row's class, of shape (subsets, rows). As in scikit-learn, the lowest wins a tie."""
-        return np.concatenate([votes.argmax(axis=2) for votes in self._votes(subsets)])
+    def hits(self, subsets: np.ndarray, fold: int) -> np.ndarray:
+        """How many of a fold's rows each subset gets right. The lowest class wins a tie."""
+        rows, batch = self._folds[fold], max(1, _PIECE // 4 // self._shape[0])
+        predicted = [
+            self._votes(subsets[start : start + batch], fold).argmax(axis=2)
+            for start in range(0, len(subsets), batch)
+        ]
+        return (np.concatenate(predicted) == rows.classes[rows.validation]).sum(axis=1)
 
-    def _votes(self, subsets: np.ndarray) -> Iterator[np.ndarray]:
-        batch = max(1, _PIECE // 4 // self._shape[0])
-        for start in range(0, len(subsets), batch):
-            yield self._batch_votes(np.ascontiguousarray(subsets[start : start + batch], bool))
+    def _votes(self, subsets: np.ndarray, fold: int) -> np.ndarray:
+        """Of shape (subsets, the fold's rows, CLASSES)."""
+        rows, seeds = self._folds[fold], self._seeds[fold]
+        subsets, tried = np.ascontiguousarray(subsets, bool), square_root(subsets)
 
-    def _batch_votes(self, subsets: np.ndarray) -> np.ndarray:
-        rows, tried = self._shape[0], square_root(subsets)
-
-        def run(task: tuple[int, slice]) -> np.ndarray:
-            fold, seeds = self._folds[task[0]], self._seeds[task]
-            votes = np.zeros((len(subsets), len(fold.validation), CLASSES), np.int64)
+        def run(trees: slice) -> np.ndarray:
+            votes = np.zeros((len(subsets), len(rows.validation), CLASSES), np.int64)
             work = self._workers.workspace(self._shape)
-            grow_trees(work, fold, seeds, subsets, tried, self._min_samples_leaf, votes)
+            grow_trees(work, rows, seeds[trees], subsets, tried, self._min_samples_leaf, votes)
             return votes
 
-        pieces = self._workers.slices(self._seeds.shape[1], rows * len(subsets))
-        tasks = list(product(range(len(self._folds)), pieces))
-        total = np.zeros((len(subsets), rows, CLASSES), np.int64)
-        for (fold, _), votes in zip(tasks, self._workers.map(run, tasks), strict=True):
-            total[:, self._folds[fold].validation] += votes
-        return total
+        pieces = self._workers.slices(len(seeds), self._shape[0] * len(subsets))
+        return np.sum(self._workers.map(run, pieces), axis=0)

@@ -18,16 +18,29 @@ i64: Any = np.int64
 u64: Any = np.uint64  # as an index, it spares numba's test for a negative one
 
 
-def entry_point(function: Callable[..., int]) -> Any:
-    """Compile `function` to run without the GIL, cached until any file of this package changes.
+class _KernelCache(FunctionCache):
+    """numba's cache, outdated by an edit to any file of this package.
 
-    numba's own `cache=True` watches only the function's file or, in a frozen app, the running
-    program, so that the window and the command line would each discard the other's cache.
+    Its own watches only the function's file or, in a frozen app, the running program, so that the
+    window and the command line would each discard what the other had compiled.
     """
-    sources = b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py")))
+
+    def __init__(self, function: Callable[..., int]) -> None:
+        super().__init__(function)
+        files = sorted(Path(__file__).parent.glob("*.py"))
+        sources = b"".join(file.read_bytes() for file in files)
+        self._cache_file._source_stamp = hashlib.sha256(sources).digest()
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Without first importing all of numba's library, which compiled code doesn't call."""
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
+def entry_point(function: Callable[..., int]) -> Any:
+    """Compile `function`, to run without the GIL, or load it from the cache."""
     compiled = njit(nogil=True, **OPTIONS)(function)
-    compiled._cache = FunctionCache(function)
-    compiled._cache._cache_file._source_stamp = hashlib.sha256(sources).digest()
+    compiled._cache = _KernelCache(function)
     return compiled
 
 

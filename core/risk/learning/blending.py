@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from core.risk.forest import CLASSES, LEVELS
 from core.risk.forest.growing import CrossValidation, Workers, tree_seeds
@@ -55,8 +54,7 @@ def tune(
     `subsets[k]` must have been chosen without fold k. Judged on the people that they were chosen
     for, the swarms' forests would seem to deserve all of the weight.
     """
-    with threadpool_limits(1):  # so that no sum depends on the number of cores
-        regression, held_out_regression = fit_regression(data, folds, workers.progress)
+    regression, held_out_regression = fit_regression(data, folds, workers.progress)
     step = -(-len(data) // ROWS_PER_LEAF_STEP)
     forests = {
         leaf_size: _held_out_shares(data, folds, subsets, trees, leaf_size, rng, workers)
@@ -89,7 +87,7 @@ def _held_out_shares(
         subset = subsets[fold] if fold < len(subsets) else data.varying
         only_this, seeds = np.where(folds == fold, 0, -1), tree_seeds(rng, 1, trees)
         forest = CrossValidation(data.levels, data.classes, only_this, seeds, workers, leaf_size)
-        shares += forest.shares(subset[None])[0]
+        shares += forest.shares(subset)
     return shares
 
 

@@ -118,26 +118,24 @@ def compare_algorithms(
     data_rng, *split_rngs = random_streams(seed, 1 + splits)
     data = data.at_most(MOST_ROWS, data_rng)
     methods = {"PSO-RF": paper, "Ensemble": ensemble}
-    marks = np.cumsum([0, *LEARNING_SHARES]) / sum(LEARNING_SHARES)
-    tests, trials, sizes, baselines = [], [], [], []
+    tests, sizes, baselines, jobs = [], [], [], []
+    for rng in split_rngs:
+        unseen = data.stratified_mask(TEST_SHARE, rng)
+        training, test = data[~unseen], data[unseen]
+        parts = [training[training.stratified_mask(share, rng)] for share in LEARNING_SHARES]
+        jobs += [(part, test.answers, rng.spawn(1)[0]) for part in parts]
+        tests.append(test.classes)
+        sizes.append([len(part) for part in parts])
+        baselines.append(np.mean(test.classes == training.class_counts.argmax()))
+    steps = progress.part(0, 1, "Comparing the algorithms").concurrent(np.ravel(sizes).tolist())
     with Workers(None, progress) as workers:
-        for split, rng in enumerate(split_rngs):
-            unseen = data.stratified_mask(TEST_SHARE, rng)
-            training, test = data[~unseen], data[unseen]
-            message = f"Comparing the algorithms, split {split + 1} of {splits}"
-            running = progress.part(split / splits, (split + 1) / splits, message)
-            parts = [training[training.stratified_mask(share, rng)] for share in LEARNING_SHARES]
-            trials.append(
-                [
-                    _score_split(
-                        part, test.answers, methods, rng, workers, running.part(start, end)
-                    )
-                    for part, start, end in zip(parts, marks, marks[1:], strict=False)
-                ]
-            )
-            tests.append(test.classes)
-            sizes.append([len(part) for part in parts])
-            baselines.append(np.mean(test.classes == training.class_counts.argmax()))
+
+        def run(job: int) -> _SplitScores:
+            training, answers, rng = jobs[job]
+            return _score_split(training, answers, methods, rng, workers, steps[job])
+
+        done = workers.map(run, range(len(jobs)), nested=True)
+    trials = [done[at : at + len(parts)] for at in range(0, len(done), len(parts))]
 
     train_sizes = np.mean(sizes, axis=0).round().astype(int)
     return AlgorithmComparison(

@@ -72,7 +72,7 @@ def _pso_rf(
 ) -> tuple[np.ndarray, Curves, Tuning]:
     """The paper's figure 5: search the whole sample with fully grown forests."""
     swarms = [Swarm(data, settings, 1, rng, workers) for _ in range(settings.swarms)]
-    subsets, curves = search(swarms, settings.iterations, progress, live)
+    subsets, curves = search(swarms, settings.iterations, workers, progress, live)
     held_out = np.mean([swarm.best_shares() for swarm in swarms], axis=0)
     return subsets, curves, forest_alone(data, held_out)
 
@@ -92,5 +92,5 @@ def _ensemble(
         progress.check()
         searched = data[folds != number % BLEND_FOLDS].at_most(SEARCH_ROWS, rng)
         swarms.append(Swarm(searched, settings, SEARCH_LEAF, rng, workers))
-    subsets, curves = search(swarms, settings.iterations, progress, live)
+    subsets, curves = search(swarms, settings.iterations, workers, progress, live)
     return subsets, curves, tune(data, folds, subsets, 3 * settings.trees, rng, workers)

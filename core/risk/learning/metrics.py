@@ -19,13 +19,12 @@ def confusion(classes: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     return cells.reshape(CLASSES, CLASSES)
 
 
-def micro_f1(classes: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    """Equation 14, along the last axis of `predicted`.
+def micro_f1(hits: np.ndarray, rows: int) -> np.ndarray:
+    """Equation 14, for so many right predictions among so many rows.
 
     A miss is one class's false positive and another's false negative, so this equals accuracy.
     """
-    hits = (predicted == classes).sum(axis=-1)
-    misses = len(classes) - hits
+    misses = rows - hits
     return 2 * hits / (2 * hits + misses + misses)
 
 

@@ -77,5 +77,5 @@ class Settings:
 
 
 PAPER = Settings()
-ENSEMBLE = Settings("ensemble", swarms=8, particles=12, iterations=12, trees=40)
+ENSEMBLE = Settings("ensemble", swarms=10, particles=12, iterations=12, trees=32, folds=2)
 DEFAULTS: dict[str, Settings] = {settings.method: settings for settings in (ENSEMBLE, PAPER)}

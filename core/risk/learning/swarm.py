@@ -41,12 +41,15 @@ def next_position(position: np.ndarray, velocity: np.ndarray, settings: Settings
 
 
 def optimise(
-    fitness: Callable[[np.ndarray], np.ndarray],
+    fitness: Callable[[np.ndarray, np.ndarray], np.ndarray],
     factors: int,
     settings: Settings,
     rng: np.random.Generator,
 ) -> Iterator[np.ndarray]:
-    """Yield the best subset so far after each iteration. `fitness` scores a batch of subsets.
+    """Yield the best subset so far after each iteration.
+
+    `fitness` takes the particles' subsets and each one's best fitness so far. It may give -inf for
+    a subset that falls short of that, as the swarm moves the same whatever the shortfall.
 
     For the swarm's best, a tie goes to the newer position. All positions with the same signs score
     alike, and a best that stayed where it was found, near 0, would keep that factor flipping.
@@ -56,7 +59,7 @@ def optimise(
     own_best, own_fitness = position.copy(), np.full(settings.particles, -np.inf)
     swarm_best = position[0]
     for _ in range(settings.iterations):
-        scores = fitness(decode(position))
+        scores = fitness(decode(position), own_fitness)
         improved = scores > own_fitness
         own_best[improved], own_fitness[improved] = position[improved], scores[improved]
         if scores.max() == own_fitness.max():
@@ -64,6 +67,38 @@ def optimise(
         yield decode(swarm_best)
         velocity = next_velocity(velocity, position, own_best, swarm_best, settings, rng)
         position = next_position(position, velocity, settings)
+
+
+class RacedFitness:
+    """Micro F1 over the folds, worked out a fold at a time and never twice for one subset.
+
+    This is racing: a subset is dropped once it would fall short of its particle's best even if it
+    matched, on the remaining folds, the most hits that any subset has had there.
+    """
+
+    def __init__(self, forests: CrossValidation, folds: int, rows: int) -> None:
+        self._forests, self._folds, self._rows = forests, folds, rows
+        self._hits: dict[bytes, list[int]] = {}
+        self._record = np.zeros(folds, int)
+        """For each fold, the most hits that one subset has had in it and the folds after it."""
+
+    def __call__(self, subsets: np.ndarray, to_beat: np.ndarray) -> np.ndarray:
+        keys = [packed.tobytes() for packed in np.packbits(subsets, axis=1)]
+        hits = [self._hits.setdefault(key, []) for key in keys]
+        for fold in range(self._folds):
+            hopes = np.array([sum(each) for each in hits]) + self._record[fold]
+            hopeful = (metrics.micro_f1(hopes, self._rows) >= to_beat) | (fold == 0)
+            due = {keys[at]: at for at in np.flatnonzero(hopeful) if len(hits[at]) == fold}
+            if particles := list(due.values()):
+                counts = self._forests.hits(subsets[particles], fold)
+                for particle, count in zip(particles, counts.tolist(), strict=True):
+                    hits[particle].append(count)
+        scores = np.full(len(subsets), -np.inf)
+        if whole := [at for at, each in enumerate(hits) if len(each) == self._folds]:
+            from_fold = np.array([hits[at][::-1] for at in whole]).cumsum(axis=1)[:, ::-1]
+            self._record = np.maximum(self._record, from_fold.max(axis=0))
+            scores[whole] = metrics.micro_f1(from_fold[:, 0], self._rows)
+        return np.where(subsets.any(axis=1), scores, -1)
 
 
 class Swarm:
@@ -82,8 +117,8 @@ class Swarm:
         levels = data.levels[:, data.varying]
         self._forests = CrossValidation(levels, data.classes, folds, seeds, workers, leaf_size)
         self._data = data
-        self._fitness: dict[bytes, float] = {}
-        self._search = optimise(self._score, data.varying.sum(), settings, rng)
+        fitness = RacedFitness(self._forests, folds.max() + 1, len(data))
+        self._search = optimise(fitness, data.varying.sum(), settings, rng)
         self._best = np.zeros(0, bool)
         self.scores = np.zeros(4)
         """The best subset's precision, recall, F1 and accuracy on the swarm's folds."""
@@ -107,27 +142,16 @@ class Swarm:
 
     def best_shares(self) -> np.ndarray:
         """Each row's cross-validated class shares under the best subset."""
-        return self._forests.shares(self._best[None])[0]
-
-    def _score(self, subsets: np.ndarray) -> np.ndarray:
-        """Micro F1 over the folds. Most subsets recur, so each is worked out only once."""
-        keys = [packed.tobytes() for packed in np.packbits(subsets, axis=1)]
-        new = {key: particle for particle, key in enumerate(keys) if key not in self._fitness}
-        if new:
-            fresh = subsets[list(new.values())]
-            scores = metrics.micro_f1(self._data.classes, self._forests.predict(fresh))
-            self._fitness.update(zip(new, np.where(fresh.any(axis=1), scores, -1), strict=True))
-        return np.array([self._fitness[key] for key in keys])
+        return self._forests.shares(self._best)
 
 
 def search(
-    swarms: Sequence[Swarm], iterations: int, progress: Progress, live: bool
+    swarms: Sequence[Swarm], iterations: int, workers: Workers, progress: Progress, live: bool
 ) -> tuple[np.ndarray, Curves]:
     """Run the swarms in step; return each one's best subset, and their mean convergence curves."""
     history = np.empty((iterations, 4))
     for done in range(1, iterations + 1):
-        for swarm in swarms:
-            swarm.advance()
+        workers.map(Swarm.advance, swarms, nested=True)
         history[done - 1] = np.mean([swarm.scores for swarm in swarms], axis=0)
         precision, recall, f1, accuracy = history[:done].T.tolist()
         curves = Curves(precision, recall, f1, accuracy, iterations)

@@ -52,27 +52,29 @@ def train_model(
     data = Dataset.of(answers, classes, groups)
     data.require_enough()
     model_rng, effects_rng, folds_rng, *fold_rngs = random_streams(seed, 3 + OUTER_FOLDS)
-    # An outer fold has four fifths of the rows, and takes four fifths of the final model's time.
-    marks = np.linspace(1 / OUTER_FOLDS if check else 1, 1, OUTER_FOLDS + 1) * 0.98
-    verdict = held_out = fold_of_row = None
+    fold_of_row = data.folds(OUTER_FOLDS, folds_rng) if check else None
+    parts = [data] + [data[fold_of_row != fold] for fold in range(OUTER_FOLDS * check)]
+    rngs = [model_rng, *fold_rngs]
+    message = "Searching for the factors that matter" + ", and checking on unseen people" * check
+    steps = progress.part(0, 0.98, message).concurrent([len(part) for part in parts])
+    steps[0].report(0)
     with Workers(threads, progress) as workers:
-        searching = progress.part(0, marks[0], "Searching for the factors that matter")
-        searching.report(0)
-        fits = [fit(data, settings, model_rng, workers, searching)]
-        if check:
-            fold_of_row = data.folds(OUTER_FOLDS, folds_rng)
-            probabilities = np.empty((len(data), CLASSES))
-            for fold, rng in enumerate(fold_rngs):
-                message = f"Checking on unseen respondents, part {fold + 1} of {OUTER_FOLDS}"
-                checking = progress.part(marks[fold], marks[fold + 1], message)
-                unseen = fold_of_row == fold
-                fits.append(fit(data[~unseen], settings, rng, workers, checking, live=False))
-                probabilities[unseen] = fits[-1].model.predict(data.answers[unseen]).probabilities
-            masses = np.array([each.model.range_mass for each in fits[1:]])
-            held_out = prediction_from(probabilities, masses[fold_of_row])
-            verdict = evaluate(data, held_out)
+        fits = workers.map(
+            lambda n: fit(parts[n], settings, rngs[n], workers, steps[n], live=n == 0),
+            range(len(parts)),
+            nested=True,
+        )
+    verdict = held_out = None
+    if fold_of_row is not None:
+        probabilities = np.empty((len(data), CLASSES))
+        for fold, each in enumerate(fits[1:]):
+            unseen = fold_of_row == fold
+            probabilities[unseen] = each.model.predict(data.answers[unseen]).probabilities
+        masses = np.array([each.model.range_mass for each in fits[1:]])
+        held_out = prediction_from(probabilities, masses[fold_of_row])
+        verdict = evaluate(data, held_out)
 
-    progress.report(marks[-1], "Weighing the factors")
+    progress.report(0.98, "Weighing the factors")
     final, subsets = fits[0], np.concatenate([each.subsets for each in fits])
     factors = factor_effects(final.model, data, subsets, effects_rng)
     progress.report(1, "Weighing the factors")

@@ -145,19 +145,17 @@ def test_votes_are_those_of_whole_trees_when_every_branch_is_asked_about(rows, l
         folds = np.repeat([1, 0], rows)
         validation = CrossValidation(twice, np.tile(classes, 2), folds, fold_seeds, workers, leaf)
         whole = grow_forest(levels, classes, subset, fold_seeds[0], workers, leaf)
-        assert np.allclose(
-            validation.shares(subset[None])[0, rows:], whole.predict(levels), atol=1e-5
-        )
+        assert np.allclose(validation.shares(subset)[rows:], whole.predict(levels), atol=1e-5)
     assert 4 not in whole.splits // CUTS
 
 
 def test_a_row_has_no_say_in_its_own_prediction():
     levels, classes = survey(100, 5)
-    folds, subsets = np.arange(100) % 5, np.ones((1, 5), bool)
+    folds, subset = np.arange(100) % 5, np.ones(5, bool)
     changed = np.where(folds == 0, 4 - classes, classes)
     with Workers(1) as workers:
         before, after = (
-            CrossValidation(levels, each, folds, seeds(5, 10), workers).shares(subsets)[0]
+            CrossValidation(levels, each, folds, seeds(5, 10), workers).shares(subset)
             for each in (classes, changed)
         )
     assert np.array_equal(before[folds == 0], after[folds == 0])
@@ -169,13 +167,16 @@ def test_a_subset_scores_the_same_in_any_batch_on_any_number_of_threads():
     subsets = np.random.default_rng(0).random((20, 10)) < 0.5  # more than one batch holds
     subsets[2] = False
 
-    def shares(threads, batch):
-        with Workers(threads) as workers:
-            folds = np.arange(120) % 5
-            return CrossValidation(levels, classes, folds, seeds(5, 11), workers, 3).shares(batch)
-
-    assert np.array_equal(shares(1, subsets), [shares(3, one[None])[0] for one in subsets])
-    assert np.allclose(shares(1, subsets).sum(axis=2), 1, atol=1e-5)
+    folds = np.arange(120) % 5
+    with Workers(1) as one, Workers(3) as three:
+        alone, together = (
+            CrossValidation(levels, classes, folds, seeds(5, 11), each, 3) for each in (one, three)
+        )
+        shares = np.array([together.shares(subset) for subset in subsets])
+        right = shares.argmax(axis=2) == classes
+        for fold in range(5):
+            assert np.array_equal(alone.hits(subsets, fold), right[:, folds == fold].sum(axis=1))
+    assert np.allclose(shares.sum(axis=2), 1, atol=1e-5)
 
 
 def test_a_class_that_the_kernel_has_no_room_for_is_refused():
@@ -237,6 +238,6 @@ def test_a_cancel_does_not_wait_for_a_busy_thread():
         finished.append(released.wait(30))
 
     with pytest.raises(Cancelled), Workers(2, progress) as workers:
-        list(workers.map(busy, [1]))
+        workers.map(busy, [1])
     assert not finished
     released.set()

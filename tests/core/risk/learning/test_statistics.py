@@ -26,7 +26,7 @@ def test_scores(present):
     accuracy = theirs.accuracy_score(classes, predicted)
     kappa = theirs.cohen_kappa_score(classes, predicted, labels=range(5), weights="quadratic")
     assert metrics.paper_scores(matrix) == pytest.approx([*macro[:3], accuracy])
-    assert metrics.micro_f1(classes, predicted) == theirs.f1_score(
+    assert metrics.micro_f1((classes == predicted).sum(), len(classes)) == theirs.f1_score(
         classes, predicted, average="micro"
     )
     assert metrics.weighted_kappa(matrix) == pytest.approx(kappa)

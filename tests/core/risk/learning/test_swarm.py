@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from core.errors import MineRiskError
+from core.risk.forest.growing import CrossValidation, Workers, tree_seeds
 from core.risk.learning.settings import PAPER, Settings
-from core.risk.learning.swarm import decode, next_position, next_velocity, optimise
+from core.risk.learning.swarm import RacedFitness, decode, next_position, next_velocity, optimise
 
 
 def test_the_papers_example_particle_decodes_as_printed():
@@ -26,7 +27,7 @@ def test_equations_3_and_4_with_their_clamps():
 def test_a_swarm_finds_a_planted_subset_and_its_best_never_worsens():
     wanted, asked = np.arange(70) % 3 == 0, []
 
-    def fitness(subsets):
+    def fitness(subsets, _):
         asked.extend(subsets)
         return (subsets == wanted).mean(axis=-1)
 
@@ -42,7 +43,7 @@ def test_a_swarm_finds_a_planted_subset_and_its_best_never_worsens():
 def test_a_tie_for_the_swarms_best_goes_to_the_newer_position():
     batches = []
 
-    def fitness(subsets):
+    def fitness(subsets, _):
         batches.append(subsets)
         return np.arange(len(subsets)) == len(batches)
 
@@ -50,6 +51,30 @@ def test_a_tie_for_the_swarms_best_goes_to_the_newer_position():
     first, second = next(flight), next(flight)
     assert first.tolist() == batches[0][1].tolist()
     assert second.tolist() == batches[1][2].tolist() != first.tolist()
+
+
+def test_racing_saves_a_third_of_the_folds_and_drops_hardly_any_improvement(simulate):
+    answers, classes = simulate(200, factors=20)
+    rng, grown = np.random.default_rng(0), []
+    first, later = rng.random((2, 400, 20)) < 0.5
+
+    class Counted(CrossValidation):
+        def hits(self, subsets, fold):
+            grown.append(len(subsets))
+            return super().hits(subsets, fold)
+
+    with Workers(1) as workers:
+        levels, folds = (answers - 1).astype(np.uint8), np.arange(200) % 5
+        forests = Counted(levels, classes - 1, folds, tree_seeds(rng, 5, 10), workers)
+        exact = sum(forests.hits(later, fold) for fold in range(5)) / 200
+        fitness = RacedFitness(forests, 5, 200)
+        to_beat = np.quantile(fitness(first, np.full(400, -np.inf)), 0.9, method="lower")
+        grown.clear()
+        raced = fitness(later, np.full(400, to_beat))
+    finished = np.isfinite(raced)
+    assert raced[finished] == pytest.approx(exact[finished])
+    assert finished[exact > to_beat].mean() >= 0.95
+    assert sum(grown) < 400 * 5 * 2 / 3
 
 
 @pytest.mark.parametrize(
