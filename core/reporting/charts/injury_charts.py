@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -118,7 +118,7 @@ def draw_years(years: Sequence[Bar], figure: Figure, palette: Palette) -> None:
         label = axes.text(place, year.injuries, f"{year.injuries:,}", ha="center", va="bottom")
         label.set_fontsize(size)
         if year.deaths:
-            style = {"size": size, "color": palette.danger, "weight": "bold"}
+            style: dict[str, Any] = {"size": size, "color": palette.danger, "weight": "bold"}
             axes.annotate(f"{year.deaths:,}", (0.5, 1.2), xycoords=label, ha="center", **style)
     axes.set_xticks(places, [year.key or "No date" for year in years])
     axes.set(yticks=[], ylim=(0, max(year.injuries for year in years) * 1.4))

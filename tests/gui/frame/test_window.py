@@ -61,7 +61,7 @@ def opened(window, path, settle):
 
 def typing(passphrase, remember=False):
     def fill(dialog):
-        dialog.line.setText(passphrase)
+        dialog.findChild(QLineEdit).setText(passphrase)
         dialog.remember.setChecked(remember)
 
     return fill
