@@ -54,10 +54,11 @@ def interviews(folder: Path) -> Timings:
 
 def _absence(page: Any) -> Timing:
     from core.survey.sampling.calls import Outcome
+    from gui.fieldwork.attempts import Attempt
 
     watch(lambda: page.tabs.setCurrentWidget(page.workers))
     watch(lambda: page.workers.table.view.selectRow(0))
-    return watch(lambda: page.workers._record(Outcome.ABSENT))
+    return watch(lambda: page.workers._record(Attempt(Outcome.ABSENT)))
 
 
 def _keying(window: Any, screen: Any) -> Timings:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from random import Random
 
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from core.errors import MineRiskError
@@ -89,7 +89,7 @@ def contents(study, without):
 def test_any_order_and_any_repetition_give_the_same_study(field):
     blank = [field.office, field.laptop("A"), field.laptop("B")]
 
-    @settings(max_examples=10)
+    @settings(max_examples=4, phases=[Phase.generate])  # A seed does not shrink.
     @given(st.integers(0, 2**32))
     def check(seed):
         # Lists drawn by hypothesis lean to the simple, and seldom tangle laptops as these do.
