@@ -1,14 +1,22 @@
 """Every feature of the survey side, through the command line and the window, at three sizes."""
 
 import argparse
-import shutil
 import sys
 import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.measuring import PASSPHRASE, Table, Timing, cli, in_window, run, warm_up
+from benchmarks.measuring import (
+    PASSPHRASE,
+    Table,
+    Timing,
+    cli,
+    copy_of_empty,
+    in_window,
+    run,
+    warm_up,
+)
 from core.demo.respondents import simulate_interviews
 from core.demo.workforce import simulate_fieldwork
 from core.fieldwork.joining import join
@@ -75,8 +83,7 @@ def fleet_merge() -> Timing:
 def commands(folder: Path) -> dict[str, Timing]:
     study, answers, out = folder / "full.minerisk", folder / "answers.csv", folder / "out"
     imported, from_xlsx, merged = (
-        shutil.copy(folder / "empty.minerisk", folder / f"{name}.minerisk")
-        for name in ("imported", "from xlsx", "merged")
+        copy_of_empty(folder, name) for name in ("imported", "from xlsx", "merged")
     )
     returns = sorted(folder.glob("*.mrreturn"))
     # With `--force` the job is the same whether or not the model happens to beat guessing.

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -111,6 +112,12 @@ def warm_up() -> None:
     """Leave the bytecode and the compiled kernel on disk, as the installer does."""
     run(sys.executable, "-c", _IMPORT_EVERYTHING)
     cli("check", "--only", "kernel", "--only", "formats", "--only", "pdf")
+
+
+def copy_of_empty(folder: Path, name: str) -> Path:
+    """In a folder of its own, or it would be brought up to date from another copy's backups."""
+    (folder / name).mkdir()
+    return Path(shutil.copy(folder / "empty.minerisk", folder / name))
 
 
 def in_window(subject: str, folder: Path) -> dict[str, Timing]:

@@ -4,7 +4,6 @@ It runs as a process of its own, so that its memory is the window's, and prints 
 """
 
 import json
-import shutil
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -16,7 +15,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.driving import entered, slowest, watch
-from benchmarks.measuring import Timing
+from benchmarks.measuring import Timing, copy_of_empty
 from core.progress import Progress
 from gui.app import prepare_application
 from gui.frame.screens import SCREENS
@@ -96,7 +95,7 @@ def _receiving(folder: Path) -> Timings:
         ("Import CSV", "responses", importing),
         ("Merge", "fieldwork", merging),
     ):
-        path = shutil.copy(folder / "empty.minerisk", folder / f"{job} in the window.minerisk")
+        path = copy_of_empty(folder, f"{job} in the window")
         with entered(path, screen) as (window, _):
             yield job, _modal(window, partial(work, window.workspace.study))
 

@@ -9,8 +9,6 @@ from collections import deque
 from collections.abc import Iterator
 from functools import cache
 
-from bs4.dammit import UnicodeDammit
-
 from core.tables.errors import TableError, TooLarge
 from core.tables.read import limits
 from core.tables.read.formatting import Formatting
@@ -50,6 +48,8 @@ class DelimitedText:
     parts = tuple(SEPARATORS)
 
     def __init__(self, name: str, data: bytes) -> None:
+        from bs4.dammit import UnicodeDammit  # Slow to import, and most commands read no file.
+
         limits.check_shape(name, max(data.count(b"\n"), data.count(b"\r")), 1)
         self._name, self._read = name, 0
         self._text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""

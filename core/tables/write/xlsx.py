@@ -6,10 +6,13 @@ import io
 import re
 from collections.abc import Sequence
 from datetime import date, datetime
+from functools import lru_cache, partial
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 import xlsxwriter
+from xlsxwriter.worksheet import Worksheet
 
 from core.tables.errors import TableError
 from core.tables.write.writer import Sheet
@@ -19,6 +22,62 @@ _MAX_CELL_CHARACTERS = 32_767
 _MAX_SHEET_NAME = 31
 _NARROWEST, _WIDEST = 6, 60
 _ROWS_MEASURED = 200
+
+
+class _Page(Worksheet):
+    """A worksheet that makes the XML of each distinct value once, and its rows from those.
+
+    XlsxWriter keeps and formats every cell by itself, which for a large survey, with its two
+    million cells and few values, takes ten seconds and 300 MB. This uses a few of its internals.
+    """
+
+    def fill(self, sheet: Sheet, formats: dict[Any, Any]) -> None:
+        names = [variable.name for variable in sheet.variables]
+        cell = lru_cache(maxsize=None, typed=True)(partial(self._cell, formats))
+        self.lines: list[str] = []
+        self.lines.append("".join(self._text(name, formats["header"]) for name in names))
+        widths = list(map(len, names))
+        for row, values in enumerate(sheet.rows, start=1):
+            if row >= _MAX_ROWS:
+                raise TableError(
+                    f"A workbook holds at most {_MAX_ROWS:,} rows. Save as CSV instead."
+                )
+            self.lines.append("".join(map(cell, values)))
+            if row <= _ROWS_MEASURED:
+                lengths = (len(str(value or "")) for value in values)
+                widths = list(map(max, zip_longest(widths, lengths, fillvalue=0)))
+        for column, width in enumerate(widths):
+            self.set_column(column, column, min(max(width, _NARROWEST), _WIDEST) + 2)
+        self.freeze_panes(1, 0)
+        self._check_dimensions(0, 0)
+        self._check_dimensions(len(self.lines) - 1, len(widths) - 1)
+
+    def _cell(self, formats: dict[Any, Any], value: Any) -> str:
+        """Cells give no position, so an empty one must hold its place."""
+        if value is None or value == "":
+            return "<c/>"
+        if isinstance(value, bool):
+            return f'<c t="b"><v>{value:d}</v></c>'
+        if isinstance(value, int | float):
+            return f"<c><v>{value:.16G}</v></c>"
+        if isinstance(value, date):
+            style = formats[datetime if isinstance(value, datetime) else date]._get_xf_index()
+            return f'<c s="{style}"><v>{self._convert_date_time(value):.16G}</v></c>'
+        return self._text(str(value), formats[str])
+
+    def _text(self, text: str, style: Any) -> str:
+        if len(text) > _MAX_CELL_CHARACTERS:
+            raise TableError(
+                f"Row {len(self.lines) + 1} has a text longer than a workbook's cell holds "
+                f"({_MAX_CELL_CHARACTERS:,} characters). Save as CSV instead."
+            )
+        index = self.str_table._get_shared_string_index(text)
+        return f'<c s="{style._get_xf_index()}" t="s"><v>{index}</v></c>'
+
+    def _write_rows(self) -> None:
+        for number, line in enumerate(self.lines, start=1):
+            self.fh.write(f'<row r="{number}">{line}</row>')
+        self.lines = []
 
 
 def write_xlsx(path: Path, sheets: Sequence[Sheet]) -> None:
@@ -32,54 +91,8 @@ def write_xlsx(path: Path, sheets: Sequence[Sheet]) -> None:
         date: book.add_format({"num_format": "yyyy-mm-dd"}),
         datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
     }
-    try:
-        for sheet in sheets:
-            name = re.sub(r"[\[\]:*?/\\']", " ", sheet.name)[:_MAX_SHEET_NAME]
-            _fill(book.add_worksheet(name), sheet, formats)
-        book.close()
-    finally:
-        # A workbook refers to itself, so its cells would wait for the collector, and stall it.
-        for page in book.worksheets():
-            while page.table:
-                page.table.popitem()
+    for sheet in sheets:
+        name = re.sub(r"[\[\]:*?/\\']", " ", sheet.name)[:_MAX_SHEET_NAME]
+        book.add_worksheet(name, _Page).fill(sheet, formats)
+    book.close()
     path.write_bytes(packed.getbuffer())
-
-
-def _fill(page: Any, sheet: Sheet, formats: dict[Any, Any]) -> None:
-    widths = {}
-    for column, variable in enumerate(sheet.variables):
-        page.write_string(0, column, variable.name, formats["header"])
-        widths[column] = len(variable.name)
-    for row, values in enumerate(sheet.rows, start=1):
-        if row >= _MAX_ROWS:
-            raise TableError(f"A workbook holds at most {_MAX_ROWS:,} rows. Save as CSV instead.")
-        for column, value in enumerate(values):
-            if value is None or value == "":
-                continue
-            if isinstance(value, bool):
-                page.write_boolean(row, column, value)
-            elif isinstance(value, int | float):
-                page.write_number(row, column, value)
-            elif isinstance(value, date):
-                kind = datetime if isinstance(value, datetime) else date
-                page.write_datetime(row, column, value, formats[kind])
-            else:
-                _write_text(page, row, column, str(value), formats[str])
-            if row <= _ROWS_MEASURED:
-                widths[column] = max(widths.get(column, 0), len(str(value)))
-    for column, width in widths.items():
-        page.set_column(column, column, min(max(width, _NARROWEST), _WIDEST) + 2)
-    page.freeze_panes(1, 0)
-
-
-def _write_text(page: Any, row: int, column: int, text: str, as_text: Any) -> None:
-    if len(text) > _MAX_CELL_CHARACTERS:
-        raise TableError(
-            f"Row {row + 1} has a text longer than a workbook's cell holds "
-            f"({_MAX_CELL_CHARACTERS:,} characters). Save as CSV instead."
-        )
-    if text.startswith("<r>") and text.endswith("</r>"):
-        # XlsxWriter takes such a string for its own markup and would not escape it.
-        page.write_rich_string(row, column, text[:1], text[1:2], text[2:], as_text)
-    else:
-        page.write_string(row, column, text, as_text)
