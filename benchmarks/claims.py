@@ -154,9 +154,9 @@ def action_worked(random: Random, _: bool, *, mines: int, fall: float = 0) -> Ou
     after &= ~mine | (random.random(PEOPLE) >= fall)
     panel = Panel(simple_wave(), simple_wave())
     exact = panel.change_against_rest(1.0 * before, 1.0 * after, (mine, mine))
-    cells = [flags[members] for members in (mine, ~mine) for flags in (before, after)]
-    shares = [Rounding(str(random.random())).share(c.mean(), len(c)).value for c in cells]
-    found = effects.difference_in_differences(shares, list(map(len, cells)), exact, mines + 3)
+    found = effects.difference_in_differences(
+        exact, Rounding(str(random.random())), mine.sum(), mines + 3
+    )
     return found[0] != effects.UNCLEAR, np.nan
 
 

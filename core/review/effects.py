@@ -18,7 +18,13 @@ from core.i18n import Message
 from core.injury.figures.counts import breakdown
 from core.injury.figures.hours import add_months, months_between, this_month
 from core.injury.figures.rates import incident_figures
-from core.privacy import SMALLEST_GROUP, share_step
+from core.privacy import (
+    FEWEST_FOR_A_CLAIM,
+    FEWEST_FOR_A_FIGURE,
+    SMALLEST_GROUP,
+    Rounding,
+    share_step,
+)
 from core.review.actions import Action, ActionState
 from core.review.groups import roster_trades
 from core.risk.results.claims import Contrast
@@ -84,7 +90,7 @@ class Evaluation(NamedTuple):
 
     @property
     def caution(self) -> str:
-        return CAUTION if any(effect.estimate is not None for effect in self) else ""
+        return CAUTION if any(effect.verdict in (BETTER, WORSE, UNCLEAR) for effect in self) else ""
 
 
 def evaluate_action(study: Study, action: Action) -> Evaluation:
@@ -104,15 +110,14 @@ def critical_value(candidates: int) -> float:
 
 
 def difference_in_differences(
-    shares: Sequence[float], sizes: Sequence[int], exact: Contrast, candidates: int
+    exact: Contrast, rounding: Rounding, fewest: int, candidates: int
 ) -> tuple[str, float, float, float]:
-    """The verdict, and the group's change less the others' with its interval.
+    """The verdict, and the group's change less the others' with its interval, fit to publish.
 
-    Each sequence has the group before, the group after, the others before and the others after.
-    The shares are the published ones, so that this gives away no more than they do.
+    `fewest` is the smallest number of respondents on either side in either round.
     """
-    estimate = round(shares[1] - shares[0] - shares[3] + shares[2], 2)
-    variance = exact.error**2 + sum(share_step(size) ** 2 / 6 for size in sizes)
+    estimate = rounding.fraction(exact.estimate, fewest)
+    variance = exact.error**2 + share_step(fewest) ** 2 / 6
     margin = math.ceil(50 * critical_value(candidates) * variance**0.5) / 50
     low, high = round(estimate - margin, 2), round(estimate + margin, 2)
     clear = exact.p_value < ALPHA / max(1, candidates)
@@ -122,7 +127,10 @@ def difference_in_differences(
 def ratio_of_rate_ratios(
     events: Sequence[int], hours: Sequence[float], candidates: int
 ) -> tuple[str, float, float, float]:
-    """The same for rates, as a ratio, with Woolf's interval and Haldane's 0.5 added to counts."""
+    """The same for rates, as a ratio, with Woolf's interval and Haldane's 0.5 added to counts.
+
+    Each sequence has the group before, the group after, the others before and the others after.
+    """
     rates = [(count + 0.5) / worked for count, worked in zip(events, hours, strict=True)]
     ratio = rates[1] / rates[0] / (rates[3] / rates[2])
     spread = math.exp(critical_value(candidates) * sum(1 / (n + 0.5) for n in events) ** 0.5)
@@ -158,26 +166,30 @@ def _between_rounds(movement: Movement, action: Action, candidates: int) -> Effe
     )
     sides = movement.before, movement.after
     groups = [g for side in sides for g in side.compared if (g.dimension, fold(g.name)) == wanted]
+    hidden = "Risk taking: the survey cannot show this group apart from others in both rounds."
     if len(groups) < 2:
-        text = "Risk taking: the survey cannot show this group apart from others in both rounds."
-        return Effect(UNMEASURED, text)
+        return Effect(UNMEASURED, hidden)
     cells = [(side, group.members) for side, group in zip(sides, groups, strict=True)]
     cells += [(side, side.others(group)) for side, group in zip(sides, groups, strict=True)]
+    if (fewest := min(side.people(members) for side, members in cells)) < FEWEST_FOR_A_CLAIM:
+        return Effect(UNMEASURED, hidden)
     shares = [side.figures(members).high for side, members in cells]
     high = [np.where(side.groups[0].members, side.high, np.nan) for side in sides]
     contrast = movement.panel.change_against_rest(
         high[0], high[1], (groups[0].members, groups[1].members)
     )
-    sizes = [side.people(members) for side, members in cells]
-    found = difference_in_differences([each.value for each in shares], sizes, contrast, candidates)
-    estimate, low, top = (f"{100 * each:+.0f}" for each in found[1:])
+    rounding = sides[1].rounding(groups[1].members).of("effect", sides[0].rounding().key)
+    verdict, *figures = difference_in_differences(contrast, rounding, fewest, candidates)
     text = (
         f"Risk taking: from round {sides[0].title} to {sides[1].title}, the two highest classes "
         f"went from {shares[0]} to {shares[1]} of the group, and from {shares[2]} to {shares[3]} "
         "of the others. "
-        f"The difference is {estimate} points, likely {low} to {top}."
     )
-    return Effect(found[0], text, *found[1:])
+    if fewest < FEWEST_FOR_A_FIGURE:
+        return Effect(verdict, f"{text}They are too few to give the difference in points.")
+    estimate, low, top = (f"{100 * each:+.0f}" for each in figures)
+    text += f"The difference is about {estimate} points, likely {low} to {top}."
+    return Effect(verdict, text, *figures)
 
 
 def _injuries(study: Study, action: Action, done: date) -> Effect:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QAbstractSpinBox,
     QApplication,
+    QCheckBox,
     QComboBox,
     QLineEdit,
     QPlainTextEdit,
@@ -62,7 +63,7 @@ def opened(window, path, settle):
 def typing(passphrase, remember=False):
     def fill(dialog):
         dialog.findChild(QLineEdit).setText(passphrase)
-        dialog.remember.setChecked(remember)
+        dialog.findChildren(QCheckBox)[-1].setChecked(remember)
 
     return fill
 
