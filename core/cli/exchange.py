@@ -97,11 +97,12 @@ def export_form(study_path: Path, out: Path) -> None:
 @click.command("import-form")
 @study_argument
 @click.argument("file", metavar="XLSFORM", type=FILE)
+@click.option("--add", is_flag=True, help="Only add its new questions to the current ones.")
 @decision_options
-def import_form(study_path: Path, file: Path, **decisions: Any) -> None:
+def import_form(study_path: Path, file: Path, add: bool, **decisions: Any) -> None:
     """Make an edited XLSForm the next version of the questionnaire."""
     with opened(study_path) as study:
-        _adopt(study, survey.propose_version(study, file), **decisions)
+        _adopt(study, survey.propose_version(study, file, adding=add), **decisions)
 
 
 @click.command("mend-form")
@@ -150,13 +151,11 @@ def _printing(name: str, writer: str, help_text: str) -> click.Command:
         "--language",
         default="en",
         show_default=True,
-        help="A language of the questionnaire, by its code.",
+        help="A language of the questionnaire, by its code or name.",
     )
     def command(study_path: Path, out: Path, language: str) -> None:
         with opened(study_path) as study:
-            getattr(reporting, writer)(
-                survey.current_form(study), out, language.lower(), study.name
-            )
+            getattr(reporting, writer)(survey.current_form(study), out, language, study.name)
         emit({"file": out}, f"Wrote {out}.")
 
     return command

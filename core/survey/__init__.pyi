@@ -147,3 +147,5 @@ from .form.xlsform import language_named as language_named
 from .form.revising import outdated_questions as outdated_questions
 from .form.revising import propose_form as propose_form
 from .form.revising import propose_mended_wording as propose_mended_wording
+from .form.editing import described as described
+from .form.xlsform import IncompleteForm as IncompleteForm

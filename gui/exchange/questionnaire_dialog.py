@@ -1,10 +1,14 @@
 """The questionnaire in use, and the ways to its next version: the editor and XLSForm."""
 
+from functools import partial
+from pathlib import Path
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from core.study import Study
 from core.survey import (
+    IncompleteForm,
     Proposal,
     Questionnaire,
     XLSFormError,
@@ -16,7 +20,7 @@ from core.survey import (
 )
 from core.text import joined
 from gui.exchange.version_dialog import VersionDialog
-from gui.kit.dialogs import Dialog, show_error
+from gui.kit.dialogs import Dialog, confirm, show_error
 from gui.kit.files import pick_file, pick_save
 from gui.kit.layout import STRETCH, row
 from gui.kit.progress import run_modal
@@ -94,18 +98,27 @@ class QuestionnaireDialog(Dialog):
             self._tell(f"Saved as {path.name}.")
 
     def _import(self) -> None:
-        study = self._study
         if path := pick_file(self, "Import XLSForm", "XLSForm (*.xlsx *.xls *.ods)"):
-            run_modal(
-                self,
-                "Reading the form",
-                lambda _: propose_version(study, path),
-                self._review,
-                failed=self._refused,
-                cancellable=False,
-            )
+            self._read(path, adding=False)
 
-    def _refused(self, error: Exception) -> None:
+    def _read(self, path: Path, adding: bool) -> None:
+        study = self._study
+        run_modal(
+            self,
+            "Reading the form",
+            lambda _: propose_version(study, path, adding=adding),
+            self._review,
+            failed=partial(self._refused, path),
+            cancellable=False,
+        )
+
+    def _refused(self, path: Path, error: Exception) -> None:
+        if isinstance(error, IncompleteForm):
+            needs = "\n".join(str(error).splitlines()[1:-1])
+            text = f"{needs}\n\nIts questions can be asked after this study's own instead."
+            if confirm(self, f"{path.name} cannot stand alone", text, "Add its questions"):
+                self._read(path, adding=True)
+            return
         heading, _, problems = str(error).partition("\n")
         if not isinstance(error, XLSFormError) or not problems:
             show_error(self, error)

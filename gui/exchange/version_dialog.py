@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QRadioButton, QWidget
 
 from core.errors import MineRiskError
 from core.study import Study
-from core.survey import Meaning, Proposal, QuestionChange, Questionnaire, adopt_version
+from core.survey import Meaning, Proposal, QuestionChange, Questionnaire, adopt_version, described
 from gui.kit.dialogs import Dialog, show_error
 from gui.kit.layout import STRETCH, page, row, scrolling
 from gui.kit.progress import run_modal
@@ -19,7 +19,10 @@ class VersionDialog(Dialog):
         super().__init__(parent, f"Version {proposal.current.version + 1} of the questionnaire")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._study, self._proposal = study, proposal
-        self.cards = {change.name: _ChangeCard(change) for change in proposal.changes}
+        self.cards = {
+            change.name: _ChangeCard(change, described(proposal.form[change.name]))
+            for change in proposal.changes
+        }
         others = "\n".join(proposal.summary())
         if self.cards:
             self.body.addWidget(
@@ -77,8 +80,8 @@ class VersionDialog(Dialog):
 class _ChangeCard(Card):
     decided = Signal()
 
-    def __init__(self, change: QuestionChange) -> None:
-        super().__init__(change.name, f"Was: {change.before}")
+    def __init__(self, change: QuestionChange, title: str) -> None:
+        super().__init__(title, f"Was: {change.before}")
         self.same, self.new = QRadioButton("Same question, reworded"), QRadioButton("New question")
         self.body.addWidget(Label(f"Now: {change.after}"))
         self.body.addLayout(row(self.same, self.new, STRETCH, spacing=20))

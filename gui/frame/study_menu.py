@@ -26,6 +26,7 @@ def study_menu(owner: QWidget, study: Study, lasting: bool, close: Callable[[], 
     entries = [
         (lasting, tr("Backups…"), lambda: BackupsDialog(owner, study).ask()),
         (lasting, tr("Show the study's folder"), lambda: open_outside(study.path.parent)),
+        (office, tr("Questionnaire…"), lambda: _show_questionnaire(owner, study)),
         (office, tr("Roster…"), lambda: _show_roster(owner, study)),
         (office, tr("Mines…"), lambda: _show_mines(owner, study)),
         (True, tr("Undo an import…"), lambda: _show_imports(owner, study)),
@@ -60,6 +61,12 @@ def _show_imports(parent: QWidget, study: Study) -> None:
     from gui.exchange.import_history import ImportHistory  # Late, as it loads pandas.
 
     ImportHistory(parent, study).open()
+
+
+def _show_questionnaire(parent: QWidget, study: Study) -> None:
+    from gui.exchange.questionnaire_dialog import QuestionnaireDialog
+
+    QuestionnaireDialog(parent, study).open()
 
 
 def _show_roster(parent: QWidget, study: Study) -> None:

@@ -294,7 +294,7 @@ class QuestionPage(InterviewPage):
         self._bar.setValue(len(route.answers))
         # A slip of the finger shows here, one Backspace away.
         before = route.next_item(draft.form.items[::-1], item)
-        if isinstance(before, Question):
+        if isinstance(before, Question) and draft.answer(before.name) is not None:
             answer = answer_text(draft, before, self.spoken)
             self._previous.setText(f"{self.said(before.title)}: {answer}")
         else:

@@ -56,6 +56,9 @@ class FormEditor(Dialog):
             (t.type_name, partial(self._add, kind)) for kind, t in TYPES.items() if t.type_name
         ]
         self._remove = Button("Remove", self._remove_item)
+        self._removed: list[tuple[int, Item]] = []
+        self._put_back = Button("Put back what was removed", self._restore_item, "quiet")
+        self._put_back.hide()
         self._up = Button("", partial(self._move, -1), icon="up", tip="Move up")
         self._down = Button("", partial(self._move, 1), icon="down", tip="Move down")
         self._fields, self._preview = scrolling(QWidget()), scrolling(QWidget())
@@ -68,15 +71,14 @@ class FormEditor(Dialog):
         preview = Card("The interviewer's page")
         preview.body.addWidget(self._preview)
         panes = row(
-            column(self.items, tools, spacing=6),
-            column(languages, self._fields, spacing=6),
+            column(self.items, self._put_back, tools, spacing=6),
+            column(languages, self._fields, self._problem, spacing=6),
             preview,
             spacing=12,
         )
         for place, share in enumerate((5, 8, 14)):
             panes.setStretch(place, share)
         self.body.addLayout(panes, 1)
-        self.body.addWidget(self._problem)
         # Enter belongs to the fields and the preview.
         self.add_buttons("Save as the next version…", self._save).setDefault(False)
         self.resize(1340, 700)
@@ -177,8 +179,17 @@ class FormEditor(Dialog):
 
     def _remove_item(self) -> None:
         self._commit()
+        self._removed.append((self._place, self.form.items[self._place]))
         self._splice(self._place, self._place + 1)
         self._list()
+        self._put_back.show()
+
+    def _restore_item(self) -> None:
+        self._commit()
+        place, item = self._removed.pop()
+        self._splice(place, place, item)
+        self._list(select=place + len(_SHARED))
+        self._put_back.setVisible(bool(self._removed))
 
     def _move(self, step: int) -> None:
         self._commit()

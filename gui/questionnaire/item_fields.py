@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -26,12 +27,13 @@ from core.survey import (
     Questionnaire,
     SingleChoice,
     Text,
+    described,
     in_language,
     is_essential,
     standard_questionnaire,
 )
 from gui.kit.layout import STRETCH, column, row
-from gui.kit.widgets import Button, Label, choice, labelled
+from gui.kit.widgets import Button, Label, MenuButton, choice, fill_menu, labelled, no_mnemonic
 
 
 def wording_box(
@@ -135,11 +137,32 @@ class ItemFields(QWidget):
         self._wording("Hint", "hint", 2)
         if isinstance(item, Question):
             self._answers(form, item)
-        self._line("Ask only if", "relevant", "Such as ${risk_type} = 'other'")
+        self._condition(form, self._line("Ask only if", "relevant", "Such as ${age} > 40"))
         if isinstance(item, Question):
             self._line("The answer must satisfy", "constraint", "Such as . <= ${experience}")
             self._wording("Message when it does not", "constraint_message", 1)
         self._line("Name in files", "name").setEnabled(not is_essential(form, item))
+
+    def _condition(self, form: Questionnaire, line: QLineEdit) -> None:
+        """A menu of the earlier questions and their choices, which writes the expression."""
+
+        def write(term: str) -> None:
+            line.setText(f"{line.text()} or {term}" if line.text().strip() else term)
+            line.setFocus()
+
+        picker = MenuButton("Choose an earlier answer", [], "quiet")
+        for each in takewhile(lambda other: other is not self._item, form.items):
+            if not isinstance(each, Question) or each.is_factor:
+                continue
+            name = f"${{{each.name}}}"
+            terms = {label: f"selected({name}, '{v}')" for v, label in each.labels().items()}
+            terms = terms or {"Is answered": f"{name} != ''"} | (
+                {"Is above 0": f"{name} > 0"} if each.numeric else {}
+            )
+            menu = picker.menu().addMenu(no_mnemonic(described(each)))
+            fill_menu(menu, [(label, partial(write, term)) for label, term in terms.items()])
+        if not picker.menu().isEmpty():
+            self._fields.addLayout(row(picker, STRETCH))
 
     def _answers(self, form: Questionnaire, question: Question) -> None:
         if question.is_factor:

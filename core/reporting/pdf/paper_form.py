@@ -6,11 +6,12 @@ from pathlib import Path
 
 from fpdf.enums import MethodReturnValue
 
-from core.i18n import Message
+from core.i18n import Message, translate
 from core.reporting.palette import PRINT, channels
 from core.reporting.pdf.worded import WordedDocument
+from core.survey.form.editing import untranslated
 from core.survey.form.expressions import REFERENCE
-from core.survey.form.question_types import MultipleChoice, PracticeItem
+from core.survey.form.question_types import PracticeItem
 from core.survey.form.questionnaire import Item, Question, Questionnaire, Text
 
 _LINE = 4.8
@@ -32,7 +33,11 @@ class _PaperForm(WordedDocument):
         title = Message("Risk-tolerance survey")
         super().__init__(form, language, title, study_name)
         self._numbers = {question.name: n for n, question in enumerate(form.questions, 1)}
-        self.title_block(title.in_language(language))
+        self.title_block(title.in_language(self.language))
+        if missing := len(untranslated(form, self.language)):
+            self.paragraph(
+                self.tr("Not translated: {count} of the questions.", count=missing), muted=True
+            )
         self._cover()
         for scale, run in groupby((item for item in form.items if item.shown), self._scale_of):
             if scale:
@@ -55,7 +60,10 @@ class _PaperForm(WordedDocument):
             name, value = found[1] or found[3], found[2] or found[5] or found[6] or ""
             labels = self.form[name].labels(self.language) if name in self.form else {}
             label = next((text for each, text in labels.items() if str(each) == value), value)
-            parts = {"question": self._called(name), "answer": f"“{label}”" if label else self.tr("Blank")}
+            parts = {
+                "question": self._called(name),
+                "answer": f"“{label}”" if label else self.tr("Blank"),
+            }
             if found[4] == "!=":
                 return self.tr("{question} is not {answer}", **parts)
             return self.tr("{question} is {answer}", **parts)
@@ -110,13 +118,13 @@ class _PaperForm(WordedDocument):
     def _item(self, item: Item) -> None:
         question = item if isinstance(item, Question) else None
         self.keep_together(18 + 3.5 * len(question.choices if question else ()))
-        self._aside(self._condition(item), PRINT.accent)
         self.use(10 if question else 9.5, bold=bool(question))
         self.cell(_INDENT, _LINE, f"{self._numbers[item.name]}." if question else "")
         self._wrapped(self.epw - _INDENT, self.said(item.text))
+        self._aside(self._condition(item).removesuffix(":"), PRINT.accent)
         self._aside(self.said(self.form.prompt if isinstance(item, PracticeItem) else item.hint))
-        if isinstance(item, MultipleChoice):
-            self._aside(self.tr("Tick each one that applies."))
+        if question:
+            self._aside(translate(question.paper_instruction, self.language))
         self.ln(1.2)
         if question and question.choices:
             self._tick_boxes(self._options(question), _INDENT)
@@ -141,7 +149,7 @@ class _PaperForm(WordedDocument):
 
     def _tick_boxes(self, options: list[tuple[str, str]], indent: float) -> None:
         self.use(9)
-        widest = max(self.get_string_width(label) for _, label in options) + _BOX + 5
+        widest = max(self.get_string_width(label) for _, label in options) + _BOX + 6
         columns = max(2, min(4, int((self.epw - _INDENT) // widest)))
         width = self._column_width(columns)
         for start in range(0, len(options), columns):
@@ -152,7 +160,7 @@ class _PaperForm(WordedDocument):
                 self._box(left, top, key)
                 self.use(9)
                 self.set_xy(left + _BOX + 2, top)
-                self._wrapped(width - _BOX - 2, label)
+                self._wrapped(width - _BOX - 4, label)
                 bottom = max(bottom, self.y)
             self.set_y(bottom + 1.6)
 
@@ -189,7 +197,7 @@ class _PaperForm(WordedDocument):
         self.use(10, bold=True)
         self._wrapped(width + _INDENT - 2, self.said(self.form.prompt), 5.5)
         bottom = self.y
-        self.use(7, colour=PRINT.muted)
+        self.use(6.3, colour=PRINT.muted)
         for place, (_, label) in enumerate(scale):
             self.set_xy(self.l_margin + _INDENT + width + place * _SCALE_COLUMN, top)
             self.multi_cell(_SCALE_COLUMN, 3.8, label, align="C")

@@ -8,18 +8,24 @@ from core.i18n import Message, scripts_without_font
 from core.reporting.palette import PRINT
 from core.reporting.pdf.document import Document
 from core.survey.form.questionnaire import Questionnaire, Text, in_language
+from core.survey.form.xlsform import language_named
 
 
 class WordedDocument(Document):
     """The app's own words are in English where it has no translation into that language."""
 
     def __init__(self, form: Questionnaire, language: str, title: Message, study_name: str) -> None:
+        asked, names = language, {name.casefold(): code for code, name in form.languages.items()}
+        if (language := asked.lower()) not in form.languages:
+            language = names.get(asked.casefold()) or language_named(asked)[0]
         if language not in form.languages:
             known = ", ".join(form.languages)
-            raise MineRiskError(f"The questionnaire has no language {language!r}. It has: {known}.")
+            raise MineRiskError(f"The questionnaire has no language {asked!r}. It has: {known}.")
         self.form, self.language = form, language
         version = self.tr("Form version {version}", version=form.version)
-        super().__init__(title.in_language(language), " · ".join(filter(None, (study_name, version))))
+        super().__init__(
+            title.in_language(language), " · ".join(filter(None, (study_name, version)))
+        )
 
     def tr(self, text: str, **values: object) -> str:
         return Message(text, **values).in_language(self.language)
@@ -29,7 +35,10 @@ class WordedDocument(Document):
         words = in_language(text, self.language)
         if scripts := scripts_without_font(words):
             raise MineRiskError(
-                Message("MineRisk has no font for the {script} script, so it cannot print this.", script=scripts[0])
+                Message(
+                    "MineRisk has no font for the {script} script, so it cannot print this.",
+                    script=scripts[0],
+                )
             )
         return words
 

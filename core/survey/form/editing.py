@@ -17,8 +17,10 @@ from core.survey.form.questionnaire import (
     Item,
     Question,
     Questionnaire,
+    in_language,
 )
 from core.tables.parse.cells import fold, is_missing
+from core.text import listed
 
 # The other columns of tables of interviews, of scores and of exports.
 _RESERVED = frozenset(
@@ -58,7 +60,9 @@ def new_item(form: Questionnaire, kind: str, near: Item | None = None) -> Item:
     question = item_type(name=name, key=name)
     if item_type.is_factor:
         model = near if isinstance(near, Question) and near.is_factor else form.factors[-1]
-        return replace(question, group=model.group, choices=model.choices, off_scale=model.off_scale)
+        return replace(
+            question, group=model.group, choices=model.choices, off_scale=model.off_scale
+        )
     blanks = [Choice(f"choice_{n}", {}) for n in (1, 2)]
     return replace(question, choices=blanks) if question.has_choices else question
 
@@ -80,11 +84,26 @@ def remarks(form: Questionnaire) -> list[str]:
             for column in item.extra
             if item.shown and column.startswith(unused)
         ],
-        "Asked, but not counted as risk factors (for that, put yes in the column risk_factor)": [
-            q.name for q in form.questions if is_five_point(q) and not is_essential(form, q) and not q.is_factor
+        "Asked, but not counted as risk factors (see the XLSForm's column risk_factor)": [
+            q.name
+            for q in form.questions
+            if is_five_point(q) and not is_essential(form, q) and not q.is_factor
         ],
     }
-    return [f"{what}: {', '.join(names)}." for what, names in lists.items() if names]
+    lines = [f"{what}: {', '.join(names)}." for what, names in lists.items() if names]
+    for code, language in form.languages.items():
+        if names := untranslated(form, code):
+            lines.append(f"Not yet in {language}, so asked in another language: {listed(names)}.")
+    return lines
+
+
+def untranslated(form: Questionnaire, language: str) -> list[str]:
+    return [question.name for question in form.questions if language not in question.text]
+
+
+def described(item: Item) -> str:
+    """Such as f01 (“Production pressure”)."""
+    return f"{item.name} (“{in_language(item.title or item.text)}”)"
 
 
 def is_five_point(item: Item) -> bool:

@@ -116,6 +116,7 @@ class MultipleChoice(_WithChoices):
 
     kind, type_name, xlsform_types = "multiple", "Several choices", ("select_multiple",)
     instruction = Message("Type the number of each one that applies, then Enter.")
+    paper_instruction = Message("Tick each one that applies.")
 
     def chosen_keys(self, typed: str) -> list[str]:
         """With fewer than ten choices, the keys need nothing between them."""
@@ -270,6 +271,7 @@ class Date(Question):
     kind, type_name, xlsform_types = "date", "Date", ("date",)
     identifying = True
     instruction = Message("Type day-month-year, as in 31-01-2027, then Enter.")
+    paper_instruction = Message("Day-month-year")
 
     def cell_parser(self) -> Dates:
         return _DateAnswers()

@@ -86,6 +86,7 @@ class Question(Item, ABC):
     may_be_blank: ClassVar[bool] = False
     instruction: ClassVar[str] = ""
     """How to type an answer."""
+    paper_instruction: ClassVar[str] = ""
 
     key: str
     """What answers are stored under. Rewording keeps it; another question gets another key."""

@@ -1,4 +1,4 @@
-"""Taking an edited questionnaire as the next version, so that earlier interviews keep their meaning.
+"""Taking an edited questionnaire as the next version, so that earlier answers keep their meaning.
 
 Answers are pooled by `Question.key`. A question keeps its key if its wording is the same, or if
 the user says that it is only reworded; every other question gets a key that was never used.
@@ -13,10 +13,9 @@ from pathlib import Path
 
 from core.errors import MineRiskError
 from core.study.backups import back_up
-from core.study.imports import recording
 from core.study.study import Study
 from core.survey.form.definitions import first_edition, new_meanings, standard_questionnaire
-from core.survey.form.editing import problems, remarks
+from core.survey.form.editing import described, problems, remarks
 from core.survey.form.question_types import SingleChoice
 from core.survey.form.questionnaire import Item, Question, Questionnaire, Text, in_language
 from core.survey.form.versions import add_form, all_forms, current_form
@@ -60,8 +59,8 @@ class Proposal:
         old_names = {question.key: question.name for question in self.current.questions}
         old_languages = self.current.languages
         lists = {
-            "Added": [question.name for question in self.added],
-            "No longer asked": [question.name for question in self.removed],
+            "Added": list(map(described, self.added)),
+            "No longer asked": list(map(described, self.removed)),
             "Renamed": [
                 f"{old_names[key]} to {name}"
                 for name, key in self.kept_keys.items()
@@ -75,19 +74,23 @@ class Proposal:
                 n for code, n in old_languages.items() if code not in self.form.languages
             ],
         }
+        for change in self.changes:
+            for code in _left_behind(self.current[change.name], self.form[change.name]):
+                stale = f"Reworded, but still in the old wording in {self.form.languages[code]}"
+                lists.setdefault(stale, []).append(change.name)
         lines = [f"{what}: {', '.join(names)}." for what, names in lists.items() if names]
         if self.form.consent != self.current.consent:
             lines.append("The consent notice has changed.")
         return lines + remarks(self.form)
 
 
-def propose_version(study: Study, path: Path) -> Proposal:
-    """Read an XLSForm and find what it changes. Nothing is stored yet."""
-    return propose_form(study, read_xlsform(path, fallback=current_form(study)), path.name)
+def propose_version(study: Study, path: Path, *, adding: bool = False) -> Proposal:
+    """Read an XLSForm and find what it changes. With `adding`, it only adds to the current form."""
+    return propose_form(study, read_xlsform(path, current_form(study), adding=adding), path.name)
 
 
 def propose_mended_wording(study: Study) -> Proposal:
-    """Today's standard wording in the place of the first edition's. The study's own changes stay."""
+    """Today's standard wording in the place of the first edition's. A study's own changes stay."""
     current, old, new = current_form(study), first_edition(), standard_questionnaire()
     if not (outdated := outdated_questions(current)):
         raise MineRiskError("This study has no question in the earlier standard wording.")
@@ -104,9 +107,14 @@ def propose_mended_wording(study: Study) -> Proposal:
     form = replace(
         current,
         items=items,
-        consent=new.consent if in_language(current.consent) == old.consent["en"] else current.consent,
+        consent=new.consent
+        if in_language(current.consent) == old.consent["en"]
+        else current.consent,
         prompt=updated(current.prompt, old.prompt, new.prompt),
-        groups={g: updated(text, old.groups.get(g, {}), new.groups.get(g, {})) for g, text in current.groups.items()},
+        groups={
+            g: updated(text, old.groups.get(g, {}), new.groups.get(g, {}))
+            for g, text in current.groups.items()
+        },
     )
     proposal = propose_form(study, form, "The mended wording")
     suggested = {
@@ -117,9 +125,13 @@ def propose_mended_wording(study: Study) -> Proposal:
 
 
 def outdated_questions(form: Questionnaire) -> list[str]:
-    """The standard questions that the form asks as the first edition did, if any has been mended."""
+    """The standard questions that the form asks as the first edition did, if any was mended."""
     old, new = first_edition(), standard_questionnaire()
-    names = [q.name for q in form.questions if q.name in old and q.text.get("en") == old[q.name].text["en"]]
+    names = [
+        q.name
+        for q in form.questions
+        if q.name in old and q.text.get("en") == old[q.name].text["en"]
+    ]
     return names if any(old[name].text["en"] != new[name].text["en"] for name in names) else []
 
 
@@ -165,18 +177,24 @@ def adopt_version(
             else item
             for item in proposal.form.items
         ]
-        return add_form(study, _keyed(replace(proposal.form, items=items), keys | proposal.kept_keys))
+        return add_form(
+            study, _keyed(replace(proposal.form, items=items), keys | proposal.kept_keys)
+        )
 
 
 def _keyed(form: Questionnaire, keys: Mapping[str, str]) -> Questionnaire:
-    items = [replace(i, key=keys.get(i.name, "")) if isinstance(i, Question) else i for i in form.items]
+    items = [
+        replace(i, key=keys.get(i.name, "")) if isinstance(i, Question) else i for i in form.items
+    ]
     return replace(form, items=items)
 
 
 def _lead_in(item: Item, form: Questionnaire) -> list[Item]:
     """The standard form's notes that come just before this item, or before the first factor."""
     standard = standard_questionnaire()
-    name = standard.factors[0].name if item is form.factors[0] else "" if item.is_factor else item.name
+    name = (
+        standard.factors[0].name if item is form.factors[0] else "" if item.is_factor else item.name
+    )
     notes: list[Item] = []
     for each in standard.items:
         if each.name == name:
@@ -202,7 +220,11 @@ def _mended(question: Question, meaning: Meaning | None) -> Question:
         return question
     own = {choice.value: choice for choice in question.choices}
     choices = [
-        replace(c, label=own[c.value].label | c.label, aliases=[*dict.fromkeys(c.aliases + own[c.value].aliases)])
+        replace(
+            c,
+            label=own[c.value].label | c.label,
+            aliases=[*dict.fromkeys(c.aliases + own[c.value].aliases)],
+        )
         for c in new.choices
     ]
     return replace(question, choices=choices, off_scale=question.off_scale or new.off_scale)
@@ -224,8 +246,8 @@ def _check_decisions(proposal: Proposal, decisions: Mapping[str, Meaning]) -> No
             raise MineRiskError(
                 f"{name} cannot be the same question: earlier answers do not fit its new choices."
             )
-        stale = [code for code, words in new.text.items() if words == old.text.get(code)]
-        if decision is Meaning.NEW and 0 < len(stale) < len(new.text):
+        stale = _left_behind(old, new)
+        if decision is Meaning.NEW and stale:
             raise MineRiskError(
                 f"{name} is a new question, but in {proposal.form.languages[stale[0]]} it still "
                 "has the old wording. Translate it, or clear that label."
@@ -253,6 +275,13 @@ def _kept_keys(form: Questionnaire, newest_first: list[Questionnaire]) -> dict[s
     return kept
 
 
+def _left_behind(old: Question, new: Question) -> list[str]:
+    """The languages whose text is as it was, although that of another has changed."""
+    shared = [code for code in new.text if code in old.text]
+    same = [code for code in shared if new.text[code] == old.text[code]]
+    return same if same != shared else []
+
+
 def _same_type(old: Question, new: Question) -> bool:
     """A choice that is made a factor keeps its answers."""
     return old.kind == new.kind or (isinstance(old, SingleChoice) and isinstance(new, SingleChoice))
@@ -261,7 +290,9 @@ def _same_type(old: Question, new: Question) -> bool:
 def _wording(form: Questionnaire, question: Question) -> dict[str, Text]:
     """All that a respondent hears: the question, the prompt for factors and each choice."""
     prompt = {"prompt": form.prompt} if question.is_factor else {}
-    choices = {f"{choice.value} = ": choice.label for choice in (*question.choices, *question.off_scale)}
+    choices = {
+        f"{choice.value} = ": choice.label for choice in (*question.choices, *question.off_scale)
+    }
     return {"text": question.text, **prompt, **choices}
 
 

@@ -43,6 +43,10 @@ class XLSFormError(MineRiskError):
     """The XLSForm is broken, or lacks what a study needs."""
 
 
+class IncompleteForm(XLSFormError):
+    """A sound form that is no risk survey. Its questions can be added to a study's own."""
+
+
 @dataclass
 class FormRow:
     sheet: str

@@ -45,6 +45,7 @@ from core.survey.form.xlsform import (
     WITHDRAWAL_ROWS,
     FormRow,
     FormSheets,
+    IncompleteForm,
     XLSFormError,
 )
 from core.tables.parse.cells import fold
@@ -65,23 +66,39 @@ class _Broken(Exception):
     """What is wrong with one row."""
 
 
-def read_xlsform(path: Path, fallback: Questionnaire | None = None) -> Questionnaire:
+def read_xlsform(
+    path: Path, fallback: Questionnaire | None = None, *, adding: bool = False
+) -> Questionnaire:
     """The questionnaire in the file, with each question's name as its key.
 
     `fallback`, by default the standard one, supplies the consent notice and the prompt for the
-    factors if the file has none, and says which names are factors if the file does not.
+    factors if the file has none, and says which names are factors if the file does not. With
+    `adding`, the result is `fallback` followed by the file's items that it lacks.
     """
     fallback = fallback or standard_questionnaire()
     reader = _Reader(FormSheets(path))
-    form = reader.questionnaire(fallback)
+    form = reader.questionnaire(fallback, adding)
+    if adding:
+        known = {item.name for item in fallback.items} - {""}
+        form = replace(
+            fallback,
+            languages=fallback.languages | form.languages,
+            groups=fallback.groups | form.groups,
+            items=[*fallback.items, *(item for item in form.items if item.name not in known)],
+        )
+    faults = problems(form)
     found = reader.problems or [
         f"{reader.rows[item.name]}: {problem}." if item else f"{problem}."
-        for item, problem in problems(form)
+        for item, problem in faults
     ]
     if len(found) > _MOST_LISTED:
         found[_MOST_LISTED:] = [f"And {len(found) - _MOST_LISTED} more."]
+    incomplete = bool(faults) and not reader.problems and faults[0][0] is None
+    if incomplete:
+        found.append("To add its questions to a study's own, use `survey import-form --add`.")
     if found:
-        raise XLSFormError("\n".join([f"{path.name} cannot be used as it is.", *found]))
+        error = IncompleteForm if incomplete else XLSFormError
+        raise error("\n".join([f"{path.name} cannot be used as it is.", *found]))
     return form
 
 
@@ -110,8 +127,8 @@ class _Reader:
         if self._open_groups or self._open_repeats:
             self.problems.append("The form needs an end for each begin_group and begin_repeat.")
 
-    def questionnaire(self, fallback: Questionnaire) -> Questionnaire:
-        factors = self._factors(fallback)
+    def questionnaire(self, fallback: Questionnaire, adding: bool) -> Questionnaire:
+        factors = self._factors(fallback, adding)
         prompt = _shared_hint(list(factors.values())) or fallback.prompt
         other = "other", in_every_language(Message("Other"))
         groups = {name: self._groups.get(name, other) for name in factors}
@@ -221,10 +238,10 @@ class _Reader:
         choices += [Choice("other", other)] if isinstance(other, dict) else []
         return choices, [_choice(row, row["name"]) for row in off]
 
-    def _factors(self, fallback: Questionnaire) -> dict[str, Question]:
+    def _factors(self, fallback: Questionnaire, adding: bool) -> dict[str, Question]:
         """Those marked, those that are factors already, and those asked with the factors' prompt.
 
-        A form with none of these has its factors on the scale that most of its questions share.
+        A whole form with none of these has its factors on its commonest scale.
         """
         marks = {name: row[RISK_FACTOR].lower() for name, row in self.rows.items()}
         questions = [
@@ -240,7 +257,7 @@ class _Reader:
         chosen += [q for q in unmarked if q.name in fallback and fallback[q.name].is_factor]
         prompts = {in_language(_shared_hint(chosen)), in_language(fallback.prompt)} - {""}
         chosen += [q for q in unmarked if in_language(q.hint) in prompts]
-        if unmarked and not chosen:
+        if unmarked and not (chosen or adding):
             scale = Counter(self.rows[q.name]["type"] for q in unmarked).most_common(1)[0][0]
             chosen = [q for q in unmarked if self.rows[q.name]["type"] == scale]
         return {q.name: q for q in questions if q in chosen}

@@ -8,7 +8,9 @@ from tests.xlsforms import ORDINARY, adopt_edits
 
 
 @pytest.mark.parametrize("language", ["en", "hi"])
-def test_the_form_has_every_question_on_one_a4_sheet_behind_its_cover(study, run, tmp_path, language):
+def test_the_form_has_every_question_on_one_a4_sheet_behind_its_cover(
+    study, run, tmp_path, language
+):
     study.close()
     run("survey", "form", study.path, tmp_path / "form.pdf", "--language", language)
     pages = pypdf.PdfReader(tmp_path / "form.pdf").pages
@@ -45,14 +47,14 @@ def printed(run, study, path, command, *options, status=0):
 def test_skips_are_printed_in_words(study, run, tmp_path):
     adopt_edits(study, tmp_path, ORDINARY)
     text = printed(run, study, tmp_path / "form.pdf", "form")
-    assert "Only if question 43 > 0: 44. Born when?" in text
-    assert "Only if question 45 is “Other”:" in text
+    assert "44. Born when? Only if question 43 > 0 Day-month-year" in text
+    assert "Only if question 45 is “Other”" in text
     assert "Where?" not in text
 
 
 def test_bengali_prints_and_a_script_without_a_font_is_refused(study, run, tmp_path):
     adopt_edits(study, tmp_path, {"f01": {"label::Bengali": "চাপ", "label::Santali (sat)": "ᱪᱟᱯ"}})
-    assert "চ" in printed(run, study, tmp_path / "bn.pdf", "form", "--language", "bn")
+    assert "চ" in printed(run, study, tmp_path / "bn.pdf", "form", "--language", "Bengali")
     assert "no font" in printed(
         run, study, tmp_path / "sat.pdf", "form", "--language", "sat", status=1
     )

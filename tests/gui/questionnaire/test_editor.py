@@ -86,3 +86,12 @@ def test_a_study_in_the_first_wording_is_offered_the_mended_one(tmp_path, show, 
         click(dialog.findChild(VersionDialog), "Use this version")
         assert (current_form(study)["f01"].key, current_form(study)["f04"].key) == ("f01", "f04.2")
         assert "has been mended" not in texts(dialog)
+
+
+def test_a_removal_can_be_undone_and_a_skip_chosen_from_a_menu(editor, study, click):
+    choose(editor, "f02")
+    click(editor, "Remove")
+    click(editor, "Put back what was removed")
+    assert editor.form == current_form(study)
+    click(editor, "Female")
+    assert editor.form.route({"gender": "male"}).skipped == {"f02"}

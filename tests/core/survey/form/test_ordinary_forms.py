@@ -14,6 +14,7 @@ from core.survey.exchange.survey_export import export_survey
 from core.survey.exchange.survey_import import import_survey
 from core.survey.form.editing import remarks
 from core.survey.form.expressions import evaluate
+from core.survey.form.revising import propose_version
 from core.survey.form.xlsform_reader import read_xlsform
 from core.survey.form.xlsform_writer import export_xlsform
 from core.survey.new_study import create_study
@@ -23,6 +24,7 @@ from core.survey.records.identity import CODE_SYMBOLS, parse_code
 from core.survey.records.interviews import Consent
 from core.survey.records.responses import load_responses
 from core.survey.records.transcript import transcript
+from core.tables.write.writer import Sheet, write_workbook
 from tests.support import KEY
 from tests.xlsforms import ENGLISH, ORDINARY, adopt_edits, edited_form
 
@@ -51,7 +53,10 @@ def exported(study, path):
 
 def test_the_form_exports_as_it_came_with_what_a_laptop_cannot_ask(study, form, tmp_path):
     assert (len(form.questions), len(form.factors)) == (46, 36)
-    assert remarks(form) == ["Not asked on laptops, but kept for the exported form: where."]
+    assert remarks(form) == [
+        "Not asked on laptops, but kept for the exported form: where.",
+        "Not yet in हिन्दी, so asked in another language: children, youngest, seen, seen_what.",
+    ]
     export_xlsform(study, tmp_path / "again.xlsx")
     assert replace(read_xlsform(tmp_path / "again.xlsx"), version=2) == form
     xform = convert(tmp_path / "again.xlsx").xform
@@ -141,7 +146,7 @@ def test_five_choices_make_a_factor_only_when_asked_for(study, tmp_path, cells, 
         study, tmp_path, {"food": {"type": "select_one scale", ENGLISH: "Food?"} | cells}
     )
     assert form["food"].is_factor is is_factor
-    assert ("food" in "".join(remarks(form))) is not is_factor
+    assert ("risk_factor): food" in "".join(remarks(form))) is not is_factor
 
 
 @pytest.mark.parametrize("name", ["dk", "99", "-1"])
@@ -176,3 +181,20 @@ def test_each_study_exports_a_form_id_of_its_own(study, tmp_path):
 
     with create_study(tmp_path / "Other.minerisk", KEY) as other:
         assert form_id(study) == form_id(study) != form_id(other)
+
+
+def test_a_form_on_another_subject_can_be_added_to_the_studys_own(study, run, tmp_path):
+    rows = [["text", "remarks", "Remarks?"], ["integer", "age", "Age?"]]
+    write_workbook(
+        path := tmp_path / "kobo.xlsx", [Sheet("survey", ["type", "name", "label"], rows)]
+    )
+    study.close()
+    assert "--add" in run("survey", "import-form", study.path, path, status=1).stderr
+    assert run("survey", "import-form", study.path, path, "--add", "--json").json["questions"] == 43
+
+
+def test_a_translation_left_in_the_old_wording_is_named(study, tmp_path):
+    proposal = propose_version(
+        study, edited_form(study, tmp_path / "f.xlsx", {"f02": {ENGLISH: "Bosses."}})
+    )
+    assert "Reworded, but still in the old wording in हिन्दी: f02." in proposal.summary()
