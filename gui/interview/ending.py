@@ -69,7 +69,11 @@ class EndingPage(InterviewPage):
         centred = scrolling(content)
         centred.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         done = Button(tr("Done (Enter)"), self.enter, "primary")
-        slip = Button(tr("Print the slip…"), lambda: save_printable(self, study, draft.form, "slips", self.spoken, code=code), icon="paper")
+        slip = Button(
+            tr("Print the slip…"),
+            lambda: save_printable(self, study, draft.form, "slips", self.spoken, code=code),
+            icon="paper",
+        )
         self.setLayout(column(centred, row(slip, self._reveal, STRETCH, done), spacing=6))
         self._reveal.hide()
 

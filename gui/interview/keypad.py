@@ -35,7 +35,9 @@ def _enters_twice() -> bool:
 class PaperDetails(Dialog):
     """What stands at the head of a filled form."""
 
-    def __init__(self, parent: QWidget, last: Opening, forms: list[Questionnaire], rounds: list[str]) -> None:
+    def __init__(
+        self, parent: QWidget, last: Opening, forms: list[Questionnaire], rounds: list[str]
+    ) -> None:
         """All but the consent and the number start as in `last`, since forms come in batches."""
         super().__init__(parent, tr("Type in a filled form"))
         ticks = [(f"{key}  {label}", key) for key, label in consent_labels().items()]
@@ -43,7 +45,11 @@ class PaperDetails(Dialog):
         self._consent.setCurrentIndex(-1)
         self.number, self.mine = QLineEdit(maxLength=40), QLineEdit(last.mine, maxLength=80)
         self.interviewer = QLineEdit(last.interviewer, maxLength=80)
-        self.date = QDateEdit(QDate.fromString(last.date or "", Qt.DateFormat.ISODate) if last.date else QDate.currentDate())
+        self.date = QDateEdit(
+            QDate.fromString(last.date or "", Qt.DateFormat.ISODate)
+            if last.date
+            else QDate.currentDate()
+        )
         self.date.setCalendarPopup(True)
         self.date.setDisplayFormat("dd-MM-yyyy")
         self._forms = {str(form.version): form for form in forms}
@@ -55,7 +61,9 @@ class PaperDetails(Dialog):
         self._twice.setChecked(_enters_twice())
         self.add_field(tr("Consent"), self._consent)
         self.add_field(tr("Employee number"), self.number)
-        self.body.addLayout(row(labelled(tr("Mine"), self.mine), labelled(tr("Interviewer"), self.interviewer)))
+        self.body.addLayout(
+            row(labelled(tr("Mine"), self.mine), labelled(tr("Interviewer"), self.interviewer))
+        )
         dated = labelled(tr("Date"), self.date), labelled(tr("Round"), self.round)
         self.body.addLayout(row(*dated, labelled(tr("Form version"), self.version)))
         self.body.addWidget(self._twice)
@@ -158,7 +166,12 @@ class KeypadPage(InterviewPage):
             self._move_on()
 
     def back(self) -> None:
-        if self._typed and not self._halted and self._entry.question and self._entry.question.may_be_blank:
+        if (
+            self._typed
+            and not self._halted
+            and self._entry.question
+            and self._entry.question.may_be_blank
+        ):
             self._typed = self._typed[:-1]
             self.redraw()
         elif self._halted or self._typed:
@@ -195,7 +208,12 @@ class KeypadPage(InterviewPage):
         self._entry.forward(self._session.draft)
         self._moved()
         if self._entry.position > before + 1:  # The typist's eyes are on the paper.
-            self.problem.say(tr("Skipped by the form's rules, up to question {number}.", number=self._entry.position))
+            self.problem.say(
+                tr(
+                    "Skipped by the form's rules, up to question {number}.",
+                    number=self._entry.position,
+                )
+            )
             self.redraw()
             QApplication.beep()
 

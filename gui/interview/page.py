@@ -9,7 +9,15 @@ from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from core.study import Study
-from core.survey import DECLINE_KEY, Draft, Questionnaire, Text, in_language, save_draft, western_digits
+from core.survey import (
+    DECLINE_KEY,
+    Draft,
+    Questionnaire,
+    Text,
+    in_language,
+    save_draft,
+    western_digits,
+)
 from core.progress import Progress
 from gui.kit.files import open_outside, pick_save
 from gui.kit.progress import run_modal
@@ -118,7 +126,9 @@ class AnswerLine(QLineEdit):
             super().keyPressEvent(event)
 
 
-def save_printable(parent: QWidget, study: Study, form: Questionnaire, what: str, language: str, code: str = "") -> None:
+def save_printable(
+    parent: QWidget, study: Study, form: Questionnaire, what: str, language: str, code: str = ""
+) -> None:
     """Save the "form", the "show card" or the "slips" as a PDF, and open it for printing."""
     name = f"{study.name} {what} {language}.pdf"
     if path := pick_save(parent, tr("Save for printing"), name, "PDF (*.pdf)"):

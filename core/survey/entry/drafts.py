@@ -178,7 +178,9 @@ def draft_of(study: Study, respondent_id: str) -> Draft | None:
 def already_interviewed(study: Study, respondent_id: str, round_name: str | None = None) -> bool:
     """Whether the round has a finished interview with this employee number."""
     person = person_of(study, respondent_id)
-    stored = store.revisions_of(study, person, round_name or current_round(study)) if person else set()
+    stored = (
+        store.revisions_of(study, person, round_name or current_round(study)) if person else set()
+    )
     return bool(stored - revisions.replaced(study))
 
 

@@ -51,7 +51,9 @@ def new_meanings() -> set[str]:
 def earlier_wording(question: Question) -> Question | None:
     """The first edition's form of a question that is worded as today's standard one."""
     standard = standard_questionnaire()
-    same = question.name in standard and question.text.get("en") == standard[question.name].text["en"]
+    same = (
+        question.name in standard and question.text.get("en") == standard[question.name].text["en"]
+    )
     return first_edition()[question.name] if same else None
 
 

@@ -44,7 +44,9 @@ class Route:
         for question in self._form.questions:
             answer = self._given.get(question.key, "")
             blank = answer == DECLINED and not question.choices
-            values[question.name] = "" if blank else answer if isinstance(answer, str) else float(answer)
+            values[question.name] = (
+                "" if blank else answer if isinstance(answer, str) else float(answer)
+            )
         return values
 
     @property

@@ -121,7 +121,12 @@ def _item(form: Questionnaire, item: Item) -> _Row:
         row[RISK_FACTOR] = PRACTICE
     elif is_five_point(item):
         row[RISK_FACTOR] = "no"
-    elif item.name == "experience" and "age" in form and row["constraint"] and " or " not in row["constraint"]:
+    elif (
+        item.name == "experience"
+        and "age" in form
+        and row["constraint"]
+        and " or " not in row["constraint"]
+    ):
         row["constraint"] += FITS_AGE
         fits = in_every_language(Message("Give years of work that fit the age."))
         row["constraint_message"] = form[item.name].constraint_message or fits
