@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QDateEdit, QLineEdit, QWi
 from core.errors import MineRiskError
 from core.survey import (
     BLANK_KEY,
-    DECLINE_KEY,
     DECLINED,
     Answer,
     Consent,
@@ -21,7 +20,7 @@ from gui.interview.consent import CONSENT_KEYS, Opening, consent_labels
 from gui.interview.page import InterviewPage, OpenInterview
 from gui.interview.review import AnswerCell, AnswerSheet
 from gui.interview.wording import problem_text
-from gui.kit.dialogs import Dialog, message_of
+from gui.kit.dialogs import Dialog
 from gui.kit.language import tr
 from gui.kit.layout import column, row
 from gui.kit.preferences import preference, set_preference

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from core.progress import Progress
 from core.study import Study
 from core.survey import (
     DECLINE_KEY,
@@ -18,10 +19,9 @@ from core.survey import (
     save_draft,
     western_digits,
 )
-from core.progress import Progress
 from gui.kit.files import open_outside, pick_save
-from gui.kit.progress import run_modal
 from gui.kit.language import language, tr
+from gui.kit.progress import run_modal
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Label, is_enter, restyle
 
