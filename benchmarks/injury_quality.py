@@ -6,7 +6,6 @@ Ours and the paper's are cross-validated on the same five folds of msha/accident
 import argparse
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -20,14 +19,15 @@ from core.injury.model.evaluation import DaysScore, views_of
 from core.injury.model.features import FeatureExtractor
 from core.injury.model.storage import load_starter
 from core.injury.predict_file import predict_incidents
-from core.injury.register.fields import FIELDS, is_severe, loses_time
+from core.injury.register.fields import FIELDS, Severity, severity
 from core.injury.register.frames import read_frame
 from core.injury.replication.experiments import run_paper
 from core.injury.replication.result_tables import outcome_scores
 from core.injury.replication.split import Split
 from core.injury.text.cues import mentions_aftermath
-from core.injury.text.tokens import fingerprints, words_of
-from models.starter import learn_language, train_starter
+from core.injury.text.tokens import fingerprints
+from models.corpus import read_msha
+from models.starter import train_starter
 
 FOLDS = 5
 ALONE = "MineRisk, narrative alone"
@@ -37,9 +37,9 @@ BANDS = (0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 1)
 Answers = dict[str, np.ndarray]
 
 
-def cross_validate(cases: Cases) -> tuple[Answers, Answers]:
+def cross_validate(cases: Cases, with_paper: bool) -> tuple[Answers, Answers]:
     """For each case, from models that did not see it: outcome probabilities, and the rest."""
-    # These two learned from narratives.csv.gz alone, so every fold may share them.
+    # These two learned nothing from accidents.csv, so every fold may share them.
     starter = load_starter().extractor
     language = FeatureExtractor(starter.vocabulary, starter.classifiers[:1], (), starter.layout)
     folds = cases.folds(FOLDS, seed=1)
@@ -48,7 +48,8 @@ def cross_validate(cases: Cases) -> tuple[Answers, Answers]:
         train, test = cases[np.flatnonzero(folds != fold)], cases[np.flatnonzero(folds == fold)]
         shares = np.bincount(train.classes, minlength=len(cases.outcomes)) / len(train)
         outcomes["Always the commonest"].append(np.tile(shares, (len(test), 1)))
-        for (source, name), answer in Split.of(train, test, seed=0).outcomes().items():
+        paper = Split.of(train, test, seed=0).outcomes() if with_paper else {}
+        for (source, name), answer in paper.items():
             outcomes[f"Paper: {name.lower()}, {source.lower()}"].append(answer)
         model = train_starter(train, language)
         for view, fields in zip(VIEWS, views_of(test.fields), strict=True):
@@ -56,8 +57,7 @@ def cross_validate(cases: Cases) -> tuple[Answers, Answers]:
             outcomes[view].append(forecast.probabilities)
             extras[view].append(forecast.days)
             if view == ALONE:
-                extras["lost time"].append(forecast.lost_time)
-                extras["severe"].append(forecast.severe)
+                extras["chances"].append(forecast.chances)
                 for classifier, chances in model.extractor.by_field(forecast.suggestions):
                     extras[classifier.field].append(chances)
     order = np.argsort(np.argsort(folds, kind="stable"))
@@ -88,17 +88,17 @@ def is_sealed(hashes: np.ndarray) -> np.ndarray:
 
 
 def show_calibration(cases: Cases, outcomes: Answers, extras: Answers) -> None:
-    lost, severe = (
-        np.array([kind(code) for code in cases.outcomes])[cases.classes]
-        for kind in (loses_time, is_severe)
-    )
+    levels = np.array([severity(code) for code in cases.outcomes])[cases.classes]
+    # Those that were misread as "nobody hurt" have no chances.
+    unfit, lost, severe = np.nan_to_num(extras["chances"]).T
     chances = {
         "Each outcome": (
             outcomes[ALONE].ravel(),
             np.eye(len(cases.outcomes))[cases.classes].ravel(),
         ),
-        "Lost time": (extras["lost time"], lost),
-        "Death or permanent disability": (extras["severe"], severe),
+        "Unfit for the usual job": (unfit, levels >= Severity.RESTRICTED),
+        "Lost time": (lost, levels >= Severity.TIME_LOST),
+        "Death or permanent disability": (severe, levels >= Severity.PERMANENT),
     }
     rows = []
     for low, high in pairwise(BANDS):
@@ -116,12 +116,12 @@ def show_days(cases: Cases, extras: Answers) -> None:
     rows = []
     for view in VIEWS[:2]:
         for name, kept in (("All", True), ("Sealed third", is_sealed(cases.fingerprints))):
-            absent = np.isfinite(cases.days) & np.isfinite(extras[view][:, 1]) & kept
+            absent = np.isfinite(cases.final_days) & np.isfinite(extras[view][:, 1]) & kept
             if score := DaysScore.of(extras[view][absent], cases.days[absent]):
                 errors = f"{score.mae:.1f}", f"{score.baseline_mae:.1f}"
                 rows.append([view, f"{name} ({score.rows:,})", f"{score.coverage:.1%}", *errors])
     header = ["Model", "Cases", "Inside the 80% range", "MAE", "MAE of always the median"]
-    show("Days away, where time was lost", header, rows)
+    show("Days away, in closed cases that lost time", header, rows)
 
 
 def show_suggestions(cases: Cases, extras: Answers) -> None:
@@ -142,24 +142,15 @@ def show_suggestions(cases: Cases, extras: Answers) -> None:
     show("Suggestions", ["Field", *header], rows)
 
 
-def show_body_part(narratives: pd.DataFrame, incidents: pd.DataFrame) -> None:
-    """A larger test than the sealed third: the language is learned again without an eighth."""
-    narratives = narratives.dropna(subset=["narrative", "body_part"]).drop_duplicates("narrative")
-    held = fingerprints(narratives["narrative"]) % 8 == 0
-    test = narratives[held]
-    language = learn_language(narratives[~held], pd.concat([incidents, test]))
-    tokenised = [words_of(narrative) for narrative in test["narrative"]]
-    bag, (both,) = language.vocabulary.bag(tokenised), language.classifiers
-    rows = [["Always the commonest", f"{test['body_part'].value_counts(normalize=True).max():.1%}"]]
-    for name, classifier in (
-        ("Words and pairs", replace(both, scanner=None)),
-        ("With word order", both),
-    ):
-        likeliest = classifier.probabilities(bag, tokenised, language.vocabulary).argmax(axis=1)
-        rows.append(
-            [name, f"{(np.array(classifier.codes)[likeliest] == test['body_part']).mean():.1%}"]
-        )
-    show(f"Body part of {len(test):,} held-out narratives", ["Model", "Right"], rows)
+def show_body_part(data: Path) -> None:
+    """A larger test than the sealed third: the test split of narratives.csv.gz."""
+    test = read_msha(data)[1].query("split == 'test'")
+    real = test["INJ_BODY_PART_CD"]
+    answers = predict_incidents(load_starter(), pd.DataFrame({"narrative": test["text"]}))
+    answered = answers["body_part_code"].notna()
+    shares = (answers["body_part_code"] == real)[answered], real == real.mode()[0], answered
+    header = ["Right, of those answered", "Always the commonest", "Answered"]
+    show(f"Body part of {len(test):,} narratives", header, [[f"{s.mean():.1%}" for s in shares]])
 
 
 def show_answered(incidents: pd.DataFrame) -> None:
@@ -184,17 +175,20 @@ def show(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> No
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds msha/")
-    folder = parser.parse_args().data / "msha"
+    parser.add_argument("--no-paper", action="store_true", help="leave out the paper's models")
+    options = parser.parse_args()
+    folder = options.data / "msha"
     incidents = read_frame(folder / "accidents.csv")
     cases, _ = select_cases(incidents)
-    outcomes, extras = cross_validate(cases)
+    outcomes, extras = cross_validate(cases, not options.no_paper)
     show_outcomes(cases, outcomes)
     show_calibration(cases, outcomes, extras)
     show_days(cases, extras)
     show_suggestions(cases, extras)
-    show_body_part(read_frame(folder / "narratives.csv.gz"), incidents)
+    show_body_part(folder.parent)
     show_answered(incidents)
-    show_paper(incidents)
+    if not options.no_paper:
+        show_paper(incidents)
 
 
 if __name__ == "__main__":

@@ -2,21 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from core.injury.model.cases import Cases, InputLayout
 from core.injury.model.features import FeatureExtractor
-from core.injury.model.field_classifier import code_positions, train_classifier
+from core.injury.model.field_classifier import train_classifier
 from core.injury.model.fitting import fit_model
 from core.injury.model.predictor import InjuryModel
-from core.injury.model.scanner import train_scanner
 from core.injury.register.fields import FIELDS
-from core.injury.text.tokens import NEGATED, letters_of, words_of
+from core.injury.text.hindi.translator import STANDARD
+from core.injury.text.tokens import NEGATED, words_of
 from core.injury.text.vocabulary import Vocabulary, count_terms
 from core.injury.text.word_vectors import train_word2vec
 from core.progress import SILENT, Progress
@@ -24,23 +23,20 @@ from core.progress import SILENT, Progress
 DIMENSIONS = 100
 LEAST_NARRATIVES_FOR_WORD = 4
 LEAST_NARRATIVES_FOR_PAIR = 10
-_OPENING_WORDS = 12
+BODY_PARTS = tuple(FIELDS["body_part"].labels)
 _CAPITALISED_YET_NO_NAMES = """ee er dr mri ppe msha cpr ems emt cwp sts rtw rx fx lta lti acl ct
     atrs lhd i x xray occupational pneumoconiosis threshold syndrome urgent compensation"""
 
 
 def learn_language(
-    narratives: pd.DataFrame, incidents: pd.DataFrame, seed: int = 0, progress: Progress = SILENT
+    narratives: Sequence[str], taught: Sequence[str], body_parts: np.ndarray, seed: int = 0
 ) -> FeatureExtractor:
-    """The vocabulary, word vectors and body part classifier, from `narratives` alone.
+    """The vocabulary and word vectors of `narratives`, and a classifier for the body part.
 
-    Narratives that open like one of `incidents` are left out, so that those remain a fair test.
+    `body_parts` is (taught, codes): the probabilities to learn for each of the texts `taught`.
     """
-    openings = narratives["narrative"].fillna("").map(_opening)
-    corpus = narratives[~openings.isin(set(incidents["narrative"].fillna("").map(_opening)))]
-    corpus = corpus.dropna(subset="narrative").drop_duplicates("narrative")
-    tokenised = [words_of(narrative) for narrative in corpus["narrative"]]
-    ordinary = ordinary_words(corpus["narrative"])
+    tokenised = tokenise(narratives)
+    ordinary = ordinary_words(narratives)
     counts = {
         term: count
         for term, count in count_terms(tokenised).most_common()
@@ -48,30 +44,17 @@ def learn_language(
         and all(w[0] == "#" or w.removeprefix(NEGATED) in ordinary for w in term.split())
     }
     with threadpool_limits(1, "blas"):
-        vectors = _word_vectors(
-            tokenised, list(counts), seed, progress.part(0, 0.6, "Learning words")
-        )
+        vectors = _word_vectors(tokenised, list(counts), seed)
         vocabulary = Vocabulary.of(counts, len(tokenised), vectors)
-        positions = code_positions(FIELDS["body_part"].labels, corpus["body_part"].to_numpy())
-        coded = np.flatnonzero(positions >= 0)
-        bag = vocabulary.bag(tokenised)[coded]
-        step = progress.part(0.6, 1, "Learning body parts")
-        classifier = train_classifier(
-            "body_part",
-            tuple(FIELDS["body_part"].labels),
-            bag,
-            positions[coded],
-            vocabulary,
-            seed,
-            step.part(0, 0.3),
-        )
-        told = [tokenised[row] for row in coded]
-        scanner = train_scanner(
-            told, positions[coded], len(classifier.codes), vocabulary, seed, step.part(0.3, 1)
-        )
-    return FeatureExtractor(
-        vocabulary, (replace(classifier, scanner=scanner),), (), InputLayout.current()
-    )
+        bag = vocabulary.bag(tokenise(taught))
+        classifier = train_classifier("body_part", BODY_PARTS, bag, body_parts, vocabulary, seed)
+    classifier = replace(classifier, rows=len(narratives))
+    return FeatureExtractor(vocabulary, (classifier,), (), InputLayout.current())
+
+
+def tokenise(texts: Iterable[str]) -> list[list[str]]:
+    """The words that the app's models would get."""
+    return [words_of(STANDARD.read(text).english) for text in texts]
 
 
 def train_starter(
@@ -95,16 +78,10 @@ def ordinary_words(narratives: Iterable[str]) -> set[str]:
     return written | set(_CAPITALISED_YET_NO_NAMES.split())
 
 
-def _opening(narrative: str) -> str:
-    return " ".join(letters_of(narrative)[:_OPENING_WORDS])
-
-
-def _word_vectors(
-    tokenised: list[list[str]], terms: list[str], seed: int, progress: Progress
-) -> np.ndarray:
+def _word_vectors(tokenised: list[list[str]], terms: list[str], seed: int) -> np.ndarray:
     """Skip-gram vectors, centred and turned so that their first axes carry the most."""
     settings = {"sg": 1, "window": 8, "sample": 1e-4, "epochs": 10, "min_count": 3}
-    learned = train_word2vec(tokenised, seed, progress, vector_size=DIMENSIONS, **settings)
+    learned = train_word2vec(tokenised, seed, vector_size=DIMENSIONS, **settings)
     is_word = np.array([term in learned for term in terms])
     words = learned[[term for term in terms if term in learned]]
     words -= words.mean(axis=0)

@@ -27,9 +27,9 @@ from .model.predictor import Suggestion as Suggestion
 from .model.storage import load_starter as load_starter
 from .predict import SUGGESTED as SUGGESTED
 from .predict import Assessment as Assessment
+from .predict import alerts_of as alerts_of
 from .predict import as_row as as_row
 from .predict import assess as assess
-from .predict import offered as offered
 from .predict import unlearned as unlearned
 from .predict_file import ScoredFile as ScoredFile
 from .predict_file import score_file as score_file
@@ -63,6 +63,8 @@ from .register.file_columns import SCORING_COLUMNS as SCORING_COLUMNS
 from .register.history import incident_history as incident_history
 from .register.history import versions_in_conflict as versions_in_conflict
 from .register.incident_import import import_incidents as import_incidents
+from .register.incident_import import outcome_names as outcome_names
+from .register.incident_import import set_outcome_meanings as set_outcome_meanings
 from .register.incidents import Incident as Incident
 from .register.incidents import Stage as Stage
 from .register.incidents import days_between as days_between
@@ -82,6 +84,9 @@ from .store.incident_rows import count_incidents as count_incidents
 from .study_glossary import change_terms as change_terms
 from .study_glossary import own_terms as own_terms
 from .study_glossary import translator_of as translator_of
+from .text.alerts import GRAVE as GRAVE
+from .text.alerts import HAZARDS as HAZARDS
+from .text.alerts import Alert as Alert
 from .text.hindi.translator import Reading as Reading
 from .text.word_vectors import train_word2vec as train_word2vec
 from .train import ModelEntry as ModelEntry
@@ -90,11 +95,15 @@ from .train import list_models as list_models
 from .train import model_in_use as model_in_use
 from .train import retrain_model as retrain_model
 from .train import use_model as use_model
-from .wording import days_advice as days_advice
+from .wording import alert_advice as alert_advice
+from .wording import alert_title as alert_title
+from .wording import chances as chances
+from .wording import days_median as days_median
 from .wording import days_range as days_range
 from .wording import days_reliability as days_reliability
 from .wording import driving_words as driving_words
 from .wording import effect_of_details as effect_of_details
+from .wording import fallibility as fallibility
 from .wording import headline as headline
 from .wording import in_full as in_full
 from .wording import left_out as left_out
@@ -102,3 +111,4 @@ from .wording import likeliest as likeliest
 from .wording import origin as origin
 from .wording import percent as percent
 from .wording import reliability as reliability
+from .wording import shown_outcomes as shown_outcomes

@@ -1,5 +1,6 @@
 """Predicting for a whole file: one row out for each row in."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,32 +35,34 @@ def predict_incidents(
     return pd.concat(tables).set_axis(incidents.index)
 
 
-def _table(model: InjuryModel, forecast: BatchPrediction) -> pd.DataFrame:
-    low, median, high = forecast.days.T
+def _table(model: InjuryModel, batch: BatchPrediction) -> pd.DataFrame:
+    def texts(values: Iterable[str | None]) -> pd.Series:
+        return pd.Series([value or None for value in values], dtype="str")
+
+    outcomes, reasons = texts(batch.outcomes), texts(batch.reasons)
+    hurt = np.array([not alert.nobody_hurt for alert in batch.alerts])
+    probabilities = np.where((outcomes.notna() & hurt).to_numpy(), batch.probabilities.T, np.nan)
+    low, median, high = batch.days.T
     results = pd.DataFrame(
         {
-            "outcome_code": _likeliest(model.outcomes, forecast.probabilities),
-            **{
-                f"p_{code}": p
-                for code, p in zip(model.outcomes, forecast.probabilities.T, strict=True)
-            },
-            "p_lost_time": forecast.lost_time,
-            "p_severe": forecast.severe,
+            "alert": texts(alert.level for alert in batch.alerts),
+            "hazard": texts(alert.hazard for alert in batch.alerts),
+            "outcome_code": outcomes,
+            **{f"p_{code}": p for code, p in zip(model.outcomes, probabilities, strict=True)},
+            **dict(zip(("p_unfit", "p_lost_time", "p_severe"), batch.chances.T, strict=True)),
             "days_median": median,
             "days_low": low,
             "days_high": high,
             **{
-                f"{classifier.field}_code": _likeliest(classifier.codes, chances)
-                for classifier, chances in model.extractor.by_field(forecast.suggestions)
+                f"{each.field}_code": texts(
+                    np.take(each.codes, chances.argmax(axis=1)).tolist()
+                ).where(hurt)
+                for each, chances in model.extractor.by_field(batch.suggestions)
             },
         }
     )
-    reasons = pd.Series(forecast.reasons, dtype="str")
-    return results.where(reasons.isna(), axis=0).assign(reason=reasons)
-
-
-def _likeliest(codes: tuple[str, ...], probabilities: np.ndarray) -> pd.Series:
-    return pd.Series(np.array(codes)[probabilities.argmax(axis=1)], dtype="str")
+    read_as = texts(reading.marked for reading in batch.readings)
+    return results.where(reasons.isna(), axis=0).assign(read_as=read_as, reason=reasons)
 
 
 @dataclass(frozen=True)

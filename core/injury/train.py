@@ -1,6 +1,6 @@
 """The model that a study predicts with: retraining it, and going back to an earlier one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from core.errors import MineRiskError
@@ -8,6 +8,7 @@ from core.injury.model.predictor import InjuryModel
 from core.injury.model.storage import from_bytes, load_starter, to_bytes
 from core.injury.register.frames import training_frame
 from core.injury.store.model_rows import add_model, choose_model, content_in_use, read_models
+from core.injury.study_glossary import translator_of
 from core.progress import SILENT, Progress
 from core.study.study import Study, Topic
 
@@ -67,10 +68,10 @@ def retrain_model(
     try:
         current = model_in_use(study)
     except MineRiskError:  # Retraining is the remedy for a model that no longer loads.
-        current = load_starter()
+        current = None
     result = retrain(
         training_frame(study),
-        starter=load_starter(),
+        starter=replace(load_starter(), translator=translator_of(study)),
         current=current,
         seed=seed,
         progress=progress.part(0.02, 0.98),
@@ -100,4 +101,6 @@ def use_model(study: Study, number: int) -> None:
 
 def _load_model(study: Study) -> InjuryModel:
     content = content_in_use(study)
-    return load_starter() if content is None else from_bytes(content)
+    model = load_starter() if content is None else from_bytes(content)
+    translator = translator_of(study)
+    return model if translator is model.translator else replace(model, translator=translator)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from core.injury.register.fields import FIELDS, Severity, outcome_name, severity
+from core.i18n import Message
+from core.injury.register.fields import FIELDS, is_severe, outcome_name
+from core.injury.text.alerts import GRAVE, Alert
 from core.stats import wilson_interval
 from core.text import counted
 
@@ -17,49 +19,95 @@ _LIKELY, _UNLIKELY = 0.65, 0.35
 def percent(chance: float) -> str:
     """Never 0% or 100%: the model is not that sure of anything."""
     if chance < 0.01:
-        return "under 1%"
-    return "over 99%" if chance > 0.99 else f"{chance:.0%}"
+        return Message("under 1%")
+    return Message("over 99%") if chance > 0.99 else f"{chance:.0%}"
+
+
+def alert_title(alert: Alert) -> str:
+    if alert.level == GRAVE:
+        return Message("Grave: this reads as a death, a lost limb or eye, or a life in danger")
+    if alert.level and alert.hazard:
+        return Message("High potential: {hazard}", hazard=alert.hazard_name)
+    return Message("High potential") if alert.level else ""
+
+
+def alert_advice(alert: Alert) -> str:
+    if alert.level == GRAVE:
+        return Message(
+            "Get medical help now. Make the place safe, tell the manager, and check whether the "
+            "mining authority must be told at once."
+        )
+    if not alert.level:
+        return ""
+    return Message(
+        "This is the kind of event that kills, however it ended this time. Investigate it, and "
+        "get help first if anyone may be badly hurt."
+    )
 
 
 def headline(prediction: Prediction) -> str:
-    if severity(prediction.outcome) == Severity.DEATH:
-        return "This reads as a death"
-    if (prediction.severe or 0) >= 0.5:
-        return "This is probably a grave injury"
-    if prediction.lost_time is None:
-        return f"Most likely: {outcome_name(prediction.outcome).lower()}"
-    if prediction.lost_time >= _LIKELY:
-        return "Time off work is likely"
-    if prediction.lost_time <= _UNLIKELY:
-        return "Time off work is less likely than not"
-    return "Time off work could go either way"
+    """What follows the alert. A grave case has nothing, since any figure would reassure."""
+    if prediction.alert.nobody_hurt:
+        return Message("It reads as if nobody was hurt. If anyone was, say how.")
+    if prediction.alert.level == GRAVE:
+        return ""
+    if prediction.unfit is None:
+        return likeliest(prediction)
+    if prediction.unfit >= _LIKELY:
+        return Message("Likely to be unfit for the usual job")
+    if prediction.unfit <= _UNLIKELY:
+        return Message("More likely than not to stay in the usual job")
+    return Message("May or may not be fit for the usual job")
 
 
 def likeliest(prediction: Prediction) -> str:
-    chance = percent(prediction.probabilities[prediction.outcome])
-    return f"The likeliest outcome is “{outcome_name(prediction.outcome)}” ({chance})."
+    outcome = prediction.outcome or ""
+    return Message(
+        "The likeliest outcome is “{outcome}” ({chance}).",
+        outcome=outcome_name(outcome),
+        chance=percent(prediction.probabilities[outcome]),
+    )
 
 
-def days_advice(days: DaysAway) -> str:
-    return f"If time is lost, plan cover for about {counted(days.median, 'day')}"
+def chances(model: InjuryModel, prediction: Prediction) -> list[tuple[str, str]]:
+    """Each summed chance that the outcomes' names allow, and what it is the chance of."""
+    severe = Message("chance of a fatal or serious outcome")
+    if model.has_msha_outcomes:
+        severe = Message("chance of death or permanent disability")
+    named = [
+        (prediction.unfit, Message("chance of being unfit for the usual job")),
+        (prediction.lost_time, Message("chance of lost time")),
+    ]
+    # The outcome model has seen few deaths, and its small figure would argue with the alert.
+    if not prediction.alert.level or (prediction.severe or 0) >= _UNLIKELY:
+        named.append((prediction.severe, severe))
+    return [(percent(chance), name) for chance, name in named if chance is not None]
 
 
 def days_range(days: DaysAway) -> str:
-    return f"Eight in ten such cases take {days.low:,} to {days.high:,} days."
+    return Message("If time is lost, expect {low} to {high} days", low=days.low, high=days.high)
+
+
+def days_median(days: DaysAway) -> str:
+    return Message(
+        "Eight cases in ten fall in that range, and half take {count} day or less.",
+        "Eight cases in ten fall in that range, and half take {count} days or less.",
+        count=days.median,
+    )
 
 
 def effect_of_details(alone: Prediction, detailed: Prediction) -> str:
     """What the fields changed, against the narrative alone."""
-    changes = []
-    if alone.lost_time is not None and detailed.lost_time is not None:
-        before, after = percent(alone.lost_time), percent(detailed.lost_time)
-        if before != after:
-            changes.append(f"the chance of lost time from {before} to {after}")
-    if alone.days and detailed.days and alone.days.median != detailed.days.median:
-        changes.append(f"the typical days away from {alone.days.median} to {detailed.days.median}")
-    if not changes:
-        return "The details hardly change what the narrative says."
-    return f"The details move {', and '.join(changes)}."
+    if alone.unfit is None or detailed.unfit is None:
+        return ""
+    before, after = percent(alone.unfit), percent(detailed.unfit)
+    if before == after:
+        return Message("The details hardly change what the narrative says.")
+    return Message(
+        "The details move the chance of being unfit from {before} to {after}.",
+        before=before,
+        after=after,
+    )
 
 
 def origin(model: InjuryModel) -> str:
@@ -95,7 +143,7 @@ def days_reliability(model: InjuryModel) -> str:
         return "Too few cases lost time to check its days away."
     return (
         f"Its range of days held the real figure in {score.coverage:.0%} of {score.rows:,} unseen "
-        f"cases. Its typical figure was off by {score.mae:.0f} days on average, against "
+        f"closed cases. Its typical figure was off by {score.mae:.0f} days on average, against "
         f"{score.baseline_mae:.0f} for giving every case the same figure."
     )
 
@@ -107,27 +155,37 @@ def left_out(reasons: dict[str, int]) -> str:
 
 def in_full(model: InjuryModel, prediction: Prediction) -> str:
     """All that the window shows of a prediction, as lines of text."""
-    chances = {outcome_name(code): chance for code, chance in prediction.probabilities.items()}
-    apart = {"lost time": prediction.lost_time, model.severe_label: prediction.severe}
-    lines = [
-        prediction.statement,
-        f"{headline(prediction)}. {likeliest(prediction)}",
-        *(f"  {percent(chance):>8}  {name}" for name, chance in chances.items()),
-        *(f"Chance of {name}: {percent(p)}." for name, p in apart.items() if p is not None),
-        prediction.days and f"{days_advice(prediction.days)}. {days_range(prediction.days)}",
-        *(
-            f"{FIELDS[name].label}, as it reads: {FIELDS[name].describe(best[0].code)} "
-            f"({percent(best[0].probability)})."
-            for name, best in prediction.suggestions.items()
-            if best
-        ),
-        origin(model),
-        reliability(model),
-    ]
-    return "\n".join(line for line in lines if isinstance(line, str))
+    alert, days = prediction.alert, prediction.days
+    lines = [alert_title(alert), alert_advice(alert), headline(prediction)]
+    if prediction.has_outlook:
+        lines += [f"{chance} {name}." for chance, name in chances(model, prediction)]
+        lines += [likeliest(prediction)] * (prediction.unfit is not None)
+        for code, chance in shown_outcomes(prediction).items():
+            lines.append(f"  {percent(chance):>8}  {outcome_name(code)}")
+        lines += [f"{days_range(days)}. {days_median(days)}"] if days else []
+    for name, (best, *_) in prediction.suggestions.items():
+        label, chance_given = FIELDS[name].describe(best.code), percent(best.probability)
+        lines.append(f"{FIELDS[name].label}, as it reads: {label} ({chance_given}).")
+    if marked := prediction.reading.marked:
+        lines.append(f"Read as: {marked}")
+    lines += [origin(model), reliability(model)] if prediction.has_outlook else [fallibility()]
+    return "\n".join(filter(None, lines))
+
+
+def shown_outcomes(prediction: Prediction) -> dict[str, float]:
+    """Under an alert, without the small chances of a severe outcome, as in `chances`."""
+    hidden = prediction.alert.level and (prediction.severe or 0) < _UNLIKELY
+    return {c: p for c, p in prediction.probabilities.items() if not (hidden and is_severe(c))}
+
+
+def fallibility() -> str:
+    return Message("A program read this, and it can be wrong. What you know comes first.")
 
 
 def driving_words(prediction: Prediction, graver: bool) -> str:
-    words = [driver.word for driver in prediction.drivers if (driver.weight > 0) == graver]
-    lead = "Words that make it look worse" if graver else "Words that make it look milder"
-    return f"{lead}: {', '.join(words)}" if words else ""
+    words = ", ".join(d.word for d in prediction.drivers if (d.weight > 0) == graver)
+    if not words:
+        return ""
+    if graver:
+        return Message("Words that make it look worse: {words}", words=words)
+    return Message("Words that make it look milder: {words}", words=words)

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 from core import injury
 from core.i18n import Message
 from core.injury import ALL_FIELDS, FIELDS, LABELS, SUGGESTED, Driver, IncidentError
-from gui.injuries.story import driver_tint
+from gui.injuries.prediction_panel import driver_tint
 from gui.kit.language import say, tr
 from gui.kit.layout import STRETCH, column, row
 from gui.kit.widgets import Button, Label, labelled

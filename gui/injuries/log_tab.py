@@ -12,8 +12,9 @@ from core import injury
 from core.errors import MineRiskError
 from core.injury import Assessment, Precedent, Precedents
 from core.study import Study
+from gui.injuries.glossary_dialog import ReadAs
 from gui.injuries.incident_form import IncidentForm
-from gui.injuries.predicting import PredictionPanel
+from gui.injuries.prediction_panel import PredictionPanel
 from gui.kit.dialogs import message_of
 from gui.kit.language import tr
 from gui.kit.layout import clear, column, page, row, scrolling
@@ -58,6 +59,8 @@ class LogTab(QWidget):
         self.form = IncidentForm(for_register=study is not None)
         example = partial(self.form.narrative.setPlainText, _EXAMPLE)
         self.panel = PredictionPanel(*[] if study else [Button(tr("Try an example"), example)])
+        self.read_as = ReadAs(study)
+        self.form.layout().insertWidget(1, self.read_as)
         self.similar = SimilarCard()
         self._notice, card = Banner(), Card()
         self.form.footer.addWidget(Button(tr("Clear"), self.start))
@@ -131,7 +134,8 @@ class LogTab(QWidget):
 
     def _answered(self, assessment: Assessment) -> None:
         self.form.narrative.mark(assessment.prediction.drivers if assessment.prediction else [])
-        self.form.suggest({} if self._same_as else getattr(assessment, "suggested", {}))
+        self.form.suggest({} if self._same_as else assessment.suggested)
+        self.read_as.show_reading(assessment.reading)
         self._find_similar()
 
     def _find_similar(self) -> None:

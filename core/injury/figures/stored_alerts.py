@@ -31,10 +31,7 @@ def read_alerts(study: Study, most: int | None = None, progress: Progress = SILE
 
 
 def store_alerts(study: Study, numbers: Sequence[int], progress: Progress = SILENT) -> None:
-    from core.injury import predict  # Loads the model.
-
-    if not (alerts_of := getattr(predict, "alerts_of", None)):
-        return
+    from core.injury.predict import alerts_of  # Imports NumPy.
 
     for start in range(0, len(numbers), _BATCH):
         progress.report(start / len(numbers), "Reading the narratives")

@@ -12,7 +12,9 @@ import numpy as np
 
 from core.errors import MineRiskError
 from core.injury.register.fields import FIELDS, OUTCOMES, is_injury, loses_time, severity
-from core.injury.text.screening import MOST_CHARACTERS, is_hindi
+from core.injury.register.incidents import Stage
+from core.injury.text.hindi.translator import STANDARD, Translator
+from core.injury.text.screening import MOST_CHARACTERS
 from core.injury.text.tokens import fingerprints, letters_of
 from core.progress import SILENT, Progress
 
@@ -140,10 +142,13 @@ class Cases:
     classes: np.ndarray
     """Each case's place in `outcomes`."""
     narratives: np.ndarray
+    """In English."""
     fingerprints: np.ndarray
     fields: FieldValues
     days: np.ndarray
     """NaN unless time was lost and its length is on record."""
+    is_open: np.ndarray
+    """Whether the days are still being counted, and so only a lower bound."""
 
     def __len__(self) -> int:
         return len(self.classes)
@@ -156,7 +161,13 @@ class Cases:
             self.fingerprints[rows],
             self.fields[rows],
             self.days[rows],
+            self.is_open[rows],
         )
+
+    @property
+    def final_days(self) -> np.ndarray:
+        """`days`, with NaN for the open cases too."""
+        return np.where(self.is_open, np.nan, self.days)
 
     def folds(self, count: int, seed: int) -> np.ndarray:
         """Each case's fold, with outcomes spread evenly and equal narratives kept together."""
@@ -167,12 +178,17 @@ class Cases:
 
 
 def select_cases(
-    incidents: pd.DataFrame, least: int = LEAST_CASES, progress: Progress = SILENT
+    incidents: pd.DataFrame,
+    least: int = LEAST_CASES,
+    progress: Progress = SILENT,
+    translator: Translator = STANDARD,
 ) -> tuple[Cases, dict[str, int]]:
     """The usable incidents, and how many were left out for each reason."""
-    frame = incidents.reindex(columns=["narrative", "outcome", "days_lost"])
+    frame = incidents.reindex(columns=["narrative", "outcome", "days_lost", "stage"])
     outcome = frame["outcome"].astype("str").fillna("")
-    narratives = frame["narrative"].astype("str").fillna("").str[:MOST_CHARACTERS].to_numpy(object)
+    typed = frame["narrative"].astype("str").fillna("").str[:MOST_CHARACTERS].to_numpy(object)
+    readings = map(translator.read, progress.part(0, 0.5).track(typed))
+    narratives = np.array([read.english if read.readable else "" for read in readings], object)
     kept = np.ones(len(frame), bool)
     left_out: dict[str, int] = {}
 
@@ -183,7 +199,9 @@ def select_cases(
 
     leave_out("no outcome yet", (outcome == "").to_numpy())
     leave_out("no employee injured", ~outcome.map(is_injury).to_numpy(bool))
-    leave_out("no narrative in English", ~_in_english(narratives, progress.part(0, 0.5)))
+    leave_out(
+        "no narrative that can be read", np.array([not letters_of(n) for n in narratives], bool)
+    )
     outcome = outcome.replace(_names_taken_for_codes(outcome[kept]))
     own = ~outcome.isin(list(OUTCOMES)).to_numpy()
     enough_own = (kept & own).sum() >= LEAST_CASES and outcome[kept & own].nunique() > 1
@@ -195,6 +213,8 @@ def select_cases(
         outcomes = MSHA_OUTCOMES
 
     outcome, narratives = outcome[kept], narratives[kept]
+    # Latin letters count as typed, so that a change to the glossary makes no case seem new.
+    known_by = [t if t.isascii() else n for t, n in zip(typed[kept], narratives, strict=True)]
     days = frame["days_lost"].to_numpy(np.float64, na_value=np.nan)[kept]
     # An own name that we cannot place may well mean lost time; its days then tell.
     absent = outcome.map({code: loses_time(code) or severity(code) is None for code in outcomes})
@@ -202,9 +222,10 @@ def select_cases(
         outcomes,
         outcome.map({code: place for place, code in enumerate(outcomes)}).to_numpy(np.int64),
         narratives,
-        fingerprints(progress.part(0.5, 1).track(narratives)),
+        fingerprints(progress.part(0.5, 1).track(known_by)),
         FieldValues.of(incidents[kept], len(narratives)),
         np.where(absent.to_numpy(bool) & (days > 0) & np.isfinite(days), days, np.nan),
+        (frame["stage"] == Stage.OPEN).to_numpy()[kept],
     )
     _require_enough(cases, least, left_out)
     return cases, left_out
@@ -219,16 +240,6 @@ def _names_taken_for_codes(outcomes: pd.Series) -> dict[str, str]:
     if len(coded) > len(outcomes) / 2 or coded.nunique() > 2:
         return {}
     return {code: OUTCOMES[code].lower() for code in coded.unique()}
-
-
-def _in_english(narratives: np.ndarray, progress: Progress) -> np.ndarray:
-    return np.array(
-        [
-            bool(words := letters_of(narrative)) and not is_hindi(narrative, words)
-            for narrative in progress.track(narratives)
-        ],
-        bool,
-    )
 
 
 def _gravest_first(code: str) -> tuple[int, str]:

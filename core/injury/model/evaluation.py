@@ -9,9 +9,9 @@ import numpy as np
 
 from core.injury.model.cases import Cases, FieldValues
 from core.injury.model.days import ResidualQuantiles
-from core.injury.model.outcome import Calibration, calibrate, heed
+from core.injury.model.outcome import Calibration, calibrate, with_entered, with_grave
+from core.injury.text.alerts import AlertScores
 from core.injury.text.cues import mentions_aftermath
-from core.injury.text.statements import with_entered
 from core.stats import log_losses
 
 LEAST_SCORED = 20
@@ -43,7 +43,7 @@ class Accuracy:
 
 @dataclass(frozen=True)
 class DaysScore:
-    """The baseline always gives the median."""
+    """On closed cases. The baseline always gives the median."""
 
     rows: int
     coverage: float
@@ -120,10 +120,8 @@ class OutOfFold:
     cases: Cases
     predictions: list[FoldPredictions]
     """For each view."""
-    statements: np.ndarray
-    """What each narrative states."""
-    stated: np.ndarray
-    """The outcomes of statements, learned without these cases."""
+    alert_scores: AlertScores
+    """From the narratives alone."""
 
     def calibration(self, rows: np.ndarray | None = None) -> Calibration:
         predictions, cases = self._pooled(rows)
@@ -132,15 +130,17 @@ class OutOfFold:
     def residuals(self, rows: np.ndarray | None = None) -> ResidualQuantiles:
         predictions, cases = self._pooled(rows)
         absent = np.isfinite(cases.days)
-        return ResidualQuantiles.of(predictions.log_days[absent], cases.days[absent])
+        return ResidualQuantiles.of(
+            predictions.log_days[absent], cases.days[absent], cases.is_open[absent]
+        )
 
     def probabilities(self, view: int) -> np.ndarray:
         predictions = self.predictions[view]
         blended = np.empty(predictions.linear.shape)
         for part, calibration in self._calibrated_parts:
             blended[part] = calibration.apply(predictions.linear[part], predictions.forest[part])
-        statements = with_entered(self.statements, views_of(self.cases.fields)[view])
-        return heed(blended, self.stated[statements])
+        scores = with_entered(self.alert_scores, views_of(self.cases.fields)[view])
+        return with_grave(blended, scores, self.cases.outcomes)[0]
 
     def scores(self, with_days: bool) -> Scores:
         classes, alone = self.cases.classes, self.probabilities(NARRATIVE_ALONE)
@@ -157,7 +157,8 @@ class OutOfFold:
         log_days = self.predictions[NARRATIVE_ALONE].log_days
         parts = _cross_split(absent)
         forecasts = np.vstack([self.residuals(rest).days(log_days[part]) for part, rest in parts])
-        return DaysScore.of(forecasts, self.cases.days[np.concatenate([p for p, _ in parts])])
+        days = self.cases.final_days[np.concatenate([part for part, _ in parts])]
+        return DaysScore.of(forecasts[np.isfinite(days)], days[np.isfinite(days)])
 
     @cached_property
     def _calibrated_parts(self) -> list[tuple[np.ndarray, Calibration]]:

@@ -45,11 +45,9 @@ class FeatureExtractor:
     """`field=code` for each code that has a weight of its own."""
     layout: InputLayout
 
-    def suggest(self, bag: sparse.csr_array, tokenised: list[list[str]]) -> np.ndarray:
+    def suggest(self, bag: sparse.csr_array) -> np.ndarray:
         """(narratives, codes of all classifiers): their probabilities, side by side."""
-        return np.hstack(
-            [c.probabilities(bag, tokenised, self.vocabulary) for c in self.classifiers]
-        )
+        return np.hstack([c.probabilities(bag, self.vocabulary) for c in self.classifiers])
 
     def by_field(self, suggestions: np.ndarray) -> list[tuple[FieldClassifier, np.ndarray]]:
         """Each classifier with a view of its own columns."""
@@ -146,11 +144,11 @@ def encode_cases(
         positions = code_positions(codes, cases.fields.column(field))
         if field in inherited and (positions >= 0).sum() < inherited[field].rows:
             classifier = inherited[field].widened(len(vocabulary.terms))
-            chances = classifier.in_chunks(bag, cases.narratives, vocabulary, step)
+            chances = classifier.probabilities(bag, vocabulary)
         else:
             folds = cases.folds(2 if len(cases) > _MANY_CASES else 4, seed)
             classifier, chances = cross_fit(
-                field, codes, bag, cases.narratives, positions, folds, vocabulary, seed, step
+                field, codes, bag, positions, folds, vocabulary, seed, step
             )
         classifiers.append(classifier)
         suggestions.append(chances)

@@ -17,8 +17,6 @@ from core.injury.model.network import (
     softmax,
     train_network,
 )
-from core.injury.model.scanner import Scanner
-from core.injury.text.tokens import words_of
 from core.injury.text.vocabulary import Vocabulary, unit_rows, with_values
 from core.progress import SILENT, Progress
 
@@ -29,7 +27,6 @@ _WEIGHT_STEPS = 256
 _PAIR_WEIGHT = 0.4
 # The network is surer than it is right; this brings the two together on held-out narratives.
 _TEMPERATURE = 1.25
-_SCANNER_SHARE = 0.4
 
 
 @dataclass(frozen=True)
@@ -41,27 +38,11 @@ class FieldClassifier:
     term_weights: np.ndarray
     """(terms,): the information that each term carries about this field."""
     network: Network
-    scanner: Scanner | None = None
-    """A second opinion, from the order of the words. Too slow to train inside a study."""
 
-    def probabilities(
-        self, bag: sparse.csr_array, tokenised: Iterable[list[str]], vocabulary: Vocabulary
-    ) -> np.ndarray:
-        """(narratives, codes). Only a scanner reads `tokenised`."""
-        scores = self.network.scores(_inputs(bag, self.term_weights, vocabulary)) / _TEMPERATURE
-        if self.scanner is not None:
-            scores += _SCANNER_SHARE * (self.scanner.scores(tokenised) - scores)
-        return softmax(scores)
-
-    def in_chunks(
-        self, bag: sparse.csr_array, narratives: np.ndarray, vocabulary: Vocabulary, step: Progress
-    ) -> np.ndarray:
-        return np.vstack(
-            [
-                self.probabilities(bag[rows], map(words_of, narratives[rows]), vocabulary)
-                for rows in step.chunks(len(narratives))
-            ]
-        )
+    def probabilities(self, bag: sparse.csr_array, vocabulary: Vocabulary) -> np.ndarray:
+        """(narratives, codes)"""
+        inputs = _inputs(bag, self.term_weights, vocabulary)
+        return softmax(self.network.scores(inputs) / _TEMPERATURE)
 
     def positions(self, values: np.ndarray) -> np.ndarray:
         return code_positions(self.codes, values)
@@ -85,13 +66,14 @@ def train_classifier(
     field: str,
     codes: tuple[str, ...],
     bag: sparse.csr_array,
-    positions: np.ndarray,
+    targets: np.ndarray,
     vocabulary: Vocabulary,
     seed: int,
     progress: Progress = SILENT,
 ) -> FieldClassifier:
-    rows = len(positions)
-    term_weights = _divergence(bag, positions, len(codes))
+    """`targets` is (rows, codes): each row's probabilities, which are one-hot for a known code."""
+    rows = len(targets)
+    term_weights = _divergence(bag, targets)
     term_weights[[" " in term for term in vocabulary.terms]] *= _PAIR_WEIGHT
     term_weights /= max(term_weights[bag.indices].mean(), 1e-3)
     settings = NetworkSettings(
@@ -102,7 +84,7 @@ def train_classifier(
         anneal=True,
     )
     inputs = _inputs(bag, term_weights, vocabulary)
-    network = train_network(inputs, positions, len(codes), cross_entropy, settings, seed, progress)
+    network = train_network(inputs, targets, len(codes), cross_entropy, settings, seed, progress)
     # Weights on a coarse grid predict as well and compress to a third of the size.
     layers = (
         Layer(np.round(layer.weights * _WEIGHT_STEPS) / _WEIGHT_STEPS, layer.bias)
@@ -111,10 +93,10 @@ def train_classifier(
     return FieldClassifier(field, codes, rows, term_weights, Network(tuple(layers)))
 
 
-def _divergence(bag: sparse.csr_array, positions: np.ndarray, codes: int) -> np.ndarray:
+def _divergence(bag: sparse.csr_array, targets: np.ndarray) -> np.ndarray:
     """How far each term moves the codes' shares (Kullback–Leibler)."""
-    counts = with_values(bag, np.ones_like(bag.data)).T @ np.eye(codes, dtype=np.float32)[positions]
-    overall = (counts.sum(axis=0) + 1) / (counts.sum() + codes)
+    counts = with_values(bag, np.ones_like(bag.data)).T @ targets
+    overall = (counts.sum(axis=0) + 1) / (counts.sum() + targets.shape[1])
     shares = (counts + _PRIOR_ROWS * overall) / (counts.sum(axis=1, keepdims=True) + _PRIOR_ROWS)
     return np.maximum((shares * np.log(shares / overall)).sum(axis=1), 0)
 
@@ -130,7 +112,6 @@ def cross_fit(
     field: str,
     codes: tuple[str, ...],
     bag: sparse.csr_array,
-    narratives: np.ndarray,
     positions: np.ndarray,
     folds: np.ndarray,
     vocabulary: Vocabulary,
@@ -147,12 +128,12 @@ def cross_fit(
 
     def train(rows: np.ndarray, step: Progress) -> FieldClassifier:
         coded = np.flatnonzero(rows & (positions >= 0))
-        return train_classifier(field, codes, bag[coded], positions[coded], vocabulary, seed, step)
+        targets = np.eye(len(codes), dtype=np.float32)[positions[coded]]
+        return train_classifier(field, codes, bag[coded], targets, vocabulary, seed, step)
 
     chances = np.empty((len(folds), len(codes)), np.float32)
     for fold in range(count):
-        classifier = train(folds != fold, steps[fold].part(0, 0.9))
+        classifier = train(folds != fold, steps[fold])
         held = np.flatnonzero(folds == fold)
-        step = steps[fold].part(0.9, 1)
-        chances[held] = classifier.in_chunks(bag[held], narratives[held], vocabulary, step)
+        chances[held] = classifier.probabilities(bag[held], vocabulary)
     return train(folds >= 0, steps[-1]), chances

@@ -13,16 +13,17 @@ import numpy as np
 from scipy.optimize import minimize
 
 from core.injury.model.cases import CODED, MEASURED, Cases
-from core.injury.model.days import DaysModel
+from core.injury.model.days import DaysModel, tobit_loss
 from core.injury.model.evaluation import FoldPredictions, ModelCard, OutOfFold, views_of
 from core.injury.model.features import EncodedCases, FeatureExtractor, encode_cases
 from core.injury.model.forest import ExtraTrees, grow_forest, join
 from core.injury.model.matrix import FeatureMatrix
-from core.injury.model.network import Loss, cross_entropy, softmax, squared_error
-from core.injury.model.outcome import OutcomeModel, stated_outcomes
+from core.injury.model.network import Loss, cross_entropy, softmax
+from core.injury.model.outcome import OutcomeModel
 from core.injury.model.predictor import InjuryModel
 from core.injury.register.fields import Severity, severity
-from core.injury.text.statements import statements_of, with_entered
+from core.injury.text.alerts import load_alert_model
+from core.injury.text.tokens import words_of
 from core.progress import Progress
 
 _MOST_STEPS = 80
@@ -43,7 +44,7 @@ _STARTS_FROM = {
 MANY_CASES = 30_000
 """Above this, one member is fitted instead of five, with a tenth of the cases held out."""
 LEAST_ABSENCES = 40
-"""With fewer absences of known length to check a range on, the starter's days model is kept."""
+"""With fewer closed absences to check a range on, the starter's days model is kept."""
 
 
 class _FoldPlan(NamedTuple):
@@ -74,28 +75,25 @@ def fit_model(
     prior = starter if familiar.mean() < 0.5 else None
     held = (folds < plan.members) & ~(familiar & (prior is not None))
 
-    training_set = TrainingSet(cases, encoded, prior, plan.copies, seed, progress.part(0, 0.08))
+    matrix = TrainingMatrix(cases, encoded, prior, plan.copies, seed, progress.part(0, 0.08))
     members = [
-        training_set.fit(folds != fold, plan.trees, seed + fold, step)
+        matrix.fit(folds != fold, plan.trees, seed + fold, step)
         for fold, step in enumerate(progress.part(0.08, 0.85).parts(plan.members))
     ]
 
     progress = progress.part(0.85, 1, "Checking on incidents held out")
-    in_words = statements_of(progress.part(0, 0.7).track(cases.narratives))
-    statements = with_entered(in_words, cases.fields)
     rows, predictions = _out_of_fold(
-        cases, encoded, members, np.where(held, folds, -1), progress.part(0.7, 1)
+        cases, encoded, members, np.where(held, folds, -1), progress.part(0, 0.3)
     )
-    stated = stated_outcomes(statements[~held], cases.classes[~held], cases.outcomes)
-    out_of_fold = OutOfFold(cases[rows], predictions, in_words[rows], stated)
+    tokenised = map(words_of, progress.part(0.3, 1).track(cases.narratives[rows]))
+    out_of_fold = OutOfFold(cases[rows], predictions, load_alert_model().scores(list(tokenised)))
 
     outcome_model = OutcomeModel(
         np.mean([member.outcome_weights for member in members], axis=0),
         join([member.forest for member in members]),
         out_of_fold.calibration(),
-        stated_outcomes(statements, cases.classes, cases.outcomes),
     )
-    learns_days = bool(np.isfinite(out_of_fold.cases.days).sum() >= LEAST_ABSENCES)
+    learns_days = bool(np.isfinite(out_of_fold.cases.final_days).sum() >= LEAST_ABSENCES)
     if learns_days or starter is None:
         weights = np.mean([member.days_weights for member in members], axis=0)
         days_model = DaysModel(weights, out_of_fold.residuals())
@@ -161,7 +159,7 @@ class FoldModel:
         return FoldPredictions(linear, np.vstack(trees), (inputs @ self.days_weights)[:, 0])
 
 
-class TrainingSet:
+class TrainingMatrix:
     """The training rows. Fields are hidden at random, so that any subset of them will do later."""
 
     def __init__(
@@ -204,8 +202,8 @@ class TrainingSet:
         )
         days_weights = fit_linear(
             inputs[absent],
-            np.log(cases.days[absent]),
-            squared_error,
+            np.column_stack([np.log(cases.days), cases.is_open])[absent],
+            tobit_loss,
             self._days_prior,
             DAYS_PENALTY * self._copies,
             progress.part(0.45, 0.5),

@@ -26,8 +26,10 @@ def softplus(scores: np.ndarray) -> np.ndarray:
 
 
 def cross_entropy(scores: np.ndarray, classes: np.ndarray) -> tuple[float, np.ndarray]:
-    """The loss of a softmax output, for scores of shape (rows, classes)."""
+    """The loss of softmax scores (rows, classes), against true classes or their probabilities."""
     gradient = softmax(scores)
+    if classes.ndim == 2:
+        return float(-(classes * np.log(gradient + 1e-15)).sum()), gradient - classes
     loss = log_losses(gradient, classes).sum(dtype=np.float64)
     gradient[np.arange(len(classes)), classes] -= 1
     return float(loss), gradient

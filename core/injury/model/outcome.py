@@ -1,4 +1,7 @@
-"""Outcome probabilities: a logistic regression blended with a forest, then calibrated."""
+"""Outcome probabilities: a logistic regression blended with a forest, then calibrated.
+
+Grave cases are too rare among the training rows to be learned here, so the alert overrules them.
+"""
 
 from __future__ import annotations
 
@@ -7,26 +10,18 @@ from itertools import product
 
 import numpy as np
 
+from core.injury.model.cases import FieldValues
 from core.injury.model.forest import ExtraTrees
 from core.injury.model.matrix import FeatureMatrix
 from core.injury.model.network import softmax
-from core.injury.register.fields import OUTCOMES, Severity, severity
-from core.injury.text.statements import Statement
+from core.injury.register.fields import FIELDS, Severity, severity
+from core.injury.text.alerts import AlertScores
 from core.stats import log_losses
 
-STATEMENT_WEIGHT = 0.95
-"""How much of a prediction rests on a plain statement; the rest allows for a misreading."""
-
 _ENOUGH_TO_CALIBRATE = 10_000
-# What each statement is expected to mean before any data is seen, counted as this many cases.
-_PRIOR_CASES = 30
-_EXPECTED = {
-    Statement.DIGIT_LOST: {"02": 1.0},
-    Statement.LIFE_AT_RISK: {"01": 0.5, "02": 0.1, "03": 0.4},
-    Statement.DISABLED: {"02": 1.0},
-    Statement.NATURAL_DEATH: {"01": 0.6, "08": 0.4},
-    Statement.DEATH: {"01": 1.0},
-}
+_AMPUTATION, _NATURAL_CAUSES = "100", "08"
+# A convention and not a measurement: few reports tell how a danger to life ended.
+_SHARE_OF_DEATHS = {"death": 1.0, "life_in_danger": 0.7, "loss": 0.0}
 
 
 @dataclass(frozen=True)
@@ -46,18 +41,11 @@ class OutcomeModel:
     """(inputs, outcomes)"""
     forest: ExtraTrees
     calibration: Calibration
-    stated: np.ndarray
-    """(statements, outcomes): how the cases that make each statement end."""
 
-    def probabilities(self, inputs: FeatureMatrix, statements: np.ndarray) -> np.ndarray:
-        predictions = softmax(inputs @ self.weights), self.forest.probabilities(inputs)
-        return heed(self.calibration.apply(*predictions), self.stated[statements])
-
-
-def heed(probabilities: np.ndarray, stated: np.ndarray) -> np.ndarray:
-    """Let a statement take over the rows that make one; `stated` is zero for the others."""
-    weight = STATEMENT_WEIGHT * stated.sum(axis=-1, keepdims=True)
-    return (1 - weight) * probabilities + STATEMENT_WEIGHT * stated
+    def probabilities(self, inputs: FeatureMatrix) -> np.ndarray:
+        """(rows, outcomes), before `with_grave`."""
+        linear = softmax(inputs @ self.weights)
+        return self.calibration.apply(linear, self.forest.probabilities(inputs))
 
 
 def calibrate(linear: np.ndarray, forest: np.ndarray, classes: np.ndarray) -> Calibration:
@@ -73,27 +61,38 @@ def calibrate(linear: np.ndarray, forest: np.ndarray, classes: np.ndarray) -> Ca
     return min((Calibration(share / 10, scale / 10) for share, scale in tenths), key=cost)
 
 
-def stated_outcomes(
-    statements: np.ndarray, classes: np.ndarray, outcomes: tuple[str, ...]
-) -> np.ndarray:
-    """(statements, outcomes). A row is zero where no outcome is grave enough to stand for it."""
-    stated = np.zeros((len(Statement), len(outcomes)))
-    for statement, expected in _EXPECTED.items():
-        places = [_nearest(code, outcomes) for code in expected]
-        if None not in places:
-            counts = np.bincount(classes[statements == statement], minlength=len(outcomes))
-            prior = np.bincount(np.array(places), list(expected.values()), len(outcomes))
-            stated[statement] = (counts + _PRIOR_CASES * prior) / (counts.sum() + _PRIOR_CASES)
-    return stated
+def with_entered(scores: AlertScores, fields: FieldValues) -> AlertScores:
+    """The readings, given the nature of injury that the officer has entered."""
+    nature = fields.column("nature")
+    return scores.given(np.isin(nature, list(FIELDS["nature"].labels)), nature == _AMPUTATION)
 
 
-def _nearest(code: str, outcomes: tuple[str, ...]) -> int | None:
-    """The place of the outcome that stands for one of MSHA's; it must at least be lost time."""
-    if outcomes[0] in OUTCOMES:
-        return outcomes.index(code)
-    wanted = Severity.DEATH if code == "08" else severity(code) or 0
-    levels = {place: severity(name) or 0 for place, name in enumerate(outcomes)}
-    # Nothing short of a death may be counted as one.
-    highest = Severity.DEATH if wanted == Severity.DEATH else Severity.PERMANENT
-    fitting = [place for place, level in levels.items() if Severity.TIME_LOST <= level <= highest]
-    return min(fitting, key=lambda place: abs(levels[place] - wanted), default=None)
+def grave_weights(scores: AlertScores) -> np.ndarray:
+    """(rows,): how much of a prediction rests on the alert; the rest allows for a misreading."""
+    return np.where(scores.grave > 0, np.minimum(0.6 + 0.08 * scores.grave, 0.95, dtype=float), 0)
+
+
+def with_grave(
+    probabilities: np.ndarray, scores: AlertScores, outcomes: tuple[str, ...]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Move each grave row's probability to death or to a permanent injury.
+
+    Also returns which rows have an outcome that is grave enough. The others stay as they were.
+    """
+    levels = [severity(code) for code in outcomes]
+
+    def outcome_of(*wanted: Severity) -> np.ndarray:
+        place = next((levels.index(level) for level in wanted if level in levels), -1)
+        return (np.arange(len(outcomes)) == place).astype(float)
+
+    loss = outcome_of(Severity.PERMANENT)
+    death = np.tile(outcome_of(Severity.DEATH, Severity.PERMANENT), (len(probabilities), 1))
+    if _NATURAL_CAUSES in outcomes:
+        natural = np.array(outcomes) == _NATURAL_CAUSES
+        death[natural[probabilities.argmax(axis=1)] & (scores.hazards == "")] = natural
+    deaths = np.array([_SHARE_OF_DEATHS[kind] for kind in scores.kinds.tolist()])[:, None]
+    targets = deaths * death + (1 - deaths) * loss
+    totals = targets.sum(axis=1, keepdims=True)
+    weights = grave_weights(scores)[:, None] * (totals > 0)
+    moved = (1 - weights) * probabilities + weights * targets / np.maximum(totals, 1e-9)
+    return moved, (scores.grave <= 0) | (totals[:, 0] > 0)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -13,11 +13,21 @@ from core.injury.model.cases import FieldValues
 from core.injury.model.days import DaysModel
 from core.injury.model.evaluation import ModelCard
 from core.injury.model.features import FeatureExtractor
-from core.injury.model.outcome import STATEMENT_WEIGHT, OutcomeModel
-from core.injury.register.fields import FIELDS, OUTCOMES, is_severe, loses_time, severity
+from core.injury.model.outcome import OutcomeModel, grave_weights, with_entered, with_grave
+from core.injury.register.fields import FIELDS, OUTCOMES, Severity, severity
+from core.injury.text.alerts import GRAVE, Alert, load_alert_model
+from core.injury.text.hindi.translator import STANDARD, Reading, Translator
 from core.injury.text.screening import MOST_CHARACTERS, reason_to_decline
-from core.injury.text.statements import Statement, find_statement, statements_of, with_entered
 from core.injury.text.tokens import SMALL_WORDS, as_typed, words_of
+
+NO_INJURY = "00"
+
+_SUGGESTIONS = 3
+_DRIVERS = 8
+_FAINTEST_DRIVER = 0.01
+_FAINTEST_ALERT_DRIVER = 1.0
+_WORDS_TRIED = 40
+_WORDS_READ_FOR_DRIVERS = 4_000
 
 
 @dataclass(frozen=True)
@@ -45,49 +55,48 @@ class Driver:
 
 @dataclass(frozen=True)
 class Prediction:
-    outcome: str
-    probabilities: dict[str, float]
-    lost_time: float | None
-    """None where a register's outcome names do not tell; so too for `severe`."""
-    severe: float | None
-    days: DaysAway | None
-    """None where the narrative states something that no absence describes, such as a death."""
-    suggestions: dict[str, list[Suggestion]]
-    drivers: list[Driver]
-    statement: str | None
+    """Where nobody was hurt, all that follows the outcome is empty."""
+
+    reading: Reading = field(compare=False)
+    alert: Alert
+    outcome: str | None
+    """None for a grave case, if the model has learned no outcome that is grave enough."""
+    probabilities: dict[str, float] = field(default_factory=dict)
+    unfit: float | None = None
+    """The chance of restricted duty or worse. None, like the next two, if the names don't tell."""
+    lost_time: float | None = None
+    severe: float | None = None
+    days: DaysAway | None = None
+    """None for a grave case, which no absence describes."""
+    suggestions: dict[str, list[Suggestion]] = field(default_factory=dict)
+    drivers: list[Driver] = field(default_factory=list)
+
+    @property
+    def has_outlook(self) -> bool:
+        """Whether its figures are for showing: somebody was hurt, and not gravely."""
+        return not self.alert.nobody_hurt and self.alert.level != GRAVE
 
 
 @dataclass(frozen=True)
 class Declined:
     reason: str
-
-
-_SUGGESTIONS = 3
-_DRIVERS = 8
-_FAINTEST_DRIVER = 0.01
-_WORDS_TRIED = 40
-_WORDS_READ_FOR_DRIVERS = 4_000
-
-_STATEMENTS = {
-    Statement.DIGIT_LOST: "This is an amputation, which counts as a permanent injury.",
-    Statement.LIFE_AT_RISK: "The narrative describes a danger to life.",
-    Statement.DISABLED: "This is an amputation or another permanent disability.",
-    Statement.NATURAL_DEATH: "The narrative states a death, perhaps from natural causes.",
-    Statement.DEATH: "The narrative states a death.",
-}
+    reading: Reading
 
 
 @dataclass(frozen=True)
 class BatchPrediction:
-    """The model's answers for many incidents, one row each; NaN where it has none."""
+    """The parts of `Prediction` for many incidents, one row each; NaN where there is none."""
 
+    readings: list[Reading]
+    alerts: list[Alert]
+    outcomes: list[str | None]
     probabilities: np.ndarray
-    lost_time: np.ndarray
-    severe: np.ndarray
+    """(incidents, outcomes), even where `outcomes` has none of them."""
+    chances: np.ndarray
+    """(incidents, 3): unfit, lost time and severe."""
     days: np.ndarray
-    """The low end, the median and the high end."""
+    """(incidents, 3): the low end, the median and the high end."""
     suggestions: np.ndarray
-    statements: np.ndarray
     reasons: list[str | None]
     """Why a row should not be shown to a user."""
 
@@ -101,19 +110,19 @@ class InjuryModel:
     seen: np.ndarray
     """The fingerprints of the narratives whose outcomes it learned from."""
     card: ModelCard
+    translator: Translator = field(default=STANDARD, compare=False)
+    """Reads Hindi and shorthand. It is the study's, and is not stored with the model."""
 
     @property
-    def severe_label(self) -> str:
-        if self.outcomes[0] in OUTCOMES:
-            return "death or permanent disability"
-        return "a fatal or serious outcome"
+    def has_msha_outcomes(self) -> bool:
+        return self.outcomes[0] in OUTCOMES
 
-    def choices(self, field: str) -> tuple[str, ...]:
+    def choices(self, name: str) -> tuple[str, ...]:
         """The codes of a field that change a prediction."""
         suggested = [
-            code for c in self.extractor.classifiers if c.field == field for code in c.codes
+            c for each in self.extractor.classifiers if each.field == name for c in each.codes
         ]
-        return tuple(sorted({*suggested, *self.extractor.columns_by_field.get(field, ())}))
+        return tuple(sorted({*suggested, *self.extractor.columns_by_field.get(name, ())}))
 
     def predict(
         self, narrative: str, fields: Mapping[str, Any] | None = None
@@ -122,95 +131,101 @@ class InjuryModel:
         if strangers := set(fields or ()) - set(FIELDS):
             raise MineRiskError(f"No such field: {', '.join(sorted(strangers))}.")
         known = FieldValues.of({name: [value] for name, value in (fields or {}).items()}, 1)
-        forecast = self.predict_batch([narrative], known)
-        if reason := forecast.reasons[0]:
-            return Declined(reason)
-        probabilities = forecast.probabilities[0]
-        low, median, high = forecast.days[0]
+        batch = self.predict_batch([narrative], known)
+        reading = batch.readings[0]
+        if reason := batch.reasons[0]:
+            return Declined(reason, reading)
+        alert, outcome, probabilities = batch.alerts[0], batch.outcomes[0], batch.probabilities[0]
+        if alert.nobody_hurt:
+            return Prediction(reading, alert, outcome)
+        low, median, high = batch.days[0]
+        unfit, lost_time, severe = (None if np.isnan(p) else p for p in batch.chances[0].tolist())
         return Prediction(
-            outcome=self.outcomes[probabilities.argmax()],
-            probabilities=dict(zip(self.outcomes, probabilities.tolist(), strict=True)),
-            lost_time=_number_or_none(forecast.lost_time[0]),
-            severe=_number_or_none(forecast.severe[0]),
-            days=None if np.isnan(median) else DaysAway(int(median), int(low), int(high)),
-            suggestions={
+            reading,
+            alert,
+            outcome,
+            dict(zip(self.outcomes, probabilities.tolist(), strict=True)) if outcome else {},
+            unfit,
+            lost_time,
+            severe,
+            None if np.isnan(median) else DaysAway(int(median), int(low), int(high)),
+            {
                 classifier.field: [
                     Suggestion(classifier.codes[place], float(chances[0, place]))
                     for place in np.argsort(-chances[0])[:_SUGGESTIONS]
                 ]
-                for classifier, chances in self.extractor.by_field(forecast.suggestions)
+                for classifier, chances in self.extractor.by_field(batch.suggestions)
             },
-            drivers=self._drivers(narrative, known, probabilities),
-            statement=_STATEMENTS.get(forecast.statements[0]),
+            self._drivers(reading.english, known, alert.level == GRAVE),
         )
 
     def predict_batch(
         self, narratives: Sequence[str] | np.ndarray, fields: FieldValues
     ) -> BatchPrediction:
         """Answers for every row, even those to decline. Give it some thousands at a time."""
-        tokenised = [words_of(narrative[:MOST_CHARACTERS]) for narrative in narratives]
-        statements = with_entered(statements_of(narratives), fields)
+        readings = [self.translator.read(narrative[:MOST_CHARACTERS]) for narrative in narratives]
+        tokenised = [words_of(reading.english) for reading in readings]
+        scores = with_entered(load_alert_model().scores(tokenised), fields)
+        alerts = scores.alerts()
         bag = self.extractor.vocabulary.bag(tokenised)
-        suggestions = self.extractor.suggest(bag, tokenised)
+        suggestions = self.extractor.suggest(bag)
         inputs = self.extractor.inputs(bag, suggestions, fields)
-        probabilities = self.outcome_model.probabilities(inputs, statements)
-        days = self.days_model.days(inputs)
-        days[statements > Statement.DIGIT_LOST] = np.nan
-        # A death from natural causes has an outcome of its own, and is still a death.
-        least = np.where(statements >= Statement.NATURAL_DEATH, STATEMENT_WEIGHT, np.nan)
+        probabilities, named = with_grave(
+            self.outcome_model.probabilities(inputs), scores, self.outcomes
+        )
+        outcomes = np.array(self.outcomes, object)[probabilities.argmax(axis=1)]
+        chances, days = self._chances(probabilities), self.days_model.days(inputs)
+
+        grave, unhurt = scores.grave > 0, np.array([alert.nobody_hurt for alert in alerts])
+        # A grave case is severe even if its outcome is "natural causes", or has no name here.
+        chances[grave] = np.fmax(chances[grave], grave_weights(scores)[grave, None])
+        outcomes[~named], outcomes[unhurt] = None, NO_INJURY
+        chances[unhurt] = days[grave | unhurt] = np.nan
+        known = self.extractor.vocabulary.columns
+        reasons = [
+            reason_to_decline(narrative, reading, words, known, alert)
+            for narrative, reading, words, alert in zip(
+                narratives, readings, tokenised, alerts, strict=True
+            )
+        ]
         return BatchPrediction(
-            probabilities,
-            np.fmax(self._chance(loses_time, probabilities), least),
-            np.fmax(self._chance(is_severe, probabilities), least),
-            days,
-            suggestions,
-            statements,
-            list(map(self._reason_to_decline, narratives, tokenised, statements)),
+            readings, alerts, outcomes.tolist(), probabilities, chances, days, suggestions, reasons
         )
 
-    def _chance(self, kind: Callable[[str], bool], probabilities: np.ndarray) -> np.ndarray:
-        counted = [kind(code) for code in self.outcomes]
-        if not any(counted) or any(severity(code) is None for code in self.outcomes):
-            return np.full(len(probabilities), np.nan)
-        return np.minimum(probabilities[:, counted].sum(axis=1), 1)
+    def _chances(self, probabilities: np.ndarray) -> np.ndarray:
+        levels = np.array([severity(code) for code in self.outcomes], float)
+        counted = levels[:, None] >= [Severity.RESTRICTED, Severity.TIME_LOST, Severity.PERMANENT]
+        told = counted.any(axis=0) & ~np.isnan(levels).any()
+        return np.where(told, np.minimum(probabilities @ counted, 1), np.nan)
 
-    def _reason_to_decline(self, narrative: str, words: list[str], statement: int) -> str | None:
-        reason = reason_to_decline(
-            narrative, words, self.extractor.vocabulary.columns, statement > 0
-        )
-        if not reason and statement and not self.outcome_model.stated[statement].any():
-            said = _STATEMENTS[Statement(statement)]
-            return f"{said} None of the outcomes that this model has learned stands for that."
-        return reason
-
-    def _drivers(
-        self, narrative: str, fields: FieldValues, probabilities: np.ndarray
-    ) -> list[Driver]:
+    def _drivers(self, narrative: str, fields: FieldValues, grave: bool) -> list[Driver]:
         """Predict again without each word in turn, and see how far the outlook moves."""
-        vocabulary = self.extractor.vocabulary
-        words = words_of(narrative)
-        spellings = as_typed(narrative)
-        known = [w for w in spellings if w in vocabulary.columns and w not in SMALL_WORDS]
-        known.sort(key=lambda word: -vocabulary.idf[vocabulary.columns[word]])
-        tried = known[: min(_WORDS_TRIED, _WORDS_READ_FOR_DRIVERS // len(words))]
+        words, spellings = words_of(narrative), as_typed(narrative)
+        telling = [
+            w for w, typed in spellings.items() if len(typed) > 1 and typed not in SMALL_WORDS
+        ]
+        # Long words tend to be the rare ones, which tell the most.
+        telling.sort(key=len, reverse=True)
+        tried = telling[: min(_WORDS_TRIED, _WORDS_READ_FOR_DRIVERS // max(len(words), 1))]
         variants = [words, *([other for other in words if other != word] for word in tried)]
-        bag = vocabulary.bag(variants)
-        inputs = self.extractor.inputs(
-            bag, self.extractor.suggest(bag, variants), fields[np.zeros(len(variants), int)]
-        )
-        unstated = self.outcome_model.probabilities(inputs, np.zeros(len(variants), int))
+        if grave:
+            whole, *without = load_alert_model().scores(variants).grave.clip(-20).tolist()
+        else:
+            whole, *without = self._gravity(variants, fields[np.zeros(len(variants), int)]).tolist()
+        drivers = [
+            Driver(spellings[w], whole - rest) for w, rest in zip(tried, without, strict=True)
+        ]
+        if grave:
+            drivers = [driver for driver in drivers if driver.weight >= _FAINTEST_ALERT_DRIVER]
+        drivers.sort(key=lambda driver: -abs(driver.weight))
+        return [driver for driver in drivers[:_DRIVERS] if abs(driver.weight) >= _FAINTEST_DRIVER]
 
+    def _gravity(self, tokenised: list[list[str]], fields: FieldValues) -> np.ndarray:
+        """The expected severity; for names that don't tell, the chance of the first's outcome."""
+        bag = self.extractor.vocabulary.bag(tokenised)
+        inputs = self.extractor.inputs(bag, self.extractor.suggest(bag), fields)
+        probabilities = self.outcome_model.probabilities(inputs)
         levels = np.array([severity(code) or 0 for code in self.outcomes], float)
-        # Where the names do not say which is graver, "graver" is the likeliest outcome.
-        gravity = levels if levels.any() else (probabilities == probabilities.max()).astype(float)
-        whole, *without = (unstated @ gravity).tolist()
-        weights = {spellings[w]: whole - rest for w, rest in zip(tried, without, strict=True)}
-        if phrase := find_statement(narrative)[1]:
-            weights = {word: w * (1 - STATEMENT_WEIGHT) for word, w in weights.items()}
-            weights[phrase] = max(float(probabilities @ gravity) - whole, _FAINTEST_DRIVER)
-        strongest = sorted(weights.items(), key=lambda item: -abs(item[1]))[:_DRIVERS]
-        return [Driver(word, w) for word, w in strongest if abs(w) >= _FAINTEST_DRIVER]
-
-
-def _number_or_none(value: float) -> float | None:
-    return None if np.isnan(value) else float(value)
+        return probabilities @ (
+            levels if levels.any() else probabilities[0] == probabilities[0].max()
+        )

@@ -15,7 +15,9 @@ from core.injury.model.predictor import InjuryModel
 from core.injury.register.fields import loses_time, severity
 from core.progress import SILENT, Progress
 
+_NARRATIVES_FOR_NEW_WORDS = 10_000
 _UNLEARNED_OUTCOME = 0.01
+_GUESSING = "On incidents that it had not seen, the new model did worse than guessing."
 _OWN_NAMES = "Only the new model answers in the outcome names that this study uses."
 
 
@@ -30,8 +32,53 @@ class ModelComparison:
     new: Accuracy | None
 
 
+@dataclass(frozen=True)
+class Retraining:
+    model: InjuryModel
+    comparison: ModelComparison
+    left_out: dict[str, int]
+    """How many incidents could not be learned from, for each reason."""
+
+
+def retrain(
+    incidents: pd.DataFrame,
+    starter: InjuryModel,
+    current: InjuryModel | None = None,
+    seed: int = 0,
+    progress: Progress = SILENT,
+) -> Retraining:
+    """Build on the starter, and compare the result with `current` (by default, the starter)."""
+    step = progress.part(0, 0.05, "Reading incidents")
+    cases, left_out = select_cases(incidents, progress=step, translator=starter.translator)
+    # The products are small, so threads only slow them, and would let the result vary.
+    with threadpool_limits(1, "blas"):
+        sample = np.random.default_rng(seed).permutation(cases.narratives)
+        step = progress.part(0.05, 0.07, "Learning new words")
+        vocabulary = starter.extractor.vocabulary.extended(
+            step.track(sample[:_NARRATIVES_FOR_NEW_WORDS])
+        )
+        base = replace(starter.extractor, vocabulary=vocabulary)
+        model, out_of_fold = fit_model(cases, base, starter, seed, progress.part(0.07, 0.97))
+        step = progress.part(0.97, 1, "Comparing with the model in use")
+        comparison = compare(current or starter, model, out_of_fold, step)
+    progress.report(1)
+    return Retraining(replace(model, translator=starter.translator), comparison, left_out)
+
+
 def compare(
     old: InjuryModel, new: InjuryModel, out_of_fold: OutOfFold, progress: Progress = SILENT
+) -> ModelComparison:
+    """The new model must do no worse than guessing, nor than the old one."""
+    comparison = _against_old(old, new, out_of_fold, progress)
+    score = Accuracy.of(out_of_fold.probabilities(WITH_MINE), out_of_fold.cases.classes)
+    if score and score.log_loss <= score.baseline_log_loss:
+        return comparison
+    verdict = "Too few incidents could be held out to check it." if score is None else _GUESSING
+    return replace(comparison, adopt=False, summary=f"{comparison.summary} {verdict}")
+
+
+def _against_old(
+    old: InjuryModel, new: InjuryModel, out_of_fold: OutOfFold, progress: Progress
 ) -> ModelComparison:
     """Judge both by log loss on the held-out cases that the old one has not seen either."""
     fresh = np.flatnonzero(~np.isin(out_of_fold.cases.fingerprints, old.seen))
@@ -39,7 +86,7 @@ def compare(
     same_names = not set(old.outcomes).isdisjoint(new.outcomes)
     placed = all(severity(code) is not None for code in (*old.outcomes, *new.outcomes))
     if not same_names and (len(fresh) < LEAST_SCORED or not placed):
-        return _against_guessing(out_of_fold, len(fresh))
+        return ModelComparison(True, _OWN_NAMES, len(fresh), None, None)
     if len(fresh) < LEAST_SCORED:
         return _without_evidence(old, new, len(fresh))
 
@@ -63,14 +110,6 @@ def compare(
         f" {'new' if adopt else 'old'} model's probabilities were closer to what happened."
     )
     return ModelComparison(adopt, summary, len(cases), old_score, new_score)
-
-
-def _against_guessing(out_of_fold: OutOfFold, rows: int) -> ModelComparison:
-    """For a model in the study's own names that cannot be set beside the old one."""
-    score = Accuracy.of(out_of_fold.probabilities(WITH_MINE), out_of_fold.cases.classes)
-    adopt = score is None or score.log_loss <= score.baseline_log_loss
-    verdict = "" if adopt else " On incidents that it had not seen, it did worse than guessing."
-    return ModelComparison(adopt, _OWN_NAMES + verdict, rows, None, None)
 
 
 def _without_evidence(old: InjuryModel, new: InjuryModel, rows: int) -> ModelComparison:
@@ -98,7 +137,7 @@ def _across_names(
     )
     # Answers in the mine's own names are worth a little accuracy, but not all of it.
     adopt = new_score.log_loss <= max(old_score.log_loss, new_score.baseline_log_loss)
-    verdict = "" if adopt else " The new model did worse than the old one and than guessing."
+    verdict = "" if adopt else " On that, the old model's probabilities were closer."
     return ModelComparison(adopt, summary + verdict, len(cases), old_score, new_score)
 
 
@@ -115,38 +154,3 @@ def _as_outcomes(
 def _as_lost_time(probabilities: np.ndarray, outcomes: tuple[str, ...]) -> np.ndarray:
     lost = probabilities[:, [loses_time(code) for code in outcomes]].sum(axis=1)
     return np.column_stack([1 - lost, lost])
-
-
-_NARRATIVES_FOR_NEW_WORDS = 10_000
-
-
-@dataclass(frozen=True)
-class Retraining:
-    model: InjuryModel
-    comparison: ModelComparison
-    left_out: dict[str, int]
-    """How many incidents could not be learned from, for each reason."""
-
-
-def retrain(
-    incidents: pd.DataFrame,
-    starter: InjuryModel,
-    current: InjuryModel | None = None,
-    seed: int = 0,
-    progress: Progress = SILENT,
-) -> Retraining:
-    """Build on the starter, and compare the result with `current` (by default, the starter)."""
-    cases, left_out = select_cases(incidents, progress=progress.part(0, 0.05, "Reading incidents"))
-    # The products are small, so threads only slow them, and would let the result vary.
-    with threadpool_limits(1, "blas"):
-        sample = np.random.default_rng(seed).permutation(cases.narratives)
-        step = progress.part(0.05, 0.07, "Learning new words")
-        vocabulary = starter.extractor.vocabulary.extended(
-            step.track(sample[:_NARRATIVES_FOR_NEW_WORDS])
-        )
-        base = replace(starter.extractor, vocabulary=vocabulary)
-        model, out_of_fold = fit_model(cases, base, starter, seed, progress.part(0.07, 0.97))
-        step = progress.part(0.97, 1, "Comparing with the model in use")
-        comparison = compare(current or starter, model, out_of_fold, step)
-    progress.report(1)
-    return Retraining(model, comparison, left_out)

@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 import zlib
-from dataclasses import fields, is_dataclass
+from dataclasses import MISSING, fields, is_dataclass
 from functools import cache
 from importlib.resources import files
 from types import UnionType
@@ -16,7 +16,6 @@ from core.errors import MineRiskError
 from core.injury.model.cases import FieldValues
 from core.injury.model.forest import ExtraTrees
 from core.injury.model.predictor import InjuryModel
-from core.injury.text.statements import Statement
 
 STARTER_FILE = "injury-starter.npz"
 FORMAT = 2
@@ -85,6 +84,7 @@ def from_bytes(data: bytes) -> InjuryModel:
 
 
 def _upgrade(outline: dict[str, Any]) -> dict[str, Any]:
+    """Format 1's convolutional network and its table of stated outcomes are left unread."""
     if outline["format"] == 1:
         outline["model"]["reader"]["layout"] = _FORMAT_1_LAYOUT
         outline = {"format": 2, "model": _renamed(outline["model"])}
@@ -100,7 +100,7 @@ def _renamed(part: Any) -> Any:
 def _outline(part: Any, arrays: dict[str, Any]) -> Any:
     """The part as JSON, with each array moved to `arrays` and replaced by its name there."""
     if is_dataclass(part):
-        return {field.name: _outline(getattr(part, field.name), arrays) for field in fields(part)}
+        return {name: _outline(getattr(part, name), arrays) for name in _stored(part)}
     if isinstance(part, tuple):
         return [_outline(item, arrays) for item in part]
     if isinstance(part, np.ndarray):
@@ -127,7 +127,11 @@ def _rebuild(kind: Any, outline: Any, arrays: Any) -> Any:
         item_kind = get_args(kind)[0]
         return tuple(_rebuild(item_kind, item, arrays) for item in outline)
     hints = get_type_hints(kind)
-    return kind(**{name: _rebuild(hints[name], outline[name], arrays) for name in hints})
+    return kind(**{name: _rebuild(hints[name], outline[name], arrays) for name in _stored(kind)})
+
+
+def _stored(kind: Any) -> list[str]:
+    return [field.name for field in fields(kind) if field.default is MISSING]
 
 
 def _check(model: InjuryModel) -> None:
@@ -137,11 +141,6 @@ def _check(model: InjuryModel) -> None:
     _require(
         all(len(classifier.term_weights) == terms for classifier in model.extractor.classifiers)
     )
-    scanners = [
-        classifier.scanner for classifier in model.extractor.classifiers if classifier.scanner
-    ]
-    _require(all(len(scanner.vectors) == 1 + len(scanner.words) for scanner in scanners))
-    _require(model.outcome_model.stated.shape == (len(Statement), len(model.outcomes)))
     _check_forest(model.outcome_model.forest)
     trial = model.predict_batch(
         ["He slipped on the stairs and hurt his knee."], FieldValues.of({}, 1)

@@ -7,6 +7,7 @@ import pandas as pd
 from core.injury.register.fields import outcome_name
 from core.injury.register.frames import load_frame
 from core.injury.register.incidents import Stage
+from core.injury.study_glossary import translator_of
 from core.injury.text.similar import NarrativeIndex
 from core.progress import SILENT, Progress
 from core.study.study import Study
@@ -29,14 +30,15 @@ class Precedents:
         frame = load_frame(study)
         kept = ["date", "narrative", "outcome", "days_lost", "stage"]
         self._settled = frame.loc[frame["outcome"].notna(), kept]
-        narratives = self._settled["narrative"].tolist()
+        self._read = translator_of(study).read
+        narratives = [self._read(text).english for text in self._settled["narrative"].fillna("")]
         self._index = NarrativeIndex(narratives, progress) if narratives else None
 
     def __len__(self) -> int:
         return len(self._settled)
 
     def like(self, narrative: str, count: int = 5) -> list[Precedent]:
-        matches = self._index.find(narrative, count) if self._index else []
+        matches = self._index.find(self._read(narrative).english, count) if self._index else []
         rows = self._settled.iloc[[match.position for match in matches]]
         return [
             Precedent(int(number), row["date"] or "", row["narrative"], _ending(row))

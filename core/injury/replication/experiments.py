@@ -19,6 +19,7 @@ from core.injury.replication.result_tables import (
     outcome_tables,
 )
 from core.injury.replication.split import Split
+from core.injury.text.hindi.translator import STANDARD, Translator
 from core.progress import SILENT, Progress
 
 LEAST_CASES = 100
@@ -35,9 +36,15 @@ class PaperResults:
     sampled_from: int
 
 
-def run_paper(incidents: pd.DataFrame, seed: int = 0, progress: Progress = SILENT) -> PaperResults:
+def run_paper(
+    incidents: pd.DataFrame,
+    seed: int = 0,
+    progress: Progress = SILENT,
+    translator: Translator = STANDARD,
+) -> PaperResults:
     """A table is absent where the incidents lack what it needs, such as fields or days away."""
-    usable, _ = select_cases(incidents, LEAST_CASES, progress.part(0, 0.03, "Reading incidents"))
+    step = progress.part(0, 0.03, "Reading incidents")
+    usable, _ = select_cases(incidents, LEAST_CASES, step, translator)
     cases = usable[np.sort(np.random.default_rng(seed).permutation(len(usable))[:MOST_CASES])]
     with threadpool_limits(1, "blas"):
         split = Split.of(*split_70_30(cases, seed), seed, progress.part(0.03, 0.1, "Word2Vec"))

@@ -13,6 +13,7 @@ SMOOTHING = 20
 """The paper's m, which it does not give: a code seen this often is trusted by half."""
 
 PAPER_FIELDS = tuple(name for name in FIELDS if name != "mine")
+TIMES = ("accident_time", "shift_start")
 _FOLDS = 5
 
 
@@ -46,6 +47,13 @@ def encode_fields(
         elif name in CODED and train.column(name).any():
             encoded[name] = _coded(name, train.column(name), test.column(name), targets, folds)
     return encoded
+
+
+def hours_into_shift(train: FieldValues, test: FieldValues) -> Encoded | None:
+    """The two times as one column (2.13.1, 2.14.1), if any training row has both."""
+    # A night shift runs past midnight.
+    known, wanted = (np.subtract(*rows.measured(TIMES).T) / 60 % 24 for rows in (train, test))
+    return None if np.isnan(known).all() else _measured(known, wanted)
 
 
 def outcome_indicators(classes: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from core.injury.register.frames import load_frame
+from core.injury.study_glossary import translator_of
 from core.progress import SILENT, Progress
 from core.study.study import Study
 from core.tables.write.writer import Sheet, write_workbook
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 def compare_methods(study: Study, seed: int = 0, progress: Progress = SILENT) -> PaperResults:
     from core.injury.replication.experiments import run_paper
 
-    return run_paper(load_frame(study), seed=seed, progress=progress)
+    return run_paper(load_frame(study), seed, progress, translator_of(study))
 
 
 def basis(results: PaperResults) -> str:

@@ -1,6 +1,8 @@
 """The figures that the paper reports, to show beside ours."""
 
 NARRATIVES, FIELDS = "Narratives", "Fixed fields"
+HOURS = "Fields, hours into shift"
+"""Its first variant, with the two times as one. It gives no figures, only that this did worse."""
 
 ALL_OUTCOMES = {
     (NARRATIVES, "Random forest"): (0.93, 0.93),

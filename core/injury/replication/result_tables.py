@@ -56,7 +56,7 @@ def outcome_tables(split: Split, answers: Answers, progress: Progress) -> dict[s
 
 def days_table(split: Split, progress: Progress) -> ResultTable | None:
     """The paper's table 4."""
-    split = split.keeping(np.isfinite(split.train.days), np.isfinite(split.test.days))
+    split = split.keeping(np.isfinite(split.train.final_days), np.isfinite(split.test.final_days))
     if min(len(split.train), len(split.test)) < _LEAST_ABSENCES:
         return None
     answers = split.days(progress) | {(_NO_INPUT, "Always the mean"): split.train.days.mean()}
@@ -67,7 +67,7 @@ def days_table(split: Split, progress: Progress) -> ResultTable | None:
         reported = published.DAYS.get(key, _UNREPORTED)
         rows.append((*key, mse, np.sqrt(mse), np.abs(errors).mean(), *reported))
     columns = ["Input", "Model", "MSE", "RMSE", "MAE", "Paper's MSE", "Paper's RMSE"]
-    note = f"Only injuries that lost a known number of days. {_sizes(split)}"
+    note = f"Only closed cases that lost days. {_sizes(split)}"
     return ResultTable("Days away from work", note, pd.DataFrame(rows, columns=columns))
 
 

@@ -8,7 +8,13 @@ import numpy as np
 
 from core.injury.model.cases import Cases
 from core.injury.replication import published
-from core.injury.replication.fixed_fields import Encoded, encode_fields, outcome_indicators
+from core.injury.replication.fixed_fields import (
+    TIMES,
+    Encoded,
+    encode_fields,
+    hours_into_shift,
+    outcome_indicators,
+)
 from core.injury.replication.learners import CLASSIFIERS, REGRESSORS, Learner
 from core.injury.replication.narrative_vectors import NarrativeVectors, stems_of
 from core.progress import SILENT, Progress
@@ -67,6 +73,9 @@ class Split:
         inputs = {published.NARRATIVES: self.vectors}
         if fields:
             inputs[published.FIELDS] = Encoded.join(list(fields.values()))
+        if hours := hours_into_shift(self.train.fields, self.test.fields):
+            others = [columns for name, columns in fields.items() if name not in TIMES]
+            inputs[published.HOURS] = Encoded.join([*others, hours])
         runs = [(source, model) for source in inputs for model in learners]
         answers = {}
         for (source, model), step in zip(runs, progress.parts(len(runs)), strict=True):

@@ -5,37 +5,24 @@ from collections.abc import Container
 from functools import lru_cache
 from itertools import pairwise
 
-from core.injury.text.phrases import one_of
+from core.i18n import Message
+from core.injury.text.alerts import GRAVE, Alert
+from core.injury.text.hindi.translator import Reading
 from core.injury.text.tokens import NEGATED
 
 MOST_CHARACTERS = 10_000
 LEAST_WORDS = 4
 
-EMPTY = "There is no narrative. Describe what happened."
-TOO_SHORT = "The narrative is too short. Say what the worker was doing, and what was hurt and how."
-TOO_LONG = f"The narrative is over {MOST_CHARACTERS:,} characters long. Shorten it to the event."
-HINDI = "The narrative is in Hindi, and the model reads only English. Describe it in English."
-NOT_ENGLISH = "The model knows too few of these words. Describe the incident in plain English."
-UNRELATED = "This does not read like an incident. Say what happened, and what was hurt and how."
+EMPTY = Message("There is no narrative. Describe what happened.")
+TOO_SHORT = Message("The narrative is too short. Say what happened, and what was hurt and how.")
+TOO_LONG = Message("The narrative is too long. Shorten it to the event.")
+UNKNOWN = Message("Too few of these words are known. Describe it in plain English or Hindi.")
+UNRELATED = Message("This does not read like an incident. Say what happened, and what was hurt.")
 
 
 def _any_of(words: str) -> re.Pattern[str]:
-    return re.compile(one_of(words))
+    return re.compile("|".join(words.split()))
 
-
-# Hindi in Latin letters, without the spellings that are also English words ("the", "me", "pair").
-_ROMAN_HINDI = frozenset(
-    re.findall(
-        r"\w+",
-        """ka ki ke ko se mein mai hai hain tha thi gaya gayi gya gyi gaye aur hua hui huye raha
-        rahi rahe kar karte karne kiya diya liya uska uski uske usko usse unka unki unke apne apna
-        nahi nahin bahut jab tab wah woh yeh ek ne pe bhi liye samay waqt kaam chot lagi laga lag
-        gir gira girne haath hath ungli kamar aankh sir dard khoon haddi toot tut phisal fisal jal
-        mazdoor majdoor khadan patthar pathar upar neeche niche aayi aaya aa ho jisse wajah""",
-    )
-)
-_DEVANAGARI = re.compile("[\u0900-\u097f]")
-_OTHER_LETTER = re.compile(r"[^\W\d_a-zA-Z]")
 
 # Words that seldom occur outside the story of an injury or a mine accident.
 _HARM = _any_of(
@@ -78,40 +65,36 @@ _WORKPLACE = _any_of(
 )
 
 
-def is_hindi(narrative: str, words: list[str]) -> bool:
-    if not narrative.isascii() and len(_DEVANAGARI.findall(narrative)) > len("".join(words)) / 2:
-        return True
-    hindi = sum(map(_ROMAN_HINDI.__contains__, words))
-    return hindi >= 2 and hindi >= len(words) / 5
-
-
 def reason_to_decline(
-    narrative: str, words: list[str], vocabulary: Container[str], grave: bool
+    narrative: str, reading: Reading, words: list[str], vocabulary: Container[str], alert: Alert
 ) -> str | None:
-    """Why the narrative gets no prediction. A `grave` one needs no other sign of harm."""
+    """Why the narrative gets no prediction. `words` are those of its reading in English.
+
+    A grave one is answered however it is worded, and one with another reading needs no other sign of harm.
+    """
+    words = [word.removeprefix(NEGATED) for word in words if word[0] != "#"]
     if not narrative.strip():
         return EMPTY
     if len(narrative) > MOST_CHARACTERS:
         return TOO_LONG
-    if is_hindi(narrative, words):
-        return HINDI
-    words = [word.removeprefix(NEGATED) for word in words if word[0] != "#"]
-    if not narrative.isascii() and len(_OTHER_LETTER.findall(narrative)) > len("".join(words)):
-        return NOT_ENGLISH
-    if len(set(words)) < (2 if grave else LEAST_WORDS):
-        return TOO_SHORT
-    if grave:
+    if alert.level == GRAVE:
         return None
+    if not reading.readable:
+        return reading.refusal
+    has_reading = bool(alert.level or alert.nobody_hurt)
+    # Hindi and shorthand come out terse: "finger cut".
+    if len(set(words)) < (2 if has_reading or reading.marked else LEAST_WORDS):
+        return TOO_SHORT
     # Short words are familiar in any text, and in many languages.
     telling = [word for word in words if len(word) > 3] or words
     familiar = sum(word in vocabulary or _points(word) > 1 for word in telling) / len(telling)
     evidence = _signs_of_harm(words)
-    if evidence >= _evidence_needed(familiar):
+    if evidence >= _evidence_needed(familiar) or (has_reading and familiar >= 0.6):
         return None
     # One sign will do in a text that is worded just like a mine's report.
     if evidence and familiar >= 0.85 and _familiar_pairs(words, vocabulary) >= 0.4:
         return None
-    return NOT_ENGLISH if familiar < 0.3 else UNRELATED
+    return UNKNOWN if familiar < 0.3 else UNRELATED
 
 
 def _familiar_pairs(words: list[str], vocabulary: Container[str]) -> float:

@@ -1,4 +1,7 @@
-"""A narrative as words. Letter case and punctuation never change a prediction's words."""
+"""A narrative as words. Letter case and punctuation never change a prediction's words.
+
+Stored models know these words as they are made here, so `words_of` may never change its results.
+"""
 
 import hashlib
 import re

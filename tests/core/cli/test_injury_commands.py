@@ -85,10 +85,35 @@ def test_a_file_gets_one_row_for_each_row_in_order(run, tmp_path):
     with out.open(encoding="utf-8-sig", newline="") as file:
         scored = list(csv.DictReader(file))
     assert [row["row"] for row in scored] == ["2", "3", "4", "5", "6"]
-    assert [row["body_part_code"] for row in scored] == ["512", "", "", "512", "340"]
-    assert [bool(row["reason"]) for row in scored] == [False, True, True, False, False]
-    assert "Hindi" in scored[2]["reason"]
+    assert [row["body_part_code"] for row in scored] == ["512", "", "512", "512", "340"]
+    assert [bool(row["reason"]) for row in scored] == [False, True, False, False, False]
+    assert "knee" in scored[2]["read_as"]
     assert not scored[4]["narrative"].startswith("=")
+
+
+@pytest.mark.parametrize(
+    ("text", "alert", "outcome", "first_line"),
+    [
+        ("The 100 tonne dumper ran over the helper's chest", "grave", "01", "Grave"),
+        (
+            "The roof fell in the main dip; no one was hurt.",
+            "high_potential",
+            "00",
+            "High potential",
+        ),
+        ("A spanner fell off the table. Nobody was injured.", None, "00", "It reads as if nobody"),
+    ],
+)
+def test_the_readings_lead_and_give_no_days(run, tmp_path, text, alert, outcome, first_line):
+    alone = run("injury", "predict", "--text", text, "--json").json
+    assert (alone["alert"], alone["outcome_code"], alone["days_median"]) == (alert, outcome, None)
+    file = write(tmp_path / "in.csv", [["Narrative"], [text]])
+    (row,) = run("injury", "predict", file, "--json").json["predictions"]
+    assert {name: row[name] for name in alone} == pytest.approx(alone, abs=1e-4)
+    words = run("injury", "predict", "--text", text).stdout
+    assert words.startswith(first_line)
+    assert "chance" not in words
+    assert "days" not in words
 
 
 def test_a_file_and_a_text_get_the_same_answer(run, tmp_path):

@@ -64,7 +64,11 @@ def test_the_injury_model_predicts_as_it_did(run):
     text = "A fitter slipped on wet ground, fell and twisted his left ankle."
     result = run("injury", "predict", "--text", text, "--study", "Office.minerisk", "--json").json
     assert (result["outcome_code"], result["days_median"]) == ("03", 26)
-    assert [result["p_03"], result["p_06"]] == pytest.approx([0.63935, 0.13017], abs=1e-3)
+    # Without the convolutional network, which had a say in the body part.
+    assert [result["p_03"], result["p_06"]] == pytest.approx([0.63935, 0.13017], abs=5e-3)
+    text = "The 100 tonne dumper ran over the helper's chest"
+    result = run("injury", "predict", "--text", text, "--study", "Office.minerisk", "--json").json
+    assert (result["alert"], result["outcome_code"], result["days_median"]) == ("grave", "01", None)
 
 
 def test_the_old_return_merges_once_and_can_be_undone(office):

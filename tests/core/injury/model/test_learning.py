@@ -6,7 +6,7 @@ from scipy import sparse
 from sklearn.linear_model import Ridge
 from sklearn.tree import ExtraTreeClassifier
 
-from core.injury.model.days import ResidualQuantiles
+from core.injury.model.days import ResidualQuantiles, censored_quantiles, tobit_loss
 from core.injury.model.evaluation import DaysScore
 from core.injury.model.fitting import fit_linear
 from core.injury.model.forest import _as_forest, join
@@ -23,8 +23,6 @@ from core.injury.model.network import (
     train_network,
 )
 from core.injury.model.outcome import calibrate
-from core.injury.model.scanner import WINDOW, Scanner, padded, train_scanner
-from core.injury.text.vocabulary import Vocabulary
 from core.progress import SILENT
 
 
@@ -62,48 +60,10 @@ def test_gradients_match_finite_differences(rng, loss, outputs):
                 assert slopes[place] == pytest.approx((losses[0] - losses[1]) / 2e-6, abs=1e-4)
 
 
-@pytest.fixture
-def scanner(rng):
-    shapes = [(WINDOW * 2, 4), (4, 3)]
-    layers = [Layer(rng.normal(size=shape), rng.normal(size=shape[1])) for shape in shapes]
-    return Scanner(tuple("abcd"), np.pad(rng.normal(size=(4, 2)), ((1, 0), (0, 0))), *layers)
-
-
-def test_the_scanners_gradients_match_finite_differences(rng, scanner):
-    numbers = padded(scanner.numbered(map(list, ["abcdabd", "ca", "", "ddb"])))
-    lesson = numbers, np.array([0, 2, 1, 1]), dropout_mask((4, 4), 0.3, rng)
-    _, gradients = scanner.gradients(*lesson)
-    assert not gradients[0][0].any()
-    for values, slopes in zip(scanner.parameters, gradients, strict=True):
-        for place in np.ndindex(values.shape):
-            if values is scanner.vectors and place[0] == 0:
-                continue
-            losses = []
-            for step in (1e-6, -2e-6):
-                values[place] += step
-                losses.append(scanner.gradients(*lesson)[0])
-            values[place] += 1e-6
-            assert slopes[place] == pytest.approx((losses[0] - losses[1]) / 2e-6, abs=1e-4)
-
-
-def test_the_scanner_reads_a_narrative_alike_alone_and_among_others(rng, scanner):
-    narratives = [list(rng.choice(list("abcd?"), size)) for size in rng.permutation(70)]
-    alone = np.vstack([scanner.scores([narrative]) for narrative in narratives])
-    assert scanner.scores(narratives) == pytest.approx(alone)
-
-
-def test_the_scanner_predicts_with_the_scores_that_it_was_trained_on(scanner):
-    narratives, classes = [list("abcdabd"), list("ca"), []], np.array([0, 2, 1])
-    loss, _ = scanner.gradients(padded(scanner.numbered(narratives)), classes, np.ones((3, 4)))
-    assert cross_entropy(scanner.scores(narratives), classes)[0] == pytest.approx(loss)
-
-
-def test_the_scanner_learns_the_order_of_words(rng):
-    words = ["hand", "struck", "the", "knee"]
-    vocabulary = Vocabulary.of(dict.fromkeys(words, 1), 2, rng.normal(size=(4, 8)))
-    narratives = [words, ["knee", "struck", "the", "hand"]]
-    scanner = train_scanner(narratives * 1000, np.array([0, 1] * 1000), 2, vocabulary, seed=0)
-    assert softmax(scanner.scores(narratives)).diagonal().min() > 0.9
+def test_known_classes_and_their_probabilities_give_the_same_loss(rng):
+    scores, classes = rng.normal(size=(9, 4)), rng.integers(4, size=9)
+    hard, soft = cross_entropy(scores, classes), cross_entropy(scores, np.eye(4)[classes])
+    assert (soft[0], soft[1]) == (pytest.approx(hard[0]), pytest.approx(hard[1]))
 
 
 def test_dropout_drops_its_share_and_keeps_the_mean(rng):
@@ -161,7 +121,26 @@ def test_calibration_softens_a_model_that_is_too_sure(rng):
 def test_the_range_holds_eight_new_cases_in_ten(rng):
     estimates = rng.uniform(1, 4, 6000)
     days = np.ceil(np.exp(estimates + rng.normal(size=6000) * estimates / 3))
-    forecasts = ResidualQuantiles.of(estimates[:3000], days[:3000]).days(estimates[3000:])
+    forecasts = ResidualQuantiles.of(estimates[:3000], days[:3000], np.zeros(3000, bool)).days(
+        estimates[3000:]
+    )
     score = DaysScore.of(forecasts, days[3000:])
     assert score.coverage == pytest.approx(0.8, abs=0.03)
     assert score.mae < score.baseline_mae
+
+
+def test_open_cases_count_as_at_least_their_days(rng):
+    """Cut short at random, absences still give their true mean and quantiles."""
+    real, so_far = rng.normal(3, 1.5, 4000), rng.uniform(0, 7, 4000)
+    is_open, seen = so_far < real, np.minimum(real, so_far)
+    assert seen.mean() < 2.4
+    inputs, targets = FeatureMatrix.of(np.ones((4000, 1), "f")), np.column_stack([seen, is_open])
+    mean = fit_linear(inputs, targets, tobit_loss, np.zeros((1, 1), "f"), 0.01, SILENT)
+    assert mean.item() == pytest.approx(3, abs=0.1)
+    assert censored_quantiles(seen, is_open) == pytest.approx([1.08, 3, 4.92], abs=0.15)
+
+
+def test_without_open_cases_the_quantiles_are_weibulls(rng):
+    values = rng.normal(size=45)
+    expected = np.quantile(values, [0.1, 0.5, 0.9], method="weibull")
+    assert censored_quantiles(values, np.zeros(45, bool)) == pytest.approx(expected)

@@ -44,6 +44,12 @@ def test_drivers_point_the_way_that_words_move_the_outlook(starter):
     assert starter.predict(DUST).drivers[0].weight < 0
 
 
+def test_single_letters_are_no_reasons(starter):
+    drivers = starter.predict("EE hit his l knee on an I beam; x ray showed a fracture.").drivers
+    assert drivers
+    assert min(len(driver.word) for driver in drivers) > 1
+
+
 def test_a_denied_fracture_is_not_a_fracture(starter):
     found, denied = (
         starter.predict(f"A rock hit his foot. The x-ray showed {finding} fracture.")
@@ -82,7 +88,7 @@ ANY_FIELDS = st.fixed_dictionaries(
 def test_any_subset_of_fields_gives_a_coherent_answer(starter, fields):
     prediction = starter.predict(FALL, fields)
     assert sum(prediction.probabilities.values()) == pytest.approx(1)
-    assert 0 < prediction.severe <= prediction.lost_time < 1
+    assert 0 < prediction.severe <= prediction.lost_time <= prediction.unfit < 1
     if days := prediction.days:
         assert 1 <= days.low <= days.median <= days.high
 

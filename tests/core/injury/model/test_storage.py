@@ -9,6 +9,7 @@ import pytest
 
 from core.errors import MineRiskError
 from core.injury.model.storage import STARTER_FILE, from_bytes
+from core.injury.text.alerts import ALERT_FILE
 from models.starter import ordinary_words
 
 STARTER_BYTES = files("models").joinpath(STARTER_FILE).read_bytes()
@@ -30,7 +31,7 @@ def outline_of(arrays):
 
 
 def test_the_starter_is_small_and_carries_its_scores_and_fingerprints(starter):
-    assert len(STARTER_BYTES) < 15_000_000
+    assert len(STARTER_BYTES) + len(files("models").joinpath(ALERT_FILE).read_bytes()) < 15_000_000
     scores = starter.card.scores
     assert scores.on_the_day.accuracy > scores.on_the_day.baseline_accuracy
     assert scores.on_the_day.rows < scores.narrative.rows == starter.card.incidents
@@ -76,12 +77,6 @@ def test_a_damaged_array_is_refused(arrays, path, damage):
         name = name[step]
     with pytest.raises(MineRiskError, match="damaged"):
         from_bytes(saved(arrays | {name: damage(arrays[name])}))
-
-
-def test_a_scanner_with_too_few_vectors_is_refused(arrays):
-    name = outline_of(arrays)["model"]["reader"]["coders"][0]["scanner"]["vectors"]
-    with pytest.raises(MineRiskError, match="damaged"):
-        from_bytes(saved(arrays | {name: arrays[name][:-1]}))
 
 
 def test_another_format_is_refused_by_name(arrays):

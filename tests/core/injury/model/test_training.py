@@ -12,10 +12,11 @@ from core.injury.model.storage import from_bytes, to_bytes
 from core.injury.register.fields import outcome_code
 from core.injury.text.tokens import fingerprints
 from core.progress import Cancelled, Progress
-from models.starter import learn_language, train_starter
+from models.starter import BODY_PARTS, learn_language, train_starter
 
 CUT = "A fitter was stripping a cable when the knife slipped and cut his thumb."
 DEATH = "The roof fell on a driller and he died on the spot."
+NEAR_MISS = "A loaded dumper rolled back down the ramp into the berm. No one was hurt."
 OWN_NAMES = {"02": "serious", "03": "reportable", "04": "reportable", "05": "minor", "06": "minor"}
 
 
@@ -86,6 +87,9 @@ def test_a_register_gives_its_own_outcomes(register, starter):
     assert model.predict("The belt amputated his hand.").outcome == "serious"
     assert model.predict(DEATH).outcome == "serious"
     assert model.predict(DEATH).severe > 0.9
+    for narrative in (DEATH, CUT, NEAR_MISS):
+        assert model.predict(narrative).alert == starter.predict(narrative).alert
+    assert model.predict(NEAR_MISS).outcome == "00"
     assert model.predict(CUT).days == starter.predict(CUT).days
 
     old, new = starter.extractor.vocabulary, model.extractor.vocabulary
@@ -101,7 +105,9 @@ def test_names_that_tell_nothing_give_no_chances_and_never_a_mild_death(register
     model = retrain(register.assign(outcome=letters), starter).model
     prediction = model.predict(CUT)
     assert (prediction.outcome, prediction.lost_time, prediction.severe) == ("c", None, None)
-    assert "states a death" in model.predict(DEATH).reason
+    death = model.predict(DEATH)
+    assert (death.alert.level, death.outcome, death.probabilities) == ("grave", None, {})
+    assert death.severe > 0.9
 
 
 def test_a_large_study_is_scored_on_a_tenth_that_the_starter_has_not_seen(
@@ -121,8 +127,8 @@ def test_a_large_study_is_scored_on_a_tenth_that_the_starter_has_not_seen(
         (lambda frame: frame[:10], "at least 30 injuries"),
         (lambda frame: frame[:0], "there are 0"),
         (lambda frame: frame.assign(outcome="00"), "300 with no employee injured"),
-        (lambda frame: frame.assign(narrative="पैर में चोट लगी"), "no narrative in English"),
-        (lambda frame: frame.assign(narrative=None), "no narrative in English"),
+        (lambda frame: frame.assign(narrative="শ্রমিক আঘাত"), "no narrative that can be read"),
+        (lambda frame: frame.assign(narrative=None), "no narrative that can be read"),
         (lambda frame: frame.assign(outcome="03"), "same outcome"),
         (lambda frame: frame.assign(outcome=frame["date"]), "different outcomes"),
     ],
@@ -180,8 +186,38 @@ def test_progress_only_rises_and_a_cancel_stops_the_work(register, starter):
 
 def test_a_starter_is_built_without_the_names_in_its_narratives(incidents):
     named = incidents.assign(narrative="Foreman Ramesh Gupta says: " + incidents["narrative"])
-    language = learn_language(named, incidents)
+    narratives, parts = named["narrative"].tolist(), named["body_part"].to_numpy(object)
+    coded = (parts[:, None] == np.array(BODY_PARTS, object)).astype("f")
+    language = learn_language(narratives, narratives, coded)
     model = train_starter(select_cases(named[:150])[0], language)
     assert not [term for term in model.extractor.vocabulary.terms if "gupta" in term]
     suggestions = model.predict(CUT).suggestions
     assert (suggestions["body_part"][0].code, suggestions["nature"][0].code) == ("340", "180")
+
+
+def test_a_model_worse_than_guessing_is_not_adopted_even_if_it_beats_the_old_one(
+    incidents, starter
+):
+    noise = incidents[:60].assign(outcome=np.random.default_rng(0).choice(["05", "06"], 60))
+    comparison = retrain(noise, starter).comparison
+    assert comparison.new.baseline_log_loss < comparison.new.log_loss < comparison.old.log_loss
+    assert not comparison.adopt
+    assert "worse than guessing" in comparison.summary
+
+
+def test_days_still_being_counted_lengthen_the_range(retrained, incidents, starter):
+    long = incidents["days_lost"] > incidents["days_lost"][incidents["days_lost"] > 0].quantile(0.6)
+    model = retrain(incidents.assign(stage=np.where(long, 1, 2)), starter).model
+    fall = "He fell from a ladder and fractured his leg."
+    assert model.predict(fall).days.median > 1.2 * retrained.model.predict(fall).days.median
+
+
+def test_hindi_incidents_are_learned_from_and_told_apart(incidents):
+    parts = ["पैर", "हाथ", "सिर", "घुटने", "कंधे", "पीठ"]
+    things = ["पत्थर", "पाइप", "हथौड़ा", "कोयला", "लोहा"]
+    narratives = [f"मज़दूर के {part} पर {thing} गिरा" for part in parts for thing in things]
+    cases, left_out = select_cases(
+        pd.DataFrame({"narrative": narratives, "outcome": ["03", "06"] * 15})
+    )
+    assert (len(set(cases.fingerprints)), left_out) == (30, {})
+    assert "knee" in cases.narratives[15]

@@ -12,6 +12,7 @@ from core.injury.replication.experiments import run_paper, split_70_30
 from core.injury.replication.fixed_fields import (
     Encoded,
     encode_fields,
+    hours_into_shift,
     outcome_indicators,
     target_statistics,
 )
@@ -133,3 +134,10 @@ def test_a_cancel_during_word2vec_stops_the_run(incidents):
     progress = Progress(lambda update: update.message == "Word2Vec" and progress.cancel())
     with pytest.raises(Cancelled):
         run_paper(incidents, progress=progress)
+
+
+def test_the_two_times_become_hours_into_the_shift_across_midnight():
+    times = {"accident_time": [570, 90, None], "shift_start": [360, 1320, 360]}
+    fields = FieldValues.of(times, 3)
+    assert hours_into_shift(fields, fields).test[:, 0].tolist() == [3.5, 3.5, 3.5]
+    assert hours_into_shift(fields[2:], fields) is None
