@@ -176,3 +176,20 @@ def test_a_panel_repeats_quotas_and_with_nothing_to_repeat_changes_nothing(study
     assert start_panel_round(study, "2") == plan == load_plan(study, "2")
     with pytest.raises(MineRiskError, match="has begun already"):
         start_panel_round(study, "1")
+
+
+def test_the_commands_move_a_worker_and_start_a_panel(drawn, run):
+    assign(drawn, [("A", ""), ("B", "")])
+    met, moved = list(holders(drawn))[:2]
+    enter(drawn, met)
+    drawn.close()
+    run("field", "move", drawn.path, moved, "--laptop", "B")
+    assert (
+        "same people as in round 1"
+        in run("survey", "round", drawn.path, "2", "--same-people").stdout
+    )
+    run("field", "sample", drawn.path, "--panel", "1", "--reserves", 200)
+    listed = run("--json", "field", "list", drawn.path).json["workers"]
+    due = {each["number"]: each["laptop"] for each in listed if each["state"] == "due"}
+    assert len(due) == 20 and met in due and due[moved] == "B"
+    assert run("--json", "field", "progress", drawn.path, "--round", "1").json["interviewed"] == 1
