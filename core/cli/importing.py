@@ -12,8 +12,8 @@ from typing import Any
 
 import click
 
+from core import injury, survey, tables
 from core import study as studies
-from core import survey, tables
 from core.cli.common import FILE, emit, note, opened, study_argument, table_text
 from core.errors import MineRiskError
 
@@ -136,6 +136,31 @@ def undo(study_path: Path, number: int | None) -> None:
 
 
 COMMANDS: list[click.Command] = [list_, undo]
+
+
+@click.command()
+@study_argument
+@click.argument("given", metavar="[NAME=MEANING]...", nargs=-1)
+def meanings(study_path: Path, given: tuple[str, ...]) -> None:
+    """List the register's own names of outcomes, or say what they mean, as in IV=fatal."""
+    if not all("=" in pair for pair in given):
+        raise click.UsageError("Write each as NAME=MEANING, such as IV=fatal.")
+    with opened(study_path) as study:
+        said = dict(pair.rsplit("=", 1) for pair in given)
+        changed = injury.set_outcome_meanings(study, said) if said else 0
+        names = injury.outcome_names(study)
+    rows = [
+        {
+            "name": each.text,
+            "count": each.count,
+            "meaning": each.suggestion if each.answered else None,
+        }
+        for each in names
+    ]
+    lines = (
+        f"{row['name']} ({row['count']:,}): {row['meaning'] or 'no meaning yet'}" for row in rows
+    )
+    emit({"names": rows, "changed": changed}, "\n".join(lines) or "Every name is a known one.")
 
 
 @click.command("list")

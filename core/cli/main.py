@@ -79,7 +79,11 @@ cli = Presenter(
         ),
         click.Group("field", field.COMMANDS, help="Draw the sample, make packs, merge returns."),
         click.Group("risk", risk.COMMANDS, help="Train, score and compare risk models."),
-        click.Group("injury", injury.COMMANDS, help="Import incidents and predict outcomes."),
+        click.Group(
+            "injury",
+            [*injury.COMMANDS, importing.meanings],
+            help="Import incidents and predict outcomes.",
+        ),
         click.Group("mine", importing.MINE_COMMANDS, help="List, rename and merge the mines."),
         click.Group("roster", importing.ROSTER_COMMANDS, help="List and correct the workers."),
         click.Group("action", review.ACTION_COMMANDS, help="Add, list and finish actions."),

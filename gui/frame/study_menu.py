@@ -29,6 +29,7 @@ def study_menu(owner: QWidget, study: Study, lasting: bool, close: Callable[[], 
         (office, tr("Questionnaire…"), lambda: _show_questionnaire(owner, study)),
         (office, tr("Roster…"), lambda: _show_roster(owner, study)),
         (office, tr("Mines…"), lambda: _show_mines(owner, study)),
+        (office, tr("Names of outcomes…"), lambda: _show_outcome_names(owner, study)),
         (True, tr("Undo an import…"), lambda: _show_imports(owner, study)),
         (office, tr("The study's log…"), lambda: _show_log(owner, study)),
         (
@@ -73,6 +74,12 @@ def _show_roster(parent: QWidget, study: Study) -> None:
     from gui.lists.roster_dialog import RosterDialog
 
     RosterDialog(parent, study).open()
+
+
+def _show_outcome_names(parent: QWidget, study: Study) -> None:
+    from gui.lists.outcome_names import ask_outcome_meanings
+
+    ask_outcome_meanings(parent, study)
 
 
 def _show_mines(parent: QWidget, study: Study) -> None:

@@ -175,6 +175,7 @@ _OUTCOME_LIST = ValueList(
         if not meaning_of(text) and cells.fold(text) not in _NO_OUTCOME_YET
     },
     nothing="Not known yet",
+    allows=lambda answer: bool(meaning_of(answer)),
     keeps_texts=True,
     open=True,
 )

@@ -32,6 +32,8 @@ class ValueList:
     """The label of the answer null, or empty if the field needs a value."""
     scopes_rows: bool = False
     """The answer null leaves the whole row out."""
+    allows: Callable[[str], bool] = lambda _: True
+    """Whether an answer is a known value, where the parser would take any text."""
     keeps_texts: bool = False
     """The importer also wants the cells as they were typed."""
     open: bool = False

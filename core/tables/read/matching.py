@@ -129,8 +129,10 @@ class Matching:
                     f"Those with a list are {', '.join(kinds) or 'none'}."
                 )
             for text, answer in answers.items():
-                if not _fits(column := listed[name], answer):
-                    assert column.values
+                column = listed[name]
+                assert column.values
+                is_own = value_key(answer or "") == value_key(text) or _is_nothing(answer)
+                if not (_fits(column, answer) and (is_own or column.values.allows(answer or ""))):
                     raise TableError(
                         f"The matching says that “{text}” is {json.dumps(answer)}, but {name} is "
                         f"one of {', '.join(list(column.values.options)[:20])}."

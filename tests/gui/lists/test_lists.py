@@ -2,9 +2,11 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from core import injury
 from core.survey import add_mine, all_mines, correct_worker, roster_table
 from gui.lists.mine_picker import MinePicker
 from gui.lists.mines_dialog import MinesDialog
+from gui.lists.outcome_names import ask_outcome_meanings
 from gui.lists.roster_dialog import RosterDialog
 
 
@@ -53,3 +55,14 @@ def test_a_worker_is_corrected_in_the_roster(show, study, click, dialogs, settle
     ]
     assert list(dialog.table.visible()["shift"]) == ["B"]
     click(dialog, "Close")
+
+
+def test_a_stored_name_of_an_outcome_takes_its_suggested_meaning(
+    show, study, dialogs, settle, tmp_path
+):
+    (tmp_path / "in.csv").write_text("Description,Severity\nFell,Fatal (2 persons)\n")
+    injury.import_incidents(study, tmp_path / "in.csv")
+    dialogs.press("Save")
+    ask_outcome_meanings(show(QWidget()), study)
+    settle()
+    assert study.column("SELECT outcome FROM incidents") == ["fatal"]

@@ -150,3 +150,13 @@ def test_stored_names_can_be_given_a_meaning_later(study, load):
     assert set_outcome_meanings(study, {"iv": "Fatal"}) == 2
     assert stored(study, "outcome, own_class")[0] == ("fatal", "IV")
     assert outcome_names(study)[0].answered
+
+
+def test_the_command_gives_a_name_its_meaning(run, tmp_path):
+    path = tmp_path / "A.minerisk"
+    (tmp_path / "in.csv").write_text("Description,Severity\nFell,IV\n")
+    run("new", path)
+    run("injury", "import", path, tmp_path / "in.csv")
+    assert "IV (1): no meaning yet" in run("injury", "meanings", path).stdout
+    assert run("injury", "meanings", path, "IV=fatal", "--json").json["changed"] == 1
+    assert "one of" in run("injury", "meanings", path, "IV=fatl", status=1).stderr
