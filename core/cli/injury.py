@@ -84,7 +84,7 @@ def add(
 ) -> None:
     """Log one incident, or one more person hurt in it."""
     values["date"] = day and day.date().isoformat()
-    values |= injury.parse_fields({"returned": returned or ""} | fields)
+    values |= injury.parse_values({"returned": returned or ""} | fields)
     with opened(study_path) as study:
         number = injury.add_incident(study, values, same_as)
         alert = injury.alert_of(study, number)
@@ -102,7 +102,7 @@ def add(
 def record(study_path: Path, number: int, returned: str | None, reason: str, **values: Any) -> None:
     """Record the real OUTCOME, a class or MSHA's two-digit code, of incident NUMBER."""
     if returned:
-        values |= injury.parse_fields({"returned": returned})
+        values |= injury.parse_values({"returned": returned})
     with opened(study_path) as study:
         injury.revise_incident(study, number, values, reason or "Recorded the outcome")
     emit({"number": number}, f"Recorded the outcome of incident {number}.")
@@ -116,7 +116,7 @@ def record(study_path: Path, number: int, returned: str | None, reason: str, **v
 def change(study_path: Path, number: int, changes: dict[str, str], reason: str) -> None:
     """Change an incident. Replacing a value, as against filling a blank, needs a reason."""
     with opened(study_path) as study:
-        injury.revise_incident(study, number, injury.parse_fields(changes), reason)
+        injury.revise_incident(study, number, injury.parse_values(changes), reason)
     emit({"number": number}, f"Changed incident {number}.")
 
 

@@ -48,6 +48,7 @@ from .register.entry import delete_incident as delete_incident
 from .register.entry import entry_choices as entry_choices
 from .register.entry import find_incident as find_incident
 from .register.entry import parse_fields as parse_fields
+from .register.entry import parse_values as parse_values
 from .register.entry import revise_incident as revise_incident
 from .register.entry import roster_choices as roster_choices
 from .register.entry import settle_incident as settle_incident

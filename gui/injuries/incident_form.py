@@ -180,7 +180,7 @@ class IncidentForm(QWidget):
     def values(self) -> dict[str, Any]:
         """Raises `IncidentError` for what cannot be read."""
         typed = {n: text for n, text in self._texts().items() if text != self._filled.get(n, "")}
-        values = injury.parse_fields(typed)
+        values = injury.parse_values(typed)
         if any((values.get(name) or "") > date.today().isoformat() for name in _DATES):
             raise IncidentError(Message("A date is still to come. Check it."))
         away = self.still_open.isChecked() and not self._person.isHidden()
@@ -191,7 +191,7 @@ class IncidentForm(QWidget):
         texts = {
             n: t for n, t in self._texts().items() if n in FIELDS and self._suggested.get(n) != t
         }
-        return {n: value for n, value in injury.parse_fields(texts).items() if value is not None}
+        return injury.parse_fields(texts)
 
     def suggest(self, codes: Mapping[str, str]) -> None:
         """Fill in what the narrative suggests, but leave alone what a person has set."""
@@ -266,7 +266,7 @@ class IncidentForm(QWidget):
     def _read_dates(self) -> None:
         """Show how the dates were understood, and count the days between them."""
         with suppress(IncidentError):
-            days = injury.parse_fields({name: self.inputs[name].text() for name in _DATES})
+            days = injury.parse_values({name: self.inputs[name].text() for name in _DATES})
             edited = [name for name in _DATES if self.inputs[name].isModified()]  # type: ignore[union-attr]
             for name in edited:
                 self.inputs[name].setText(_day(days[name]) if days[name] else "")

@@ -37,11 +37,8 @@ class RatesTab(QWidget):
         self.per = choice([(label, key) for key, label in injury.RATE_BASES.items()], "Rates")
         others = [(label, key) for key, label in injury.BREAKDOWNS.items() if key not in _CARDS]
         self.other = choice(others, "Break down by")
-        for changed in (
-            self.scope.changed,
-            self.per.currentIndexChanged,
-            self.other.currentIndexChanged,
-        ):
+        boxes = (self.per, self.other)
+        for changed in (self.scope.changed, *(box.currentIndexChanged for box in boxes)):
             changed.connect(lambda *_: self.reload())
         self.verdict, self.notes = Label(role="heading"), Label(role="muted")
         self.tiles = {name: StatTile(injury.COUNTED[name]) for name in _TILES}

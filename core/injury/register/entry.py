@@ -67,6 +67,14 @@ def roster_choices(study: Study) -> dict[str, dict[str, str]]:
 
 
 def parse_fields(typed: Mapping[str, str]) -> dict[str, Any]:
+    """`parse_values` for a prediction: only `FIELDS`, and without the blank ones."""
+    values = parse_values(typed)
+    if others := values.keys() - FIELDS.keys():
+        raise IncidentError(f"A prediction does not use {min(others)}, only {', '.join(FIELDS)}.")
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def parse_values(typed: Mapping[str, str]) -> dict[str, Any]:
     """Values as a person types them, under their names or labels. A blank one becomes None."""
     values = {}
     for given, text in typed.items():
@@ -220,7 +228,7 @@ def _parse(name: str, text: str) -> Any:
         return cells.choice({key: [label] for key, label in ALERTS.items()})(text)
     if name.startswith("days_"):
         return cells.number(0, MOST_DAYS)(text)
-    if field is None or field.kind in ("text", "label") or name == "mine":
+    if field is None or field.kind in ("text", "label"):
         return text
     return field_parser(field)(text)
 
@@ -244,6 +252,8 @@ def _changed(study: Study, old: Incident, changes: Mapping[str, Any]) -> Inciden
         if new["days_lost"] in (old["days_lost"], None):
             new["days_lost"] = days_between(new["date"], new["returned"])
         still_open = changes.get("still_open", False)
+    elif new["returned"] and new["date"] and new["days_lost"] is None:
+        new["days_lost"] = days_between(new["date"], new["returned"])
     if still_open != was_open or any(new[name] != old[name] for name in ENDING):
         new["stage"] = _checked_stage(new, still_open)
     return new

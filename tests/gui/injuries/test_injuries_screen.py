@@ -148,7 +148,6 @@ def test_the_register_filters_deletes_and_brings_back(filled, show, settle, clic
     register = go(screen, screen.register, settle)
     for showing, action, rows in [("awaiting", "Delete", 3), ("deleted", "Bring back", 1)]:
         register.showing.setCurrentIndex(register.showing.findData(showing))
-        register.showing.activated.emit(0)
         settle()
         assert len(register.table.visible()) == rows
         register.table.view.selectRow(0)

@@ -15,6 +15,7 @@ from core.injury.register.entry import (
     entry_choices,
     find_incident,
     parse_fields,
+    parse_values,
     revise_incident,
 )
 from core.injury.register.fields import FIELDS
@@ -69,15 +70,16 @@ def test_fields_are_read_as_typed():
         "body_part": "512",
         "accident_time": 870,
         "job_experience": 1.5,
-        "mine": None,
     }
     with pytest.raises(IncidentError, match="Time of accident: “noonish”"):
         parse_fields({"accident_time": "noonish"})
+    with pytest.raises(IncidentError, match="does not use days_lost"):
+        parse_fields({"days_lost": "3"})
 
 
 def test_days_are_counted_from_the_return_date_unless_they_are_given(three):
     revise_incident(three, 3, ending("reportable", still_open=True))
-    revise_incident(three, 3, parse_fields({"returned": "11/02/2024"}))
+    revise_incident(three, 3, parse_values({"returned": "11/02/2024"}))
     assert ending_of(find_incident(three, 3)) == ending("reportable", 9)
     revise_incident(three, 3, {"date": "2024-02-02"}, "Wrong day")
     assert find_incident(three, 3)["days_lost"] == 8
