@@ -50,11 +50,13 @@ def next_id(study: Study) -> int:
 
 def write_incidents(study: Study, incidents: Sequence[tuple[int, Incident]]) -> None:
     """Add each incident under its id, or replace the one that has it."""
+    # Binding a null costs several times as much as a value, and most files lack many columns.
+    used = [name for name in STORED if any(row.get(name) is not None for _, row in incidents)]
     with study.transaction() as connection:
         connection.executemany(
-            f"INSERT INTO incidents (id, {', '.join(STORED)}) VALUES (?{', ?' * len(STORED)}) "
+            f"INSERT INTO incidents ({', '.join(['id', *used])}) VALUES (?{', ?' * len(used)}) "
             f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{n} = excluded.{n}' for n in STORED)}",
-            [(number, *map(incident.get, STORED)) for number, incident in incidents],
+            [(number, *map(incident.get, used)) for number, incident in incidents],
         )
 
 

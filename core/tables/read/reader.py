@@ -34,7 +34,7 @@ from core.tables.read.table import Table
 from core.tables.write.writer import SIMULATED
 from core.text import counted
 
-_BATCH = 1_000
+_BATCH = 200  # Small, so that rows are freed before the garbage collector has to visit them.
 _LONGEST_QUOTE = 60
 _MOST_FURTHER_FAULTS = 3
 _DITTO = re.compile(r"""(?i)[-–—\s]*(do\.?|ditto|वही|तदैव|["”〃]|''|,,|same as above)[-–—\s]*""")
