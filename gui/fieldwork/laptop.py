@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from core.fieldwork import LaptopView, Sent, Unsent, laptop_view, send
 from core.study import Study
 from gui.fieldwork.joining import take_later_pack
-from gui.fieldwork.shared import ProgressCard
+from gui.fieldwork.shared import ProgressBars
 from gui.fieldwork.workers import WorkerList
 from gui.kit.dialogs import inform
 from gui.kit.files import pick_folder
@@ -33,7 +33,7 @@ class LaptopPage(QWidget):
         ]
         self.unsent, self.reserves = Banner(), Banner(tone="warning")
         self.headline = Label(role="heading")
-        self.progress = ProgressCard(tr("By group"), "stratum")
+        self.progress = ProgressBars(tr("By group"), "stratum")
         self.workers = WorkerList(study)
         self.workers.setMinimumHeight(250)
         self._list = Card(tr("Your list"))

@@ -1,13 +1,13 @@
-"""What the fieldwork pages share: a small form in rows and columns, and a chart of progress."""
+"""What the fieldwork pages share: a small form in rows and columns, and progress against target."""
 
 from collections.abc import Sequence
 from functools import partial
 
 import pandas as pd
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QGridLayout, QProgressBar, QSpinBox, QWidget
 
-from core.reporting import draw_progress
+from core import reporting
 from gui.kit.chart import Chart
 from gui.kit.language import tr
 from gui.kit.layout import STRETCH, clear, page, scrolling
@@ -69,4 +69,28 @@ class ProgressCard(Card):
         self.chart.setFixedHeight(_BAR_PIXELS * max(len(table), _FEWEST_BARS) + 10)
         rows = zip(table[self._by], table["interviewed"], table["target"], strict=True)
         described = "; ".join(f"{name}: {done} / {target}" for name, done, target in rows)
-        self.chart.plot(partial(draw_progress, table, self._by), described)
+        self.chart.plot(partial(reporting.draw_progress, table, self._by), described)
+
+
+class ProgressBars(Card):
+    """`ProgressCard` for a laptop, in plain widgets: the chart library would cost it 40 MB."""
+
+    def __init__(self, title: str, by: str) -> None:
+        super().__init__(title, tr("Interviews done, against the target"))
+        self._by = by
+        self._grid = QGridLayout()
+        self._grid.setSpacing(10)
+        self._grid.setColumnStretch(1, 1)
+        self.body.addLayout(self._grid)
+        self.body.addStretch(1)
+
+    def show_rows(self, table: pd.DataFrame) -> None:
+        clear(self._grid)
+        table = table[(table["target"] > 0) | (table["interviewed"] > 0)]
+        rows = table[[self._by, "interviewed", "target"]].itertuples(index=False)
+        for place, (name, done, target) in enumerate(rows):
+            bar = QProgressBar(maximum=int(max(target, done)), value=int(done), textVisible=False)
+            bar.setAccessibleName(name)
+            count = Label(f"{done:,} / {target:,}" if target else f"{done:,}", wrap=False)
+            for column, cell in enumerate((Label(name), bar, count)):
+                self._grid.addWidget(cell, place, column)

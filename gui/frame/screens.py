@@ -13,6 +13,7 @@ from PySide6.QtCore import QObject
 from core.i18n import Message
 from core.progress import Progress
 from gui.kit.language import tr
+from gui.kit.preferences import preference
 from gui.kit.screen import Screen
 from gui.kit.tasks import run
 
@@ -55,7 +56,8 @@ SCREENS = {
 
 def import_screens(owner: QObject, names: list[str] | None = None) -> None:
     """Import ahead of need, one screen after another, so that one that is asked for can cut in."""
-    first, *rest = names or ["interview", *SCREENS]
+    # An interviewer's laptop has little memory, and may never need the other screens' libraries.
+    first, *rest = names or ["interview", *(SCREENS if preference("at_office") else ())]
 
     def go_on(_: object) -> None:
         if rest:

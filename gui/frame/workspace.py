@@ -23,6 +23,7 @@ from gui.frame.study_menu import study_menu
 from gui.kit import tasks
 from gui.kit.language import tr
 from gui.kit.layout import column, row
+from gui.kit.preferences import set_preference
 from gui.kit.screen import Screen
 from gui.kit.tasks import Latest, on_ui_thread
 from gui.kit.widgets import Label
@@ -40,7 +41,9 @@ class StudyWorkspace(QWidget):
         self.current = ""
         self._opening = Latest(self)
         self.backups = AutomaticBackups(self, study, self._quiet) if study and lasting else None
-        self._unprepared = self._names()
+        self._unprepared = ["interview"] if self.on_laptop else self._names()
+        if study and lasting:
+            set_preference("at_office", "yes" * study.at_office)
         self._preparing = QTimer(self, interval=700)
         self._preparing.timeout.connect(self._prepare_a_screen)
         self._preparing.start()
