@@ -20,6 +20,7 @@ from core.cli.common import (
     table_text,
     wants_json,
 )
+from core.cli.glossary import glossary
 from core.cli.importing import ImportOptions, import_options
 from core.cli.injury_prediction import _as_pairs as field_pairs
 from core.cli.injury_prediction import field_option, predict
@@ -356,5 +357,5 @@ def compare(study_path: Path, seed: int, out: Path | None) -> None:
 
 COMMANDS: list[click.Command] = [
     *(import_, add, record, change, delete, history, settle, list_, classes, hours, rates),
-    *(train, models, predict, compare),
+    *(train, models, predict, glossary, compare),
 ]

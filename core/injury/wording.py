@@ -90,8 +90,8 @@ def days_range(days: DaysAway) -> str:
 
 def days_median(days: DaysAway) -> str:
     return Message(
-        "Eight cases in ten fall in that range, and half take {count} day or less.",
-        "Eight cases in ten fall in that range, and half take {count} days or less.",
+        "That holds eight cases in ten. Half take {count} day or less.",
+        "That holds eight cases in ten. Half take {count} days or less.",
         count=days.median,
     )
 

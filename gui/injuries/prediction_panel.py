@@ -5,7 +5,7 @@ from functools import partial
 from itertools import zip_longest
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QColor, QPixmap
 from PySide6.QtWidgets import QWidget
 
@@ -16,7 +16,7 @@ from core.reporting import draw_days, draw_outcomes
 from gui.kit import theme
 from gui.kit.chart import Chart
 from gui.kit.language import tr
-from gui.kit.layout import column, page, row
+from gui.kit.layout import STRETCH, column, page, row
 from gui.kit.tasks import Latest
 from gui.kit.widgets import Banner, Card, EmptyState, Label
 
@@ -55,11 +55,10 @@ class _Figure(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.value, self.caption = Label(role="title", wrap=False), Label(role="small")
-        layout = column(self.value, self.caption, spacing=0)
-        layout.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.setLayout(layout)
+        self.setLayout(column(self.value, self.caption, STRETCH, spacing=0))
 
     def present(self, chance: str = "", caption: str = "") -> None:
+        self.setVisible(bool(chance))
         _show(self.value, chance)
         _show(self.caption, caption)
 
@@ -112,8 +111,8 @@ class PredictionPanel(Card):
         self.trust = Label(role="small")
 
         figures = row(*self.figures, spacing=12)
-        for place in range(len(self.figures)):
-            figures.setStretch(place, 1)
+        for place, share in enumerate((4, 3, 4)):
+            figures.setStretch(place, share)
         self.outlook = page(
             figures,
             self.what_if,

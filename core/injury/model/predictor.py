@@ -15,7 +15,7 @@ from core.injury.model.evaluation import ModelCard
 from core.injury.model.features import FeatureExtractor
 from core.injury.model.outcome import OutcomeModel, grave_weights, with_entered, with_grave
 from core.injury.register.fields import FIELDS, OUTCOMES, Severity, severity
-from core.injury.text.alerts import GRAVE, Alert, load_alert_model
+from core.injury.text.alerts import FILLERS, GRAVE, Alert, load_alert_model
 from core.injury.text.hindi.translator import STANDARD, Reading, Translator
 from core.injury.text.screening import MOST_CHARACTERS, reason_to_decline
 from core.injury.text.tokens import SMALL_WORDS, as_typed, words_of
@@ -26,6 +26,7 @@ _SUGGESTIONS = 3
 _DRIVERS = 8
 _FAINTEST_DRIVER = 0.01
 _FAINTEST_ALERT_DRIVER = 1.0
+_NO_REASONS = SMALL_WORDS | FILLERS
 _WORDS_TRIED = 40
 _WORDS_READ_FOR_DRIVERS = 4_000
 
@@ -202,7 +203,7 @@ class InjuryModel:
         """Predict again without each word in turn, and see how far the outlook moves."""
         words, spellings = words_of(narrative), as_typed(narrative)
         telling = [
-            w for w, typed in spellings.items() if len(typed) > 1 and typed not in SMALL_WORDS
+            w for w, typed in spellings.items() if len(typed) > 1 and typed not in _NO_REASONS
         ]
         # Long words tend to be the rare ones, which tell the most.
         telling.sort(key=len, reverse=True)

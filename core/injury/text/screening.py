@@ -70,7 +70,7 @@ def reason_to_decline(
 ) -> str | None:
     """Why the narrative gets no prediction. `words` are those of its reading in English.
 
-    A grave one is answered however it is worded, and one with another reading needs no other sign of harm.
+    A grave one is answered however it is worded. Another reading stands in for signs of harm.
     """
     words = [word.removeprefix(NEGATED) for word in words if word[0] != "#"]
     if not narrative.strip():
