@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -80,7 +81,7 @@ def ordinary_words(narratives: Iterable[str]) -> set[str]:
 
 def _word_vectors(tokenised: list[list[str]], terms: list[str], seed: int) -> np.ndarray:
     """Skip-gram vectors, centred and turned so that their first axes carry the most."""
-    settings = {"sg": 1, "window": 8, "sample": 1e-4, "epochs": 10, "min_count": 3}
+    settings: dict[str, Any] = {"sg": 1, "window": 8, "sample": 1e-4, "epochs": 10, "min_count": 3}
     learned = train_word2vec(tokenised, seed, vector_size=DIMENSIONS, **settings)
     is_word = np.array([term in learned for term in terms])
     words = learned[[term for term in terms if term in learned]]

@@ -121,7 +121,7 @@ Input = CodeBox | MinePicker | QLineEdit
 class IncidentForm(QWidget):
     changed = Signal()
 
-    def __init__(self, for_register: bool = True) -> None:
+    def __init__(self, *under_narrative: QWidget, for_register: bool = True) -> None:
         """Without a register, it has only what a prediction uses."""
         super().__init__()
         self.narrative = NarrativeEdit()
@@ -134,7 +134,7 @@ class IncidentForm(QWidget):
         self._workers: dict[str, Mapping[str, str]] = {}
         self._roster = QStringListModel(self)
 
-        parts: list[Any] = [labelled(tr("What happened"), self.narrative)]
+        parts: list[Any] = [labelled(tr("What happened"), self.narrative), *under_narrative]
         if for_register:
             parts.append(self._grid([*_ACCIDENT, "cause_found"]))
             self._person = self._grid([*_PERSON, None, *_ABSENCE], self.still_open)

@@ -56,11 +56,10 @@ class LogTab(QWidget):
         self._same_as: int | None = None
         self._precedents: Precedents | None = None
         self._comparing = Latest(self)
-        self.form = IncidentForm(for_register=study is not None)
+        self.read_as = ReadAs(study)
+        self.form = IncidentForm(self.read_as, for_register=study is not None)
         example = partial(self.form.narrative.setPlainText, _EXAMPLE)
         self.panel = PredictionPanel(*[] if study else [Button(tr("Try an example"), example)])
-        self.read_as = ReadAs(study)
-        self.form.layout().insertWidget(1, self.read_as)
         self.similar = SimilarCard()
         self._notice, card = Banner(), Card()
         self.form.footer.addWidget(Button(tr("Clear"), self.start))

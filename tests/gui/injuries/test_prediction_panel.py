@@ -46,7 +46,7 @@ def test_nobody_hurt_gets_no_outcome_and_no_days(ask):
 
 def test_an_injury_leads_with_being_unfit_and_gives_the_range_before_the_median(ask):
     shown = ask(KNEE, nature="220")
-    order = ["Likely to be unfit", "chance of being unfit", "chance of lost time", "expect", "half"]
+    order = ["Likely to be unfit", "chance of being unfit", "chance of lost time", "expect", "Half"]
     assert sorted(order, key=shown.index) == order
     assert "The details move" in shown
 
