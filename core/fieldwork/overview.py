@@ -63,9 +63,10 @@ class OfficeView:
     def advice(self) -> str:
         """What the officer should do next, if anything."""
         packs = self.laptops.loc[self.laptops["laptop"].isin(self.postings), "pack"]
-        if short := self.tally.short:
+        strata = self.tally.strata
+        if len(short := strata[(strata["short"] > 0) & (strata["undrawn"] > 0)]):
             return (
-                f"The reserves have run out, {counted(short, 'interview')} short. Draw the sample "
+                f"The reserves have run out in {'; '.join(short['stratum'])}. Draw the sample "
                 "again with the same seed and more reserves, then make new packs."
             )
         if self.tally.remaining and not (len(packs) or self.tally.interviewed):
@@ -146,7 +147,13 @@ def headline(counts: Tally) -> str:
         return done
     if counts.surplus:
         done += f" With {counts.surplus:,} outside the plan, {counts.remaining:,} are still to do."
-    behind = counts.strata.loc[(counts.strata["remaining"] / counts.strata["target"]).idxmax()]
+    used_up = (counts.strata["short"] > 0) & (counts.strata["undrawn"] <= 0)
+    if used_up.any():
+        done += f" Nobody is left to draw in {'; '.join(counts.strata['stratum'][used_up])}."
+    lag = (counts.strata["remaining"] / counts.strata["target"])[~used_up]
+    if not lag.gt(0).any():
+        return done
+    behind = counts.strata.loc[lag.idxmax()]
     return f"{done} Furthest behind: {behind['stratum']}, with {behind['remaining']:,} to go."
 
 

@@ -75,7 +75,7 @@ class MergeReceipt:
             "Corrections to interviews already here": self.corrected,
             "Incidents logged or changed": self.incidents,
             "Incidents in conflict, to settle in the register": self.incident_conflicts,
-            "Refusals and absences": self.visits,
+            "Attempts without an interview": self.visits,
             "Notes, replies and back-checks": self.messages,
             "Decisions to keep or exclude an interview": self.reviews,
             "Practice interviews, which never count": self.practice,

@@ -18,6 +18,7 @@ from core.study.errors import DamagedStudy, WrongPassphrase
 from core.study.keys import Key, read_salt
 from core.study.study import Role, Study, Topic, now
 from core.survey.records.interviews import Revision, read_revisions
+from core.survey.store import revisions as stored
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Unsent:
     interviews: int
     """New or corrected, and not for practice."""
     visits: int
-    """Refusals and absences."""
+    """Attempts without an interview."""
     messages: int
     """Notes, replies and back-checks."""
     withdrawals: bool
@@ -77,6 +78,7 @@ def send(study: Study, destination: Path) -> Sent:
                 f"{path.name} holds work that this laptop does not have. Choose another name."
             )
         sent = Sent(path, store.count_interviews(study), unsent(study))
+        stored.mark_as_copied(study)
         with replacing(path, inspected=True) as scratch:
             write_copy(connection, study.key, scratch, path)
         with study.transaction(Topic.FIELDWORK):

@@ -267,7 +267,8 @@ def add_message(study: Study, given: Mapping[str, str]) -> None:
 def own_revisions(study: Study, round_name: str) -> list[Row]:
     """Those of the real interviews that were keyed in on this computer, oldest first."""
     return study.rows(
-        "SELECT interview, respondent_id, saved_at, id NOT IN sent AS unsent FROM revisions "
+        "SELECT interview, person, respondent_id, saved_at, id NOT IN sent AS unsent "
+        "FROM revisions "
         "WHERE station = ? AND round = ? AND source <> 'import' AND NOT practice ORDER BY rowid",
         (study.station, round_name),
     )

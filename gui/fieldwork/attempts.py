@@ -36,6 +36,7 @@ class PhraseBox(QComboBox):
 
     def __init__(self, phrases: Iterable[str], editable: bool = True) -> None:
         super().__init__(editable=editable)
+        self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)  # Enter would add it with no data.
         for phrase in phrases:
             self.addItem(tr(phrase), str(phrase))
         self.setCompleter(None)  # type: ignore[arg-type]  # Or "N" would become "Night shift".
@@ -71,7 +72,7 @@ def ask_absence(parent: QWidget, call: Call) -> Attempt | None:
             )
             effect.say(words, "info")
         else:
-            effect.say(tr("The worker leaves the list, and a reserve is called."), "warning")
+            effect.say(tr("The worker leaves the list, and any reserve is called."), "warning")
 
     left.toggled.connect(explain)
     dialog.add_field(tr("Reason"), reason)

@@ -100,7 +100,10 @@ def _about_sending(unsent: Unsent) -> tuple[str, str]:
     """A banner's words and tone."""
     counts = (
         (unsent.interviews, tr("Interviews not sent yet: {count}.", count=unsent.interviews)),
-        (unsent.visits, tr("Refusals and absences not sent yet: {count}.", count=unsent.visits)),
+        (
+            unsent.visits,
+            tr("Attempts without an interview, not sent yet: {count}.", count=unsent.visits),
+        ),
         (unsent.incidents, tr("Incidents not sent yet: {count}.", count=unsent.incidents)),
         (unsent.messages, tr("Notes and replies not sent yet: {count}.", count=unsent.messages)),
         (unsent.withdrawals, tr("A withdrawal has not been sent yet.")),

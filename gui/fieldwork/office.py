@@ -44,7 +44,7 @@ _STRATUM_HEADERS = {
     "absent": "Absent",
     "left": "Left",
     "withdrawn": "Withdrew",
-    "excluded": "Excluded",
+    "excluded": "Replaced",
     "call_backs": "Call-backs",
     "response_rate": "Response rate",
 }
@@ -197,6 +197,8 @@ class ProgressTab(QWidget):
             self._remaining.set("–", "Set a target under Plan")
         losses = f"{counts.refused:,} refused, {counts.absent:,} absent"
         losses += f", {counts.withdrawn:,} withdrew" if counts.withdrawn else ""
+        if excluded := int(counts.strata["excluded"].sum()):
+            losses += f", {excluded:,} replaced after an exclusion"
         self._rate.set(
             "–" if counts.response_rate is None else f"{counts.response_rate:.0%}", losses
         )

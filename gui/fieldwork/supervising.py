@@ -63,9 +63,8 @@ class FieldChecksTab(QWidget):
         self._empty.setVisible(not len(supervision.by_interviewer))
         waiting = supervision.back_checks_waiting
         self._waiting.setText(
-            f"{counted(waiting, 'back-check')} not back yet."
-            if waiting
-            else "Look for an interviewer who is much quicker than the others, or never refused."
+            f"{counted(waiting, 'back-check')} not back yet. " * bool(waiting)
+            + "A row of under five interviews, any of them group-only, shows only its counts."
         )
         self._show()
 

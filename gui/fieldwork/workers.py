@@ -64,7 +64,9 @@ class WorkerList(QWidget):
         called_up = workers["reserve"].astype(bool) & (workers["state"] == State.DUE)
         status = status.mask(called_up, str(tr("To interview (reserve)")))
         called_back = (workers["state"] == State.DUE) & (workers["remarks"] != "")
-        status = status.mask(called_back, workers["remarks"])
+        status = status.mask(
+            called_back, workers["remarks"].map(lambda text: text.partition(";")[0])
+        )
         self._workers, self._laptops = workers.assign(status=status), list(laptops)
         for name, box in self.filters.items():
             box.offer(sorted(set(workers[name]) - {""}))
@@ -75,13 +77,14 @@ class WorkerList(QWidget):
             "number": tr("Employee number"),
             "name": tr("Name"),
             "father": tr("Father's name"),
+            "status": tr("Status"),
             "designation": tr("Designation"),
             "trade": tr("Trade"),
             "mine": tr("Mine"),
             "section": tr("Section"),
             "shift": tr("Shift"),
             **({"laptop": "Laptop"} if self._study.at_office else {}),
-            "status": tr("Status"),
+            "remarks": tr("Attempts"),
         }
         workers = self._workers
         shown = [name for name in headers if (workers[name] != "").any()]
@@ -90,7 +93,7 @@ class WorkerList(QWidget):
         for name, box in self.filters.items():
             if box.currentData():
                 workers = workers[workers[name] == box.currentData()]
-        self.table.set_frame(workers, headers, columns=shown, stretch="status")
+        self.table.set_frame(workers, headers, columns=shown)
         self._enable()
 
     def _chosen(self, column_name: str) -> str:

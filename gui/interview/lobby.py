@@ -278,7 +278,13 @@ def _fits(call: Call, detail: str, value: str) -> bool:
 def _call_line(call: Call, designation: str) -> str:
     draw = call.draw
     father = draw.father and tr("father: {name}", name=draw.father)
-    place = (draw.trade or designation, draw.mine, draw.section, draw.shift)
+    place = (
+        designation,
+        draw.trade,
+        draw.mine,
+        draw.section,
+        draw.shift and tr("shift: {name}", name=draw.shift),
+    )
     who = _line(draw.number, draw.name, father, tr("reserve") * call.reserve)
     lines = (who, ", ".join(filter(None, place)), "; ".join(map(tr, call.remarks())))
     return "\n".join(filter(None, lines))
@@ -292,7 +298,13 @@ def _request_line(request: Thread | BackCheck) -> str:
 
 def _finished_line(interview: OwnInterview) -> str:
     who = interview.respondent_id or tr("Group statistics only")
-    return _line(who, interview.finished, tr("not sent") * interview.unsent)
+    marks = {
+        tr("not sent"): interview.unsent,
+        tr("corrected"): interview.corrected,
+        tr("with a note"): interview.noted,
+    }
+    state = ", ".join([interview.finished, *(mark for mark in marks if marks[mark])])
+    return f"{_line(who, interview.name)}\n{state}"
 
 
 def _draft_line(draft: Draft | DamagedDraft, agenda: Agenda) -> str:

@@ -11,8 +11,19 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QTab
 from core.fieldwork import Thread, threads
 from core.i18n import translate
 from core.study import Study
-from core.survey import PRIVATE, Case, Consent, Line, changes, correct, transcript
+from core.survey import (
+    PRIVATE,
+    Case,
+    Consent,
+    Line,
+    Question,
+    changes,
+    correct,
+    in_language,
+    transcript,
+)
 from gui.interview.identify import confirmed_number
+from gui.kit.dialogs import inform
 from gui.kit.language import language, tr
 from gui.kit.layout import STRETCH, page, scrolling
 from gui.kit.table import FrameTable
@@ -127,4 +138,14 @@ class CaseDialog(ReasonedDialog):
             if (number := confirmed_number(self, self.study, edits["respondent_id"])) is None:
                 return
             edits["respondent_id"] = number
-        self.carry_out(partial(correct, self.study, self._case, edits, code=self.code.text()))
+        self.carry_out(
+            partial(correct, self.study, self._case, edits, code=self.code.text()), self._saved
+        )
+
+    def _saved(self, skipped: list[Question]) -> None:
+        if titles := "; ".join(in_language(each.title, language().code) for each in skipped):
+            text = tr(
+                "Saved. These no longer apply, so their answers were removed: {questions}.",
+                questions=titles,
+            )
+            inform(self, self.windowTitle(), text)

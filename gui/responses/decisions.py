@@ -9,11 +9,12 @@ from core.errors import MineRiskError
 from core.fieldwork import preview_withdrawal, send_queries, withdraw, withdrawal_receipt
 from core.study import Study
 from core.survey import Decision, current_round, decide, round_title, start_panel_round, start_round
+from gui.fieldwork.attempts import INTERVIEWING
 from gui.kit.dialogs import Dialog, confirm, inform
 from gui.kit.language import tr
 from gui.kit.layout import row
 from gui.kit.progress import run_modal, submit
-from gui.kit.tasks import wait_for
+from gui.kit.tasks import T, wait_for
 from gui.kit.widgets import labelled
 
 _WORDING = {
@@ -36,7 +37,8 @@ class ReasonedDialog(Dialog):
     def __init__(self, parent: QWidget, study: Study, title: str, text: str = "") -> None:
         super().__init__(parent, title, text)
         self.study = study
-        self.reason, self.author = QLineEdit(), QLineEdit(study.operator)
+        interviewer = "" if study.at_office else study.setting(INTERVIEWING, [""])[0]
+        self.reason, self.author = QLineEdit(), QLineEdit(interviewer or study.operator)
 
     def add_reason(self, example: str, label: str = "") -> None:
         self.reason.setPlaceholderText(example)
@@ -47,12 +49,14 @@ class ReasonedDialog(Dialog):
         fields.setStretch(1, 1)
         self.body.addLayout(fields)
 
-    def carry_out(self, change: Callable[[str], object]) -> None:
+    def carry_out(
+        self, change: Callable[[str], T], done: Callable[[T], object] | None = None
+    ) -> None:
         """Make `change(reason)` in the name that was typed."""
         self.study.operator = self.author.text().strip() or self.study.operator
         reason = self.reason.text()
         self.reason.setFocus()  # If this is refused, it is most likely for want of a reason.
-        submit(self, tr("Saving"), lambda _: change(reason))
+        submit(self, tr("Saving"), lambda _: change(reason), done)
 
 
 def ask_decision(parent: QWidget, study: Study, interviews: list[str], decision: Decision) -> None:

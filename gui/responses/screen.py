@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 from PySide6.QtWidgets import QStackedWidget
 
+from core.fieldwork import threads
 from core.progress import Progress
 from core.study import Study, Topic
 from core.survey import (
@@ -105,6 +106,11 @@ class ResponsesScreen(Screen):
         # A filter on something that has gone, such as the last flag, would show nothing for ever.
         wanted = {name: value for name, value in wanted.items() if value in options[name]}
         rows = listing.where(**wanted).set_index("interview")
+        queried = [t.interview for t in threads(self.study) if t.waiting and t.purpose == "query"]
+        asked = rows.index.isin(queried)
+        rows.loc[asked, "status"] = (rows.loc[asked, "status"] + ", queried").replace(
+            ", queried", "Queried"
+        )
         counts = listing.counts_by_stratum(wanted.get("round"), wanted.get("mine"))
         waiting = listing.count(CONFLICT), listing.count(FLAGGED)
         return _View(listing.table.empty, rows, listing.columns(rows), counts, options, *waiting)

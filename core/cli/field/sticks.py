@@ -149,7 +149,15 @@ def progress(study_path: Path, round_name: str | None) -> None:
         )
         waiting = fieldwork.unsent(study) if study.role is studies.Role.LAPTOP else None
     strata = counts.strata.drop(
-        columns=["designation", "mine", *counts.plan.by, "responded", "approached", "short"]
+        columns=[
+            "designation",
+            "mine",
+            *counts.plan.by,
+            "responded",
+            "approached",
+            "short",
+            "undrawn",
+        ]
     )
     lines = [
         fieldwork.headline(counts),

@@ -16,6 +16,7 @@ from core.study.study import Study
 from core.survey.form.versions import current_round
 from core.survey.records.cases import all_cases, case_of
 from core.survey.records.interviews import Consent, Interview
+from core.survey.sampling.plan import load_draws
 
 STOCK_NOTES = (
     Message("The interview was interrupted"),
@@ -66,8 +67,12 @@ class OwnInterview(NamedTuple):
 
     id: str
     respondent_id: str
+    name: str
+    """Of a respondent who may be named, while the list still has it."""
     finished: str
     unsent: bool
+    corrected: bool
+    noted: bool
 
 
 def send_queries(study: Study, interview_ids: Iterable[str], text: str, send_back: bool) -> int:
@@ -126,12 +131,16 @@ def own_interviews(study: Study) -> list[OwnInterview]:
     """This round's, newest first. The officer's computer lists no group-only ones: their order
     would say whose they are."""
     found: dict[str, OwnInterview] = {}
+    names = {draw.person: draw.name for draw in load_draws(study)}
+    noted = {row["interview"] for row in store.messages(study, Purpose.NOTE)}
     for row in store.own_revisions(study, current_round(study)):
         earlier = found.get(row["interview"])
         finished = earlier.finished if earlier else row["saved_at"][:16]
         unsent = bool(row["unsent"]) and not study.at_office
-        found[row["interview"]] = OwnInterview(
-            row["interview"], row["respondent_id"], finished, unsent
+        interview, number = row["interview"], row["respondent_id"]
+        name = names.get(row["person"], "") if number else ""
+        found[interview] = OwnInterview(
+            interview, number, name, finished, unsent, bool(earlier), interview in noted
         )
     return [each for each in reversed(found.values()) if each.respondent_id or not study.at_office]
 

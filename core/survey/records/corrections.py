@@ -36,10 +36,11 @@ from core.survey.store import revisions as store
 
 def correct(
     study: Study, case: Case, changes: Mapping[str, str], reason: str, code: str = ""
-) -> None:
+) -> list[Question]:
     """Change details or answers, given as typed and by field name. An empty answer is not asked.
 
-    Widening consent takes `code`, the withdrawal code that only the worker has.
+    Widening consent takes `code`, the withdrawal code that only the worker has. Returns the
+    questions that the changes skip, whose answers go.
     """
     if case.conflict:
         raise MineRiskError("This interview has conflicting versions. Settle that first.")
@@ -49,6 +50,7 @@ def correct(
         interview = case.interview
         for name, text in changes.items():
             interview = _with_change(study, interview, name, text.strip())
+        answered = interview.answers.keys()
         interview = _without_newly_skipped(study, case.interview, interview, changes)
         group_only = case.interview.consent == Consent.GROUP
         if interview.consent == Consent.GROUP:
@@ -65,6 +67,8 @@ def correct(
         if interview == case.interview and not guessed:
             raise MineRiskError(Message("Nothing has been changed."))
         revise(study, list(case.revisions), interview, reason)
+    dropped = answered - interview.answers.keys()
+    return [q for q in all_forms(study)[interview.form].questions if q.key in dropped]
 
 
 def _check_widening(study: Study, case: Case, widened: Interview, code: str) -> None:

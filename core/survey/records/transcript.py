@@ -13,6 +13,7 @@ from core.survey.records.cases import Case
 from core.survey.records.corrections import history
 from core.survey.records.interviews import CONSENT_NAMES, Consent, Interview, Revision
 from core.survey.records.responses import IDENTIFYING, load_responses
+from core.survey.store import revisions as store
 
 DETAILS = {
     "respondent_id": Message("Employee number"),
@@ -63,6 +64,8 @@ def transcript(
     group_only = Consent.GROUP in (case.interview.consent, interview.consent)
     titled = replace(interview, round=round_title(study, interview.round))
     lines = [_detail(name, titled, group_only) for name in DETAILS]
+    # Its interviewer has just heard these answers, and must be able to check them.
+    group_only = group_only and (study.at_office or store.has_left_laptop(study, interview.id))
     masked = interview.private and interview.station == study.station
     questions = all_forms(study)[interview.form].questions
     lines += [_answer(question, interview, group_only, masked, language) for question in questions]
@@ -94,7 +97,11 @@ def _change(
     if not parents:
         # When and by whom it was entered would give away the date and the interviewer.
         shown = case.interview.consent == Consent.INDIVIDUAL
-        when, who = (revision.saved_at, revision.author) if shown else ("", "")
+        when, who = (
+            (revision.saved_at, revision.interview.interviewer or revision.author)
+            if shown
+            else ("", "")
+        )
         return HistoryEntry(when, who, revision.reason, "Entered")
     what = "; ".join(
         f"{title}: {' or '.join(dict.fromkeys(before)) or 'empty'} → {after or 'empty'}"

@@ -39,7 +39,7 @@ class Tally:
     strata: pd.DataFrame
     """`stratum` and its parts, `population`, `target`, `interviewed`, `refused`, `absent`,
     `withdrawn`, `excluded`, `left`, `call_backs`, `response_rate` (`responded` over `approached`),
-    `remaining`, and `short` (how many reserves are lacking)."""
+    `remaining`, `short` (how many reserves are lacking) and `undrawn`."""
     laptops: pd.DataFrame
     """`laptop`, `target`, `interviewed`, `refused` and `absent`."""
     interviewed: int
@@ -110,12 +110,14 @@ def tally(study: Study, round_name: str | None = None, language: str = "en") -> 
             by_cell[_OTHER][loss.outcome] += 1
 
     total = sum(by_cell.values(), Counter())
+    listed = Counter(plan.cell(call.draw) for call in calls)
     populations = {stratum.cell: stratum.population for stratum in plan.strata}
     strata = [
         {
             "stratum": label_of(cell, labels) or ELSEWHERE.in_language(language),
             **plan.parts(cell),
             "population": populations.get(cell) or math.nan,
+            "undrawn": (populations.get(cell) or 0) - listed[cell],
             **_stratum_counts(by_cell[cell], targets.get(cell, 0), plan.drawn),
         }
         for cell in in_order(study, targets.keys() | by_cell.keys() or {_OTHER})

@@ -11,6 +11,7 @@ INTERVIEW_COLUMNS = (
     "form", "round", "consent", "person", "respondent_id", "interviewer", "mine", "date", "source",
     "station", "seconds", "practice", "private", "answers",
 )  # fmt: skip
+_COPIED = "copied_revisions"
 _COLUMNS = (*REVISION_COLUMNS, "interview", *INTERVIEW_COLUMNS)
 
 
@@ -78,3 +79,14 @@ def review(study: Study, ids: Iterable[str], decision: str, reason: str, at: str
             "INSERT OR REPLACE INTO reviews VALUES (?, ?, ?, ?, ?)",
             ((each, decision, reason, study.operator, at) for each in ids),
         )
+
+
+def mark_as_copied(study: Study) -> None:
+    """Note, before a return is written and so in it too, how far the revisions go."""
+    study.set_setting(_COPIED, study.value("SELECT coalesce(max(rowid), 0) FROM revisions"))
+
+
+def has_left_laptop(study: Study, interview: str) -> bool:
+    """Whether it has been in a return, which the officer can open."""
+    sql = "SELECT 1 FROM revisions WHERE interview = ? AND (rowid <= ? OR id IN sent)"
+    return bool(study.value(sql, (interview, study.setting(_COPIED, 0))))

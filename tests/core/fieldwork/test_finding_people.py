@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from core.errors import MineRiskError
-from core.fieldwork.overview import headline, worker_list
+from core.fieldwork.overview import headline, office_view, worker_list
 from core.fieldwork.withdrawal import withdraw
 from core.survey.form.versions import current_round
 from core.survey.records.cases import all_cases
@@ -193,3 +193,15 @@ def test_the_commands_move_a_worker_and_start_a_panel(drawn, run):
     due = {each["number"]: each["laptop"] for each in listed if each["state"] == "due"}
     assert len(due) == 20 and met in due and due[moved] == "B"
     assert run("--json", "field", "progress", drawn.path, "--round", "1").json["interviewed"] == 1
+
+
+@pytest.mark.parametrize(("size", "advised"), [(20, True), (200, False)])
+def test_more_reserves_are_advised_only_where_the_roster_has_more(study, size, advised):
+    hire(study)
+    draw_sample(study, Design(size=size, reserves=0))
+    first, second, *_ = numbers(study)
+    record_outcome(study, first, Outcome.REFUSED)
+    enter(study, second)
+    view = office_view(study)
+    assert ("run out in Non-executive" in view.advice) == advised
+    assert ("Nobody is left to draw in Non-executive" in headline(view.tally)) != advised

@@ -31,7 +31,7 @@ from core.survey.records.cases import all_cases
 from core.survey.records.corrections import correct
 from core.survey.records.interviews import Consent
 from core.survey.records.listing import load_listing
-from core.survey.records.transcript import changes
+from core.survey.records.transcript import changes, transcript
 from core.survey.sampling.calls import Outcome, record_outcome
 from tests.fieldwork import enter, hire, merge_files
 
@@ -192,3 +192,17 @@ def test_the_commands_send_back_reply_and_check(study, run):
     command("back-check", command("back-checks")["due"][0]["id"], "age=50")
     (row,) = command("checks")["checks"]
     assert (row["completes"], row["excluded"], row["failed"]) == (1, 1, 1)
+
+
+def test_a_group_only_age_shows_on_its_laptop_until_it_is_in_a_return(field):
+    laptop = field.laptop("A")
+    enter(laptop, "7", consent=Consent.GROUP, answers={"age": 43})
+
+    def age(study):
+        return next(
+            line.text for line in transcript(study, all_cases(study)[0]) if line.name == "age"
+        )
+
+    assert age(laptop) == "43"
+    with visiting(field.send(laptop), laptop.key) as returned:
+        assert age(returned) == age(laptop) == "Hidden"

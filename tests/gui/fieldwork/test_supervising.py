@@ -30,6 +30,7 @@ def type_phrase(text, place=0):
         box = dialog.findChildren(QComboBox)[place]
         box.clearEditText()
         QTest.keyClicks(box, text)
+        box.lineEdit().returnPressed.emit()
 
     return fill
 
@@ -48,7 +49,7 @@ def test_the_list_filters_and_a_reserve_comes_after_the_third_absence(field, sho
         assert ("Come back: Night shift" in lobby.calls.currentItem().text()) == (attempt > 0)
         dialogs.press("Record", type_phrase("Night shift", 1))
         click(screen, "Absent")
-    assert "a reserve is called" in dialogs.seen[2]
+    assert "any reserve is called" in dialogs.seen[2]
     assert sum(call.reserve for call in calls_due(laptop)) == 1
     dialogs.press("Record", lambda dialog: dialog.findChild(QCheckBox).click())
     lobby.filters["shift"].setCurrentIndex(0)
