@@ -132,7 +132,7 @@ class KeypadPage(InterviewPage):
         if question is None:
             self._keys.setText(tr("That is the whole form. Backspace goes back."))
         elif question.takes_one_key:
-            first, *_, last = question.keyed_choices
+            first, *_, last = sorted(question.keyed_choices)
             keys = tr("Key {first} to {last}. Space: left blank.", first=first, last=last)
             self._keys.setText(keys)
         else:

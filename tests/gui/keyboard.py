@@ -14,7 +14,7 @@ _NAMED = {
     DOWN: Qt.Key.Key_Down,
 }
 
-PERSON = f"135{ENTER}210{ENTER}{ENTER}4"
+PERSON = f"135{ENTER}210{ENTER}{ENTER}3"
 """A non-executive woman of 35 with 10 years of work, who bypasses guards."""
 FACTORS = "12345" * 7 + "1"
 LEAD_IN = f"{ENTER}3"

@@ -83,5 +83,5 @@ def _item(entry: dict[str, Any]) -> Item:
 
 
 def _filled(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    needed = ("name", "key", "label")
+    needed = ("name", "label")
     return {name: v for name, v in pairs if name in needed or v not in ("", [], {}, None)}

@@ -139,6 +139,9 @@ def _question_problems(question: Question) -> Iterator[str]:
     names = [str(choice.value) for choice in offered]
     if len({(name.startswith("-"), fold(name)) for name in names}) < len(names):
         yield "two of its choices have the same name"
+    keys = question.keyed_choices
+    if len(keys) < len(question.choices) or not all(k.isascii() and k.isdecimal() for k in keys):
+        yield "the keys of its choices must be different numbers"
     for choice in question.choices:
         # A file could not tell a choice named "na" from no answer.
         name = str(choice.value)

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from core.i18n import Message
@@ -40,6 +41,8 @@ class Choice:
     """Other names that files use for it."""
     extra: dict[str, Text] = field(default_factory=dict)
     """As `Item.extra`."""
+    key: str = ""
+    """What is pressed or ticked for it, where that is not to follow from its place."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,9 +116,12 @@ class Question(Item, ABC):
 
     @cached_property
     def keyed_choices(self) -> dict[str, Choice]:
-        """The choices by their keys: a scale's own numbers, or else 1, 2, 3 and so on."""
-        own = all(isinstance(choice.value, int) for choice in self.choices)
-        return {str(c.value if own else n): c for n, c in enumerate(self.choices, 1)}
+        """The choices by their keys: a scale's own numbers, or else the free ones from 1 on."""
+        if all(isinstance(choice.value, int) for choice in self.choices):
+            return {str(choice.value): choice for choice in self.choices}
+        taken = {choice.key for choice in self.choices}
+        free = (key for key in map(str, count(1)) if key not in taken)
+        return {choice.key or next(free): choice for choice in self.choices}
 
     @cached_property
     def keyed_off_scale(self) -> dict[str, Choice]:

@@ -28,6 +28,7 @@ WITHDRAWAL_ROWS = ("withdrawal_seed", "withdrawal_code", "withdrawal_note")
 """With these a phone makes and shows a withdrawal code."""
 
 TITLE, ALIASES, RISK_FACTOR, OFF_SCALE = "short_name", "aliases", "risk_factor", "off_scale"
+KEY = "key"
 """Columns of our own, which Kobo and ODK ignore."""
 PRACTICE = "practice"
 """In `RISK_FACTOR`, marks the note that a laptop asks as a practice item."""

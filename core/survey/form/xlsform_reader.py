@@ -36,6 +36,7 @@ from core.survey.form.questionnaire import (
 from core.survey.form.xlsform import (
     ALIASES,
     FITS_AGE,
+    KEY,
     NOTICE,
     OFF_SCALE,
     PRACTICE,
@@ -52,7 +53,7 @@ from core.tables.parse.cells import fold
 
 _UNDERSTOOD = {
     "type", "name", "label", "hint", "relevant", "constraint", "constraint_message", "list_name",
-    TITLE, ALIASES, RISK_FACTOR, OFF_SCALE,
+    TITLE, ALIASES, RISK_FACTOR, OFF_SCALE, KEY,
 }  # fmt: skip
 _BY_XLSFORM_TYPE = {
     name: kind for kind in TYPES.values() if not kind.is_factor for name in kind.xlsform_types
@@ -327,7 +328,7 @@ def _is_off_scale(row: FormRow, names: set[str]) -> bool:
 
 def _choice(row: FormRow, value: int | str) -> Choice:
     aliases = [alias.strip() for alias in row[ALIASES].split(";") if alias.strip()]
-    return Choice(value, row.text("label"), aliases, _extra(row))
+    return Choice(value, row.text("label"), aliases, _extra(row), row[KEY])
 
 
 def _extra(row: FormRow) -> dict[str, Text]:

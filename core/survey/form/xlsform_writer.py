@@ -18,6 +18,7 @@ from core.survey.form.versions import current_form
 from core.survey.form.xlsform import (
     ALIASES,
     FITS_AGE,
+    KEY,
     NOTICE,
     OFF_SCALE,
     PRACTICE,
@@ -162,7 +163,7 @@ def _choices(form: Questionnaire) -> Iterator[_Row]:
 
 def _choice(list_name: str, choice: Choice) -> _Row:
     row: _Row = {"list_name": list_name, "name": choice.value, "label": choice.label}
-    return row | {ALIASES: "; ".join(choice.aliases)} | choice.extra
+    return row | {ALIASES: "; ".join(choice.aliases), KEY: choice.key} | choice.extra
 
 
 def _sheet(name: str, usual: tuple[str, ...], rows: list[_Row], form: Questionnaire) -> Sheet:

@@ -62,4 +62,4 @@ def test_bengali_prints_and_a_script_without_a_font_is_refused(study, run, tmp_p
 
 def test_the_show_card_has_the_kinds_of_risk_and_both_scales(study, run, tmp_path):
     text = printed(run, study, tmp_path / "card.pdf", "show-card")
-    assert all(words in text for words in ("4 Bypassing a guard", "5 Daily", "5 Very much"))
+    assert all(words in text for words in ("3 Bypassing a guard", "5 Daily", "5 Very much"))

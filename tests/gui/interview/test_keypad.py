@@ -7,7 +7,7 @@ from core.survey.form.answers import DECLINED
 from core.survey.records.interviews import read_revisions
 from tests.gui.keyboard import BACK, ENTER, FACTORS, type_keys
 
-PERSON = f"135{ENTER}210{ENTER}4"
+PERSON = f"135{ENTER}210{ENTER}3"
 """On paper the notes take no key."""
 WHOLE_FORM = f"{PERSON}4{FACTORS}"
 

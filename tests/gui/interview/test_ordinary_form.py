@@ -35,9 +35,9 @@ def added(study):
 
 
 def test_every_type_is_keyed_and_its_rules_are_kept(asking, study, texts):
-    type_keys(asking, f"{WHOLE_FORM}2{ENTER}31-1-2020{ENTER}17{ENTER}")
+    type_keys(asking, f"{WHOLE_FORM}2{ENTER}31-1-2020{ENTER}67{ENTER}")
     assert "None goes alone." in texts(asking)
-    type_keys(asking, f"{BACK}{BACK}72{ENTER}a trolley{ENTER}")
+    type_keys(asking, f"{BACK}{BACK}71{ENTER}a trolley{ENTER}")
     assert "Twice 35 is 70." in texts(asking)
     type_keys(asking, ENTER * 2)
     assert added(study) == {
@@ -51,7 +51,7 @@ def test_every_type_is_keyed_and_its_rules_are_kept(asking, study, texts):
 def test_a_changed_answer_drops_what_it_skips_and_asks_what_it_opens(asking, study):
     type_keys(asking, f"{WHOLE_FORM}2{ENTER}01012020{ENTER}{BACK}{BACK}0{ENTER}")
     assert asking.flow.page.item.name == "seen"
-    asking.flow.page._options.tiles["3"].click()
+    asking.flow.page._options.tiles["2"].click()
     type_keys(asking, ENTER * 2)
     assert asking.flow.page.sheet.cells[43].value == "Skipped"
     asking.flow.page.chose.emit(42)
@@ -73,7 +73,7 @@ def test_practice_is_not_stored_and_dont_know_is_not_declined(asking, study):
 
 
 def test_the_private_answer_has_pictures_and_covers_the_kind_of_risk(asking, study, texts):
-    type_keys(asking, f"135{ENTER}210{ENTER}{ENTER}{F3}4{ENTER}")
+    type_keys(asking, f"135{ENTER}210{ENTER}{ENTER}{F3}3{ENTER}")
     tiles = asking.flow.page._options.tiles.values()
     assert [len(tile.findChildren(Glyph)) for tile in tiles] == [1] * 5
     assert "Kind of risk: Private" in texts(asking)
@@ -90,7 +90,7 @@ def test_any_language_of_the_form_is_asked_in_an_english_window(asking, click, t
 def test_paper_entry_jumps_what_is_skipped(ordinary, screen, study, dialogs):
     dialogs.press("Start", lambda head: head.findChild(QComboBox).setCurrentIndex(0))
     screen.type_in()
-    type_keys(screen, f"{PAPER}0{ENTER}2 7{ENTER}a trolleyy{BACK}{ENTER}{ENTER}")
+    type_keys(screen, f"{PAPER}0{ENTER}1 7{ENTER}a trolleyy{BACK}{ENTER}{ENTER}")
     assert added(study) == {"children": 0, "seen": "skip_ppe other", "seen_what": "a trolley"}
 
 

@@ -70,10 +70,16 @@ def test_a_file_in_the_old_wording_still_loads_and_says_so(study, tmp_path, text
     assert "earlier wording" in "".join(receipt.notes)
 
 
-def test_paper_numbers_that_the_new_wording_moved_need_their_version(old, tmp_path):
-    adopt_version(old, propose_mended_wording(old), {})
+def test_both_editions_print_the_same_numbers():
+    for old in first_edition().questions:
+        keys = [{k: c.value for k, c in q.keyed_choices.items()} for q in (old, STANDARD[old.name])]
+        assert keys[0] == keys[1]
+
+
+def test_paper_numbers_that_a_version_moved_need_their_version(study, tmp_path):
+    adopt_edits(study, tmp_path, {"none": {"key": None}}, "choices")
     (path := tmp_path / "paper.csv").write_text("risk_type,f01\n6,2\n")
     with pytest.raises(MineRiskError, match="Say which"):
-        import_survey(old, path)
-    import_survey(old, path, version=1)
-    assert load_responses(old).frame["risk_type"].dropna().tolist() == ["none"]
+        import_survey(study, path)
+    import_survey(study, path, version=1)
+    assert load_responses(study).frame["risk_type"].tolist() == ["none"]

@@ -198,3 +198,9 @@ def test_a_translation_left_in_the_old_wording_is_named(study, tmp_path):
         study, edited_form(study, tmp_path / "f.xlsx", {"f02": {ENGLISH: "Bosses."}})
     )
     assert "Reworded, but still in the old wording in हिन्दी: f02." in proposal.summary()
+
+
+def test_the_column_of_a_row_that_laptops_cannot_ask_is_named_as_unused(study, form, tmp_path):
+    (path := tmp_path / "kobo.csv").write_text("f01,took_part/where,twice\n3,23.7 86.4 0 5,70\n")
+    notes = " ".join(import_survey(study, path).notes)
+    assert "took_part/where" in notes and "twice" in notes
