@@ -24,7 +24,7 @@ from core.survey.records.interviews import Consent
 from core.survey.records.responses import load_responses
 from core.survey.records.rounds import rounds_in_order
 from core.survey.sampling.plan import mine_key
-from core.survey.sampling.roster import load_roster
+from core.survey.store.roster import respondents_names
 from core.tables.read.matching import Matching
 from core.tables.read.receipt import check_apart
 from core.tables.write.writer import check_suffix, write_frame
@@ -225,7 +225,7 @@ def people_table(study: Study, round_name: str, mine: str = "") -> pd.DataFrame:
     scores = scores[scores["round"] == round_title(study, round_name)].set_index("interview")
     if mine:
         scores = scores[scores["mine"].map(mine_key) == mine_key(mine)]
-    names = {worker.person: worker.name for worker in load_roster(study)}
+    names = respondents_names(study)
     ranges = {
         10 * low + high: range_name(low, high) for low in RISK_CLASSES for high in range(low, 6)
     }
@@ -233,7 +233,7 @@ def people_table(study: Study, round_name: str, mine: str = "") -> pd.DataFrame:
     table = pd.DataFrame(
         {
             "Employee number": scores["respondent_id"],
-            "Name": [names.get(person_of(study, n)) or None for n in scores["respondent_id"]],
+            "Name": [names.get(n) or None for n in scores["respondent_id"]],
             "Predicted": class_names(scores["predicted_class"]),
             "Likely range": pd.Categorical(likely, list(ranges.values()), ordered=True),
             "Reported": class_names(scores["reported_class"]),

@@ -7,7 +7,7 @@ from core.privacy import suppress_traits
 from core.study.study import Study
 from core.survey.records.interviews import Consent
 from core.survey.records.quality import FLAGS, review_table
-from core.survey.records.responses import TRAITS, Responses
+from core.survey.records.responses import Responses
 from core.survey.sampling.calls import all_calls
 from core.survey.sampling.weights import weigh
 
@@ -51,20 +51,19 @@ def design_table(study: Study, responses: Responses, shown: pd.DataFrame) -> pd.
     group_only = shown["consent"] == Consent.GROUP
     table.loc[group_only, ["sample_status", "mode", "flags"]] = ""
     table.loc[group_only, "duration_seconds"] = np.nan
-    _hide_rare_strata(table, shown[group_only])
+    _hide_rare_strata(table, shown[group_only].filter(["round", *responses.traits.values()]))
     return table.round({"weight": 6})
 
 
 def _hide_rare_strata(table: pd.DataFrame, group_only: pd.DataFrame) -> None:
     """Five rows that look alike must share a stratum and weight too, or they share the mean."""
-    traits = list(group_only.filter(["round", *TRAITS.values()]))
     places = table.index.get_indexer(group_only.index)
     weights, strata = (
         table["weight"].to_numpy(copy=True),
         table["stratum"].to_numpy(object, copy=True),
     )
     codes = table["stratum"].factorize()[0]
-    classes = group_only.groupby(traits, dropna=False, observed=True).ngroup()
+    classes = group_only.groupby(list(group_only), dropna=False, observed=True).ngroup()
     for alike in classes.groupby(classes).indices.values():
         rows = places[alike]
         if (hidden := rows[suppress_traits(codes[rows, None])[:, 0]]).size:

@@ -9,6 +9,7 @@ import pandas as pd
 from core.privacy import suppress_traits
 from core.study.study import Study, Topic
 from core.survey.form.answers import BANDED, DECLINED, Answer, Answers
+from core.survey.form.question_types import Number, SingleChoice
 from core.survey.form.questionnaire import LABEL, RISK_TYPE, STRATUM, Question, Questionnaire
 from core.survey.form.versions import ROUND_TITLES, all_forms
 from core.survey.records.cases import Case, all_cases
@@ -69,17 +70,32 @@ class Responses:
         return self.frame.index[~group_only].append(shuffled.sort_values().index)
 
     @cached_property
+    def traits(self) -> dict[str, str]:
+        """`TRAITS`, then the form's own questions of one choice or a number, such as a village.
+
+        Nothing says which of those describe the person, so all are taken to.
+        """
+        own = (
+            question.name
+            for question in (*self.form.questions, *self.retired)
+            if isinstance(question, SingleChoice | Number)
+            and not question.is_factor
+            and question.name.split("_v")[0] not in (*TRAITS, LABEL, RISK_TYPE)
+        )
+        return TRAITS | {name: name for name in own}
+
+    @cached_property
     def withheld(self) -> pd.DataFrame:
-        """For each of `TRAITS`, whether it is blanked so that five group-only rows look alike."""
+        """For each of `traits`, whether it is blanked so that five group-only rows look alike."""
         rows = self.frame.loc[self.order]
         rows = rows[rows["consent"] == Consent.GROUP]
-        traits = rows.reindex(columns=list(TRAITS.values())).astype(object).replace("", None)
+        traits = rows.reindex(columns=list(self.traits.values())).astype(object).replace("", None)
         codes = np.column_stack([traits[column].factorize()[0] for column in traits])
         blank = np.zeros(codes.shape, bool)
         # An export holds only the rows that count, so those must hide among themselves.
         for places in rows.groupby(["round", "practice", "excluded"]).indices.values():
             blank[places] = suppress_traits(codes[places])
-        withheld = pd.DataFrame(blank, rows.index, list(TRAITS))
+        withheld = pd.DataFrame(blank, rows.index, list(self.traits))
         return withheld.reindex(self.frame.index, fill_value=False)
 
     def withheld_of(self, interview_id: str) -> set[str]:
@@ -106,18 +122,22 @@ class Responses:
             RISK_TYPE: masked,
         }
         for question in (*self.form.questions, *self.retired):
-            if (name := question.name.split("_v")[0]) in hidden:
+            if (name := self._base_name(question)) in hidden:
                 shown.loc[hidden[name], question.name] = np.nan
             if question.identifying:
                 shown.loc[group_only, question.name] = np.nan
         return shown
+
+    def _base_name(self, question: Question) -> str:
+        """A retired standard question, such as `gender_v1`, is withheld as its successor is."""
+        return question.name if question.name in self.traits else question.name.split("_v")[0]
 
     def non_answers(self, question: Question, rows: pd.Index) -> list[Answer | None]:
         """What each row has in the place of a value, such as "declined", and else None.
 
         To have declined a trait is as telling as to have one, so that is withheld with it.
         """
-        words, base = question.non_answers().keys(), question.name.split("_v")[0]
+        words, base = question.non_answers().keys(), self._base_name(question)
         withheld = self.withheld[base][rows] if base in self.withheld else [False] * len(rows)
         given = (self.cases[row].interview.answers.get(question.key) for row in rows)
         return [

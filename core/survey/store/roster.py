@@ -29,3 +29,9 @@ def put(study: Study, columns: Sequence[str], workers: Iterable[Sequence[str]]) 
 def remove(study: Study, people: Iterable[str]) -> None:
     with study.transaction(Topic.FIELDWORK) as connection:
         connection.executemany("DELETE FROM roster WHERE person = ?", zip(people))
+
+
+def respondents_names(study: Study) -> dict[str, str]:
+    """By employee number as their interviews have it, for those who agreed to be known."""
+    sql = "SELECT respondent_id, name FROM revisions JOIN roster USING (person)"
+    return {row["respondent_id"]: row["name"] for row in study.rows(sql) if row["respondent_id"]}

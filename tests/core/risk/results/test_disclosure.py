@@ -2,6 +2,7 @@
 
 import csv
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -15,10 +16,13 @@ from core.risk.results.workforce import CLASS_NAMES, HIGH_SHARE
 from core.survey.exchange.survey_export import export_survey
 from core.survey.exchange.survey_import import import_survey
 from core.survey.form.questionnaire import LABEL
+from core.survey.form.versions import add_form, current_form
 from core.survey.records.cases import all_cases
+from core.survey.records.interviews import Consent, add_interviews
 from core.survey.records.listing import load_listing
 from core.survey.records.transcript import transcript
 from tests.risk_support import add_crew, write_rows
+from tests.support import interview
 
 TRAITS = ["mine", "designation", "gender", "age_band", "experience_band"]
 
@@ -101,3 +105,14 @@ def test_five_who_all_say_the_same_are_not_given_away(study, tmp_path):
     text = " ".join(page.extract_text() for page in PdfReader(tmp_path / "report.pdf").pages)
     assert "stands out" not in text.split("Appendix")[0]
     assert "100%" not in text
+
+
+def test_a_form_s_own_question_cannot_single_out_a_group_only_row(study, tmp_path):
+    form = current_form(study)
+    village = replace(form["gender"], name="home_village", key="home_village")
+    add_form(study, replace(form, items=[*form.items, village]))
+    answers = [{"home_village": each} for each in ["male"] * 11 + ["female"]]
+    add_interviews(study, [interview(study, answers=a, consent=Consent.GROUP) for a in answers])
+    export_survey(study, tmp_path / "out.csv")
+    rows = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
+    assert Counter(row["home_village"] for row in rows) == {"male": 7, "": 5}
