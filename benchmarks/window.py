@@ -101,10 +101,10 @@ def _receiving(folder: Path) -> Timings:
 
 
 def incidents(folder: Path) -> Timings:
-    with entered(folder / "empty.minerisk", "injuries") as (window, _):
+    with entered(folder / "empty.minerisk", "incidents") as (window, _):
         from core.injury.register.incident_import import import_incidents
 
-        screen: Any = window.screen_named("injuries")
+        screen: Any = window.screen_named("incidents")
         importing = partial(import_incidents, screen.study, folder / "incidents.txt")
         yield "Import, then read and index the register", _modal(window, importing)
         story = screen.log.form.narrative

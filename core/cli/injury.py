@@ -1,7 +1,6 @@
 """Commands for the register of incidents, the hours worked and the rates."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -15,15 +14,11 @@ from core.cli.common import (
     note,
     opened,
     progress_bar,
-    seed_option,
     study_argument,
-    table_text,
     wants_json,
 )
-from core.cli.glossary import glossary
 from core.cli.importing import ImportOptions, import_options
-from core.cli.injury_prediction import _as_pairs as field_pairs
-from core.cli.injury_prediction import field_option, predict
+from core.cli.injury_prediction import as_pairs, field_option
 
 Command = Callable[..., None]
 
@@ -112,7 +107,7 @@ def record(study_path: Path, number: int, returned: str | None, reason: str, **v
 @click.command()
 @study_argument
 @number_argument
-@click.argument("changes", metavar="FIELD=VALUE...", nargs=-1, required=True, callback=field_pairs)
+@click.argument("changes", metavar="FIELD=VALUE...", nargs=-1, required=True, callback=as_pairs)
 @reason_option
 def change(study_path: Path, number: int, changes: dict[str, str], reason: str) -> None:
     """Change an incident. Replacing a value, as against filling a blank, needs a reason."""
@@ -279,83 +274,16 @@ def rates(study_path: Path, per: str, by: str | None, **scope: Any) -> None:
     )
 
 
-@click.command()
-@study_argument
-@seed_option
-@click.option("--force", is_flag=True, help="Use the new model even if it has not proved better.")
-def train(study_path: Path, seed: int, force: bool) -> None:
-    """Retrain on the study's incidents, and compare with the model in use."""
-    with opened(study_path) as study, progress_bar("Retraining") as progress:
-        result = injury.retrain_model(study, seed, force, progress)
-    comparison = result.comparison
-    lines = [
-        injury.origin(result.model),
-        injury.left_out(result.left_out),
-        injury.reliability(result.model),
-        comparison.summary,
-        f"Model {result.number} is now in use."
-        if result.adopted
-        else f"Model {result.number} is kept but not in use; `injury models --use` can choose it.",
-    ]
-    emit(
-        {
-            "model": result.number,
-            "adopted": result.adopted,
-            "incidents": result.model.card.incidents,
-            "outcomes": result.model.outcomes,
-            "left_out": result.left_out,
-            "scores": asdict(result.model.card.scores),
-            "comparison": asdict(comparison),
-        },
-        "\n".join(filter(None, lines)),
-    )
-
-
-@click.command()
-@study_argument
-@click.option("--use", type=int, metavar="NUMBER", help="Predict with this one; 0 is the starter.")
-def models(study_path: Path, use: int | None) -> None:
-    """List the study's injury models, or go back to one of them."""
-    with opened(study_path) as study:
-        if use is not None:
-            injury.use_model(study, use)
-        entries = injury.list_models(study)
-    lines = [
-        f"{entry.number}{' (in use)' * entry.in_use}: {entry.trained_at or 'the starter'}, "
-        f"{entry.incidents:,} incidents. {entry.verdict}"
-        for entry in entries
-    ]
-    emit({"models": list(map(asdict, entries))}, "\n".join(lines))
-
-
-@click.command()
-@study_argument
-@seed_option
-@click.option("--out", type=FILE, help="Also save every table to this .xlsx file.")
-def compare(study_path: Path, seed: int, out: Path | None) -> None:
-    """Run the injury paper's experiments on the study's incidents."""
-    from core.tables import check_suffix
-
-    if out:
-        check_suffix(out, [".xlsx"])
-    with opened(study_path) as study, progress_bar("Comparing") as progress:
-        results = injury.compare_methods(study, seed, progress)
-    if out:
-        injury.save_comparison(results, out)
-        note(f"The tables are in {out}.")
-    confusions = {
-        name: injury.confusion_table(counts) for name, counts in results.confusions.items()
-    }
-    parts = [f"{t.title}\n{t.note}\n{table_text(t.frame)}" for t in results.tables.values()]
-    parts += [f"Confusion matrix: {name}\n{table_text(t)}" for name, t in confusions.items()]
-    tables = {name: table.frame for name, table in results.tables.items()}
-    emit(
-        {"rows": results.rows, **tables, "confusions": confusions},
-        "\n\n".join([injury.basis(results), *parts]),
-    )
-
-
 COMMANDS: list[click.Command] = [
-    *(import_, add, record, change, delete, history, settle, list_, classes, hours, rates),
-    *(train, models, predict, glossary, compare),
+    import_,
+    add,
+    record,
+    change,
+    delete,
+    history,
+    settle,
+    list_,
+    classes,
+    hours,
+    rates,
 ]

@@ -1,21 +1,33 @@
-"""`injury predict`, for one narrative or a whole file."""
+"""Commands for the injury model: predicting, retraining and comparing."""
 
 from __future__ import annotations
 
 from contextlib import nullcontext
+from dataclasses import asdict
 from pathlib import Path
 
 import click
 
 from core import injury, tables
 from core import study as studies
-from core.cli.common import FILE, emit, note, opened, progress_bar, wants_json
+from core.cli.common import (
+    FILE,
+    emit,
+    note,
+    opened,
+    progress_bar,
+    seed_option,
+    study_argument,
+    table_text,
+    wants_json,
+)
+from core.cli.glossary import glossary
 from core.cli.importing import ImportOptions, reading_options
 
 _MOST_LISTED = 20
 
 
-def _as_pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+def as_pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     if any("=" not in pair for pair in given):
         raise click.BadParameter("write it as NAME=VALUE, such as body_part=knee.")
     return dict(pair.split("=", 1) for pair in given)
@@ -26,7 +38,7 @@ field_option = click.option(
     "fields",
     multiple=True,
     metavar="NAME=VALUE",
-    callback=_as_pairs,
+    callback=as_pairs,
     help="Something else that is known, such as body_part=knee. May be repeated.",
 )
 
@@ -72,7 +84,7 @@ def _predict_text(
         raise SystemExit(1)
     for label in injury.unlearned(model, fields):
         note(f"{label}: the model has learned nothing about that value, so it plays no part.")
-    emit(row, injury.in_full(model, assessment.prediction))
+    emit(row, injury.in_full(model, assessment.prediction, injury.study_classes(study)))
 
 
 def _predict_file(
@@ -100,3 +112,82 @@ def _predict_file(
         note(scored.summary)
     if scored.reasons:
         raise SystemExit(1)
+
+
+@click.command()
+@study_argument
+@seed_option
+@click.option("--force", is_flag=True, help="Use the new model even if it has not proved better.")
+def train(study_path: Path, seed: int, force: bool) -> None:
+    """Retrain on the study's incidents, and compare with the model in use."""
+    with opened(study_path) as study, progress_bar("Retraining") as progress:
+        result = injury.retrain_model(study, seed, force, progress)
+    comparison = result.comparison
+    lines = [
+        injury.origin(result.model),
+        injury.left_out(result.left_out),
+        injury.reliability(result.model),
+        comparison.summary,
+        f"Model {result.number} is now in use."
+        if result.adopted
+        else f"Model {result.number} is kept but not in use; `injury models --use` can choose it.",
+    ]
+    emit(
+        {
+            "model": result.number,
+            "adopted": result.adopted,
+            "incidents": result.model.card.incidents,
+            "outcomes": result.model.outcomes,
+            "left_out": result.left_out,
+            "scores": asdict(result.model.card.scores),
+            "comparison": asdict(comparison),
+        },
+        "\n".join(filter(None, lines)),
+    )
+
+
+@click.command()
+@study_argument
+@click.option("--use", type=int, metavar="NUMBER", help="Predict with this one; 0 is the starter.")
+def models(study_path: Path, use: int | None) -> None:
+    """List the study's injury models, or go back to one of them."""
+    with opened(study_path) as study:
+        if use is not None:
+            injury.use_model(study, use)
+        entries = injury.list_models(study)
+    lines = [
+        f"{entry.number}{' (in use)' * entry.in_use}: {entry.trained_at or 'the starter'}, "
+        f"{entry.incidents:,} incidents. {entry.verdict}"
+        for entry in entries
+    ]
+    emit({"models": list(map(asdict, entries))}, "\n".join(lines))
+
+
+@click.command()
+@study_argument
+@seed_option
+@click.option("--out", type=FILE, help="Also save every table to this .xlsx file.")
+def compare(study_path: Path, seed: int, out: Path | None) -> None:
+    """Run the injury paper's experiments on the study's incidents."""
+    from core.tables import check_suffix
+
+    if out:
+        check_suffix(out, [".xlsx"])
+    with opened(study_path) as study, progress_bar("Comparing") as progress:
+        results = injury.compare_methods(study, seed, progress)
+    if out:
+        injury.save_comparison(results, out)
+        note(f"The tables are in {out}.")
+    confusions = {
+        name: injury.confusion_table(counts) for name, counts in results.confusions.items()
+    }
+    parts = [f"{t.title}\n{t.note}\n{table_text(t.frame)}" for t in results.tables.values()]
+    parts += [f"Confusion matrix: {name}\n{table_text(t)}" for name, t in confusions.items()]
+    tables = {name: table.frame for name, table in results.tables.items()}
+    emit(
+        {"rows": results.rows, **tables, "confusions": confusions},
+        "\n\n".join([injury.basis(results), *parts]),
+    )
+
+
+COMMANDS: list[click.Command] = [train, models, predict, glossary, compare]

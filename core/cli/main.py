@@ -13,6 +13,7 @@ from core.cli import (
     field,
     importing,
     injury,
+    injury_prediction,
     review,
     risk,
     risk_results,
@@ -81,7 +82,7 @@ cli = Presenter(
         click.Group("risk", risk.COMMANDS, help="Train, score and compare risk models."),
         click.Group(
             "injury",
-            [*injury.COMMANDS, importing.meanings],
+            [*injury.COMMANDS, importing.meanings, *injury_prediction.COMMANDS],
             help="Import incidents and predict outcomes.",
         ),
         click.Group("mine", importing.MINE_COMMANDS, help="List, rename and merge the mines."),

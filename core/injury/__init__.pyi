@@ -99,6 +99,8 @@ from .train import use_model as use_model
 from .wording import alert_advice as alert_advice
 from .wording import alert_title as alert_title
 from .wording import chances as chances
+from .wording import class_caveat as class_caveat
+from .wording import in_classes as in_classes
 from .wording import days_median as days_median
 from .wording import days_range as days_range
 from .wording import days_reliability as days_reliability

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from core.errors import MineRiskError
+from core.injury.store.count_rows import forget_alerts
 from core.injury.text.hindi.glossary import Glossary, term_words
 from core.injury.text.hindi.translator import STANDARD, Translator
 from core.study.study import Study, Topic
@@ -39,6 +40,7 @@ def change_terms(study: Study, added: Mapping[str, str], removed: Iterable[str] 
         if len(terms) > MOST_TERMS:
             raise MineRiskError(f"A study can add at most {MOST_TERMS:,} words.")
         study.set_setting(_SETTING, dict(sorted(terms.values())), Topic.INJURY_MODEL)
+        forget_alerts(study)
         study.log("Changed the glossary")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from core.i18n import Message
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from core.injury.model.predictor import DaysAway, InjuryModel, Prediction
 
 _LIKELY, _UNLIKELY = 0.65, 0.35
+_PLAINER = {"04": "03", "10": "06"}
 
 
 def percent(chance: float) -> str:
@@ -66,6 +68,27 @@ def likeliest(prediction: Prediction) -> str:
         "The likeliest outcome is “{outcome}” ({chance}).",
         outcome=outcome_name(outcome),
         chance=percent(prediction.probabilities[outcome]),
+    )
+
+
+def in_classes(prediction: Prediction, classes: str) -> Prediction:
+    """For a study in India's classes, without the distinctions that only MSHA's forms draw."""
+    if classes == "msha" or not prediction.has_outlook or "06" not in prediction.probabilities:
+        return prediction
+    joined: dict[str, float] = {}
+    for code, chance in prediction.probabilities.items():
+        plainer = _PLAINER.get(code, code)
+        joined[plainer] = joined.get(plainer, 0) + chance
+    return replace(prediction, probabilities=joined, outcome=max(joined, key=joined.__getitem__))
+
+
+def class_caveat(model: InjuryModel, classes: str) -> str:
+    """India's classes rest on the kind of injury and hours of absence, which MSHA's do not give."""
+    if classes == "msha" or not model.has_msha_outcomes:
+        return ""
+    return Message(
+        "This model has not learned India's classes. It does not say whether an injury is "
+        "serious, reportable or minor."
     )
 
 
@@ -153,8 +176,9 @@ def left_out(reasons: dict[str, int]) -> str:
     return f"Left out: {'; '.join(parts)}." if parts else ""
 
 
-def in_full(model: InjuryModel, prediction: Prediction) -> str:
+def in_full(model: InjuryModel, prediction: Prediction, classes: str = "msha") -> str:
     """All that the window shows of a prediction, as lines of text."""
+    prediction = in_classes(prediction, classes)
     alert, days = prediction.alert, prediction.days
     lines = [alert_title(alert), alert_advice(alert), headline(prediction)]
     if prediction.has_outlook:
@@ -162,6 +186,7 @@ def in_full(model: InjuryModel, prediction: Prediction) -> str:
         lines += [likeliest(prediction)] * (prediction.unfit is not None)
         for code, chance in shown_outcomes(prediction).items():
             lines.append(f"  {percent(chance):>8}  {outcome_name(code)}")
+        lines.append(class_caveat(model, classes))
         lines += [f"{days_range(days)}. {days_median(days)}"] if days else []
     for name, (best, *_) in prediction.suggestions.items():
         label, chance_given = FIELDS[name].describe(best.code), percent(best.probability)

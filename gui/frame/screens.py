@@ -49,7 +49,9 @@ SCREENS = {
     ),
     "responses": ScreenEntry(tr("Responses"), "gui.responses.screen:ResponsesScreen"),
     "risk": ScreenEntry(tr("Risk"), "gui.risk.screen:RiskScreen"),
-    "injuries": ScreenEntry(tr("Incidents"), "gui.injuries.screen:InjuriesScreen", on_laptops=True),
+    "incidents": ScreenEntry(
+        tr("Incidents"), "gui.incidents.screen:IncidentsScreen", on_laptops=True
+    ),
     "actions": ScreenEntry(tr("Actions"), "gui.actions.screen:ActionsScreen"),
 }
 

@@ -48,7 +48,7 @@ class StartScreen(QWidget):
             _way("play", tr("Try the demo"), tr("See results for simulated workers."), demo),
         ]
         self._predict = Button(
-            tr("Predict an injury without a study"), predict, "quiet", "injuries"
+            tr("Predict an injury without a study"), predict, "quiet", "incidents"
         )
         content = page(
             self.notice,

@@ -76,7 +76,7 @@ class StudyWorkspace(QWidget):
     @property
     def home(self) -> str:
         if self.study is None:
-            return "injuries"
+            return "incidents"
         if self.on_laptop:
             return "interview"
         return "home"
@@ -159,7 +159,7 @@ class StudyWorkspace(QWidget):
 
     def _names(self) -> list[str]:
         if self.study is None:
-            return ["injuries"]
+            return ["incidents"]
         return [name for name, entry in SCREENS.items() if entry.on_laptops or not self.on_laptop]
 
     def _button(self, name: str, number: int) -> RailButton:

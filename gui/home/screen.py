@@ -52,7 +52,7 @@ class HomeScreen(Screen):
         self.add_action(
             Button("Review for the committee…", partial(save_review, self, study), icon="paper")
         )
-        log = partial(self.hand_over.emit, "injuries", _start_logging)
+        log = partial(self.hand_over.emit, "incidents", _start_logging)
         self.add_action(Button("Log an incident", log, "primary", "plus"))
 
         self._reminders = column()
@@ -85,7 +85,7 @@ class HomeScreen(Screen):
                 "Start with incidents or a survey",
                 "Log incidents, or import your register, to get counts, rates and a review for "
                 "the committee. A survey adds who takes which risks, and why.",
-                Button("Go to Incidents", partial(self.navigate.emit, "injuries")),
+                Button("Go to Incidents", partial(self.navigate.emit, "incidents")),
                 Button("Plan a survey", partial(self.navigate.emit, "fieldwork")),
                 icon="home",
             )
@@ -145,7 +145,7 @@ class HomeScreen(Screen):
     def _follow(self, reminder: Reminder) -> None:
         if reminder.incidents:
             cases = reminder.title, list(reminder.incidents)
-            self.hand_over.emit("injuries", lambda screen: screen.list_cases(*cases))
+            self.hand_over.emit("incidents", lambda screen: screen.list_cases(*cases))
         elif reminder.subject == "backup":
             back_up_to_stick(self, self.study)
         else:

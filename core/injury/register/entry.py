@@ -115,6 +115,8 @@ def add_incident(study: Study, values: Mapping[str, Any], same_as: int | None = 
             start |= {name: other[name] for name in (*OF_THE_ACCIDENT, "narrative")}
             start["event"] = count_rows.event_of(study, same_as)
         given = {name: value for name, value in values.items() if value is not None}
+        if same_as is not None and not given.keys() & {"injured_name", "injured_number", "outcome"}:
+            raise IncidentError(Message("Say who else was hurt, or choose their outcome."))
         incident = _changed(study, start, given | {"entered": date.today().isoformat()})
         uid = _new_uid(study, incident)
         number = save_revision(study, uid, None, incident | {"event": start["event"] or uid}, "")

@@ -172,3 +172,8 @@ def put_hours(study: Study, rows: Iterable[tuple[str, str, float, float | None]]
 def remove_hours(study: Study, mine: str, month: str) -> None:
     with study.transaction(Topic.INCIDENTS) as connection:
         connection.execute("DELETE FROM hours WHERE mine = ? AND month = ?", (mine, month))
+
+
+def forget_alerts(study: Study) -> None:
+    with study.transaction(Topic.ALERTS) as connection:
+        connection.execute("DELETE FROM incident_alerts")

@@ -41,7 +41,7 @@ def test_each_reminder_leads_to_where_it_is_dealt_with(study, show, settle, pick
     assert len(reminders(home)) == 2
     reminders(home)["1 person still off work"].click()
     settle()
-    assert window.screen_named("injuries").register.isVisible()
+    assert window.screen_named("incidents").register.isVisible()
     window.leave()
 
 

@@ -188,3 +188,10 @@ def test_a_mines_figures_say_what_could_not_be_placed(study):
     assert "1 injury has no known class" in notes
     assert "1 incident has no date" in notes
     assert "1 incident names no mine" in notes
+
+
+def test_an_alert_follows_the_narrative_as_it_is_corrected(study):
+    hurt(study, "2026-04-02", None)
+    assert incident_figures(study).high_potential == 0
+    revise_incident(study, 1, {"narrative": "The roof fell and he was killed."}, "Wrong report")
+    assert incident_figures(study).high_potential == 1

@@ -13,7 +13,7 @@ from core.injury.register.incident_import import add_incidents
 from core.injury.store.incident_rows import count_incidents
 from core.injury.train import model_in_use
 from core.study.study import Topic
-from gui.injuries.screen import InjuriesScreen
+from gui.incidents.screen import IncidentsScreen
 from gui.kit.language import set_language, tr
 from tests.fieldwork import Field, hire
 from tests.incidents import ending, ending_of, log
@@ -47,7 +47,7 @@ def go(screen, tab, settle):
 
 
 def test_typing_predicts_without_a_study(show, type_in, texts):
-    screen = show(InjuriesScreen(None))
+    screen = show(IncidentsScreen(None))
     type_in(screen, KNEE)
     assert "US mine" in texts(screen)
     assert "Save" not in texts(screen).splitlines()
@@ -55,7 +55,7 @@ def test_typing_predicts_without_a_study(show, type_in, texts):
 
 
 def test_it_opens_on_logging_and_every_empty_tab_says_what_to_do(study, show, settle, texts):
-    screen = show(InjuriesScreen(study))
+    screen = show(IncidentsScreen(study))
     advice = ["What happened", "No incidents yet", "enter the hours", "Teach it", "100 injuries"]
     for place, words in enumerate(advice):
         assert words in texts(go(screen, screen.tabs.widget(place), settle))
@@ -65,7 +65,7 @@ def test_two_people_are_logged_from_the_roster_and_one_returns(
     study, show, type_in, click, dialogs, settle
 ):
     hire(study)
-    screen = show(InjuriesScreen(study))
+    screen = show(IncidentsScreen(study))
     form = screen.log.form
     form.inputs["date"].clear()
     typed = {None: KNEE, "date": "3/4/2024", "outcome": "Rep", "injured_name": "Worker 7 · E0007"}
@@ -96,8 +96,20 @@ def test_two_people_are_logged_from_the_roster_and_one_returns(
     assert ending_of(find_incident(study, 1)) == ending("reportable", 11)
 
 
+def test_suggestions_are_marked_give_way_and_claim_no_indian_class(study, show, type_in, texts):
+    screen = show(IncidentsScreen(study))
+    type_in(screen, KNEE)
+    assert {"Body part *", "* Suggested. Check it."} <= set(texts(screen).splitlines())
+    assert "does not say whether an injury is serious" in texts(screen)
+    assert "body_part" not in screen.log.form.known_on_the_day()
+    screen.log.form.inputs["body_part"].setText("520")
+    type_in(screen, " It swelled.")
+    assert screen.log.form.values()["body_part"] == "520"
+    assert "Body part *" not in texts(screen)
+
+
 def test_a_near_miss_has_no_injured_person(study, show, type_in, click):
-    screen = show(InjuriesScreen(study))
+    screen = show(IncidentsScreen(study))
     for field, text in {None: KNEE, "injured_name": "Hari", "outcome": "Near"}.items():
         type_in(screen, text, field)
     assert not screen.log.form.inputs["injured_name"].isVisible()
@@ -117,7 +129,7 @@ def test_a_near_miss_has_no_injured_person(study, show, type_in, click):
 def test_a_slip_is_named_and_nothing_typed_is_lost(
     study, show, type_in, click, texts, field, text, cause
 ):
-    screen = show(InjuriesScreen(study))
+    screen = show(IncidentsScreen(study))
     type_in(screen, KNEE)
     type_in(screen, text, field)
     click(screen, "Save")
@@ -127,14 +139,14 @@ def test_a_slip_is_named_and_nothing_typed_is_lost(
 
 def test_similar_incidents_show_their_real_outcomes_as_plain_text(study, show, type_in, texts):
     log(study, "<b>Slipped</b> on wet ground, twisted a knee.", None, ending("03", 17))
-    screen = show(InjuriesScreen(study))
+    screen = show(IncidentsScreen(study))
     type_in(screen, KNEE)
     assert "Days away: 17 days lost" in texts(screen.log.similar)
     assert "<b>Slipped</b>" in texts(screen.log.similar)
 
 
 def test_opening_and_saving_an_incident_changes_nothing(filled, show, click, dialogs, settle):
-    screen = show(InjuriesScreen(filled))
+    screen = show(IncidentsScreen(filled))
     table = go(screen, screen.register, settle).table
     table.view.selectRow(50)
     before = find_incident(filled, number := int(table.selected().index[0]))
@@ -144,7 +156,7 @@ def test_opening_and_saving_an_incident_changes_nothing(filled, show, click, dia
 
 
 def test_the_register_filters_deletes_and_brings_back(filled, show, settle, click, dialogs):
-    screen = show(InjuriesScreen(filled))
+    screen = show(IncidentsScreen(filled))
     register = go(screen, screen.register, settle)
     for showing, action, rows in [("awaiting", "Delete", 3), ("deleted", "Bring back", 1)]:
         register.showing.setCurrentIndex(register.showing.findData(showing))
@@ -162,7 +174,7 @@ def test_hours_give_rates_and_a_bar_lists_its_cases(study, show, settle, click, 
     for cause, outcome in [("Haulage", "minor"), ("Haulage", "near miss"), ("Roof", "fatal")]:
         values = {"cause_found": cause, "mine": "North"}
         log(study, f"{cause} {outcome}", day, values, ending(outcome))
-    screen = show(InjuriesScreen(study))
+    screen = show(IncidentsScreen(study))
     rates = go(screen, screen.rates, settle)
     assert rates.verdict.text().startswith("1 death, 1 other injury, 1 near miss.")
 
@@ -189,7 +201,7 @@ def test_a_laptop_logs_in_hindi_and_the_office_settles_a_conflict(
 ):
     with Field(study) as field:
         set_language("hi")
-        screen = show(InjuriesScreen(laptop := field.laptop("A")))
+        screen = show(IncidentsScreen(laptop := field.laptop("A")))
         assert screen.tabs.count() == 2
         type_in(screen, KNEE)
         type_in(screen, "77", "injured_number")
@@ -199,7 +211,7 @@ def test_a_laptop_logs_in_hindi_and_the_office_settles_a_conflict(
         log(study, "He fell.", date.today(), {"injured_number": "77"}, ending("minor", 1))
         field.merge(laptop)
     set_language("en")
-    screen = show(InjuriesScreen(study))
+    screen = show(IncidentsScreen(study))
     table = go(screen, screen.register, settle).table
     assert list(table.visible()["status"]) == ["In conflict"]
     table.view.selectRow(0)
@@ -216,7 +228,7 @@ def test_a_laptop_logs_in_hindi_and_the_office_settles_a_conflict(
 def test_a_file_is_imported_and_scored(study, show, click, pick, dialogs, qtbot, tmp_path):
     file, out = tmp_path / "register.csv", tmp_path / "scored.csv"
     file.write_text(f'Description,Severity\n"{KNEE}",minor\n')
-    screen = show(InjuriesScreen(study))
+    screen = show(IncidentsScreen(study))
     pick(file)
     dialogs.press("Import")
     dialogs.press("Close")
@@ -235,7 +247,7 @@ def test_a_file_is_imported_and_scored(study, show, click, pick, dialogs, qtbot,
 
 
 def test_retraining_compares_and_the_starter_can_return(filled, show, click, texts):
-    screen = show(InjuriesScreen(filled))
+    screen = show(IncidentsScreen(filled))
     screen.tabs.setCurrentWidget(screen.training)
     click(screen, "Retrain")
     assert "neither had seen" in screen.training.verdict.text()
@@ -250,7 +262,7 @@ def test_a_damaged_model_is_named_and_the_starter_can_take_over(study, show, cli
     with study.transaction(Topic.INJURY_MODEL) as connection:
         connection.execute("INSERT INTO injury_models VALUES (1, 1, '', 40, '')")
         connection.execute("INSERT INTO injury_model_files VALUES (1, x'00')")
-    screen = show(InjuriesScreen(study))
+    screen = show(IncidentsScreen(study))
     assert "damaged" in texts(screen)
     screen.tabs.setCurrentWidget(screen.training)
     click(screen, "Use starter model")
@@ -258,7 +270,7 @@ def test_a_damaged_model_is_named_and_the_starter_can_take_over(study, show, cli
 
 
 def test_each_result_of_the_paper_has_a_chart_and_a_table(filled, show, click, settle):
-    screen = show(InjuriesScreen(filled))
+    screen = show(IncidentsScreen(filled))
     paper = screen.paper
     screen.tabs.setCurrentWidget(paper)
     click(screen, "Run the comparison")
@@ -275,7 +287,7 @@ def test_each_result_of_the_paper_has_a_chart_and_a_table(filled, show, click, s
 def test_the_register_is_saved_with_the_fields_that_the_screen_omits(
     filled, show, settle, pick, tmp_path
 ):
-    screen = show(InjuriesScreen(filled))
+    screen = show(IncidentsScreen(filled))
     screen.tabs.setCurrentWidget(screen.register)
     settle()
     pick(out := tmp_path / "register.xlsx")

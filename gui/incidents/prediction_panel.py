@@ -92,12 +92,14 @@ class PredictionPanel(Card):
         self.setAccessibleName(tr("Prediction"))
         self._buttons = buttons
         self._model: InjuryModel | None = None
+        self._classes = "msha"
+        self._caveat = Label(role="small")
         self._asked: tuple[str, Mapping[str, Any]] = "", {}
         self._predicting = Latest(self)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._predict)
 
-        self.waiting = EmptyState("", "", *buttons, icon="injuries")
+        self.waiting = EmptyState("", "", *buttons, icon="incidents")
         self.alert = _AlertBanner()
         self.headline, self.likeliest = Label(role="title"), Label(role="muted")
         self.figures = [_Figure() for _ in range(3)]
@@ -116,7 +118,7 @@ class PredictionPanel(Card):
         self.outlook = page(
             figures,
             self.what_if,
-            column(self.likeliest, self.outcomes, spacing=0),
+            column(self.likeliest, self.outcomes, self._caveat, spacing=0),
             column(self.range, self._median, self.days, spacing=0),
             spacing=8,
         )
@@ -133,9 +135,10 @@ class PredictionPanel(Card):
         """Whether something asked has yet to be predicted for."""
         return self._pause.isActive()
 
-    def use(self, model: InjuryModel) -> None:
-        if model is not self._model:
-            self._model = model
+    def use(self, model: InjuryModel, classes: str = "msha") -> None:
+        """`classes` are the study's, to which the wording is suited."""
+        if model is not self._model or classes != self._classes:
+            self._model, self._classes = model, classes
             self._predict()
 
     def ask(self, narrative: str, fields: Mapping[str, Any]) -> None:
@@ -182,6 +185,8 @@ class PredictionPanel(Card):
     def _present_outlook(
         self, model: InjuryModel, prediction: Prediction, alone: Prediction | None
     ) -> None:
+        prediction = injury.in_classes(prediction, self._classes)
+        _show(self._caveat, injury.class_caveat(model, self._classes))
         for figure, said in zip_longest(self.figures, injury.chances(model, prediction)):
             figure.present(*said or ())
         effect = injury.effect_of_details(alone, prediction) if alone else ""

@@ -11,9 +11,9 @@ from core import injury
 from core.progress import Progress
 from core.study import Study
 from gui.actions.dialog import make_action
-from gui.injuries.incident_dialog import IncidentDialog, VersionsDialog
-from gui.injuries.incident_form import shown
-from gui.injuries.scope import ScopePicker
+from gui.incidents.incident_dialog import IncidentDialog, VersionsDialog
+from gui.incidents.incident_form import shown
+from gui.incidents.scope import ScopePicker
 from gui.kit.dialogs import ask_text
 from gui.kit.files import pick_save
 from gui.kit.language import tr
@@ -73,7 +73,7 @@ class RegisterTab(QWidget):
         buttons = row(*self._on_selection[:-1], STRETCH, self._delete)
         self._full = page(self._filters, self.cases, self.table, self._story, buttons, spacing=8)
         advice = tr("Log injuries and near misses as they happen, and they are listed here.")
-        self._empty = EmptyState(tr("No incidents yet"), advice, *when_empty, icon="injuries")
+        self._empty = EmptyState(tr("No incidents yet"), advice, *when_empty, icon="incidents")
         self.setLayout(column(self._full, self._empty))
         self._full.hide()
         self._empty.hide()

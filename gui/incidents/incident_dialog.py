@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QButtonGroup, QLineEdit, QRadioButton, QWidget
 from core import injury
 from core.errors import MineRiskError
 from core.study import Study
-from gui.injuries.incident_form import IncidentForm
+from gui.incidents.incident_form import IncidentForm
 from gui.kit.dialogs import Dialog
 from gui.kit.language import tr
 from gui.kit.layout import STRETCH, page, scrolling

@@ -12,12 +12,12 @@ from core import injury
 from core.errors import MineRiskError
 from core.injury import Assessment, Precedent, Precedents
 from core.study import Study
-from gui.injuries.glossary_dialog import ReadAs
-from gui.injuries.incident_form import IncidentForm
-from gui.injuries.prediction_panel import PredictionPanel
+from gui.incidents.glossary_dialog import ReadAs
+from gui.incidents.incident_form import IncidentForm
+from gui.incidents.prediction_panel import PredictionPanel
 from gui.kit.dialogs import message_of
 from gui.kit.language import tr
-from gui.kit.layout import clear, column, page, row, scrolling
+from gui.kit.layout import STRETCH, clear, column, page, row, scrolling
 from gui.kit.screen import toast
 from gui.kit.tasks import Latest, wait_for
 from gui.kit.widgets import Banner, Button, Card, Label
@@ -62,16 +62,15 @@ class LogTab(QWidget):
         self.panel = PredictionPanel(*[] if study else [Button(tr("Try an example"), example)])
         self.similar = SimilarCard()
         self._notice, card = Banner(), Card()
-        self.form.footer.addWidget(Button(tr("Clear"), self.start))
+        buttons = row(STRETCH, Button(tr("Clear"), self.start))
         if study:
-            self.form.footer.addWidget(
-                Button(tr("Save, and add a person"), lambda: self.save(True))
-            )
-            self.form.footer.addWidget(Button(tr("Save"), self.save, "primary"))
+            buttons.addWidget(Button(tr("Save, and add a person"), partial(self.save, True)))
+            buttons.addWidget(Button(tr("Save"), self.save, "primary"))
             QShortcut(QKeySequence.StandardKey.Save, self, self.save)
         card.body.addWidget(self._notice)
-        card.body.addWidget(self.form)
-        self._sides = row(scrolling(card), scrolling(page(self.panel, self.similar)), spacing=12)
+        card.body.addWidget(scrolling(self.form), 1)
+        card.body.addLayout(buttons)
+        self._sides = row(card, scrolling(page(self.panel, self.similar)), spacing=12)
         self._sides.setStretch(0, 8)
         self._sides.setStretch(1, 5)
         self.setLayout(self._sides)
@@ -83,7 +82,8 @@ class LogTab(QWidget):
     def start(self, incident: Mapping[str, Any] | None = None, same_as: int | None = None) -> None:
         """Begin a new entry; with `same_as`, for another person hurt in that accident."""
         self._same_as = same_as
-        self.form.fill(incident or {"date": date.today().isoformat()})
+        mine = self.form.inputs["mine"].text() if self._study else ""
+        self.form.fill(incident or {"date": date.today().isoformat(), "mine": mine})
         text = tr("Another person hurt in incident {number}.", number=same_as)
         self._notice.say(text if same_as else "", "info")
         (self.form.inputs["injured_name"] if same_as else self.form.narrative).setFocus()
@@ -106,7 +106,7 @@ class LogTab(QWidget):
         if another:
             self.add_person(number, saved)
         else:
-            self.start({"date": date.today().isoformat(), "mine": saved["mine"]})
+            self.start()
         toast(self, tr("Logged incident {number}.", number=number))
         if alert and not another:
             advice = tr(

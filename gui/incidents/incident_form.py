@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 from core import injury
 from core.i18n import Message
 from core.injury import ALL_FIELDS, FIELDS, LABELS, SUGGESTED, Driver, IncidentError
-from gui.injuries.prediction_panel import driver_tint
+from gui.incidents.prediction_panel import driver_tint
 from gui.kit.language import say, tr
 from gui.kit.layout import STRETCH, column, row
 from gui.kit.widgets import Button, Label, labelled
@@ -133,20 +133,21 @@ class IncidentForm(QWidget):
         self._suggested: dict[str, str] = {}
         self._workers: dict[str, Mapping[str, str]] = {}
         self._roster = QStringListModel(self)
+        self._mark = Label(role="small")
 
         parts: list[Any] = [labelled(tr("What happened"), self.narrative), *under_narrative]
         if for_register:
             parts.append(self._grid([*_ACCIDENT, "cause_found"]))
-            self._person = self._grid([*_PERSON, None, *_ABSENCE], self.still_open)
+            self._person = self._grid([*_PERSON, self._mark, *_ABSENCE, self.still_open])
             self._wire_register_fields()
         else:
-            self._person = self._grid(SUGGESTED)
+            self._person = self._grid([*SUGGESTED, self._mark])
         self._toggle = Button("", lambda: self._unfold(self._more.isHidden()), "quiet")
         predictive = [name for name in FIELDS if name not in (*SUGGESTED, "mine")]
         self._folded = _MORE if for_register else predictive
         self._more = self._grid(self._folded)
-        self.footer = row(self._toggle, STRETCH)
-        self.setLayout(column(*parts, self._person, self._more, STRETCH, self.footer, spacing=10))
+        parts += [self._person, self._more, row(self._toggle, STRETCH), STRETCH]
+        self.setLayout(column(*parts, spacing=10))
         self.narrative.textChanged.connect(self.changed)
         self.fill({})
 
@@ -154,6 +155,8 @@ class IncidentForm(QWidget):
         for name, box in self.inputs.items():
             if not isinstance(box, QLineEdit):
                 box.offer(injury.ALERTS if name == "alert" else choices[name])
+        if not self._filled and "mine" in self.inputs and len(choices["mine"]) == 1:
+            self.inputs["mine"].setText(self.inputs["mine"].text() or choices["mine"][0])
 
     def offer_workers(self, workers: Mapping[str, Mapping[str, str]]) -> None:
         """By how each is listed, the values that choosing that worker fills in."""
@@ -209,22 +212,22 @@ class IncidentForm(QWidget):
         unused = (*_PERSON, *_ABSENCE) if self._person.isHidden() else ()
         return {name: "" if name in unused else box.text() for name, box in self.inputs.items()}
 
-    def _grid(self, names: Sequence[str | None], last: QWidget | None = None) -> QWidget:
+    def _grid(self, names: Sequence[str | QWidget]) -> QWidget:
         widget = QWidget()
         grid = QGridLayout(widget)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(8)
         for place, name in enumerate(names):
             grid.setColumnStretch(place % _COLUMNS, 1)
-            if name:
+            line, at = divmod(place, _COLUMNS)
+            if isinstance(name, QWidget):  # It takes the rest of its line.
+                grid.addWidget(name, line, at, 1, _COLUMNS - at, Qt.AlignmentFlag.AlignBottom)
+            else:
                 self._labels[name] = Label(shown(LABELS[name]), "muted", wrap=False)
                 cell = column(self._labels[name], self._input(name), spacing=2)
                 for part in (self._labels[name], self.inputs[name]):
                     part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-                grid.addLayout(cell, *divmod(place, _COLUMNS))
-        if last:
-            line, at = divmod(len(names), _COLUMNS)
-            grid.addWidget(last, line, at, 1, _COLUMNS - at, Qt.AlignmentFlag.AlignBottom)
+                grid.addLayout(cell, line, at)
         return widget
 
     def _input(self, name: str) -> Input:
@@ -275,17 +278,14 @@ class IncidentForm(QWidget):
                 self.still_open.setChecked(False)
 
     def _follow(self) -> None:
-        if not hasattr(self, "footer"):
-            return
         outcome = self.inputs["outcome"].text() if "outcome" in self.inputs else ""
         if (nobody := injury.hurts_nobody(outcome)) != self._person.isHidden():
             self._person.setHidden(nobody)
+        guessed = {n for n, code in self._suggested.items() if code == self.inputs[n].text() != ""}
         for name in SUGGESTED:
-            label, text = shown(LABELS[name]), self.inputs[name].text()
-            guessed = text and text == self._suggested.get(name)
-            self._labels[name].setText(
-                tr("{field} (suggested)", field=LABELS[name]) if guessed else label
-            )
+            label = shown(LABELS[name])
+            self._labels[name].setText(f"{label} *" if name in guessed else label)
+        self._mark.setText(tr("* Suggested. Check it.") if guessed else "")
         # No field may shape the prediction unnoticed from behind the fold.
         count = sum(bool(self.inputs[name].text()) for name in self._folded)
         more = tr("More details ({count} set)", count=count) if count else tr("More details")

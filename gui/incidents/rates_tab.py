@@ -10,9 +10,10 @@ from core import injury
 from core.injury import Bar, Figures
 from core.reporting import SEGMENTS
 from core.study import Study
-from gui.injuries.bars import BarList
-from gui.injuries.hours_dialog import HoursDialog
-from gui.injuries.scope import Chosen, ScopePicker
+from gui.home.review import save_review
+from gui.incidents.bars import BarList
+from gui.incidents.hours_dialog import HoursDialog
+from gui.incidents.scope import Chosen, ScopePicker
 from gui.kit import theme
 from gui.kit.layout import STRETCH, Columns, clear, column, page, row, scrolling
 from gui.kit.tasks import Latest
@@ -126,8 +127,6 @@ class RatesTab(QWidget):
             self.cases.emit(f"{bar.label}: {bar.in_words()} ({where})", bar.numbers)
 
     def _save_review(self) -> None:
-        from gui.home.review import save_review
-
         first, last, mine, _ = self.scope.chosen()
         last = last or injury.this_month()
         save_review(self, self._study, first or injury.add_months(last, -11), last, mine)

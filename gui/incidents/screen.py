@@ -12,12 +12,12 @@ from core.progress import Progress
 from core.study import Study, Topic
 from core.text import counted
 from gui.exchange.import_dialog import ImportDialog, choose_table
-from gui.injuries.glossary_dialog import GlossaryDialog
-from gui.injuries.log_tab import LogTab
-from gui.injuries.paper import PaperTab
-from gui.injuries.rates_tab import RatesTab
-from gui.injuries.register import RegisterTab
-from gui.injuries.training import ModelTab
+from gui.incidents.glossary_dialog import GlossaryDialog
+from gui.incidents.log_tab import LogTab
+from gui.incidents.paper import PaperTab
+from gui.incidents.rates_tab import RatesTab
+from gui.incidents.register_tab import RegisterTab
+from gui.incidents.training import ModelTab
 from gui.kit.dialogs import Dialog, inform
 from gui.kit.files import accept_drops, pick_save
 from gui.kit.language import tr
@@ -39,7 +39,7 @@ class _Loaded(NamedTuple):
     models: list[ModelEntry]
 
 
-class InjuriesScreen(Screen):
+class IncidentsScreen(Screen):
     topics = frozenset({Topic.INCIDENTS, Topic.INJURY_MODEL, Topic.FIELDWORK})
 
     def __init__(self, study: Study | None) -> None:
@@ -97,7 +97,7 @@ class InjuriesScreen(Screen):
         if isinstance(data.model, str):
             self.log.panel.decline(data.model)
         else:
-            self.log.panel.use(data.model)
+            self.log.panel.use(data.model, injury.study_classes(self._study))
         if study := self._study:
             self.tabs.setTabText(0, tr("Log"))
             self.tabs.setTabText(1, tr("Register"))

@@ -1,1 +1,0 @@
-"""The Injuries screen: predicting, the register, the model and the paper's comparison."""
