@@ -149,3 +149,4 @@ from .form.revising import propose_form as propose_form
 from .form.revising import propose_mended_wording as propose_mended_wording
 from .form.editing import described as described
 from .form.xlsform import IncompleteForm as IncompleteForm
+from .form.editing import with_telling_names as with_telling_names

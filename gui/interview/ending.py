@@ -46,6 +46,11 @@ class EndingPage(InterviewPage):
             tr("Withdrawal code"),
             tr("Write this on a slip for the worker. With it they can have their answers erased."),
         )
+        on_paper = interview.source is Source.PAPER
+        if on_paper:
+            self._code_card.note.setText(
+                tr("The worker needs no code: they can withdraw by employee number.")
+            )
         self._code_card.body.addWidget(Label(code, "display", selectable=True))
         for label in self._code_card.findChildren(Label):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -76,6 +81,7 @@ class EndingPage(InterviewPage):
         )
         self.setLayout(column(centred, row(slip, self._reveal, STRETCH, done), spacing=6))
         self._reveal.hide()
+        slip.setVisible(not on_paper)
 
         def score(_: Progress) -> PersonResult | None:
             from core.risk import result_at_interview

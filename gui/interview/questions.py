@@ -26,6 +26,7 @@ from gui.interview.wording import answer_text, filled_in, problem_text
 from gui.kit.dialogs import show_error
 from gui.kit.language import say, tr
 from gui.kit.layout import STRETCH, clear, column, page, row, scrolling
+from gui.kit.theme import Glyph
 from gui.kit.widgets import Banner, Button, Label, restyle
 
 _LONG_WORDING = 110
@@ -75,7 +76,9 @@ class QuestionPage(InterviewPage):
         wording = page(STRETCH, self._text, self._hint, STRETCH, spacing=4)
         self._others = page(row(self._without_value_row, STRETCH))
         self._answers = page(self._options, self._typing, self._others, STRETCH, spacing=8)
-        middle = column(wording, self._answers, spacing=8)
+        self._tick = page(row(STRETCH, Glyph("check", 120, "good"), STRETCH), STRETCH)
+        middle = column(wording, self._answers, self._tick, spacing=8)
+        middle.setStretch(2, 3)
         middle.setStretch(0, 2)
         middle.setStretch(1, 3)
         keys = row(
@@ -128,6 +131,7 @@ class QuestionPage(InterviewPage):
         self._hint.setText("\n".join(filter(None, (prompt, hint))))
         self._hint.setVisible(bool(self._hint.text()))
         self._answers.setVisible(question is not None and not self._handing_back)
+        self._tick.setVisible(self._handing_back)
         self._next.setVisible(self._handing_back or not (question and question.takes_one_key))
         self._hand_over.setVisible(bool(question and question.sensitive))
         self._hand_over.setChecked(self._private)
@@ -296,6 +300,6 @@ class QuestionPage(InterviewPage):
         before = route.next_item(draft.form.items[::-1], item)
         if isinstance(before, Question) and draft.answer(before.name) is not None:
             answer = answer_text(draft, before, self.spoken)
-            self._previous.setText(f"{self.said(before.title)}: {answer}")
+            self._previous.setText(f"{filled_in(before.title, draft, self.spoken)}: {answer}")
         else:
             self._previous.clear()

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QResi
 from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from gui.interview.page import InterviewPage, OpenInterview
-from gui.interview.wording import answer_text
+from gui.interview.wording import answer_text, filled_in
 from gui.kit import theme
 from gui.kit.language import say, tr
 from gui.kit.layout import column, row
@@ -142,7 +142,11 @@ class ReviewPage(InterviewPage):
         gaps = {question.name for question in draft.route.unanswered}
         self.sheet.fill(
             [
-                AnswerCell(self.said(q.title), answer_text(draft, q, self.spoken), q.name in gaps)
+                AnswerCell(
+                    filled_in(q.title, draft, self.spoken),
+                    answer_text(draft, q, self.spoken),
+                    q.name in gaps,
+                )
                 for q in draft.form.questions
             ]
         )

@@ -24,6 +24,7 @@ from core.survey import (
     new_item,
     problems,
     propose_form,
+    with_telling_names,
 )
 from gui.exchange.version_dialog import VersionDialog
 from gui.interview.consent import ConsentPage
@@ -232,7 +233,8 @@ class FormEditor(Dialog):
             if item:
                 self.items.setCurrentRow(len(_SHARED) + [id(i) for i in form.items].index(id(item)))
                 return
-        run_for(self, "Comparing", lambda _: propose_form(study, form), self._decide)
+        named = with_telling_names(form, self._stored)
+        run_for(self, "Comparing", lambda _: propose_form(study, named), self._decide)
 
     def _decide(self, proposal: Proposal) -> None:
         dialog = VersionDialog(self, self._study, proposal)

@@ -73,6 +73,13 @@ class _PaperForm(WordedDocument):
         rule = REFERENCE.sub(lambda found: self._called(found[1]), _COMPARISON.sub(in_words, rule))
         return rule and self.tr("Only if {rule}:", rule=rule)
 
+    def _rule(self, question: Question) -> str:
+        """The constraint, where the form has words for it or it is a plain bound."""
+        plain = question.rule_in_words().in_language(self.language)
+        return question.constraint and (
+            self.said(question.constraint_message) or (plain if plain.values else "")
+        )
+
     def _options(self, question: Question) -> list[tuple[str, str]]:
         keyed = question.keyed_choices | question.keyed_off_scale
         options = [(key, self.said(choice.label)) for key, choice in keyed.items()]
@@ -125,6 +132,7 @@ class _PaperForm(WordedDocument):
         self._aside(self.said(self.form.prompt if isinstance(item, PracticeItem) else item.hint))
         if question:
             self._aside(translate(question.paper_instruction, self.language))
+            self._aside(self._rule(question))
         self.ln(1.2)
         if question and question.choices:
             self._tick_boxes(self._options(question), _INDENT)

@@ -17,6 +17,7 @@ from core.survey.form.questionnaire import (
     Item,
     Question,
     Questionnaire,
+    Text,
     in_language,
 )
 from core.tables.parse.cells import fold, is_missing
@@ -98,7 +99,45 @@ def remarks(form: Questionnaire) -> list[str]:
 
 
 def untranslated(form: Questionnaire, language: str) -> list[str]:
-    return [question.name for question in form.questions if language not in question.text]
+    """The questions whose text, or in English one of whose choices, lacks this language."""
+
+    def lacks(question: Question) -> bool:
+        # A label such as "10" or "PPE" may well be the same in English and another language.
+        labels = [choice.label for choice in question.choices if language == "en"]
+        return any(language not in text for text in (question.text, *labels))
+
+    return [question.name for question in form.questions if lacks(question)]
+
+
+def with_telling_names(form: Questionnaire, stored: Questionnaire) -> Questionnaire:
+    """New questions and choices that are still named as text_1 is get a name from their text."""
+    texts = (
+        t for i in form.items for t in (i.relevant, getattr(i, "constraint", ""), *i.text.values())
+    )
+    in_use = " ".join(texts)
+    taken = {fold(item.name) for item in form.items} | _RESERVED
+
+    def named(name: str, wording: Text, taken: set[str]) -> str:
+        words = re.findall("[a-z]+", wording.get("en", "").lower())
+        slug = "_".join(words[:4])[:28].strip("_")
+        automatic = name.rpartition("_")[0] in TYPES and name not in in_use
+        if not (automatic and slug) or fold(slug) in taken or is_missing(slug) or slug == DECLINED:
+            return name
+        taken.add(fold(slug))
+        return slug
+
+    def renamed(question: Question) -> Question:
+        values = {fold(str(choice.value)) for choice in question.choices}
+        choices = [
+            replace(c, value=named(c.value, c.label, values)) if isinstance(c.value, str) else c
+            for c in question.choices
+        ]
+        return replace(question, name=named(question.name, question.title, taken), choices=choices)
+
+    items = [
+        renamed(i) if isinstance(i, Question) and i.name not in stored else i for i in form.items
+    ]
+    return replace(form, items=items)
 
 
 def described(item: Item) -> str:

@@ -294,7 +294,9 @@ class Date(Question):
         with suppress(ValueError):
             if 1900 <= datetime.date.fromisoformat(str(answer)).year < 2120 and "-" in str(answer):
                 return
-        raise AnswerError(self, self.instruction)
+        raise AnswerError(
+            self, Message("Give a day that exists, as day-month-year with a four-digit year.")
+        )
 
 
 class _DateAnswers(Dates):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -155,6 +156,18 @@ class Question(Item, ABC):
 
     def has_value(self, answer: Answer) -> bool:
         return answer != DECLINED and all(answer != choice.value for choice in self.off_scale)
+
+    def rule_in_words(self) -> Message:
+        """What to say of the constraint where the form has no message for it."""
+        if bound := re.fullmatch(r"\.\s*([<>]=?)\s*(-?[\d.]+|today\(\))", self.constraint):
+            limit = Message("today's date") if bound[2] == "today()" else bound[2]
+            return {
+                "<": Message("The answer must be below {limit}.", limit=limit),
+                "<=": Message("The answer must not be above {limit}.", limit=limit),
+                ">": Message("The answer must be above {limit}.", limit=limit),
+                ">=": Message("The answer must not be below {limit}.", limit=limit),
+            }[bound[1]]
+        return Message("The form does not allow this answer. Check it.")
 
     def picture(self, choice: Choice) -> str:
         """The name of a file in resources/pictures that stands for the choice, or else empty."""

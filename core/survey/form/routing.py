@@ -96,8 +96,7 @@ class Route:
             if question.name in self.skipped:
                 self._check_skipped(question)
             elif not holds(question.constraint, self.values, self.values[question.name]):
-                rule = Message("The answer must satisfy {rule}.", rule=question.constraint)
-                raise AnswerError(question, rule, question.constraint_message)
+                raise AnswerError(question, question.rule_in_words(), question.constraint_message)
 
     def _check_skipped(self, question: Question) -> None:
         """A file that leaves the deciding question blank contradicts nothing."""

@@ -49,6 +49,7 @@ def test_skips_are_printed_in_words(study, run, tmp_path):
     text = printed(run, study, tmp_path / "form.pdf", "form")
     assert "44. Born when? Only if question 43 > 0 Day-month-year" in text
     assert "Only if question 45 is “Other”" in text
+    assert "None goes alone." in text and "must not be above today's date" in text
     assert "Where?" not in text
 
 

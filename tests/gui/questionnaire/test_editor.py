@@ -61,13 +61,14 @@ def test_adding_removing_moving_and_translating_make_one_version(editor, study, 
     save(editor, click)
 
     form = current_form(study)
-    assert [q.name for q in form.questions[:4]] == ["designation", "gender", "multiple_1", "age"]
+    assert [q.name for q in form.questions[:4]] == ["designation", "gender", "which_shifts", "age"]
     assert (
-        form["multiple_1"].text
-        == form["multiple_1"].title
+        form["which_shifts"].text
+        == form["which_shifts"].title
         == {"en": "Which shifts?", "bn": "কোন শিফট?"}
     )
-    assert (len(form.factors), form.route({"gender": "female"}).skipped) == (35, {"multiple_1"})
+    assert list(form["which_shifts"].labels()) == ["day", "night"]
+    assert (len(form.factors), form.route({"gender": "female"}).skipped) == (35, {"which_shifts"})
 
 
 def test_a_broken_item_is_pointed_at_and_nothing_is_stored(editor, study, click, texts):

@@ -103,7 +103,7 @@ def test_answers_of_every_type_go_in_and_out(study, load, tmp_path, suffix):
     ("row", "cause"),
     [
         ("3,,1,0,31/01/2020,,\n", r"asked only if ${children} > 0"),
-        ("3,,1,1,31/01/2099,,\n", "must satisfy"),
+        ("3,,1,1,31/01/2099,,\n", "must not be above today's date"),
         ("3,,1,,,none other,\n", "None goes alone"),
         ("3,,1,,,rain,\n", "is not a list of"),
         ("3,,1,1.5,,,\n", "whole number"),
