@@ -9,7 +9,7 @@ from core.errors import MineRiskError
 from core.i18n import Message
 from core.progress import Progress
 from core.study import Key, Study, change_passphrase, propose_passphrase
-from gui.kit.dialogs import Dialog
+from gui.kit.dialogs import Dialog, inform, message_of
 from gui.kit.files import open_outside, pick_save
 from gui.kit.language import tr
 from gui.kit.layout import column, row
@@ -114,7 +114,10 @@ def store_passphrase(owner: QWidget, study: Study, passphrase: str | None) -> No
         else:
             remember(study.key.salt, passphrase)
 
-    run(owner, store)
+    def failed(error: Exception) -> None:
+        inform(owner, tr("The passphrase is not remembered"), message_of(error))
+
+    run(owner, store, failed=failed)
 
 
 def forget_passphrase(owner: QWidget, study: Study) -> None:

@@ -113,7 +113,7 @@ def is_simulated(widget: QWidget) -> bool:
 
 
 def toast(near: QWidget, text: str) -> None:
-    """Say that something is done, at the foot of the window, without asking for a click."""
+    """Say that something is done, at the top of the window, clear of the buttons at its foot."""
     window = near.window()
     for earlier in window.findChildren(Label, "toast"):
         earlier.hide()
@@ -123,8 +123,8 @@ def toast(near: QWidget, text: str) -> None:
     note.setAlignment(Qt.AlignmentFlag.AlignCenter)
     note.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
     note.ensurePolished()
-    width = min(note.fontMetrics().horizontalAdvance(text) + 48, window.width() - 120)
+    width = min(note.fontMetrics().horizontalAdvance(text) + 48, max(420, window.width() * 2 // 5))
     note.resize(width, note.heightForWidth(width))
-    note.move((window.width() - width) // 2, window.height() - note.height() - 24)
+    note.move((window.width() - width) // 2, 6)
     note.show()
     QTimer.singleShot(_TOAST_MS, note, note.deleteLater)
