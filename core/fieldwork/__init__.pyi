@@ -31,6 +31,7 @@ from .supervision.back_checks import CheckFinding as CheckFinding
 from .supervision.back_checks import back_check_questions as back_check_questions
 from .supervision.back_checks import back_check_results as back_check_results
 from .supervision.back_checks import back_checks_due as back_checks_due
+from .supervision.back_checks import failed_back_checks as failed_back_checks
 from .supervision.back_checks import order_back_checks as order_back_checks
 from .supervision.back_checks import record_back_check as record_back_check
 from .supervision.field_checks import field_checks as field_checks

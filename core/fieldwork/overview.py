@@ -8,7 +8,11 @@ from core.fieldwork import store
 from core.fieldwork.packs import outdated_packs
 from core.fieldwork.receipts import MergeReceipt, past_merges
 from core.fieldwork.returns import Unsent, unsent
-from core.fieldwork.supervision.back_checks import CheckFinding, back_check_results
+from core.fieldwork.supervision.back_checks import (
+    CheckFinding,
+    back_check_results,
+    failed_back_checks,
+)
 from core.fieldwork.supervision.field_checks import field_checks
 from core.fieldwork.supervision.queries import Purpose, threads
 from core.study.study import Study
@@ -42,6 +46,8 @@ class Supervision:
     queries: pd.DataFrame
     """Queries, notes and failed back-checks, newest first."""
     back_checks_waiting: int
+    back_checks_failed: int
+    """Those on which the officer has yet to decide."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +69,11 @@ class OfficeView:
     def advice(self) -> str:
         """What the officer should do next, if anything."""
         packs = self.laptops.loc[self.laptops["laptop"].isin(self.postings), "pack"]
+        if failed := self.supervision.back_checks_failed:
+            return (
+                f"{counted(failed, 'interview')} failed a back-check. Keep or exclude "
+                "each under Responses; until then it counts."
+            )
         strata = self.tally.strata
         if len(short := strata[(strata["short"] > 0) & (strata["undrawn"] > 0)]):
             return (
@@ -160,20 +171,45 @@ def headline(counts: Tally) -> str:
 def _supervision(study: Study) -> Supervision:
     checks = back_check_results(study, current_round(study))
     rows = [
-        (t.interview, t.respondent_id, t.purpose, t.text, "Waiting" if t.waiting else t.reply, t.at)
+        (
+            t.interview,
+            t.respondent_id,
+            t.purpose,
+            t.text,
+            "Waiting" if t.waiting else t.reply,
+            t.at,
+            t.interviewer,
+        )
         for t in threads(study)
     ]
     rows += [
-        (c.interview, c.respondent_id, Purpose.BACK_CHECK, _FAILED[c.finding], "", "")
+        (
+            c.interview,
+            c.respondent_id,
+            Purpose.BACK_CHECK,
+            _FAILED[c.finding],
+            "",
+            "",
+            c.respondent_id and c.interviewer,
+        )
         for c in checks
         if c.finding in _FAILED
     ]
-    columns = ["interview", "respondent", "kind", "text", "reply", "at"]
+    columns = ["interview", "respondent", "kind", "text", "reply", "at", "interviewer"]
     queries = pd.DataFrame(rows[::-1], columns=columns, dtype="str")
     queries["respondent"] = queries["respondent"].replace("", GROUP_ONLY)
     queries["kind"] = queries["kind"].map(_PURPOSES)
     waiting = sum(check.finding is CheckFinding.WAITING for check in checks)
-    return Supervision(field_checks(study), field_checks(study, by_day=True), queries, waiting)
+    totals, days = (_checks_by_round(study, by_day) for by_day in (False, True))
+    return Supervision(totals, days, queries, waiting, len(failed_back_checks(study)))
+
+
+def _checks_by_round(study: Study, by_day: bool) -> pd.DataFrame:
+    """The latest round first. With one round there is no column for it."""
+    titles = round_titles(study)
+    tables = {titles[key]: field_checks(study, key, by_day) for key in reversed(titles)}
+    table = pd.concat(tables, names=["round"]).reset_index("round", drop=len(titles) == 1)
+    return table.reset_index(drop=True)
 
 
 def _laptop_table(study: Study, counts: Tally, merges: list[MergeReceipt]) -> pd.DataFrame:

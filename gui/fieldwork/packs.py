@@ -94,7 +94,7 @@ def _show_passphrases(parent: QWidget, packs: list[Pack]) -> None:
         f"look up again under Laptops. {_KEEP_APART}"
     )
     dialog = Dialog(parent, "The field packs are ready", text)
-    grid = Grid("Laptop", "To interview", "Passphrase")
+    grid = Grid("Laptop", "Target", "Passphrase")
     for pack in packs:
         secret = Label(pack.passphrase, "strong", wrap=False, selectable=True)
         grid.add_row([Label(pack.laptop), Label(f"{pack.assigned:,}"), secret])

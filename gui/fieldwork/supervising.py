@@ -17,6 +17,7 @@ from gui.kit.widgets import Button, EmptyState, Label, choice
 from gui.responses.conflicts import open_interview
 
 _CHECK_HEADERS = {
+    "round": "Round",
     "interviewer": "Interviewer",
     "date": "Day",
     "completes": "Completes",
@@ -31,6 +32,7 @@ _CHECK_HEADERS = {
 _CHECK_FORMATS = {"minutes": "{:.1f}", "declined": "{:.1%}", "flagged": "{:.0f}"}
 _QUERY_HEADERS = {
     "respondent": "Employee number",
+    "interviewer": "Interviewer",
     "kind": "What",
     "text": "Text",
     "reply": "Reply",

@@ -300,6 +300,7 @@ def _finished_line(interview: OwnInterview) -> str:
     who = interview.respondent_id or tr("Group statistics only")
     marks = {
         tr("not sent"): interview.unsent,
+        tr("does not count"): interview.excluded,
         tr("corrected"): interview.corrected,
         tr("with a note"): interview.noted,
     }

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 from PySide6.QtWidgets import QStackedWidget
 
-from core.fieldwork import threads
+from core.fieldwork import failed_back_checks, threads
 from core.progress import Progress
 from core.study import Study, Topic
 from core.survey import (
@@ -47,6 +47,7 @@ class _View(NamedTuple):
     options: dict[str, list[str]]
     conflicts: int
     flagged: int
+    failed: int
 
 
 class ResponsesScreen(Screen):
@@ -107,23 +108,25 @@ class ResponsesScreen(Screen):
         wanted = {name: value for name, value in wanted.items() if value in options[name]}
         rows = listing.where(**wanted).set_index("interview")
         queried = [t.interview for t in threads(self.study) if t.waiting and t.purpose == "query"]
-        asked = rows.index.isin(queried)
-        rows.loc[asked, "status"] = (rows.loc[asked, "status"] + ", queried").replace(
-            ", queried", "Queried"
-        )
+        failed = failed_back_checks(self.study)
+        for remark, interviews in (("Queried", queried), ("Failed a back-check", failed)):
+            which = rows.index.isin(interviews)
+            rows.loc[which, "status"] = (rows.loc[which, "status"] + f", {remark}").str.lstrip(", ")
         counts = listing.counts_by_stratum(wanted.get("round"), wanted.get("mine"))
-        waiting = listing.count(CONFLICT), listing.count(FLAGGED)
+        waiting = listing.count(CONFLICT), listing.count(FLAGGED), len(failed)
         return _View(listing.table.empty, rows, listing.columns(rows), counts, options, *waiting)
 
     def present(self, view: _View) -> None:
         self.subtitle.setText(f"Now in round {round_title(self.study, current_round(self.study))}")
         self._pages.setCurrentWidget(self._empty if view.empty else self._full)
         self._export.setEnabled(not view.empty)
-        self._show_counts(view.counts)
-        self._show_attention(view.conflicts, view.flagged)
+        self._show_attention(view.conflicts, view.flagged, view.failed)
         for name, options in view.options.items():
             self.filters[name].offer(options)
             self._wanted[name] = self.filters[name].currentData()
+        current = round_title(self.study, current_round(self.study))
+        mixed = not self._wanted["round"] and view.options["round"] != [current]
+        self._show_counts("Interviews in all rounds" if mixed else "Interviews", view.counts)
         self.table.set_frame(view.rows, HEADERS, columns=view.columns)
 
     def _add_actions(self) -> None:
@@ -145,20 +148,22 @@ class ResponsesScreen(Screen):
         self._wanted = {name: box.currentData() for name, box in self.filters.items()}
         self.refresh()
 
-    def _show_counts(self, counts: dict[str, int]) -> None:
+    def _show_counts(self, total: str, counts: dict[str, int]) -> None:
         clear(self._counts)
-        for caption, count in {"Interviews": sum(counts.values()), **counts}.items():
+        for caption, count in {total: sum(counts.values()), **counts}.items():
             self._counts.addWidget(Label(caption, "muted", wrap=False))
             self._counts.addWidget(Label(f"{count:,}", "heading", wrap=False))
             self._counts.addSpacing(18)
         self._counts.addStretch(1)
 
-    def _show_attention(self, conflicts: int, flagged: int) -> None:
+    def _show_attention(self, conflicts: int, flagged: int, failed: int) -> None:
         parts = []
         if conflicts:
             parts.append(f"{counted(conflicts, 'conflict')} to settle.")
         if flagged:
             parts.append(f"{counted(flagged, 'interview')} flagged as doubtful, and still counted.")
+        if failed:
+            parts.append(f"{counted(failed, 'interview')} failed a back-check.")
         self._attention.say(" ".join(parts))
         self._settle.setVisible(bool(conflicts))
         self._review.setVisible(bool(flagged) and self._wanted["status"] != FLAGGED)

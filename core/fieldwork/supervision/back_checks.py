@@ -154,6 +154,17 @@ def back_check_results(study: Study, round_name: str) -> list[BackCheckResult]:
     ]
 
 
+def failed_back_checks(study: Study) -> list[str]:
+    """This round's interviews that failed one, and that the officer has not kept or excluded."""
+    decided = revisions.reviews(study)
+    return [
+        each.interview
+        for each in back_check_results(study, current_round(study))
+        if each.finding in (CheckFinding.DIFFERS, CheckFinding.DENIED)
+        and each.interview not in decided
+    ]
+
+
 def _finding(study: Study, interview: Interview, reply: str | None) -> CheckFinding:
     found = json.loads(reply) if reply else CheckFinding.WAITING
     if isinstance(found, str):

@@ -19,9 +19,9 @@ def field_checks(study: Study, round_name: str | None = None, by_day: bool = Fal
     """A row for each `interviewer`, or for each of their days (`date`).
 
     Columns: `completes` (the interviews that count), `excluded`, `refusals`, `minutes` (the median
-    of the timed ones), `declined` (the share of answers), `flagged`, and without `by_day`, the
-    back-checks made and failed (`back_checked`, `failed`). A row of fewer than five interviews,
-    any of them group-only, has counts alone: the rest would point to that interview.
+    of the timed ones), `declined` (the share of answers), `flagged` (of the completes), and without
+    `by_day`, the back-checks made and failed (`back_checked`, `failed`). A row of fewer than five
+    interviews, any of them group-only, has counts alone: the rest would point to that interview.
     """
     study.require_office()
     round_name, responses = round_name or current_round(study), load_responses(study)
@@ -34,7 +34,7 @@ def field_checks(study: Study, round_name: str | None = None, by_day: bool = Fal
         minutes=rows["seconds"] / 60,
         declined=declined,
         asked=declined + rows[responses.declined.columns].count(axis=1),
-        flagged=load_listing(study).table.loc[rows.index, "flags"] != "",
+        flagged=(load_listing(study).table.loc[rows.index, "flags"] != "") & ~rows["excluded"],
     )
     others = [
         {"interviewer": visit.interviewer or visit.station, "date": visit.date, "refusals": 1}

@@ -17,7 +17,9 @@ from core.survey.form.versions import current_round
 from core.survey.records.cases import all_cases, case_of
 from core.survey.records.interviews import Consent, Interview
 from core.survey.sampling.plan import load_draws
+from core.survey.store import revisions
 
+_REDONE = Message("Interviewed again")
 STOCK_NOTES = (
     Message("The interview was interrupted"),
     Message("Others were listening"),
@@ -27,7 +29,7 @@ STOCK_NOTES = (
 STOCK_REPLIES = (
     Message("Checked: it is right as it is"),
     Message("Corrected"),
-    Message("Interviewed again"),
+    _REDONE,
     Message("It cannot be checked now"),
 )
 STOCK_PHRASES = {str(phrase): phrase for phrase in (*STOCK_NOTES, *STOCK_REPLIES)}
@@ -56,6 +58,7 @@ class Thread(NamedTuple):
     author: str
     at: str
     reply: str
+    interviewer: str
 
     @property
     def waiting(self) -> bool:
@@ -73,6 +76,7 @@ class OwnInterview(NamedTuple):
     unsent: bool
     corrected: bool
     noted: bool
+    excluded: bool
 
 
 def send_queries(study: Study, interview_ids: Iterable[str], text: str, send_back: bool) -> int:
@@ -113,6 +117,8 @@ def threads(study: Study, *, for_this_computer: bool = False) -> list[Thread]:
     replies = {row["reply_to"]: row["text"] for row in rows if row["kind"] == Purpose.REPLY}
     rows = [row for row in rows if row["kind"] not in (Purpose.REPLY, Purpose.BACK_CHECK)]
     held, found = _interviews(study) if rows else {}, []
+    excluded = revisions.excluded(study)
+    met = {(i.person, i.round) for i in held.values() if i.respondent_id and i.id not in excluded}
     for row in rows:
         interview, purpose = held.get(row["interview"]), Purpose(row["kind"])
         if interview and (row["station"] == study.station or not for_this_computer):
@@ -123,7 +129,23 @@ def threads(study: Study, *, for_this_computer: bool = False) -> list[Thread]:
                     author = at = ""
             reply = _disclosed(replies.get(row["id"], ""), interview)
             number = interview.respondent_id
-            found.append(Thread(row["id"], interview.id, number, purpose, text, author, at, reply))
+            redone = (
+                number and interview.id in excluded and (interview.person, interview.round) in met
+            )
+            reply = reply or (_REDONE if redone and purpose is Purpose.SENT_BACK else "")
+            found.append(
+                Thread(
+                    row["id"],
+                    interview.id,
+                    number,
+                    purpose,
+                    text,
+                    author,
+                    at,
+                    reply,
+                    number and interview.interviewer,
+                )
+            )
     return found
 
 
@@ -131,6 +153,7 @@ def own_interviews(study: Study) -> list[OwnInterview]:
     """This round's, newest first. The officer's computer lists no group-only ones: their order
     would say whose they are."""
     found: dict[str, OwnInterview] = {}
+    excluded = revisions.excluded(study)
     names = {draw.person: draw.name for draw in load_draws(study)}
     noted = {row["interview"] for row in store.messages(study, Purpose.NOTE)}
     for row in store.own_revisions(study, current_round(study)):
@@ -140,7 +163,14 @@ def own_interviews(study: Study) -> list[OwnInterview]:
         interview, number = row["interview"], row["respondent_id"]
         name = names.get(row["person"], "") if number else ""
         found[interview] = OwnInterview(
-            interview, number, name, finished, unsent, bool(earlier), interview in noted
+            interview,
+            number,
+            name,
+            finished,
+            unsent,
+            bool(earlier),
+            interview in noted,
+            interview in excluded,
         )
     return [each for each in reversed(found.values()) if each.respondent_id or not study.at_office]
 

@@ -132,6 +132,7 @@ def test_back_checks_go_to_another_laptop_and_come_back_without_names(field):
     view = office_view(office).supervision
     assert view.by_interviewer[["back_checked", "failed"]].values.tolist() == [[4, 3]]
     assert len(view.queries) == 3
+    assert "3 interviews failed a back-check" in office_view(office).advice
     assert "Worker " not in str(office.column("SELECT text FROM messages"))
     withdraw(b, checks[0].worker.split()[0])
     assert checks[0].worker not in b.column("SELECT text FROM messages")
@@ -206,3 +207,12 @@ def test_a_group_only_age_shows_on_its_laptop_until_it_is_in_a_return(field):
     assert age(laptop) == "43"
     with visiting(field.send(laptop), laptop.key) as returned:
         assert age(returned) == age(laptop) == "Hidden"
+
+
+def test_a_new_interview_answers_the_sending_back(study):
+    enter(study, "7")
+    send_queries(study, [only_id(study)], "Do it again", send_back=True)
+    assert threads(study)[0].waiting
+    enter(study, "7")
+    assert threads(study)[0].reply == "Interviewed again"
+    assert [each.excluded for each in own_interviews(study)] == [False, True]
