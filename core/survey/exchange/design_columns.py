@@ -1,5 +1,7 @@
 """An export's columns on how each interview was sampled and held."""
 
+from itertools import compress
+
 import numpy as np
 import pandas as pd
 
@@ -36,7 +38,9 @@ def design_table(study: Study, responses: Responses, shown: pd.DataFrame) -> pd.
             "sample_status": "",
             "mode": rows["source"],
             "duration_seconds": rows["seconds"].round(),
-            "flags": [" ".join(review.columns[raised]) for raised in review.to_numpy(bool)],
+            "flags": [
+                " ".join(compress(FLAGS, raised)) for raised in review.to_numpy(bool).tolist()
+            ],
         }
     )
     for key, held in rows.groupby("round") if study.at_office else ():

@@ -116,7 +116,9 @@ def _cells(column: pd.Series) -> list[Any]:
 
 
 def _answers(column: pd.Series, non_answers: list[Any]) -> list[Any]:
-    return [
-        other or (int(value) if type(value) is float and value.is_integer() else value)
-        for value, other in zip(_cells(column), non_answers, strict=True)
+    codes, values = column.factorize()  # A missing one gets -1, and so the last cell.
+    cells = [
+        int(v) if type(v) is float and v.is_integer() else v for v in _cells(pd.Series(values))
     ]
+    cells.append(None)
+    return [other or cells[code] for code, other in zip(codes.tolist(), non_answers, strict=True)]

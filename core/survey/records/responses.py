@@ -138,11 +138,11 @@ class Responses:
         To have declined a trait is as telling as to have one, so that is withheld with it.
         """
         words, base = question.non_answers().keys(), self._base_name(question)
-        withheld = self.withheld[base][rows] if base in self.withheld else [False] * len(rows)
-        given = (self.cases[row].interview.answers.get(question.key) for row in rows)
-        return [
-            a if a in words and not gone else None for a, gone in zip(given, withheld, strict=True)
-        ]
+        empty = self.frame[question.name].isna() & ~self.withheld.get(base, np.False_)
+        given = {
+            row: self.cases[row].interview.answers.get(question.key) for row in empty.index[empty]
+        }
+        return list(map({row: a for row, a in given.items() if a in words}.get, rows.tolist()))
 
 
 def load_responses(study: Study) -> Responses:
@@ -154,9 +154,9 @@ def answer_columns(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The answers by question name, and which of them were declined."""
     values, declined = {}, {}
+    by_key = pd.DataFrame(answers, columns=[question.key for question in questions], dtype=object)
     for question in questions:
-        key = question.key
-        given = np.array([each.get(key, np.nan) for each in answers], dtype=object)
+        given = by_key[question.key].to_numpy(object, copy=True)
         declined[question.name] = given == DECLINED
         for without_value in (DECLINED, *(choice.value for choice in question.off_scale)):
             given[given == without_value] = np.nan
