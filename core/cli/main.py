@@ -1,5 +1,6 @@
 """`minerisk-cli`: the commands put together, and the one place that presents their errors."""
 
+import gc
 import io
 import sys
 from typing import Any
@@ -100,6 +101,8 @@ _accept_json(cli)
 
 
 def main() -> None:
+    # A command makes millions of lasting objects and few cycles, so collecting often is wasted.
+    gc.set_threshold(200_000, 20)
     # Windows gives a pipe its legacy code page, which has no Hindi.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
