@@ -29,7 +29,7 @@ class PersonResult:
     predicted: int
     low: int
     high: int
-    pushes: list[Contribution]
+    contributions: list[Contribution]
     """Strongest first, whichever way."""
 
 

@@ -58,11 +58,11 @@ class EndingPage(InterviewPage):
             tr("Risk tolerance"),
             tr("An estimate from these answers, not a judgement of the person."),
         )
-        self._verdict, self._pushes = Label(role="spoken"), Label(role="muted")
+        self._verdict, self._raised_by = Label(role="spoken"), Label(role="muted")
         self.read_aloud = [self._verdict]
         self._chances = _Chances()
         self._result_card.body.addLayout(
-            column(self._verdict, self._chances, self._pushes, spacing=4)
+            column(self._verdict, self._chances, self._raised_by, spacing=4)
         )
         self._result_card.hide()
         # Behind a button, as the next worker in the queue may be looking on.
@@ -106,9 +106,9 @@ class EndingPage(InterviewPage):
         )
         self._verdict.setText(tr("Most likely: {best}.", best=best) if low == high else ranged)
         self._chances.show_shares(list(result.probabilities))
-        raised = [self.said(push.factor.title) for push in result.pushes if push.classes > 0]
+        raised = [self.said(each.factor.title) for each in result.contributions if each.classes > 0]
         factors = "; ".join(raised[:_PUSHES_SHOWN])
-        self._pushes.setText(tr("Raised most by: {factors}", factors=factors) if raised else "")
+        self._raised_by.setText(tr("Raised most by: {factors}", factors=factors) if raised else "")
 
     def _scored(self, result: PersonResult | None) -> None:
         self._result = result

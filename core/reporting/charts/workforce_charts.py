@@ -148,7 +148,7 @@ def draw_probabilities(result: PersonResult, figure: Figure, palette: Palette) -
 
 
 def draw_contributions(result: PersonResult, figure: Figure, palette: Palette) -> None:
-    ax, contributions = figure.subplots(), result.pushes[:SHOWN_CONTRIBUTIONS]
+    ax, contributions = figure.subplots(), result.contributions[:SHOWN_CONTRIBUTIONS]
     shifts = [contribution.classes for contribution in contributions]
     fills = [palette.classes[3 if shift > 0 else 0] for shift in shifts]
     ax.barh(range(len(contributions)), shifts, 0.6, color=fills)

@@ -170,8 +170,8 @@ def test_a_recruit_s_result_is_explained_and_a_private_answer_gets_none(study):
     recruit = interview(study, "new", STRANGER | {"f01": 5})
     result = result_at_interview(study, recruit)
     assert result.low <= result.predicted == 5
-    assert (result.pushes[0].factor.name, result.pushes[0].answer) == ("f01", 5)
-    assert result.pushes[0].classes > 0
+    assert (result.contributions[0].factor.name, result.contributions[0].answer) == ("f01", 5)
+    assert result.contributions[0].classes > 0
     assert result_at_interview(study, replace(recruit, private=True)) is None
     assert result_at_interview(study, replace(recruit, answers={"f01": 5})) is None
 
