@@ -52,10 +52,12 @@ def train_model(
     data = Dataset.of(answers, classes, groups)
     data.require_enough()
     model_rng, effects_rng, folds_rng, *fold_rngs = random_streams(seed, 3 + OUTER_FOLDS)
-    fold_of_row = data.folds(OUTER_FOLDS, folds_rng) if check else None
-    parts = [data] + [data[fold_of_row != fold] for fold in range(OUTER_FOLDS * check)]
+    parts, fold_of_row = [data], None
+    if check:
+        fold_of_row = data.folds(OUTER_FOLDS, folds_rng)
+        parts += [data[fold_of_row != fold] for fold in range(OUTER_FOLDS)]
     rngs = [model_rng, *fold_rngs]
-    message = "Searching for the factors that matter" + ", and checking on unseen people" * check
+    message = "Searching, and checking on unseen people" if check else "Searching for factors"
     steps = progress.part(0, 0.98, message).concurrent([len(part) for part in parts])
     steps[0].report(0)
     with Workers(threads, progress) as workers:
