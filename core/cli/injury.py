@@ -253,6 +253,7 @@ def rates(study_path: Path, per: str, by: str | None, **scope: Any) -> None:
         now, before, verdict, p_value = injury.against_last_year(study, first, last, mine)
         bars = injury.breakdown(study, by, first, last, mine) if by else []
     lines = [f"{first} to {last}, {mine or 'all mines'}. Rates are {injury.RATE_BASES[per]}."]
+    lines += [now.warning] if now.warning else []
     for name, label in injury.COUNTED.items():
         both = [
             f"{getattr(each, name):,.0f}" + (f", rate {r}" if (r := each.rate(name, per)) else "")

@@ -34,7 +34,13 @@ class PeriodReview:
 
     @property
     def headline(self) -> Message:
-        """Deaths come first."""
+        """Deaths come first, and before them what may be one."""
+        if warning := self.figures.now.warning:
+            return Message("{warning} {counts}", warning=warning, counts=self._counts)
+        return self._counts
+
+    @property
+    def _counts(self) -> Message:
         now = self.figures.now
         injuries = Message(
             "{count:,} person was hurt", "{count:,} people were hurt", count=now.injuries

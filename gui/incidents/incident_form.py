@@ -33,7 +33,8 @@ _COLUMNS = 4
 _ACCIDENT = ("date", "accident_time", "shift", "mine", "outcome", "subunit", "classification")
 _PERSON = ("injured_name", "injured_number", "contractor", "occupation", *SUGGESTED)
 _ABSENCE = ("returned", "days_lost")
-_HIDDEN = ("narrative", "entered", "own_class", "cause_found", *_ACCIDENT, *_PERSON, *_ABSENCE)
+_UNTYPED = ("narrative", "entered", "own_class", "suggested")
+_HIDDEN = (*_UNTYPED, *_ACCIDENT, "cause_found", *_PERSON, *_ABSENCE)
 _MORE = tuple(name for name in LABELS if name not in _HIDDEN)
 _DATES = ("date", "returned")
 
@@ -121,7 +122,7 @@ Input = CodeBox | MinePicker | QLineEdit
 class IncidentForm(QWidget):
     changed = Signal()
 
-    def __init__(self, *under_narrative: QWidget, for_register: bool = True) -> None:
+    def __init__(self, for_register: bool = True) -> None:
         """Without a register, it has only what a prediction uses."""
         super().__init__()
         self.narrative = NarrativeEdit()
@@ -135,7 +136,7 @@ class IncidentForm(QWidget):
         self._roster = QStringListModel(self)
         self._mark = Label(role="small")
 
-        parts: list[Any] = [labelled(tr("What happened"), self.narrative), *under_narrative]
+        parts: list[Any] = [labelled(tr("What happened"), self.narrative)]
         if for_register:
             parts.append(self._grid([*_ACCIDENT, "cause_found"]))
             self._person = self._grid([*_PERSON, self._mark, *_ABSENCE, self.still_open])
@@ -166,7 +167,8 @@ class IncidentForm(QWidget):
 
     def fill(self, incident: Mapping[str, Any], new: bool = True) -> None:
         """Show an incident. Unless it is `new`, `values` then gives only what is changed."""
-        self._suggested = {}
+        guessed = (incident.get("suggested") or "").split()
+        self._suggested = {name: incident[name] or "" for name in guessed if name in SUGGESTED}
         self.narrative.setPlainText(incident.get("narrative") or "")
         for name, box in self.inputs.items():
             value = incident.get(name)
@@ -186,6 +188,7 @@ class IncidentForm(QWidget):
         values = injury.parse_values(typed)
         if any((values.get(name) or "") > date.today().isoformat() for name in _DATES):
             raise IncidentError(Message("A date is still to come. Check it."))
+        values["suggested"] = " ".join(self._guessed()) or None
         away = self.still_open.isChecked() and not self._person.isHidden()
         return values | {"narrative": self.narrative.toPlainText(), "still_open": away}
 
@@ -205,6 +208,15 @@ class IncidentForm(QWidget):
                 box.blockSignals(True)
                 box.setText(self._suggested[name])
                 box.blockSignals(False)
+        self._follow()
+
+    def _guessed(self) -> list[str]:
+        texts = self._texts()
+        return [name for name in SUGGESTED if texts[name] == self._suggested.get(name) != ""]
+
+    def _confirm(self, name: str, *_: object) -> None:
+        """Choosing a suggestion from its list makes it the person's own."""
+        self._suggested.pop(name, None)
         self._follow()
 
     def _texts(self) -> dict[str, str]:
@@ -239,6 +251,8 @@ class IncidentForm(QWidget):
             box = CodeBox(name, editable=name not in ("outcome", "alert"))
         else:
             box = QLineEdit()
+        if isinstance(box, CodeBox) and name in SUGGESTED:
+            box.activated.connect(partial(self._confirm, name))
         if isinstance(box, QLineEdit) and field and field.kind == "time":
             box.setPlaceholderText("14:30")
         if isinstance(box, QLineEdit) and name in _DATES:
@@ -281,7 +295,7 @@ class IncidentForm(QWidget):
         outcome = self.inputs["outcome"].text() if "outcome" in self.inputs else ""
         if (nobody := injury.hurts_nobody(outcome)) != self._person.isHidden():
             self._person.setHidden(nobody)
-        guessed = {n for n, code in self._suggested.items() if code == self.inputs[n].text() != ""}
+        guessed = self._guessed()
         for name in SUGGESTED:
             label = shown(LABELS[name])
             self._labels[name].setText(f"{label} *" if name in guessed else label)

@@ -13,12 +13,12 @@ from core.errors import MineRiskError
 from core.injury import Assessment, Precedent, Precedents
 from core.study import Study
 from gui.incidents.glossary_dialog import ReadAs
+from gui.incidents.incident_dialog import IncidentDialog
 from gui.incidents.incident_form import IncidentForm
 from gui.incidents.prediction_panel import PredictionPanel
 from gui.kit.dialogs import message_of
 from gui.kit.language import tr
 from gui.kit.layout import STRETCH, clear, column, page, row, scrolling
-from gui.kit.screen import toast
 from gui.kit.tasks import Latest, wait_for
 from gui.kit.widgets import Banner, Button, Card, Label
 
@@ -57,7 +57,7 @@ class LogTab(QWidget):
         self._precedents: Precedents | None = None
         self._comparing = Latest(self)
         self.read_as = ReadAs(study)
-        self.form = IncidentForm(self.read_as, for_register=study is not None)
+        self.form = IncidentForm(for_register=study is not None)
         example = partial(self.form.narrative.setPlainText, _EXAMPLE)
         self.panel = PredictionPanel(*[] if study else [Button(tr("Try an example"), example)])
         self.similar = SimilarCard()
@@ -67,8 +67,13 @@ class LogTab(QWidget):
             buttons.addWidget(Button(tr("Save, and add a person"), partial(self.save, True)))
             buttons.addWidget(Button(tr("Save"), self.save, "primary"))
             QShortcut(QKeySequence.StandardKey.Save, self, self.save)
-        card.body.addWidget(self._notice)
+        self._saved = 0
+        self._complete = Button(tr("Choose its outcome…"), self._open_saved)
+        self._notice.add_action(self._complete)
+        # What comes and goes stands below the fields, so that they never move under the mouse.
         card.body.addWidget(scrolling(self.form), 1)
+        card.body.addWidget(self.read_as)
+        card.body.addWidget(self._notice)
         card.body.addLayout(buttons)
         self._sides = row(card, scrolling(page(self.panel, self.similar)), spacing=12)
         self._sides.setStretch(0, 8)
@@ -85,7 +90,7 @@ class LogTab(QWidget):
         mine = self.form.inputs["mine"].text() if self._study else ""
         self.form.fill(incident or {"date": date.today().isoformat(), "mine": mine})
         text = tr("Another person hurt in incident {number}.", number=same_as)
-        self._notice.say(text if same_as else "", "info")
+        self._say(text if same_as else "", "info")
         (self.form.inputs["injured_name"] if same_as else self.form.narrative).setFocus()
 
     def add_person(self, number: int, incident: Mapping[str, Any]) -> None:
@@ -98,24 +103,39 @@ class LogTab(QWidget):
             values = self.form.values()
             number = wait_for(lambda: injury.add_incident(study, values, same_as))
         except MineRiskError as error:
-            self._notice.say(message_of(error), "danger")
+            self._say(message_of(error), "danger")
             return
         saved, alert = wait_for(
             lambda: (injury.find_incident(study, number), injury.alert_of(study, number))
         )
         if another:
             self.add_person(number, saved)
-        else:
-            self.start()
-        toast(self, tr("Logged incident {number}.", number=number))
-        if alert and not another:
-            advice = tr(
+            return
+        self.start()
+        text = tr("Logged incident {number}.", number=number)
+        if alert and study.at_office:
+            text = tr(
                 "Incident {number} has an alert. Investigate it, and check whether the authority "
                 "must be told.",
                 number=number,
             )
-            at_laptop = tr("Tell the safety officer of incident {number} now.", number=number)
-            self._notice.say(advice if study.at_office else at_laptop, "warning")
+        elif alert:
+            text = tr("Tell the safety officer of incident {number} now.", number=number)
+        if not saved["outcome"]:
+            text = tr("{text} It needs an outcome to count as a death or near miss.", text=text)
+        self._say(text, "warning" if alert or not saved["outcome"] else "good")
+        self._saved = number
+        self._complete.setVisible(not saved["outcome"])
+
+    def _say(self, text: str, tone: str) -> None:
+        self._saved = 0
+        self._complete.hide()
+        self._notice.say(text, tone)
+
+    def _open_saved(self) -> None:
+        number = self._saved
+        if self._study and IncidentDialog(self, self._study, number).ask():
+            self._say(tr("Saved incident {number}.", number=number), "good")
 
     def compare_with(self, precedents: Precedents) -> None:
         self._precedents = precedents
@@ -125,6 +145,8 @@ class LogTab(QWidget):
         self._sides.setStretch(0, 10 if self.width() < _NARROW else 8)
 
     def _ask(self) -> None:
+        if self._saved and self.form.narrative.toPlainText():
+            self._say("", "info")  # Or it would read as said of the next incident.
         try:
             self.panel.ask(self.form.narrative.toPlainText(), self.form.known_on_the_day())
         except MineRiskError:

@@ -17,7 +17,7 @@ from gui.incidents.scope import Chosen, ScopePicker
 from gui.kit import theme
 from gui.kit.layout import STRETCH, Columns, clear, column, page, row, scrolling
 from gui.kit.tasks import Latest
-from gui.kit.widgets import Button, Card, EmptyState, Label, StatTile, choice
+from gui.kit.widgets import Banner, Button, Card, EmptyState, Label, StatTile, choice
 
 _MOST_BARS = 8
 _MOST_MONTHS = 24
@@ -41,6 +41,9 @@ class RatesTab(QWidget):
         boxes = (self.per, self.other)
         for changed in (self.scope.changed, *(box.currentIndexChanged for box in boxes)):
             changed.connect(lambda *_: self.reload())
+        self.warning = Banner(tone="danger")
+        self.warning.add_action(Button("List them", self._list_unclassed, "quiet"))
+        self._unclassed: list[int] = []
         self.verdict, self.notes = Label(role="heading"), Label(role="muted")
         self.tiles = {name: StatTile(injury.COUNTED[name]) for name in _TILES}
         self.lists = {by: BarList(f"Incidents by {by}") for by in (*_CARDS, "kind")}
@@ -61,6 +64,7 @@ class RatesTab(QWidget):
         hours = Button("Hours worked…", lambda: HoursDialog(self, study).ask())
         self._review = Button("Save the review…", self._save_review, "primary")
         content = page(
+            self.warning,
             column(self.verdict, self.notes, spacing=2),
             Columns(*self.tiles.values(), min_width=160),
             self._breakdowns,
@@ -83,6 +87,8 @@ class RatesTab(QWidget):
     def _present(self, loaded: _Loaded) -> None:
         now, before, verdict, breakdowns = loaded
         per = self.per.currentData()
+        self.warning.say(now.warning)
+        self._unclassed = now.grave_unclassed
         self.verdict.setText(
             f"{now.in_words().capitalize()}. {verdict}" if now.incidents else verdict
         )
@@ -99,7 +105,8 @@ class RatesTab(QWidget):
             if before:
                 lines.append(f"A year before: {getattr(before, name):,.0f}")
                 lines += [f"Rate then {earlier.figure}"] if earlier else []
-            tile.set(f"{getattr(now, name):,.0f}", "\n".join(lines))
+            more = {"deaths": now.grave_unclassed, "days_lost": now.still_off}.get(name)
+            tile.set(f"{getattr(now, name):,.0f}{' so far' if more else ''}", "\n".join(lines))
         self._breakdowns.setVisible(now.incidents > 0)
         self._nothing.setVisible(now.incidents == 0)
         self._review.setEnabled(not self.scope.chosen().reference)
@@ -125,6 +132,9 @@ class RatesTab(QWidget):
         where = f"{self.scope.mine.currentText()}, {self.scope.period.currentText().lower()}"
         if bar.incidents:
             self.cases.emit(f"{bar.label}: {bar.in_words()} ({where})", bar.numbers)
+
+    def _list_unclassed(self) -> None:
+        self.cases.emit("Grave, with no outcome yet", self._unclassed)
 
     def _save_review(self) -> None:
         first, last, mine, _ = self.scope.chosen()

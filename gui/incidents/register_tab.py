@@ -1,6 +1,7 @@
 """The Register tab: every incident, to filter, search, complete, correct and export."""
 
 from collections.abc import Callable, Collection
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -26,12 +27,23 @@ from gui.kit.widgets import Banner, Button, EmptyState, Label, MenuButton, choic
 
 _LONGEST_STORY = 600
 _COLUMNS = (
-    *("number", "date", "mine", "injured_name", "narrative", "outcome", "days_lost", "status"),
+    *(
+        "number",
+        "accident",
+        "date",
+        "mine",
+        "injured_name",
+        "narrative",
+        "outcome",
+        "days_lost",
+        "status",
+    ),
     *("alert", "document_no"),
 )
-_ONLY_IF_USED = ("mine", "injured_name", "alert", "document_no")
+_ONLY_IF_USED = ("accident", "mine", "injured_name", "alert", "document_no")
 
 Export = Callable[[Study, pd.DataFrame, Path, Progress], int]
+_export_labelled = partial(injury.export_register, labelled=True)
 
 
 class RegisterTab(QWidget):
@@ -55,7 +67,7 @@ class RegisterTab(QWidget):
         self.cases.add_action(Button(tr("Show all"), lambda: self.list_cases("", None), "quiet"))
         self._filters = page(row(self.scope, self.showing, self.alert, STRETCH))
         exports = [
-            (tr("Every field…"), lambda: self._export(injury.export_register, "Register")),
+            (tr("Every field…"), lambda: self._export(_export_labelled, "Register")),
             (tr("In the columns of Form J…"), lambda: self._export(injury.export_form_j, "Form J")),
         ]
         self.table.toolbar.addWidget(MenuButton(tr("Export"), exports, "quiet", "save"))
@@ -157,10 +169,13 @@ class RegisterTab(QWidget):
     def _delete_or_bring_back(self) -> None:
         number, incident = self._selected()
         undo = bool(incident["deleted"])
-        title = tr("Incident {number}", number=number)
+        title = tr("Delete incident {number}?", number=number)
+        if undo:
+            title = tr("Bring back incident {number}?", number=number)
         action = tr("Bring back") if undo else tr("Delete")
         if reason := ask_text(self, title, tr("Why? It stays in the history."), action):
             wait_for(lambda: injury.delete_incident(self._study, number, reason, undo=undo))
+            toast(self, tr("It is back.") if undo else tr("It is now listed under Deleted."))
 
     def _export(self, write: Export, name: str) -> None:
         study, rows = self._study, self.table.visible()

@@ -52,6 +52,10 @@ class Counts:
     days_lost: float = 0
     """As recorded. While anyone is `still_off`, the true figure is higher."""
     still_off: int = 0
+    days_running: float = 0
+    """Up to today, of logged cases that are still off, beyond those recorded."""
+    grave_unclassed: list[int] = field(default_factory=list)
+    """Rows with no outcome whose narrative or officer says grave. Any of them may be a death."""
     awaiting: int = 0
     """Rows that do not say yet whether anyone was hurt."""
     unexplained: int = 0
@@ -69,6 +73,8 @@ class Counts:
             self.near_misses += rows * (kind == Kind.NEAR_MISS)
             self.dangerous_occurrences += rows * (kind == Kind.DANGEROUS_OCCURRENCE)
             self.awaiting += rows * (kind == Kind.AWAITING)
+            if not group["outcome"] and (group["alert"] or group["level"]) == "grave":
+                self.grave_unclassed += map(int, group["numbers"].split(","))
             if kind >= Kind.INJURY:
                 self.injuries += rows
                 if severity(group["outcome"] or "") is None:
@@ -76,6 +82,7 @@ class Counts:
                 self.days_lost += group["days"]
                 off = is_off_work(group["stage"], group["outcome"], not group["not_back"])
                 self.still_off += rows * off
+                self.days_running += group["running"] * off
 
     def in_words(self) -> str:
         """Such as "1 death, 4 other injuries, 2 near misses"."""

@@ -83,6 +83,17 @@ class Figures(Counts):
         return Rate(events * scale, low * scale, high * scale)
 
     @property
+    def warning(self) -> Message:
+        """What must be said before any count of deaths; empty if nothing."""
+        if not self.grave_unclassed:
+            return Message("")
+        return Message(
+            "{count} grave incident has no outcome yet, and may be a death.",
+            "{count} grave incidents have no outcome yet, and may be deaths.",
+            count=len(self.grave_unclassed),
+        )
+
+    @property
     def notes(self) -> list[Message]:
         """What the figures leave out."""
         months, notes = listed(self.missing_months, 3), []
@@ -101,6 +112,11 @@ class Figures(Counts):
                 "{count} person is still off work, so the days lost will rise.",
                 "{count} people are still off work, so the days lost will rise.",
                 count=self.still_off,
+            ),
+            Message(
+                "That is {count} more day so far.",
+                "That is {count} more days so far.",
+                count=round(self.days_running),
             ),
             Message(
                 "{count} incident has no outcome yet, and is not counted.",
@@ -131,6 +147,7 @@ class Figures(Counts):
         return {
             **{name: getattr(self, name) for name in (*COUNTED, "still_off", "awaiting", "hours")},
             **dict(zip(("lost_time_rate", "rate_low", "rate_high"), rate, strict=True)),
+            "grave_without_outcome": len(self.grave_unclassed),
             "months_without_hours": self.missing_months,
         }
 

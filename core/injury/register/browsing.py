@@ -39,7 +39,8 @@ from core.tables.parse.cells import fold
 
 _FIRST = ("date", "narrative", "outcome", "days_lost", "status", "mine", "document_no")
 HEADERS: dict[str, str] = {"number": Message("No.")} | dict.fromkeys(_FIRST, Message("Status"))
-HEADERS |= LABELS | {"counts_as": "Counts as"}
+HEADERS |= {"accident": Message("With no."), "counts_as": "Counts as"}
+HEADERS |= dict.fromkeys(("injured_name", "injured_number", "contractor"), "") | LABELS
 
 SHOWING = {
     "open": Message("Still open"),
@@ -174,6 +175,7 @@ def _in_words(study: Study, frame: pd.DataFrame) -> pd.DataFrame:
         **{name: _categories(frame[name], partial(format_value, name)) for name in worded}
     ).assign(
         number=frame.index,
+        accident=pd.Series(dict(count_rows.first_of_accidents(study)), dtype=float),
         date=_categories(frame["date"], str),
         outcome=_as_written(frame["own_class"], meanings),
         counts_as=meanings,

@@ -113,13 +113,16 @@ def add_incident(study: Study, values: Mapping[str, Any], same_as: int | None = 
         if same_as is not None:
             other = find_incident(study, same_as)
             start |= {name: other[name] for name in (*OF_THE_ACCIDENT, "narrative")}
-            start["event"] = count_rows.event_of(study, same_as)
         given = {name: value for name, value in values.items() if value is not None}
         if same_as is not None and not given.keys() & {"injured_name", "injured_number", "outcome"}:
             raise IncidentError(Message("Say who else was hurt, or choose their outcome."))
         incident = _changed(study, start, given | {"entered": date.today().isoformat()})
+        if same_as is not None:
+            others = [same_as, *count_rows.hurt_together(study, same_as)]
+            incident["event"] = count_rows.event_of(study, same_as)
+            _share(study, others, start, incident, "Given with another injured person")
         uid = _new_uid(study, incident)
-        number = save_revision(study, uid, None, incident | {"event": start["event"] or uid}, "")
+        number = save_revision(study, uid, None, incident | {"event": incident["event"] or uid}, "")
         study.log("Logged an incident", f"Number {number}")
     return number
 
@@ -137,12 +140,11 @@ def revise_incident(
         new = _changed(study, old, changes)
         if not (changed := [name for name in REVISED if new[name] != old[name]]):
             return
-        settled = set(changed) - set(ENDING[2:] if old["stage"] < Stage.CLOSED else ()) - {"stage"}
-        if any(old[name] is not None for name in settled):
+        unsettled = ["stage", "suggested", *(old["suggested"] or "").split()]
+        unsettled += ENDING[2:] if old["stage"] < Stage.CLOSED else ()
+        if any(old[name] is not None for name in changed if name not in unsettled):
             reason = _required(reason)
-        if shared := {name: new[name] for name in changed if name in OF_THE_ACCIDENT}:
-            for other in (_editable(study, n) for n in count_rows.hurt_together(study, number)):
-                save_revision(study, uid_of(other), other, _changed(study, other, shared), reason)
+        _share(study, count_rows.hurt_together(study, number), old, new, reason)
         save_revision(study, uid_of(old), old, new, reason.strip())
         study.log("Changed an incident", f"Number {number}")
 
@@ -197,6 +199,16 @@ def _from_roster(worker: Worker) -> dict[str, str]:
     }
 
 
+def _share(study: Study, numbers: list[int], old: Incident, new: Incident, reason: str) -> None:
+    """Make one person's changes to the accident for the others hurt in it."""
+    shared = {name: new[name] for name in OF_THE_ACCIDENT if new[name] != old[name]}
+    for number in numbers:
+        other = find_incident(study, number)
+        changed = _changed(study, other, shared) | {"event": new["event"] or other["event"]}
+        if changed != other:
+            save_revision(study, uid_of(other), _editable(study, number), changed, reason)
+
+
 def _editable(study: Study, number: int, deleted: bool = False) -> Incident:
     incident = find_incident(study, number)
     if incident["conflict"]:
@@ -237,6 +249,9 @@ def _parse(name: str, text: str) -> Any:
 
 def _changed(study: Study, old: Incident, changes: Mapping[str, Any]) -> Incident:
     new = old | {name: changes[name] for name in LABELS if name in changes}
+    if "suggested" not in changes:
+        kept = [name for name in (old["suggested"] or "").split() if name not in changes]
+        new["suggested"] = " ".join(kept) or None
     new["narrative"] = (new["narrative"] or "").strip()
     if not new["narrative"] and old["narrative"] != "":
         raise IncidentError(Message("Say what happened: an incident needs a narrative."))

@@ -78,9 +78,11 @@ DETAILS = {
         Field("own_class", Message("Class as written"), kind="text"),
         Field("alert", Message("Alert"), kind="text"),
         Field("entered", Message("Date of entry"), kind="date"),
+        Field("suggested", "Only suggested", kind="text"),
     )
 }
-"""The rest of the official record. `alert` is the officer's own, a key of `ALERTS`."""
+"""The rest of the official record. `alert` is the officer's own, a key of `ALERTS`.
+`suggested` names, set apart by spaces, the fields that the model filled and nobody confirmed."""
 ALL_FIELDS = FIELDS | DETAILS
 LABELS: dict[str, str] = {
     "date": Message("Date"),

@@ -37,7 +37,7 @@ def load_frame(study: Study) -> pd.DataFrame:
 
 
 def training_frame(study: Study) -> pd.DataFrame:
-    """What a model may learn from: no `DETAILS`, and no injured person's name in a narrative."""
+    """What a model may learn from: no `DETAILS`, no name, and none of its own suggestions."""
     frame = load_frame(study)
     narratives, named = frame["narrative"], frame["injured_name"].dropna()
     if names := set().union(*map(_name_words, named.unique())):
@@ -46,7 +46,12 @@ def training_frame(study: Study) -> pd.DataFrame:
         narratives = narratives.map(partial(_without, anyone))
         own = zip(map(_name_words, named), narratives[named.index], strict=True)
         narratives[named.index] = [_without(words, narrative) for words, narrative in own]
-    return frame[["stage", *COLUMNS]].assign(narrative=narratives)
+    guesses = frame["suggested"].dropna().str.split().explode()
+    given = {
+        name: frame[name].mask(frame.index.isin(guesses.index[guesses == name]))
+        for name in FIELDS.keys() & set(guesses)
+    }
+    return frame[["stage", *COLUMNS]].assign(narrative=narratives, **given)
 
 
 def as_frame(data: Any, columns: Iterable[str]) -> pd.DataFrame:

@@ -1,10 +1,12 @@
 """The register as a file: whole, or in the columns of India's Form J. Both name the injured."""
 
+from collections.abc import Mapping
+from datetime import date
 from pathlib import Path
 
 import pandas as pd
 
-from core.injury.register.browsing import kinds
+from core.injury.register.browsing import HEADERS, kinds
 from core.injury.register.frames import load_frame
 from core.injury.register.incidents import Kind
 from core.progress import SILENT, Progress
@@ -34,11 +36,17 @@ FORM_J = {
 
 
 def export_register(
-    study: Study, register: pd.DataFrame, path: Path, progress: Progress = SILENT
+    study: Study,
+    register: pd.DataFrame,
+    path: Path,
+    progress: Progress = SILENT,
+    *,
+    labelled: bool = False,
 ) -> int:
-    """Write every field of these rows of `list_incidents`. Returns how many there were."""
+    """Write every field of these rows of `list_incidents`, under its name or else its label."""
     # An alert that the model read must not come back in as the officer's own.
-    return _write(study, register.rename(columns={"alert": "raised_alert"}), path, progress)
+    headers = HEADERS | {"alert": "Alert raised"} if labelled else {"alert": "raised_alert"}
+    return _write(study, register, headers, path, progress)
 
 
 def export_form_j(
@@ -50,6 +58,9 @@ def export_form_j(
     """
     kind = kinds(load_frame(study)).reindex(register.index)
     rows = register[(kind >= Kind.INJURY) | (kind == Kind.AWAITING)].iloc[::-1].astype(object)
+    for name in ("nature", "body_part"):
+        guessed = rows["suggested"].astype("str").str.contains(name, na=False) & rows[name].notna()
+        rows.loc[guessed, name] += " (suggested, not confirmed)"
     unfinished = rows["status"].where(rows["status"] != "Closed")
     employer = "Contractor: " + rows["contractor"].astype("str")
     parts = zip(rows["outcome"], unfinished, employer, rows["remarks"], strict=True)
@@ -59,10 +70,15 @@ def export_form_j(
         initials=None,
         remarks=[". ".join(part for part in each if isinstance(part, str)) for each in parts],
     )
-    return _write(study, form[list(FORM_J)].rename(columns=FORM_J), path, progress)
+    return _write(study, form[list(FORM_J)], FORM_J, path, progress)
 
 
-def _write(study: Study, table: pd.DataFrame, path: Path, progress: Progress) -> int:
-    write_frame(path, table, progress, simulated=study.simulated)
+def _write(
+    study: Study, table: pd.DataFrame, headers: Mapping[str, str], path: Path, progress: Progress
+) -> int:
+    if path.suffix.lower() == ".xlsx":  # So that Excel can filter by month.
+        days = ("date", "entered", "returned")
+        table = table.assign(**{n: table[n].map(date.fromisoformat, "ignore") for n in days})
+    write_frame(path, table.rename(columns=headers), progress, simulated=study.simulated)
     study.log("Exported the register", f"{len(table):,} rows")
     return len(table)

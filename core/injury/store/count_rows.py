@@ -15,13 +15,14 @@ _FROM_MSHA = f"""(event IS NULL AND iif(mine IS NULL,
 """A row that was imported to teach the model. Entering an MSHA mine's hours makes it one's own."""
 
 _EVENT = "coalesce(event, date || ' ' || mine || ' ' || accident_time, '#' || id)"
+_DAYS_UNCOUNTED = "julianday(date('now', 'localtime')) - julianday(date) - 1 - ifnull(days_lost, 0)"
 _JOINED = "incidents LEFT JOIN incident_alerts ON incident = id"
 _GROUPS = {
     "month": "substr(date, 1, 7)",
     "year": "substr(date, 1, 4)",
     "mine": "mine",
     "cause": "coalesce('classification ' || classification, 'cause_found ' || cause_found, "
-    "'accident_type ' || accident_type)",
+    "iif(instr(suggested, 'accident_type'), NULL, 'accident_type ' || accident_type))",
     "place": "subunit",
     "trade": "occupation",
     "shift": "shift",
@@ -61,6 +62,7 @@ def count_by(study: Study, by: str, scope: Scope) -> list[Row]:
         f"""SELECT {_GROUPS[by]} AS key, outcome, stage, sign(days_lost) AS days_lost,
             coalesce(injured_name, body_part, nature) IS NOT NULL AS hurt, alert, level,
             returned IS NULL AS not_back, count(*) AS rows, total(days_lost) AS days,
+            total(iif(stage = 1 AND event IS NOT NULL, max(0, {_DAYS_UNCOUNTED}), 0)) AS running,
             group_concat(id) AS numbers, group_concat({_EVENT}, '{SEPARATOR}') AS events
         FROM {_JOINED} WHERE {scope.where()} GROUP BY 1, 2, 3, 4, 5, 6, 7, 8""",
         scope._asdict(),
@@ -146,6 +148,17 @@ def level_read(study: Study, number: int) -> str | None:
 
 def outcomes_in_use(study: Study) -> list[str]:
     return study.column("SELECT DISTINCT outcome FROM incidents WHERE deleted = 0 AND outcome > ''")
+
+
+def first_of_accidents(study: Study) -> list[Row]:
+    """The `id` of each logged row that shares its accident, and that accident's `first` row."""
+    return study.rows(
+        f"""SELECT id, first FROM (
+            SELECT id, min(id) OVER accident AS first, count(*) OVER accident AS people
+            FROM incidents WHERE deleted = 0 AND date IN (SELECT date FROM incidents
+                WHERE uid IS NOT NULL AND event <> uid)
+            WINDOW accident AS (PARTITION BY {_EVENT})) WHERE people > 1"""
+    )
 
 
 def logged_rows(study: Study) -> list[Row]:

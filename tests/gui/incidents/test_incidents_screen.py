@@ -108,6 +108,16 @@ def test_suggestions_are_marked_give_way_and_claim_no_indian_class(study, show, 
     assert "Body part *" not in texts(screen)
 
 
+def test_an_incident_saved_without_an_outcome_asks_for_one(study, show, type_in, click, dialogs):
+    screen = show(IncidentsScreen(study))
+    type_in(screen, KNEE)
+    click(screen, "Save")
+    dialogs.press("Save", lambda dialog: dialog.form.inputs["outcome"].setText("minor"))
+    click(screen, "Choose its outcome…")
+    saved = find_incident(study, 1)
+    assert (saved["outcome"], saved["suggested"].split()[0]) == ("minor", "body_part")
+
+
 def test_a_near_miss_has_no_injured_person(study, show, type_in, click):
     screen = show(IncidentsScreen(study))
     for field, text in {None: KNEE, "injured_name": "Hari", "outcome": "Near"}.items():

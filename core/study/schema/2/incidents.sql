@@ -9,6 +9,7 @@ ALTER TABLE incidents ADD COLUMN remarks TEXT;
 ALTER TABLE incidents ADD COLUMN own_class TEXT;
 ALTER TABLE incidents ADD COLUMN alert TEXT;
 ALTER TABLE incidents ADD COLUMN entered TEXT;
+ALTER TABLE incidents ADD COLUMN suggested TEXT;
 -- Shared by the people hurt in one accident. Null for a row that came from a file.
 ALTER TABLE incidents ADD COLUMN event TEXT;
 -- A deleted row stays, so that it can be brought back and no import adds it again.
@@ -24,7 +25,7 @@ CREATE UNIQUE INDEX incidents_by_uid ON incidents (uid) WHERE uid IS NOT NULL;
 CREATE INDEX incidents_counted ON incidents (
     deleted, date, mine, document_no, event, accident_time, stage, outcome, days_lost, returned,
     alert, injured_name, body_part, nature, accident_type, classification, cause_found, subunit,
-    occupation, shift
+    occupation, shift, suggested
 );
 
 -- What people entered and changed by hand. Never updated: merging is a union.

@@ -1,3 +1,5 @@
+from datetime import date, timedelta
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -56,6 +58,7 @@ def test_what_counts_as_what(april):
         "awaiting": 1,
         "hours": 200_000,
         "months_without_hours": [],
+        "grave_without_outcome": 0,
         "lost_time_rate": 30,
         # R's poisson.test(6, 0.2)
         "rate_low": pytest.approx(11.00947),
@@ -195,3 +198,15 @@ def test_an_alert_follows_the_narrative_as_it_is_corrected(study):
     assert incident_figures(study).high_potential == 0
     revise_incident(study, 1, {"narrative": "The roof fell and he was killed."}, "Wrong report")
     assert incident_figures(study).high_potential == 1
+
+
+def test_a_grave_incident_without_an_outcome_is_never_a_plain_zero(study):
+    log(study, "The roof fell on him and he was killed.", "2026-04-02")
+    figures = incident_figures(study)
+    assert (figures.deaths, figures.grave_unclassed) == (0, [1])
+    assert "may be a death" in figures.warning
+
+
+def test_the_days_of_someone_still_off_are_given_up_to_today(study):
+    hurt(study, date.today() - timedelta(13), "serious", 2, still_open=True)
+    assert "That is 10 more days so far." in incident_figures(study).notes

@@ -99,6 +99,18 @@ def test_people_hurt_together_share_the_accident_but_not_their_injuries(three):
     other = find_incident(three, second)
     assert (other["date"], other["cause_found"], other["days_lost"]) == ("2024-03-02", "Roof", None)
     assert find_incident(three, 1)["cause_found"] is None
+    third = add_incident(three, {"injured_name": "C", "date": "2024-03-05"}, same_as=second)
+    together = list_incidents(three).loc[[2, second, third], ["date", "accident"]]
+    assert together.to_numpy().tolist() == [["2024-03-05", 2]] * 3
+
+
+def test_a_suggestion_is_no_fact_until_someone_confirms_it(study, tmp_path):
+    guesses = {"nature": "180", "body_part": "340", "suggested": "nature body_part"}
+    log(study, "His finger was cut off.", date(2024, 1, 5), guesses)
+    revise_incident(study, 1, {"nature": "100"})
+    assert training_frame(study).loc[1, ["nature", "body_part"]].isna().tolist() == [False, True]
+    export_form_j(study, list_incidents(study), tmp_path / "J.csv")
+    assert (tmp_path / "J.csv").read_text("utf-8").count("(suggested, not confirmed)") == 1
 
 
 def test_the_register_lists_newest_first_and_filters(three):
@@ -141,7 +153,7 @@ def test_form_j_lists_every_injury_and_no_near_miss(three, tmp_path):
     assert export_form_j(three, list_incidents(three), out) == 3
     header, *rows = openpyxl.load_workbook(out).active.iter_rows(values_only=True)
     assert (header[7], header[13][:8]) == ("Name of injured worker", "Duration")
-    assert [row[2] for row in rows] == ["2024-01-05", "2024-02-01", "2024-03-01"]
+    assert [f"{row[2]:%Y-%m-%d}" for row in rows] == ["2024-01-05", "2024-02-01", "2024-03-01"]
     assert rows[2][7::3] == ("=Asha", None, 40, None)
     assert (rows[1][15], rows[2][15]) == ("Awaiting outcome", "Serious. Contractor: Apex")
 
