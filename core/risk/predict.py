@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -52,7 +52,7 @@ class Scorer:
 
     def __init__(self, study: Study, record: ModelRecord) -> None:
         self.record = record
-        self.model = cache(partial(load_model, study, record.number))
+        self.model = lru_cache(maxsize=2)(partial(load_model, study, record.number))
         rows = trained_on(study, record.number)
         self._by_interview = {row.interview: row for row in rows}
         self._fold_of_answers = {row.fingerprint: row.fold for row in rows}

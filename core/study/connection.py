@@ -1,6 +1,7 @@
 """Opening, verifying and copying one encrypted file."""
 
 from contextlib import closing
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -49,6 +50,8 @@ def connect(path: Path, key: Key, *, lax: bool = False) -> Connection:
         )
         try:
             connection.row_factory = sqlcipher.Row
+            # Rows that repeat a mine, a date or a trade then share one string.
+            connection.text_factory = lru_cache(maxsize=1024)(bytes.decode)
             connection.execute("PRAGMA cipher_log_level = NONE")
             connection.execute(f"PRAGMA key = {key.literal}")
             connection.execute(f"PRAGMA writable_schema = {lax}")

@@ -1,7 +1,6 @@
 """What the fieldwork pages share: a small form in rows and columns, and progress against target."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import pandas as pd
 from PySide6.QtCore import Qt
@@ -69,7 +68,8 @@ class ProgressCard(Card):
         self.chart.setFixedHeight(_BAR_PIXELS * max(len(table), _FEWEST_BARS) + 10)
         rows = zip(table[self._by], table["interviewed"], table["target"], strict=True)
         described = "; ".join(f"{name}: {done} / {target}" for name, done, target in rows)
-        self.chart.plot(partial(reporting.draw_progress, table, self._by), described)
+        # Looked up on the chart's worker, as that imports the chart library.
+        self.chart.plot(lambda *on: reporting.draw_progress(table, self._by, *on), described)
 
 
 class ProgressBars(Card):
