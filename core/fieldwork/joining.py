@@ -12,6 +12,7 @@ from core.fieldwork.sticks import file_stem, free_path, is_same, salt_of, visiti
 from core.files import STUDY_SUFFIX
 from core.i18n import Message
 from core.injury.register.incidents import CLASSES_SETTING, study_classes
+from core.injury.study_glossary import pass_on_terms
 from core.risk.store import pass_on_model
 from core.study.backups import back_up, enforce_withdrawals
 from core.study.erasure import PERMANENT_TABLES, copy_rows
@@ -136,6 +137,7 @@ def _take_in(pack: Study, study: Study) -> Joined:
             copy_rows(pack, study, "forms", "rounds", "plans", "draws")
             pass_on_mines(pack, study)
             pass_on_model(pack, study)
+            pass_on_terms(pack, study)
             held = revisions.interview_ids(study)
             for interview, decision in pack.setting(DECISIONS, {}).items():
                 revisions.review(study, {interview} & held, decision, "By the officer", now())

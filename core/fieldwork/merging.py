@@ -51,6 +51,7 @@ def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> Merge
     conflicted = {r.id for case in conflicts(study) for r in case.revisions}
     with study.transaction(Topic.FORM, Topic.INTERVIEWS, Topic.FIELDWORK):
         history.prepare_merge(study)
+        alerts_before = _alerts(study, returns)
         before, here_before = store.keys(study, store.MERGED), stored.interview_ids(study)
         withdrawn_before = store.count(study, "withdrawals")
         for done, each in enumerate(returns):
@@ -78,6 +79,7 @@ def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> Merge
             corrected=len(changed & here_before),
             visits=len(brought["visits"]),
             incidents=incidents,
+            alerts=len(_alerts(study, returns) - alerts_before),
             incident_conflicts=len(conflicted_incidents(study)),
             reviews=len(brought["reviews"]),
             messages=len(brought["messages"]),
@@ -97,6 +99,15 @@ def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> Merge
             study.set_setting("generation", issued)
         progress.report(1, "Saving")
     return receipt
+
+
+def _alerts(study: Study, returns: Sequence[Return]) -> set[tuple[str, str]]:
+    """The grave and high-potential incidents. It takes the model, so only if any may be new."""
+    if not any(each.rows.get("incident_revisions") for each in returns):
+        return set()
+    from core.injury.figures.stored_alerts import alerted_incidents
+
+    return {(each.key, each.alert) for each in alerted_incidents(study)}
 
 
 def _reports(returns: Sequence[Return], new: set[str], drafts: set[str]) -> list[FileReport]:

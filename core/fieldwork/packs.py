@@ -11,6 +11,7 @@ from core.fieldwork import store
 from core.fieldwork.sticks import file_stem, free_path, require_suffix, salt_of, visiting
 from core.files import PACK_SUFFIX, replacing
 from core.injury.register.incidents import CLASSES_SETTING, study_classes
+from core.injury.study_glossary import own_terms, pass_on_terms
 from core.progress import SILENT, Progress
 from core.risk.store import pass_on_model, trusted_model
 from core.study.backups import back_up
@@ -110,6 +111,7 @@ def make_pack(study: Study, path: Path, name: str) -> Pack:
                 if plan:
                     _copy_work(study, pack, plan)
                 pass_on_mines(study, pack)
+                pass_on_terms(study, pack)
                 has_model = pass_on_model(study, pack)
             store.note_pack(study, laptop.name, _contents(study, [laptop.name])[laptop.name])
             study.log("Made a field pack", laptop.name)
@@ -219,6 +221,7 @@ def _contents(study: Study, laptops: list[str]) -> dict[str, str]:
     ]
     # These outdate every pack, or they would show which laptop a group-only interview is from.
     common += filter(None, (store.count_office_messages(study), sorted(revisions.excluded(study))))
+    common += own_terms(study).items()
     people: dict[str, list[str]] = {}
     for call in all_calls(study):
         people.setdefault(call.draw.laptop, []).append(call.draw.person)

@@ -48,6 +48,8 @@ class MergeReceipt:
     incidents: int = 0
     """Logged or changed on a laptop."""
     incident_conflicts: int = 0
+    alerts: int = 0
+    """Incidents that are newly grave or of high potential."""
 
     @property
     def changes(self) -> bool:
@@ -67,13 +69,16 @@ class MergeReceipt:
         if not self.changes:
             return "Nothing new: every finished interview has been merged already"
         laptops = {report.laptop for report in self.files if not report.problem}
-        return f"{counted(self.added, 'new interview')} from {counted(len(laptops), 'laptop')}"
+        new = [counted(self.added, "new interview")] if self.added or not self.incidents else []
+        if self.incidents:
+            grave = f" ({self.alerts:,} grave or high-potential)" if self.alerts else ""
+            new.insert(0 if self.alerts else 1, counted(self.incidents, "incident") + grave)
+        return f"{' and '.join(new)} from {counted(len(laptops), 'laptop')}"
 
     def details(self) -> list[str]:
         """Whatever else is worth saying, a line each, in words that suit a preview too."""
         counts = {
             "Corrections to interviews already here": self.corrected,
-            "Incidents logged or changed": self.incidents,
             "Incidents in conflict, to settle in the register": self.incident_conflicts,
             "Attempts without an interview": self.visits,
             "Notes, replies and back-checks": self.messages,

@@ -44,6 +44,13 @@ def change_terms(study: Study, added: Mapping[str, str], removed: Iterable[str] 
         study.log("Changed the glossary")
 
 
+def pass_on_terms(source: Study, target: Study) -> None:
+    """Give a pack, or the laptop that takes it, the office's words."""
+    if own_terms(source) != own_terms(target):
+        target.set_setting(_SETTING, own_terms(source), Topic.INJURY_MODEL)
+        forget_alerts(target)
+
+
 def _checked(term: str, english: str) -> tuple[str, str]:
     term, english = " ".join(term.split()), " ".join(english.split())
     if not any(map(str.isalpha, term)):

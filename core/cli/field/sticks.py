@@ -92,7 +92,9 @@ def send(study_path: Path, out: Path) -> None:
     emit(
         {"path": sent.path, "interviews": sent.interviews, "new": sent.new.interviews},
         f"Wrote and verified {sent.path}. Interviews in it: {sent.interviews:,}, "
-        f"of which not sent before: {sent.new.interviews:,}.",
+        f"of which not sent before: {sent.new.interviews:,}."
+        + f" New or changed incidents: {sent.new.incidents:,}."
+        * bool(sent.new.incidents),
     )
 
 

@@ -21,6 +21,7 @@ from core.injury.register.frames import load_frame
 from core.injury.register.history import incident_history
 from core.injury.register.incident_import import add_incidents
 from core.injury.register.incidents import study_classes
+from core.injury.study_glossary import change_terms, own_terms
 from core.study.backups import back_up
 from core.study.restore import restore_backup
 from core.survey.mines import rename_mine
@@ -179,3 +180,10 @@ def test_returns_give_one_register_in_any_order(study, field, order):
         ["Only on A.", "", ""],
         ["Only on B.", "", ""],
     ]
+
+
+def test_a_merge_leads_with_a_death_and_a_pack_carries_the_glossary(study, field):
+    change_terms(study, {"chimti": "finger"})
+    log(laptop := field.laptop("A"), "He was buried by a roof fall.", DAY, ending("fatal"))
+    assert own_terms(laptop) == {"chimti": "finger"}
+    assert field.merge(laptop).headline == "1 incident (1 grave or high-potential) from 1 laptop"
