@@ -29,6 +29,7 @@ UNUSED_FILES = re.compile(
     | /plugins/ (generic/.* | .*virtualkeyboard.* | imageformats/(lib)?q(pdf|tiff|webp|tga|icns).*)
     | ^PySide6/ (Qt/)? translations/
     | ^babel/locale-data/ (?! (root|en)\.dat$ )  # Reading our catalogues needs only these two.
+    | ^models/narratives/  # Only building the models needs them.
     | /mpl-data/ (sample_data | images) /
     | /tbbpool  # numba's link to a thread library that is not installed.
     """,

@@ -45,9 +45,8 @@ def build(path: Path, size: int) -> Study:
 def steps(study: Study) -> dict[str, Callable[[], object]]:
     period = review.last_twelve_months()
     return {
-        "Home: figures and reminders": lambda: (
-            injury.incident_figures(study, *period),
-            review.weekly_reminders(study),
+        "Home: figures and reminders": lambda: review.weekly_reminders(
+            study, injury.incident_figures(study, *period)
         ),
         "Home: the table by mine": lambda: review.side_by_side(study, "mine"),
         "Home: the table by trade": lambda: review.side_by_side(study, "trade"),

@@ -78,7 +78,7 @@ class MainWindow(QMainWindow):
     def new_study(self) -> None:
         dialog = NewStudyDialog(self)
         if dialog.ask() and dialog.study:
-            self.enter(dialog.study, "fieldwork")
+            self.enter(dialog.study)
 
     def browse(self) -> None:
         kinds = f"MineRisk (*{STUDY_SUFFIX} *{PACK_SUFFIX} *{RETURN_SUFFIX} *.mrbackup)"

@@ -1,17 +1,19 @@
 """What is to be done, by whom and by when, and later what was done."""
 
 import uuid
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from enum import StrEnum, auto
 
 from core.errors import MineRiskError
 from core.i18n import Message
 from core.injury.figures.stored_alerts import alerted_incidents
+from core.injury.text.alerts import HAZARDS
 from core.review import store
 from core.review.groups import all_trades, trade_named
 from core.study.study import Study
-from core.survey.mines import all_mines, listed_mine
+from core.survey.mines import add_mine, all_mines, listed_mine, similar_mine
 from core.tables.parse.cells import fold
 
 LONGEST_TEXT = 2000
@@ -45,6 +47,8 @@ class Action:
     attended: int | None = None
     id: str = ""
     number: int = 0
+    incident: int | None = None
+    """The number of the one that opened it."""
 
     @property
     def wording(self) -> str:
@@ -74,8 +78,14 @@ class Action:
 def all_actions(study: Study) -> list[Action]:
     """In the order of their numbers, with any that a newly logged or merged incident calls for."""
     study.require_office()
-    _open_for_incidents(study)
-    return _stored(study)
+    called_for = _called_for(study)
+    with study.reading():
+        if missing := called_for.keys() - {action.id for action in _stored(study)}:
+            with study.transaction():
+                for action in called_for.values():
+                    if action.id in missing:
+                        _write(study, action)
+        return _stored(study, called_for)
 
 
 def action_numbered(study: Study, number: int) -> Action:
@@ -95,7 +105,7 @@ def save_action(study: Study, action: Action) -> Action:
             id=action.id or str(uuid.uuid4()),
             text=action.text.strip(),
             owner=" ".join(action.owner.split()),
-            mine=listed_mine(study, action.mine),
+            mine=_mine_of(study, action),
             trade=trade_named(study, action.trade),
         )
         _write(study, action)
@@ -158,6 +168,18 @@ def action_choices(study: Study, action: Action) -> ActionChoices:
     )
 
 
+def _mine_of(study: Study, action: Action) -> str:
+    """A new mine joins the study's list, unless it looks like a slip for one that is on it."""
+    mine, mines = listed_mine(study, action.mine), all_mines(study)
+    if not mine or mine in mines or any(each.mine == mine for each in _stored(study)):
+        return mine
+    if like := similar_mine(mine, mines):
+        raise MineRiskError(
+            f"There is no mine “{mine}”. Is it {like}? If not, add it as a mine first."
+        )
+    return add_mine(study, mine)
+
+
 def _check(action: Action) -> None:
     if not action.text.strip():
         raise MineRiskError("Say what is to be done.")
@@ -175,45 +197,53 @@ def _check(action: Action) -> None:
         raise MineRiskError(f"The number who attended must be from 0 to {MOST_ATTENDED:,}.")
 
 
-def _open_for_incidents(study: Study) -> None:
-    opened = {action.id for action in _stored(study)}
-    missing = [
-        Action(
-            f"#{incident.number} ({incident.date})" if incident.date else f"#{incident.number}",
-            "Safety officer",
-            (date.fromisoformat(incident.date) if incident.date else date.today())
-            + timedelta(days),
-            incident.mine or "",
-            source=f"incident {incident.key}",
-            kind=kind,
-            id=f"{kind} {incident.key}",
-        )
-        for incident in alerted_incidents(study)
-        for kind, days in _DAYS_ALLOWED.items()
-        if f"{kind} {incident.key}" not in opened
-    ]
-    if missing:
-        with study.transaction():
-            opened = {action.id for action in _stored(study)}  # Another thread may have been first.
-            for action in missing:
-                if action.id not in opened:
-                    _write(study, action)
+def _called_for(study: Study) -> dict[str, Action]:
+    """By id, what the grave and high-potential incidents call for as they now stand."""
+    actions = {}
+    for incident in alerted_incidents(study):
+        day = date.fromisoformat(incident.date) if incident.date else None
+        details = [each for each in (incident.date, HAZARDS.get(incident.hazard)) if each]
+        case = Message("#{number}", number=incident.number)
+        for detail in details:
+            case = Message("{case}, {detail}", case=case, detail=detail)
+        for kind, days in _DAYS_ALLOWED.items():
+            action = Action(
+                case,
+                Message("Safety officer"),
+                (day or date.today()) + timedelta(days),
+                incident.mine or "",
+                source=f"incident {incident.key}",
+                kind=kind,
+                id=f"{kind} {incident.key}",
+                incident=incident.number,
+            )
+            actions[action.id] = action
+    return actions
 
 
-def _stored(study: Study) -> list[Action]:
+def _stored(study: Study, called_for: Mapping[str, Action] | None = None) -> list[Action]:
+    """An incident's action follows its corrections, and wholly so until the officer changes it."""
     actions = []
     for row in map(dict, store.read_actions(study)):
-        del row["turn"]
+        untouched = not row.pop("turn")
         row |= {name: date.fromisoformat(row[name]) for name in ("due", "closed") if row[name]}
         row["state"] = ActionState(row["state"])
+        if called_for is not None and row["kind"]:
+            if now := called_for.get(row["id"]):
+                names = ("text", "incident", *(("owner", "mine") if untouched else ()))
+                row |= {name: getattr(now, name) for name in names}
+                row["due"] = min(row["due"], now.due) if untouched else row["due"]
+            elif untouched:
+                row["state"] = ActionState.DROPPED
+                row["result"] = "Its incident was deleted, or no longer has an alert."
         actions.append(Action(**row))
     return actions
 
 
 def _write(study: Study, action: Action) -> None:
-    cells = asdict(action) | {
+    cells = vars(action) | {
         "due": str(action.due),
         "closed": action.closed and str(action.closed),
     }
-    del cells["number"]
+    del cells["number"], cells["incident"]
     store.write_action(study, cells | {"state": str(action.state)})

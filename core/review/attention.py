@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from core.fieldwork.supervision.queries import threads
 from core.injury.figures.counts import open_cases
+from core.injury.figures.rates import Figures
 from core.injury.store.incident_rows import count_incidents
 from core.review import store
 from core.review.actions import ActionState, all_actions
@@ -33,14 +34,21 @@ class Reminder(NamedTuple):
     incidents: Sequence[int] = ()
 
 
-def weekly_reminders(study: Study) -> list[Reminder]:
-    """Those about actions, incidents and the file, the most pressing first. They are quick."""
-    return [*_actions(study), *_incidents(study), *_backup(study)]
+def weekly_reminders(study: Study, figures: Figures) -> list[Reminder]:
+    """Those about the recent `figures`, actions, incidents and the file, most pressing first."""
+    return [*_grave(figures), *_actions(study), *_incidents(study), *_backup(study)]
 
 
 def survey_reminders(study: Study) -> list[Reminder]:
     """Those that take reading the interviews."""
     return list(_survey(study))
+
+
+def _grave(figures: Figures) -> Iterator[Reminder]:
+    if numbers := figures.grave_unclassed:
+        title = f"{counted(len(numbers), 'grave incident')} without an outcome"
+        detail = "A death is not counted until its outcome is entered."
+        yield Reminder("incidents", title, detail, urgent=True, incidents=numbers)
 
 
 def _actions(study: Study) -> Iterator[Reminder]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from core.injury.figures.counts import Bar, breakdown
 from core.injury.figures.hours import add_months, all_hours, this_month
-from core.injury.figures.rates import incident_figures
+from core.injury.figures.rates import Rate, incident_figures
 from core.review.actions import ActionState, all_actions
 from core.review.groups import roster_trades
 from core.risk.results.groups import DIMENSIONS, MINE, NOT_GIVEN
@@ -35,7 +35,7 @@ def last_twelve_months() -> tuple[str, str]:
 def side_by_side(study: Study, by: str) -> pd.DataFrame:
     """A row for each `mine` or `trade`, over the last twelve months and the leading round.
 
-    Groups with a death come first.
+    Groups with a death come first. Without a survey, its two columns are left out.
     """
     rows: Table = defaultdict(dict)
     _add_survey(study, by, rows)
@@ -48,6 +48,8 @@ def side_by_side(study: Study, by: str) -> pd.DataFrame:
     columns = ["Group", _SHARE, _KIND, *_COUNTS, "Rate", "Top cause", "Open actions"]
     table = pd.DataFrame([blank | row for row in rows.values()], columns=columns)
     table = table.astype(dict.fromkeys(blank, float))
+    if table[_SHARE].isna().all():
+        table = table.drop(columns=[_SHARE, _KIND])
     table = table.sort_values(list(_COUNTS), ascending=False, kind="stable")
     return table.rename(columns={"Group": by.title(), "Rate": _RATES[by]}).reset_index(drop=True)
 
@@ -86,7 +88,7 @@ def _add_injuries(study: Study, by: str, rows: Table) -> None:
     if by == "mine":
         for key in rows.keys() & {fold(each.mine) for each in all_hours(study) if each.mine}:
             if rate := incident_figures(study, first, last, rows[key]["Group"]).rate():
-                rows[key]["Rate"] = _with_interval(*rate)
+                rows[key]["Rate"] = str(rate)
     else:
         _add_roster(study, rows, bars)
 
@@ -102,13 +104,9 @@ def _add_roster(study: Study, rows: Table, bars: list[Bar]) -> None:
             continue
         if bars and (count := row.get(_COUNTS[1], 0)) is not None:
             rates = (count, *poisson_interval(count))
-            row["Rate"] = _with_interval(*(1000 * each / trade.workers for each in rates))
+            row["Rate"] = str(Rate(*(1000 * each / trade.workers for each in rates)))
         if key not in posts and _SHARE in (post := rows.get(fold(trade.designation), {})):
             row[_SHARE], row[_KIND] = f"{post[_SHARE]} ({trade.designation})", post.get(_KIND)
-
-
-def _with_interval(*rate: Any) -> str:
-    return "{:.1f} ({:.1f}–{:.1f})".format(*rate)
 
 
 def _top_cause(causes: list[Bar]) -> str:
@@ -116,6 +114,6 @@ def _top_cause(causes: list[Bar]) -> str:
 
 
 def _leaders(amounts: dict[str, float]) -> str:
-    """The largest, or the two that tie. With more of a tie, none leads."""
+    """The largest, or the two that tie."""
     top = [name for name, amount in amounts.items() if amount == max(amounts.values())]
-    return "; ".join(top) if len(top) <= 2 else "None leads"
+    return "; ".join(top) if len(top) <= 2 else f"{len(top)} are tied"

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from typing import cast
 
 from PySide6.QtCore import QDate
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QComboBox, QDateEdit, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
 from core.review import MOST_ATTENDED, Action, ActionState, action_choices, save_action
@@ -61,7 +62,8 @@ class ActionDialog(_Saving):
             halves.setStretch(1, 1)
             self.body.addLayout(halves)
         self.add_buttons("Save", self._save)
-        (self.owner if action.text and not action.id else self.text).setFocus()
+        self.text.moveCursor(QTextCursor.MoveOperation.End)
+        self.text.setFocus()
 
     def _save(self) -> None:
         action = replace(

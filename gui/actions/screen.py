@@ -54,6 +54,8 @@ class ActionsScreen(Screen):
         self._drop_button = Button("Drop…", self._drop, "quiet")
         self._reopen_button = Button("Reopen", self._reopen, "quiet")
         self._edit_button = Button("Change…", self._edit, "quiet")
+        self._incident_button = Button("Show the incident", self._show_incident, "quiet")
+        self.detail.header.addWidget(self._incident_button)
         for button in (
             self._finish_button,
             self._edit_button,
@@ -90,12 +92,19 @@ class ActionsScreen(Screen):
         return all_actions(self.study)
 
     def present(self, actions: list[Action], /) -> None:
+        added = [
+            each.id for each in actions[len(self._actions) :] if self._actions and not each.kind
+        ]
         self._actions = actions
         to_do = sum(each.state is ActionState.OPEN for each in actions)
         overdue = sum(each.overdue for each in actions)
         self.subtitle.setText(f"{to_do:,} to do, {overdue:,} overdue" if actions else "")
         self._pages.setCurrentWidget(self._listing if actions else self._empty)
         self._list()
+        if added:  # Or the next click would finish whichever was chosen before.
+            self.table.view.clearSelection()
+            for place in (self.table.visible().index == added[-1]).nonzero()[0]:
+                self.table.view.selectRow(int(place))
 
     def take_focus(self) -> None:
         (self.table.view if self._actions else self).setFocus()
@@ -141,6 +150,7 @@ class ActionsScreen(Screen):
         self.detail.note.setText("\n".join(filter(None, [action.wording, action.result]))[:500])
         self._finish_button.setText("Mark as done…" if is_open else "What was done…")
         self._finish_button.setVisible(action.state is not ActionState.DROPPED)
+        self._incident_button.setVisible(action.incident is not None)
         self._drop_button.setVisible(is_open)
         self._reopen_button.setVisible(not is_open)
         self.verdict.say("")
@@ -155,6 +165,11 @@ class ActionsScreen(Screen):
         for label, text in zip((self.evidence, self._caution), texts, strict=True):
             label.setText(text)
             label.setVisible(bool(text.strip()))
+
+    def _show_incident(self) -> None:
+        if action := self._chosen:
+            cases = f"Incident {action.incident}", [action.incident]
+            self.hand_over.emit("incidents", lambda screen: screen.list_cases(*cases))
 
     def _new(self) -> None:
         make_action(self, self.study)

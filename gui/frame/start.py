@@ -37,7 +37,12 @@ class StartScreen(QWidget):
         self.notice = Banner()
         self._recent = column(spacing=6)
         self._ways = [
-            _way("plus", tr("New study"), tr("Plan a survey, as the safety officer."), new),
+            _way(
+                "plus",
+                tr("New study"),
+                tr("For incidents and surveys, as the safety officer."),
+                new,
+            ),
             _way("folder", tr("Open a study"), tr("Carry on with one that you have."), browse),
             _way(
                 "stick",

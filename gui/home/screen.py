@@ -27,10 +27,8 @@ from gui.kit.tasks import Latest
 from gui.kit.theme import Glyph
 from gui.kit.widgets import Banner, Button, EmptyState, Label, StatTile, Tile, choice
 
-_NOTE = (
-    "Rates are of lost-time injuries, with their 95% intervals. Risk taking is from the "
-    "latest round, rounded to protect respondents. Small differences are mostly chance."
-)
+_NOTE = "Rates are of lost-time injuries, with 95% intervals. Small differences are mostly chance."
+_SURVEY_NOTE = "Risk taking is from the latest round, rounded to protect respondents."
 
 
 class _Week(NamedTuple):
@@ -65,7 +63,9 @@ class HomeScreen(Screen):
             [("By mine", "mine"), ("By trade", "trade")], "Groups", lambda _: self._load_rest()
         )
         self.table = FrameTable("Risk taking beside injuries", searchable=False, fit_rows=True)
-        self.table.toolbar.insertWidget(0, Label("Risk taking beside injuries", "heading", False))
+        self.table.wrap_text()
+        self._heading, self._note = Label("Injuries", "heading", False), Label(role="small")
+        self.table.toolbar.insertWidget(0, self._heading)
         self.table.toolbar.insertWidget(1, self.by)
         content = page(
             Label("Needs attention", "heading"),
@@ -73,7 +73,7 @@ class HomeScreen(Screen):
             self._period,
             Columns(*self.tiles.values(), min_width=170),
             self.table,
-            Label(_NOTE, "small"),
+            self._note,
             STRETCH,
             spacing=8,
         )
@@ -94,7 +94,7 @@ class HomeScreen(Screen):
 
     def load(self, progress: Progress) -> _Week:
         figures = incident_figures(self.study, *last_twelve_months())
-        return _Week(weekly_reminders(self.study), figures, is_empty(self.study))
+        return _Week(weekly_reminders(self.study, figures), figures, is_empty(self.study))
 
     def present(self, week: _Week, /) -> None:
         self._pages.setCurrentIndex(int(week.empty))
@@ -102,9 +102,9 @@ class HomeScreen(Screen):
         self._period.setText("{} to {}".format(*map(month_name, last_twelve_months())))
         rated = "Enter hours in Incidents to get a rate"
         if rate:
-            rated = f"{rate.value:.1f} per million hours ({rate.low:.1f}–{rate.high:.1f})"
+            rated = f"{rate} per million hours"
         shown = (
-            (figures.deaths, f"Injuries in all: {figures.injuries:,}"),
+            (figures.deaths, figures.warning or f"Injuries in all: {figures.injuries:,}"),
             (figures.lost_time, rated),
             (figures.near_misses, f"High-potential events: {figures.high_potential:,}"),
             (figures.days_lost, "And rising: not all are back" if figures.still_off else ""),
@@ -122,6 +122,9 @@ class HomeScreen(Screen):
 
     def _show_rest(self, loaded: tuple[list[Reminder], pd.DataFrame]) -> None:
         self._survey, table = loaded
+        surveyed = "Commonest risk" in table
+        self._heading.setText("Risk taking beside injuries" if surveyed else "Injuries")
+        self._note.setText(f"{_NOTE} {_SURVEY_NOTE * surveyed}")
         self.table.set_frame(table, stretch=("Commonest risk", "Top cause"))
         self._list_reminders()
 

@@ -145,6 +145,11 @@ class FrameTable(QWidget):
         self._cells, self._stretch = Cells(frame, headers or {}, formats or {}, shown), stretch
         self._arrange()
 
+    def wrap_text(self) -> None:
+        """Give each row two lines, for a short table with long cells."""
+        self.view.setWordWrap(True)
+        self.view.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT * 3 // 2)
+
     def add_filter(self, control: QWidget) -> None:
         last = self.toolbar.itemAt(self.toolbar.count() - 4)
         self.toolbar.insertWidget(self.toolbar.count() - 3, control)
@@ -284,4 +289,5 @@ class FrameTable(QWidget):
             bar = self.view.horizontalScrollBar().sizeHint().height()
             height = self.view.horizontalHeader().sizeHint().height() + 4
             height += bar if sum(widths) > self.view.viewport().width() else 0
-            self.view.setFixedHeight(height + _ROW_HEIGHT * max(1, len(self._model.rows)))
+            each = self.view.verticalHeader().defaultSectionSize()
+            self.view.setFixedHeight(height + each * max(1, len(self._model.rows)))

@@ -56,7 +56,7 @@ trial_launch() {
 
 trial_check() {
     KERNEL=$(compiled_kernel)
-    windows_cli check --only kernel | grep -q 'loaded from the cache' ||
+    [[ $(windows_cli check --only kernel) == *'loaded from the cache'* ]] ||
         fail "setup did not compile the kernel."
     timed "check" windows_cli check
     passed "check, with the kernel that setup compiled"

@@ -8,13 +8,16 @@ from datetime import date
 from pathlib import Path
 
 from core.i18n import SOURCE_LANGUAGE, Message, translate
-from core.injury.figures.counts import BREAKDOWNS, Bar, breakdown
+from core.injury.figures.counts import BREAKDOWNS, Bar, breakdown, kind_in
 from core.injury.figures.hours import months_between
 from core.injury.figures.rates import COUNTED, RATE_BASES, Figures
+from core.injury.register.entry import find_incident
+from core.injury.register.fields import format_value
+from core.injury.register.incidents import Kind, Stage, alert_level
 from core.reporting.charts.injury_charts import SEGMENTS
 from core.reporting.palette import PRINT, blend, channels
 from core.reporting.pdf.document import Document
-from core.review.actions import Action
+from core.review.actions import Action, all_actions
 from core.review.effects import CAUTION, UNMEASURED, evaluate_action
 from core.review.periodic import PeriodReview
 from core.study.study import Study
@@ -22,6 +25,7 @@ from core.study.study import Study
 _GAP, _LINE = 8, 5.2
 _MOST_BARS, _MOST_MONTHS = 6, 24
 _FOOT = 18
+_CAUSES = ("cause_found", "classification", "accident_type")
 _ACTION_WIDTHS = (0.05, 0.61, 0.22, 0.12)
 _OVER_TIME = {"month": Message("Incidents by month"), "year": Message("Incidents by year")}
 
@@ -34,11 +38,16 @@ def write_review(
     pages.title_block(pages.say(Message("Safety review")), pages.fitted(review.scope, pages.epw))
     pages.summary(review)
     pages.figures(review.figures.now, review.figures.before)
+    pages.grave_events(study, review.figures.now)
     step = "month" if len(months_between(review.first, review.last)) <= _MOST_MONTHS else "year"
     if len(columns := [bar for bar in breakdown(study, step, *period) if bar.key]) > 1:
         pages.over_time(_OVER_TIME[step], columns[-_MOST_MONTHS:])
-    for pair in (("cause", "place"), ("trade", "shift")) if review.figures.now.incidents else ():
+    names = ("class", "cause", "place", "trade", "shift", "mine")[: 5 if review.mine else 6]
+    for start in range(0, len(names) if review.figures.now.incidents else 0, 2):
+        pair = names[start : start + 2]
         pages.side_by_side({by: breakdown(study, by, *period, most=_MOST_BARS) for by in pair})
+    if review.figures.now.incidents:
+        pages.legend()
     if pages.page == 1:
         pages.add_page()
     pages.actions(study, review)
@@ -82,7 +91,11 @@ class _Pages(Document):
         self.ln()
 
     def summary(self, review: PeriodReview) -> None:
-        tint = PRINT.danger if review.figures.now.deaths else PRINT.accent
+        tint = (
+            PRINT.danger
+            if review.figures.now.deaths or review.figures.now.warning
+            else PRINT.accent
+        )
         self.set_fill_color(*channels(blend(PRINT.surface, tint, 0.09)))
         parts = (review.headline, 13, (4, 5, 1)), (review.figures.verdict, 10, (0, 5, 4))
         for text, size, padding in parts:
@@ -132,6 +145,36 @@ class _Pages(Document):
         included = Message("Injuries and lost-time injuries include deaths.")
         self.paragraph(" ".join(map(self.say, [included, *others, *now.notes])), 9, muted=True)
 
+    def keep_together(self, height_mm: float) -> None:
+        """The layout chooses its own one break."""
+
+    def grave_events(self, study: Study, figures: Figures) -> None:
+        """Deaths first, then the latest. They get the room that the months' bars leave."""
+        ranked = sorted(
+            (kind_in(group) == Kind.DEATH, int(number))
+            for group in figures.groups
+            if alert_level(group["outcome"], group["alert"], group["level"])
+            for number in group["numbers"].split(",")
+        )
+        room = min(_MOST_BARS, int((self.h - _FOOT - self.y - 92) / (_LINE + 1)))
+        if not ranked or room < 1:
+            return
+        title = Message("Grave and high-potential incidents: {count}", count=len(ranked))
+        self.heading(self.say(title))
+        self.use(9)
+        for _, number in ranked[: -room - 1 : -1]:
+            incident = find_incident(study, number)
+            causes = (format_value(name, incident[name]) for name in _CAUSES if incident[name])
+            outcome = format_value("outcome", incident["outcome"]) or Stage.AWAITING.label
+            cells = [
+                f"#{number}",
+                incident["date"],
+                incident["mine"] or "",
+                outcome,
+                next(causes, ""),
+            ]
+            self.line_of(cells, (0.09, 0.13, 0.22, 0.26, 0.3), "LLLLL")
+
     def over_time(self, title: str, bars: list[Bar], height: float = 30) -> None:
         self.heading(self.say(title))
         base, width = self.y + height + 5, self.epw / len(bars)
@@ -169,17 +212,16 @@ class _Pages(Document):
                 rest = Bar(label=Message("All others"))
                 rest.add([group for bar in bars[_MOST_BARS:] for group in bar.groups])
                 bars = [*bars[:_MOST_BARS], rest]
-            scale = (width / 2 - 10) / max(bar.incidents for bar in bars)
+            scale = (width * 0.38 - 10) / max(bar.incidents for bar in bars)
             for bar in bars:
                 self.set_x(left)
-                self.cell(width / 2, _LINE, self.fitted(bar.label, width / 2 - 2))
+                self.cell(width * 0.62, _LINE, self.fitted(bar.label, width * 0.62 - 2))
                 for count, colour in _stack(bar):
                     self._box(self.x, self.y + 1, max(count * scale, 0.6), _LINE - 2, colour)
                     self.x += max(count * scale, 0.6)
                 self.cell(9, _LINE, f" {bar.incidents:,}", new_y="NEXT")
             bottom = max(bottom, self.y)
         self.set_xy(self.l_margin, bottom + 2)
-        self.legend()
 
     def legend(self) -> None:
         self.use(8, colour=PRINT.muted)
@@ -190,28 +232,37 @@ class _Pages(Document):
         self.ln(7)
 
     def actions(self, study: Study, review: PeriodReview) -> None:
-        """Those taken, then those overdue, for which up to half of the room is kept."""
-        end = self.h - _FOOT - 8
+        """Those to come if there is room, those taken, and those overdue, which get up to half."""
+        end, headers = self.h - _FOOT - 8, (Message("Owner"), Message("Due"))
+
+        def due(action: Action) -> list[str]:
+            return [action.owner, str(action.due), ""]
+
+        coming = [a for a in all_actions(study) if a.status == "open" and a.applies_to(review.mine)]
+        spare = end - self.y - 56 - 14 * len(review.taken) - 8 * len(review.overdue)
+        if coming and spare > 30:
+            stop = self.y + spare + 10
+            self.heading(self.say(Message("Actions still to come: {count}", count=len(coming))))
+            self._list(sorted(coming, key=lambda a: (not a.kind, a.due)), headers, due, stop)
         kept = min(26 + 11 * len(review.overdue), (end - self.y) / 2)
         self.heading(self.say(Message("Actions taken: {count}", count=len(review.taken))))
         evaluations = []
 
         def done(action: Action) -> list[str]:
-            details = []
-            if not action.kind and (found := evaluate_action(study, action)).verdict != UNMEASURED:
-                evaluations.append(found)
-                details.append(found.headline)
+            details = [action.result and f"{self.fitted(action.result, 150).rstrip('.')}."]
             if action.attended is not None:
                 details.append(Message("Attended: {count}.", count=action.attended))
-            detail = " ".join(map(self.say, [*details, action.result])).strip()
+            if not action.kind and (found := evaluate_action(study, action)).verdict != UNMEASURED:
+                evaluations.append(found)
+                details.append(Message("Did it work? {verdict}", verdict=found.headline))
+            detail = " ".join(map(self.say, details)).strip()
             return [action.group, str(action.closed), detail]
 
         self._list(review.taken, (Message("For"), Message("Done on")), done, end - kept - 12)
         if any(found.caution for found in evaluations):
             self.paragraph(self.say(CAUTION), 8, muted=True)
         self.heading(self.say(Message("Actions overdue today: {count}", count=len(review.overdue))))
-        headers = Message("Owner"), Message("Due")
-        self._list(review.overdue, headers, lambda each: [each.owner, str(each.due), ""], end)
+        self._list(review.overdue, headers, due, end)
 
     def _list(
         self,

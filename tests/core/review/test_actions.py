@@ -2,11 +2,12 @@ from datetime import date, timedelta
 
 import pytest
 
-from core.injury.register.entry import add_incident
+from core.errors import MineRiskError
+from core.injury.register.entry import add_incident, delete_incident, revise_incident
 from core.review import Action, all_actions, finish_action, save_action
 from core.study.backups import back_up
 from core.study.restore import restore_backup
-from core.survey.mines import rename_mine
+from core.survey.mines import all_mines, rename_mine
 from tests.fieldwork import Field
 
 TODAY = date.today()
@@ -80,3 +81,23 @@ def test_actions_outlive_a_restore_and_follow_a_renamed_mine(study):
     rename_mine(study, "North", "Pit 4")
     found = [(each.text, each.status, each.mine) for each in all_actions(study)]
     assert found == [("First", "done", "Pit 4"), ("Second", "open", "")]
+
+
+def test_an_incidents_actions_follow_its_corrections_and_its_deletion(study):
+    number = add_incident(study, DEATH | {"date": str(TODAY)})
+    finish_action(study, 1)
+    earlier = TODAY - timedelta(20)
+    revise_incident(study, number, {"date": str(earlier)}, "A slip")
+    assert [(str(earlier) in a.wording, a.status) for a in all_actions(study)] == [
+        (True, "done"),
+        (True, "overdue"),
+    ]
+    delete_incident(study, number, "Entered by mistake")
+    assert [each.status for each in all_actions(study)] == ["done", "dropped"]
+
+
+def test_a_slip_in_a_mines_name_is_refused_and_a_new_mine_is_listed(study):
+    save_action(study, Action("Talks", "A", TODAY, "Kusunda"))
+    with pytest.raises(MineRiskError, match="Is it Kusunda"):
+        save_action(study, Action("Talks", "A", TODAY, "Kusundaa"))
+    assert all_mines(study) == ["Kusunda"]

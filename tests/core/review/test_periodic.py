@@ -100,6 +100,6 @@ def test_a_trade_takes_its_rate_and_its_risk_taking_from_the_roster(surveyed):
     log(surveyed, YESTERDAY, "reportable", occupation="Bolter", days_lost=3, cause_found="Roof")
     table = side_by_side(surveyed, "trade").set_index("Trade")
     bolter, post = table.loc["Bolter"], table.loc["Non-executive"]
-    assert (bolter["Per 1,000 workers"], bolter["Top cause"]) == ("20.0 (0.5–111.4)", "Roof")
+    assert (bolter["Per 1,000 workers"], bolter["Top cause"]) == ("20.0 (0.51–111)", "Roof")
     assert bolter["Take risks often"] == f"{post['Take risks often']} (Non-executive)"
     assert post[["Lost time", "Per 1,000 workers"]].isna().all()

@@ -49,7 +49,9 @@ def test_an_action_is_made_and_finished_in_the_window(study, show, click, dialog
     def describe(dialog):
         dialog.text.setPlainText("<b>Talks</b>")
         dialog.mine.setEditText("North")
+        dialog.owner.setEditText("")
 
+    save_action(study, Action("Earlier", "Fitter", date.today()))
     screen = show(ActionsScreen(study))
     dialogs.press("Save", describe)
     dialogs.press("Save", lambda dialog: dialog.owner.setEditText("Manager"))
@@ -57,7 +59,7 @@ def test_an_action_is_made_and_finished_in_the_window(study, show, click, dialog
     assert "Name the action's owner" in dialogs.seen[-1]
     dialogs.press("Save", lambda dialog: dialog.attended.setValue(40))
     click(screen, "Mark as done…")
-    [action] = all_actions(study)
+    _, action = all_actions(study)
     assert (action.text, action.status, action.attended) == ("<b>Talks</b>", "done", 40)
     assert screen.verdict.text() == "Did it work? It is too early to tell."
 
@@ -68,3 +70,10 @@ def test_one_button_writes_the_review(study, show, click, dialogs, pick, tmp_pat
     dialogs.press("Save…", lambda dialog: dialog.language.setCurrentIndex(1))
     click(show(HomeScreen(study)), "Review for the committee…")
     assert b"NotoSansDevanagari" in opened[0].read_bytes()
+
+
+def test_a_grave_incident_without_an_outcome_comes_first(study, show):
+    add_incident(study, {"narrative": "Brought dead.", "date": str(date.today()), "alert": "grave"})
+    home = show(HomeScreen(study))
+    assert next(iter(reminders(home))) == "1 grave incident without an outcome"
+    assert "may be a death" in home.tiles["Deaths"].note.text()
