@@ -70,7 +70,7 @@ def survey_twice(study: Study, count: int) -> None:
         """Each mine has a kind of risk that is taken most."""
         interviews, kind = simulate_interviews(study, count), form["risk_type"]
         for each in interviews[::3]:
-            each.answers[kind.key] = kind.choices[MINES.index(each.mine) % 2].value
+            each.answers[kind.key] = kind.choices[1 + MINES.index(each.mine) % 2].value
         return interviews
 
     add_interviews(study, dated(list(map(a_year_earlier, asked())), 395))
@@ -106,6 +106,7 @@ def keep_a_register(study: Study, count: int) -> None:
         "injured_name": "Simulated worker 17",
         "occupation": trades[0],
         "cause_found": _CAUSES["04"],
+        "outcome": "03",
         "alert": "high_potential",
         "still_open": True,
     }

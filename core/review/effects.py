@@ -188,7 +188,7 @@ def _between_rounds(movement: Movement, action: Action, candidates: int) -> Effe
     if fewest < FEWEST_FOR_A_FIGURE:
         return Effect(verdict, f"{text}They are too few to give the difference in points.")
     estimate, low, top = (f"{100 * each:+.0f}" for each in figures)
-    text += f"The difference is about {estimate} points, likely {low} to {top}."
+    text += f"Before rounding, the difference is about {estimate} points, likely {low} to {top}."
     return Effect(verdict, text, *figures)
 
 

@@ -170,8 +170,8 @@ class _Pages(Document):
                 f"#{number}",
                 incident["date"],
                 incident["mine"] or "",
-                outcome,
-                next(causes, ""),
+                _label(outcome),
+                _label(next(causes, "")),
             ]
             self.line_of(cells, (0.09, 0.13, 0.22, 0.26, 0.3), "LLLLL")
 
@@ -215,7 +215,7 @@ class _Pages(Document):
             scale = (width * 0.38 - 10) / max(bar.incidents for bar in bars)
             for bar in bars:
                 self.set_x(left)
-                self.cell(width * 0.62, _LINE, self.fitted(bar.label, width * 0.62 - 2))
+                self.cell(width * 0.62, _LINE, self.fitted(_label(bar.label), width * 0.62 - 2))
                 for count, colour in _stack(bar):
                     self._box(self.x, self.y + 1, max(count * scale, 0.6), _LINE - 2, colour)
                     self.x += max(count * scale, 0.6)
@@ -303,6 +303,11 @@ class _Pages(Document):
     def _box(self, left: float, top: float, width: float, height: float, colour: str) -> None:
         self.set_fill_color(*channels(colour))
         self.rect(left, top, width, height, "F")
+
+
+def _label(text: str) -> Message:
+    """MSHA's codes have their labels in the catalogues. A register's own words mostly have not."""
+    return text if isinstance(text, Message) else Message(text)
 
 
 def _stack(bar: Bar) -> list[tuple[int, str]]:
