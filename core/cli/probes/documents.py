@@ -8,7 +8,7 @@ from core import reporting, survey, tables
 from core.i18n import Message
 
 _HEADER = ["mine", "age"]
-_ROW = ("झरिया", 41)
+_ROW = ("झरिया", "41")
 
 _ODS_SPACE = "urn:oasis:names:tc:opendocument:xmlns:{}:1.0"
 _ODS_TYPE = "application/vnd.oasis.opendocument.spreadsheet"
@@ -31,7 +31,7 @@ def table_formats(folder: Path) -> str:
         archive.writestr("table.csv", text)
     _write_ods(folder / "table.ods")
 
-    columns = [tables.Column("mine", "Mine"), tables.Column("age", "Age", parse=int)]
+    columns = [tables.Column("mine", "Mine"), tables.Column("age", "Age")]
     only_written = {".sav": pyreadstat.read_sav, ".dta": pyreadstat.read_dta}
     paths = sorted(folder.iterdir())
     for path in paths:
