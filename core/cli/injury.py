@@ -64,7 +64,7 @@ def import_(study_path: Path, file: Path, importing: ImportOptions) -> None:
 
 @click.command()
 @study_argument
-@click.option("--text", "narrative", required=True, help="What happened.")
+@click.option("--text", "narrative", help="What happened. Needed unless --with is given.")
 @click.option("--date", "day", type=click.DateTime(["%Y-%m-%d"]), help="When, as 2024-12-31.")
 @field_option
 @click.option("--outcome", help="Its class, such as minor or near miss, or MSHA's two-digit code.")
@@ -79,6 +79,8 @@ def add(
     **values: Any,
 ) -> None:
     """Log one incident, or one more person hurt in it."""
+    if values["narrative"] is None and same_as is None:
+        raise click.UsageError("Missing option '--text'.")
     values["date"] = day and day.date().isoformat()
     values |= injury.parse_values({"returned": returned or ""} | fields)
     with opened(study_path) as study:
@@ -197,8 +199,12 @@ def list_(study_path: Path, only_open: bool, out: Path | None, form_j: bool, **w
     if wants_json() or register.empty:
         emit({"incidents": register}, "There are none.")
     else:
-        brief = register[["number", "date", "outcome", "days_lost", "status", "alert"]]
-        lines = brief.astype(object).assign(narrative=register["narrative"].str[:60]).fillna("")
+        shown = ["number", "date", "mine", "injured_name", "outcome", "status", "alert"]
+        brief = register[shown].assign(
+            days_lost=register["days_lost"].map("{:g}".format, "ignore"),
+            narrative=register["narrative"].str[:50],
+        )
+        lines = brief.dropna(axis="columns", how="all").astype(object).fillna("")
         click.echo(lines.to_string(index=False))
 
 

@@ -57,12 +57,16 @@ def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> Merge
         for done, each in enumerate(returns):
             progress.report(0.1 * done / len(returns), "Merging")
             for table, rows in each.rows.items():
-                if table != "reviews":
+                if table == "incident_revisions":
+                    history.take_in_revisions(study, rows)
+                elif table != "reviews":
                     store.insert(study, table, rows)
         add_revisions(study, [r for r in revisions.values() if r.id not in before["revisions"]])
         store.add_reviews(study, (row for each in returns for row in each.rows.get("reviews", ())))
         progress.report(0.6, "Looking for conflicts")
         brought = {t: keys - before[t] for t, keys in store.keys(study, store.MERGED).items()}
+        sent = {row["id"] for each in returns for row in each.rows.get("incident_revisions", ())}
+        brought["incident_revisions"] &= sent  # Not the office's own, made along the way.
         incidents = history.finish_merge(study, brought["incident_revisions"])
         tidy_mines(study)
         here, open_conflicts = stored.interview_ids(study), conflicts(study)

@@ -87,7 +87,9 @@ def _add_injuries(study: Study, by: str, rows: Table) -> None:
             _row(rows, bar.label)["Top cause"] = _top_cause(causes)
     if by == "mine":
         for key in rows.keys() & {fold(each.mine) for each in all_hours(study) if each.mine}:
-            if rate := incident_figures(study, first, last, rows[key]["Group"]).rate():
+            figures = incident_figures(study, first, last, rows[key]["Group"])
+            # A rate of nought must not stand beside injuries that fell in months without hours.
+            if (rate := figures.rate()) and (rate.value or not figures.lost_time):
                 rows[key]["Rate"] = str(rate)
     else:
         _add_roster(study, rows, bars)

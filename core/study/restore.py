@@ -43,6 +43,8 @@ _TAKEN_BACK = {
     "hours": "SELECT mine FROM hours",  # Under a mine's old name and its new, they would add up.
     "incident_revisions": """
         SELECT id FROM incident_revisions WHERE station = :station AND (incident LIKE '#%'
+                AND (parents <> '' OR incident NOT IN (
+                    SELECT incident FROM incident_revisions WHERE station <> :station))
             OR parents <> '' AND incident IN (SELECT value FROM json_each(:held)))""",
 }
 """What the office restores in order to be rid of: its imports, and its edits of the interviews and

@@ -20,6 +20,7 @@ from core.tables.parse import cells
 from core.tables.parse.columns import Column
 from core.tables.read.matching import Matching
 from core.tables.read.receipt import Receipt
+from core.text import listed
 
 HOURS_A_SHIFT = 8
 MOST_HOURS = 100_000_000
@@ -170,7 +171,13 @@ def import_hours(
         count_rows.put_hours(study, changed)
         added = len(found.keys() - stored.keys())
         skipped = len(table) - len(table.rejected) - len(changed)
-        receipt = Receipt(added, skipped, table.rejected, len(changed) - added, list(table.notes))
+        replaced = [
+            f"{old.mine} {old.month} from {old.hours:,.0f} to {new.hours:,.0f}".strip()
+            for key, new in found.items()
+            if (old := stored.get(key)) and old.hours != new.hours
+        ]
+        notes = [f"Hours changed: {listed(replaced)}."] if replaced else []
+        receipt = Receipt(added, skipped, table.rejected, len(changed) - added, notes + table.notes)
         entry.summary = receipt.summary("month")
     return receipt
 

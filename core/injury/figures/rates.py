@@ -63,6 +63,9 @@ class Figures(Counts):
     """Of the mines and months that have hours. Counting others would inflate the rates."""
     missing_months: list[str] = field(default_factory=list)
     """Those for which a mine has no hours."""
+    gaps: list[str] = field(default_factory=list)
+    """The same, each with its mine unless no mine has hours."""
+    named_twice: list[str] = field(default_factory=list)
     undated: int = 0
     without_mine: int = 0
     reference_rows: int = 0
@@ -83,10 +86,10 @@ class Figures(Counts):
         return Rate(events * scale, low * scale, high * scale)
 
     @property
-    def warning(self) -> Message:
+    def warning(self) -> str:
         """What must be said before any count of deaths; empty if nothing."""
         if not self.grave_unclassed:
-            return Message("")
+            return ""
         return Message(
             "{count} grave incident has no outcome yet, and may be a death.",
             "{count} grave incidents have no outcome yet, and may be deaths.",
@@ -96,12 +99,25 @@ class Figures(Counts):
     @property
     def notes(self) -> list[Message]:
         """What the figures leave out."""
-        months, notes = listed(self.missing_months, 3), []
+        months, notes = listed(self.gaps, 3), []
         if not self.hours:
             notes.append(Message("No hours are entered for this period, so there are no rates."))
         elif months:
-            text = Message("Rates leave out the months that lack hours: {months}.", months=months)
-            notes.append(text)
+            notes.append(
+                Message(
+                    "Rates leave out what lacks hours ({months}), and so count {counted} of the "
+                    "{lost} lost-time injuries.",
+                    months=months,
+                    counted=self.with_hours.lost_time,
+                    lost=self.lost_time,
+                )
+                if self.with_hours.lost_time < self.lost_time
+                else Message("Rates leave out what lacks hours ({months}).", months=months)
+            )
+        notes += [
+            Message("Incidents {numbers} name one person on one day: check them.", numbers=numbers)
+            for numbers in self.named_twice[:3]
+        ]
         counted = (
             Message(
                 "{count} injury has no known class yet, and may be grave.",
@@ -187,12 +203,15 @@ def incident_figures(
         if {(place, month), ("", month)} & entered or (not place and month in months):
             figures.with_hours.add([group])
         elif month:
-            lacking.add(month)
+            lacking.add((month, group["key"].split(SEPARATOR)[0] if month in months else ""))
     if worked:
         figures.hours = sum(each.hours for each in worked)
         figures.worker_years = _worker_years(study, worked)
-        lacking |= set(months_between(first or min(months), last or max(months))) - months
-        figures.missing_months = sorted(lacking)
+        span = months_between(first or min(months), last or max(months))
+        lacking |= {(month, "") for month in span if month not in months}
+        figures.missing_months = sorted({month for month, _ in lacking})
+        figures.gaps = [f"{place} {month}".strip() for month, place in sorted(lacking)]
+    figures.named_twice = count_rows.named_twice(study, scope)
     if first or last:
         figures.undated = count_rows.count(study, Scope(mine=mine, trade=trade), blank="date")
     if mine:

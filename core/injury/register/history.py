@@ -1,7 +1,8 @@
 """An incident's history, its conflicting versions, and its part in merges."""
 
 import json
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from core.injury.register.deduplication import IncidentKey
@@ -11,6 +12,7 @@ from core.injury.store import incident_rows, revision_rows
 from core.study.connection import Row
 from core.study.incident_revisions import FROM_FILE, apply_incident_revisions
 from core.study.study import Study
+from core.tables.parse.cells import fold
 
 _OUTSIDE = "Changed by an import, or by undoing one"
 
@@ -78,6 +80,26 @@ def prepare_merge(study: Study) -> None:
             _checkpoint(study, row["uid"], dict(row))
 
 
+def take_in_revisions(study: Study, rows: Sequence[Row]) -> None:
+    """Add a laptop's revisions. Where the study has that person's injury of that day already,
+    they become a version of it, so that it counts once and the officer chooses."""
+    held = {row["id"]: row["incident"] for row in revision_rows.lineage(study)}
+    by_incident = defaultdict(list)
+    for row in rows:
+        by_incident[row["incident"]].append(row)
+    homes = {
+        uid: next((held[row["id"]] for row in revisions if row["id"] in held), None)
+        for uid, revisions in by_incident.items()
+    }
+    # What one laptop keeps as two incidents stays two.
+    taken = {*by_incident, *homes.values()}
+    for uid, revisions in by_incident.items():
+        home = homes[uid] or _twin(study, json.loads(revisions[-1]["state"]), uid, taken) or uid
+        taken.add(home)
+        revision_rows.put_revisions(study, home, revisions)
+    _apply(study)
+
+
 def finish_merge(study: Study, brought: Collection[str]) -> int:
     """Update the register. Returns how many incidents the revisions that came are about."""
     _apply(study)
@@ -93,6 +115,21 @@ def not_built_on(study: Study, brought: Collection[str]) -> list[str]:
         spare -= needed
         unvisited += needed
     return sorted(spare)
+
+
+def _twin(study: Study, state: Incident, uid: str, taken: Collection[str | None]) -> str | None:
+    """The uid of the incident of that day that names the same person, by number or else name."""
+    if state["deleted"] or revision_rows.read_revisions(study, uid):
+        return None
+    for row in map(dict, revision_rows.incidents_on(study, state["date"])):
+        known = [n for n in ("injured_number", "injured_name") if state[n] and row[n]]
+        if not known or uid_of(row) in taken:
+            continue
+        ours, theirs = (fold(each[known[0]]).lstrip("0") for each in (row, state))
+        if ours == theirs:
+            _checkpoint(study, uid_of(row), row)
+            return uid_of(row)
+    return None
 
 
 def _apply(study: Study, uid: str | None = None) -> list[int]:

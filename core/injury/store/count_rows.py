@@ -80,6 +80,16 @@ def count(study: Study, scope: Scope, blank: str = "NULL") -> int:
     return int(study.value(sql, scope._asdict()))
 
 
+def named_twice(study: Study, scope: Scope) -> list[str]:
+    """The numbers, as "3, 7", of rows that name one person on one day, one of them logged."""
+    return study.column(
+        f"SELECT group_concat(id, ', ') FROM incidents WHERE {scope.where()} AND date IS NOT NULL "
+        "AND injured_name IS NOT NULL GROUP BY date, lower(injured_name) "
+        "HAVING count(*) > 1 AND count(event) > 0",
+        scope._asdict(),
+    )
+
+
 def has_any(study: Study, scope: Scope) -> bool:
     sql = f"SELECT 1 FROM incidents WHERE {scope.where()} LIMIT 1"
     return bool(study.value(sql, scope._asdict()))

@@ -25,6 +25,21 @@ def add_revision(
     return revision
 
 
+def put_revisions(study: Study, uid: str, rows: Iterable[Row]) -> None:
+    """Add those of another file's revisions that are new, as revisions of incident `uid`."""
+    with study.transaction() as connection:
+        connection.executemany(
+            "INSERT OR IGNORE INTO incident_revisions VALUES "
+            "(:id, :incident, :parents, :state, :gravity, :at, :who, :station, :reason)",
+            [dict(row) | {"incident": uid} for row in rows],
+        )
+
+
+def incidents_on(study: Study, day: str | None) -> list[Row]:
+    """That day's incidents, whole."""
+    return study.rows("SELECT * FROM incidents WHERE deleted = 0 AND date = ? ORDER BY id", (day,))
+
+
 def read_revisions(study: Study, uid: str) -> list[Row]:
     """Each after those that it replaces."""
     return study.rows("SELECT * FROM incident_revisions WHERE incident = ? ORDER BY rowid", (uid,))

@@ -43,6 +43,7 @@ def test_a_later_file_corrects_a_month_and_can_be_undone(study, tmp_path):
     file.write_text('mine,month,hours\nNORTH,2026-04,"1,20,000"\neast,2026-04,400\n')
     receipt = import_hours(study, file)
     assert (receipt.added, receipt.updated, receipt.skipped) == (0, 1, 1)
+    assert "North 2026-04 from 8,000 to 120,000" in receipt.notes[0]
     assert all_hours(study)[1] == ("North", "2026-04", 120_000, None)
     undo_import(study)
     assert all_hours(study) == before

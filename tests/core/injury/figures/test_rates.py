@@ -72,6 +72,7 @@ def test_a_rate_counts_only_the_mines_and_months_that_have_hours(april):
     worked(april, "2026-04", 200_000, workers=1200)
     figures = incident_figures(april, "2026-04", "2026-05")
     assert (figures.lost_time, figures.missing_months) == (8, ["2026-04", "2026-05"])
+    assert "(East 2026-04, 2026-05), and so count 6 of the 8" in figures.notes[0]
     bases = ("million_hours", "200000_hours", "1000_workers")
     assert [figures.rate(per=per).value for per in bases] == pytest.approx([30, 6, 60])
     worked(april, "2026-04", 350_000, mine="")
@@ -210,3 +211,10 @@ def test_a_grave_incident_without_an_outcome_is_never_a_plain_zero(study):
 def test_the_days_of_someone_still_off_are_given_up_to_today(study):
     hurt(study, date.today() - timedelta(13), "serious", 2, still_open=True)
     assert "That is 10 more days so far." in incident_figures(study).notes
+
+
+def test_one_person_logged_twice_on_a_day_is_pointed_out(study):
+    for name in ("Asha", "Hari", "ASHA"):
+        hurt(study, "2026-04-02", "minor", injured_name=name)
+    assert len(incident_figures(study).named_twice) == 1
+    assert "one person on one day" in incident_figures(study).notes[1]

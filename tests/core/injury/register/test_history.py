@@ -187,3 +187,25 @@ def test_a_merge_leads_with_a_death_and_a_pack_carries_the_glossary(study, field
     log(laptop := field.laptop("A"), "He was buried by a roof fall.", DAY, ending("fatal"))
     assert own_terms(laptop) == {"chimti": "finger"}
     assert field.merge(laptop).headline == "1 incident (1 grave or high-potential) from 1 laptop"
+
+
+@pytest.mark.parametrize("imported", [False, True])
+def test_a_death_counts_once_however_the_office_came_by_the_name(study, field, imported):
+    if imported:
+        add_incidents(
+            study, [simulate_incidents(40)[0] | {"date": DAY, "injured_name": "B. Manjhi"}]
+        )
+    else:
+        log(study, "The roof fell.", "2026-03-01", ending("fatal"))
+        revise_incident(study, 1, {"injured_name": "B. Manjhi", "date": DAY}, "Identified")
+    before, backup = narratives(study), back_up(study)
+    log(laptop := field.laptop("A"), "Killed.", DAY, {"injured_name": "b manjhi"}, ending("fatal"))
+    log(laptop, "Bruised.", DAY, {"injured_name": "Hari"})
+    field.merge(laptop)
+    revise_incident(laptop, 1, {"shift": "Night"})
+    field.merge(laptop)
+    restore_backup(study, backup)
+    assert (len(narratives(study)), open_cases(study).conflicts) == (2, [1])
+    undo_merge(study)
+    undo_merge(study)
+    assert (narratives(study), open_cases(study).conflicts) == (before, [])
