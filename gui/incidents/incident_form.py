@@ -132,7 +132,7 @@ class IncidentForm(QWidget):
         self._labels: dict[str, Label] = {}
         self._filled: dict[str, str] = {}
         self._suggested: dict[str, str] = {}
-        self._workers: dict[str, Mapping[str, str]] = {}
+        self._workers: Mapping[str, Mapping[str, str]] = {}
         self._roster = QStringListModel(self)
         self._mark = Label(role="small")
 
@@ -162,7 +162,7 @@ class IncidentForm(QWidget):
     def offer_workers(self, workers: Mapping[str, Mapping[str, str]]) -> None:
         """By how each is listed, the values that choosing that worker fills in."""
         if workers is not self._workers:
-            self._workers = workers  # type: ignore[assignment]
+            self._workers = workers
             self._roster.setStringList(list(workers))
 
     def fill(self, incident: Mapping[str, Any], new: bool = True) -> None:

@@ -1,5 +1,6 @@
 """The Incidents screen. Without a study it only predicts, with the starter model."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,7 +36,7 @@ class _Loaded(NamedTuple):
     model: InjuryModel | str
     """Or why there is none. The register stays usable, and so does retraining."""
     choices: dict[str, list[str]]
-    workers: dict[str, dict[str, str]]
+    workers: Mapping[str, Mapping[str, str]]
     models: list[ModelEntry]
 
 

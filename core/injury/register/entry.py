@@ -1,7 +1,7 @@
 """Logging an incident, correcting it and deleting it. Every step is kept in its history."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import date
 from typing import Any
 
@@ -61,9 +61,9 @@ def choose_classes(study: Study, classes: str) -> None:
         study.log("Chose the classes of injury", classes)
 
 
-def roster_choices(study: Study) -> dict[str, dict[str, str]]:
+def roster_choices(study: Study) -> Mapping[str, Mapping[str, str]]:
     """By "name · number", the values that choosing a worker of the roster fills in."""
-    return study.cached(_roster_choices, Topic.FIELDWORK)
+    return study.cached(_RosterChoices, Topic.FIELDWORK)
 
 
 def parse_fields(typed: Mapping[str, str]) -> dict[str, Any]:
@@ -185,8 +185,20 @@ def _roster(study: Study) -> list[Worker]:
     return study.cached(load_roster, Topic.FIELDWORK)
 
 
-def _roster_choices(study: Study) -> dict[str, dict[str, str]]:
-    return {f"{worker.name} · {worker.number}": _from_roster(worker) for worker in _roster(study)}
+class _RosterChoices(Mapping[str, Mapping[str, str]]):
+    """A worker's values are made only when asked for, as a roster may be very long."""
+
+    def __init__(self, study: Study) -> None:
+        self._workers = {f"{worker.name} · {worker.number}": worker for worker in _roster(study)}
+
+    def __getitem__(self, label: str) -> dict[str, str]:
+        return _from_roster(self._workers[label])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._workers)
+
+    def __len__(self) -> int:
+        return len(self._workers)
 
 
 def _from_roster(worker: Worker) -> dict[str, str]:
