@@ -75,7 +75,10 @@ class ImportOptions:
             note(str(line))
         if (unlisted := len(receipt.rejected) - _MOST_LISTED) > 0:
             note(f"And {unlisted:,} more. --rejected saves them all to a file.")
-        if unknown := receipt.account.unanswered[:_MOST_LISTED]:
+        unknown = [
+            v for v in receipt.account.unanswered if (v.field, v.suggestion) != ("mine", v.text)
+        ]
+        if unknown := unknown[:_MOST_LISTED]:
             values: dict[str, dict[str, str | None]] = {}
             for each in unknown:
                 values.setdefault(each.field, {})[each.text] = each.suggestion

@@ -98,6 +98,8 @@ def similar_mine(text: str, names: Iterable[str]) -> str | None:
     """The name that `text` seems to be: but for punctuation, a word like "mine", or a slip."""
     words = _words(text)
     for name in names:
+        if re.findall(r"\d+", text) != re.findall(r"\d+", name):
+            continue  # Pit 1/2 is not Pit 12.
         others = _words(name)
         if fold(text) == fold(name) or (words and "".join(words) == "".join(others)):
             return name

@@ -87,5 +87,5 @@ class MatchingTable(QTableWidget):
         box.showPopup()
 
     def _pick(self) -> None:
-        if self._box.currentData() != self._shown[self.currentRow()].chosen:
-            self.picked.emit(self.currentRow(), self._box.currentData())
+        # Even the same choice says something: "Not used" dismisses a doubt about a column.
+        self.picked.emit(self.currentRow(), self._box.currentData())

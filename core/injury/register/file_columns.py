@@ -263,10 +263,17 @@ _outcome, _outcome_cd = _coded("outcome", "Outcome", _outcome_code, outcome_word
 INCIDENT_COLUMNS = [
     SCORING_COLUMNS[0],
     _column("date", "Date", DATE),
-    replace(_outcome, values=_OUTCOME_LIST, ticked=lambda header: bool(meaning_of(header))),
+    replace(
+        _outcome,
+        values=_OUTCOME_LIST,
+        ticked=lambda header: bool(meaning_of(header)),
+        counts_people=True,
+    ),
     _outcome_cd,
-    replace(_column("days_lost", "Days lost", _days), optional=True),
-    replace(_column("days_restricted", "Days of restricted duty", _days), optional=True),
+    replace(_column("days_lost", "Days lost", _days), optional=True, summed=True),
+    replace(
+        _column("days_restricted", "Days of restricted duty", _days), optional=True, summed=True
+    ),
     *SCORING_COLUMNS[1:],
     Column("status", "Open or closed", ("Case status",), _is_closed),
     *map(_detail_column, DETAILS.values()),

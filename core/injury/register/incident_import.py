@@ -229,8 +229,9 @@ def _notes(counts: ImportCounts, has_outcomes: bool) -> list[str]:
     notes = []
     if not has_outcomes:
         notes.append(
-            "No column of outcomes was recognised, so these incidents cannot teach the model. "
-            "If the file has one, import it again and match that column to Outcome."
+            "No column of outcomes was recognised, so no death among these incidents is counted, "
+            "and they cannot teach the model. If the file has one, import it again and "
+            "match that column to Outcome."
         )
     if counts.disputed:
         names = [

@@ -59,7 +59,24 @@ _DECLINED_SPELLINGS = frozenset(
     )
 )
 _BARE_AGREEMENT = frozenset(
-    map(cells.fold, ["yes", "y", "true", "1", "ok", "agree", "agreed", "I agree", "हाँ", "हां"])
+    map(
+        cells.fold,
+        [
+            "yes",
+            "y",
+            "true",
+            "1",
+            "ok",
+            "agree",
+            "agreed",
+            "I agree",
+            "given",
+            "consented",
+            "haan",
+            "हाँ",
+            "हां",
+        ],
+    )
 )
 _OTHER_HEADERS = {
     STRATUM: ("post", "job title"),
@@ -80,7 +97,12 @@ _ABOUT_CONSENT = re.compile(
     r"(?i)consent|permission|willing|particip|tak(e|ing) part|agree(d|s| to|ment)|refus|सहमत|अनुमति"
     r"|\bok to\b|volunt|\bopt(ed)?[ -]?(in|out)|privacy|declaration"
 )
-_REFUSAL = re.compile(r"(?i)\brefus|not (agree|consent|willing)|no consent|unwilling|मना|सहमत नहीं")
+_REFUSAL = re.compile(
+    r"(?i)\brefus|(not|n't) (give |given? their )?(agree|consent|willing)|(no|without) consent"
+    r"|consent (was )?not|unwilling|मना |सहमत नहीं"
+)
+_YES = {*map(cells.fold, ["yes", "y", "true", "haan", "han", "ha", "हाँ", "हां"]), *"✓✔√☑"}
+_NO = {*map(cells.fold, ["no", "n", "false", "nahi", "nahin", "नहीं", "x"]), *"✗✘×❌☐"}
 _NOT_OURS = re.compile(
     r"(?i)(consent\W*)?(notice|date|form no|taken by).*|participant\W*(id|no|name).*"
 )
@@ -185,6 +207,7 @@ def respondent_column(parse: cells.Parser) -> Column:
 def survey_columns(form: Questionnaire) -> list[Column]:
     """All that an import reads from a file of interviews."""
     # Kobo and ODK give an edited submission a new instance id, but keep its root id or key.
+    asked = in_every_language(Message("Do you agree to take part, and in which way?")).values()
     lasting_ids = ("interview", "rootUuid", "meta/rootUuid", "KEY")
     dates = ["interview date", "today", "start", "start time", "timestamp", "submission time"]
     dates += ["SubmissionDate", "start date", "date of interview"]
@@ -193,9 +216,16 @@ def survey_columns(form: Questionnaire) -> list[Column]:
         respondent_column(lambda cell: tidy_number(cells.identifier(cell))),
         _detail("round", ["survey round", "wave"], _round),
         replace(
-            _detail("consent", ["consent given", "consent type", "informed consent"], _consent),
+            _detail(
+                "consent",
+                ["consent given", "consent type", "informed consent", *asked],
+                _consent.parse,
+            ),
+            ticked=lambda header: not header.isdigit() and _consent.reads(header),
             values=ValueList(
-                {str(k): in_language(v) for k, v in CONSENT_LABELS.items()}, nothing=""
+                {str(k): in_language(v) for k, v in CONSENT_LABELS.items()},
+                suggest={"2": str(Consent.INDIVIDUAL)}.get,
+                nothing="",
             ),
             guard=_may_hold_consent,
         ),
@@ -253,23 +283,54 @@ def _consent_parser() -> Callable[[str], str | None]:
     spellings = {consent: list(labels.values()) for consent, labels in CONSENT_LABELS.items()}
     spellings[Consent.GROUP] += ["group only", "group statistics"]
     spellings[Consent.INDIVIDUAL] += ["individual advice"]
-    spellings[REFUSED] += ["no", "n", "false", "0", "declined", "I do not agree", "नहीं"]
+    spellings[REFUSED] += [
+        "no",
+        "n",
+        "false",
+        "0",
+        "declined",
+        "I do not agree",
+        "not given",
+        "nahi",
+        "नहीं",
+    ]
     choice = cells.choice(spellings)
     # A bare yes does not say to what, so the import's own setting decides.
     return lambda cell: None if cells.fold(cell) in _BARE_AGREEMENT else choice(cell)
 
 
-_consent = _consent_parser()
+class _Consent(cells.ByColumn):
+    """1 is yes only beside 0. Otherwise it is the paper form's "group statistics only", and 2,
+    which is the paper form's "also individual advice" but many a file's no, is asked about."""
+
+    def __init__(self) -> None:
+        self._read = _consent_parser()
+
+    def __call__(self, cell: str) -> str | None:
+        return self._read(cell)
+
+    def parser(self, texts: Iterable[str], header: str) -> cells.Parser:
+        numbers = {text for text in texts if text.isdigit()}
+        if "0" in numbers and numbers <= {"0", "1"}:
+            return self
+        return lambda cell: str(Consent.GROUP) if cell == "1" else self(cell)
+
+
+_consent = Column("consent", parse=_Consent())
 
 
 def _may_hold_consent(header: str, texts: set[str], always_given: bool) -> bool:
     """Storing someone who refused is the worst misreading, so a doubt stops the import."""
-    if not always_given and any(len(text) < 80 and _REFUSAL.search(text) for text in texts):
-        return True
+    if not always_given:
+        if any(len(text) < 200 and _REFUSAL.search(text) for text in texts):
+            return True
+        folded = {cells.fold(text) or text for text in texts}
+        if header and folded & _NO and folded & _YES and folded <= _NO | _YES:
+            return True
     last = re.split("[/-]", header)[-1]  # Kobo and ODK put the name of a group in front.
     if not _ABOUT_CONSENT.search(header if " " in header else last) or _NOT_OURS.fullmatch(last):
         return False
-    return not always_given or any(Column("", parse=_consent).reads(text) for text in texts)
+    return not always_given or any(map(_consent.reads, texts))
 
 
 def _round(cell: str) -> str:

@@ -244,4 +244,4 @@ def _details(worker: Worker) -> tuple[str, ...]:
 
 
 def _single_spaced(cell: str) -> str:
-    return " ".join(cell.split())
+    return "" if cell in ("NIL", "nil", "None", "none") else " ".join(cell.split())

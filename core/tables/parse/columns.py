@@ -74,9 +74,13 @@ class Column:
     """Its value may stand once for many rows: in a title, or as the name of the sheet."""
     ticked: Callable[[str], bool] | None = None
     """Whether a header is one of its values, for files that have a column of ticks for each."""
+    counts_people: bool = False
+    """Such a column may count people instead, each of whom then gets a record."""
+    summed: bool = False
+    """A total for all the people of its row, so only one of their records has it."""
     guard: Callable[[str, set[str], bool], bool] | None = None
-    """Whether an unmatched column might hold this field, which refuses the file until the user
-    has said. It is given that column's header and cells, and whether every row has the field."""
+    """Whether something unstored might hold this field, which refuses the file until the user
+    has said. It is given a header and the texts below it, and whether every row has the field."""
 
     @property
     def title(self) -> str:

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
+from core.text import listed
+
 TITLES = "Left out as titles or notes"
 TOTALS = "Left out as totals"
 CONTINUATIONS = "Joined to the row above"
@@ -44,6 +46,8 @@ class Account:
         default_factory=lambda: defaultdict(dict)
     )
     """Why a cell was left blank: by its header and sheet, then by its row."""
+    texts: dict[str, None] = field(default_factory=dict)
+    """What the titles, notes and comments say."""
     remarks: dict[str, None] = field(default_factory=dict)
     values: list[UnknownValue] = field(default_factory=list)
 
@@ -55,6 +59,8 @@ class Account:
         """All of it in sentences."""
         notes = [f"Sheet “{name}” was not read: {why}." for name, why in self.sheets.items()]
         notes += [f"{why}: {self.place(sheet, rows)}." for (why, sheet), rows in self.rows.items()]
+        if self.texts:
+            notes.append(f"Notes in the file: {listed((f'“{t[:80]}”' for t in self.texts), 8)}.")
         for (header, sheet), causes in self.cells.items():
             examples = "; ".join(list(dict.fromkeys(causes.values()))[:_MOST_EXAMPLES])
             notes.append(f"Left blank in “{header}”, {self.place(sheet, causes)}: {examples}.")

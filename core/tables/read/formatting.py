@@ -6,6 +6,7 @@ xlsx and ods are streamed through ElementTree, at a fraction of openpyxl's cost.
 from __future__ import annotations
 
 import io
+import posixpath
 import re
 import zipfile
 from collections import defaultdict
@@ -42,6 +43,9 @@ class Formatting:
     """Excel's format code, by row and column."""
     merges: list[tuple[Cell, Cell]] = field(default_factory=list)
     """The first and the last cell of each merged range."""
+    struck_rows: set[int] = field(default_factory=set)
+    """Rows in which most cells are struck through."""
+    comments: dict[Cell, str] = field(default_factory=dict)
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
     uncalculated: defaultdict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
@@ -52,10 +56,11 @@ def xlsx_formatting(
     name: str, archive: zipfile.ZipFile, sheet: str, progress: Progress
 ) -> Formatting:
     """Also refuses a sheet that is too large: calamine would reserve its whole rectangle."""
-    found, styles = Formatting(), _xlsx_styles(archive)
+    member, (styles, struck) = _xlsx_member(archive, sheet), _xlsx_styles(archive)
+    found = Formatting(comments=_xlsx_comments(archive, member))
     letters: set[str] = set()
     height = filled = 0
-    with archive.open(_xlsx_member(archive, sheet)) as xml:
+    with archive.open(member) as xml:
         for columns, rows in _xlsx_batches(xml):
             progress.check()
             cells = [cell for row in rows for cell in row if len(cell)]
@@ -73,6 +78,10 @@ def xlsx_formatting(
                 if code := styles.get(cell.get("s", "0")):
                     at_row, at_column = _position(address)
                     found.number_formats[at_row][at_column] = code
+            for row in rows if struck else ():
+                marks = [cell.get("s") in struck for cell in row if len(cell)]
+                if 2 * sum(marks) > len(marks):
+                    found.struck_rows.add(int(row.get("r", 0)) - 1)
             # A formula whose value is the empty text says that its type is text.
             for cell in [cell for cell in cells if cell[0].tag[-2:] == "}f"]:
                 if not (cell.findtext("{*}v") or cell.get("t") == "str"):
@@ -165,17 +174,34 @@ def _part(archive: zipfile.ZipFile, member: str) -> Element:
         return parse(xml).getroot()
 
 
-def _xlsx_styles(archive: zipfile.ZipFile) -> dict[str, str]:
-    """The number format of each cell style that has one, by the style's number."""
+def _xlsx_styles(archive: zipfile.ZipFile) -> tuple[dict[str, str], set[str]]:
+    """By their numbers: the cell styles that have a number format, and those that strike out."""
     styles = _part(archive, "xl/styles.xml")
     codes = _BUILT_IN | {
         each.get("numFmtId", ""): each.get("formatCode", "")
         for each in styles.iterfind("{*}numFmts/{*}numFmt")
     }
-    used = (
-        codes.get(style.get("numFmtId", ""), "") for style in styles.iterfind("{*}cellXfs/{*}xf")
-    )
-    return {str(number): code for number, code in enumerate(used) if "0" in code}
+    strikes = (font.find("{*}strike") for font in styles.iterfind("{*}fonts/{*}font"))
+    fonts = {
+        str(n)
+        for n, mark in enumerate(strikes)
+        if mark is not None and mark.get("val", "1") in _TRUE
+    }
+    cells = {str(n): style for n, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))}
+    used = {number: codes.get(style.get("numFmtId", ""), "") for number, style in cells.items()}
+    struck = {number for number, style in cells.items() if style.get("fontId") in fonts}
+    return {number: code for number, code in used.items() if "0" in code}, struck
+
+
+def _xlsx_comments(archive: zipfile.ZipFile, member: str) -> dict[Cell, str]:
+    folder, name = posixpath.split(member)
+    return {
+        _position(comment.get("ref", "A1")): " ".join("".join(comment.itertext()).split())
+        for link in _part(archive, f"{folder}/_rels/{name}.rels")
+        if link.get("Type", "").endswith("/comments")
+        for path in [posixpath.normpath(posixpath.join(folder, link.get("Target", "")))]
+        for comment in _part(archive, path.lstrip("/")).iterfind("*/{*}comment")
+    }
 
 
 def _xlsx_member(archive: zipfile.ZipFile, sheet: str) -> str:

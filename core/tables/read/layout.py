@@ -6,7 +6,7 @@ Every filled row becomes a record, a row of a header, or an entry in the `Accoun
 from __future__ import annotations
 
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -24,6 +24,7 @@ from core.tables.read.locating import (
     Header,
     HeaderFinder,
     SheetRow,
+    is_count,
     lines_of,
 )
 from core.tables.read.matching import SHEET_NAME, TITLE_ABOVE, Matching, layout_key
@@ -41,6 +42,7 @@ _STATISTIC = re.compile(
     r"|st(an)?d(ard)?\.? ?dev\w*|variance|highest|lowest|range|औसत)( scores?)?( \(.*\))?[\s:.]*"
 )
 _FIGURE = re.compile(r"[-+]?[\d\s.,]*%?|\d+ [^\W\d]+\.?|#DIV/0!")
+_SIGNATURE = re.compile(r"(?i)\W*(sd/|signature\b|(signed|prepared|checked|verified) by\b|note ?:)")
 _LONGEST_LABEL = 60
 _GLANCE = 4
 """How many of a row's filled cells are looked at to see that it is an ordinary record."""
@@ -109,6 +111,14 @@ class FileLayout:
                 f"No column of {self.path.name} was recognised. Its headers begin {headers}; "
                 f"expected are headers such as {wanted}. Rename the columns, or match them by hand."
             )
+        repeats = Counter(
+            name for at, name in self.best.fields.items() if at not in self.best.ticks
+        )
+        if len(repeats) > 1 and min(repeats.values()) > 1 and any(c.required for c in self.columns):
+            raise TableError(
+                f"{self.path.name} has tables side by side. Move one below the other, or to a "
+                "sheet of its own."
+            )
         if lacking := self.finder.lacking(self.best):
             raise TableError(
                 f"{self.path.name} has no column for: {', '.join(lacking)}. "
@@ -170,11 +180,38 @@ class _SheetWalk:
             if line.number < header.lines[0].number and line.own():
                 self._take_note(line)
         self._start_table(header)
-        hidden = self._layout.source.formatting(self._part).hidden_rows
+        looks = self._layout.source.formatting(self._part)
+        for (row, _), comment in looks.comments.items():
+            self._note("Comments not stored", row + 1)
+            self._account.texts[comment] = None
         for record in self._aligned_records() if self._aligned else self._true_records():
-            if record.number - 1 in hidden:
+            if record.number - 1 in looks.struck_rows and not self._aligned:
+                self._note("Left out, as struck through", record.number)
+                continue
+            if record.number - 1 in looks.hidden_rows:
                 self._note("Read, though hidden in the file", record.number)
-            yield record
+            yield from self._people(record) if record.block.header.ticks else (record,)
+
+    def _people(self, record: Record) -> list[Record]:
+        """A row that counts two killed and one injured becomes three records."""
+        header, columns = record.block.header, self._finder.columns
+        row = SheetRow(record.number, record.cells)
+        counts = {at: int(row.text(at)) for at in header.ticks if is_count(row.text(at))}
+        if sum(counts.values()) < 2 or not columns[header.fields[min(counts)]].counts_people:
+            return [record]
+        self._note("Read as one record for each person counted", record.number)
+        shared = [at for at, name in header.fields.items() if columns[name].summed]
+        blank = [
+            "" if at in counts or at in shared else cell for at, cell in enumerate(record.cells)
+        ]
+        people = [
+            [*blank[:at], "x", *blank[at + 1 :]]
+            for at, count in counts.items()
+            for _ in range(count)
+        ]
+        for at in (at for at in shared if at < len(blank)):
+            people[-1][at] = record.cells[at]
+        return [replace(record, cells=cells) for cells in people]
 
     def _next(self) -> SheetRow | None:
         return self._ahead.popleft() if self._ahead else next(self._lines, None)
@@ -274,11 +311,14 @@ class _SheetWalk:
         """A row with nothing but running text: more of the record above, a note, or a record."""
         text, header = line.text(at), self._block.header
         others = [n for n in range(len(header.parts)) if n != at and n not in line.from_above]
+        if _SIGNATURE.match(text):
+            self._take_note(line)
+            return None
         if above is None:
             was_first = self._block.header.lines[-1].number == line.number - 1
             if was_first or line.from_above or len(line.own()) > 1:
                 return ""
-            self._note(reasons.TITLES, line.number)
+            self._take_note(line)
             return None
         before = SheetRow(above.number, above.cells)
         if not before.text(at) or any(line.text(n).isdigit() for n in others):
@@ -352,6 +392,7 @@ class _SheetWalk:
     def _take_note(self, line: SheetRow) -> None:
         self._note(reasons.TITLES, line.number)
         self._title = " ".join(line.own().values())
+        self._account.texts[" ".join(self._title.split())] = None
         self._labelled |= self._labelled_in(line)
 
     def _labelled_in(self, line: SheetRow) -> dict[str, str]:
@@ -380,7 +421,7 @@ class _SheetWalk:
                 if place not in said
                 and (text == self._labelled.get(column.name) or column.lists(text))
             ]
-            if chosen:
+            if chosen and places[chosen[0]]:
                 constants[column.name] = chosen[0], places[chosen[0]]
         return Block(self._sheet, header, self._title, constants)
 

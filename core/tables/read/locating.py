@@ -22,7 +22,7 @@ SAMPLE_ROWS = 30
 
 _INDEX = re.compile(r"\(?(\d{1,3}|[A-Za-z])\)?\.?")
 _TICKS = frozenset({"1", "x", "y", "yes", "true", "✓", "✔", "√", "☑", "ü", "हाँ"})
-_NO_TICKS = frozenset({"0", "n", "no", "false", "☐", "नहीं"})
+_NO_TICKS = frozenset({"0", "n", "no", "false", "☐", "नहीं", "nil", "✗", "✘"})
 
 
 class SheetRow(NamedTuple):
@@ -102,6 +102,10 @@ def is_tick(cell: str) -> bool | None:
     """None for a cell that is neither a tick nor the lack of one."""
     text = cell.strip().casefold()
     return True if text in _TICKS else False if text in _NO_TICKS or is_missing(text) else None
+
+
+def is_count(cell: str) -> bool:
+    return len(cell) < 3 and cell.isdecimal()
 
 
 class HeaderFinder:
@@ -225,6 +229,17 @@ class HeaderFinder:
             return not all(map(str.isdigit, own.values())) or any(
                 text and not column.reads(text) for column, text in cells
             )
+        # Words under a merged header and nowhere else are its parts, even "Given" and "Refused".
+        spanned = header.lines[-1].from_left
+        under = all(at in spanned or at + 1 in spanned for at in own)
+        worded = not any(text.isdigit() or is_tick(text) for text in own.values())
+        if (
+            under
+            and worded
+            and 1 < len(own) < len(header.parts) - 1
+            and len(set(own.values())) == len(own)
+        ):
+            return True
         if line.number != header.lines[-1].number + 1 or self.holds_values(line, header):
             return False
         naming = sum(1 for text in own.values() if self.matcher.field_of(text))
@@ -241,26 +256,46 @@ class HeaderFinder:
         return bool(naming) and bool(self.of([*header.lines, line]).found - header.found)
 
     def _with_ticks(self, header: Header, sample: Sequence[SheetRow]) -> Header:
-        """Registers often have a column for each outcome, and tick one."""
+        """A field may have a column for each of its values, or stand under a misleading header."""
         fields = dict(header.fields)
         ticks: dict[int, str] = {}
-        for column in (c for c in self.columns.values() if c.ticked and c.name not in header.found):
-            assert column.ticked
-            named = {
-                at: parts[-1]
-                for at, parts in enumerate(header.parts)
-                if parts and at not in header.dismissed and column.ticked(parts[-1])
-            }
-            # Totals under such a column are figures.
+        filled = {
+            at: [text for line in sample if not is_missing(text := line.text(at))]
+            for at, parts in enumerate(header.parts)
+            if parts and at not in header.dismissed
+        }
+        for column in self.columns.values():
+            if (is_value := column.ticked) is None:
+                continue
             ticked = {
-                at: text
-                for at, text in named.items()
-                if 4 * sum(is_tick(line.text(at)) is None for line in sample) <= len(sample)
+                at: header.parts[at][-1]
+                for at, texts in filled.items()
+                if is_value(header.parts[at][-1]) and self._holds_ticks(header, at, texts, column)
             }
-            if len(ticked) >= 2:
+            own = {at for at, name in header.fields.items() if name == column.name}
+            if len(ticked) >= 2 and own <= ticked.keys():
                 ticks |= ticked
                 fields |= dict.fromkeys(ticked, column.name)
+            elif column.counts_people and not own:
+                shares = {
+                    at: sum(not text.isdigit() and is_value(text) for text in texts) / len(texts)
+                    for at, texts in filled.items()
+                    if texts
+                    and not (at in fields and self.columns[fields[at]].required)
+                    and header.names[at] not in self._matching.columns
+                }
+                if shares and max(shares.values()) >= 0.5:
+                    fields[max(shares, key=shares.__getitem__)] = column.name
         return Header(header.lines, header.parts, fields, header.dismissed, ticks)
+
+    def _holds_ticks(self, header: Header, at: int, texts: list[str], column: Column) -> bool:
+        """A column that is also known as another field, such as days away, must hold only ticks."""
+        odd = [text for text in texts if is_tick(text) is None]
+        if header.fields.get(at, column.name) != column.name:
+            return not odd
+        if column.counts_people and not re.search("(?i)day|hour|shift", header.texts[at]):
+            odd = [text for text in odd if not is_count(text)]
+        return 4 * len(odd) <= len(texts) + 1
 
 
 def _only_labels_columns(line: SheetRow) -> bool:

@@ -23,6 +23,8 @@ ValueAnswers = Mapping[str, Mapping[str, str | None]]
 DATE_ORDERS = {"day-first": True, "month-first": False}
 SHEET_NAME, TITLE_ABOVE = "(sheet name)", "(title above)"
 """These can be matched like columns, to a field such as the mine."""
+NOTES = "(notes)"
+"""Titles, footnotes and comments together, which a matching can only dismiss."""
 ROW_HEADER, CAUSE_HEADER = "rejected_row", "rejected_because"
 NOT_USED = "not used"
 """A file of rejected rows carries its matching, in headers such as `Dabav [f01]`."""
@@ -32,6 +34,7 @@ _NUMBERING = re.compile(
     r"\s*(?:(?:Q|प्रश्न)?\s*\d+\s*[.):\-–]?|\(\w\))\s+(.+)", re.IGNORECASE | re.DOTALL
 )
 _LEADING_NAME = re.compile(r"\s*([A-Za-z]+\d+)\s*[.):\-–\s]\s*\D.*", re.DOTALL)
+_NAME_OF = re.compile(r"(?i)\s*name of (the )?(.+)")
 _CODE = re.compile(r"[A-Za-z]{1,3} ?\d+")
 # Only remarks that leave the meaning alone: "Experience (months)" is not our experience.
 _REMARK = re.compile(
@@ -294,6 +297,8 @@ def _cores(header: str) -> Iterator[tuple[int, str]]:
         parts += [(1, row[1]), *((2, half) for half in by_script(row[1]))]
     for cuts, part in parts:
         yield cuts, part
+        if named := _NAME_OF.fullmatch(part):
+            yield cuts + 1, named[2]
         if numbered := _NUMBERING.fullmatch(part):
             yield cuts + 1, numbered[1]
         if remarked := _REMARK.fullmatch(numbered[1] if numbered else part):

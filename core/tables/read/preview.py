@@ -13,7 +13,7 @@ from core.tables.errors import AmbiguousDates, TableError
 from core.tables.parse.columns import Column
 from core.tables.read.account import Account
 from core.tables.read.layout import FileLayout, Record
-from core.tables.read.matching import SHEET_NAME, TITLE_ABOVE, Matching
+from core.tables.read.matching import NOTES, SHEET_NAME, TITLE_ABOVE, Matching
 from core.tables.read.reader import parse_records
 from core.tables.read.receipt import Rejection
 from core.tables.read.sources import Source, open_source
@@ -55,7 +55,9 @@ class Preview:
         return first + counted(self.rows_checked, "row")
 
     def summary(self) -> str:
-        real = [each for each in self.columns if each.header not in (SHEET_NAME, TITLE_ABOVE)]
+        real = [
+            each for each in self.columns if each.header not in (SHEET_NAME, TITLE_ABOVE, NOTES)
+        ]
         used = sum(column.field is not None for column in real)
         sheets = f" on {len(self.sheets_read)} sheets" * (len(self.sheets_read) > 1)
         return (
@@ -93,6 +95,8 @@ class Previewer:
         layout, account = FileLayout(self._path, source, self._columns, matching), Account()
         records = list(islice(layout.records(account), PREVIEWED_ROWS))
         columns = _file_columns(layout, records)
+        if account.texts and any(column.guard for column in self._columns):
+            columns.append(FileColumn(NOTES, None, list(account.texts)[:_EXAMPLES]))
         refusal, rejections, dates_unclear = None, [], False
         try:
             layout.check()

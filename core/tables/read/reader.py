@@ -28,7 +28,14 @@ from core.tables.read.account import Account, UnknownValue
 from core.tables.read.delimited import DelimitedText, unguarded
 from core.tables.read.layout import Block, FileLayout, Record
 from core.tables.read.locating import is_tick
-from core.tables.read.matching import CAUSE_HEADER, ROW_HEADER, SHEET_NAME, TITLE_ABOVE, Matching
+from core.tables.read.matching import (
+    CAUSE_HEADER,
+    NOTES,
+    ROW_HEADER,
+    SHEET_NAME,
+    TITLE_ABOVE,
+    Matching,
+)
 from core.tables.read.sources import open_source
 from core.tables.read.table import Table
 from core.tables.write.writer import SIMULATED
@@ -186,18 +193,45 @@ class _Gathered:
                     f"The matching names a column “{text}”, but {layout.path.name} has none."
                 )
         for column in self._guarded:
-            assert column.guard
-            given = self.texts.get((column.name, 0), [""])
-            matched = not any(is_missing(cell.strip()) for cell in set(given))
-            for text, cells in self._unmatched.items():
-                filled = {c.strip() for c in cells if not is_missing(c.strip())}
-                if filled and column.guard(text, filled, matched):
-                    raise TableError(
-                        f"The column “{text}” may hold {column.title.lower()}. Match it to "
-                        f"{column.title}, or say that it is not used (in a matching file, "
-                        f'"{text}": "{column.name}" or null).'
-                    )
+            self._guard(column)
         self._remark(blocks)
+
+    def _guard(self, column: Column) -> None:
+        """Refuse the file if a column, a note or a sheet that is not stored may hold this field."""
+        assert column.guard
+        layout, title = self._layout, column.title.lower()
+        given = self.texts.get((column.name, 0), [""])
+        always = not any(is_missing(cell.strip()) for cell in set(given))
+        for name, cells in self._unmatched.items():
+            filled = {cell.strip() for cell in cells if not is_missing(cell.strip())}
+            if filled and column.guard(name, filled, always):
+                raise TableError(
+                    f"The column “{name}” may hold {title}. Match it to {column.title}, or choose "
+                    f'Not used for it (in a matching file, "{name}": "{column.name}" or '
+                    "null)."
+                )
+        sheets = [
+            s for s in layout.source.parts if layout.source.sheets and layout.matching.sheet is None
+        ]
+        doubts = [(NOTES, text) for text in self._account.texts if column.guard("", {text}, always)]
+        doubts += [
+            (SHEET_NAME, sheet)
+            for sheet in sheets
+            if column.guard("", {sheet}, always)
+            or (
+                not always
+                and sheet in self._account.sheets
+                and column.name in layout.headers[sheet].found
+            )
+        ]
+        for place, text in doubts:
+            if place not in layout.matching.columns:  # What was said of other files does not count.
+                what = "note" if place == NOTES else "sheet"
+                raise TableError(
+                    f"The {what} “{text[:200]}” may be about {title}. Give each row its {title} in "
+                    f"a column. If it does not matter, choose Not used for “{place}” "
+                    f'(in a matching file, "{place}": null).'
+                )
 
     def _remark(self, blocks: list[Block]) -> None:
         layout, remarks = self._layout, self._account.remarks
@@ -217,7 +251,14 @@ class _Gathered:
                 (TITLE_ABOVE, {b.title for b in without}),
             ):
                 texts = {text for text in texts if not _PERIOD.search(text)}
-                if len(texts) > 1 and place not in layout.matching.corrections_for(layout.key):
+                some_have = (
+                    place == SHEET_NAME
+                    and len(without) < len(blocks)
+                    and not any(column.name in b.header.found for b in blocks)
+                )
+                if len(texts) + some_have > 1 and place not in layout.matching.corrections_for(
+                    layout.key
+                ):
                     remarks[
                         f"No {title} is given. If that is the {place.strip('()')}, match “{place}” "
                         f"to {column.title}."

@@ -153,3 +153,14 @@ def test_unknown_values_are_asked_about_once(window, study, preview, click, dial
     assert [case.interview.answers["designation"] for case in all_cases(study)] == [
         "supervisor"
     ] * 2
+
+
+def test_a_doubt_about_consent_is_dismissed_by_choosing_not_used(preview, qtbot, settle, click):
+    dialog = preview("Married?,f01\nYes,1\nNo,2\n")
+    assert not dialog.button.isEnabled()
+    dialog.table.setCurrentCell(0, 0)
+    qtbot.keyClick(dialog.table, Qt.Key.Key_Space)
+    qtbot.keyClick(dialog.table.findChild(QComboBox).view(), Qt.Key.Key_Return)
+    settle()
+    assert dialog.button.isEnabled()
+    click(dialog, "Cancel")

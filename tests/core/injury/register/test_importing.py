@@ -211,7 +211,7 @@ def test_a_numeric_scale_of_its_own_is_not_taken_for_msha_codes(study, write):
 
 
 def test_an_unrecognised_outcome_column_is_pointed_out_and_can_be_matched_later(study, write):
-    path = write("Cut his thumb,minor", header="Description,Grade")
+    path = write("Cut his thumb,Grade B", header="Description,Grade")
     assert "No column of outcomes" in import_incidents(study, path).notes[0]
     assert counts(import_incidents(study, path, Matching({"Grade": "outcome"}))) == (0, 1, 0, 0)
 

@@ -160,3 +160,23 @@ def test_the_command_gives_a_name_its_meaning(run, tmp_path):
     assert "IV (1): no meaning yet" in run("injury", "meanings", path).stdout
     assert run("injury", "meanings", path, "IV=fatal", "--json").json["changed"] == 1
     assert "one of" in run("injury", "meanings", path, "IV=fatl", status=1).stderr
+
+
+def test_a_row_that_counts_people_gives_a_record_for_each(study, load):
+    load("Description,Killed,Seriously injured,Days lost", "Roof fall,2,1,30", "Slipped,NIL,1,9")
+    assert stored(study, "outcome, days_lost") == [
+        ("fatal", None),
+        ("fatal", None),
+        ("serious", 30),
+        ("serious", 9),
+    ]
+
+
+def test_days_are_not_taken_for_counts_of_people(study, load):
+    load("Description,Days away,Light duty", "Fell,0,0", "Hit,0,0", "Cut,0,1", "Slipped,9,3")
+    assert stored(study, "outcome, days_lost")[-1] == (None, 9) and len(stored(study, "id")) == 4
+
+
+def test_outcomes_are_found_under_another_header_and_a_signature_is_no_narrative(study, load):
+    load("Sl,Description,Classification", "1,Fell.,Fatal", "2,Cut.,Minor", ",Sd/- Safety Officer,")
+    assert stored(study, "narrative, outcome") == [("Fell.", "fatal"), ("Cut.", "minor")]

@@ -69,7 +69,7 @@ def test_a_mended_file_does_not_bring_back_someone_who_withdrew(study, load):
     assert load(changed(people(0), 2)) == (0, 39, 1)
 
 
-def test_a_refusal_that_shows_once_its_header_is_mended_is_pointed_out(load):
+def test_a_refusal_that_shows_once_its_column_is_added_is_pointed_out(load):
     rows = [[*row, "No" if at == 4 else "Yes"] for at, row in enumerate(people(0))]
-    load(rows, [*NAMES, "OK?"])
+    load([row[:-1] for row in rows])
     assert load(rows, [*NAMES, "Consent"]) == (0, 0, 1)

@@ -2,7 +2,10 @@
 
 import json
 
+import openpyxl
 import pytest
+from openpyxl.comments import Comment
+from openpyxl.styles import Font
 
 from core.errors import MineRiskError
 from core.study.imports import undo_import
@@ -11,6 +14,7 @@ from core.survey.exchange.survey_import import import_survey
 from core.survey.mines import all_mines
 from core.survey.new_study import create_study
 from core.survey.records.cases import all_cases
+from core.survey.records.interviews import Consent
 from core.survey.sampling.draw import Design, sample_roster
 from core.survey.sampling.roster import (
     correct_worker,
@@ -177,3 +181,62 @@ def test_no_sample_is_drawn_while_its_strata_are_in_doubt(study, tmp_path, secon
     (tmp_path / "r.csv").write_text(f"emp no,post,mine\n1,Fitter,North UG\n2,{second}\n")
     receipt = sample_roster(study, tmp_path / "r.csv", Design(size=2, by=("mine",)))
     assert "No sample" in receipt.summary("worker") and not load_roster(study)
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        ("emp no,f01,\n1,1,Y\n2,2,N\n", "(column 3)"),
+        ("f01,Thumb impression?\n1,✓\n2,✗\n", "Thumb impression?"),
+        ("emp no,f01\n1,1\n2,2\n* 2 did not give consent,\n", "(notes)"),
+    ],
+)
+def test_consent_in_a_column_of_yes_and_no_or_in_a_note_stops_the_import(load, text, place):
+    with pytest.raises(MineRiskError, match="consent"):
+        load(text)
+    assert load(text, columns={place: None}).added == 2
+
+
+@pytest.mark.parametrize(
+    ("sheet", "rows"),
+    [("Refused", [["emp no", "f01"], [2, 2]]), ("More", [["emp no", "Consent"], [1, "No"]])],
+)
+def test_so_does_consent_on_another_sheet_or_in_a_comment(study, tmp_path, sheet, rows):
+    book = openpyxl.Workbook()
+    for name, lines in (("Sheet", [["emp no", "f01"], [1, 1], [3, 3]]), (sheet, rows)):
+        for line in lines:
+            (book[name] if name in book else book.create_sheet(name)).append(line)
+    book["Sheet"]["A3"].comment = Comment("Refused consent", "")
+    for cell in book["Sheet"][3]:
+        cell.font = Font(strike=True)
+    book.save(path := tmp_path / "in.xlsx")
+    with pytest.raises(MineRiskError, match="note “Refused consent”"):
+        import_survey(study, path)
+    with pytest.raises(MineRiskError, match=f"sheet “{sheet}”"):
+        import_survey(study, path, matching=Matching({"(notes)": None}))
+    receipt = import_survey(study, path, matching=Matching({"(notes)": None}, sheet="Sheet"))
+    assert receipt.added == 1 and "Left out, as struck through: row 3." in receipt.notes
+
+
+def test_consent_as_the_paper_form_numbers_it_is_never_widened(study, tmp_path):
+    (tmp_path / "in.csv").write_text("emp no,Consent,f01\n7,1,3\n8,2,4\n")
+    receipt = import_survey(study, tmp_path / "in.csv", consent=Consent.INDIVIDUAL)
+    assert [case.interview.consent for case in all_cases(study)] == ["group"]
+    assert [(each.text, each.suggestion) for each in receipt.account.unanswered] == [
+        ("2", "individual")
+    ]
+
+
+def test_consent_ticked_under_given_or_refused(study, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (
+        ["emp no", "f01", "Consent"],
+        [None, None, "Given", "Refused"],
+        [1, 1, "✓"],
+        [2, 2, None, "✓"],
+    ):
+        book.active.append(row)
+    book.active.merge_cells("C1:D1")
+    book.save(tmp_path / "in.xlsx")
+    import_survey(study, tmp_path / "in.xlsx")
+    assert answers(study) == [{"f01": 1}]
