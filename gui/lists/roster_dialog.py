@@ -21,9 +21,10 @@ from gui.kit.layout import STRETCH, row
 from gui.kit.progress import run_modal
 from gui.kit.table import FrameTable
 from gui.kit.tasks import wait_for
-from gui.kit.widgets import Button, choice, labelled
+from gui.kit.widgets import Banner, Button, choice, labelled
 from gui.lists.mine_picker import MinePicker
 
+_NO_ROSTER = "There is no roster yet. Import one on Fieldwork, under Plan, or add workers here."
 _HEADERS = ROSTER_LABELS | {"number": "Number", "father": "Father or husband"}
 
 
@@ -41,6 +42,8 @@ class RosterDialog(Dialog):
         )
         self._removing = Button("Take off the roster…", self._remove)
         adding = Button("Add a worker…", lambda: self._edit({}), icon="plus")
+        self._empty = Banner()
+        self.body.addWidget(self._empty)
         self.body.addWidget(self.table, 1)
         self.body.addLayout(row(adding, self._correcting, self._removing, STRETCH))
         self.add_buttons("Close", cancel=False)
@@ -51,6 +54,7 @@ class RosterDialog(Dialog):
         used = [
             name for name in roster if name in ("number", STRATUM) or (roster[name] != "").any()
         ]
+        self._empty.say(_NO_ROSTER * roster.empty)
         self.table.set_frame(roster, _HEADERS, columns=used)
         self._selection_changed()
 

@@ -10,6 +10,7 @@ import re
 import unicodedata
 from collections import defaultdict, deque
 from collections.abc import Callable, Container, Hashable, Mapping, Sequence
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from core.injury.register.incidents import Incident
@@ -24,7 +25,15 @@ REWORDED = (
 _UNKNOWN_MINUTE = -1
 _SHARED_WORDS = 0.8
 _MOST_COMPARED = 50
-_PERSON = ("body_part", "nature", "occupation", "total_experience", "job_experience")
+_PERSON = (
+    "injured_number",
+    "injured_name",
+    "body_part",
+    "nature",
+    "occupation",
+    "total_experience",
+    "job_experience",
+)
 _NOT_WORDS = re.compile(r"[^\w\u0900-\u0963]+")
 _ASCII_NOT_WORDS = bytes(code for code in range(128) if _NOT_WORDS.match(chr(code)))
 
@@ -116,13 +125,13 @@ def reworded(
         return set()
     missing = defaultdict(list)
     for id_ in stored.keys() - set(known.values()):
-        missing[stored[id_]["date"], stored[id_]["mine"]].append(stored[id_]["narrative"])
+        missing[stored[id_]["date"], stored[id_]["mine"]].append(stored[id_])
     return {
         position
         for position, row in enumerate(rows)
         if position not in known and row["date"] and not is_intact(row["document_no"])
-        for narrative in missing.get((row["date"], row["mine"]), [])[:_MOST_COMPARED]
-        if _read_alike(row["narrative"], narrative)
+        for old in missing.get((row["date"], row["mine"]), [])[:_MOST_COMPARED]
+        if _read_alike(row["narrative"], old["narrative"]) and not _other_person(row, old)
     }
 
 
@@ -161,7 +170,11 @@ def _pair(
         while queue and queue[0][0] in taken:
             queue.popleft()
         for candidate, stored_key in queue:
-            if candidate not in taken and stored_key.may_be(key):
+            if (
+                candidate not in taken
+                and stored_key.may_be(key)
+                and not _other_person(incident, stored[candidate])
+            ):
                 found[position] = candidate
                 taken.add(candidate)
                 break
@@ -186,13 +199,26 @@ def _pair_by_report_number(
 
 def _same_report(row: Incident, old: Incident) -> bool:
     """A number alone proves little: mines share numbers, and a bare serial restarts each year."""
-    if len({row["mine"], old["mine"]} - {None}) > 1:
+    if len({row["mine"], old["mine"]} - {None}) > 1 or _other_person(row, old):
         return False
     one, other = row["date"], old["date"]
     other_year = one and other and one[:4] != other[:4] and one[4:] != other[4:]
     if other_year and row["document_no"].isdigit():
         return False
     return _read_alike(row["narrative"], old["narrative"])
+
+
+def _other_person(row: Incident, old: Incident) -> bool:
+    """Whether two records name different people. One of a number and a name may have a slip."""
+    numbers = [_letters(each.get("injured_number") or "").lstrip(b"0") for each in (row, old)]
+    if all(numbers) and numbers[0] == numbers[1]:
+        return False
+    names = [(each.get("injured_name") or "").casefold().split() for each in (row, old)]
+    if not all(names):
+        return all(numbers)
+    shorter, longer = sorted(names, key=len)
+    alike = all(get_close_matches(word, longer, 1, 0.8) for word in shorter)
+    return not alike or (all(numbers) and shorter != longer)
 
 
 def _letters(narrative: str) -> bytes:

@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from core.injury.register.deduplication import is_intact
 from core.injury.register.fields import (
     ALERTS,
     CLASSES,
@@ -23,11 +24,27 @@ from core.injury.register.wordings import meaning_of, suggested_meaning
 from core.tables.parse import cells
 from core.tables.parse.columns import Column, ValueList
 from core.tables.parse.dates import DATE, TIME
+from core.tables.read.table import Table
 
 CODE_SUFFIX = "_cd"
 MOST_DAYS = 9_999
 MOST_YEARS = 100
 
+_NOTHING_HAPPENED = re.compile(
+    r"(?i)\W*((nil|none|nothing|(accident|incident|injury)[ -]free|शून्य|निरंक)"
+    r"|no( \w+){0,2} (accidents?|incidents?|injur(y|ies)|occurrences?)"
+    r"|कोई (दुर्घटना|घटना) नहीं)"
+    r"(\W+(accidents?|incidents?|injur(y|ies)|reports?|return|was|were|has|have|been|occurred|happened"
+    r"|reported|recorded|took|place|to|or|during|in|for|on|this|the|month|week|shift|day|today|year"
+    r"|period|quarter|of|हुई|\d+|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}))*\W*"
+)
+_CLASS_IN_REMARKS = {
+    outcome_name(code).casefold(): code for each in CLASSES.values() for code in each
+}
+_NO_OUTCOMES = (
+    "No column of outcomes was recognised, so no death among these incidents is counted, and they "
+    "cannot teach the model. If the file has one, match it to Outcome."
+)
 _MINE_ID_DIGITS = 7
 _A_NUMBER = (
     "is a number, which may be MSHA's code or a scale of your own. Say what it means, or head "
@@ -251,6 +268,25 @@ def _single_spaced(cell: str) -> str:
     return " ".join(cell.split())
 
 
+def _sift(table: Table) -> None:
+    """Set aside the rows that tell of no incident."""
+    values = table.values
+    if not table.present & {"outcome", "outcome_cd"}:
+        # Form J has no column for the class: a case that proves serious or fatal says so here.
+        openings = (re.split(r"[.,;:]", remark or "")[0].strip() for remark in values["remarks"])
+        values["outcome"] = [_CLASS_IN_REMARKS.get(text.casefold()) for text in openings]
+        if not any(values["outcome"]):
+            table.account.warnings[_NO_OUTCOMES] = None
+    for position, narrative in enumerate(values["narrative"]):
+        if not narrative:
+            if not is_intact(values["document_no"][position]):
+                table.reject(table.row_at(position), "it does not say what happened", "narrative")
+        elif len(narrative) < 80 and _NOTHING_HAPPENED.fullmatch(narrative):
+            outcome = values["outcome"][position] or values["outcome_cd"][position]
+            if not meaning_of(outcome or "") and not values["days_lost"][position]:
+                table.leave_out(position, "Left out, as nothing happened")
+
+
 SCORING_COLUMNS = [
     replace(_column("narrative", "Narrative", _narrative), required=True, wraps=True),
     replace(_column("document_no", "Document number", _document_no), names_row=True),
@@ -261,7 +297,7 @@ SCORING_COLUMNS = [
 _outcome, _outcome_cd = _coded("outcome", "Outcome", _outcome_code, outcome_wording)
 
 INCIDENT_COLUMNS = [
-    SCORING_COLUMNS[0],
+    replace(SCORING_COLUMNS[0], then=_sift),
     _column("date", "Date", DATE),
     replace(
         _outcome,

@@ -1,13 +1,12 @@
 """From a file of incidents to the values that the study and the models take."""
 
-import re
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from core.injury.register.deduplication import is_intact
-from core.injury.register.fields import CLASSES, COLUMNS, DETAILS, OUTCOMES, outcome_name
+from core.injury.register.fields import COLUMNS, DETAILS, OUTCOMES, outcome_name
 from core.injury.register.file_columns import CODE_SUFFIX, INCIDENT_COLUMNS
 from core.injury.register.incidents import Incident, days_between, stage_of
 from core.injury.register.wordings import meaning_of
@@ -21,19 +20,7 @@ from core.tables.read.matching import Matching
 from core.tables.read.table import Table
 
 _REPORT_EVERY = 5_000
-_CLASS_IN_REMARKS = {
-    outcome_name(code).casefold(): code for each in CLASSES.values() for code in each
-}
 _AS_MSHA = {"fatal": "01", "first aid": "10"}
-
-_NOTHING_HAPPENED = re.compile(
-    r"(?i)\W*((nil|none|nothing|(accident|incident|injury)[ -]free|शून्य|निरंक)"
-    r"|no( \w+){0,2} (accidents?|incidents?|injur(y|ies)|occurrences?)"
-    r"|कोई (दुर्घटना|घटना) नहीं)"
-    r"(\W+(accidents?|incidents?|injur(y|ies)|reports?|return|was|were|has|have|been|occurred|happened"
-    r"|reported|recorded|took|place|to|or|during|in|for|on|this|the|month|week|shift|day|today|year"
-    r"|period|quarter|of|हुई|\d+|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}))*\W*"
-)
 
 
 def read_incidents(
@@ -48,20 +35,8 @@ def read_incident_table(
     study: Study | None, path: Path, matching: Matching | None = None, progress: Progress = SILENT
 ) -> Table:
     table = read_for(study, path, INCIDENT_COLUMNS, matching, progress)
-    values = table.values
-    if not table.present & {"outcome", "outcome_cd"}:
-        # Form J has no column for the class: a case that proves serious or fatal says so here.
-        openings = (re.split(r"[.,;:]", remark or "")[0].strip() for remark in values["remarks"])
-        values["outcome"] = [_CLASS_IN_REMARKS.get(text.casefold()) for text in openings]
-    values["outcome"] = _in_one_scheme(values["outcome"])
-    for position, narrative in enumerate(values["narrative"]):
-        if not narrative:
-            if not is_intact(values["document_no"][position]):
-                table.reject(table.row_at(position), "it does not say what happened", "narrative")
-        elif len(narrative) < 80 and _NOTHING_HAPPENED.fullmatch(narrative):
-            outcome = values["outcome"][position] or values["outcome_cd"][position]
-            if not meaning_of(outcome or "") and not values["days_lost"][position]:
-                table.leave_out(position, "Left out, as nothing happened")
+    if (typed := table.texts.get("outcome")) and "fatal" not in map(fold, set(typed)):
+        table.values["outcome"] = _in_one_scheme(table.values["outcome"])
     return table
 
 
@@ -102,7 +77,7 @@ def canonical_values(table: Table) -> dict[str, list[Any]]:
 
 
 def _in_one_scheme(outcomes: list[str | None]) -> list[str | None]:
-    """Among MSHA's classes a death is its code 01. Beside "minor", it is "fatal"."""
+    """Among MSHA's classes a death is its code 01. Beside "minor", or so named, it is "fatal"."""
     others = set(outcomes) - {None, *_AS_MSHA}
     is_mshas = others and others <= OUTCOMES.keys()
     return [_AS_MSHA.get(each or "", each) for each in outcomes] if is_mshas else outcomes

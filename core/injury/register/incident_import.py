@@ -13,7 +13,7 @@ from core.injury.register.deduplication import (
     recognise,
     reworded,
 )
-from core.injury.register.fields import COLUMNS, DETAILS, Severity, severity
+from core.injury.register.fields import COLUMNS, DETAILS, Severity, outcome_name, severity
 from core.injury.register.file_columns import INCIDENT_COLUMNS, outcome_wording
 from core.injury.register.incident_files import incidents_in, read_incident_table
 from core.injury.register.incidents import (
@@ -75,7 +75,7 @@ def import_incidents(
         for position, row in enumerate(table.rows() if counts.reworded else ()):
             if position in counts.reworded:
                 table.reject(row, REWORDED, "narrative")
-        notes = _notes(counts, has_outcomes=bool(table.present & {"outcome", "outcome_cd"}))
+        notes = _notes(counts)
         receipt = Receipt(
             counts.added, counts.skipped, table.rejected, counts.updated, [*notes, *table.notes]
         )
@@ -185,6 +185,9 @@ def _take_in(
     elif _contradicts(new, old):
         counts.disputed.append(old)
     kept |= {name: new.get(name) for name in _DETAILS if old[name] in (None, "")}
+    shown = old["own_class"] or outcome_name(old["outcome"] or "")
+    if (kept["remarks"] or "").partition(". ")[0] in (shown, Stage(old["stage"]).label):
+        kept["remarks"] = old["remarks"]  # Our Form J has no other place for the class.
     if redated:
         kept["date"] = new["date"]
     if is_intact(new["document_no"]):
@@ -225,14 +228,8 @@ def _contradicts(new: Incident, old: Incident) -> bool:
     return not (len(meanings) == 1 or both_deaths) or days not in (None, old["days_lost"] or 0)
 
 
-def _notes(counts: ImportCounts, has_outcomes: bool) -> list[str]:
+def _notes(counts: ImportCounts) -> list[str]:
     notes = []
-    if not has_outcomes:
-        notes.append(
-            "No column of outcomes was recognised, so no death among these incidents is counted, "
-            "and they cannot teach the model. If the file has one, import it again and "
-            "match that column to Outcome."
-        )
     if counts.disputed:
         names = [
             incident["document_no"] or incident["date"] or "undated"

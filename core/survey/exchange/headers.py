@@ -155,7 +155,9 @@ def choice_list(question: Question) -> ValueList:
     }
 
     def suggest(text: str) -> str | None:
-        words = [text, *reversed(_GRADE.sub("", text).split())]
+        # A peon of a manager is a peon, and a non-executive no executive.
+        own = re.sub(r"(?i)\b(to|of|for)\b.*|\bnon\W*\w+", "", _GRADE.sub("", text))
+        words = [text, *reversed(own.split())]
         for word in words if question.name == STRATUM else words[:1]:
             for close in get_close_matches(cells.fold(word), spellings, 1, 0.8):
                 return spellings[close]

@@ -15,7 +15,7 @@ from core.survey.exchange.headers import choice_list, choice_parser, respondent_
 from core.survey.exchange.intake import importing, read_for
 from core.survey.form.questionnaire import STRATUM
 from core.survey.form.versions import current_form
-from core.survey.mines import listed_mine
+from core.survey.mines import all_mines, listed_mine, similar_mine
 from core.survey.records.identity import person_of, tidy_number
 from core.survey.sampling.plan import designations
 from core.survey.store import roster as store
@@ -176,12 +176,23 @@ def correct_worker(study: Study, number: str, changes: Mapping[str, str]) -> Non
             raise MineRiskError(f"{ROSTER_LABELS[name]}: “{text}” {error}.") from None
     with study.transaction():
         old = _find(study, number)
+        if not old and number and STRATUM not in details:
+            raise MineRiskError(
+                f"The roster has no worker {number}; zeros in front count. To add one, give a "
+                "designation too."
+            )
         worker = (old or Worker("", tidy_number(number), "", "", ""))._replace(**details)
         worker = worker._replace(
             person=person_of(study, worker.number), mine=listed_mine(study, worker.mine)
         )
         if not (worker.number and worker.designation):
             raise MineRiskError("A worker needs an employee number and a designation.")
+        if worker.mine not in (mines := all_mines(study)) and (
+            like := similar_mine(worker.mine, mines)
+        ):
+            raise MineRiskError(
+                f"Is {worker.mine} {like}? If it is another mine, add it to the list first."
+            )
         if _find(study, worker.number) not in (None, old):
             raise MineRiskError(f"Another worker already has the number {worker.number}.")
         store.remove(study, [old.person] if old else [])

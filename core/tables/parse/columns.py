@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from core.tables.parse import cells
 
@@ -78,6 +79,8 @@ class Column:
     """Such a column may count people instead, each of whom then gets a record."""
     summed: bool = False
     """A total for all the people of its row, so only one of their records has it."""
+    then: Callable[[Any], None] | None = None
+    """Given the parsed `Table`, to reject or leave out rows in the preview as in the import."""
     guard: Callable[[str, set[str], bool], bool] | None = None
     """Whether something unstored might hold this field, which refuses the file until the user
     has said. It is given a header and the texts below it, and whether every row has the field."""

@@ -22,12 +22,20 @@ _CENTURY_TURN = 50
 _FEWEST_SWAPPED = 4
 _SLACK_DAYS = 10
 _UNKNOWN_TIMES = range(9990, 10_000)
+_PARTS_OF_DAY = {
+    **dict.fromkeys(("morning", "midnight", "सुबह"), range(0)),
+    **dict.fromkeys(("noon", "afternoon", "दोपहर"), (12, *range(1, 7))),
+    **dict.fromkeys(("evening", "eve", "शाम"), range(1, 12)),
+    **dict.fromkeys(("night", "रात"), range(6, 12)),
+}
+"""The hours that are after noon when each word goes with them."""
 _MSHA_TIMES = ("ACCIDENT_TIME", "SHIFT_BEGIN_TIME")
 _MINUTES_A_DAY = 24 * 60
 
 _CLOCK = r"(?P<hour>\d\d?)[:.,](?P<minute>\d\d)([:.](?P<second>\d\d)([.,]\d+)?)?"
 _HALF_DAY = r"\s*(?P<half>[ap])\.?m\.?"
 _ZONE = r"\s*(z|(gmt|utc)?\s*[+-]\d\d?(:?\d\d)?|[a-z]{3,4})"
+_TIME_ZONE = _ZONE.replace("[a-z]{3,4}", "utc|gmt|[a-z][sd]t")
 _WEEKDAY = r"((mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+)?"
 _PART = r"\d{1,4}|[a-z]{3,9}"
 _GAP = r"(st|nd|rd|th)?[-/.,\s]{1,3}"
@@ -35,7 +43,7 @@ _DATE = re.compile(
     rf"{_WEEKDAY}(?P<first>{_PART}){_GAP}(?P<middle>{_PART}){_GAP}(?P<last>\d{{1,4}})\.?"
     rf"((t|,?\s+(at\s+)?){_CLOCK}({_HALF_DAY})?({_ZONE})?)?"
 )
-_TIME = re.compile(rf"(\d{{4}}-\d\d-\d\d[t ])?{_CLOCK}({_HALF_DAY})?({_ZONE})?")
+_TIME = re.compile(rf"(\d{{4}}-\d\d-\d\d[t ])?{_CLOCK}({_HALF_DAY})?({_TIME_ZONE})?")
 _STATED_ORDER = re.compile(r"(?i)\b(dd?[-/.]mm?|mm?[-/.]dd?)[-/.]y")
 _HOUR = re.compile(rf"(?P<hour>\d\d?){_HALF_DAY}")
 
@@ -73,17 +81,20 @@ class Times(ByColumn):
         return clock_time(cell)
 
     def parser(self, cells: Iterable[str], header: str) -> Parser:
-        """A bare 9 is 00:09 among times like 1430, as MSHA writes them, and otherwise 09:00."""
+        """A bare 9 is 00:09 under MSHA's header, unclear among times like 1430, and else 09:00."""
         cells = list(cells)
-        military = header.upper() in _MSHA_TIMES or any(
-            re.fullmatch(r"\d{3,4}(\.0)?", c) for c in cells
-        )
+        is_mshas = header.upper() in _MSHA_TIMES
+        military = any(re.fullmatch(r"\d{3,4}(\.0)?", cell) for cell in cells)
         # Beside 10.45, 14.3 is 14.30 whose zero a spreadsheet dropped. Beside 10.75 it is no time.
         minutes = [found[1] for cell in cells if (found := re.fullmatch(r"\d\d?[.,](\d\d)", cell))]
         dotted = bool(minutes) and max(minutes) < "60"
 
         def parse(cell: str) -> int | None:
-            if not military and (hour := re.fullmatch(r"(\d\d?)([.,]0)?", cell)):
+            if not is_mshas and (hour := re.fullmatch(r"(\d\d?)([.,]0)?", cell)):
+                if military and 0 < int(hour[1]) <= 24:
+                    raise BadValue("may be an hour, or minutes after midnight")
+                if military:
+                    return clock_time(cell)
                 return clock_time(f"{hour[1]}:00")
             if minutes and not dotted and re.fullmatch(r"\d\d?[.,]\d\d?", cell):
                 raise BadValue("may be hours and minutes, or hours with a fraction")
@@ -99,7 +110,16 @@ DATE, TIME = Dates(), Times()
 
 def clock_time(cell: str) -> int | None:
     """Minutes after midnight, from 9:45 pm or from MSHA's 2145, where 9999 means unknown."""
-    written = re.sub(r"^((at|about|around|approx\.?) )+|\s*(hrs?|hours|h|बजे)\.?$", "", cell.lower())
+    written = re.sub(r"^((at|about|around|approx\.?) )+", "", cell.lower())
+    written = re.sub(r"^(\d\d?)-(\d\d)(?=\s*[ap]\.?m)", r"\1:\2", written)
+    written, has_unit = re.subn(r"\s*(hrs?|hours|h|बजे)\.?$", "", written)
+    if part := next((word for word in written.split() if word in _PARTS_OF_DAY), None):
+        written = written.replace(part, "").strip()
+        hour = int(first[0]) if (first := re.match(r"\d\d?", written)) else 0
+        if 0 < hour <= 12:
+            written += " pm" if hour in _PARTS_OF_DAY[part] else " am"
+    elif has_unit and re.fullmatch(r"\d\d?", written):
+        written += ":00"
     if military := re.fullmatch(r"(\d{1,4})([.,]0)?", written):
         if int(military[1]) in _UNKNOWN_TIMES:
             return None

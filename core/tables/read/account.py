@@ -48,6 +48,7 @@ class Account:
     """Why a cell was left blank: by its header and sheet, then by its row."""
     texts: dict[str, None] = field(default_factory=dict)
     """What the titles, notes and comments say."""
+    warnings: dict[str, None] = field(default_factory=dict)
     remarks: dict[str, None] = field(default_factory=dict)
     values: list[UnknownValue] = field(default_factory=list)
 
@@ -56,20 +57,23 @@ class Account:
         return [value for value in self.values if not value.answered]
 
     def notes(self) -> list[str]:
-        """All of it in sentences."""
-        notes = [f"Sheet “{name}” was not read: {why}." for name, why in self.sheets.items()]
-        notes += [f"{why}: {self.place(sheet, rows)}." for (why, sheet), rows in self.rows.items()]
-        if self.texts:
-            notes.append(f"Notes in the file: {listed((f'“{t[:80]}”' for t in self.texts), 8)}.")
+        """All of it in sentences, the losses first."""
+        notes = list(self.warnings)
         for (header, sheet), causes in self.cells.items():
             examples = "; ".join(list(dict.fromkeys(causes.values()))[:_MOST_EXAMPLES])
             notes.append(f"Left blank in “{header}”, {self.place(sheet, causes)}: {examples}.")
+        for label, group in groupby(self.unanswered, lambda value: value.label):
+            texts = (f"“{value.text[:60]}” ({value.count:,})" for value in group)
+            notes.append(f"{label}, not known yet: {listed(texts, _MOST_ASKED)}.")
+        notes += [f"Sheet “{name}” was not read: {why}." for name, why in self.sheets.items()]
         if self.columns:
             notes.append(f"Columns not used: {', '.join(f'“{n[:60]}”' for n in self.columns)}.")
-        for label, group in groupby(self.unanswered, lambda value: value.label):
-            texts = [f"“{value.text[:60]}” ({value.count:,})" for value in group]
-            more = f" and {len(texts) - _MOST_ASKED:,} more" * (len(texts) > _MOST_ASKED)
-            notes.append(f"{label}, not known yet: {', '.join(texts[:_MOST_ASKED])}{more}.")
+        places = defaultdict(list)
+        for (why, sheet), rows in self.rows.items():
+            places[why].append(self.place(sheet, rows))
+        notes += [f"{why}: {'; '.join(where)}." for why, where in places.items()]
+        if self.texts:
+            notes.append(f"Notes in the file: {listed((f'“{t[:80]}”' for t in self.texts), 8)}.")
         return [*notes, *self.remarks]
 
     def summary(self) -> dict[str, list[dict[str, Any]]]:

@@ -188,9 +188,21 @@ class _SheetWalk:
             if record.number - 1 in looks.struck_rows and not self._aligned:
                 self._note("Left out, as struck through", record.number)
                 continue
+            if record.cells[1:2] in ([UNCLEAR_LINE], [UNCLEAR_TOTAL]):
+                self._check_mended(record)
             if record.number - 1 in looks.hidden_rows:
                 self._note("Read, though hidden in the file", record.number)
             yield from self._people(record) if record.block.header.ticks else (record,)
+
+    def _check_mended(self, record: Record) -> None:
+        """In a file of rejected rows, one that was in doubt stays so until it has been changed."""
+        row, cause = SheetRow(record.number, record.cells), record.cells[1]
+        fields = record.block.header.fields.items()
+        filled = [at for at, n in fields if row.text(at) and not self._finder.columns[n].in_titles]
+        if cause == UNCLEAR_LINE:
+            record.fault = cause * (len(filled) < 2)
+        elif _starts_with_words(SheetRow(0, record.cells[2:])):
+            record.fault = cause
 
     def _people(self, record: Record) -> list[Record]:
         """A row that counts two killed and one injured becomes three records."""
@@ -415,11 +427,15 @@ class _SheetWalk:
                 continue
             places = {TITLE_ABOVE: self._labelled.get(column.name, self._title)}
             places[SHEET_NAME] = self._sheet
+            # If one sheet is named after a mine, all are.
+            peers = {TITLE_ABOVE: [self._title], SHEET_NAME: self._layout.parts}
             chosen = [place for place in places if said.get(place) == column.name] or [
                 place
                 for place, text in places.items()
                 if place not in said
-                and (text == self._labelled.get(column.name) or column.lists(text))
+                and (
+                    text == self._labelled.get(column.name) or any(map(column.lists, peers[place]))
+                )
             ]
             if chosen and places[chosen[0]]:
                 constants[column.name] = chosen[0], places[chosen[0]]

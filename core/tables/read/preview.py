@@ -66,15 +66,14 @@ class Preview:
         )
 
     def warnings(self) -> list[str]:
+        found = list(self.account.warnings)
         if asked := len(self.account.unanswered):
-            return [
-                f"You will be asked about {counted(asked, 'value')} that the study does not know."
-            ]
-        if self.rejections:
-            return [
-                f"{len(self.rejections)} of {self._rows} would be rejected. {self.rejections[0]}"
-            ]
-        return []
+            found.append(f"You will be asked about {counted(asked, 'value')} that the study lacks.")
+        elif rejected := len(self.rejections):
+            found.append(f"{rejected} of {self._rows} would be rejected. {self.rejections[0]}")
+        if blanks := sum(map(len, self.account.cells.values())):
+            found.append(f"{counted(blanks, 'cell')} cannot be read, and would be left blank.")
+        return found
 
 
 class Previewer:

@@ -180,3 +180,31 @@ def test_days_are_not_taken_for_counts_of_people(study, load):
 def test_outcomes_are_found_under_another_header_and_a_signature_is_no_narrative(study, load):
     load("Sl,Description,Classification", "1,Fell.,Fatal", "2,Cut.,Minor", ",Sd/- Safety Officer,")
     assert stored(study, "narrative, outcome") == [("Fell.", "fatal"), ("Cut.", "minor")]
+
+
+def test_another_name_or_number_is_another_person_and_a_slip_is_not(study, load):
+    header = "Date,Description,Name,Token no,Severity"
+    load(header, "2026-03-14,Roof fall,Ram Lal,1,Minor")
+    assert load(header, "2026-03-14,Roof fall,Shyam Lal,2,Fatal").added == 1
+    assert load(header, "2026-03-14,Roof fall,Mohan,,Fatal").added == 1
+    assert (
+        load(
+            header, "2026-03-14,Roof fall,Ram Lall,,Minor", "2026-03-14,Roof fall,S. Lal,002,Fatal"
+        ).added
+        == 0
+    )
+    assert stored(study, "injured_name, outcome")[:2] == [
+        ("Ram Lal", "minor"),
+        ("Shyam Lal", "fatal"),
+    ]
+
+
+def test_our_form_j_changes_nothing_in_its_own_study(study, load, tmp_path):
+    load(
+        "Date,Description,Severity",
+        "2026-03-14,Fell,Non-fatal",
+        "2026-03-15,Hit,Fatal",
+        "2026-03-16,Cut,",
+    )
+    export_form_j(study, list_incidents(study), tmp_path / "j.xlsx")
+    assert import_incidents(study, tmp_path / "j.xlsx").skipped == 3

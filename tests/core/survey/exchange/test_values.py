@@ -240,3 +240,15 @@ def test_consent_ticked_under_given_or_refused(study, tmp_path):
     book.save(tmp_path / "in.xlsx")
     import_survey(study, tmp_path / "in.xlsx")
     assert answers(study) == [{"f01": 1}]
+
+
+def test_if_one_sheet_is_named_after_a_listed_mine_all_are_mines(study, load, tmp_path):
+    load("mine,f01\nJhanjra,1\n")
+    book = openpyxl.Workbook()
+    for number, name in enumerate(["Jhanjra", "Bansra"]):
+        sheet = book.create_sheet(name)
+        sheet.append(["emp no", "post"])
+        sheet.append([number + 1, "Fitter"])
+    book.save(tmp_path / "in.xlsx")
+    import_roster(study, tmp_path / "in.xlsx")
+    assert sorted(worker.mine for worker in load_roster(study)) == ["Bansra", "Jhanjra"]

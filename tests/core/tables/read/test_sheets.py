@@ -76,7 +76,11 @@ def test_a_number_is_read_as_its_format_shows_it(read_sheets, code, value, shown
         (["14.30 hrs", "at 4 PM", "9", "night"], [870, 960, 540, None]),
         (["14.3", "10.45", "22"], [870, 645, 1320]),
         (["14.5", "10.75"], [None, None]),
-        (["1430", "15"], [870, 15]),
+        (["1430", "15", "45", "14 Hrs", "2 बजे"], [870, None, 45, 840, 120]),
+        (
+            ["5.30 eve", "12 noon", "12.15 night", "शाम 5:30", "2-30 PM", "5.30 abc"],
+            [1050, 720, 15, 1050, 870, None],
+        ),
     ],
 )
 def test_times_are_read_by_their_column_and_never_cost_the_row(read, typed, minutes):
@@ -131,7 +135,7 @@ def test_a_field_may_stand_in_a_title_or_in_the_name_of_the_sheet(read, read_she
     ]
     sheets = {name: [["worker", "score"], [name.lower(), 1]] for name in ("East", "West")}
     unasked = read_sheets(sheets)
-    assert unasked.values["site"] == [None, None] and "(sheet name)" in unasked.notes[0]
+    assert unasked.values["site"] == [None, None] and "(sheet name)" in unasked.notes[-1]
     assert read_sheets(sheets, matching=Matching({"(sheet name)": "site"})).values["site"] == list(
         sheets
     )
@@ -139,10 +143,12 @@ def test_a_field_may_stand_in_a_title_or_in_the_name_of_the_sheet(read, read_she
     assert titled.values["site"] == ["East", "West"]
 
 
-def test_a_line_that_may_be_a_record_or_a_continuation_is_asked_about(read):
+def test_a_line_that_may_be_a_record_or_a_continuation_is_asked_about(read, tmp_path):
     table = read("worker,story\na,He fell.\n,He was taken up.\nb,Hit by\n,a tub.\n")
     assert [each.row for each in table.rejected if "may continue" in each.cause] == [3]
     assert table.values["story"][-1] == "Hit by a tub."
+    table.rejected.save(tmp_path / "mend.csv")
+    assert len(read((tmp_path / "mend.csv").read_text("utf-8-sig")).rejected) == 1
 
 
 def test_a_ditto_mark_with_nothing_above_rejects_its_row(read):
