@@ -18,14 +18,16 @@ _COUNTS = ["completes", "excluded", "refusals", "back_checked", "failed"]
 def field_checks(study: Study, round_name: str | None = None, by_day: bool = False) -> pd.DataFrame:
     """A row for each `interviewer`, or for each of their days (`date`).
 
-    Columns: `completes` (the interviews that count), `excluded`, `refusals`, `minutes` (the median
-    of the timed ones), `declined` (the share of answers), `flagged` (of the completes), and without
-    `by_day`, the back-checks made and failed (`back_checked`, `failed`). A row of fewer than five
-    interviews, any of them group-only, has counts alone: the rest would point to that interview.
+    Columns: `completes` (with any excluded group-only ones), `excluded`, `refusals`, `minutes` (the
+    median of the timed ones), `declined` (the share of answers), `flagged` (of the completes), and
+    without `by_day`, the back-checks made and failed (`back_checked`, `failed`). A row of under
+    five interviews, any of them group-only, has counts alone: the rest would point to that one.
     """
     study.require_office()
     round_name, responses = round_name or current_round(study), load_responses(study)
     rows = responses.frame[(responses.frame["round"] == round_name) & ~responses.frame["practice"]]
+    # A figure that moved when a group-only row is excluded would show its interviewer and day.
+    rows = rows.assign(excluded=rows["excluded"] & (rows["consent"] != Consent.GROUP))
     declined = responses.declined.loc[rows.index].sum(axis=1)
     interviews = rows[["interviewer", "date", "excluded"]].assign(
         completes=~rows["excluded"],

@@ -89,8 +89,10 @@ def tally(study: Study, round_name: str | None = None, language: str = "en") -> 
             by_laptop[laptop or NOT_ASSIGNED]["target"] += share
     for cell, count in Counter(cells_of(study, plan, rows)).items():
         by_cell[cell if cell in targets or cell.designation else _OTHER]["interviewed"] += count
-    for station, count in Counter(rows["station"].tolist()).items():
-        by_laptop[station or study.station]["interviewed"] += count
+    # A listed worker fills their laptop's place, wherever the interview was keyed in.
+    holders = {call.draw.person: call.draw.laptop for call in calls}
+    for person, station in zip(rows["person"].tolist(), rows["station"].tolist(), strict=True):
+        by_laptop[holders.get(person) or station or study.station]["interviewed"] += 1
     held = respondent_states(study, round_name)
     for draw, state, _, called, visit in calls:
         if state is State.WAITING:

@@ -205,3 +205,11 @@ def test_more_reserves_are_advised_only_where_the_roster_has_more(study, size, a
     view = office_view(study)
     assert ("run out in Non-executive" in view.advice) == advised
     assert ("Nobody is left to draw in Non-executive" in headline(view.tally)) != advised
+
+
+def test_a_form_keyed_at_the_office_counts_for_its_worker_s_laptop(drawn, field):
+    laptop = field.laptop("A")
+    enter(drawn, numbers(laptop)[0])
+    field.update(laptop)
+    assert tally(drawn).laptops[["laptop", "interviewed"]].values.tolist() == [["A", 1]]
+    assert tally(laptop).interviewed == 1

@@ -216,3 +216,11 @@ def test_a_new_interview_answers_the_sending_back(study):
     enter(study, "7")
     assert threads(study)[0].reply == "Interviewed again"
     assert [each.excluded for each in own_interviews(study)] == [False, True]
+
+
+def test_excluding_a_group_only_interview_moves_no_field_check(study):
+    enter(study, *"123456", consent=Consent.GROUP, interviewer="Asha", date="2027-01-04")
+    before = [field_checks(study, by_day=by_day) for by_day in (False, True)]
+    send_queries(study, [all_cases(study)[0].interview.id], "Again", send_back=True)
+    assert field_checks(study).equals(before[0])
+    assert field_checks(study, by_day=True).equals(before[1])
