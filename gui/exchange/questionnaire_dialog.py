@@ -9,21 +9,23 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from core.study import Study
 from core.survey import (
     IncompleteForm,
+    Meaning,
     Proposal,
     Questionnaire,
     XLSFormError,
+    adopt_version,
     current_form,
     export_xlsform,
     outdated_questions,
     propose_mended_wording,
     propose_version,
 )
-from core.text import joined
+from core.text import counted, joined
 from gui.exchange.version_dialog import VersionDialog
 from gui.kit.dialogs import Dialog, confirm, show_error
 from gui.kit.files import pick_file, pick_save
 from gui.kit.layout import STRETCH, row
-from gui.kit.progress import run_modal
+from gui.kit.progress import run_modal, submit
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Banner, Button, Card, Label
 from gui.questionnaire.editor import FormEditor
@@ -88,7 +90,29 @@ class QuestionnaireDialog(Dialog):
         editor.open()
 
     def _mend(self) -> None:
-        self._review(wait_for(lambda: propose_mended_wording(self._study)))
+        study = self._study
+        proposal = wait_for(lambda: propose_mended_wording(study))
+        apart = [name for name, meaning in proposal.suggested.items() if meaning is Meaning.NEW]
+        dialog = Dialog(
+            self,
+            "Take the new wording?",
+            f"Reworded, and counted with the earlier answers: {counted(len(proposal.suggested) - len(apart), 'question')}.\n"
+            f"Changed in meaning, and starting afresh: {counted(len(apart), 'question')}.\n\n"
+            "No answer is lost. Those that start afresh cannot be compared with earlier rounds, and "
+            "the risk model must be retrained once the next round is in. So take it between "
+            "rounds, and then make new field packs and paper forms.",
+        )
+
+        def compare() -> None:
+            dialog.reject()
+            self._review(proposal)
+
+        def take() -> None:
+            submit(dialog, "Storing", lambda _: adopt_version(study, proposal, {}), self._adopted)
+
+        dialog.add_buttons("Take the new wording", take)
+        dialog.add_extra(Button("Compare each question…", compare, "quiet"))
+        dialog.ask()
 
     def _save(self) -> None:
         study = self._study

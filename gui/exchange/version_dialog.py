@@ -37,7 +37,7 @@ class VersionDialog(Dialog):
         else:
             self.body.addWidget(Label(others or "No question changes its meaning."))
         self.button = self.add_buttons("Use this version", self._adopt)
-        if len(self.cards) > 1:
+        if len(self.cards.keys() - proposal.suggested.keys()) > 1:
             self.add_extra(Button("The rest are reworded", self._rest_same, "quiet"))
         for name, meaning in proposal.suggested.items():
             card = self.cards[name]

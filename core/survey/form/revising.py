@@ -74,7 +74,7 @@ class Proposal:
                 n for code, n in old_languages.items() if code not in self.form.languages
             ],
         }
-        for change in self.changes:
+        for change in (each for each in self.changes if each.name not in self.suggested):
             for code in _left_behind(self.current[change.name], self.form[change.name]):
                 stale = f"Reworded, but still in the old wording in {self.form.languages[code]}"
                 lists.setdefault(stale, []).append(change.name)

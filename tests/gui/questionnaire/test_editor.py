@@ -80,11 +80,14 @@ def test_a_broken_item_is_pointed_at_and_nothing_is_stored(editor, study, click,
     assert current_form(study).version == 1
 
 
-def test_a_study_in_the_first_wording_is_offered_the_mended_one(tmp_path, show, click, texts):
+def test_a_study_in_the_first_wording_is_offered_the_mended_one(
+    tmp_path, show, click, texts, dialogs
+):
     with create_study(tmp_path / "Old.minerisk", KEY, first_edition()) as study:
         dialog = show(QuestionnaireDialog(show(QWidget()), study))
+        dialogs.press("Take the new wording")
         click(dialog, "Review it…")
-        click(dialog.findChild(VersionDialog), "Use this version")
+        assert "starting afresh: 19 questions" in dialogs.seen[0]
         assert (current_form(study)["f01"].key, current_form(study)["f04"].key) == ("f01", "f04.2")
         assert "has been mended" not in texts(dialog)
 
