@@ -92,14 +92,15 @@ class QuestionnaireDialog(Dialog):
     def _mend(self) -> None:
         study = self._study
         proposal = wait_for(lambda: propose_mended_wording(study))
-        apart = [name for name, meaning in proposal.suggested.items() if meaning is Meaning.NEW]
+        meanings = list(proposal.suggested.values())
+        same, new = (counted(meanings.count(m), "question") for m in (Meaning.SAME, Meaning.NEW))
         dialog = Dialog(
             self,
             "Take the new wording?",
-            f"Reworded, and counted with the earlier answers: {counted(len(proposal.suggested) - len(apart), 'question')}.\n"
-            f"Changed in meaning, and starting afresh: {counted(len(apart), 'question')}.\n\n"
-            "No answer is lost. Those that start afresh cannot be compared with earlier rounds, and "
-            "the risk model must be retrained once the next round is in. So take it between "
+            f"Reworded, and counted with the earlier answers: {same}.\n"
+            f"Changed in meaning, and starting afresh: {new}.\n\n"
+            "No answer is lost. Those that start afresh cannot be compared with earlier rounds, "
+            "and the risk model must be retrained once the next round is in. So take it between "
             "rounds, and then make new field packs and paper forms.",
         )
 
