@@ -13,6 +13,7 @@ from pathlib import Path
 
 from core.errors import MineRiskError
 from core.study.backups import back_up
+from core.study.imports import recording
 from core.study.study import Study
 from core.survey.form.definitions import first_edition, new_meanings, standard_questionnaire
 from core.survey.form.editing import described, problems, remarks
@@ -163,7 +164,7 @@ def adopt_version(
     decisions = {**proposal.suggested, **decisions}
     _check_decisions(proposal, decisions)
     back_up(study, "before new questionnaire")
-    with study.transaction():
+    with recording(study, "questionnaire") as entry:
         current = current_form(study)
         if current.id != proposal.current.id:
             raise MineRiskError("The questionnaire has changed meanwhile. Start from the new one.")
@@ -177,9 +178,10 @@ def adopt_version(
             else item
             for item in proposal.form.items
         ]
-        return add_form(
-            study, _keyed(replace(proposal.form, items=items), keys | proposal.kept_keys)
-        )
+        keyed = _keyed(replace(proposal.form, items=items), keys | proposal.kept_keys)
+        form = add_form(study, keyed)
+        entry.summary = f"Added version {form.version}."
+    return form
 
 
 def _keyed(form: Questionnaire, keys: Mapping[str, str]) -> Questionnaire:

@@ -92,7 +92,7 @@ class Column:
     def reads(self, text: str) -> bool:
         try:
             self.parse(text)
-        except cells.BadValue:
+        except ValueError:
             return False
         return True
 
