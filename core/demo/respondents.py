@@ -54,7 +54,6 @@ def simulate_answers(form: Questionnaire, count: int, seed: int = 0) -> list[Ans
     levels = np.clip(np.rint(3 + leaning + 0.5 * np.cos(np.arange(len(factors)))), 1, 5)
 
     weights = np.resize([1.0, 0, 0, 0], len(factors)) * np.linspace(1.4, 0.6, len(factors))
-    weights[12::16] *= -1  # Some factors protect.
     tolerance = levels @ weights
     tolerance += random.normal(scale=0.5 * tolerance.std(), size=count)
 

@@ -57,7 +57,9 @@ def draw_breakdown(table: pd.DataFrame, figure: Figure, palette: Palette) -> Non
     for place, ((share, bound, low, high), few) in enumerate(zip(figures, ranged, strict=True)):
         text = f"{100 * low:.0f}–{high:.0%}" if few else Share(share, bound).short
         beside(text, (1, place), va="center", weight="normal" if few else "bold")
-    beside("Top two", (1, -0.4), va="bottom", size=7.5, color=palette.muted)
+    beside(
+        "High or\nvery high", (1, -0.4), va="bottom", size=7, linespacing=0.9, color=palette.muted
+    )
 
 
 def draw_kinds(kinds: KindsOfRisk, figure: Figure, palette: Palette) -> None:
@@ -123,7 +125,11 @@ def _stack(
             ax.text(middle, place, f"{widths[place]:.0%}", **INSIDE, **style)
     names = zip(table["Group"], people, strict=True)
     room = 36 if figure.get_figwidth() > 5 else 16
-    ax.set_yticks(places, [f"{wrapped(name, room)} ({count:,.0f})" for name, count in names])
+    two_lines_fit = figure.get_figheight() / len(table) > 0.45
+    fitted = (
+        partial(wrapped, width=room) if two_lines_fit else partial(clipped, width=max(room, 26))
+    )
+    ax.set_yticks(places, [f"{fitted(name)} ({count:,.0f})" for name, count in names])
     ax.set(xlim=(0, 1), ylim=(max(len(table), 2) - 0.5, -0.5))
     bare(ax)
     tight = {"handlelength": 0.9, "handletextpad": 0.4, "columnspacing": 1, "borderpad": 0}

@@ -120,8 +120,8 @@ def _change(report: Report, movement: Movement | None) -> None:
     report.heading(f"What changed since {movement.before.name}")
     report.paragraph(f"{movement.headline} {movement.detail}")
     table = movement.groups.assign(Group=group_labels(movement.groups))
-    report.frame(table[["Group", *SHARE_FORMATS, "Beyond chance"]], SHARE_FORMATS)
-    report.note("Each figure is rounded by itself. Small groups are left out.")
+    report.frame(table[["Group", *SHARE_FORMATS, "Direction"]], SHARE_FORMATS)
+    report.note("A direction is given only beyond chance, and points only for large groups.")
     if len(changed := movement.factors[movement.factors["Beyond chance"]]):
         report.note("The share who call each of these factors a strong influence:")
         report.frame(changed.drop(columns="Beyond chance"), SHARE_FORMATS)

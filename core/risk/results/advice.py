@@ -59,15 +59,18 @@ class Advice:
 
     @property
     def elsewhere(self) -> str:
-        """The first of the groups' own advice, in a sentence."""
+        """The first of the groups' own advice, a line each."""
         own = (
             self.steps.set_index("By")
             .drop(EVERYONE, errors="ignore")[["Label", "Address", "Why"]]
             .to_numpy()
         )
-        parts = [f"{label}: “{what}” ({why[:1].lower()}{why[1:]})." for label, what, why in own[:2]]
-        more = f" Advice for groups has {len(own) - 2} more." * (len(own) > 2)
-        return " ".join(parts) + more
+        parts = [
+            f"{label.removeprefix('Mine: ')}: “{what}” ({why[:1].lower()}{why[1:]})."
+            for label, what, why in own[:2]
+        ]
+        more = f"\nAdvice for groups has {len(own) - 2} more." * (len(own) > 2)
+        return "\n".join(parts) + more
 
     @property
     def keep_up(self) -> str:
@@ -106,7 +109,7 @@ def _load_advice(study: Study, asked: tuple[str, str]) -> Advice:
         factor = links.factors[place]
         share = strong_share(results, group.members, factor)
         measure = KEEP_UP if direction == LESS else measures[factor.name]
-        strong = "" if np.isnan(share.value) else f"A strong influence for {share}"
+        strong = "" if np.isnan(share.value) else f"{share} say that it sways them strongly"
         advice = [ranks[group.key], links.title(place), share.figure, measure.kind, measure.text]
         rows.append([*group.key, *advice, direction, f"{strong}{why}".lstrip(", ")])
     factors, topics = (
@@ -138,7 +141,7 @@ def _differences(
     masks = np.array([group.members[known] for group in groups])
     steeper = steeper_in_groups(answers, found, masks, results.wave.people[known])
     for row, place in np.argwhere(steeper):
-        yield groups[row], place, MORE, ", and more closely tied to risk taking than elsewhere"
+        yield groups[row], place, MORE, ", and it goes with risk taking more than elsewhere"
     if raising := [place for place in links.ranked if links.direction(place) == MORE]:
         flags = np.column_stack([rated_strong(results, links.factors[each]) for each in raising])
         said = {(groups[row].key, place) for row, place in np.argwhere(steeper)}

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from core.privacy import FEWEST_FOR_A_FIGURE, FEWEST_FOR_PARTS
+from core.privacy import FEWEST_FOR_PARTS, share_step
 from core.risk.results.claims import Contrast, Panel, holm
 from core.risk.results.factors import rated_strong, strong_share
 from core.risk.results.groups import OTHERS, divide, group_labels
@@ -25,6 +25,7 @@ from core.text import joined
 
 MOVES = ["Moved down", "Stayed", "Moved up"]
 SHARE_FORMATS = {"Before": "{:.0%}", "After": "{:.0%}", "Change (points)": "{:.0f}"}
+_COARSEST_FOR_POINTS = 0.02
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,8 @@ class Movement:
         pairs = zip(self._tests[0], self._common.values(), strict=True)
         table["Change (points)"] = [self._points(found, *members) for found, members in pairs]
         table["Beyond chance"] = self._tests[1]
-        shown = table["Change (points)"].notna() | table["Beyond chance"]
+        table["Direction"] = np.where(self._tests[1], list(map(_direction, self._tests[0])), "")
+        shown = table[["Before", "After"]].notna().all(axis="columns") | table["Beyond chance"]
         return table[shown | (table.index == 0)]
 
     @property
@@ -97,8 +99,9 @@ class Movement:
         sentences = []
         for table, column, noun in ((groups, "Group", "group"), (self.factors, "Factor", "factor")):
             moved = table[table["Beyond chance"]]
-            points = [f" ({p:+.0f} points)" * pd.notna(p) for p in moved["Change (points)"]]
-            named = [f"“{name}”{each}" for name, each in zip(moved[column], points, strict=True)]
+            named = [
+                f"“{name}” ({way.lower()})" for name, way in moved[[column, "Direction"]].to_numpy()
+            ]
             named[4:] = [f"{len(named) - 4} more"] * (len(named) > 4)
             if named:
                 sentences.append(f"{noun.capitalize()}s that clearly changed: {joined(named)}.")
@@ -120,19 +123,21 @@ class Movement:
                 found = self.panel.change(before, after)
                 points = self._points(found, ~np.isnan(before), ~np.isnan(after), factor.key)
                 p_values.append(found.p_value)
-                rows.append([in_language(factor.title), *shares, points])
-        table = pd.DataFrame(rows, columns=["Factor", *SHARE_FORMATS])
-        return table.assign(**{"Beyond chance": holm(p_values)})
+                rows.append([in_language(factor.title), *shares, points, _direction(found)])
+        table = pd.DataFrame(rows, columns=["Factor", *SHARE_FORMATS, "Direction"])
+        clear = holm(p_values)
+        return table.assign(
+            **{"Direction": table["Direction"].where(clear, ""), "Beyond chance": clear}
+        )
 
     def _points(self, found: Contrast, then: np.ndarray, now: np.ndarray, name: str = "") -> float:
-        """The exact change, rounded once: the difference of two rounded shares errs twice over."""
+        """The exact change, rounded once. NaN where the shares beside it are too coarse to agree."""
         people = min(self.before.people(then), self.after.people(now))
-        if people < FEWEST_FOR_A_FIGURE:
+        headline = not name and bool(now.all())
+        if share_step(people, headline=headline) > _COARSEST_FOR_POINTS:
             return np.nan
         rounding = self.after.rounding(now).of(self.before.rounding(then).key, name)
-        return round(
-            100 * rounding.fraction(found.estimate, people, headline=not name and bool(now.all()))
-        )
+        return round(100 * rounding.fraction(found.estimate, people, headline=headline))
 
     @cached_property
     def moves(self) -> pd.DataFrame:
@@ -211,3 +216,7 @@ def movement_between(study: Study, earlier: str, later: str, mine: str = "") -> 
 def _load_movement(study: Study, asked: tuple[str, str, str]) -> Movement:
     before, after = (round_results(study, key, mine=asked[2]) for key in asked[:2])
     return Movement(before, after, study.station)
+
+
+def _direction(found: Contrast) -> str:
+    return "Down" if found.estimate < 0 else "Up"

@@ -81,7 +81,7 @@ def test_kinds_of_risk_are_shown_overall_and_by_group(study):
     assert shares["Everyone"][shares["Everyone"] > 0.05].sum() == pytest.approx(1)
     assert "Named by 90% or more" in advice_for(study, mine="South").topics["Why"].tolist()
     advice = advice_for(study)
-    assert advice.elsewhere.startswith("Mine: North: “Bypassing a guard")
+    assert advice.elsewhere.startswith("North: “Bypassing a guard")
     assert advice.factors.empty
     assert ["North", "Bypassing a guard or lock-out"] in advice.steps[
         ["Group", "Address"]
@@ -157,4 +157,4 @@ def test_a_small_group_gets_no_breakdown_and_no_change_in_points(study):
     }
     assert tables["Groups"]["High or very high"].isna().tolist() == [False, False, False, True]
     points = tables["Rounds"].set_index("Group")["Change (points)"]
-    assert points.to_dict() == {"Everyone": 0, "North": 0, "South": 0}
+    assert points.fillna(-1).to_dict() == {"Everyone": 0, "North": -1, "South": -1}
