@@ -18,7 +18,7 @@ from core.risk.results.factors import (
 )
 from core.risk.results.groups import DIMENSIONS, EVERYONE, MINE, WorkerGroup, group_labels
 from core.risk.results.kinds import KindsOfRisk
-from core.risk.results.measures import Measure, all_measures
+from core.risk.results.measures import Measure, measure_for
 from core.risk.results.workforce import TOPICS, RoundResults, round_results
 from core.study.study import Study, Topic
 from core.survey.form.questionnaire import STRATUM
@@ -97,7 +97,7 @@ def advice_for(study: Study, round_name: str | None = None, mine: str = "") -> A
 
 
 def _load_advice(study: Study, asked: tuple[str, str]) -> Advice:
-    (key, mine), links, measures, rows = asked, factor_links(study), all_measures(study), []
+    (key, mine), links, rows = asked, factor_links(study, asked[0]), []
     whole, results = round_results(study, key), round_results(study, key, mine=mine)
     kinds, differing = KindsOfRisk(results), KindsOfRisk(whole).differences
     findings = [(g, p, links.direction(p), "") for g in results.groups[:1] for p in links.ranked]
@@ -108,7 +108,7 @@ def _load_advice(study: Study, asked: tuple[str, str]) -> Advice:
         ranks[group.key] += 1
         factor = links.factors[place]
         share = strong_share(results, group.members, factor)
-        measure = KEEP_UP if direction == LESS else measures[factor.name]
+        measure = KEEP_UP if direction == LESS else measure_for(study, factor)
         strong = "" if np.isnan(share.value) else f"{share} say that it sways them strongly"
         advice = [ranks[group.key], links.title(place), share.figure, measure.kind, measure.text]
         rows.append([*group.key, *advice, direction, f"{strong}{why}".lstrip(", ")])

@@ -9,7 +9,7 @@ from core.privacy import Share
 from core.risk.features import factor_questions
 from core.risk.learning.settings import MIN_RESPONDENTS
 from core.risk.results.claims import Associations, associations
-from core.risk.results.workforce import RoundResults, people_of
+from core.risk.results.workforce import RoundResults, people_of, round_results
 from core.risk.store import ModelRecord, Trust
 from core.study.study import Study, Topic
 from core.survey.form.questionnaire import LABEL, STRATUM, Question, Questionnaire, in_language
@@ -23,7 +23,7 @@ _AGREEMENT = {0.8: "Good", 0.7: "Acceptable", 0.6: "Doubtful", -np.inf: "Poor"}
 
 @dataclass(frozen=True)
 class FactorLinks:
-    """How the form's factors go with the reported class, over all rounds. No seed has a say."""
+    """How a round's factors go with the reported class, over all rounds. No seed has a say."""
 
     factors: list[Question]
     found: Associations
@@ -60,13 +60,12 @@ class FactorLinks:
         return in_language(self.factors[place].title)
 
 
-def factor_links(study: Study) -> FactorLinks:
-    return study.cached(_load_links, Topic.INTERVIEWS, Topic.FORM)
+def factor_links(study: Study, round_key: str) -> FactorLinks:
+    return study.cached_for(_load_links, round_key, Topic.INTERVIEWS, Topic.FORM)
 
 
-def _load_links(study: Study) -> FactorLinks:
-    responses = load_responses(study)
-    factors, rows = responses.form.factors, responses.counted
+def _load_links(study: Study, round_key: str) -> FactorLinks:
+    factors, rows = round_results(study, round_key).factors, load_responses(study).counted
     names = [factor.name for factor in factors]
     rows = rows[rows[LABEL].notna() & rows[names].notna().any(axis=1)]
     people = people_of(study).reindex(rows.index).to_numpy()
@@ -99,8 +98,8 @@ def kept_factors(study: Study, record: ModelRecord) -> list[Question]:
 
 
 def factor_table(study: Study, results: RoundResults) -> pd.DataFrame:
-    """A row for each factor that someone answered, by its key, in the form's order."""
-    links = factor_links(study)
+    """A row for each factor that the round asked, by its key, in the form's order."""
+    links = factor_links(study, results.round)
     rows = {
         factor.key: (
             links.title(place),
@@ -110,7 +109,7 @@ def factor_table(study: Study, results: RoundResults) -> pd.DataFrame:
             links.direction(place),
         )
         for place, factor in enumerate(links.factors)
-        if results.groups and results.rows[factor.name].notna().any()
+        if results.groups
     }
     columns = ["Factor", "Group", "Rated strong", "Weight", "Goes with"]
     return pd.DataFrame(rows.values(), list(rows), columns)
@@ -135,8 +134,8 @@ def cronbach_alpha(answers: np.ndarray) -> float:
 def reliability_table(results: RoundResults) -> pd.DataFrame:
     """Cronbach's alpha for each factor group, among those who answered all that was asked of it."""
     form, rows = results.form, []
-    for group in dict.fromkeys(factor.group for factor in form.factors):
-        names = [factor.name for factor in form.factors if factor.group == group]
+    for group in dict.fromkeys(factor.group for factor in results.factors):
+        names = [factor.name for factor in results.factors if factor.group == group]
         answers = results.rows[names].dropna(axis="columns", how="all")
         if answers.empty:
             continue

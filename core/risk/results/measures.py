@@ -30,11 +30,12 @@ UNWRITTEN = Measure("Management", "Ask the crews how this leads to risks, and ag
 
 def all_measures(study: Study) -> dict[str, Measure]:
     """The measure for each factor of the current questionnaire, by its name."""
+    return {factor.name: measure_for(study, factor) for factor in current_form(study).factors}
+
+
+def measure_for(study: Study, factor: Question) -> Measure:
     own = study.setting(_SETTING, {})
-    return {
-        factor.name: Measure(**own[factor.key]) if factor.key in own else standard_measure(factor)
-        for factor in current_form(study).factors
-    }
+    return Measure(**own[factor.key]) if factor.key in own else standard_measure(factor)
 
 
 def standard_measure(factor: Question) -> Measure:

@@ -113,7 +113,7 @@ class Movement:
     def factors(self) -> pd.DataFrame:
         """The share who rate each factor strong, for those asked in both rounds."""
         sides, rows, p_values = (self.before, self.after), [], []
-        for factor in self.after.form.factors if self._common else ():
+        for factor in self.after.factors if self._common else ():
             shares = [strong_share(side, side.groups[0].members, factor).figure for side in sides]
             if not np.isnan(shares).any():
                 before, after = (
@@ -131,7 +131,7 @@ class Movement:
         )
 
     def _points(self, found: Contrast, then: np.ndarray, now: np.ndarray, name: str = "") -> float:
-        """The exact change, rounded once. NaN where the shares beside it are too coarse to agree."""
+        """The exact change, rounded once. NaN if the shares beside it are too coarse."""
         people = min(self.before.people(then), self.after.people(now))
         headline = not name and bool(now.all())
         if share_step(people, headline=headline) > _COARSEST_FOR_POINTS:

@@ -23,10 +23,10 @@ from core.risk.results.groups import MINE, WorkerGroup, divide, row_keys
 from core.risk.score_tables import predicted_classes
 from core.stats import ALPHA
 from core.study.study import Study, Topic
-from core.survey.form.questionnaire import LABEL, RISK_CLASSES, Questionnaire
+from core.survey.form.questionnaire import LABEL, RISK_CLASSES, Question, Questionnaire
 from core.survey.form.versions import round_title
 from core.survey.records.copies import independent_people
-from core.survey.records.responses import load_responses
+from core.survey.records.responses import Responses, load_responses
 from core.survey.records.rounds import find_round, rounds_in_order
 from core.survey.sampling.weights import Weighting, weigh
 from core.text import joined
@@ -52,6 +52,8 @@ class RoundResults:
     """The respondents of one round who have a class, and the groups that may be shown."""
 
     form: Questionnaire
+    factors: list[Question]
+    """Those that this round asked, though a later version of the form may have replaced them."""
     round: str
     """Its key."""
     title: str
@@ -201,6 +203,8 @@ class RoundResults:
         basis = f"From {'about ' * bool(self.mine)}{people:,} interviews"
         if self.weighting.weighted and not self.mine:
             basis += f", weighted to {self.weighting.population:,} workers"
+            if len(self.classes) > (self.weighting.population or 0):
+                basis += " (fewer than were interviewed, so check the roster)"
         if self.predicted:
             return f"{basis}. Predictions crowd towards the middle classes."
         return f"{basis}; likely between {low:.0%} and {high:.0%}."
@@ -269,11 +273,18 @@ def people_of(study: Study) -> pd.Series:
     return study.cached(_load_people, Topic.INTERVIEWS, Topic.FORM)
 
 
+def _all_factors(responses: Responses) -> list[Question]:
+    """In the form's order, with a replaced one, such as `f07_v1`, after its successor."""
+    places = {factor.name: place for place, factor in enumerate(responses.form.factors)}
+    factors = [*responses.form.factors, *(each for each in responses.retired if each.is_factor)]
+    return sorted(factors, key=lambda each: places.get(each.name.rsplit("_v", 1)[0], len(places)))
+
+
 def _load_people(study: Study) -> pd.Series:
     responses = load_responses(study)
     rows = responses.counted
     names = rows["person"].where(rows["person"] != "", rows["interview"]).to_numpy(object)
-    answers = rows[[factor.name for factor in responses.form.factors]].to_numpy(float)
+    answers = rows[[factor.name for factor in _all_factors(responses)]].to_numpy(float)
     return pd.Series(independent_people(names, answers), rows.index)
 
 
@@ -288,6 +299,7 @@ def _round_results(study: Study, asked: tuple[str, bool, str]) -> RoundResults:
     design = weighting.weights, weighting.strata, people_of(study)
     return RoundResults(
         form=responses.form,
+        factors=[each for each in _all_factors(responses) if everyone[each.name].notna().any()],
         round=key,
         title=round_title(study, key),
         predicted=predicted,

@@ -1,5 +1,7 @@
 """The claims, from stored interviews to `risk results`."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -12,7 +14,7 @@ from core.risk.results.workforce import round_results
 from core.risk.store import model_in_use
 from core.risk.train import retrain
 from core.survey.form.questionnaire import LABEL
-from core.survey.form.versions import start_round
+from core.survey.form.versions import add_form, current_form, start_round
 from core.survey.records.interviews import Consent, add_interviews
 from core.survey.sampling.plan import Cell, Plan, Stratum, store_plan
 from tests.risk_support import FACTORS, QUICK, add_crew
@@ -158,3 +160,15 @@ def test_a_small_group_gets_no_breakdown_and_no_change_in_points(study):
     assert tables["Groups"]["High or very high"].isna().tolist() == [False, False, False, True]
     points = tables["Rounds"].set_index("Group")["Change (points)"]
     assert points.fillna(-1).to_dict() == {"Everyone": 0, "North": -1, "South": -1}
+
+
+def test_a_round_keeps_a_factor_that_a_later_form_replaces(study):
+    survey(study, lambda x, _: x[:, 0], 100)
+    before, form = result_tables(study), current_form(study)
+    other = {"key": "f01-2", "title": {"en": "Weather"}, "text": {"en": "The weather."}}
+    items = [replace(each, **other) if each.name == "f01" else each for each in form.items]
+    add_form(study, replace(form, items=items))
+    after = result_tables(study)
+    for title, columns in (("Factors", ["Factor", "Goes with"]), ("Advice", ["Factor", "Measure"])):
+        assert after[title][columns].equals(before[title][columns])
+    assert after["Advice"]["Factor"].iloc[0] == "Production pressure"
