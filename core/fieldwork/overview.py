@@ -152,7 +152,9 @@ def headline(counts: Tally) -> str:
     if not counts.target:
         return f"{counted(counts.interviewed, 'interview')} so far, with no target set."
     if not counts.remaining:
-        return f"Every group has met its target, with {counted(counts.interviewed, 'interview')}."
+        met = f"Every group has met its target, with {counted(counts.interviewed, 'interview')}."
+        due = sum(call.state is State.DUE for call in counts.calls)
+        return f"{met} Of the workers who were drawn, {due:,} are still to be seen." if due else met
     done = f"{counts.interviewed:,} of {counts.target:,} planned interviews are in."
     if not counts.interviewed:
         return done

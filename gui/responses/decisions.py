@@ -117,8 +117,8 @@ def ask_round(parent: QWidget, study: Study) -> None:
         "Start a survey round",
         f"The present round is {round_title(study, current_round(study))}. "
         "In a new round each worker "
-        "can be interviewed again, and the Risk screen shows how people have moved. Give the "
-        "laptops new field packs afterwards.",
+        "can be interviewed again, and the Risk screen shows how people have moved. Merge the "
+        "laptops' returns first, and give them new field packs afterwards.",
     )
     name = QLineEdit(placeholderText="Such as 2, or Monsoon 2027")
     dialog.add_field("Name of the round", name)

@@ -80,7 +80,7 @@ def _load_listing(study: Study) -> Listing:
     shown = responses.disclosed(mask_station=study.station)
     form = responses.form
     strata = form[STRATUM].labels() if STRATUM in form else {}
-    asked = responses.frame[[question.name for question in form.questions]]
+    asked = responses.frame[responses.declined.columns]  # Earlier versions' questions too.
 
     table = shown[["interview", "respondent_id", "round", "mine", "date", "interviewer"]].copy()
     table[STRATUM] = shown[STRATUM].map(strata).astype("str").fillna("") if strata else ""

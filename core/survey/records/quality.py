@@ -55,7 +55,7 @@ def review_table(study: Study, responses: Responses) -> pd.DataFrame:
     real = responses.frame[~responses.frame["practice"]]
     factors = real[[factor.name for factor in responses.form.factors]]
     levels = factors.fillna(0).to_numpy(np.uint8)
-    answered = real[[question.name for question in responses.form.questions]].count(axis=1)
+    answered = real[responses.declined.columns].count(axis=1)
     timed = real["seconds"].where(real["source"] != Source.PAPER)
     people = real["person"].where(real["person"] != "", real["interview"]).factorize()[0]
     traits = pd.DataFrame(

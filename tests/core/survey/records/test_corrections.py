@@ -129,6 +129,7 @@ def test_answers_to_different_questions_are_never_pooled(study):
     add_interviews(study, [interview(study, "2", {"other": 5})])
     frame = load_responses(study).frame.fillna({"f01": 0, "f01_v1": 0})
     assert frame[["f01", "f01_v1"]].to_numpy().tolist() == [[0, 2], [5, 0]]
+    assert load_listing(study).table["answered"].tolist() == [1, 1]
 
 
 def test_a_group_only_row_is_not_given_away_by_its_neighbours(surveyed):
