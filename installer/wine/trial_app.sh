@@ -67,7 +67,7 @@ trial_earlier_study() {
     windows_cli risk score "$study" --out "$STICK/upgraded.csv" >/dev/null
     cmp "$STICK"/{earlier,upgraded}.csv
     windows_cli field merge "$study" "$STICK/earlier.mrreturn" >/dev/null
-    timed "First retrain" windows_cli risk train "$study"
+    timed "First retrain" windows_cli risk train "$study" | tail -1
     windows_cli action add "$study" --text Talks --owner Manager --due 2026-01-31 >/dev/null
     [[ $(windows_cli review "$study" --from 2025-01 --to 2025-12 --json |
         value_of actions_overdue) == 1 ]] || fail "the upgraded study lost an action."
@@ -139,6 +139,7 @@ key_an_interview() {
     press 2 # Agrees to individual advice
     type_text 'T1001'
     press Return
+    press space # Yes, although the number is not on the list
     press 1 4 1 Return 1 1 2 Return # Designation, age, gender and experience
     press Return 2 3 Return 3 # A note, the kind and frequency of risk, a note, the practice item
     screenshot question
