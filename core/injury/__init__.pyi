@@ -100,7 +100,6 @@ from .wording import alert_advice as alert_advice
 from .wording import alert_title as alert_title
 from .wording import chances as chances
 from .wording import class_caveat as class_caveat
-from .wording import in_classes as in_classes
 from .wording import days_median as days_median
 from .wording import days_range as days_range
 from .wording import days_reliability as days_reliability
@@ -108,6 +107,7 @@ from .wording import driving_words as driving_words
 from .wording import effect_of_details as effect_of_details
 from .wording import fallibility as fallibility
 from .wording import headline as headline
+from .wording import in_classes as in_classes
 from .wording import in_full as in_full
 from .wording import left_out as left_out
 from .wording import likeliest as likeliest

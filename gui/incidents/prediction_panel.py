@@ -107,8 +107,8 @@ class PredictionPanel(Card):
         self.outcomes = Chart(tr("Chance of each outcome"), height=160)
         self.outcomes.setMaximumHeight(160)
         self.range, self._median = Label(role="heading"), Label(role="muted")
-        self.days = Chart(tr("Days away if time is lost"), height=72)
-        self.days.setMaximumHeight(72)
+        self.days = Chart(tr("Days away if time is lost"), height=96)
+        self.days.setMaximumHeight(96)
         self._words = [_Words(graver=True), _Words(graver=False)]
         self.trust = Label(role="small")
 

@@ -46,6 +46,7 @@ class RatesTab(QWidget):
         self._unclassed: list[int] = []
         self.verdict, self.notes = Label(role="heading"), Label(role="muted")
         self.tiles = {name: StatTile(injury.COUNTED[name]) for name in _TILES}
+        self.tiles["high_potential"].caption.setText("High potential")  # On one line.
         self.lists = {by: BarList(f"Incidents by {by}") for by in (*_CARDS, "kind")}
         self._cards = [Card(f"By {by}") for by in (*_CARDS, "")]
         self._cards[-1].header.insertWidget(1, self.other)
@@ -66,7 +67,7 @@ class RatesTab(QWidget):
         content = page(
             self.warning,
             column(self.verdict, self.notes, spacing=2),
-            Columns(*self.tiles.values(), min_width=160),
+            Columns(*self.tiles.values(), min_width=172),
             self._breakdowns,
             self._nothing,
             STRETCH,
@@ -104,7 +105,7 @@ class RatesTab(QWidget):
             lines = [f"Rate {rate}"] if rate else []
             if before:
                 lines.append(f"A year before: {getattr(before, name):,.0f}")
-                lines += [f"Rate then {earlier.figure}"] if earlier else []
+                lines += [f"at a rate of {earlier.figure}"] if earlier else []
             more = {"deaths": now.grave_unclassed, "days_lost": now.still_off}.get(name)
             tile.set(f"{getattr(now, name):,.0f}{' so far' if more else ''}", "\n".join(lines))
         self._breakdowns.setVisible(now.incidents > 0)

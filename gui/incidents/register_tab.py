@@ -27,18 +27,8 @@ from gui.kit.widgets import Banner, Button, EmptyState, Label, MenuButton, choic
 
 _LONGEST_STORY = 600
 _COLUMNS = (
-    *(
-        "number",
-        "accident",
-        "date",
-        "mine",
-        "injured_name",
-        "narrative",
-        "outcome",
-        "days_lost",
-        "status",
-    ),
-    *("alert", "document_no"),
+    *("number", "accident", "date", "outcome", "days_lost", "status", "alert", "mine"),
+    *("injured_name", "narrative", "document_no"),
 )
 _ONLY_IF_USED = ("accident", "mine", "injured_name", "alert", "document_no")
 

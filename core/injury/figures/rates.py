@@ -130,8 +130,8 @@ class Figures(Counts):
                 count=self.still_off,
             ),
             Message(
-                "That is {count} more day so far.",
-                "That is {count} more days so far.",
+                "Up to today they have been away {count} more day than is recorded.",
+                "Up to today they have been away {count} more days than are recorded.",
                 count=round(self.days_running),
             ),
             Message(

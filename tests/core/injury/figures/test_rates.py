@@ -210,7 +210,7 @@ def test_a_grave_incident_without_an_outcome_is_never_a_plain_zero(study):
 
 def test_the_days_of_someone_still_off_are_given_up_to_today(study):
     hurt(study, date.today() - timedelta(13), "serious", 2, still_open=True)
-    assert "That is 10 more days so far." in incident_figures(study).notes
+    assert "away 10 more days" in incident_figures(study).notes[-1]
 
 
 def test_one_person_logged_twice_on_a_day_is_pointed_out(study):
