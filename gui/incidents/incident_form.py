@@ -251,6 +251,8 @@ class IncidentForm(QWidget):
             box = CodeBox(name, editable=name not in ("outcome", "alert"))
         else:
             box = QLineEdit()
+        if isinstance(box, CodeBox) and name == "cause_found" and (line := box.lineEdit()):
+            say(line.setPlaceholderText, tr("By the inquiry"))
         if isinstance(box, CodeBox) and name in SUGGESTED:
             box.activated.connect(partial(self._confirm, name))
         if isinstance(box, QLineEdit) and field and field.kind == "time":

@@ -122,7 +122,7 @@ class LogTab(QWidget):
         elif alert:
             text = tr("Tell the safety officer of incident {number} now.", number=number)
         if not saved["outcome"]:
-            text = tr("{text} It needs an outcome to count as a death or near miss.", text=text)
+            text = tr("{text} Add its outcome when you know it.", text=text)
         self._say(text, "warning" if alert or not saved["outcome"] else "good")
         self._saved = number
         self._complete.setVisible(not saved["outcome"])

@@ -64,10 +64,11 @@ class RatesTab(QWidget):
         self._nothing.hide()
         hours = Button("Hours worked…", lambda: HoursDialog(self, study).ask())
         self._review = Button("Save the review…", self._save_review, "primary")
+        self._totals = Columns(*self.tiles.values(), min_width=172)
         content = page(
             self.warning,
             column(self.verdict, self.notes, spacing=2),
-            Columns(*self.tiles.values(), min_width=172),
+            self._totals,
             self._breakdowns,
             self._nothing,
             STRETCH,
@@ -108,6 +109,8 @@ class RatesTab(QWidget):
                 lines += [f"at a rate of {earlier.figure}"] if earlier else []
             more = {"deaths": now.grave_unclassed, "days_lost": now.still_off}.get(name)
             tile.set(f"{getattr(now, name):,.0f}{' so far' if more else ''}", "\n".join(lines))
+        for part in (self.verdict, self._totals):
+            part.setVisible(bool(now.incidents or now.hours or before))
         self._breakdowns.setVisible(now.incidents > 0)
         self._nothing.setVisible(now.incidents == 0)
         self._review.setEnabled(not self.scope.chosen().reference)
