@@ -142,6 +142,8 @@ class MainWindow(QMainWindow):
             self.workspace.go("fieldwork", lambda fieldwork: fieldwork.receive(returns))
         else:
             self.workspace.go(screen or self.workspace.home)
+        if study and study.upgraded:
+            toast(self, tr(study.upgraded))
         if study and study.notice:
             inform(self, tr("An older copy was found"), tr(study.notice))
 

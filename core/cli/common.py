@@ -70,8 +70,8 @@ def passphrase(
 def opened(path: Path) -> Iterator[studies.Study]:
     studies.read_salt(path)  # A missing file is named before the passphrase is asked for.
     with studies.open_study(path, passphrase()) as study:
-        if study.notice:
-            note(study.notice)
+        for message in filter(None, (study.upgraded, study.notice)):
+            note(message)
         if study.simulated:
             note("This study is simulated. Its figures say nothing about real workers.")
         yield study

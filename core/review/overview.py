@@ -40,8 +40,8 @@ def side_by_side(study: Study, by: str) -> pd.DataFrame:
     rows: Table = defaultdict(dict)
     _add_survey(study, by, rows)
     for action in all_actions(study):
-        if action.state is ActionState.OPEN and (name := getattr(action, by)):
-            row = _row(rows, name)
+        if action.state is ActionState.OPEN:
+            row = _row(rows, getattr(action, by) or f"Every {by}")
             row["Open actions"] = row.get("Open actions", 0) + 1
     _add_injuries(study, by, rows)
     blank = dict.fromkeys([*_COUNTS, "Open actions"], 0)
@@ -50,6 +50,8 @@ def side_by_side(study: Study, by: str) -> pd.DataFrame:
     table = table.astype(dict.fromkeys(blank, float))
     if table[_SHARE].isna().all():
         table = table.drop(columns=[_SHARE, _KIND])
+    # The actions for everyone have a row of their own, of which no injuries can be told.
+    table.loc[table["Group"] == f"Every {by}", list(_COUNTS)] = None
     table = table.sort_values(list(_COUNTS), ascending=False, kind="stable")
     return table.rename(columns={"Group": by.title(), "Rate": _RATES[by]}).reset_index(drop=True)
 
@@ -78,7 +80,7 @@ def _add_injuries(study: Study, by: str, rows: Table) -> None:
     if by == "mine":  # A mine that worked without an injury has a rate too.
         for name in {each.mine for each in all_hours(study) if each.mine and each.month >= first}:
             _row(rows, name)
-    bars = breakdown(study, by, first, last, most=MOST_ROWS)
+    bars = [b for b in breakdown(study, by, first, last, most=MOST_ROWS) if b.key or b.injuries]
     for bar in bars:
         _row(rows, bar.label).update(zip(_COUNTS, (bar.deaths, bar.lost_time), strict=True))
     for bar in bars:
@@ -118,4 +120,4 @@ def _top_cause(causes: list[Bar]) -> str:
 def _leaders(amounts: dict[str, float]) -> str:
     """The largest, or the two that tie."""
     top = [name for name, amount in amounts.items() if amount == max(amounts.values())]
-    return "; ".join(top) if len(top) <= 2 else f"{len(top)} are tied"
+    return "; ".join(top) if len(top) <= 2 else "No clear leader"

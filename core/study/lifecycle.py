@@ -12,8 +12,14 @@ import platformdirs
 from core.errors import MineRiskError
 from core.files import PACK_SUFFIX, RETURN_SUFFIX, STUDY_SUFFIX, remove, staging
 from core.i18n import Message
-from core.study.backups import gather_backups, scrub_backups, unfinished_copies, write_backup
-from core.study.connection import connect
+from core.study.backups import (
+    Backup,
+    gather_backups,
+    scrub_backups,
+    unfinished_copies,
+    write_backup,
+)
+from core.study.connection import Connection, connect
 from core.study.errors import StudyError
 from core.study.keys import Key, read_salt
 from core.study.migrations import migrate
@@ -86,12 +92,17 @@ def open_study(path: Path, secret: str | Key) -> Study:
     path = path.resolve()
     salt = read_salt(path)
     key = secret if isinstance(secret, Key) else Key.derive(secret, salt)
+    saved: list[Backup] = []
+
+    def back_up_first(old: Connection) -> None:
+        saved.append(write_backup(old, path, key, Message("before an upgrade")))
+
     with ExitStack() as on_failure:
-        study = on_failure.enter_context(
-            open_file(
-                path, key, lambda old: write_backup(old, path, key, Message("before an upgrade"))
+        study = on_failure.enter_context(open_file(path, key, back_up_first))
+        if saved:
+            study.upgraded = Message(
+                "The study was backed up and converted. Earlier releases can no longer open it."
             )
-        )
         if study.role is Role.PACK:
             raise StudyError(Message(_NOT_STUDIES[PACK_SUFFIX].template, name=path.name))
         study.opening = secrets.token_hex(8)

@@ -74,6 +74,8 @@ class Study:
         """Who the log and corrections name."""
         self.opening: str | None = None
         """Names this opening of a working study in `openings`. Copies and packs have none."""
+        self.upgraded = ""
+        """What to tell its user if opening it brought it to the present format."""
         self.notice = ""
         """What opening the study found that its user must be told."""
         self._connection = connection

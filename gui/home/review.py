@@ -18,7 +18,7 @@ from gui.kit.layout import row
 from gui.kit.progress import run_for
 from gui.kit.screen import toast
 from gui.kit.tasks import wait_for
-from gui.kit.widgets import choice, labelled
+from gui.kit.widgets import Button, choice, labelled
 
 _STORED = "yyyy-MM"
 
@@ -49,7 +49,13 @@ class ReviewDialog(Dialog):
         self.language.setCurrentIndex(self.language.findData(language().code))
         self.body.addLayout(row(labelled("From", self.first), labelled("To", self.last)))
         self.body.addLayout(row(labelled("Mine", self.mine), labelled("Language", self.language)))
+        self.add_extra(Button("Last month only", self._last_month, "quiet"))
         self.add_buttons("Save…", self._save)
+
+    def _last_month(self) -> None:
+        for box in (self.first, self.last):
+            today = QDate.currentDate()
+            box.setDate(today.addDays(1 - today.day()).addMonths(-1))
 
     def _save(self) -> None:
         first, last = (each.date().toString(_STORED) for each in (self.first, self.last))

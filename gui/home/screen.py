@@ -53,7 +53,7 @@ class HomeScreen(Screen):
         log = partial(self.hand_over.emit, "incidents", _start_logging)
         self.add_action(Button("Log an incident", log, "primary", "plus"))
 
-        self._reminders = column()
+        self._reminders = column(Label("Reading the study…", "muted"))
         self._period = Label(role="heading")
         self.tiles = {
             name: StatTile(name)
@@ -104,7 +104,7 @@ class HomeScreen(Screen):
         if rate:
             rated = f"{rate} per million hours"
         shown = (
-            (figures.deaths, figures.warning or f"Injuries in all: {figures.injuries:,}"),
+            (figures.deaths, figures.warning or f"Of {figures.injuries:,} hurt in all"),
             (figures.lost_time, rated),
             (figures.near_misses, f"High-potential events: {figures.high_potential:,}"),
             (figures.days_lost, "And rising: not all are back" if figures.still_off else ""),
