@@ -59,6 +59,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--body-parts", type=Path, metavar="FILE")
     file = parser.parse_args().body_parts
-    print(alerts(pd.read_csv(Path(__file__).with_name("hindi_alerts.csv"))))
+    print(alerts(pd.read_csv(Path(__file__).with_name("hindi_alerts.csv"))).to_string())
     if file:
         print(body_parts(pd.read_csv(file, dtype=str)))

@@ -72,6 +72,7 @@ def main() -> None:
         ],
         ignore_index=True,
     )
+    texts = transfer.corrected(texts)
     logits = teacher.cached_logits(texts["text"].tolist(), work / "labels.pt")
     build_alerts(data, teacher, texts, logits)
     build_starter(data, texts, logits)

@@ -11,8 +11,9 @@ from threadpoolctl import threadpool_limits
 
 from core.injury.model.cases import Cases, InputLayout
 from core.injury.model.features import FeatureExtractor
-from core.injury.model.field_classifier import train_classifier
+from core.injury.model.field_classifier import TEMPERATURE, train_classifier
 from core.injury.model.fitting import fit_model
+from core.injury.model.network import Layer, Network
 from core.injury.model.predictor import InjuryModel
 from core.injury.register.fields import FIELDS
 from core.injury.text.hindi.translator import STANDARD
@@ -48,8 +49,13 @@ def learn_language(
         vectors = _word_vectors(tokenised, list(counts), seed)
         vocabulary = Vocabulary.of(counts, len(tokenised), vectors)
         bag = vocabulary.bag(tokenise(taught))
-        classifier = train_classifier("body_part", BODY_PARTS, bag, body_parts, vocabulary, seed)
-    classifier = replace(classifier, rows=len(narratives))
+        classifier = train_classifier(
+            "body_part", BODY_PARTS, bag, body_parts, vocabulary, seed, epochs=7
+        )
+    # Taught by probabilities, it is not too sure, and needs none of the usual softening.
+    hidden, last = classifier.network.layers
+    network = Network((hidden, Layer(last.weights * TEMPERATURE, last.bias * TEMPERATURE)))
+    classifier = replace(classifier, rows=len(narratives), network=network)
     return FeatureExtractor(vocabulary, (classifier,), (), InputLayout.current())
 
 

@@ -10,7 +10,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from core.injury.text.alerts import FILLERS, PAIR_GAPS, AlertModel, pair_buckets
+from core.injury.text.alerts import FILLERS, LONG, PAIR_GAPS, AlertModel, pair_buckets
 from core.injury.text.tokens import NEGATED
 from models.corpus import GRAVE_KINDS, HAZARDS, READINGS
 from models.starter import ordinary_words, tokenise
@@ -19,20 +19,19 @@ _LEAST_TEXTS_FOR_WORD = 5
 _PRETRAINED_DIMENSIONS = 128
 _WORD_DIMENSIONS, _PAIR_DIMENSIONS, _HIDDEN = 96, 16, 128
 _BUCKETS = 2**17
-_STEM = 5
+_STEM = 6
 _EPOCHS, _BATCH = 5, 256
-_RATES = (3e-3, 5e-3)
+_RATES = (3e-3, 1e-2)
 _TEMPERATURE = 2
 _SURE = 4.0
 """The least log odds that a label of our own counts as, whatever the teacher says."""
-_OWN_LABELS = ("written", "patterns", "no injury")
 _NUMBERS = {"#one": "2", "#tens": "25", "#hundreds": "200"}
 _SIZES = [len(READINGS), len(HAZARDS), len(GRAVE_KINDS)]
 
 ALERTED_SHARE = 0.09
 """Of operators' injury reports. Studies of serious injuries put the real share near a fifth."""
-UNHURT_SHARE = 0.001
-GRAVE_LOG_ODDS = -0.7
+UNHURT_SHARE = 0.004
+GRAVE_LOG_ODDS = -0.4
 
 
 def choose_words(texts: Sequence[str], english: Sequence[str]) -> list[str]:
@@ -68,7 +67,10 @@ class Student(nn.Module):
         self.projection = nn.Linear(_PRETRAINED_DIMENSIONS, _WORD_DIMENSIONS, bias=False)
         self.own, self.stem = (_zeros(len(words) + 1, _WORD_DIMENSIONS) for _ in range(2))
         self.pairs = _zeros(_BUCKETS, _PAIR_DIMENSIONS)
-        self.hidden = nn.Linear(2 * _WORD_DIMENSIONS + _PAIR_DIMENSIONS, _HIDDEN)
+        self.context = nn.Linear(
+            2 * len(PAIR_GAPS) * _PAIR_DIMENSIONS, _WORD_DIMENSIONS, bias=False
+        )
+        self.hidden = nn.Linear(2 * _WORD_DIMENSIONS, _HIDDEN)
         self.output = nn.Linear(_HIDDEN, sum(_SIZES))
 
     def vectors(self, rows: torch.Tensor) -> torch.Tensor:
@@ -77,11 +79,11 @@ class Student(nn.Module):
     def forward(self, padded: np.ndarray) -> torch.Tensor:
         """As `AlertModel.scores`, for rows of words (texts, words) that end in zeros."""
         rows = torch.tensor(padded)
-        words = self.vectors(rows)
-        pairs = sum(self.pairs(torch.tensor(found)) for found in pair_buckets(padded, _BUCKETS))
-        sums = torch.cat([words, pairs], dim=2).sum(dim=1)
+        pairs = self.pairs(torch.tensor(pair_buckets(padded, _BUCKETS))).flatten(2)
+        words = self.vectors(rows) + self.context(pairs)
         lengths = (rows > 0).sum(dim=1, keepdim=True).clamp(min=1)
-        pooled = torch.cat([words.amax(dim=1), sums / lengths.sqrt()], dim=1)
+        scales = torch.maximum(lengths.sqrt(), lengths / LONG**0.5)
+        pooled = torch.cat([words.amax(dim=1), words.sum(dim=1) / scales], dim=1)
         return self.output(self.hidden(pooled).relu())
 
     @torch.no_grad()
@@ -98,6 +100,7 @@ class Student(nn.Module):
             np.array(words),
             rounded(self.vectors(torch.arange(len(words) + 1))),
             rounded(self.pairs.weight),
+            self.context.weight.T.numpy(),
             self.hidden.weight.T.numpy(),
             self.hidden.bias.detach().numpy(),
             self.output.weight.T.numpy() @ outputs,
@@ -118,10 +121,13 @@ def distil(
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
     student = Student(words, embed([_NUMBERS.get(w, w).replace("_", " ") for w in words]))
+    # The model-written narratives are few and varied, and would drown among the rest.
+    shown = np.repeat(np.arange(len(texts)), np.where(texts["source"] == "written", 2, 1))
+    texts, logits = texts.iloc[shown], logits[shown]
     rows = list(map(student.export(words).rows_of, tokenise(texts["text"])))
     lengths, targets = np.array(list(map(len, rows))), _targets(texts, logits)
     tables = [part.weight for part in (student.own, student.stem, student.pairs)]
-    layers = nn.ModuleList([student.projection, student.hidden, student.output])
+    layers = nn.ModuleList([student.projection, student.context, student.hidden, student.output])
     optimisers = [torch.optim.AdamW(layers.parameters()), torch.optim.SparseAdam(tables, eps=1e-5)]
     count = len(rows) // _BATCH
     for epoch in range(_EPOCHS):
@@ -148,17 +154,24 @@ def with_thresholds(model: AlertModel, injuries: Sequence[str]) -> AlertModel:
     bias[0] -= GRAVE_LOG_ODDS
     bias[1] -= np.quantile(alerted, 1 - ALERTED_SHARE)
     bias[2] -= np.quantile(scores.nobody_hurt.clip(-100), 1 - UNHURT_SHARE)
+    # Where there is an alert, one of the named hazards is likelier than it is in general.
+    bias[3 + HAZARDS.index("other")] -= 1
     return replace(model, output_bias=bias)
 
 
 def _targets(texts: pd.DataFrame, logits: np.ndarray) -> torch.Tensor:
-    """The teacher's logits, overruled where we wrote the text or know that nobody was hurt."""
+    """The teacher's logits, overruled by the labels that are sure."""
     readings, hazards, kinds, _ = np.split(logits, np.cumsum(_SIZES), axis=1)
-    own = texts[list(READINGS)].where(texts["source"].isin(_OWN_LABELS), axis=0).to_numpy(float)
+    own = texts[list(READINGS)].where(texts["sure"], axis=0).to_numpy(float)
     bounded = readings.clip(min=_SURE), readings.clip(max=-1.5 * _SURE)
     readings = np.select([own == 1, own == 0], bounded, readings)
-    known = texts["kind"].to_numpy(object)[:, None] == np.array(GRAVE_KINDS, object)
-    kinds = np.where(known.any(axis=1, keepdims=True), known * 2 * _SURE, kinds)
+
+    def overruled(taught: np.ndarray, labels: pd.Series, names: tuple[str, ...]) -> np.ndarray:
+        known = labels.to_numpy(object)[:, None] == np.array(names, object)
+        return np.where(known.any(axis=1, keepdims=True), known * 2 * _SURE, taught)
+
+    hazards = overruled(hazards, texts["hazard"].where(texts["sure"]), HAZARDS)
+    kinds = overruled(kinds, texts["kind"], GRAVE_KINDS)
     return torch.tensor(np.hstack([readings, hazards, kinds]), dtype=torch.float32)
 
 

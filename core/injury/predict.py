@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 SUGGESTED = ("body_part", "nature", "accident_type")
 """The fields that the model reads out of a narrative."""
 
-_WORTH_OFFERING = 0.3
+_WORTH_OFFERING = 0.4
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,10 @@ class Assessment:
     @property
     def suggested(self) -> dict[str, str]:
         """The code to fill in for each field, unless the narrative leaves it wide open."""
-        ranked = self.prediction.suggestions if self.prediction else {}
+        ranked = dict(self.prediction.suggestions) if self.prediction else {}
+        if self.alert.level == GRAVE:
+            # Learned from ordinary injuries, it would call a lost finger a cut.
+            del ranked["nature"]
         return {
             name: s[0].code for name, s in ranked.items() if s[0].probability >= _WORTH_OFFERING
         }

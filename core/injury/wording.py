@@ -125,7 +125,7 @@ def effect_of_details(alone: Prediction, detailed: Prediction) -> str:
         return ""
     before, after = percent(alone.unfit), percent(detailed.unfit)
     if before == after:
-        return Message("The details hardly change what the narrative says.")
+        return ""
     return Message(
         "The details move the chance of being unfit from {before} to {after}.",
         before=before,

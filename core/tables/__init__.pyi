@@ -1,8 +1,12 @@
 from .errors import AmbiguousDates as AmbiguousDates
+from .errors import UnknownValues as UnknownValues
 from .parse.columns import Column as Column
+from .read.account import UnknownValue as UnknownValue
 from .read.delimited import guarded as guarded
 from .read.limits import MAX_ROWS as MAX_ROWS
 from .read.matching import DATE_ORDERS as DATE_ORDERS
+from .read.matching import SHEET_NAME as SHEET_NAME
+from .read.matching import TITLE_ABOVE as TITLE_ABOVE
 from .read.matching import Matching as Matching
 from .read.preview import FileColumn as FileColumn
 from .read.preview import Preview as Preview
@@ -15,7 +19,3 @@ from .write.writer import SUFFIXES as SUFFIXES
 from .write.writer import check_suffix as check_suffix
 from .write.writer import write_frame as write_frame
 from .write.writer import write_table as write_table
-from .errors import UnknownValues as UnknownValues
-from .read.account import UnknownValue as UnknownValue
-from .read.matching import SHEET_NAME as SHEET_NAME
-from .read.matching import TITLE_ABOVE as TITLE_ABOVE

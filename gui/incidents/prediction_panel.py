@@ -69,15 +69,17 @@ class _Words(QWidget):
     def __init__(self, graver: bool) -> None:
         super().__init__()
         self._graver = graver
-        self._text, swatch, tint = Label(), Label(), QPixmap(14, 14)
+        self._text, self._swatch, tint = Label(), Label(), QPixmap(14, 14)
         tint.fill(driver_tint(graver))
-        swatch.setPixmap(tint)
-        swatch.setFixedWidth(14)
-        self.setLayout(row(swatch, self._text))
+        self._swatch.setPixmap(tint)
+        self._swatch.setFixedWidth(14)
+        self.setLayout(row(self._swatch, self._text))
 
     def present(self, prediction: Prediction) -> None:
         _show(self._text, injury.driving_words(prediction, self._graver))
         self.setVisible(bool(self._text.text()))
+        # The words are English, so nothing is tinted in a narrative that was translated.
+        self._swatch.setVisible(not prediction.reading.marked)
 
 
 class PredictionPanel(Card):
@@ -192,6 +194,7 @@ class PredictionPanel(Card):
         effect = injury.effect_of_details(alone, prediction) if alone else ""
         self.what_if.say(effect and tr(effect))
         _show(self.likeliest, injury.likeliest(prediction) if prediction.unfit is not None else "")
+        self.outcomes.of_study = self.days.of_study = model.card.origin != "starter"
         drawing = partial(draw_outcomes, injury.shown_outcomes(prediction))
         self.outcomes.plot(drawing, injury.likeliest(prediction))
         days = prediction.days

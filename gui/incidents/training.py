@@ -69,6 +69,7 @@ class ModelTab(QWidget):
             self._about.note.setText(origin(model))
             self._reliability.setText(reliability(model))
             self._days.setText(days_reliability(model))
+            self.check.of_study = model.card.origin != "starter"
             self.check.setVisible(model.card.scores.narrative is not None)
             if model.card.scores.narrative:
                 self.check.plot(

@@ -75,6 +75,8 @@ class Chart(QWidget):
     def __init__(self, name: str, height: int = 260) -> None:
         super().__init__()
         self.drawing: Drawing | None = None
+        self.of_study = True
+        """Whether it shows the study's data, and so is marked if that is simulated."""
         self.image = QImage()
         self._rendered: object = None
         say(self.setAccessibleName, name)
@@ -97,7 +99,7 @@ class Chart(QWidget):
 
     def take_turn(self, ended: Callable[[], object]) -> None:
         wanted = self._rendered = self._wanted()
-        simulated = is_simulated(self)
+        simulated = self.of_study and is_simulated(self)
         run(self, lambda _: _picture(*wanted, simulated), self._show, ended=ended)
 
     def plot(self, drawing: Drawing, description: str = "") -> None:
@@ -117,7 +119,7 @@ class Chart(QWidget):
         path = pick_save(self, tr("Save this chart"), name, f"{kind.upper()} (*.{kind})")
         if path and (drawing := self.drawing):
             width, height = self._inches()
-            simulated = is_simulated(self)
+            simulated = self.of_study and is_simulated(self)
             run(
                 self,
                 lambda _: _save(drawing, path, (max(width, 6), max(height, 3)), simulated),

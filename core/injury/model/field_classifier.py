@@ -26,7 +26,7 @@ _WEIGHT_STEPS = 256
 # A word stands in two pairs, which would otherwise drown it.
 _PAIR_WEIGHT = 0.4
 # The network is surer than it is right; this brings the two together on held-out narratives.
-_TEMPERATURE = 1.25
+TEMPERATURE = 1.25
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class FieldClassifier:
     def probabilities(self, bag: sparse.csr_array, vocabulary: Vocabulary) -> np.ndarray:
         """(narratives, codes)"""
         inputs = _inputs(bag, self.term_weights, vocabulary)
-        return softmax(self.network.scores(inputs) / _TEMPERATURE)
+        return softmax(self.network.scores(inputs) / TEMPERATURE)
 
     def positions(self, values: np.ndarray) -> np.ndarray:
         return code_positions(self.codes, values)
@@ -70,6 +70,7 @@ def train_classifier(
     vocabulary: Vocabulary,
     seed: int,
     progress: Progress = SILENT,
+    epochs: int | None = None,
 ) -> FieldClassifier:
     """`targets` is (rows, codes): each row's probabilities, which are one-hot for a known code."""
     rows = len(targets)
@@ -80,7 +81,7 @@ def train_classifier(
         hidden=(128 if rows > 15_000 else 64,),
         dropout=0.5,
         learning_rate=0.003,
-        epochs=int(np.clip(300_000 // rows, 2, 12)),
+        epochs=epochs or int(np.clip(300_000 // rows, 2, 12)),
         anneal=True,
     )
     inputs = _inputs(bag, term_weights, vocabulary)

@@ -19,7 +19,7 @@ from core.injury.text.alerts import AlertScores
 from core.stats import log_losses
 
 _ENOUGH_TO_CALIBRATE = 10_000
-_AMPUTATION, _NATURAL_CAUSES = "100", "08"
+_AMPUTATION = "100"
 # A convention and not a measurement: few reports tell how a danger to life ended.
 _SHARE_OF_DEATHS = {"death": 1.0, "life_in_danger": 0.7, "loss": 0.0}
 
@@ -69,7 +69,9 @@ def with_entered(scores: AlertScores, fields: FieldValues) -> AlertScores:
 
 def grave_weights(scores: AlertScores) -> np.ndarray:
     """(rows,): how much of a prediction rests on the alert; the rest allows for a misreading."""
-    return np.where(scores.grave > 0, np.minimum(0.6 + 0.08 * scores.grave, 0.95, dtype=float), 0)
+    # MSHA codes many a lost fingertip as a lighter case.
+    most = np.where(scores.kinds == "death", 0.95, 0.8)
+    return np.where(scores.grave > 0, np.minimum(0.6 + 0.06 * scores.grave.astype(float), most), 0)
 
 
 def with_grave(
@@ -86,10 +88,7 @@ def with_grave(
         return (np.arange(len(outcomes)) == place).astype(float)
 
     loss = outcome_of(Severity.PERMANENT)
-    death = np.tile(outcome_of(Severity.DEATH, Severity.PERMANENT), (len(probabilities), 1))
-    if _NATURAL_CAUSES in outcomes:
-        natural = np.array(outcomes) == _NATURAL_CAUSES
-        death[natural[probabilities.argmax(axis=1)] & (scores.hazards == "")] = natural
+    death = outcome_of(Severity.DEATH, Severity.PERMANENT)
     deaths = np.array([_SHARE_OF_DEATHS[kind] for kind in scores.kinds.tolist()])[:, None]
     targets = deaths * death + (1 - deaths) * loss
     totals = targets.sum(axis=1, keepdims=True)

@@ -178,7 +178,7 @@ class InjuryModel:
         chances, days = self._chances(probabilities), self.days_model.days(inputs)
 
         grave, unhurt = scores.grave > 0, np.array([alert.nobody_hurt for alert in alerts])
-        # A grave case is severe even if its outcome is "natural causes", or has no name here.
+        # A grave case is severe even if none of the outcomes is.
         chances[grave] = np.fmax(chances[grave], grave_weights(scores)[grave, None])
         outcomes[~named], outcomes[unhurt] = None, NO_INJURY
         chances[unhurt] = days[grave | unhurt] = np.nan

@@ -34,13 +34,25 @@ HAZARDS = {
 FILLERS = frozenset(
     re.findall(
         r"\w+",
-        "a an the his her their s it of to and was were is are be been has had have got left right",
+        "a an the his her their s it of to and be been has had have left right",
     )
 )
-"""Not read, so that "lost his left hand" holds the same pair as "lost hand"."""
+"""Not read, so that "lost his left hand" holds the pair "lost hand". "Was" is: "he was killed"."""
 PAIR_GAPS = (1, 2)
 """A pair is two neighbouring words, or two with one between them."""
+LONG = 40
+"""Beyond this many words, more of them make a narrative's sum no larger."""
 
+_NEARLY_GRAVE = 5.5
+_INJURIES = frozenset(
+    re.findall(
+        r"\w+",
+        """abrasion abrasions bleeding blister blisters bruise bruised bruises burns fracture
+        fractured laceration pain sprain sprained stitches swelling swollen unconscious wound""",
+    )
+)
+_INJURY_LOG_ODDS = 5
+"""Against "nobody hurt", where an injury is named: a short clause is outweighed by the event."""
 _SHORTEST_STEM = 5
 
 
@@ -89,20 +101,26 @@ class AlertScores:
         grave = self.grave > 0
         levels = np.select([grave, self.high_potential > 0], [GRAVE, HIGH_POTENTIAL], "")
         hazards = np.where(levels != "", self.hazards, "")
-        unhurt = (self.nobody_hurt > 0) & ~grave
+        # The nearer it comes to grave, the plainer it must be that nobody was hurt.
+        unhurt = (self.nobody_hurt > np.maximum(self.grave + _NEARLY_GRAVE, 0)) & ~grave
         return list(map(Alert, levels.tolist(), hazards.tolist(), unhurt.tolist()))
 
 
 @dataclass(frozen=True)
 class AlertModel:
-    """Pooled embeddings of words and of pairs of words, and one hidden layer."""
+    """Pooled word embeddings and one hidden layer.
+
+    Each word's vector is first corrected by the pairs that it stands in, so that "killed" counts
+    for nothing in "killed the engine", and still counts where it comes again.
+    """
 
     words: np.ndarray
     """The commonest first."""
     word_vectors: np.ndarray
     """(1 + words, dimensions). Row 0 is zero."""
     pair_vectors: np.ndarray
-    """(buckets, dimensions), found by `pair_buckets`."""
+    """(buckets, fewer dimensions), found by `pair_buckets`."""
+    pair_weights: np.ndarray
     hidden_weights: np.ndarray
     hidden_bias: np.ndarray
     output_weights: np.ndarray
@@ -114,10 +132,13 @@ class AlertModel:
     def scores(self, tokenised: Sequence[list[str]]) -> AlertScores:
         """For narratives as `words_of` gives them. One without a known word has no reading."""
         rows = [self.rows_of(words) for words in tokenised]
-        hidden = np.maximum(self._pooled(rows) @ self.hidden_weights + self.hidden_bias, 0)
+        # A few at a time, so that their vectors stay in the processor's cache.
+        pooled = np.vstack([self._pooled(rows[at : at + 64]) for at in range(0, len(rows), 64)])
+        hidden = np.maximum(pooled @ self.hidden_weights + self.hidden_bias, 0)
         outputs = hidden @ self.output_weights + self.output_bias
         readings, hazards, kinds = np.split(outputs, [3, 3 + len(self.hazards)], axis=1)
         readings[[not known for known in rows]] = -np.inf
+        readings[[not _INJURIES.isdisjoint(words) for words in tokenised], 2] -= _INJURY_LOG_ODDS
         grave, high_potential, nobody_hurt = readings.T
         hazard, kind = self.hazards[hazards.argmax(axis=1)], self.kinds[kinds.argmax(axis=1)]
         return AlertScores(grave, high_potential, nobody_hurt, hazard, kind)
@@ -147,37 +168,32 @@ class AlertModel:
         return next(filter(None, map(self._stems.get, stems)), 0)
 
     def _pooled(self, narratives: list[list[int]]) -> np.ndarray:
-        """(narratives, features): the words' maximum and sum, and the pairs' sum."""
-        from scipy.sparse import csr_array
-
+        """(narratives, 2 × dimensions): the maximum and the scaled sum of the words' vectors."""
         # Zeros after each narrative keep its pairs from reaching into the next.
         gap = [0] * max(PAIR_GAPS)
         rows = np.fromiter(chain(*(known + gap for known in narratives)), np.int64)
-        lengths = np.array([len(known) for known in narratives])
-        starts = np.concatenate([[0], np.cumsum(lengths + len(gap))])
-
-        def summed(vectors: np.ndarray, found: np.ndarray) -> np.ndarray:
-            counts = (np.ones(len(found), np.float32), found, starts)
-            return csr_array(counts, (len(narratives), len(vectors))) @ vectors
-
-        highest = np.array([self.word_vectors[[0, *known]].max(axis=0) for known in narratives])
         buckets = pair_buckets(rows, len(self.pair_vectors))
-        pairs = sum(summed(self.pair_vectors, found) for found in buckets)
-        sums = np.hstack([summed(self.word_vectors, rows), pairs])
-        return np.hstack([highest, sums / np.sqrt(np.maximum(lengths, 1, dtype="f"))[:, None]])
+        pairs = self.pair_vectors.take(buckets, axis=0).reshape(len(rows), -1)
+        vectors = self.word_vectors.take(rows, axis=0) + pairs @ self.pair_weights
+        lengths = np.array([len(known) for known in narratives])
+        parts = np.split(vectors, np.cumsum(lengths + len(gap))[:-1])
+        sums = np.array([part.sum(axis=0) for part in parts])
+        scales = np.maximum(np.sqrt(lengths.clip(1)), lengths / LONG**0.5, dtype=np.float32)
+        return np.hstack([[part.max(axis=0) for part in parts], sums / scales[:, None]])
 
 
-def pair_buckets(rows: np.ndarray, buckets: int) -> list[np.ndarray]:
-    """For each of PAIR_GAPS, the bucket of the pair that starts at each of `rows` (..., words).
+def pair_buckets(rows: np.ndarray, buckets: int) -> np.ndarray:
+    """(..., words, 2 × PAIR_GAPS): the buckets of the pairs that start and end at each of `rows`.
 
     Row 0 is no word, and a pair that holds it gets bucket 0. `rows` must end in enough of them.
     """
     found = []
     for gap in PAIR_GAPS:
         second = np.roll(rows, -gap, axis=-1)
-        hashed = (rows * 40_503 + second * 7_919 + gap * 104_729) % (buckets - 1) + 1
-        found.append(hashed * ((rows > 0) & (second > 0)))
-    return found
+        hashed = (rows * 40_503 + second * 7_919) % (buckets - 1) + 1
+        starting = hashed * ((rows > 0) & (second > 0))
+        found += [starting, np.roll(starting, gap, axis=-1)]
+    return np.stack(found, axis=-1)
 
 
 @cache

@@ -35,7 +35,8 @@ _HARM = _any_of(
     trauma \w*exert\w* pneumoconios[ie]s silicosis cwp audio(gram|metric) carpal tend[io]n\w*
     ignition inundat\w* crosscut xcut anchorage inby outby escapeway ee msha inopera\w+ mantrip cpr
     sts \w*fingers? thumbs? wrists? elbows? forearms? shoulders? knees? ankles? shins? groin
-    thighs? gassed misfire\w* flyrock rockfall"""
+    thighs? knuckles? \w*nails? graz\w+ scrap(ed|es?) scratch\w* prick\w* pierc\w+ splinters?
+    giddy dispensary gassed misfire\w* flyrock rockfall"""
 )
 # Words that such a story shares with everyday English.
 _MISHAP = _any_of(
@@ -43,7 +44,7 @@ _MISHAP = _any_of(
     burn\w* broke\w* pulled pop\w* jam\w* bump\w* jarr\w+ dropp\w+ rolled stepp\w+ lift\w* felt
     pressed splash\w* spray\w* shock\w* flash\w* arc fire flames? smok\w+ smolder\w* explo[ds]\w*
     ignit\w+ collaps\w+ colli[ds]\w+ overturn\w* flood\w* stuck fail\w* malfunction\w* fault\w*
-    outage blew flew flying torn? tore chipped scratch\w* sting bit bite poison\w* fumes heat dust
+    outage blew flew flying torn? tore chipped bees? sting bit bite poison\w* fumes heat dust
     debris foreign impact\w* bounc\w+ dislodg\w+ ill illness sick disease attack stroke loss
     expos\w+ \w*heated blind\w* wreck\w* crash\w* shot ran decibels?
     occupational threshold hospital\w* doctor dr medical diagnos\w+ employee miner cramp\w*
@@ -82,14 +83,14 @@ def reason_to_decline(
     if not reading.readable:
         return reading.refusal
     has_reading = bool(alert.level or alert.nobody_hurt)
-    # Hindi and shorthand come out terse: "finger cut".
-    if len(set(words)) < (2 if has_reading or reading.marked else LEAST_WORDS):
+    evidence = _signs_of_harm(words)
+    # A register's entries are terse: "ankle sprain".
+    if len(set(words)) < (2 if has_reading or evidence >= 2 else LEAST_WORDS):
         return TOO_SHORT
     # Short words are familiar in any text, and in many languages.
     telling = [word for word in words if len(word) > 3] or words
     familiar = sum(word in vocabulary or _points(word) > 1 for word in telling) / len(telling)
-    evidence = _signs_of_harm(words)
-    if evidence >= _evidence_needed(familiar) or (has_reading and familiar >= 0.6):
+    if evidence + has_reading >= _evidence_needed(familiar) or (has_reading and familiar >= 0.6):
         return None
     # One sign will do in a text that is worded just like a mine's report.
     if evidence and familiar >= 0.85 and _familiar_pairs(words, vocabulary) >= 0.4:
@@ -103,7 +104,7 @@ def _familiar_pairs(words: list[str], vocabulary: Container[str]) -> float:
 
 def _evidence_needed(familiar: float) -> int:
     """The stranger the words are to a mine, the more signs of harm it takes."""
-    return 2 if familiar >= 0.7 else 3 if familiar >= 0.6 else 4 if familiar >= 0.3 else 8
+    return 2 if familiar >= 0.6 else 3 if familiar >= 0.3 else 6
 
 
 def _signs_of_harm(words: list[str]) -> int:

@@ -41,7 +41,7 @@ def test_stated_deaths_and_losses_are_grave_whatever_the_fields_say(
     grave = table[table["alert"] == "grave"]
     assert len(grave) >= least * len(table)
     assert (grave["outcome_code"] == outcome).mean() >= 0.9
-    assert grave["outcome_code"].isin(["01", "02", "08"]).all()
+    assert grave["outcome_code"].isin(["01", "02"]).all()
     assert (grave[["p_severe", "p_lost_time", "p_unfit"]] >= 0.6).all(axis=None)
     assert grave.filter(regex="^days").isna().all(axis=None)
 
@@ -72,6 +72,9 @@ def test_look_alikes_are_answered_and_seldom_grave(starter):
         ),
         ("A bucket tipped over in the store, nobody was injured.", Alert(nobody_hurt=True)),
         ("The job was paralyzed for an hour when he sprained his wrist.", Alert()),
+        ("Side fall at 9L. Three drillers injured", Alert("high_potential", "roof")),
+        ("Misfire found at the bench, area fenced", Alert("high_potential", "explosives", True)),
+        ("He killed the engine, stepped down and twisted his ankle.", Alert()),
         ("No one else was hurt, but the fitter cut his thumb.", Alert()),
     ],
     ids=lambda value: ascii(value)[:30],
@@ -88,6 +91,14 @@ def test_a_narrative_reads_alike_alone_and_among_others():
     assert model.scores(tokenised).grave == pytest.approx(alone, abs=1e-3)
 
 
+def test_length_alone_makes_nothing_grave_and_hides_no_death():
+    long = " ".join(
+        SENTENCES["everyday"][:1] + ["He slipped on the stairs and hurt his knee."] * 99
+    )
+    levels = [alert.level for alert in alerts_of(None, [long, f"{long} He died in hospital."])]
+    assert levels[0] != "grave" == levels[1]
+
+
 def test_nobody_hurt_has_no_figures_unless_an_injury_is_entered(starter):
     narrative = "A ladder slid down the wall. No one was hurt."
     prediction = starter.predict(narrative)
@@ -96,8 +107,8 @@ def test_nobody_hurt_has_no_figures_unless_an_injury_is_entered(starter):
     assert starter.predict(narrative, {"nature": "fracture"}).days
 
 
-def test_a_death_from_natural_causes_still_counts_as_a_death(starter):
-    assert starter.predict("The guard had a heart attack at the gate and died.").severe > 0.8
+def test_a_death_from_natural_causes_is_a_death(starter):
+    assert starter.predict("The guard had a heart attack at the gate and died.").outcome == "01"
 
 
 def test_an_amputation_entered_as_a_field_is_grave(starter):
