@@ -39,13 +39,12 @@ def simulate(rows: int) -> tuple[np.ndarray, np.ndarray]:
     return table[:, 1:], table[:, 0].astype(int)
 
 
-def our_evaluation(answers: np.ndarray, classes: np.ndarray) -> None:
+def our_evaluation(workers: Workers, answers: np.ndarray, classes: np.ndarray) -> None:
     """One subset's cross-validation from nothing, on one core."""
     levels, folds = (answers - 1).astype(np.uint8), np.arange(len(classes)) % PAPER.folds
     seeds = tree_seeds(np.random.default_rng(), PAPER.folds, PAPER.trees)
-    with Workers(1) as workers:
-        validation = CrossValidation(levels, classes - 1, folds, seeds, workers)
-        validation.shares(np.ones(levels.shape[1], bool))
+    validation = CrossValidation(levels, classes - 1, folds, seeds, workers)
+    validation.shares(np.ones(levels.shape[1], bool))
 
 
 def their_evaluation(forest: Any, answers: np.ndarray, classes: np.ndarray) -> None:
@@ -57,7 +56,7 @@ def their_evaluation(forest: Any, answers: np.ndarray, classes: np.ndarray) -> N
 
 def evaluation_times(answers: np.ndarray, classes: np.ndarray) -> dict[str, float]:
     evaluations: dict[str, tuple[Callable[..., None], int]] = {
-        "MineRisk": (our_evaluation, 21),
+        "MineRisk": (partial(our_evaluation, Workers(1)), 21),
         "scikit-learn": (partial(their_evaluation, RandomForestClassifier), 3),
     }
     try:

@@ -265,7 +265,7 @@ def _adopt(study: Study, plan: Plan, draws: list[Draw]) -> Plan:
     if draws:
         plan = _with_shares_as_held(plan, draws)
     store_plan(study, plan, draws)
-    study.log("Drew a sample" if plan.drawn else "Set quotas", plan.method)
+    study.log("Drew a sample" if plan.drawn else "Set quotas", plan.full_method)
     if not (earlier and earlier.postings):
         return plan
     mines = set(planned_mines(study))

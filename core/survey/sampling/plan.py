@@ -96,17 +96,20 @@ class Plan:
         by = joined(["designation", *self.by])
         if not self.drawn:
             return f"Quotas by {by}, for {self.target:,} interviews. They are not a random sample."
-        allocation = "hand-set" if self.allocation is Allocation.MANUAL else self.allocation
         workers = sum(stratum.population or 0 for stratum in self.strata)
         if self.panel:
             return (
                 f"The same people as in round {self.panel}, topped up at random to "
                 f"{self.target:,} from {workers:,} workers, stratified by {by}."
             )
-        return (
-            f"A random sample of {self.target:,} from {workers:,} workers, stratified by {by}, "
-            f"with {allocation} allocation and seed {self.seed}."
-        )
+        return f"A random sample of {self.target:,} from {workers:,} workers, stratified by {by}."
+
+    @property
+    def full_method(self) -> str:
+        """With what it takes to draw the same sample again."""
+        if not self.drawn:
+            return self.method
+        return f"{self.method} Allocation: {self.allocation}. Seed: {self.seed}."
 
 
 class Seen(IntEnum):
@@ -192,4 +195,4 @@ def describe(study: Study, plan: Plan) -> tuple[dict[str, Any], str]:
     strata = [plan.parts(s.cell) | {"workers": s.population, "size": s.target} for s in plan.strata]
     lines = [f"{label_of(stratum.cell, labels)}: {stratum.target:,}" for stratum in plan.strata]
     figures = {"size": plan.target, "seed": plan.seed, "strata": strata}
-    return figures, "\n".join([plan.method, *lines])
+    return figures, "\n".join([plan.full_method, *lines])
