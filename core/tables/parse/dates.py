@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 from statistics import fmean
 
 from core.tables.errors import AmbiguousDates
@@ -62,7 +63,7 @@ class Dates:
         swapped = _swapped(cells, order)
 
         def parse(cell: str) -> date:
-            moment = _moment(cell, order)
+            moment = _attempt(cell, order) or _moment(cell, order)  # The second says why not.
             if cell in swapped:
                 raise BadValue(
                     f"is {moment.day} {_MONTHS[moment.month - 1].title()}, but a spreadsheet seems "
@@ -206,6 +207,7 @@ def _depends_on_order(written: re.Match[str]) -> bool:
     return written["first"].isdigit() and written["middle"].isdigit() and len(written["first"]) < 3
 
 
+@lru_cache(2**15)  # A column's cells are tried for their order, then for a swap.
 def _attempt(cell: str, day_first: bool) -> datetime | None:
     try:
         return _moment(cell, day_first)
@@ -245,6 +247,7 @@ def _day(written: re.Match[str], day_first: bool) -> date:
     return date(full_year, _month(month), int(day))
 
 
+@lru_cache(256)
 def _month(written: str) -> int:
     for number, name in enumerate(_MONTHS, start=1):
         if name.startswith(written):

@@ -27,6 +27,9 @@ _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 _XML_CHUNK = 16_000
 _TRUE = ("1", "true")
 _BUILT_IN = {"2": "0.00", "4": "#,##0.00", "9": "0%", "10": "0.00%"}
+# A formula's tag, and an address past BZ99999, up to which no sheet can break a limit of size.
+_FORMULA = re.compile(rb"f(?<=[<:]f)[\s/>]")
+_FAR_CELL = re.compile(rb"""r(?<=\sr)\s*=(?!"[AB]?[A-Z]?\d{1,5}")""")
 _SHOWN_NUMBER = re.compile(r'([^\d"]*)(\d+)(?:[.,](\d+))?([^\d"]*)')
 
 
@@ -58,6 +61,8 @@ def xlsx_formatting(
     """Also refuses a sheet that is too large: calamine would reserve its whole rectangle."""
     member, (styles, struck) = _xlsx_member(archive, sheet), _xlsx_styles(archive)
     found = Formatting(comments=_xlsx_comments(archive, member))
+    if not (styles or struck) and _is_plain(archive, member):
+        return found
     letters: set[str] = set()
     height = filled = 0
     with archive.open(member) as xml:
@@ -148,6 +153,14 @@ def xls_formatting(data: bytes) -> dict[str, Formatting]:
                     if style and "0" in (style.format_str or ""):
                         found.number_formats[row][column] = style.format_str
     return sheets
+
+
+def _is_plain(archive: zipfile.ZipFile, member: str) -> bool:
+    """Whether a search, at a tenth of the cost of parsing, shows that there is nothing to find."""
+    if archive.getinfo(member).file_size > limits.ALWAYS_UNPACKED:
+        return False
+    xml = archive.read(member)
+    return not (b"hidden" in xml or _FORMULA.search(xml) or _FAR_CELL.search(xml))
 
 
 def _xlsx_batches(xml: IO[bytes]) -> Iterator[tuple[list[Element], list[Element]]]:

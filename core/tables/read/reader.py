@@ -301,12 +301,10 @@ class _Reading:
 
     def parse(self, slot: Slot, cells: list[str]) -> None:
         table, column = self._table, self._columns[slot[0]]
-        cleaned = {cell: self._clean(cell) for cell in dict.fromkeys(cells)}
-        if dittos := {
-            c for c, text in cleaned.items() if len(text) < 20 and _DITTO.fullmatch(text)
-        }:
-            self._repeat(slot, cells, dittos)
-            cleaned = {cell: self._clean(cell) for cell in dict.fromkeys(cells)}
+        cleaned = self._cleaned(cells)
+        if marks := {text for text in filter(_DITTO.fullmatch, cleaned.values()) if len(text) < 20}:
+            self._repeat(slot, cells, {cell for cell, text in cleaned.items() if text in marks})
+            cleaned = self._cleaned(cells)
         parse = column.parse
         if isinstance(parse, Dates):
             header = table.header_of(column.name)
@@ -371,10 +369,13 @@ class _Reading:
                     continue
                 table.account.values.append(value)
 
-    def _clean(self, cell: str) -> str:
-        if type(cell) is not str:  # Stripping would lose what kind of cell it is.
-            return cell
-        return unguarded(cell.strip()) if self._from_text else cell.strip()
+    def _cleaned(self, cells: list[str]) -> dict[str, str]:
+        """The text of each distinct cell."""
+        distinct = dict.fromkeys(cells)
+        if self._from_text:
+            return dict(zip(distinct, map(unguarded, map(str.strip, distinct)), strict=True))
+        # Stripping a typed cell would lose what kind it is.
+        return {cell: cell.strip() if type(cell) is str else cell for cell in distinct}
 
     def _repeat(self, slot: Slot, cells: list[str], dittos: set[str]) -> None:
         """A ditto mark stands for the cell above it."""
