@@ -119,7 +119,8 @@ class _Table(NamedTuple):
 
     def fingerprint(self, columns: Iterable[str]) -> str:
         """Renaming a mine is no edit of the rows that name it."""
-        return f"crc32(json_array({', '.join(f't.{n}' for n in columns if n != 'mine')}))"
+        cells = ", ".join(f"t.{name}" for name in columns if name != "mine")
+        return f"crc32(CAST(json_array({cells}) AS BLOB))"
 
 
 @contextmanager
@@ -136,14 +137,16 @@ def recording(study: Study, kind: str, file: str = "") -> Iterator[Import]:
             "CREATE TEMP TABLE touched (table_name, key, before, PRIMARY KEY (table_name, key)) "
             "WITHOUT ROWID"
         )
-        for table in tables:
+        # Whatever an empty table comes to hold was added, so it is spared the cost of triggers.
+        watched = [t for t in tables if study.value(f"SELECT 1 FROM {t.name} LIMIT 1")]
+        for table in watched:
             _watch(connection, table)
         entry = Import(kind, file, at=now(), who=study.operator)
         entry.detail["columns"] = {table.name: table.columns for table in tables}
         yield entry
-        _store(connection, entry, tables)
+        _store(connection, entry, tables, watched)
         _forget_withdrawn(study)
-        for table in tables:
+        for table in watched:
             for event in ("insert", "update", "delete"):
                 connection.execute(f"DROP TRIGGER temp.watch_{table.name}_{event}")
         connection.execute("DROP TABLE temp.touched")
@@ -207,7 +210,7 @@ def undo_import(study: Study, number: int | None = None) -> UndoneImport:
         raise MineRiskError(f"There is no import{f' {number}' if number else ''} to undo.")
     back_up(study, "before undoing an import")
     with study.transaction(*(set(Topic) - {Topic.INJURY_MODEL})) as connection:
-        connection.create_function("crc32", 1, _crc32, deterministic=True)
+        connection.create_function("crc32", 1, zlib.crc32, deterministic=True)
         _forget_withdrawn(study)
         counts: Counter[str] = Counter()
         for name in KINDS[entry.kind]:
@@ -241,9 +244,11 @@ def _watch(connection: Connection, table: _Table) -> None:
             END""")
 
 
-def _store(connection: Connection, entry: Import, tables: list[_Table]) -> None:
+def _store(
+    connection: Connection, entry: Import, tables: list[_Table], watched: list[_Table]
+) -> None:
     """Turn the touched rows into the import's changes."""
-    connection.create_function("crc32", 1, _crc32, deterministic=True)
+    connection.create_function("crc32", 1, zlib.crc32, deterministic=True)
     entry.number = connection.execute(
         "INSERT INTO imports (at, who, kind, file, summary, detail) VALUES (?, ?, ?, ?, ?, ?)",
         (entry.at, entry.who, entry.kind, entry.file, entry.summary, json.dumps(entry.detail)),
@@ -253,9 +258,14 @@ def _store(connection: Connection, entry: Import, tables: list[_Table]) -> None:
     for table in tables:
         joined = f"touched x LEFT JOIN {table.name} t ON {table.has_key('x.key')}"
         ours, exists = f"x.table_name = '{table.name}'", f"t.{table.keys[0]} IS NOT NULL"
+        new_rows = (
+            f"{joined} WHERE {ours} AND x.before IS NULL AND {exists}"
+            if table in watched
+            else f"{table.name} t WHERE {_WATCHED.get(table.name, 1)}"
+        )
         added = (
-            f"SELECT ?, x.table_name, x.key, 'added', {table.fingerprint(table.columns)} "
-            f"FROM {joined} WHERE {ours} AND x.before IS NULL AND {exists}"
+            f"SELECT ?, '{table.name}', {table.key('t')}, 'added', "
+            f"{table.fingerprint(table.columns)} FROM {new_rows}"
         )
         count = connection.execute(insert.format("fingerprint", added), (entry.number,)).rowcount
         others = [
@@ -264,6 +274,7 @@ def _store(connection: Connection, entry: Import, tables: list[_Table]) -> None:
                 f"SELECT x.key, x.before, iif({exists}, iif(x.before = '{{}}', '{{}}', "
                 f"{table.cells('t')}), NULL) FROM {joined} WHERE {ours} AND x.before IS NOT NULL"
             )
+            if table in watched
         ]
         connection.executemany(insert.format("before, after", "VALUES (?, ?, ?, ?, ?, ?)"), others)
         changed |= bool(count) or any(change[3] != "repeated" for change in others)
@@ -373,7 +384,3 @@ def _forget_withdrawn(study: Study) -> None:
             "WHERE action = 'removed' AND table_name = 'roster' AND key = json_array(?)",
             [(person,) for person in withdrawn_people(study)],
         )
-
-
-def _crc32(text: str) -> int:
-    return zlib.crc32(text.encode())

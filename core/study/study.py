@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from enum import StrEnum, auto
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -86,6 +87,8 @@ class Study:
         self._after_commit: list[Callable[[Study], None]] = []
         self._versions: Counter[Topic] = Counter()
         self._cache: dict[object, tuple[list[int], Any]] = {}
+        # Copying this for each row is quicker than setting the key up again.
+        self._keyed_hash = lru_cache(1)(lambda key: hmac.new(bytes.fromhex(key), None, "sha256"))
         self._settings = self._read_settings()
 
     def __enter__(self) -> Self:
@@ -141,7 +144,9 @@ class Study:
 
     def digest(self, text: str) -> bytes:
         """A keyed hash that all files of this study agree on and nobody else can compute."""
-        return hmac.digest(bytes.fromhex(self.setting("secret")), text.encode(), "sha256")
+        keyed = self._keyed_hash(self._settings["secret"]).copy()
+        keyed.update(text.encode())
+        return keyed.digest()
 
     # Reading
 

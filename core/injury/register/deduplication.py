@@ -105,7 +105,7 @@ def recognise(
     with_number = set(by_number.values())
     without_number = [stored_key for stored_key in stored_keys if stored_key[0] not in with_number]
     for positions, pool in ((list(numbered.values()), without_number), (unnumbered, stored_keys)):
-        for signature in _SIGNATURES:
+        for signature in _SIGNATURES if pool else ():
             progress.check()
             if waiting := [position for position in positions if position not in found]:
                 _pair(found, {at: rows[at] for at in waiting}, stored, pool, signature)

@@ -45,6 +45,7 @@ _NO_OUTCOMES = (
     "No column of outcomes was recognised, so no death among these incidents is counted, and they "
     "cannot teach the model. If the file has one, match it to Outcome."
 )
+_ROUNDED_NUMBER = re.compile(r"\d{8}0000(\.0)?")
 _MINE_ID_DIGITS = 7
 _A_NUMBER = (
     "is a number, which may be MSHA's code or a scale of your own. Say what it means, or head "
@@ -113,7 +114,7 @@ def _headers(name: str) -> tuple[str, ...]:
 
 def _document_no(cell: str) -> str | None:
     """A number that a spreadsheet has rounded is no number, but the row is still good."""
-    if cells.is_rounded(cell) or re.fullmatch(r"\d{8}0000(\.0)?", cell):
+    if cells.is_rounded(cell) or _ROUNDED_NUMBER.fullmatch(cell):
         return None
     return cell.removesuffix(".0")
 

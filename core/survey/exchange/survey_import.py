@@ -36,7 +36,6 @@ from core.survey.records.interviews import (
     add_revisions,
     new_revision,
 )
-from core.survey.records.quality import Decision, decide
 from core.survey.store import revisions
 from core.tables.read.matching import Matching
 from core.tables.read.receipt import Receipt
@@ -86,6 +85,8 @@ def import_survey(
         updated = add_revisions(study, sifter.mended) if sifter.mended else 0
         reading.record(entry)
         if undecided := sifter.turned_down - revisions.reviews(study).keys():
+            from core.survey.records.quality import Decision, decide  # Imports pandas.
+
             decide(study, undecided, Decision.EXCLUDED, "Rejected by a reviewer in Kobo or ODK")
         skipped = len(table) - len(table.left_out) - len(table.rejected) - added - updated
         notes = [*sifter.notes(withdrawn=len(sifter.fresh) - added), *table.notes]

@@ -22,6 +22,8 @@ def western_digits(text: str) -> str:
 
 def tidy_number(respondent_id: str) -> str:
     """An employee number as it is kept: exactly, but for its script of digits and stray spaces."""
+    if respondent_id.isascii():
+        return respondent_id.strip()
     return western_digits(unicodedata.normalize("NFKC", respondent_id)).strip()
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -131,9 +132,11 @@ def store_roster(study: Study, table: Table, *, replace: bool) -> Receipt:
         if replace and workers and gone:
             store.remove(study, gone)
             notes.append(f"Workers taken off the roster, as the file lacks them: {len(gone):,}.")
-        add_workers(study, workers)
+        add_workers(study, sorted(workers, key=attrgetter("person")))  # The table's own order.
         added = sum(worker.person not in before for worker in workers)
-        updated = sum(worker != before.get(worker.person, worker) for worker in workers)
+        updated = sum(
+            worker != before[worker.person] for worker in workers if worker.person in before
+        )
         skipped = len(table) - len(table.rejected) - added - updated
         receipt = Receipt(added, skipped, table.rejected, updated, notes)
         entry.summary = receipt.summary("worker")
@@ -229,7 +232,9 @@ def _listed_workers(study: Study, table: Table, known: dict[str, Worker]) -> lis
         for t, title in zip(values["trade"], table.texts[STRATUM], strict=True)
     )
     columns = values | {"number": values["respondent_id"], "trade": list(trades)}
-    texts = ([str(value or "") for value in columns[name]] for name in Worker._fields[1:])
+    texts = (
+        [str(value) if value else "" for value in columns[name]] for name in Worker._fields[1:]
+    )
     first: dict[str, tuple[int, Worker]] = {}
     for position, details in enumerate(zip(*texts, strict=True)):
         if not table.is_good(position):
