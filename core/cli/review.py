@@ -8,7 +8,7 @@ import click
 
 from core import reporting
 from core import review as reviewing
-from core.cli.common import FILE, emit, opened, study_argument
+from core.cli.common import FILE, emit, note, opened, study_argument
 from core.i18n import SOURCE_LANGUAGE, languages
 
 _DAY = click.DateTime(["%Y-%m-%d"])
@@ -114,6 +114,8 @@ def review(
         found = reviewing.review_of(study, first, last, mine)
         if out:
             reporting.write_review(study, found, out, language)
+    if found.figures.now.without_meaning:
+        note("A death may be uncounted. `injury meanings` lists the outcomes to explain.")
     emit(found.summary() | ({"review": out} if out else {}), "\n".join(found.sentences))
 
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from core.fieldwork.supervision.queries import threads
 from core.injury.figures.counts import open_cases
 from core.injury.figures.rates import Figures
-from core.injury.store.incident_rows import count_incidents
+from core.injury.register.incident_import import awaiting_meaning
+from core.injury.store.incident_rows import count_incidents, distinct_outcomes
 from core.review import store
 from core.review.actions import ActionState, all_actions
 from core.risk.store import model_in_use
@@ -17,7 +18,7 @@ from core.survey.form.revising import outdated_questions
 from core.survey.form.versions import current_form
 from core.survey.records.cases import conflicts
 from core.survey.sampling.tally import tally
-from core.text import counted
+from core.text import counted, listed
 
 QUIET_DAYS = 14
 """Without a new interview for so long, an unfinished sample is behind."""
@@ -27,7 +28,7 @@ _SOON = timedelta(days=7)
 
 class Reminder(NamedTuple):
     subject: str
-    """Where to go: `actions`, `incidents`, `backup`, `fieldwork`, `responses` or `risk`."""
+    """Where to go: `outcomes`, `backup`, or a screen such as `actions`."""
     title: str
     detail: str
     urgent: bool = False
@@ -36,7 +37,7 @@ class Reminder(NamedTuple):
 
 def weekly_reminders(study: Study, figures: Figures) -> list[Reminder]:
     """Those about the recent `figures`, actions, incidents and the file, most pressing first."""
-    return [*_grave(figures), *_actions(study), *_incidents(study), *_backup(study)]
+    return [*_grave(study, figures), *_actions(study), *_incidents(study), *_backup(study)]
 
 
 def survey_reminders(study: Study) -> list[Reminder]:
@@ -44,11 +45,15 @@ def survey_reminders(study: Study) -> list[Reminder]:
     return list(_survey(study))
 
 
-def _grave(figures: Figures) -> Iterator[Reminder]:
+def _grave(study: Study, figures: Figures) -> Iterator[Reminder]:
     if numbers := figures.grave_unclassed:
         title = f"{counted(len(numbers), 'grave incident')} without an outcome"
         detail = "A death is not counted until its outcome is entered."
         yield Reminder("incidents", title, detail, urgent=True, incidents=numbers)
+    if names := sorted(awaiting_meaning(study, distinct_outcomes(study))):
+        title = f"{counted(len(names), 'outcome')} of unknown meaning"
+        detail = f"A death is not counted until you explain {listed((f'“{n}”' for n in names), 2)}."
+        yield Reminder("outcomes", title, detail, urgent=True)
 
 
 def _actions(study: Study) -> Iterator[Reminder]:

@@ -26,6 +26,7 @@ from gui.kit.table import FrameTable
 from gui.kit.tasks import Latest
 from gui.kit.theme import Glyph
 from gui.kit.widgets import Banner, Button, EmptyState, Label, StatTile, Tile, choice
+from gui.lists.outcome_names import ask_outcome_meanings
 
 _NOTE = "Rates are of lost-time injuries, with 95% intervals. Small differences are mostly chance."
 _SURVEY_NOTE = "Risk taking is from the latest round, rounded to protect respondents."
@@ -149,6 +150,8 @@ class HomeScreen(Screen):
         if reminder.incidents:
             cases = reminder.title, list(reminder.incidents)
             self.hand_over.emit("incidents", lambda screen: screen.list_cases(*cases))
+        elif reminder.subject == "outcomes":
+            ask_outcome_meanings(self, self.study)
         elif reminder.subject == "backup":
             back_up_to_stick(self, self.study)
         else:

@@ -18,6 +18,7 @@ from gui.kit import theme
 from gui.kit.layout import STRETCH, Columns, clear, column, page, row, scrolling
 from gui.kit.tasks import Latest
 from gui.kit.widgets import Banner, Button, Card, EmptyState, Label, StatTile, choice
+from gui.lists.outcome_names import ask_outcome_meanings
 
 _MOST_BARS = 8
 _MOST_MONTHS = 24
@@ -42,7 +43,10 @@ class RatesTab(QWidget):
         for changed in (self.scope.changed, *(box.currentIndexChanged for box in boxes)):
             changed.connect(lambda *_: self.reload())
         self.warning = Banner(tone="danger")
-        self.warning.add_action(Button("List them", self._list_unclassed, "quiet"))
+        self._list = Button("List them", self._list_unclassed, "quiet")
+        self._explain = Button("Explain…", partial(ask_outcome_meanings, self, study), "quiet")
+        self.warning.add_action(self._list)
+        self.warning.add_action(self._explain)
         self._unclassed: list[int] = []
         self.verdict, self.notes = Label(role="heading"), Label(role="muted")
         self.tiles = {name: StatTile(injury.COUNTED[name]) for name in _TILES}
@@ -91,6 +95,8 @@ class RatesTab(QWidget):
         per = self.per.currentData()
         self.warning.say(now.warning)
         self._unclassed = now.grave_unclassed
+        self._list.setVisible(bool(now.grave_unclassed))
+        self._explain.setVisible(now.without_meaning > 0)
         self.verdict.setText(
             f"{now.in_words().capitalize()}. {verdict}" if now.incidents else verdict
         )
@@ -107,7 +113,7 @@ class RatesTab(QWidget):
             if before:
                 lines.append(f"A year before: {getattr(before, name):,.0f}")
                 lines += [f"at a rate of {earlier.figure}"] if earlier else []
-            more = {"deaths": now.grave_unclassed, "days_lost": now.still_off}.get(name)
+            more = {"deaths": now.warning, "days_lost": now.still_off}.get(name)
             tile.set(f"{getattr(now, name):,.0f}{' so far' if more else ''}", "\n".join(lines))
         for part in (self.verdict, self._totals):
             part.setVisible(bool(now.incidents or now.hours or before))

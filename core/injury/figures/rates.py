@@ -10,6 +10,7 @@ from core.injury.figures.counts import Counts, count_groups
 from core.injury.figures.hours import Hours, add_months, all_hours, months_between
 from core.injury.register.fields import FIELDS
 from core.injury.register.file_columns import field_parser
+from core.injury.register.incident_import import awaiting_meaning
 from core.injury.store import count_rows
 from core.injury.store.count_rows import SEPARATOR, Scope
 from core.stats import ALPHA, poisson_interval, rate_ratio_p_value
@@ -66,6 +67,8 @@ class Figures(Counts):
     gaps: list[str] = field(default_factory=list)
     """The same, each with its mine unless no mine has hours."""
     named_twice: list[str] = field(default_factory=list)
+    without_meaning: int = 0
+    """Rows whose outcome is a name that is `awaiting_meaning`."""
     undated: int = 0
     without_mine: int = 0
     reference_rows: int = 0
@@ -88,13 +91,21 @@ class Figures(Counts):
     @property
     def warning(self) -> str:
         """What must be said before any count of deaths; empty if nothing."""
-        if not self.grave_unclassed:
-            return ""
-        return Message(
+        grave = Message(
             "{count} grave incident has no outcome yet, and may be a death.",
             "{count} grave incidents have no outcome yet, and may be deaths.",
             count=len(self.grave_unclassed),
         )
+        unknown = Message(
+            "{count} incident has an outcome of unknown meaning, and may be a death: "
+            "see Study, Names of outcomes.",
+            "{count} incidents have outcomes of unknown meaning, and may be deaths: "
+            "see Study, Names of outcomes.",
+            count=self.without_meaning,
+        )
+        if self.grave_unclassed and self.without_meaning:
+            return Message("{warning} {counts}", warning=grave, counts=unknown)
+        return grave if self.grave_unclassed else unknown if self.without_meaning else ""
 
     @property
     def notes(self) -> list[Message]:
@@ -164,6 +175,7 @@ class Figures(Counts):
             **{name: getattr(self, name) for name in (*COUNTED, "still_off", "awaiting", "hours")},
             **dict(zip(("lost_time_rate", "rate_low", "rate_high"), rate, strict=True)),
             "grave_without_outcome": len(self.grave_unclassed),
+            "without_meaning": self.without_meaning,
             "months_without_hours": self.missing_months,
         }
 
@@ -211,6 +223,8 @@ def incident_figures(
         lacking |= {(month, "") for month in span if month not in months}
         figures.missing_months = sorted({month for month, _ in lacking})
         figures.gaps = [f"{place} {month}".strip() for month, place in sorted(lacking)]
+    names = awaiting_meaning(study, {group["outcome"] for group in figures.groups})
+    figures.without_meaning = sum(g["rows"] for g in figures.groups if g["outcome"] in names)
     figures.named_twice = count_rows.named_twice(study, scope)
     if first or last:
         figures.undated = count_rows.count(study, Scope(mine=mine, trade=trade), blank="date")

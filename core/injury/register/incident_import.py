@@ -1,7 +1,7 @@
 """Importing a file of incidents: new ones are added, known ones move forward, none is doubled."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -101,6 +101,13 @@ def outcome_names(study: Study) -> list[UnknownValue]:
         else UnknownValue("outcome", "Outcome", name, count, suggested_meaning(name))
         for (name, outcome), count in counts.most_common()
     ]
+
+
+def awaiting_meaning(study: Study, outcomes: Iterable[str | None]) -> set[str]:
+    """Those that are own names which the user has yet to explain. Any of them may mean a death."""
+    answers = remembered_values(study).get("outcome", {}).values()
+    own_classes = {outcome_wording(answer) for answer in answers if answer}
+    return {each for each in outcomes if each and not meaning_of(each)} - own_classes
 
 
 def set_outcome_meanings(study: Study, meanings: Mapping[str, str | None]) -> int:

@@ -31,6 +31,10 @@ def count_own_classes(study: Study) -> list[Row]:
     )
 
 
+def distinct_outcomes(study: Study) -> list[str]:
+    return study.column("SELECT DISTINCT outcome FROM incidents WHERE deleted = 0 AND outcome > ''")
+
+
 def latest_incidents(study: Study, count: int) -> list[Row]:
     return study.rows(f"{_SELECT} ORDER BY id DESC LIMIT ?", (count,))
 

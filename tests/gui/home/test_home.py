@@ -3,7 +3,8 @@ from datetime import date, timedelta
 import pytest
 
 from core.injury.register.entry import add_incident
-from core.review import Action, all_actions, save_action
+from core.injury.register.incident_import import import_incidents, set_outcome_meanings
+from core.review import Action, all_actions, review_of, save_action
 from gui.actions.screen import ActionsScreen
 from gui.home import review
 from gui.home.screen import HomeScreen
@@ -77,3 +78,23 @@ def test_a_grave_incident_without_an_outcome_comes_first(study, show):
     home = show(HomeScreen(study))
     assert next(iter(reminders(home))) == "1 grave incident without an outcome"
     assert "may be a death" in home.tiles["Deaths"].note.text()
+
+
+def test_an_outcome_of_unknown_meaning_comes_first_until_it_is_explained(
+    study, show, dialogs, settle, tmp_path
+):
+    names = ["Fatal accident", "Died in hospital", "Type B"]
+    rows = [f"{date.today()},Fell from bench {n},{name}" for n, name in enumerate(names)]
+    (tmp_path / "in.csv").write_text("\n".join(["Date,Description,Severity", *rows]))
+    import_incidents(study, tmp_path / "in.csv")
+    set_outcome_meanings(study, {"Type B": "Type B"})
+    month, title = f"{date.today():%Y-%m}", "1 outcome of unknown meaning"
+    headline = review_of(study, month, month).headline
+    assert headline.startswith("1 incident has an outcome of unknown meaning, and may be a death")
+    home = show(HomeScreen(study))
+    assert next(iter(reminders(home))) == title
+    dialogs.press("Save")
+    reminders(home)[title].click()
+    settle()
+    assert title not in reminders(home)
+    assert review_of(study, month, month).headline.startswith("2 people died.")

@@ -59,6 +59,7 @@ def test_what_counts_as_what(april):
         "hours": 200_000,
         "months_without_hours": [],
         "grave_without_outcome": 0,
+        "without_meaning": 0,
         "lost_time_rate": 30,
         # R's poisson.test(6, 0.2)
         "rate_low": pytest.approx(11.00947),
