@@ -18,6 +18,10 @@ Row: TypeAlias = Any
 
 PAGE_BYTES = 4096
 
+# Without an adapter, binding one of these first fails two searches, at several times the cost.
+for _kind in (type(None), bytes):
+    sqlcipher.register_adapter(_kind, lambda value: value)
+
 _PRAGMAS = (
     # A rollback journal, because a WAL-mode file copied alone loses committed answers.
     "journal_mode = DELETE",

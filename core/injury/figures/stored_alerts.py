@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from core.injury.register.entry import find_incident
 from core.injury.register.incidents import alert_level
 from core.injury.store import count_rows
 from core.injury.store.count_rows import Scope
@@ -50,6 +49,8 @@ def store_alerts(study: Study, numbers: Sequence[int], progress: Progress = SILE
 
 def alert_of(study: Study, number: int) -> str:
     """One incident's `alert_level`."""
+    from core.injury.register.entry import find_incident  # Slow to import, for the roster.
+
     if count_rows.level_read(study, number) is None:
         store_alerts(study, [number])
     incident, read = find_incident(study, number), count_rows.level_read(study, number)

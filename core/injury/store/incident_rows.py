@@ -54,7 +54,7 @@ def next_id(study: Study) -> int:
 
 def write_incidents(study: Study, incidents: Sequence[tuple[int, Incident]]) -> None:
     """Add each incident under its id, or replace the one that has it."""
-    # Binding a null costs several times as much as a value, and most files lack many columns.
+    # Most files lack many columns, whose nulls need no binding.
     used = [name for name in STORED if any(row.get(name) is not None for _, row in incidents)]
     with study.transaction() as connection:
         connection.executemany(

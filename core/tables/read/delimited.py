@@ -34,6 +34,8 @@ def guarded(text: str) -> str:
 
 def unguarded(cell: str) -> str:
     """Undo `guarded`, and the ="00123" with which other programs keep leading zeros."""
+    if cell[:1] not in "'=":
+        return cell
     if cell.startswith("'") and _FORMULA_START.match(cell):
         return cell[1:]
     if cell.startswith('="') and (quoted := _TEXT_FORMULA.fullmatch(cell)):

@@ -188,11 +188,14 @@ class _SheetWalk:
             if record.number - 1 in looks.struck_rows and not self._aligned:
                 self._note("Left out, as struck through", record.number)
                 continue
-            if record.cells[1:2] in ([UNCLEAR_LINE], [UNCLEAR_TOTAL]):
+            if len(record.cells) > 1 and record.cells[1] in (UNCLEAR_LINE, UNCLEAR_TOTAL):
                 self._check_mended(record)
             if record.number - 1 in looks.hidden_rows:
                 self._note("Read, though hidden in the file", record.number)
-            yield from self._people(record) if record.block.header.ticks else (record,)
+            if record.block.header.ticks:
+                yield from self._people(record)
+            else:
+                yield record
 
     def _check_mended(self, record: Record) -> None:
         """In a file of rejected rows, one that was in doubt stays so until it has been changed."""
@@ -233,12 +236,14 @@ class _SheetWalk:
         last, counted = 0, False
         while line := self._next():
             adjacent = held is not None and line.number == last + 1
-            glance = list(islice(filter(str.strip, line.cells), _GLANCE))
+            glance = line.cells[:_GLANCE]
+            if not all(map(str.strip, glance)):
+                glance = list(islice(filter(str.strip, line.cells), _GLANCE))
             last = line.number
             plain = (
                 adjacent
                 and self._wanted
-                and len(glance) >= min(_GLANCE, len(self._block.header.fields))
+                and (len(glance) == _GLANCE or len(glance) >= len(self._block.header.fields))
                 and not (self._numbered and _starts_with_words(line))
                 and not (line.from_above or line.from_left or any(map(self._stands_out, glance)))
             )
