@@ -1,7 +1,9 @@
 """Opening, verifying and copying one encrypted file."""
 
+from collections.abc import Sequence
 from contextlib import closing
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -17,6 +19,7 @@ Row: TypeAlias = Any
 """A `sqlcipher3.Row`: read by column name or position, and unpacked. `dict(row)` names all."""
 
 PAGE_BYTES = 4096
+_ROWS_AT_ONCE = 200
 
 # Without an adapter, binding one of these first fails two searches, at several times the cost.
 for _kind in (type(None), bytes):
@@ -67,6 +70,14 @@ def connect(path: Path, key: Key, *, lax: bool = False) -> Connection:
             connection.close()
             raise
     return connection
+
+
+def insert_rows(connection: Connection, sql: str, rows: Sequence[Sequence[object]]) -> None:
+    """Run an INSERT that has `VALUES {}`, for many rows at once: each statement has a cost."""
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        batch = rows[start : start + _ROWS_AT_ONCE]
+        marks = ", ".join([f"({', '.join('?' * len(batch[0]))})"] * len(batch))
+        connection.execute(sql.format(marks), list(chain.from_iterable(batch)))
 
 
 def verify(connection: Connection, path: Path) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from core.injury.register.incidents import STORED, Incident
-from core.study.connection import Row
+from core.study.connection import Row, insert_rows
 from core.study.study import Study
 
 _PAGE = 5_000
@@ -57,8 +57,9 @@ def write_incidents(study: Study, incidents: Sequence[tuple[int, Incident]]) -> 
     # Most files lack many columns, whose nulls need no binding.
     used = [name for name in STORED if any(row.get(name) is not None for _, row in incidents)]
     with study.transaction() as connection:
-        connection.executemany(
-            f"INSERT INTO incidents ({', '.join(['id', *used])}) VALUES (?{', ?' * len(used)}) "
+        insert_rows(
+            connection,
+            f"INSERT INTO incidents ({', '.join(['id', *used])}) VALUES {{}} "
             f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{n} = excluded.{n}' for n in STORED)}",
             [(number, *map(incident.get, used)) for number, incident in incidents],
         )
@@ -71,7 +72,8 @@ def read_keys(study: Study) -> list[Row]:
 def write_keys(study: Study, keys: Iterable[tuple[int, tuple[bytes, str, int]]]) -> None:
     """Remember each incident's number under an `IncidentKey`."""
     with study.transaction() as connection:
-        connection.executemany(
-            "INSERT OR IGNORE INTO tellings VALUES (?, ?, ?, ?)",
+        insert_rows(
+            connection,
+            "INSERT OR IGNORE INTO tellings VALUES {}",
             [(number, *key) for number, key in keys],
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from core.study.connection import Row
+from core.study.connection import Row, insert_rows
 from core.study.study import Study, Topic
 
 
@@ -20,10 +20,9 @@ def people(study: Study) -> set[str]:
 
 def put(study: Study, columns: Sequence[str], workers: Iterable[Sequence[str]]) -> None:
     """Add each worker, or replace the row of that person."""
-    marks = ", ".join("?" * len(columns))
-    sql = f"INSERT OR REPLACE INTO roster ({', '.join(columns)}) VALUES ({marks})"
+    sql = f"INSERT OR REPLACE INTO roster ({', '.join(columns)}) VALUES {{}}"
     with study.transaction(Topic.FIELDWORK) as connection:
-        connection.executemany(sql, workers)
+        insert_rows(connection, sql, list(workers))
 
 
 def remove(study: Study, people: Iterable[str]) -> None:
