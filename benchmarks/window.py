@@ -124,7 +124,7 @@ def incidents(folder: Path) -> Timings:
 
 def _no_timer_waits(screen: Any) -> bool:
     """A prediction starts once the typing has paused."""
-    return not any(timer.isActive() for timer in screen.predicting.findChildren(QTimer))
+    return not any(timer.isActive() for timer in screen.log.findChildren(QTimer))
 
 
 def _tabs(screen: str, tabs: Any) -> Timings:
