@@ -104,6 +104,15 @@ def test_hidden_things_and_uncalculated_formulas_are_named(read_sheets):
     ]
 
 
+def test_one_hidden_row_or_formula_is_found_in_an_otherwise_plain_sheet(read_sheets):
+    def hide(sheet):
+        sheet.row_dimensions[2].hidden = True
+
+    rows = [["worker", "score"], ["a", 1]]
+    assert read_sheets({"A": rows}, hide).notes == ["Read, though hidden in the file: row 2."]
+    assert "no saved value" in str(*read_sheets({"A": [*rows, ["b", "=1+1"]]}).rejected)
+
+
 def test_merged_cells_in_xls_and_ods(tmp_path):
     book = xlwt.Workbook()
     sheet = book.add_sheet("A")
