@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from core.injury.model.cases import FieldValues
 from core.injury.model.predictor import BatchPrediction, InjuryModel
@@ -28,10 +29,11 @@ def predict_incidents(
     """One row for each incident, in order. A declined row has no results, and a `reason`."""
     narratives = incidents["narrative"].astype("str").fillna("").to_numpy(object)
     fields = FieldValues.of(incidents, len(incidents))
-    tables = [
-        _table(model, model.predict_batch(narratives[rows], fields[rows]))
-        for rows in progress.chunks(len(incidents))
-    ] or [_table(model, model.predict_batch([""], FieldValues.of({}, 1)))[:0]]
+    with threadpool_limits(1, "blas"):  # The products are too small to gain from more.
+        tables = [
+            _table(model, model.predict_batch(narratives[rows], fields[rows]))
+            for rows in progress.chunks(len(incidents))
+        ] or [_table(model, model.predict_batch([""], FieldValues.of({}, 1)))[:0]]
     return pd.concat(tables).set_axis(incidents.index)
 
 
