@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-NAMES = ("interviews", "incidents", "review", "search")
+NAMES = ("interviews", "incidents", "register", "review", "search")
 
 
 def main() -> None:

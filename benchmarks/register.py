@@ -65,6 +65,7 @@ def measure(path: Path, size: int) -> dict[str, str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", help="not used: the incidents are simulated")
     parser.add_argument("--sizes", type=int, nargs="+", default=(5_000, 275_000))
     sizes = parser.parse_args().sizes
     with tempfile.TemporaryDirectory() as folder:
