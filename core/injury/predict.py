@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from core.injury.model.predictor import Declined, Prediction
 from core.injury.register.fields import FIELDS
 from core.injury.study_glossary import translator_of
 from core.injury.text.alerts import GRAVE, Alert, load_alert_model
@@ -16,7 +15,7 @@ from core.injury.text.tokens import words_of
 from core.progress import SILENT, Progress
 
 if TYPE_CHECKING:
-    from core.injury.model.predictor import InjuryModel
+    from core.injury.model.predictor import InjuryModel, Prediction
     from core.study.study import Study
 
 SUGGESTED = ("body_part", "nature", "accident_type")
@@ -52,6 +51,8 @@ class Assessment:
 
 
 def assess(model: InjuryModel, narrative: str, fields: Mapping[str, Any]) -> Assessment:
+    from core.injury.model.predictor import Declined, Prediction  # Alerts need no SciPy.
+
     result = model.predict(narrative, dict(fields))
     if isinstance(result, Declined):
         return Assessment(None, reason=result.reason, reading=result.reading)
