@@ -59,15 +59,17 @@ class Workers:
         if self.available == 1 or (nested and len(tasks) < self.available):
             return [work(task) for task in self._until_cancelled(tasks)]
         futures = [self._pool.submit(work, task) for task in tasks]
+        results = []
         for future in self._until_cancelled(futures):
             while not wait([future], timeout=0.1).done:
                 self.progress.check()
-            future.result()
-        return [future.result() for future in futures]
+            results.append(future.result())
+        return results
 
     def _until_cancelled(self, items: Sequence[Task]) -> Iterator[Task]:
         for item in items:
-            if self._closed or self.progress.cancelled:
+            self.progress.check()
+            if self._closed:  # Another task failed, and nobody waits for this one.
                 raise Cancelled
             yield item
 
@@ -154,12 +156,8 @@ class CrossValidation:
         ]
         if not all(len(fold.training) and len(fold.validation) for fold in self._folds):
             raise ValueError("Each fold needs rows both in it and outside it.")
-        self._shape, self._seeds, self._workers, self._min_samples_leaf = (
-            levels.shape,
-            seeds,
-            workers,
-            min_samples_leaf,
-        )
+        self._shape, self._seeds, self._workers = levels.shape, seeds, workers
+        self._min_samples_leaf = min_samples_leaf
 
     def shares(self, subset: np.ndarray) -> np.ndarray:
         """Each row's mean class shares under one subset of factors, of shape (rows, CLASSES)."""
