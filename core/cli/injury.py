@@ -22,7 +22,7 @@ from core.cli.injury_prediction import as_pairs, field_option
 
 Command = Callable[..., None]
 
-_READ_ON_IMPORT = 20_000
+_READ_FOR_A_LIST = 20_000
 """The latest narratives that are read for alerts at once. Others are when a period needs them."""
 
 number_argument = click.argument("number", type=click.IntRange(1, 2**63 - 1))
@@ -58,7 +58,6 @@ def import_(study_path: Path, file: Path, importing: ImportOptions) -> None:
     """Import MSHA's accident file, an extract of it, or a mine's own register."""
     with opened(study_path) as study, progress_bar("Importing incidents") as progress:
         receipt = injury.import_incidents(study, file, importing.matching(study), progress)
-        injury.read_alerts(study, _READ_ON_IMPORT)
     importing.finish(receipt, "incident")
 
 
@@ -183,7 +182,7 @@ def list_(study_path: Path, only_open: bool, out: Path | None, form_j: bool, **w
     if form_j and not out:
         raise click.UsageError("--form-j needs --out.")
     with opened(study_path) as study:
-        injury.read_alerts(study, None if wanted["alert"] else _READ_ON_IMPORT)
+        injury.read_alerts(study, None if wanted["alert"] else _READ_FOR_A_LIST)
         wanted["mine"] = wanted["mine"] and injury.known_mine(study, wanted["mine"])
         wanted["showing"] = wanted["showing"] and injury.known_class(study, wanted["showing"])
         register = injury.list_incidents(
