@@ -1,9 +1,10 @@
 from .errors import AmbiguousDates as AmbiguousDates
 from .errors import UnknownValues as UnknownValues
+from .formats.delimited import guarded as guarded
+from .formats.limits import MAX_ROWS as MAX_ROWS
+from .formats.sources import READABLE_SUFFIXES as READABLE_SUFFIXES
 from .parse.columns import Column as Column
 from .read.account import UnknownValue as UnknownValue
-from .read.delimited import guarded as guarded
-from .read.limits import MAX_ROWS as MAX_ROWS
 from .read.matching import DATE_ORDERS as DATE_ORDERS
 from .read.matching import SHEET_NAME as SHEET_NAME
 from .read.matching import TITLE_ABOVE as TITLE_ABOVE
@@ -14,7 +15,6 @@ from .read.preview import Previewer as Previewer
 from .read.reader import read_table as read_table
 from .read.receipt import REJECTED_SUFFIXES as REJECTED_SUFFIXES
 from .read.receipt import Receipt as Receipt
-from .read.sources import READABLE_SUFFIXES as READABLE_SUFFIXES
 from .write.writer import SUFFIXES as SUFFIXES
 from .write.writer import check_suffix as check_suffix
 from .write.writer import write_frame as write_frame

@@ -12,10 +12,10 @@ from core.i18n import code_and_name
 from core.survey.exchange.headers import REFUSED
 from core.survey.form.answers import YOUNGEST_START
 from core.survey.form.questionnaire import Text
+from core.tables.formats.sources import open_source
+from core.tables.formats.workbooks import Workbook
 from core.tables.parse.cells import fold
 from core.tables.read.locating import filled_rows
-from core.tables.read.sources import open_source
-from core.tables.read.workbooks import Workbook
 
 NOTICE = "consent_notice"
 """The note that holds the consent notice."""

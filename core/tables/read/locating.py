@@ -9,11 +9,11 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from core.tables.formats import limits
+from core.tables.formats.sources import Source
 from core.tables.parse.cells import fold, is_missing
 from core.tables.parse.columns import Column
-from core.tables.read import limits
 from core.tables.read.matching import Matcher, Matching, distinct_headers, layout_key
-from core.tables.read.sources import Source
 
 HEADER_WITHIN = 50
 """The header is looked for among this many rows that are not blank."""

@@ -10,13 +10,14 @@ from pathlib import Path
 
 from core.progress import SILENT, Progress
 from core.tables.errors import AmbiguousDates, TableError
+from core.tables.formats.sources import Source, open_source
 from core.tables.parse.columns import Column
 from core.tables.read.account import Account
-from core.tables.read.layout import FileLayout, Record
+from core.tables.read.blocks import Record
+from core.tables.read.layout import FileLayout
 from core.tables.read.matching import NOTES, SHEET_NAME, TITLE_ABOVE, Matching
 from core.tables.read.reader import parse_records
 from core.tables.read.receipt import Rejection
-from core.tables.read.sources import Source, open_source
 from core.text import counted
 
 PREVIEWED_ROWS = 3_000

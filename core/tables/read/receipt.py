@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from core.progress import SILENT, Progress
 from core.tables.errors import TableError
+from core.tables.formats.delimited import unguarded
+from core.tables.formats.sources import open_source
 from core.tables.parse.cells import DateCell
 from core.tables.read.account import Account
-from core.tables.read.delimited import unguarded
-from core.tables.read.layout import Block, FileLayout
+from core.tables.read.blocks import Block
+from core.tables.read.layout import FileLayout
 from core.tables.read.matching import CAUSE_HEADER, NOT_USED, ROW_HEADER
-from core.tables.read.sources import open_source
 from core.tables.write.writer import write_table
 from core.text import counted
 

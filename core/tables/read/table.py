@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from core.tables.errors import TableError
 from core.tables.read.account import Account
-from core.tables.read.layout import Block, FileLayout
+from core.tables.read.blocks import Block
+from core.tables.read.layout import FileLayout
 from core.tables.read.receipt import Rejected, Rejection
 
 

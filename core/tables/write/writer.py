@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from core.files import replacing
 from core.progress import SILENT, Progress
 from core.tables.errors import TableError
-from core.tables.read.delimited import guarded
+from core.tables.formats.delimited import guarded
 from core.text import joined
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ import openpyxl
 import pytest
 
 from core.tables.errors import TooLarge
+from core.tables.formats import limits
 from core.tables.parse.columns import Column
-from core.tables.read import limits
 from core.tables.read.reader import read_table
 
 COLUMNS = [Column("score")]

@@ -18,7 +18,7 @@ from typing import IO
 from xml.etree.ElementTree import Element, TreeBuilder, XMLParser, iterparse, parse
 
 from core.progress import Progress
-from core.tables.read import limits
+from core.tables.formats import limits
 
 ODS_CONTENT = "content.xml"
 

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from core.tables.errors import TableError, TooLarge
-from core.tables.read import limits
-from core.tables.read.formatting import Formatting
+from core.tables.formats import limits
+from core.tables.formats.formatting import Formatting
 
 # Tab is first as it wins ties: in a file of one column, commas belong to the text.
 SEPARATORS = "\t,;|"

@@ -23,15 +23,15 @@ from python_calamine import (
 
 from core.progress import Progress
 from core.tables.errors import TableError
-from core.tables.parse.cells import Shown, Uncalculated, as_text
-from core.tables.read import limits
-from core.tables.read.formatting import (
+from core.tables.formats import limits
+from core.tables.formats.formatting import (
     ODS_CONTENT,
     Formatting,
     ods_formatting,
     xls_formatting,
     xlsx_formatting,
 )
+from core.tables.parse.cells import Shown, Uncalculated, as_text
 
 _DAMAGE = (CalamineError, OSError, ParseError, ValueError, KeyError, zipfile.BadZipFile, zlib.error)
 _as_text = lru_cache(4096, typed=True)(as_text)

@@ -11,11 +11,11 @@ from typing import IO
 
 from core.progress import SILENT, Progress
 from core.tables.errors import TableError
-from core.tables.read import limits
-from core.tables.read.delimited import DelimitedText
-from core.tables.read.formatting import ODS_CONTENT
-from core.tables.read.statistical import SPSS, STATA, StatisticalFile
-from core.tables.read.workbooks import Workbook
+from core.tables.formats import limits
+from core.tables.formats.delimited import DelimitedText
+from core.tables.formats.formatting import ODS_CONTENT
+from core.tables.formats.statistical import SPSS, STATA, StatisticalFile
+from core.tables.formats.workbooks import Workbook
 
 Source = DelimitedText | Workbook | StatisticalFile
 """Its `parts` are the ways to read it: a workbook's sheets, or the separators of a text."""

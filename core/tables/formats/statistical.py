@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from core.tables.errors import TableError
+from core.tables.formats import limits
+from core.tables.formats.formatting import Formatting
 from core.tables.parse.cells import Shown, as_text
-from core.tables.read import limits
-from core.tables.read.formatting import Formatting
 
 SPSS = (b"$FL2", b"$FL3")
 STATA = (
