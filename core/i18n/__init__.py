@@ -9,7 +9,7 @@ from core.i18n.languages import (
     languages,
     scripts_without_font,
 )
-from core.i18n.messages import Message, in_every_language, translate
+from core.i18n.messages import Message, in_every_language, phrases, translate
 
 __all__ = [
     "SOURCE_LANGUAGE",
@@ -20,6 +20,7 @@ __all__ = [
     "font_for",
     "in_every_language",
     "languages",
+    "phrases",
     "scripts_without_font",
     "translate",
 ]

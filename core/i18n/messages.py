@@ -51,6 +51,12 @@ def translate(text: Any, code: str) -> Any:
     return text.in_language(code) if isinstance(text, Message) else text
 
 
+def phrases(*parts: str, separator: str = " ") -> str:
+    """The parts that are not empty, joined so that each can still be translated."""
+    values = {f"part{place}": part for place, part in enumerate(parts) if part}
+    return Message(separator.join(f"{{{name}}}" for name in values), **values)
+
+
 def in_every_language(message: Message) -> dict[str, str]:
     """The message by language code, as a questionnaire holds its wording."""
     return {code: str(message.in_language(code)) for code in languages()}

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from core.progress import Progress
-from gui.kit.language import to_the_minute
+from gui.kit.language import shown, to_the_minute, tr
 
 Format = str | Callable[[Any], str]
 
@@ -91,13 +91,13 @@ class Cells:
         frame: pd.DataFrame,
         headers: Mapping[Any, str],
         formats: Mapping[Any, Format],
-        shown: Sequence[Any],
+        names: Sequence[Any],
     ) -> None:
         self.frame = frame
-        self.names = list(shown)
+        self.names = list(names)
         self.columns = [
-            ViewColumn(frame[name], headers.get(name, str(name)), formats.get(name))
-            for name in shown
+            ViewColumn(frame[name], shown(headers.get(name) or tr(str(name))), formats.get(name))
+            for name in names
         ]
 
     def arrange(
@@ -127,9 +127,9 @@ class Cells:
 
 def _plainly(value: Any) -> str:
     if isinstance(value, str):
-        return value
+        return shown(value)
     if isinstance(value, bool | np.bool_):
-        return "Yes" if value else "No"
+        return tr("Yes") if value else tr("No")
     if isinstance(value, float | np.floating):
         return (
             f"{value:.0f}" if float(value).is_integer() else f"{value:.3f}".rstrip("0").rstrip(".")

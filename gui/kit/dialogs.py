@@ -3,17 +3,18 @@
 from collections.abc import Callable
 from itertools import pairwise
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QWidget
 
 from core import crashlog
 from core.errors import MineRiskError
-from core.i18n import translate
 from core.progress import Cancelled
-from gui.kit.language import language, tr
+from gui.kit.language import shown, tr
 from gui.kit.layout import STRETCH, column, row
 from gui.kit.widgets import Banner, Button, Label, labelled
+
+_TITLE_BAR = QSize(0, 30)
 
 
 class Dialog(QDialog):
@@ -21,12 +22,13 @@ class Dialog(QDialog):
 
     def __init__(self, parent: QWidget | None, title: str, text: str = "") -> None:
         super().__init__(parent)
-        self.setWindowTitle(title)
+        self.setWindowTitle(shown(title))
         self.setMinimumWidth(480)
         self.body = column(spacing=10)
         self._complaint = Banner(tone="danger")
         self._buttons = row(STRETCH)
-        layout = column(Label(title, "heading"), self.body, self._complaint, self._buttons)
+        self._heading = Label(title, "heading")
+        self._layout = layout = column(self._heading, self.body, self._complaint, self._buttons)
         layout.setStretch(1, 1)
         layout.setContentsMargins(22, 18, 22, 18)
         self.setLayout(layout)
@@ -77,8 +79,13 @@ class Dialog(QDialog):
     def showEvent(self, event: QShowEvent) -> None:
         if not self.testAttribute(Qt.WidgetAttribute.WA_Resized) and self.hasHeightForWidth():
             self.resize(self.width(), self.heightForWidth(self.width()))
-        room = self.screen().availableSize()
-        self.resize(min(self.width(), room.width()), min(self.height(), room.height() - 30))
+        room = self.screen().availableSize() - _TITLE_BAR
+        if self.height() > room.height():  # Every line counts, and the title bar says the same.
+            self._heading.hide()
+            self._layout.setContentsMargins(14, 10, 14, 10)
+            self._layout.setSpacing(8)
+            self._layout.activate()
+        self.resize(self.size().boundedTo(room))
         super().showEvent(event)
         if self.focusWidget() is None:
             self._focus_first_field_or_default()
@@ -134,7 +141,7 @@ def ask_text(
 def message_of(error: BaseException) -> str:
     """What to tell the user. An unexpected error is logged, and its own text is never shown."""
     if isinstance(error, MineRiskError):
-        return translate(error.message, language().code)
+        return shown(error.message)
     if isinstance(error, MemoryError):
         return tr("This computer ran out of memory. Close other programs and try again.")
     return tr(

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from datetime import datetime
 from functools import cache
-from typing import Any
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QCoreApplication, QObject, Signal
 from shiboken6 import isValid
 
-from core.i18n import SOURCE_LANGUAGE, Message
+from core.i18n import SOURCE_LANGUAGE, Message, translate
 
 
 class _Language(QObject):
@@ -31,9 +31,14 @@ def tr(text: str, plural: str | None = None, /, **values: object) -> Message:
     return message.in_language(language().code)
 
 
+def shown(text: str) -> str:
+    """A `Message` in the window's language, and a user's own words as they are."""
+    return cast(str, translate(text, language().code))
+
+
 def say(setter: Callable[[str], Any], text: str) -> None:
     """Call a widget's `setter` with `text`, and again whenever the language changes."""
-    setter(text)
+    setter(shown(text))
     follow(setter.__self__, setter.__name__, text)  # type: ignore[attr-defined]
 
 

@@ -4,16 +4,16 @@ from typing import Any, ClassVar
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from core.progress import Progress
 from core.study import Study, Topic
-from gui.kit.language import language
+from gui.kit.language import language, say
 from gui.kit.layout import column, row
 from gui.kit.progress import TaskBar
 from gui.kit.tasks import on_ui_thread, run
-from gui.kit.widgets import Label
+from gui.kit.widgets import ElidedLabel, Label
 
 _TOAST_MS = 5000
 
@@ -33,8 +33,7 @@ class Screen(QWidget):
         super().__init__()
         self.study: Study = study  # type: ignore[assignment]  # Only Injuries can do without.
         self.title = Label(title, "title", wrap=False)
-        self.subtitle = Label(role="muted", wrap=False)
-        self.subtitle.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.subtitle = ElidedLabel(role="muted")
         self.subtitle.setContentsMargins(6, 6, 0, 0)
         self.tasks = TaskBar()
         self.body = column()
@@ -44,7 +43,7 @@ class Screen(QWidget):
         layout.setStretch(2, 1)
         layout.setContentsMargins(20, 12, 20, 14)
         self.setLayout(layout)
-        self.setAccessibleName(title)
+        say(self.setAccessibleName, title)
 
         self._stale = True
         self._loading = False
@@ -123,7 +122,9 @@ def toast(near: QWidget, text: str) -> None:
     note.setAlignment(Qt.AlignmentFlag.AlignCenter)
     note.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
     note.ensurePolished()
-    width = min(note.fontMetrics().horizontalAdvance(text) + 48, max(420, window.width() * 2 // 5))
+    width = min(
+        note.fontMetrics().horizontalAdvance(note.text()) + 48, max(420, window.width() * 2 // 5)
+    )
     note.resize(width, note.heightForWidth(width))
     note.move((window.width() - width) // 2, 6)
     note.show()

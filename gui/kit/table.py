@@ -1,5 +1,6 @@
 """A table of a data frame, to search, sort and save, at any size."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -31,6 +32,9 @@ Index = QModelIndex | QPersistentModelIndex
 
 _ROW_HEIGHT = 30
 _WIDEST_COLUMN = 340
+_SQUEEZED_COLUMN = 190
+_PADDING = 22
+_SORT_ARROW = 16
 _MEASURED_ROWS = 30
 _RESELECTED_ROWS = 500
 _ROOT = QModelIndex()
@@ -41,11 +45,19 @@ _LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
 _RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
 
 
+def _on_two_lines(header: str) -> str:
+    breaks = [found.end() for found in re.finditer("[ -](?=.)", header)]
+    middle = min(breaks, key=lambda place: abs(2 * place - len(header)), default=0)
+    return f"{header[:middle].rstrip()}\n{header[middle:]}".lstrip()
+
+
 class _Model(QAbstractTableModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.cells = Cells(pd.DataFrame(), {}, {}, [])
         self.rows = np.arange(0)
+        self.folded = False
+        """Whether headers stand on two lines."""
 
     def replace(self, cells: Cells, rows: np.ndarray) -> None:
         self.beginResetModel()
@@ -71,7 +83,7 @@ class _Model(QAbstractTableModel):
         if orientation == Qt.Orientation.Horizontal and section < len(self.cells.columns):
             shown = self.cells.columns[section]
             if role == _DISPLAY:
-                return str(shown.header)
+                return _on_two_lines(shown.header) if self.folded else str(shown.header)
             if role == _ALIGNMENT:
                 return _RIGHT if shown.numeric else _LEFT
         return None
@@ -115,7 +127,7 @@ class FrameTable(QWidget):
         self._model = _Model(self)
         self._cells = self._model.cells
         self._stretch: Any = None
-        self._widths: list[int] = []
+        self._roomy = self._tight = np.zeros(0)
         self._arranging, self._preparing = Latest(self), Latest(self)
 
         self.search = search_box(tr("Search"), lambda _: self._arrange())
@@ -233,7 +245,7 @@ class FrameTable(QWidget):
         labels = before.frame.index[self._selected_positions()]
         scrolled = self.view.verticalScrollBar().value()
         if cells is not before:
-            self._widths = self._measured(cells)  # First: replacing the rows can resize the view.
+            self._measure(cells)  # First: replacing the rows can resize the view.
         self._model.replace(cells, rows)
         if cells is not before:
             self.view.verticalScrollBar().setValue(scrolled)
@@ -259,32 +271,45 @@ class FrameTable(QWidget):
             chooser.select(selection, flag.Select)
             chooser.setCurrentIndex(model.index(places[0], 0), flag.NoUpdate)
 
-    def _measured(self, cells: Cells) -> list[int]:
+    def _measure(self, cells: Cells) -> None:
         """The columns' widths, from a sample of rows: Qt's own measuring asks about a thousand."""
-        measure = self.view.fontMetrics().horizontalAdvance
-        sample = range(0, len(cells.frame), max(1, len(cells.frame) // _MEASURED_ROWS))
-        widths = []
+        measure, count = self.view.fontMetrics().horizontalAdvance, len(cells.frame)
+        step = max(1, count // _MEASURED_ROWS)
+        sample = {*range(min(count, _MEASURED_ROWS)), *range(0, count, step)}
+        roomy, tight = [], []
         for shown in cells.columns:
             texts = {shown.text(position)[:80] for position in sample}
-            widest = max([measure(shown.header) + 14, *map(measure, texts)])
-            widths.append(min(widest + 26, _WIDEST_COLUMN))
-        return widths
+            widest = max(map(measure, texts), default=0) + _PADDING
+            folded = max(map(measure, _on_two_lines(shown.header).split("\n"))) + _PADDING
+            whole = measure(shown.header) + _PADDING + _SORT_ARROW
+            tight.append(max(min(widest, _SQUEEZED_COLUMN), folded))
+            roomy.append(max(min(widest + 4, _WIDEST_COLUMN), whole))
+        self._roomy, self._tight = np.array(roomy), np.array(tight)
+
+    def _widths(self, room: int) -> tuple[np.ndarray, bool]:
+        """Also whether they are so narrow that the headers must fold, to spare a scroll bar."""
+        stretch = self._stretch if isinstance(self._stretch, tuple) else (self._stretch,)
+        grows = np.array([name in stretch for name in self._model.cells.names])
+        roomy, tight = self._roomy.copy(), self._tight.copy()
+        if grows.any():
+            roomy[grows] = np.minimum(roomy[grows], 280 // grows.sum() + 60)
+            tight[grows] = np.minimum(tight[grows], _SQUEEZED_COLUMN // grows.sum())
+        folded = roomy.sum() > room
+        widths = tight if folded else roomy
+        shares = self._roomy * grows if grows.any() else roomy - tight if folded else ~grows
+        return widths + max(0, room - widths.sum()) * shares // max(1, shares.sum()), folded
 
     def _share_width(self) -> None:
-        names, widths = self._model.cells.names, list(self._widths)
-        if len(names) != len(widths):
+        model = self._model
+        if len(model.cells.names) != len(self._roomy) or not model.cells.names:
             return
-        spare = self.view.viewport().width() - sum(widths)
-        stretch = self._stretch if isinstance(self._stretch, tuple) else (self._stretch,)
-        if places := [place for place, name in enumerate(names) if name in stretch]:
-            room = spare + (wanted := sum(widths[place] for place in places))
-            for place in places:
-                least = min(widths[place], 280 // len(places))
-                widths[place] = max(room * widths[place] // wanted, least)
-        elif spare > 0:
-            widths = [width + spare // len(widths) for width in widths]
-        for place, width in enumerate(widths):
+        widths, folded = self._widths(self.view.viewport().width())
+        for place, width in enumerate(widths.tolist()):
             self.view.setColumnWidth(place, width)
+        if folded != model.folded:
+            model.folded = folded
+            model.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(widths) - 1)
+            self.view.horizontalHeader().geometriesChanged.emit()
         if self._fit_rows:
             bar = self.view.horizontalScrollBar().sizeHint().height()
             height = self.view.horizontalHeader().sizeHint().height() + 4

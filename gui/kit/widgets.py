@@ -1,12 +1,16 @@
-"""The small parts of screens. None of them reads text as markup; `theme.qss` gives their look."""
+"""The small parts of screens. `theme.qss` gives their look.
+
+None of them reads text as markup, and each shows a `Message` in whatever is the window's language.
+"""
 
 import html
 import time
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QPointF, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
@@ -22,12 +26,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from core.i18n import translate
-from gui.kit.language import follow, language, say
+from core.i18n import Message
+from gui.kit.language import follow, language, say, shown
 from gui.kit.layout import STRETCH, column, row
 from gui.kit.theme import Glyph, themed_icon
 
 MenuEntry = tuple[str, Callable[[], object]] | None
+
+_WORDING = Qt.ItemDataRole.UserRole + 1
 
 
 class Label(QLabel):
@@ -43,11 +49,26 @@ class Label(QLabel):
         self.setText(text)
 
     def setText(self, text: str) -> None:
-        super().setText(text)
+        super().setText(shown(text))
         follow(self, "setText", text)
 
     def clear(self) -> None:
         self.setText("")
+
+
+class ElidedLabel(Label):
+    """One line that takes whatever room is left, and ends in "…" if that is too little."""
+
+    def __init__(self, text: str = "", role: str = "body") -> None:
+        super().__init__(text, role, wrap=False)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        box = self.contentsRect()
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, box.width())
+        if text == self.text() or len(text) > 6:  # Fewer letters would only puzzle.
+            with QPainter(self) as painter:
+                painter.drawText(box, self.alignment(), text)
 
 
 class Button(QPushButton):
@@ -83,7 +104,7 @@ class Button(QPushButton):
             self.clicked.connect(lambda: on_click())
 
     def setText(self, text: str) -> None:
-        super().setText(no_mnemonic(text))
+        super().setText(no_mnemonic(shown(text)))
         follow(self, "setText", text)
 
     def set_tip(self, text: str) -> None:
@@ -189,6 +210,13 @@ class Banner(QFrame):
     def add_action(self, button: QWidget) -> None:
         self._row.addWidget(button)
 
+    def sizeHint(self) -> QSize:
+        # This is also its greatest height, so it must be that of the text at the present width.
+        return QSize(super().sizeHint().width(), self.heightForWidth(self.width()))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.updateGeometry()
+
 
 class EmptyState(QWidget):
     """Stands where there is nothing to show yet, and says what to do next."""
@@ -214,7 +242,17 @@ class EmptyState(QWidget):
 class Tabs(QTabWidget):
     def __init__(self) -> None:
         super().__init__()
+        self._titles: list[str] = []
         self.currentChanged.connect(self._pass_over_icons)
+        language().changed.connect(self._translate)
+
+    def addTab(self, content: QWidget, title: str, /) -> int:  # type: ignore[override]
+        self._titles.append(title)
+        return super().addTab(content, shown(title))
+
+    def _translate(self) -> None:
+        for place, title in enumerate(self._titles):
+            self.setTabText(place, shown(title))
 
     def _pass_over_icons(self) -> None:
         """Qt hands the keyboard to a page's first button, even if that only saves a chart."""
@@ -223,15 +261,31 @@ class Tabs(QTabWidget):
             self.currentWidget().setFocus()
 
 
-class FilterBox(QComboBox):
+class ChoiceBox(QComboBox):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        say(self.setAccessibleName, name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        language().changed.connect(self._translate)
+
+    def addItem(self, label: str, value: Any = None, /) -> None:  # type: ignore[override]
+        super().addItem(shown(label), value)
+        if isinstance(label, Message):  # Qt would store the message itself as a plain string.
+            self.setItemData(self.count() - 1, partial(shown, label), _WORDING)
+
+    def _translate(self) -> None:
+        for place in range(self.count()):
+            if wording := self.itemData(place, _WORDING):
+                self.setItemText(place, wording())
+
+
+class FilterBox(ChoiceBox):
     """Chooses one of the values in a column, or any. It hides while there is nothing to choose."""
 
     def __init__(self, any_value: str, on_change: Callable[[], object], fewest: int = 2) -> None:
-        super().__init__()
+        super().__init__(any_value)
         self.setMaximumWidth(170)
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._any, self._fewest = any_value, fewest
-        say(self.setAccessibleName, any_value)
         self.offer([])
         self.currentIndexChanged.connect(lambda: on_change())
 
@@ -240,7 +294,7 @@ class FilterBox(QComboBox):
         chosen = self.currentData()
         with QSignalBlocker(self):
             self.clear()
-            self.addItem(translate(self._any, language().code), None)
+            self.addItem(self._any, None)
             for value in values:
                 self.addItem(value, value)
             self.setCurrentIndex(max(0, self.findData(chosen)))
@@ -257,10 +311,8 @@ class _Optional(Label):
 
 def choice(
     options: Iterable[tuple[str, Any]], name: str, on_change: Callable[[Any], object] | None = None
-) -> QComboBox:
-    box = QComboBox()
-    say(box.setAccessibleName, name)
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+) -> ChoiceBox:
+    box = ChoiceBox(name)
     for label, value in options:
         box.addItem(label, value)
     if on_change:
@@ -288,7 +340,7 @@ def fill_menu(menu: QMenu, entries: Iterable[MenuEntry]) -> QMenu:
         if entry is None:
             menu.addSeparator()
         else:
-            action = menu.addAction(no_mnemonic(entry[0]))
+            action = menu.addAction(no_mnemonic(shown(entry[0])))
             follow(action, "setText", entry[0])
             action.triggered.connect(lambda _checked=False, call=entry[1]: call())
     return menu
@@ -298,7 +350,7 @@ def set_tip(widget: QWidget, text: str) -> None:
     if isinstance(widget, Button):
         say(widget.set_tip, text)
     else:
-        widget.setToolTip(plain_tip(text))
+        widget.setToolTip(plain_tip(shown(text)))
 
 
 def plain_tip(text: str) -> str:

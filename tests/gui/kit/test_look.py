@@ -16,7 +16,7 @@ from gui.kit.chart import Chart
 from gui.kit.dialogs import Dialog, confirm
 from gui.kit.layout import Columns, page, scrolling
 from gui.kit.screen import Screen
-from gui.kit.widgets import Button, Card, Label, StatTile
+from gui.kit.widgets import Banner, Button, Card, Label, StatTile
 from tests.gui.keyboard import ENTER, type_keys
 
 
@@ -127,3 +127,9 @@ def test_any_chart_saved_from_a_simulated_study_says_so(show, click, pick, tmp_p
         pick(tmp_path / "progress.svg")
         click(show(screen), "Save as SVG…")
     assert "Simulated data" in (tmp_path / "progress.svg").read_text("utf-8")
+
+
+def test_a_narrow_banner_shows_every_line(show):
+    banner = Banner("Get medical help now, and make the place safe. " * 4)
+    show(scrolling(page(banner, None)), (170, 900))
+    assert banner.label.height() >= banner.label.heightForWidth(banner.label.width())

@@ -85,3 +85,14 @@ def test_enter_reaches_a_dialogs_main_button_until_a_row_is_chosen(show, qtbot):
     table.view.selectRow(1)
     qtbot.keyClick(table.view, Qt.Key.Key_Return)
     assert pressed == ["Merge", "b"]
+
+
+def test_a_narrow_table_folds_its_headers_rather_than_scroll_sideways(show, settle):
+    table = FrameTable("Checks")
+    table.set_frame(pd.DataFrame({f"Answers declined {n}": [n] for n in range(8)}))
+    header = show(table, (1400, 300)).view.horizontalHeader()
+    one_line = header.height()
+    table.resize(800, 300)
+    settle()
+    assert table.view.horizontalScrollBar().maximum() == 0
+    assert header.height() > one_line + 10
