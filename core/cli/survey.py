@@ -31,8 +31,34 @@ def withdraw(study_path: Path, respondent_id: str, preview: bool) -> None:
                 "\n".join([found.question, *found.lines()]),
             )
         else:
-            erased = fieldwork.withdraw(study, respondent_id)
-            emit({"erased": erased}, fieldwork.withdrawal_receipt(erased))
+            done = fieldwork.withdraw(study, respondent_id)
+            emit(done._asdict(), "\n".join(done.lines()))
+            if done.set_aside and study.at_office:
+                note("`survey set-aside` lists them, and takes your word on each.")
+
+
+@click.command("set-aside")
+@study_argument
+@click.option("--erase", metavar="LABEL", help="This one is the withdrawn worker's.")
+@click.option(
+    "--keep",
+    nargs=2,
+    metavar="LABEL NUMBER",
+    help='This one is with the worker who has NUMBER, which is "" if nobody knows.',
+)
+def set_aside(study_path: Path, erase: str | None, keep: tuple[str, str] | None) -> None:
+    """List the interviews that a withdrawal has set aside, or say whose one is."""
+    import pandas as pd
+
+    with opened(study_path) as study:
+        study.require_office()
+        if erase:
+            fieldwork.erase_set_aside(study, erase)
+        if keep:
+            fieldwork.keep_set_aside(study, *keep)
+            note(f"Kept.{_whose(study, keep[1])}")
+        table = pd.DataFrame(fieldwork.list_set_aside(study))
+    emit({"set_aside": table}, table_text(table) if len(table) else "Nothing is set aside.")
 
 
 @click.command("round")
@@ -92,6 +118,8 @@ def _whose(study: studies.Study, number: str | None) -> str:
     """So that a second slip in a mended number shows at once."""
     if not (workers := survey.find_workers(study, number or "")):
         return ""
+    if survey.person_of(study, workers[0].number) in studies.withdrawn_people(study):
+        return " That worker has withdrawn, so it is set aside. Confirm with `survey set-aside`."
     unlisted = "(no roster or list names this number)"
     return f" The interview is now that of {workers[0].number} {workers[0].name or unlisted}."
 
@@ -175,6 +203,7 @@ def review(
 
 COMMANDS: list[click.Command] = [
     withdraw,
+    set_aside,
     round_,
     rounds,
     correct,

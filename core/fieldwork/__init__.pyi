@@ -24,6 +24,10 @@ from .returns import Unsent as Unsent
 from .returns import read_returns as read_returns
 from .returns import send as send
 from .returns import unsent as unsent
+from .set_aside import SetAside as SetAside
+from .set_aside import erase_set_aside as erase_set_aside
+from .set_aside import keep_set_aside as keep_set_aside
+from .set_aside import list_set_aside as list_set_aside
 from .status import study_status as study_status
 from .supervision.back_checks import USUAL_PERCENT as USUAL_PERCENT
 from .supervision.back_checks import BackCheck as BackCheck
@@ -45,6 +49,6 @@ from .supervision.queries import own_interviews as own_interviews
 from .supervision.queries import reply_to as reply_to
 from .supervision.queries import send_queries as send_queries
 from .supervision.queries import threads as threads
+from .withdrawal import Withdrawal as Withdrawal
 from .withdrawal import preview_withdrawal as preview_withdrawal
 from .withdrawal import withdraw as withdraw
-from .withdrawal import withdrawal_receipt as withdrawal_receipt

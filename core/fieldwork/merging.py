@@ -13,7 +13,7 @@ from core.injury.register import history
 from core.injury.store.revision_rows import conflicted as conflicted_incidents
 from core.progress import SILENT, Progress
 from core.study.backups import back_up, enforce_withdrawals
-from core.study.erasure import erased_interviews, withdrawn_people
+from core.study.erasure import doubtful_interviews, erased_interviews, withdrawn_people
 from core.study.study import Study, Topic, now
 from core.survey.form.versions import current_round
 from core.survey.mines import tidy_mines
@@ -53,6 +53,7 @@ def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> Merge
         history.prepare_merge(study)
         alerts_before = _alerts(study, returns)
         before, here_before = store.keys(study, store.MERGED), stored.interview_ids(study)
+        doubtful_before = doubtful_interviews(study)
         withdrawn_before = store.count(study, "withdrawals")
         for done, each in enumerate(returns):
             progress.report(0.1 * done / len(returns), "Merging")
@@ -73,7 +74,8 @@ def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> Merge
         offered = {revision.interview.id for revision in revisions.values()}
         practice = {r.interview.id for r in revisions.values() if r.interview.practice}
         changed = {revisions[each].interview.id for each in brought["revisions"]}
-        added = changed - here_before - practice
+        doubtful = doubtful_interviews(study)
+        added = changed - here_before - practice - doubtful
         receipt = MergeReceipt(
             at=now(),
             who=study.operator,
@@ -89,6 +91,7 @@ def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> Merge
             messages=len(brought["messages"]),
             withdrawals=store.count(study, "withdrawals") > withdrawn_before,
             erased=len(here_before - here),
+            set_aside=len(doubtful - doubtful_before),
             left_out=len(offered - here - here_before),
             conflicts=len(open_conflicts),
             new_conflicts=sum(

@@ -50,13 +50,15 @@ class MergeReceipt:
     incident_conflicts: int = 0
     alerts: int = 0
     """Incidents that are newly grave or of high potential."""
+    set_aside: int = 0
+    """Interviews that share a withdrawn worker's number and round with another."""
 
     @property
     def changes(self) -> bool:
         new = (
             self.added + self.practice + self.corrected + self.visits + self.reviews + self.messages
         )
-        return bool(new + self.incidents) or self.withdrawals
+        return bool(new + self.incidents + self.set_aside) or self.withdrawals
 
     @property
     def problems(self) -> list[str]:
@@ -86,6 +88,9 @@ class MergeReceipt:
             "Practice interviews, which never count": self.practice,
             "Interviews here that laptops' withdrawals erase, for good": self.erased,
             "Left out, because the respondent has withdrawn": self.left_out,
+            "Set aside by a withdrawal, until you say under Responses whose each is": (
+                self.set_aside
+            ),
             "New conflicts, such as a worker interviewed twice": self.new_conflicts,
         }
         lines = [f"{what}: {count:,}." for what, count in counts.items() if count]

@@ -95,7 +95,7 @@ def _holds_other_work(path: Path, study: Study) -> bool:
     if salt_of(path, study) != study.key.salt:
         return True
     with suppress(DamagedStudy, WrongPassphrase), visiting(path, study.key) as earlier:
-        withdrawn, erased = reach_of(study)
+        withdrawn, erased, _ = reach_of(study)
         gone = {row["id"] for row in store.lineage(earlier) if row["interview"] in erased}
         gone |= {
             row["id"]

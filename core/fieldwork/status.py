@@ -2,6 +2,7 @@
 
 from core.fieldwork import store
 from core.injury.store.incident_rows import count_incidents
+from core.study.erasure import doubtful_interviews
 from core.study.study import Study
 from core.survey.form.versions import current_round
 from core.survey.records.cases import all_cases
@@ -20,6 +21,7 @@ def study_status(study: Study) -> dict[str, int | str]:
         "interviews": len({(i.person or i.id, i.round.casefold()) for i in interviews}),
         "conflicts": sum(case.conflict for case in cases),
         "excluded": len(revisions.excluded(study)),
+        "set_aside": len(doubtful_interviews(study)),
         "drafts": store.count(study, "drafts"),
         "incidents": count_incidents(study),
     }

@@ -92,6 +92,7 @@ def rows_for_pack(study: Study, laptop: str, form: str, round_name: str) -> Rows
         "(SELECT person FROM draws WHERE round = :round AND laptop = :laptop)",
         "withdrawals": "true",
         "erased": "true",
+        "erased_rounds": "true",
         "amendments": f"{own} OR interview IN (SELECT interview FROM erased)",
     }
     values = {"laptop": laptop, "form": form, "round": round_name}

@@ -1,6 +1,5 @@
 """A respondent's withdrawal from the study."""
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,11 +7,10 @@ from core.errors import MineRiskError
 from core.fieldwork import store
 from core.i18n import Message
 from core.study.backups import enforce_withdrawals
-from core.study.erasure import reach_of
+from core.study.erasure import doubtful_interviews, reach_of
 from core.study.study import Study
 from core.survey.entry.lookup import find_workers
 from core.survey.form.versions import all_forms, round_title
-from core.survey.records.cases import all_cases
 from core.survey.records.identity import (
     behind_pseudonym,
     looks_like_code,
@@ -20,7 +18,7 @@ from core.survey.records.identity import (
     person_of,
     tidy_number,
 )
-from core.survey.records.interviews import Consent, Interview
+from core.survey.records.interviews import Consent, Interview, read_revisions
 from core.survey.store import revisions as stored
 
 
@@ -42,11 +40,8 @@ class WithdrawalPreview:
     """As the roster or the laptop's list has them; empty where nothing says."""
     interviews: list[ErasedInterview]
     drafts: int
-
-    @property
-    def doubtful(self) -> bool:
-        """Whether one round has several interviews, as when a number was mistyped."""
-        return any(n > 1 for n in Counter(each.round for each in self.interviews).values())
+    set_aside: int
+    """Interviews that may be another worker's, and wait for the officer."""
 
     @property
     def question(self) -> Message:
@@ -70,35 +65,64 @@ class WithdrawalPreview:
                 else details
             )
             lines.append(Message("Round {name}", name=details))
-        if self.doubtful:
-            lines.append(
+        return [*lines, *_set_aside_lines(self.set_aside)]
+
+
+class Withdrawal(NamedTuple):
+    erased: int
+    set_aside: int
+
+    def lines(self) -> list[Message]:
+        """What to tell the person who recorded it."""
+        if not any(self):
+            return [
                 Message(
-                    "One round has more than one interview under this number. If one is another "
-                    "worker's, mend its number first."
+                    "No interview here has that number or code, so check it, leading zeros "
+                    "included. The withdrawal is recorded, and erases any such interview that "
+                    "arrives later."
                 )
-            )
-        return lines
+            ]
+        erased = Message(
+            "Interviews erased: {count}, from the backups too. Other computers erase theirs "
+            "with the next field pack or merge. Files that were already exported cannot be "
+            "recalled.",
+            count=self.erased,
+        )
+        return [*[erased] * bool(self.erased), *_set_aside_lines(self.set_aside)]
+
+
+def _set_aside_lines(count: int) -> list[Message]:
+    line = Message(
+        "Set aside: {count}. One round has more than one interview under this number, so one may "
+        "be another worker's. They count nowhere. The safety officer says whose each is, under "
+        "Responses, and the withdrawn worker's is then erased.",
+        count=count,
+    )
+    return [line] * bool(count)
 
 
 def preview_withdrawal(study: Study, number_or_code: str) -> WithdrawalPreview:
     """Whose interviews `withdraw` would erase, and which. Nothing is changed."""
     reach = reach_of(study, _tokens(study, number_or_code))
-    found = {
-        revision.interview.id: (revision.interview, case.interview.consent)
-        for case in all_cases(study)
-        for revision in case.revisions
-        if revision.interview.id in reach.interviews
-    }.values()
-    typed = (each.respondent_id for each, consent in found if consent != Consent.GROUP)
+    found = latest_versions(study, reach.interviews)
+    typed = (each.respondent_id for each in found if each.respondent_id)
     number, name = store.listed_as(study, reach.people) or (next(typed, ""), "")
-    interviews = [_described(study, each, consent) for each, consent in found]
+    erased = sorted(_described(study, each) for each in found if each.id not in reach.doubtful)
     drafts = sum(person in reach.people for person in store.drafts(study).values())
-    return WithdrawalPreview(number, name, sorted(interviews), drafts)
+    return WithdrawalPreview(number, name, erased, drafts, len(found) - len(erased))
 
 
-def _described(study: Study, interview: Interview, consent: Consent) -> ErasedInterview:
+def latest_versions(study: Study, interviews: set[str]) -> list[Interview]:
+    """Of those that are still here, set aside or not, in the order of entry."""
+    revisions = read_revisions(study, stored.revisions_of(study, interviews))
+    replaced = {parent for revision in revisions for parent in revision.parents}
+    revisions.sort(key=lambda revision: revision.id not in replaced)
+    return list({revision.interview.id: revision.interview for revision in revisions}.values())
+
+
+def _described(study: Study, interview: Interview) -> ErasedInterview:
     title, form = round_title(study, interview.round), all_forms(study)[interview.form]
-    if consent == Consent.GROUP:
+    if (consent := interview.consent) == Consent.GROUP:
         return ErasedInterview(title, consent, "", "", "", "")
     age = interview.answers.get(form["age"].key, "") if "age" in form else ""
     years = "" if isinstance(age, str) else f"{age:g}"
@@ -107,16 +131,17 @@ def _described(study: Study, interview: Interview, consent: Consent) -> ErasedIn
     )
 
 
-def withdraw(study: Study, number_or_code: str) -> int:
-    """Erase a respondent for good, and return how many interviews of theirs the study held.
+def withdraw(study: Study, number_or_code: str) -> Withdrawal:
+    """Erase a respondent for good.
 
     It also applies to interviews that arrive later, so a number that is not here is accepted.
     """
     with study.transaction():
-        store.add_withdrawals(study, _tokens(study, number_or_code))
+        store.add_withdrawals(study, tokens := _tokens(study, number_or_code))
         erased = enforce_withdrawals(study)
         study.log("Withdrew a respondent", f"Interviews erased: {erased}")
-    return erased
+        set_aside = doubtful_interviews(study) & reach_of(study, tokens).interviews
+    return Withdrawal(erased, len(set_aside))
 
 
 def _tokens(study: Study, number_or_code: str) -> list[str]:
@@ -139,19 +164,3 @@ def _tokens(study: Study, number_or_code: str) -> list[str]:
         )
     # An employee number may pass for a code by chance, so it is withdrawn as both.
     return [token for token in (person, code) if token]
-
-
-def withdrawal_receipt(erased: int) -> str:
-    """What to tell the person who recorded the withdrawal."""
-    if not erased:
-        return Message(
-            "No interview here has that number or code, so check it, leading zeros "
-            "included. The withdrawal is recorded, and erases any such interview that "
-            "arrives later."
-        )
-    return Message(
-        "Interviews erased: {count}, from the backups too. Other computers erase theirs "
-        "with the next field pack or merge. Files that were already exported cannot be "
-        "recalled.",
-        count=erased,
-    )

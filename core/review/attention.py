@@ -13,6 +13,7 @@ from core.review import store
 from core.review.actions import ActionState, all_actions
 from core.risk.store import model_in_use
 from core.risk.train import reason_to_retrain
+from core.study.erasure import doubtful_interviews
 from core.study.study import Study
 from core.survey.form.revising import outdated_questions
 from core.survey.form.versions import current_form
@@ -105,6 +106,9 @@ def _survey(study: Study) -> Iterator[Reminder]:
         yield Reminder("fieldwork", "No interview of this round is in yet", f"{left}.")
     elif counts.remaining and latest < str(date.today() - timedelta(QUIET_DAYS)):
         yield Reminder("fieldwork", "Fieldwork is behind", f"{left}, and none since {latest}.")
+    if count := len(doubtful_interviews(study)):
+        title = f"{counted(count, 'interview')} set aside by a withdrawal"
+        yield Reminder("responses", title, "Say whose each is, to finish erasing.", urgent=True)
     if count := len(conflicts(study)):
         title = f"{counted(count, 'interview')} in conflict"
         yield Reminder("responses", title, "Choose the version that counts.")

@@ -5,6 +5,7 @@ from .backups import backup_folder as backup_folder
 from .backups import backups_of as backups_of
 from .backups import list_backups as list_backups
 from .backups import study_beside as study_beside
+from .erasure import withdrawn_people as withdrawn_people
 from .errors import DamagedStudy as DamagedStudy
 from .errors import WrongPassphrase as WrongPassphrase
 from .imports import UndoneImport as UndoneImport

@@ -4,6 +4,9 @@ Whom a withdrawal reaches is worked out afresh from facts that only ever accumul
 amendments, and the person that each interview was entered under. So copies of a study agree
 whatever the order in which they learn of them. A copy that erased an interview under a mistyped
 number takes it in again, from any copy that still has it, once it learns of the right number.
+
+A number that stands on two interviews of one round may be two workers'. Such interviews are set
+aside, out of every table and result, until a withdrawal code or a mended number says whose each is.
 """
 
 import json
@@ -14,9 +17,18 @@ from typing import NamedTuple
 from core.study.connection import Row
 from core.study.study import Study, Topic
 
-PERMANENT_TABLES = ("withdrawals", "erased", "amendments")
+PERMANENT_TABLES = ("withdrawals", "erased", "erased_rounds", "amendments")
 
 _LISTED = "(SELECT value FROM json_each(?))"
+_IS_LATEST = """NOT EXISTS (SELECT 1 FROM revisions AS later
+    WHERE later.interview = revisions.interview AND instr(later.parents, revisions.id))"""
+_ROUNDS = f"""SELECT interview, iif(practice OR decision IS 'excluded' OR id IN (
+        SELECT value FROM revisions AS later, json_each(
+            '["' || replace(later.parents, ' ', '","') || '"]') WHERE later.parents <> ''
+    ), '', round) AS round
+    FROM revisions LEFT JOIN reviews USING (interview)
+    WHERE interview IN {_LISTED} AND {_IS_LATEST}"""
+"""The listed interviews' rounds; empty for practice, the excluded and the losers of a conflict."""
 
 
 class Reach(NamedTuple):
@@ -26,24 +38,30 @@ class Reach(NamedTuple):
     """Keyed hashes."""
     interviews: set[str]
     """Ids, of those that are erased already too."""
+    doubtful: set[str]
+    """Those of them that may be another worker's, and are set aside in place of being erased."""
 
 
 def reach_of(study: Study, tokens: Iterable[str] | None = None) -> Reach:
     """What withdrawing these keyed hashes and codes covers; by default, the study's withdrawals."""
     with study.reading():
-        people = set(study.column("SELECT token FROM withdrawals") if tokens is None else tokens)
-        if not people:
-            return Reach(set(), set())
+        asked = set(study.column("SELECT token FROM withdrawals") if tokens is None else tokens)
+        if not asked:
+            return Reach(set(), set(), set())
         mended = _amended(study, "person")
-        by_code = _entered_under(study, "code", people)
-        for interview, person in by_code:
-            owners = mended.get(interview, [person])
-            if len(owners) == 1:  # Else two copies mended it differently, and one is wrong.
-                people.update(filter(None, owners))
-        interviews = {interview for interview, _ in by_code}
-        interviews |= {i for i, _ in _entered_under(study, "person", people) if i not in mended}
-        interviews |= {i for i, owners in mended.items() if not people.isdisjoint(owners)}
-    return Reach(people, interviews)
+        # Of two numbers that copies have mended one interview to, one is wrong.
+        disputed = {interview for interview, numbers in mended.items() if len(numbers) > 1}
+        by_code = _entered_under(study, "code", asked)
+        coded = {interview for interview, _ in by_code}
+        people = asked | {mended.get(i, [p])[0] for i, p in by_code if i not in disputed} - {""}
+        owners = {i: p for i, p in _entered_under(study, "person", people) if i not in mended}
+        owners |= {i: p for i, numbers in mended.items() for p in numbers if p in people}
+        contested = _contested(study, {i: p for i, p in owners.items() if i not in disputed})
+    doubtful = (contested | disputed & owners.keys()) - coded
+    # If only a code led to the number, then the code's own interview may be the mistyped one.
+    unsure = {owners[interview] for interview in contested - coded} - asked
+    doubtful |= {interview for interview, owner in owners.items() if owner in unsure} - coded
+    return Reach(people, coded | owners.keys(), doubtful)
 
 
 def withdrawn_people(study: Study) -> set[str]:
@@ -52,8 +70,14 @@ def withdrawn_people(study: Study) -> set[str]:
 
 
 def erased_interviews(study: Study) -> set[str]:
-    """The ids of the interviews that withdrawals have erased."""
+    """The ids of the interviews that withdrawals have erased or set aside."""
     return reach_of(study).interviews
+
+
+def doubtful_interviews(study: Study) -> set[str]:
+    """The ids of those that are set aside in this file."""
+    doubtful = json.dumps(list(reach_of(study).doubtful))
+    return set(study.column(f"SELECT id FROM interviews WHERE id IN {_LISTED}", (doubtful,)))
 
 
 def mended_numbers(study: Study) -> dict[str, list[str]]:
@@ -71,17 +95,30 @@ def amend(study: Study, interview: str, field: str, value: str, number: str = ""
         )
 
 
+def dispute(study: Study, interview: str, people: Iterable[str]) -> None:
+    """Record that an interview is with one of these people, and nobody has said which."""
+    with study.transaction() as connection:
+        connection.execute(
+            "INSERT INTO amendments SELECT ?1, 'person', (SELECT coalesce(max(turn), 0) + 1 "
+            "FROM amendments WHERE interview = ?1 AND field = 'person'), value, '' "
+            "FROM json_each(?2)",
+            (interview, json.dumps(list(people))),
+        )
+
+
 def erase_withdrawn(study: Study) -> int:
     """Apply the amendments and withdrawals, and return how many interviews that erased."""
     with study.transaction() as connection:
         changes = connection.total_changes
         reach = reach_of(study)
-        people, interviews = (json.dumps(list(each)) for each in reach)
+        people, reached, doubtful = (json.dumps(list(each)) for each in reach)
+        interviews = json.dumps(list(reach.interviews - reach.doubtful))
         connection.execute(
             "INSERT OR IGNORE INTO erased SELECT interview, code, person FROM revisions "
             f"JOIN interviews ON interviews.id = interview WHERE interview IN {_LISTED}",
-            (interviews,),
+            (reached,),
         )
+        connection.execute(f"INSERT OR IGNORE INTO erased_rounds {_ROUNDS}", (reached,))
         connection.execute(
             f"DELETE FROM drafts WHERE person IN {_LISTED} OR id IN {_LISTED}", (people, interviews)
         )
@@ -101,8 +138,9 @@ def erase_withdrawn(study: Study) -> int:
         _apply_amendments(study, reach)
         # What still names a withdrawn person is the history of somebody else's mistyped number.
         connection.execute(
-            f"UPDATE revisions SET person = '', respondent_id = '' WHERE person IN {_LISTED}",
-            (people,),
+            "UPDATE revisions SET person = '', respondent_id = '' "
+            f"WHERE person IN {_LISTED} AND interview NOT IN {_LISTED}",
+            (people, doubtful),
         )
         if connection.total_changes > changes:
             study.touch(Topic.DRAFTS, Topic.INTERVIEWS, Topic.RISK, Topic.FIELDWORK)
@@ -123,6 +161,29 @@ def pass_on_withdrawals(source: Study, target: Study) -> int:
     with target.transaction():
         copy_rows(source, target, *PERMANENT_TABLES)
         return erase_withdrawn(target)
+
+
+def coded_interviews(study: Study, person: str) -> set[str]:
+    """The interviews, entered under this person, that were withdrawn by their codes."""
+    codes = set(study.column("SELECT token FROM withdrawals"))
+    mended = _amended(study, "person")
+    coded = _entered_under(study, "code", codes)
+    return {interview for interview, p in coded if mended.get(interview, [p]) == [person]}
+
+
+def _contested(study: Study, owners: dict[str, str]) -> set[str]:
+    """Those of the interviews that share their owner and their round with another."""
+    listed = json.dumps(list(owners))
+    rows = study.rows(
+        f"{_ROUNDS} UNION SELECT interview, round FROM erased_rounds WHERE interview IN {_LISTED}",
+        (listed, listed),
+    )
+    uncounted = {interview for interview, round_name in rows if not round_name}
+    rivals = defaultdict(set)
+    for interview, round_name in rows:
+        if interview not in uncounted:
+            rivals[owners[interview], round_name.casefold()].add(interview)
+    return {interview for group in rivals.values() if len(group) > 1 for interview in group}
 
 
 def _entered_under(study: Study, column: str, values: set[str]) -> list[Row]:
@@ -149,8 +210,6 @@ def _amended(study: Study, field: str) -> dict[str, list[str]]:
 
 def _apply_amendments(study: Study, reach: Reach) -> None:
     """Bring the latest revisions into line, in a copy that lacks the revision that amended them."""
-    is_latest = """NOT EXISTS (SELECT 1 FROM revisions AS later
-        WHERE later.interview = revisions.interview AND instr(later.parents, revisions.id))"""
     narrowed = [i for i, consents in _amended(study, "consent").items() if "group" in consents]
     mended = [(i, owners[0]) for i, owners in _amended(study, "person").items() if len(owners) == 1]
     with study.transaction() as connection:
@@ -161,14 +220,14 @@ def _apply_amendments(study: Study, reach: Reach) -> None:
         )
         connection.execute(
             f"""UPDATE revisions
-            SET respondent_id = '', consent = iif({is_latest}, 'group', consent)
+            SET respondent_id = '', consent = iif({_IS_LATEST}, 'group', consent)
             WHERE interview IN {_LISTED} AND consent <> 'group'
-                AND (respondent_id <> '' OR {is_latest})""",
+                AND (respondent_id <> '' OR {_IS_LATEST})""",
             (json.dumps(narrowed),),
         )
         connection.executemany(
             f"""UPDATE revisions SET person = ?2, respondent_id = iif(consent = 'group', '',
                 (SELECT max(number) FROM amendments WHERE interview = ?1 AND value = ?2))
-            WHERE interview = ?1 AND person <> ?2 AND {is_latest}""",
+            WHERE interview = ?1 AND person <> ?2 AND {_IS_LATEST}""",
             mended,
         )

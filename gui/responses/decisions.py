@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from core.errors import MineRiskError
-from core.fieldwork import preview_withdrawal, send_queries, withdraw, withdrawal_receipt
+from core.fieldwork import Withdrawal, preview_withdrawal, send_queries, withdraw
 from core.study import Study
 from core.survey import Decision, current_round, decide, round_title, start_panel_round, start_round
 from gui.fieldwork.attempts import INTERVIEWING
@@ -98,12 +98,13 @@ def ask_withdrawal(parent: QWidget, study: Study) -> None:
             dialog.fail(error)
         else:
             text = "\n".join(map(tr, found.lines()))
-            if confirm(dialog, tr(found.question), text, tr("Erase for good"), danger=True):
+            only_aside = found.set_aside and not found.interviews
+            action = tr("Withdraw") if only_aside else tr("Erase for good")
+            if confirm(dialog, tr(found.question), text, action, danger=True):
                 dialog.accept()
 
-    def done(erased: int) -> None:
-        outcome = tr(withdrawal_receipt(erased))
-        inform(parent, tr("The withdrawal is recorded"), outcome)
+    def done(withdrawal: Withdrawal) -> None:
+        inform(parent, tr("The withdrawal is recorded"), "\n\n".join(map(tr, withdrawal.lines())))
 
     dialog.add_buttons(tr("Show what will go"), look_up)
     if dialog.ask():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 from PySide6.QtWidgets import QStackedWidget
 
-from core.fieldwork import failed_back_checks, threads
+from core.fieldwork import failed_back_checks, list_set_aside, threads
 from core.progress import Progress
 from core.study import Study, Topic
 from core.survey import (
@@ -30,6 +30,7 @@ from gui.kit.table import FrameTable
 from gui.kit.widgets import Banner, Button, EmptyState, FilterBox, Label, MenuButton
 from gui.responses.conflicts import open_interview, settle_conflicts
 from gui.responses.decisions import ask_decision, ask_query, ask_round, ask_withdrawal
+from gui.responses.set_aside import SetAsideDialog
 
 _FILTERS = {
     "round": "All rounds",
@@ -48,6 +49,7 @@ class _View(NamedTuple):
     conflicts: int
     flagged: int
     failed: int
+    set_aside: int
 
 
 class ResponsesScreen(Screen):
@@ -61,6 +63,8 @@ class ResponsesScreen(Screen):
         self._attention = Banner(tone="warning")
         self._settle = Button("Settle conflicts…", lambda: settle_conflicts(self, study))
         self._review = Button("Review flagged", self._show_flagged)
+        self._whose = Button("Say whose…", lambda: SetAsideDialog(self, study).ask())
+        self._attention.add_action(self._whose)
         self._attention.add_action(self._settle)
         self._attention.add_action(self._review)
 
@@ -113,14 +117,16 @@ class ResponsesScreen(Screen):
             which = rows.index.isin(interviews)
             rows.loc[which, "status"] = (rows.loc[which, "status"] + f", {remark}").str.lstrip(", ")
         counts = listing.counts_by_stratum(wanted.get("round"), wanted.get("mine"))
-        waiting = listing.count(CONFLICT), listing.count(FLAGGED), len(failed)
-        return _View(listing.table.empty, rows, listing.columns(rows), counts, options, *waiting)
+        aside = len(list_set_aside(self.study))
+        waiting = listing.count(CONFLICT), listing.count(FLAGGED), len(failed), aside
+        empty = listing.table.empty and not aside
+        return _View(empty, rows, listing.columns(rows), counts, options, *waiting)
 
     def present(self, view: _View) -> None:
         self.subtitle.setText(f"Now in round {round_title(self.study, current_round(self.study))}")
         self._pages.setCurrentWidget(self._empty if view.empty else self._full)
         self._export.setEnabled(not view.empty)
-        self._show_attention(view.conflicts, view.flagged, view.failed)
+        self._show_attention(view)
         for name, options in view.options.items():
             self.filters[name].offer(options)
             self._wanted[name] = self.filters[name].currentData()
@@ -156,8 +162,10 @@ class ResponsesScreen(Screen):
             self._counts.addSpacing(18)
         self._counts.addStretch(1)
 
-    def _show_attention(self, conflicts: int, flagged: int, failed: int) -> None:
-        parts = []
+    def _show_attention(self, view: _View) -> None:
+        conflicts, flagged, failed, parts = view.conflicts, view.flagged, view.failed, []
+        if view.set_aside:
+            parts.append(f"{counted(view.set_aside, 'interview')} set aside by a withdrawal.")
         if conflicts:
             parts.append(f"{counted(conflicts, 'conflict')} to settle.")
         if flagged:
@@ -165,6 +173,7 @@ class ResponsesScreen(Screen):
         if failed:
             parts.append(f"{counted(failed, 'interview')} failed a back-check.")
         self._attention.say(" ".join(parts))
+        self._whose.setVisible(bool(view.set_aside))
         self._settle.setVisible(bool(conflicts))
         self._review.setVisible(bool(flagged) and self._wanted["status"] != FLAGGED)
 

@@ -6,7 +6,8 @@ from datetime import date
 
 from core.errors import MineRiskError
 from core.i18n import Message
-from core.study.erasure import amend, withdrawn_people
+from core.study.backups import enforce_withdrawals
+from core.study.erasure import amend, dispute, withdrawn_people
 from core.study.study import Study
 from core.survey.entry.lookup import known_number
 from core.survey.form.answers import BANDED, Answer, AnswerError
@@ -96,7 +97,10 @@ def settle(study: Study, case: Case, kept: Revision, reason: str) -> None:
 
 
 def revise(study: Study, parents: list[Revision], interview: Interview, reason: str) -> None:
-    """Put `interview` in the place of `parents`, which stay in its history."""
+    """Put `interview` in the place of `parents`, which stay in its history.
+
+    Given the number of someone who has withdrawn, it is set aside instead.
+    """
     if not reason.strip():
         raise MineRiskError(
             Message("Say why this is being changed. The reason stays with the interview.")
@@ -113,12 +117,19 @@ def revise(study: Study, parents: list[Revision], interview: Interview, reason: 
     with study.transaction():
         if len(read_revisions(study, ids)) < len(ids) or store.replaced(study) & set(ids):
             raise MineRiskError("This interview has changed since it was opened. Open it again.")
-        if interview.person in withdrawn_people(study):
-            raise MineRiskError(
-                "That employee number has withdrawn from the study. If this interview is that "
-                "worker's, withdraw it by its code; if not, check the number."
-            )
         own = [parent.interview for parent in parents if parent.interview.id == interview.id]
+        if interview.person in withdrawn_people(study):
+            if not study.at_office:
+                raise MineRiskError(
+                    Message(
+                        "That employee number has withdrawn from the study. If it is the right "
+                        "one, say so in a note to the safety officer."
+                    )
+                )
+            # This number may be mistyped too, so the interview is set aside and not yet erased.
+            dispute(study, interview.id, {own[0].person, interview.person})
+            enforce_withdrawals(study)
+            return
         if any(each.person != interview.person for each in own):
             number = interview.respondent_id if interview.consent == Consent.INDIVIDUAL else ""
             amend(study, interview.id, "person", interview.person, number)

@@ -11,6 +11,7 @@ from enum import StrEnum, auto
 from core.i18n import Message
 from core.study.backups import enforce_withdrawals
 from core.study.connection import Row
+from core.study.erasure import withdrawn_people
 from core.study.study import Study, now
 from core.survey.form.answers import Answers
 from core.survey.records.identity import withdrawal_code
@@ -82,7 +83,9 @@ def new_revision(
 
 def add_interviews(study: Study, interviews: Iterable[Interview]) -> int:
     """Store new interviews, and return how many remain once the withdrawn are left out."""
-    return add_revisions(study, [new_revision(study, interview) for interview in interviews])
+    withdrawn = withdrawn_people(study)
+    new = [new_revision(study, each) for each in interviews if each.person not in withdrawn]
+    return add_revisions(study, new)
 
 
 def add_revisions(study: Study, revisions: Sequence[Revision]) -> int:

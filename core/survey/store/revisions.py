@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 
 from core.study.connection import Row
+from core.study.erasure import doubtful_interviews
 from core.study.study import Study, Topic
 
 REVISION_COLUMNS = ("id", "parents", "author", "reason", "saved_at")
@@ -43,11 +44,21 @@ def select(study: Study, ids: Sequence[str] | None) -> list[Row]:
 
 
 def summaries(study: Study) -> list[Row]:
-    """Each revision's `id`, `interview`, `round`, `person` and `consent`, in order of entry."""
+    """Each revision's `id`, `interview`, `round`, `person` and `consent`, in order of entry.
+
+    Without the interviews that a withdrawal has set aside.
+    """
     return study.rows(
         "SELECT revisions.id, interview, round, person, consent FROM interviews "
-        "CROSS JOIN revisions ON interview = interviews.id ORDER BY interviews.rowid"
+        "CROSS JOIN revisions ON interview = interviews.id "
+        "WHERE interview NOT IN (SELECT value FROM json_each(?)) ORDER BY interviews.rowid",
+        (json.dumps(list(doubtful_interviews(study))),),
     )
+
+
+def revisions_of(study: Study, interviews: Iterable[str]) -> list[str]:
+    sql = "SELECT id FROM revisions WHERE interview IN (SELECT value FROM json_each(?))"
+    return study.column(sql, (json.dumps(list(interviews)),))
 
 
 def replaced(study: Study) -> set[str]:

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from core.errors import MineRiskError
 from core.fieldwork.packs import outdated_packs
+from core.fieldwork.set_aside import erase_set_aside, keep_set_aside, list_set_aside
 from core.fieldwork.sticks import visiting
 from core.fieldwork.withdrawal import preview_withdrawal, withdraw
 from core.study.backups import back_up, backups_of
@@ -17,9 +18,10 @@ from core.study.study import open_file
 from core.survey.entry.drafts import Withdrawn, open_drafts, start_draft
 from core.survey.exchange.survey_export import export_survey
 from core.survey.records.cases import all_cases, case_of
-from core.survey.records.corrections import correct, separate
+from core.survey.records.corrections import correct, separate, settle
 from core.survey.records.identity import parse_code, person_of, withdrawal_code
 from core.survey.records.interviews import Consent, add_interviews
+from core.survey.records.quality import Decision, decide
 from core.survey.sampling.calls import respondent_states
 from tests.fieldwork import hire
 from tests.support import KEY, interview
@@ -41,7 +43,7 @@ def test_a_withdrawal_erases_every_revision_round_draft_and_backup(study, two):
     add_interviews(study, [interview(study, "E-007", mine="leaving", round="2")])
     start_draft(study, Consent.GROUP, "E-007")
     backup = back_up(study)
-    assert withdraw(study, " e-००७ ") == 2
+    assert withdraw(study, " e-००७ ").erased == 2
     assert (mines(study), open_drafts(study)) == (["staying"], [])
     with open_file(backup.path, KEY) as copy:
         assert (mines(copy), open_drafts(copy)) == (["staying"], [])
@@ -63,7 +65,7 @@ def test_nothing_brings_the_withdrawn_back(study, two):
 
 def test_a_code_withdraws_the_person_even_before_the_interview_arrives(study, two):
     late = interview(study, "E-007", round="2")
-    assert withdraw(study, withdrawal_code(study, late.id).lower()) == 0
+    assert withdraw(study, withdrawal_code(study, late.id).lower()).erased == 0
     assert add_interviews(study, [late]) == 0
     assert mines(study) == ["staying"]
 
@@ -71,7 +73,7 @@ def test_a_code_withdraws_the_person_even_before_the_interview_arrives(study, tw
 def test_a_code_works_without_an_employee_number(study):
     nameless = [interview(study, mine=mine) for mine in ("leaving", "staying")]
     add_interviews(study, nameless)
-    assert withdraw(study, withdrawal_code(study, nameless[0].id)) == 1
+    assert withdraw(study, withdrawal_code(study, nameless[0].id)).erased == 1
     assert mines(study) == ["staying"]
 
 
@@ -103,7 +105,7 @@ def test_any_one_slip_in_a_code_is_caught(study, interview_id, place, symbol):
 def test_the_pseudonym_in_an_export_withdraws_its_worker(study, two, tmp_path):
     export_survey(study, tmp_path / "out.csv")
     name = re.search(r"anon-\w+", (tmp_path / "out.csv").read_text("utf-8"))[0]
-    assert (withdraw(study, name), mines(study)) == (1, ["leaving"])
+    assert (withdraw(study, name).erased, mines(study)) == (1, ["leaving"])
     assert not add_interviews(study, [interview(study, "8")])
 
 
@@ -149,11 +151,86 @@ def test_a_withdrawal_touches_one_person_wherever_the_number_was_mended(
         assert leaving not in stored
 
 
+def labels(study):
+    return {each.mine: each.label for each in list_set_aside(study)}
+
+
+@pytest.mark.parametrize("by_code", [False, True])
+@pytest.mark.parametrize("withdrawer", [0, 1])
+@pytest.mark.parametrize("merged_first", ["", "B", "AB"])
+def test_a_withdrawal_before_a_typo_is_mended_erases_one_worker(
+    field, merged_first, withdrawer, by_code
+):
+    office, a, b = field.office, field.laptop("A"), field.laptop("B")
+    add_interviews(a, [leaving := interview(a, "1234", mine="1234")])
+    add_interviews(b, [interview(b, "1234", mine="1243")])
+    for laptop in (a, b):
+        if laptop.station in merged_first:
+            field.merge(laptop)
+    withdraw([office, a][withdrawer], withdrawal_code(a, leaving.id) if by_code else "1234")
+    assert field.merge(a, b).added == 0
+    for study in (a, b):
+        field.update(study)
+    assert owners(office) == owners(a) == owners(b) == []
+    keep_set_aside(office, labels(office)["1243"], "1243")
+    for study in (a, b):
+        field.update(study)
+    assert (mines(office), mines(a), owners(b)) == (["1243"], [], ["1243"])
+    assert all_cases(office)[0].interview.respondent_id == "1243"
+    for backup in backups_of(office):
+        with open_file(backup.path, KEY) as copy:
+            assert "1234" not in mines(copy)
+
+
+def test_the_code_of_a_mistyped_interview_does_not_withdraw_the_number_on_it(study):
+    held = [interview(study, "1234", mine=mine) for mine in ("1243", "1234")]
+    add_interviews(study, [*held, interview(study, "1234", mine="earlier", round="0")])
+    assert withdraw(study, withdrawal_code(study, held[0].id)) == (1, 2)
+    keep_set_aside(study, labels(study)["1234"], "1234")
+    assert owners(study) == ["1234", "earlier"]
+    assert add_interviews(study, [held[0], interview(study, "1234", round="2")]) == 1
+
+
+def test_a_number_mended_to_one_that_withdrew_is_erased_once_confirmed(study):
+    add_interviews(study, held := [interview(study, "1234", mine=m) for m in ("1243", "1234")])
+    withdraw(study, "1243")
+    mend(study, held[0])
+    assert owners(study) == ["1234"]
+    erase_set_aside(study, labels(study)["1243"])
+    assert mines(study) == owners(study) == ["1234"]
+
+
+def test_a_worker_interviewed_twice_is_erased_at_the_officers_word(study, run):
+    add_interviews(study, [interview(study, "7", {"age": 40}) for _ in "ab"])
+    assert preview_withdrawal(study, "7").set_aside == 2
+    study.close()
+    assert run("--json", "survey", "withdraw", study.path, "7").json["set_aside"] == 2
+    assert run("--json", "status", study.path).json["interviews"] == 0
+    first, second = run("--json", "survey", "set-aside", study.path).json["set_aside"]
+    assert first["age"] == "40"
+    run("survey", "set-aside", study.path, "--keep", first["label"], "7", status=1)
+    for each in (first, second):
+        run("survey", "set-aside", study.path, "--erase", each["label"])
+    with open_study(study.path, KEY) as again:
+        assert mines(again) == []
+
+
+@pytest.mark.parametrize("other", ["settled", "excluded", "practice"])
+def test_an_interview_that_does_not_count_casts_no_doubt(study, other):
+    first = interview(study, "7", practice=other == "practice")
+    add_interviews(study, [first, interview(study, "7")])
+    if other == "settled":
+        settle(study, (case := all_cases(study)[0]), case.revisions[0], "Twice")
+    elif other == "excluded":
+        decide(study, [first.id], Decision.EXCLUDED, "Sent back")
+    assert withdraw(study, "7") == (2, 0)
+
+
 def test_a_preview_says_whose_interviews_would_go_and_changes_nothing(study, run):
     hire(study)
     hidden = interview(study, "E0001", consent=Consent.GROUP, mine="East", date="2027-01-01")
     add_interviews(study, [hidden, interview(study, "E0001", round="2", mine="East")])
-    assert not preview_withdrawal(study, "E0001").doubtful
+    assert not preview_withdrawal(study, "E0001").set_aside
     study.close()
     shown = run("--json", "survey", "withdraw", study.path, "e0001", "--preview").json
     assert (shown["name"], shown["erased"]) == ("Worker 1", 2)
@@ -188,4 +265,4 @@ def test_dropped_zeros_neither_mend_to_nor_withdraw_a_phantom(study):
     with pytest.raises(MineRiskError, match="If you mean 001277 Shyam Oraon"):
         withdraw(study, "1277")
     assert preview_withdrawal(study, "001277").lines()[1] == "Round 1, Asha, age 41"
-    assert withdraw(study, "001277") == 1
+    assert withdraw(study, "001277").erased == 1

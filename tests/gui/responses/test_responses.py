@@ -3,6 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
+from core.fieldwork.withdrawal import withdraw
 from core.survey.form.versions import current_round
 from core.survey.records.cases import all_cases, conflicts
 from core.survey.records.identity import withdrawal_code
@@ -111,6 +112,21 @@ def test_a_withdrawal_leaves_the_table(surveyed, show, dialogs, click):
     assert "Round 1, North" in dialogs.seen[1]
     assert "Interviews erased: 1" in dialogs.seen[2]
     assert len(screen.table.visible()) == 120
+
+
+def test_the_officer_says_whose_an_interview_that_was_set_aside_is(
+    study, show, dialogs, click, texts
+):
+    hire(study)
+    add_interviews(study, [interview(study, "E0012", date=f"2027-01-0{day}") for day in (1, 2)])
+    withdraw(study, "E0012")
+    screen = show(ResponsesScreen(study))
+    assert "2 interviews set aside" in texts(screen)
+    dialogs.press("Keep without a number…", lambda dialog: dialog.table.view.selectRow(1))
+    dialogs.press("Keep")
+    click(screen, "Say whose…")
+    assert study.column("SELECT date FROM revisions") == ["2027-01-02"]
+    assert len(screen.table.visible()) == 1
 
 
 def test_widening_consent_asks_for_the_code(study, show, dialogs, click):

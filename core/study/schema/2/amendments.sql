@@ -25,3 +25,11 @@ WHERE parents <> '' AND EXISTS (
     SELECT 1 FROM revisions
     WHERE interview = later.interview AND instr(later.parents, id) AND consent <> later.consent
 );
+
+-- The rounds of the interviews in `erased`, which also lists those that are only set aside. With
+-- them, every copy knows that a withdrawn number stood on two interviews of one round.
+CREATE TABLE erased_rounds (
+    interview TEXT NOT NULL,
+    round     TEXT NOT NULL, -- empty if the interview did not count
+    PRIMARY KEY (interview, round)
+) STRICT, WITHOUT ROWID;

@@ -30,7 +30,7 @@ def held(study):
 @pytest.mark.parametrize(("leaving", "left"), [("1234", {"1243": 1}), ("1243", {"1234": 5})])
 def test_both_workers_are_imported_once_and_withdraw_alone(study, load, leaving, left):
     assert [load(level).added for level in (5, 5, 1)] == [1, 0, 0]
-    assert withdraw(study, leaving) == 1
+    assert withdraw(study, leaving).erased == 1
     assert [load(level).added for level in (5, 1)] == [0, 0]
     assert held(study) == left
 
