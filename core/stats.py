@@ -7,6 +7,9 @@ import numpy as np
 ALPHA = 0.05
 Z_95 = 1.959963984540054
 
+_STEP = 1 / 20
+_log_gamma = np.vectorize(math.lgamma, otypes=[float])
+
 
 def wilson_interval(share: float, size: float) -> tuple[float, float]:
     """Wilson's 95% interval for a share, given the (effective) size of the sample."""
@@ -31,15 +34,24 @@ def stratum_variances(totals: np.ndarray, strata: np.ndarray) -> np.ndarray:
 
 
 def t_tail(t: np.ndarray | float, degrees: np.ndarray | float) -> np.ndarray:
-    """The chance that Student's t is this large or larger."""
-    from scipy.special import stdtr  # Slow to import.
+    """The chance that Student's t is this large or larger.
 
-    return np.asarray(stdtr(degrees, -t))
+    It is the density's integral by exp-sinh quadrature. Importing SciPy for it would add a tenth
+    of a second to every retrain and report.
+    """
+    size, degrees = np.minimum(np.abs(t), 1e100)[..., None], np.asarray(degrees, float)[..., None]
+    steps = np.arange(-4, 4, _STEP)
+    # The density falls over a distance of about 1 / t, until its heavy tail takes over.
+    beyond = np.exp(np.pi / 2 * np.sinh(steps)) * (degrees + size**2) / (degrees + 1) / (1 + size)
+    scale = _log_gamma((degrees + 1) / 2) - _log_gamma(degrees / 2) - np.log(np.pi * degrees) / 2
+    density = np.exp(scale - (degrees + 1) / 2 * np.log1p((size + beyond) ** 2 / degrees))
+    tail = (density * beyond) @ (np.pi / 2 * np.cosh(steps) * _STEP)
+    return np.where(np.asarray(t) < 0, 1 - tail, tail)
 
 
 def poisson_interval(count: int) -> tuple[float, float]:
     """Garwood's exact 95% interval for the mean of a Poisson count."""
-    from scipy.special import gammaincinv
+    from scipy.special import gammaincinv  # Slow to import.
 
     low = gammaincinv(count, ALPHA / 2) if count else 0.0
     return float(low), float(gammaincinv(count + 1, 1 - ALPHA / 2))

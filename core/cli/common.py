@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from glob import glob
 from pathlib import Path
@@ -67,9 +67,15 @@ def passphrase(
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[studies.Study]:
-    studies.read_salt(path)  # A missing file is named before the passphrase is asked for.
-    with studies.open_study(path, passphrase()) as study:
+def opened(path: Path, meanwhile: Callable[[], object] = lambda: None) -> Iterator[studies.Study]:
+    """`meanwhile` runs while another core derives the key: it is the time for slow imports."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    salt = studies.read_salt(path)  # A missing file is named before the passphrase is asked for.
+    with ThreadPoolExecutor() as pool:
+        key = pool.submit(studies.Key.derive, passphrase(), salt)
+        meanwhile()
+    with studies.open_study(path, key.result()) as study:
         for message in filter(None, (study.upgraded, study.notice)):
             note(message)
         if study.simulated:

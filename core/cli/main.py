@@ -1,5 +1,6 @@
 """`minerisk-cli`: the commands put together, and the one place that presents their errors."""
 
+import atexit
 import gc
 import io
 import sys
@@ -102,7 +103,8 @@ _accept_json(cli)
 
 def main() -> None:
     # A command makes millions of lasting objects and few cycles, so collecting often is wasted.
-    gc.set_threshold(200_000, 20)
+    gc.set_threshold(1_000_000, 20)
+    atexit.register(gc.freeze)  # Python would walk them all, several times, on its way out.
     # Windows gives a pipe its legacy code page, which has no Hindi.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

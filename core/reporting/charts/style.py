@@ -91,6 +91,7 @@ def _settings(palette: Palette) -> dict[Any, Any]:
         "font.family": [*font_families(), "DejaVu Sans"],
         "font.size": 9.5,
         "text.parse_math": False,  # A mine may have two dollar signs in its name.
+        "text.hinting": "none",  # Hinting each letter would take a third of a chart's time.
         "text.color": palette.text,
         "figure.facecolor": palette.surface,
         "figure.titlesize": 11,
