@@ -15,6 +15,7 @@ from core.fieldwork.supervision.back_checks import (
 )
 from core.fieldwork.supervision.field_checks import field_checks
 from core.fieldwork.supervision.queries import Purpose, threads
+from core.i18n import Message, phrases
 from core.study.study import Study
 from core.survey.form.versions import current_round, round_title
 from core.survey.records.cases import conflicts
@@ -24,19 +25,27 @@ from core.survey.sampling.assignment import laptop_names, planned_mines
 from core.survey.sampling.calls import Call, State
 from core.survey.sampling.plan import Draw, designations
 from core.survey.sampling.tally import Tally, tally
-from core.text import counted
 
 _LISTED_STATES = (State.DUE, State.ABSENT, State.REFUSED, State.LEFT, State.WAITING)
 """The interviewed are counted but not named, so that no list can be matched with the answers."""
 
 _LISTED_DETAILS = ["number", "name", "father", "designation", "trade", "mine", "section", "shift"]
-_PURPOSES = {"note": "Note", "query": "Query", "sent_back": "Sent back", "back_check": "Back-check"}
+_PURPOSES = {
+    "note": Message("Note"),
+    "query": Message("Query"),
+    "sent_back": Message("Sent back"),
+    "back_check": Message("Back-check"),
+}
 _FAILED = {
-    CheckFinding.DIFFERS: "The designation, age or experience differs",
-    CheckFinding.DENIED: "The worker says that there was no interview",
+    CheckFinding.DIFFERS: Message("The designation, age or experience differs"),
+    CheckFinding.DENIED: Message("The worker says that there was no interview"),
 }
 
-NO_PACK, OUTDATED, UP_TO_DATE = "Not made yet", "Needs a new one", "Up to date"
+NO_PACK, OUTDATED, UP_TO_DATE = (
+    Message("Not made yet"),
+    Message("Needs a new one"),
+    Message("Up to date"),
+)
 
 
 @dataclass(frozen=True)
@@ -70,22 +79,31 @@ class OfficeView:
         """What the officer should do next, if anything."""
         packs = self.laptops.loc[self.laptops["laptop"].isin(self.postings), "pack"]
         if failed := self.supervision.back_checks_failed:
-            return (
-                f"{counted(failed, 'interview')} failed a back-check. Keep or exclude "
-                "each under Responses; until then it counts."
+            return Message(
+                "{count:,} interview failed a back-check. Keep or exclude each under Responses; "
+                "until then it counts.",
+                "{count:,} interviews failed a back-check. Keep or exclude each under Responses; "
+                "until then it counts.",
+                count=failed,
             )
         strata = self.tally.strata
         if len(short := strata[(strata["short"] > 0) & (strata["undrawn"] > 0)]):
-            return (
-                f"The reserves have run out in {'; '.join(short['stratum'])}. Draw the sample "
-                "again with the same seed and more reserves, then make new packs."
+            return Message(
+                "The reserves have run out in {groups}. Draw the sample again, changing only the "
+                "reserves, then make new packs.",
+                groups="; ".join(short["stratum"]),
             )
         if self.tally.remaining and not (len(packs) or self.tally.interviewed):
-            return "Next, make a field pack for each laptop. You can also interview right here."
+            return Message(
+                "Next, make a field pack for each laptop. You can also interview right here."
+            )
         if outdated := int((packs == OUTDATED).sum()):
-            return (
+            return Message(
                 "There is news for the laptops, such as a changed list, a query or a withdrawal. "
-                f"Make new field packs for {counted(outdated, 'laptop')}."
+                "Make new field packs for {count:,} laptop.",
+                "There is news for the laptops, such as a changed list, a query or a withdrawal. "
+                "Make new field packs for {count:,} laptops.",
+                count=outdated,
             )
         return ""
 
@@ -103,19 +121,19 @@ class LaptopView:
     unsent: Unsent
 
 
-def office_view(study: Study) -> OfficeView:
-    counts, merges = tally(study), past_merges(study)
+def office_view(study: Study, language: str = "en") -> OfficeView:
+    counts, merges = tally(study, language=language), past_merges(study)
     return OfficeView(
         round_title(study, current_round(study)),
         counts,
         {
-            title: counts if key == current_round(study) else tally(study, key)
+            title: counts if key == current_round(study) else tally(study, key, language)
             for key, title in round_titles(study).items()
         },
         _supervision(study),
         store.count(study, "roster"),
         planned_mines(study),
-        worker_list(study, counts.calls),
+        worker_list(study, counts.calls, language),
         _laptop_table(study, counts, merges),
         merges,
         len(conflicts(study)),
@@ -150,24 +168,44 @@ def worker_list(study: Study, calls: list[Call], language: str = "en") -> pd.Dat
 def headline(counts: Tally) -> str:
     """The answer to "how far are we?" in a sentence or two."""
     if not counts.target:
-        return f"{counted(counts.interviewed, 'interview')} so far, with no target set."
+        return Message(
+            "{count:,} interview so far, with no target set.",
+            "{count:,} interviews so far, with no target set.",
+            count=counts.interviewed,
+        )
     if not counts.remaining:
-        met = f"Every group has met its target, with {counted(counts.interviewed, 'interview')}."
+        met = Message(
+            "Every group has met its target, with {count:,} interview.",
+            "Every group has met its target, with {count:,} interviews.",
+            count=counts.interviewed,
+        )
         due = sum(call.state is State.DUE for call in counts.calls)
-        return f"{met} Of the workers who were drawn, {due:,} are still to be seen." if due else met
-    done = f"{counts.interviewed:,} of {counts.target:,} planned interviews are in."
-    if not counts.interviewed:
-        return done
-    if counts.surplus:
-        done += f" With {counts.surplus:,} outside the plan, {counts.remaining:,} are still to do."
+        unseen = Message("Of the workers who were drawn, {due:,} are still to be seen.", due=due)
+        return phrases(met, unseen if due else "")
+    done, left = counts.interviewed, counts.remaining
+    parts = [
+        Message(
+            "{done:,} of {target:,} planned interviews are in.", done=done, target=counts.target
+        )
+    ]
+    if not done:
+        return parts[0]
+    if extra := counts.surplus:
+        parts.append(
+            Message(
+                "With {extra:,} outside the plan, {left:,} are still to do.", extra=extra, left=left
+            )
+        )
     used_up = (counts.strata["short"] > 0) & (counts.strata["undrawn"] <= 0)
-    if used_up.any():
-        done += f" Nobody is left to draw in {'; '.join(counts.strata['stratum'][used_up])}."
+    if groups := "; ".join(counts.strata["stratum"][used_up]):
+        parts.append(Message("Nobody is left to draw in {groups}.", groups=groups))
     lag = (counts.strata["remaining"] / counts.strata["target"])[~used_up]
-    if not lag.gt(0).any():
-        return done
-    behind = counts.strata.loc[lag.idxmax()]
-    return f"{done} Furthest behind: {behind['stratum']}, with {behind['remaining']:,} to go."
+    if lag.gt(0).any():
+        group, left = counts.strata.loc[lag.idxmax(), ["stratum", "remaining"]]
+        parts.append(
+            Message("Furthest behind: {group}, with {left:,} to go.", group=group, left=left)
+        )
+    return phrases(*parts)
 
 
 def _supervision(study: Study) -> Supervision:
@@ -178,7 +216,7 @@ def _supervision(study: Study) -> Supervision:
             t.respondent_id,
             t.purpose,
             t.text,
-            "Waiting" if t.waiting else t.reply,
+            Message("Waiting") if t.waiting else t.reply,
             t.at,
             t.interviewer,
         )

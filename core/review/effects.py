@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.i18n import Message
+from core.i18n import Message, phrases
 from core.injury.figures.counts import breakdown
 from core.injury.figures.hours import add_months, months_between, this_month
 from core.injury.figures.rates import incident_figures
@@ -95,9 +95,11 @@ class Evaluation(NamedTuple):
 
 def evaluate_action(study: Study, action: Action) -> Evaluation:
     if action.state is not ActionState.DONE or not action.closed:
-        return Evaluation(Effect(EARLY, "The action is not done yet."), Effect(EARLY, ""))
+        return Evaluation(Effect(EARLY, Message("The action is not done yet.")), Effect(EARLY, ""))
     if not (action.mine or action.trade):
-        text = "It was for everyone. Only an action for one mine or trade leaves others to compare."
+        text = Message(
+            "It was for everyone. Only an action for one mine or trade leaves others to compare."
+        )
         return Evaluation(Effect(UNMEASURED, text), Effect(UNMEASURED, ""))
     return Evaluation(
         _risk_taking(study, action, action.closed), _injuries(study, action, action.closed)
@@ -148,9 +150,11 @@ def _risk_taking(study: Study, action: Action, done: date) -> Effect:
     before = [key for key in dated if periods[key][1] <= str(done)]
     after = [key for key in dated if periods[key][0] > str(done)]
     if not before:
-        return Effect(UNMEASURED, "Risk taking: no survey round is dated before the action.")
+        return Effect(
+            UNMEASURED, Message("Risk taking: no survey round is dated before the action.")
+        )
     if not after:
-        return Effect(EARLY, "Risk taking: it takes a survey round after the action.")
+        return Effect(EARLY, Message("Risk taking: it takes a survey round after the action."))
     movement = movement_between(study, before[-1], after[0])
     candidates = sum(g.dimension in (MINE, DIMENSIONS[STRATUM]) for g in movement.before.compared)
     if action.mine and action.trade:  # The trade is then compared with the rest of its mine.
@@ -166,7 +170,9 @@ def _between_rounds(movement: Movement, action: Action, candidates: int) -> Effe
     )
     sides = movement.before, movement.after
     groups = [g for side in sides for g in side.compared if (g.dimension, fold(g.name)) == wanted]
-    hidden = "Risk taking: the survey cannot show this group apart from others in both rounds."
+    hidden = Message(
+        "Risk taking: the survey cannot show this group apart from others in both rounds."
+    )
     if len(groups) < 2:
         return Effect(UNMEASURED, hidden)
     cells = [(side, group.members) for side, group in zip(sides, groups, strict=True)]
@@ -180,16 +186,23 @@ def _between_rounds(movement: Movement, action: Action, candidates: int) -> Effe
     )
     rounding = sides[1].rounding(groups[1].members).of("effect", sides[0].rounding().key)
     verdict, *figures = difference_in_differences(contrast, rounding, fewest, candidates)
-    text = (
-        f"Risk taking: from round {sides[0].title} to {sides[1].title}, the two highest classes "
-        f"went from {shares[0]} to {shares[1]} of the group, and from {shares[2]} to {shares[3]} "
-        "of the others. "
+    text = Message(
+        "Risk taking: from round {before} to {after}, the two highest classes went from "
+        "{shares[0]} to {shares[1]} of the group, and from {shares[2]} to {shares[3]} of the "
+        "others.",
+        before=sides[0].title,
+        after=sides[1].title,
+        shares=shares,
     )
     if fewest < FEWEST_FOR_A_FIGURE:
-        return Effect(verdict, f"{text}They are too few to give the difference in points.")
-    estimate, low, top = (f"{100 * each:+.0f}" for each in figures)
-    text += f"Before rounding, the difference is about {estimate} points, likely {low} to {top}."
-    return Effect(verdict, text, *figures)
+        too_few = Message("They are too few to give the difference in points.")
+        return Effect(verdict, phrases(text, too_few))
+    difference = Message(
+        "Before rounding, the difference is about {points[0]} points, likely {points[1]} to "
+        "{points[2]}.",
+        points=[f"{100 * each:+.0f}" for each in figures],
+    )
+    return Effect(verdict, phrases(text, difference), *figures)
 
 
 def _injuries(study: Study, action: Action, done: date) -> Effect:
@@ -198,7 +211,10 @@ def _injuries(study: Study, action: Action, done: date) -> Effect:
     before = add_months(month, -MOST_MONTHS), add_months(month, -1)
     after = add_months(month, 1), min(add_months(month, MOST_MONTHS), add_months(this_month(), -1))
     if after[1] < add_months(month, FEWEST_MONTHS):
-        return Effect(EARLY, f"Injuries: it takes {FEWEST_MONTHS} whole months after the action.")
+        wait = Message(
+            "Injuries: it takes {count} whole months after the action.", count=FEWEST_MONTHS
+        )
+        return Effect(EARLY, wait)
     (then, all_then, candidates), (now, all_now, _) = (
         _exposure(study, action, *period) for period in (before, after)
     )
@@ -206,15 +222,22 @@ def _injuries(study: Study, action: Action, done: date) -> Effect:
     by_hours = all(cell.hours > 0 and cell.with_hours >= _COVERED * cell.events for cell in cells)
     events = [cell.with_hours if by_hours else cell.events for cell in cells]
     if not (events[0] + events[1] and events[2] + events[3] and events[0] + events[2]):
-        return Effect(UNMEASURED, "Injuries: too few lost-time accidents are on record to compare.")
+        return Effect(
+            UNMEASURED, Message("Injuries: too few lost-time accidents are on record to compare.")
+        )
     hours = [cell.hours if by_hours else 1 for cell in cells]
     verdict, ratio, low, high = ratio_of_rate_ratios(events, hours, candidates)
-    text = (
-        f"Lost-time accidents, in the year before and the {len(months_between(*after))} months "
-        f"after: {events[0]:,} then {events[1]:,} in the group, and {events[2]:,} then "
-        f"{events[3]:,} among the others. Against theirs, the group's rate became {ratio:.2f} "
-        f"times what it was, likely {low:.2f} to {high:.2f}"
-        + ("." if by_hours else ", if their hours changed alike.")
+    text = Message(
+        "Lost-time accidents, in the year before and the {count} months after: {events[0]:,} then "
+        "{events[1]:,} in the group, and {events[2]:,} then {events[3]:,} among the others. "
+        "Against theirs, the group's rate became {ratio:.2f} times what it was, likely {low:.2f} "
+        "to {high:.2f}{proviso}.",
+        count=len(months_between(*after)),
+        events=events,
+        ratio=ratio,
+        low=low,
+        high=high,
+        proviso="" if by_hours else Message(", if their hours changed alike"),
     )
     return Effect(verdict, text, ratio, low, high)
 

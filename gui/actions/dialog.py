@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QComboBox, QDateEdit, QLineEdit, QPlainTextEdit, Q
 from core.review import MOST_ATTENDED, Action, ActionState, action_choices, save_action
 from core.study import Study
 from gui.kit.dialogs import Dialog
+from gui.kit.language import shown, tr
 from gui.kit.layout import row
 from gui.kit.progress import run_for
 from gui.kit.screen import toast
@@ -36,32 +37,36 @@ class _Saving(Dialog):
 
     def save(self, action: Action) -> None:
         def saved(stored: Action) -> None:
-            toast(self._parent, f"Saved action {stored.number}.")
+            toast(self._parent, tr("Saved action {number}.", number=stored.number))
             self.accept()
 
-        run_for(self, "Saving", lambda _: save_action(self._study, action), saved)
+        run_for(self, tr("Saving"), lambda _: save_action(self._study, action), saved)
 
 
 class ActionDialog(_Saving):
     def __init__(self, parent: QWidget, study: Study, action: Action) -> None:
-        super().__init__(parent, study, f"Action {action.number}" if action.id else "New action")
+        super().__init__(
+            parent,
+            study,
+            tr("Action {number}", number=action.number) if action.id else tr("New action"),
+        )
         self._action = action
         choices = wait_for(lambda: action_choices(study, action))
-        self.text = _paragraph(action.wording)
+        self.text = _paragraph(shown(action.wording))
         self.owner = _suggesting(choices.owners, action.owner or next(iter(choices.owners), ""))
         self.due = _day(action.due)
-        self.mine = _suggesting(choices.mines, action.mine, "Every mine")
-        self.trade = _suggesting(choices.trades, choices.trade, "Every trade")
-        self.add_field("What is to be done", self.text)
+        self.mine = _suggesting(choices.mines, action.mine, tr("Every mine"))
+        self.trade = _suggesting(choices.trades, choices.trade, tr("Every trade"))
+        self.add_field(tr("What is to be done"), self.text)
         for pair in (
-            (labelled("Owner", self.owner), labelled("Due", self.due)),
-            (labelled("For the mine", self.mine), labelled("For the trade", self.trade)),
+            (labelled(tr("Owner"), self.owner), labelled(tr("Due"), self.due)),
+            (labelled(tr("For the mine"), self.mine), labelled(tr("For the trade"), self.trade)),
         ):
             halves = row(*pair)
             halves.setStretch(0, 1)
             halves.setStretch(1, 1)
             self.body.addLayout(halves)
-        self.add_buttons("Save", self._save)
+        self.add_buttons(tr("Save"), self._save)
         self.text.moveCursor(QTextCursor.MoveOperation.End)
         self.text.setFocus()
 
@@ -73,26 +78,28 @@ class ActionDialog(_Saving):
             mine=self.mine.currentText(),
             trade=self.trade.currentText(),
         )
-        if self.text.toPlainText() != action.wording:
+        if self.text.toPlainText() != shown(action.wording):
             action = replace(action, text=self.text.toPlainText(), kind="")
         self.save(action)
 
 
 class DoneDialog(_Saving):
     def __init__(self, parent: QWidget, study: Study, action: Action) -> None:
-        super().__init__(parent, study, f"Action {action.number} is done", action.wording)
+        super().__init__(
+            parent, study, tr("Action {number} is done", number=action.number), action.wording
+        )
         self._action = action
         self.result_text = _paragraph(action.result)
         self.day = _day(action.closed or date.today())
         self.day.setMaximumDate(QDate.currentDate())
         self.attended = QSpinBox(minimum=-1, maximum=MOST_ATTENDED)
-        self.attended.setSpecialValueText("Not counted")
+        self.attended.setSpecialValueText(tr("Not counted"))
         self.attended.setValue(-1 if action.attended is None else action.attended)
-        self.add_field("What was done", self.result_text)
+        self.add_field(tr("What was done"), self.result_text)
         self.body.addLayout(
-            row(labelled("Done on", self.day), labelled("How many attended", self.attended))
+            row(labelled(tr("Done on"), self.day), labelled(tr("How many attended"), self.attended))
         )
-        self.add_buttons("Save", self._save)
+        self.add_buttons(tr("Save"), self._save)
 
     def _save(self) -> None:
         self.save(

@@ -39,7 +39,8 @@ class PhraseBox(QComboBox):
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)  # Enter would add it with no data.
         for phrase in phrases:
             self.addItem(tr(phrase), str(phrase))
-        self.setCompleter(None)  # type: ignore[arg-type]  # Or "N" would become "Night shift".
+        if editable:  # Or "N" would become "Night shift".
+            self.setCompleter(None)  # type: ignore[arg-type]
 
     def phrase(self) -> str:
         place = self.findText(self.currentText())

@@ -1,6 +1,5 @@
 """The officer's view: progress, the lists, the laptops and the merges."""
 
-import math
 from functools import partial
 from pathlib import Path
 
@@ -9,21 +8,21 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QWidget
 
 from core.fieldwork import OfficeView, headline, office_view
+from core.i18n import phrases
 from core.study import Study
 from core.survey import Tally
-from core.text import counted
 from gui.fieldwork.merging import MergeHistory, merge_returns
 from gui.fieldwork.packs import LaptopTable, PacksDialog
 from gui.fieldwork.planning import ask_quotas, ask_roster, ask_sample
 from gui.fieldwork.shared import ProgressCard
 from gui.fieldwork.supervising import FieldChecksTab, QueriesTab
 from gui.fieldwork.workers import WorkerList
+from gui.kit.language import language, tr
 from gui.kit.layout import STRETCH, Columns, column, page, row, scrolling
-from gui.kit.table import FrameTable
+from gui.kit.table import TableCard
 from gui.kit.widgets import (
     Banner,
     Button,
-    Card,
     EmptyState,
     Label,
     MenuButton,
@@ -35,20 +34,22 @@ from gui.kit.widgets import (
 from gui.responses.conflicts import settle_conflicts
 from gui.responses.decisions import ask_round
 
-_STRATUM_HEADERS = {
-    "stratum": "Group",
-    "population": "Workers",
-    "target": "Target",
-    "interviewed": "Interviewed",
-    "refused": "Refused",
-    "absent": "Absent",
-    "left": "Left",
-    "withdrawn": "Withdrew",
-    "excluded": "Replaced",
-    "call_backs": "Call-backs",
-    "response_rate": "Response rate",
+_HEADERS = {
+    "round": tr("Round"),
+    "stratum": tr("Group"),
+    "population": tr("Workers"),
+    "target": tr("Target"),
+    "interviewed": tr("Interviewed"),
+    "refused": tr("Refused"),
+    "absent": tr("Absent"),
+    "left": tr("Left"),
+    "withdrawn": tr("Withdrew"),
+    "excluded": tr("Replaced"),
+    "call_backs": tr("Call-backs"),
+    "response_rate": tr("Response rate"),
 }
-_ROUND_HEADERS = ["Round", "Target", "Interviewed", "Refused", "Absent", "Response rate"]
+_BY_ROUND = ("target", "interviewed", "refused", "absent", "response_rate")
+_FORMATS = {"population": "{:,.0f}", "response_rate": "{:.0%}"}
 _IF_ANY = ("left", "withdrawn", "excluded", "call_backs")
 _WORKERS_TAB = 1
 
@@ -60,34 +61,36 @@ class OfficePage(QWidget):
         self._view: OfficeView | None = None
         draw, set_quotas = partial(ask_sample, self, study), partial(ask_quotas, self, study)
         plan: list[MenuEntry] = [
-            ("Import a roster…", self._import_roster),
-            ("Draw a sample…", draw),
-            ("Set quotas…", set_quotas),
-            ("Start a survey round…", partial(ask_round, self, study)),
+            (tr("Import a roster…"), self._import_roster),
+            (tr("Draw a sample…"), draw),
+            (tr("Set quotas…"), set_quotas),
+            (tr("Start a survey round…"), partial(ask_round, self, study)),
         ]
         self.actions_on_top = [
-            MenuButton("Plan", plan),
-            Button("Make field packs…", self._make_packs, icon="stick"),
-            Button("Merge returns…", lambda: merge_returns(self, study), "primary"),
+            MenuButton(tr("Plan"), plan),
+            Button(tr("Make field packs…"), self._make_packs, icon="stick"),
+            Button(tr("Merge returns…"), lambda: merge_returns(self, study), "primary"),
         ]
         self.conflicts = Banner(tone="warning")
         self.conflicts.add_action(
-            Button("Settle conflicts…", lambda: settle_conflicts(self, study))
+            Button(tr("Settle conflicts…"), lambda: settle_conflicts(self, study))
         )
         self.advice = Banner()
         self.progress = ProgressTab()
         self._no_roster = EmptyState(
-            "Plan whom to interview",
-            "Import a staff roster, with each worker's employee number and designation, and "
-            "MineRisk draws a fair sample from it. Without a roster, set quotas.",
-            Button("Import a roster…", self._import_roster, "primary"),
-            Button("Set quotas…", set_quotas),
+            tr("Plan whom to interview"),
+            tr(
+                "Import a staff roster, with each worker's employee number and designation, and "
+                "MineRisk draws a fair sample from it. Without a roster, set quotas."
+            ),
+            Button(tr("Import a roster…"), self._import_roster, "primary"),
+            Button(tr("Set quotas…"), set_quotas),
             icon="fieldwork",
         )
         self._no_sample = EmptyState(
             "",
-            "Draw this round's sample. MineRisk suggests how many interviews you need.",
-            Button("Draw a sample…", draw, "primary"),
+            tr("Draw this round's sample. MineRisk suggests how many interviews you need."),
+            Button(tr("Draw a sample…"), draw, "primary"),
             icon="fieldwork",
         )
         self.workers = WorkerList(study)
@@ -97,17 +100,17 @@ class OfficePage(QWidget):
         self.tabs = Tabs()
         self._charts = scrolling(self.progress)
         first = page(self._no_roster, self._no_sample, self._charts)
-        self.tabs.addTab(first, "Progress")
-        self.tabs.addTab(self.workers, "Workers")
-        self.tabs.addTab(self.checks, "Field checks")
-        self.tabs.addTab(self.queries, "Queries")
-        self.tabs.addTab(self.laptops, "Laptops")
-        self.tabs.addTab(self.merges, "Merges")
+        self.tabs.addTab(first, tr("Progress"))
+        self.tabs.addTab(self.workers, tr("Workers"))
+        self.tabs.addTab(self.checks, tr("Field checks"))
+        self.tabs.addTab(self.queries, tr("Queries"))
+        self.tabs.addTab(self.laptops, tr("Laptops"))
+        self.tabs.addTab(self.merges, tr("Merges"))
         self.setLayout(column(self.conflicts, self.advice, self.tabs, spacing=8))
         self.tabs.hide()
 
     def load(self) -> OfficeView:
-        return office_view(self._study)
+        return office_view(self._study, language().code)
 
     def present(self, view: OfficeView) -> None:
         self._view, counts = view, view.tally
@@ -115,9 +118,17 @@ class OfficePage(QWidget):
         self._charts.setVisible(begun or len(view.rounds) > 1)
         self._no_roster.setVisible(not begun and not view.roster_size)
         self._no_sample.setVisible(not begun and bool(view.roster_size))
-        self._no_sample.title.setText(f"The roster lists {counted(view.roster_size, 'worker')}")
-        waiting = (
-            f"{counted(view.conflicts, 'conflict')} to settle. Until then, one version counts."
+        self._no_sample.title.setText(
+            tr(
+                "The roster lists {count:,} worker",
+                "The roster lists {count:,} workers",
+                count=view.roster_size,
+            )
+        )
+        waiting = tr(
+            "{count:,} conflict to settle. Until then, one version counts.",
+            "{count:,} conflicts to settle. Until then, one version counts.",
+            count=view.conflicts,
         )
         self.conflicts.say(waiting if view.conflicts else "")
         self.advice.say(view.advice)
@@ -144,26 +155,26 @@ class OfficePage(QWidget):
 class ProgressTab(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.headline, self._method = Label(role="heading"), Label(role="muted")
-        self._interviewed, self._remaining = StatTile("Interviewed"), StatTile("Still to do")
-        self._rate = StatTile("Response rate")
-        self.strata = ProgressCard("By group", "stratum")
-        self.laptops = ProgressCard("By laptop", "laptop")
-        self.table = FrameTable("Progress by group", searchable=False, fit_rows=True)
-        figures = Card("The figures")
-        figures.body.addWidget(self._method)
-        figures.body.addWidget(self.table)
+        self.headline = Label(role="heading")
+        self._interviewed, self._remaining = (
+            StatTile(tr("Interviewed")),
+            StatTile(tr("Still to do")),
+        )
+        self._rate = StatTile(tr("Response rate"))
+        self.strata = ProgressCard(tr("By group"), "stratum")
+        self.laptops = ProgressCard(tr("By laptop"), "laptop")
+        self._figures = TableCard(tr("Progress by group"))
+        self.table = self._figures.table
         tiles = Columns(self._interviewed, self._remaining, self._rate, min_width=200)
         charts = Columns(self.strata, self.laptops)
         self._tallies: dict[str, Tally] = {}
         self._current = ""
-        self.round = choice([], "Round", lambda name: self._show_tally(self._tallies[name]))
-        self.rounds = FrameTable("Progress by round", searchable=False, fit_rows=True)
-        self._all_rounds = Card("Round by round")
-        self._all_rounds.body.addWidget(self.rounds)
+        self.round = choice([], tr("Round"), lambda name: self._show_tally(self._tallies[name]))
+        self._all_rounds = TableCard(tr("Progress by round"))
+        self.rounds = self._all_rounds.table
         top = row(self.headline, self.round)
         top.setStretch(0, 1)
-        self.setLayout(column(top, tiles, charts, figures, self._all_rounds, STRETCH))
+        self.setLayout(column(top, tiles, charts, self._figures, self._all_rounds, STRETCH))
 
     def show_rounds(self, tallies: dict[str, Tally], current: str) -> None:
         """Shows the current round, unless the officer has chosen an earlier one since it began."""
@@ -172,39 +183,42 @@ class ProgressTab(QWidget):
         with QSignalBlocker(self.round):
             self.round.clear()
             for name in tallies:
-                self.round.addItem(f"Round {name}", name)
+                self.round.addItem(tr("Round {name}", name=name), name)
             self.round.setCurrentIndex(
                 self.round.findData(chosen if chosen in tallies else current)
             )
-        rows = [
-            (name, t.target, t.interviewed, t.refused, t.absent, t.response_rate or math.nan)
-            for name, t in tallies.items()
-        ]
-        self.rounds.set_frame(
-            pd.DataFrame(rows, columns=_ROUND_HEADERS), None, {"Response rate": "{:.0%}"}
-        )
+        rows = [[getattr(each, name) for name in _BY_ROUND] for each in tallies.values()]
+        frame = pd.DataFrame(rows, list(tallies), _BY_ROUND, float).reset_index(names="round")
+        self.rounds.set_frame(frame, _HEADERS, _FORMATS)
         for part in (self.round, self._all_rounds):
             part.setVisible(len(tallies) > 1)
         self._show_tally(tallies[self.round.currentData()])
 
     def _show_tally(self, counts: Tally) -> None:
         self.headline.setText(headline(counts))
-        self._method.setText(counts.method)
-        self._interviewed.set(f"{counts.interviewed:,}", "Not counting practice or excluded ones")
+        self._figures.note.setText(counts.method)
+        self._interviewed.set(
+            f"{counts.interviewed:,}", tr("Not counting practice or excluded ones")
+        )
         if counts.target:
-            self._remaining.set(f"{counts.remaining:,}", f"Of a target of {counts.target:,}")
+            self._remaining.set(
+                f"{counts.remaining:,}", tr("Of a target of {target:,}", target=counts.target)
+            )
         else:
-            self._remaining.set("–", "Set a target under Plan")
-        losses = f"{counts.refused:,} refused, {counts.absent:,} absent"
-        losses += f", {counts.withdrawn:,} withdrew" if counts.withdrawn else ""
-        if excluded := int(counts.strata["excluded"].sum()):
-            losses += f", {excluded:,} replaced after an exclusion"
+            self._remaining.set("–", tr("Set a target under Plan"))
+        replaced = int(counts.strata["excluded"].sum())
+        losses = phrases(
+            tr("{count:,} refused", count=counts.refused),
+            tr("{count:,} absent", count=counts.absent),
+            tr("{count:,} withdrew", count=counts.withdrawn) if counts.withdrawn else "",
+            tr("{count:,} replaced after an exclusion", count=replaced) if replaced else "",
+            separator=", ",
+        )
         self._rate.set(
             "–" if counts.response_rate is None else f"{counts.response_rate:.0%}", losses
         )
         self.strata.show_rows(counts.strata)
         self.laptops.show_rows(counts.laptops)
-        formats = {"population": "{:,.0f}", "response_rate": "{:.0%}"}
         rare = [name for name in _IF_ANY if not counts.strata[name].any()]
-        shown = [name for name in _STRATUM_HEADERS if name not in rare]
-        self.table.set_frame(counts.strata, _STRATUM_HEADERS, formats, shown)
+        columns = [name for name in _HEADERS if name not in (*rare, "round")]
+        self.table.set_frame(counts.strata, _HEADERS, _FORMATS, columns)

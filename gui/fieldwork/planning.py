@@ -7,6 +7,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 
 from core.errors import MineRiskError
+from core.i18n import phrases
 from core.study import Study
 from core.survey import (
     USUAL_MARGIN,
@@ -30,29 +31,30 @@ from core.survey import (
 from gui.exchange.import_dialog import ImportDialog, choose_table
 from gui.fieldwork.shared import Grid, count_box
 from gui.kit.dialogs import Dialog
+from gui.kit.language import tr
 from gui.kit.layout import STRETCH, row
 from gui.kit.progress import submit
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Banner, Label, choice, labelled, set_tip
 
 _ALLOCATIONS = [
-    ("In proportion", Allocation.PROPORTIONAL),
-    ("Equally", Allocation.EQUAL),
-    ("By hand", Allocation.MANUAL),
+    (tr("In proportion"), Allocation.PROPORTIONAL),
+    (tr("Equally"), Allocation.EQUAL),
+    (tr("By hand"), Allocation.MANUAL),
 ]
 _LARGEST_SEED = 2**31 - 1
 
 
 def ask_roster(parent: QWidget, study: Study, has_roster: bool) -> None:
-    if not (path := choose_table(parent, "Import a roster")):
+    if not (path := choose_table(parent, tr("Import a roster"))):
         return
     wanted = {"replace": False}  # The job runs on a worker, which must not read a widget.
-    take_off = QCheckBox("Take off workers whom this file lacks") if has_roster else None
+    take_off = QCheckBox(tr("Take off workers whom this file lacks")) if has_roster else None
     if take_off:
         take_off.toggled.connect(lambda checked: wanted.update(replace=checked))
     ImportDialog(
         parent,
-        title="Import a roster",
+        title=tr("Import a roster"),
         noun="worker",
         path=path,
         columns=wait_for(lambda: roster_columns(study)),
@@ -87,31 +89,33 @@ class SampleDialog(Dialog):
         stratifiers: list[str],
         plan: Plan | None,
     ) -> None:
-        again = "This replaces any plan of this round. Interviews that are done still count."
-        super().__init__(parent, "Draw a sample", again if plan else "")
+        again = tr("This replaces any plan of this round. Interviews that are done still count.")
+        super().__init__(parent, tr("Draw a sample"), again if plan else "")
         self._study, self._staff, self._panel = study, frame, plan.panel if plan else ""
         self.sizes: dict[Cell, QSpinBox] = {}
-        self.margin = count_box("Margin of error", round(100 * USUAL_MARGIN), 1, 30)
+        self.margin = count_box(tr("Accurate to within"), round(100 * USUAL_MARGIN), 1, 30)
         self.margin.setPrefix("± ")
         self.margin.setSuffix("%")
-        self.size_box = count_box("Interviews", frame.suggested_size(USUAL_MARGIN), 1)
-        self.allocation = choice(_ALLOCATIONS, "Shared among groups")
-        self.by = {name: QCheckBox(name.capitalize()) for name in stratifiers}
-        self.reserves = count_box("Reserves", Design.reserves, most=1000)
+        self.size_box = count_box(tr("Interviews"), frame.suggested_size(USUAL_MARGIN), 1)
+        self.allocation = choice(_ALLOCATIONS, tr("Shared among groups"))
+        self.by = {name: QCheckBox(tr(name.capitalize())) for name in stratifiers}
+        self.reserves = count_box(tr("Reserves"), Design.reserves, most=1000)
         self.reserves.setSuffix("%")
-        self.seed = count_box("Seed", most=_LARGEST_SEED)
-        set_tip(self.reserves, "Those who step in for refusals and absences, per hundred drawn.")
-        set_tip(self.seed, "The same seed draws the same workers. Change it for other people.")
+        self.seed = count_box(tr("Lot number"), most=_LARGEST_SEED)
+        set_tip(
+            self.reserves, tr("Those who step in for refusals and absences, per hundred drawn.")
+        )
+        set_tip(self.seed, tr("The same number draws the same workers. Change it to draw others."))
         self.verdict = Banner()
-        self._grid = Grid("Group", "Workers", "To interview")
+        self._grid = Grid(tr("Group"), tr("Workers"), tr("To interview"))
         fields = (self.margin, self.size_box, self.allocation, self.reserves, self.seed)
         self.body.addLayout(row(*(labelled(f.accessibleName(), f) for f in fields), spacing=10))
         if self.by:
-            split = Label("Sample separately within each", "muted", wrap=False)
+            split = Label(tr("Sample separately within each"), "muted", wrap=False)
             self.body.addLayout(row(split, *self.by.values(), STRETCH, spacing=16))
         self.body.addWidget(self._grid.area, 1)
         self.body.addWidget(self.verdict)
-        self._draw = self.add_buttons("Draw the sample", self._accept)
+        self._draw = self.add_buttons(tr("Draw the sample"), self._accept)
         self._start_from(plan if plan and plan.drawn else None)
         self.margin.valueChanged.connect(self._suggest)
         self.size_box.valueChanged.connect(lambda: self._update())
@@ -172,7 +176,7 @@ class SampleDialog(Dialog):
         try:
             sizes = self._staff.sizes(design)
         except MineRiskError as error:
-            self.verdict.say(str(error), "warning")
+            self.verdict.say(error.message, "warning")
             self._draw.setEnabled(False)
             return
         shown = {self.sizes[cell]: size for cell, size in sizes.items()}
@@ -188,31 +192,33 @@ class SampleDialog(Dialog):
 
     def _accept(self) -> None:
         design = self._design()
-        submit(self, "Drawing the sample", lambda _: draw_sample(self._study, design))
+        submit(self, tr("Drawing the sample"), lambda _: draw_sample(self._study, design))
 
 
 class QuotaDialog(Dialog):
     def __init__(
         self, parent: QWidget, study: Study, labels: dict[str, str], plan: Plan | None
     ) -> None:
-        text = (
-            "Say how many interviews each group needs. About "
-            f"{suggest_size(USUAL_MARGIN)} in all suit a large workforce. If you also know how "
-            "many work in each, results are weighted to the whole workforce."
+        text = tr(
+            "Say how many interviews each group needs. About {count} in all suit a "
+            "large workforce. If you also know how many work in each, results are weighted to "
+            "the whole workforce.",
+            count=suggest_size(USUAL_MARGIN),
         )
-        text += " Quotas replace this round's sample." if plan and plan.drawn else ""
-        super().__init__(parent, "Set quotas", text)
+        if plan and plan.drawn:
+            text = phrases(text, tr("Quotas replace this round's sample."))
+        super().__init__(parent, tr("Set quotas"), text)
         self._study, self._labels = study, labels
         strata = plan.strata if plan else []
         self._typed = {s.cell: (s.target, s.population or 0) for s in strata}
         self.boxes: dict[Cell, tuple[QSpinBox, QSpinBox]] = {}
         self.mines = QLineEdit(", ".join(sorted({s.cell.mine for s in strata} - {""})))
-        self.mines.setPlaceholderText("Such as North, East")
+        self.mines.setPlaceholderText(tr("Such as North, East"))
         self.mines.textChanged.connect(self._list_strata)
-        self.add_field("Mines, if each has its own quotas", self.mines)
-        self._grid = Grid("Group", "Interviews", "Workers, if known")
+        self.add_field(tr("Mines, if each has its own quotas"), self.mines)
+        self._grid = Grid(tr("Group"), tr("Interviews"), tr("Workers, if known"))
         self.body.addWidget(self._grid.area, 1)
-        self.add_buttons("Set the quotas", self._accept)
+        self.add_buttons(tr("Set the quotas"), self._accept)
         self._list_strata()
         self.resize(620, 480)
 
@@ -230,11 +236,11 @@ class QuotaDialog(Dialog):
                 count_box(f"{label}: interviews", quota),
                 count_box(f"{label}: workers", workers),
             )
-            boxes[1].setSpecialValueText("Not known")
+            boxes[1].setSpecialValueText(tr("Not known"))
             self.boxes[cell] = boxes
             self._grid.add_row([Label(label), *boxes])
 
     def _accept(self) -> None:
         quotas = {cell: quota for cell, (quota, _) in self._values().items()}
         workers = {cell: size for cell, (_, size) in self._values().items()}
-        submit(self, "Setting the quotas", lambda _: set_quotas(self._study, quotas, workers))
+        submit(self, tr("Setting the quotas"), lambda _: set_quotas(self._study, quotas, workers))

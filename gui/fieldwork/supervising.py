@@ -6,10 +6,11 @@ import pandas as pd
 from PySide6.QtWidgets import QWidget
 
 from core.fieldwork import USUAL_PERCENT, Supervision, order_back_checks
+from core.i18n import phrases
 from core.study import Study
-from core.text import counted
 from gui.fieldwork.shared import count_box
 from gui.kit.dialogs import Dialog, inform
+from gui.kit.language import tr
 from gui.kit.layout import STRETCH, column, page, row
 from gui.kit.progress import submit
 from gui.kit.table import FrameTable
@@ -17,26 +18,26 @@ from gui.kit.widgets import Button, EmptyState, Label, choice
 from gui.responses.conflicts import open_interview
 
 _CHECK_HEADERS = {
-    "round": "Round",
-    "interviewer": "Interviewer",
-    "date": "Day",
-    "completes": "Completes",
-    "excluded": "Excluded",
-    "refusals": "Refusals",
-    "minutes": "Median minutes",
-    "declined": "Answers declined",
-    "flagged": "Flagged",
-    "back_checked": "Back-checked",
-    "failed": "Failed",
+    "round": tr("Round"),
+    "interviewer": tr("Interviewer"),
+    "date": tr("Day"),
+    "completes": tr("Interviews"),
+    "excluded": tr("Excluded"),
+    "refusals": tr("Refusals"),
+    "minutes": tr("Usual minutes"),
+    "declined": tr("Answers declined"),
+    "flagged": tr("Flagged"),
+    "back_checked": tr("Back-checked"),
+    "failed": tr("Failed"),
 }
 _CHECK_FORMATS = {"minutes": "{:.1f}", "declined": "{:.1%}", "flagged": "{:.0f}"}
 _QUERY_HEADERS = {
-    "respondent": "Employee number",
-    "interviewer": "Interviewer",
-    "kind": "What",
-    "text": "Text",
-    "reply": "Reply",
-    "at": "When",
+    "respondent": tr("Employee number"),
+    "interviewer": tr("Interviewer"),
+    "kind": tr("What"),
+    "text": tr("Text"),
+    "reply": tr("Reply"),
+    "at": tr("When"),
 }
 
 
@@ -45,17 +46,18 @@ class FieldChecksTab(QWidget):
         super().__init__()
         self._study = study
         self._tables = (pd.DataFrame(), pd.DataFrame())
-        self.table = FrameTable("Field checks")
-        rows = [("By interviewer", 0), ("By interviewer and day", 1)]
-        self.level = choice(rows, "Rows", lambda _: self._show())
+        self.table = FrameTable(tr("Field checks"))
+        rows = [(tr("By interviewer"), 0), (tr("By interviewer and day"), 1)]
+        self.level = choice(rows, tr("Rows"), lambda _: self._show())
         self.table.add_filter(self.level)
         self._waiting = Label(role="muted")
-        footer = row(Button("Order a back-check…", self._order), self._waiting)
+        footer = row(Button(tr("Order a back-check…"), self._order), self._waiting)
         footer.setStretch(1, 1)
         self._full = page(self.table, footer, spacing=8)
         self._empty = EmptyState(
-            "No interviews to check yet",
-            "Once returns are merged, each interviewer's work is compared here, day by day.",
+            tr("No interviews to check yet"),
+            tr("Once returns are merged, each interviewer's work is compared here, day by day."),
+            icon="fieldwork",
         )
         self.setLayout(column(self._full, self._empty))
 
@@ -64,10 +66,15 @@ class FieldChecksTab(QWidget):
         self._full.setVisible(len(supervision.by_interviewer) > 0)
         self._empty.setVisible(not len(supervision.by_interviewer))
         waiting = supervision.back_checks_waiting
-        self._waiting.setText(
-            f"{counted(waiting, 'back-check')} not back yet. " * bool(waiting)
-            + "A row of under five interviews, any of them group-only, shows only its counts."
+        due = tr(
+            "{count:,} back-check not back yet.",
+            "{count:,} back-checks not back yet.",
+            count=waiting,
         )
+        hidden = tr(
+            "A row of under five interviews, any of them group-only, shows only its counts."
+        )
+        self._waiting.setText(phrases(due if waiting else "", hidden))
         self._show()
 
     def _show(self) -> None:
@@ -76,43 +83,59 @@ class FieldChecksTab(QWidget):
     def _order(self) -> None:
         dialog = Dialog(
             self,
-            "Order a back-check",
-            "Respondents are drawn at random. Another laptop gets their names in its next pack, "
-            "and asks whether they were interviewed, and their designation, age and experience. "
-            "You see what agrees, and no group-only respondent's name.",
+            tr("Order a back-check"),
+            tr(
+                "Respondents are drawn at random. Another laptop gets their names in its next "
+                "pack, and asks whether they were interviewed, and their designation, age and "
+                "experience. You see what agrees, and no group-only respondent's name."
+            ),
         )
-        percent, ordered = count_box("Share", USUAL_PERCENT, 1, 100), list[int]()
+        percent, ordered = count_box(tr("Share"), USUAL_PERCENT, 1, 100), list[int]()
         percent.setSuffix("%")
-        dialog.add_field("Share of each interviewer's interviews", percent)
+        dialog.add_field(tr("Share of each interviewer's interviews"), percent)
 
         def order() -> None:
             ordering = partial(order_back_checks, self._study, percent.value())
-            submit(dialog, "Drawing", lambda _: ordering(), ordered.append)
+            submit(dialog, tr("Drawing"), lambda _: ordering(), ordered.append)
 
-        dialog.add_buttons("Order", order)
+        dialog.add_buttons(tr("Order"), order)
         if dialog.ask():
-            text = "Make new field packs to pass them on."
+            text = tr("Make new field packs to pass them on.")
             if not ordered[0]:
-                text = "That share is ordered already, or it takes a laptop to keep them unnamed."
-            inform(self, f"{counted(ordered[0], 'back-check')} ordered", text)
+                text = tr(
+                    "That share is ordered already, or it takes a laptop to keep them unnamed."
+                )
+            inform(
+                self,
+                tr(
+                    "{count:,} back-check ordered",
+                    "{count:,} back-checks ordered",
+                    count=ordered[0],
+                ),
+                text,
+            )
 
 
 class QueriesTab(QWidget):
     def __init__(self, study: Study) -> None:
         super().__init__()
         self._study = study
-        self.table = FrameTable("Queries and notes", saveable=False)
+        self.table = FrameTable(tr("Queries and notes"), saveable=False)
         self.table.activated.connect(self._open)
-        self._full = page(self.table, row(Button("Open the interview…", self._open), STRETCH))
+        self._full = page(self.table, row(Button(tr("Open the interview…"), self._open), STRETCH))
         self._empty = EmptyState(
-            "No queries or notes",
-            "To ask an interviewer about an interview, or send it back, choose it under Responses. "
-            "Replies, interviewers' notes and failed back-checks arrive here.",
+            tr("No queries or notes"),
+            tr(
+                "To ask an interviewer about an interview, or send it back, choose it under "
+                "Responses. Replies, interviewers' notes and failed back-checks arrive here."
+            ),
+            icon="interview",
         )
         self.setLayout(column(self._full, self._empty))
 
     def show_rows(self, queries: pd.DataFrame) -> None:
-        self.table.set_frame(queries, _QUERY_HEADERS, columns=list(_QUERY_HEADERS), stretch="text")
+        stock = dict.fromkeys(("respondent", "kind", "text", "reply"), tr)  # Stored in English.
+        self.table.set_frame(queries, _QUERY_HEADERS, stock, list(_QUERY_HEADERS), "text")
         self._full.setVisible(len(queries) > 0)
         self._empty.setVisible(not len(queries))
 

@@ -39,7 +39,7 @@ class WorkerList(QWidget):
         self._again = Button(
             tr("Put back on the list"), lambda: self._record(Attempt(Outcome.AGAIN))
         )
-        self._move = Button("Move to another laptop…", self._ask_laptop)
+        self._move = Button(tr("Move to another laptop…"), self._ask_laptop)
         buttons = row(self._start, self._refused, self._absent, self._again, STRETCH, self._move)
         self.filters = {
             name: FilterBox(words, self._filter) for name, words in list_filters().items()
@@ -83,7 +83,7 @@ class WorkerList(QWidget):
             "mine": tr("Mine"),
             "section": tr("Section"),
             "shift": tr("Shift"),
-            **({"laptop": "Laptop"} if self._study.at_office else {}),
+            **({"laptop": tr("Laptop")} if self._study.at_office else {}),
             "remarks": tr("Attempts"),
         }
         workers = self._workers
@@ -122,16 +122,18 @@ class WorkerList(QWidget):
 
     def _ask_laptop(self) -> None:
         number, holder = self._chosen("number"), self._chosen("laptop")
-        text = "Both laptops learn of it in their next field packs."
-        dialog = Dialog(self, f"Move {number} {self._chosen('name')}".strip(), text)
-        box = choice([(each, each) for each in self._laptops if each != holder], "Laptop")
-        dialog.add_field("To the list of", box)
+        text = tr("Both laptops learn of it in their next field packs.")
+        dialog = Dialog(
+            self, tr("Move {worker}", worker=f"{number} {self._chosen('name')}".strip()), text
+        )
+        box = choice([(each, each) for each in self._laptops if each != holder], tr("Laptop"))
+        dialog.add_field(tr("To the list of"), box)
 
         def move() -> None:
             moving = partial(move_worker, self._study, number, box.currentText())
-            submit(dialog, "Moving", lambda _: moving())
+            submit(dialog, tr("Moving"), lambda _: moving())
 
-        dialog.add_buttons("Move", move).setEnabled(box.count() > 0)
+        dialog.add_buttons(tr("Move"), move).setEnabled(box.count() > 0)
         dialog.ask()
 
     def _record(self, attempt: Attempt) -> None:

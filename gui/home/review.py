@@ -34,23 +34,25 @@ class ReviewDialog(Dialog):
     def __init__(
         self, parent: QWidget, study: Study, first: str, last: str, mine: str | None
     ) -> None:
-        text = (
+        text = tr(
             "Two pages: injuries and rates against a year earlier, their causes, and the actions."
         )
-        super().__init__(parent, "Review for the safety committee", text)
+        super().__init__(parent, tr("Review for the safety committee"), text)
         self._parent, self._study = parent, study
         today = QDate.currentDate()
         self.first = _month(QDate.fromString(first, _STORED) if first else today.addMonths(-12))
         self.last = _month(QDate.fromString(last, _STORED) if last else today.addMonths(-1))
         mines = wait_for(lambda: all_mines(study))
-        self.mine = choice([("All mines", None), *((name, name) for name in mines)], "Mine")
+        self.mine = choice([(tr("All mines"), None), *((name, name) for name in mines)], tr("Mine"))
         self.mine.setCurrentIndex(max(0, self.mine.findData(mine)))
-        self.language = choice([(name, code) for code, name in languages().items()], "Language")
+        self.language = choice([(name, code) for code, name in languages().items()], tr("Language"))
         self.language.setCurrentIndex(self.language.findData(language().code))
-        self.body.addLayout(row(labelled("From", self.first), labelled("To", self.last)))
-        self.body.addLayout(row(labelled("Mine", self.mine), labelled("Language", self.language)))
-        self.add_extra(Button("Last month only", self._last_month, "quiet"))
-        self.add_buttons("Save…", self._save)
+        self.body.addLayout(row(labelled(tr("From"), self.first), labelled(tr("To"), self.last)))
+        self.body.addLayout(
+            row(labelled(tr("Mine"), self.mine), labelled(tr("Language"), self.language))
+        )
+        self.add_extra(Button(tr("Last month only"), self._last_month, "quiet"))
+        self.add_buttons(tr("Save…"), self._save)
 
     def _last_month(self) -> None:
         for box in (self.first, self.last):
@@ -61,10 +63,10 @@ class ReviewDialog(Dialog):
         first, last = (each.date().toString(_STORED) for each in (self.first, self.last))
         mine, code = self.mine.currentData(), self.language.currentData()
         if first > last:
-            self.complain("The period ends before it begins.")
+            self.complain(tr("The period ends before it begins."))
             return
         name = f"Safety review {mine or self._study.name} {first} to {last}.pdf"
-        if not (path := pick_save(self, "Save the review", name, "PDF (*.pdf)")):
+        if not (path := pick_save(self, tr("Save the review"), name, "PDF (*.pdf)")):
             return
 
         def write(_: Progress) -> Path:
@@ -73,7 +75,7 @@ class ReviewDialog(Dialog):
             )
             return path
 
-        run_for(self, "Writing the review", write, self._saved)
+        run_for(self, tr("Writing the review"), write, self._saved)
 
     def _saved(self, path: Path) -> None:
         toast(self._parent, tr("Saved {name}", name=path.name))

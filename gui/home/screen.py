@@ -4,9 +4,10 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import pandas as pd
-from PySide6.QtWidgets import QSizePolicy, QStackedWidget
+from PySide6.QtWidgets import QStackedWidget
 
-from core.injury import Figures, incident_figures, month_name
+from core.i18n import phrases
+from core.injury import COUNTED, Figures, incident_figures, month_name
 from core.progress import Progress
 from core.review import (
     Reminder,
@@ -19,17 +20,19 @@ from core.review import (
 from core.study import Study, Topic
 from gui.frame.backups import back_up_to_stick
 from gui.home.review import save_review
-from gui.kit.language import tr
+from gui.kit.language import language, shown, tr
 from gui.kit.layout import STRETCH, Columns, clear, column, page, row, scrolling
 from gui.kit.screen import Screen
 from gui.kit.table import FrameTable
 from gui.kit.tasks import Latest
 from gui.kit.theme import Glyph
-from gui.kit.widgets import Banner, Button, EmptyState, Label, StatTile, Tile, choice
+from gui.kit.widgets import Banner, Button, ElidedLabel, EmptyState, Label, StatTile, Tile, choice
 from gui.lists.outcome_names import ask_outcome_meanings
 
-_NOTE = "Rates are of lost-time injuries, with 95% intervals. Small differences are mostly chance."
-_SURVEY_NOTE = "Risk taking is from the latest round, rounded to protect respondents."
+_NOTE = tr(
+    "Rates are of lost-time injuries, with the likely range. Small differences are mostly chance."
+)
+_SURVEY_NOTE = tr("Risk taking is from the latest round, rounded to protect respondents.")
 
 
 class _Week(NamedTuple):
@@ -49,27 +52,29 @@ class HomeScreen(Screen):
         self._survey: list[Reminder] | None = None
         self._rest = Latest(self)
         self.add_action(
-            Button("Review for the committee…", partial(save_review, self, study), icon="paper")
+            Button(tr("Review for the committee…"), partial(save_review, self, study), icon="paper")
         )
         log = partial(self.hand_over.emit, "incidents", _start_logging)
-        self.add_action(Button("Log an incident", log, "primary", "plus"))
+        self.add_action(Button(tr("Log an incident"), log, "primary", "plus"))
 
-        self._reminders = column(Label("Reading the study…", "muted"))
+        self._reminders = column(Label(tr("Reading the study…"), "muted"))
         self._period = Label(role="heading")
         self.tiles = {
-            name: StatTile(name)
-            for name in ("Deaths", "Lost-time injuries", "Near misses", "Days lost")
+            str(COUNTED[name]): StatTile(COUNTED[name])
+            for name in ("deaths", "lost_time", "near_misses", "days_lost")
         }
         self.by = choice(
-            [("By mine", "mine"), ("By trade", "trade")], "Groups", lambda _: self._load_rest()
+            [(tr("By mine"), "mine"), (tr("By trade"), "trade")],
+            tr("Groups"),
+            lambda _: self._load_rest(),
         )
-        self.table = FrameTable("Risk taking beside injuries", searchable=False, fit_rows=True)
+        self.table = FrameTable(tr("Risk taking beside injuries"), searchable=False, fit_rows=True)
         self.table.wrap_text()
-        self._heading, self._note = Label("Injuries", "heading", False), Label(role="small")
+        self._heading, self._note = Label(tr("Injuries"), "heading", False), Label(role="small")
         self.table.toolbar.insertWidget(0, self._heading)
         self.table.toolbar.insertWidget(1, self.by)
         content = page(
-            Label("Needs attention", "heading"),
+            Label(tr("Needs attention"), "heading"),
             self._reminders,
             self._period,
             Columns(*self.tiles.values(), min_width=170),
@@ -83,11 +88,13 @@ class HomeScreen(Screen):
         self._pages.addWidget(scrolling(content))
         self._pages.addWidget(
             EmptyState(
-                "Start with incidents or a survey",
-                "Log incidents, or import your register, to get counts, rates and a review for "
-                "the committee. A survey adds who takes which risks, and why.",
-                Button("Go to Incidents", partial(self.navigate.emit, "incidents")),
-                Button("Plan a survey", partial(self.navigate.emit, "fieldwork")),
+                tr("Start with incidents or a survey"),
+                tr(
+                    "Log incidents, or import your register, to get counts, rates and a review "
+                    "for the committee. A survey adds who takes which risks, and why."
+                ),
+                Button(tr("Go to Incidents"), partial(self.navigate.emit, "incidents")),
+                Button(tr("Plan a survey"), partial(self.navigate.emit, "fieldwork")),
                 icon="home",
             )
         )
@@ -100,32 +107,39 @@ class HomeScreen(Screen):
     def present(self, week: _Week, /) -> None:
         self._pages.setCurrentIndex(int(week.empty))
         self._weekly, figures, rate = week.reminders, week.figures, week.figures.rate()
-        self._period.setText("{} to {}".format(*map(month_name, last_twelve_months())))
-        rated = "Enter hours in Incidents to get a rate"
+        first, last = map(month_name, last_twelve_months())
+        self._period.setText(tr("{first} to {last}", first=first, last=last))
+        rated = tr("Enter hours in Incidents to get a rate")
         if rate:
-            rated = f"{rate} per million hours"
-        shown = (
-            (figures.deaths, figures.warning or f"Of {figures.injuries:,} hurt in all"),
+            rated = tr("{rate} per million hours", rate=rate)
+        counts = (
+            (
+                figures.deaths,
+                figures.warning or tr("Of {injuries:,} hurt in all", injuries=figures.injuries),
+            ),
             (figures.lost_time, rated),
-            (figures.near_misses, f"High-potential events: {figures.high_potential:,}"),
-            (figures.days_lost, "And rising: not all are back" if figures.still_off else ""),
+            (
+                figures.near_misses,
+                tr("High-potential events: {count:,}", count=figures.high_potential),
+            ),
+            (figures.days_lost, tr("And rising: not all are back") if figures.still_off else ""),
         )
-        for tile, (count, note) in zip(self.tiles.values(), shown, strict=True):
+        for tile, (count, note) in zip(self.tiles.values(), counts, strict=True):
             tile.set(f"{count:,.0f}", note)
         self._list_reminders()
         self._load_rest()
 
     def _load_rest(self) -> None:
-        study, by = self.study, self.by.currentData()
+        study, by, code = self.study, self.by.currentData(), language().code
         self._rest.run(
-            lambda _: (survey_reminders(study), side_by_side(study, by)), self._show_rest
+            lambda _: (survey_reminders(study), side_by_side(study, by, code)), self._show_rest
         )
 
     def _show_rest(self, loaded: tuple[list[Reminder], pd.DataFrame]) -> None:
         self._survey, table = loaded
         surveyed = "Commonest risk" in table
-        self._heading.setText("Risk taking beside injuries" if surveyed else "Injuries")
-        self._note.setText(f"{_NOTE} {_SURVEY_NOTE * surveyed}")
+        self._heading.setText(tr("Risk taking beside injuries") if surveyed else tr("Injuries"))
+        self._note.setText(phrases(_NOTE, _SURVEY_NOTE if surveyed else ""))
         self.table.set_frame(table, stretch=("Commonest risk", "Top cause"))
         self._list_reminders()
 
@@ -134,14 +148,11 @@ class HomeScreen(Screen):
         if reminders := [*self._weekly, *(self._survey or ())]:
             self._reminders.addWidget(Columns(*map(self._tile, reminders), min_width=300))
         elif self._survey is not None:
-            self._reminders.addWidget(Banner("Nothing is waiting for you.", "good"))
+            self._reminders.addWidget(Banner(tr("Nothing is waiting for you."), "good"))
 
     def _tile(self, reminder: Reminder) -> Tile:
-        title, detail = (
-            Label(reminder.title, "strong", False),
-            Label(reminder.detail[:110], "small"),
-        )
-        title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        title = ElidedLabel(reminder.title, "strong")
+        detail = Label(shown(reminder.detail)[:110], "small")
         glyph = Glyph("alert", 22, "danger") if reminder.urgent else Glyph("info", 22, "accent")
         content = row(glyph, column(STRETCH, title, detail, STRETCH, spacing=0), spacing=12)
         return Tile(reminder.title, content, partial(self._follow, reminder), (14, 7))

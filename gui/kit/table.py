@@ -26,7 +26,7 @@ from gui.kit.layout import STRETCH, column, row
 from gui.kit.progress import run_modal
 from gui.kit.screen import is_simulated, toast
 from gui.kit.tasks import Latest
-from gui.kit.widgets import Button, Label, is_enter, plain_tip, search_box
+from gui.kit.widgets import Button, Card, Label, is_enter, plain_tip, search_box
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -316,3 +316,15 @@ class FrameTable(QWidget):
             height += bar if sum(widths) > self.view.viewport().width() else 0
             each = self.view.verticalHeader().defaultSectionSize()
             self.view.setFixedHeight(height + each * max(1, len(self._model.rows)))
+
+
+class TableCard(Card):
+    """A small table, with its buttons beside the title."""
+
+    def __init__(self, title: str, note: str = "") -> None:
+        super().__init__(title, note)
+        self.table = FrameTable(title, searchable=False, fit_rows=True)
+        self.table.toolbar.setParent(None)
+        self.header.addLayout(self.table.toolbar)
+        self.body.addWidget(self.table)
+        self.body.addStretch()

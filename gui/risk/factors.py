@@ -7,8 +7,9 @@ import pandas as pd
 from core.reporting import chart_rows, draw_factors, factor_caption
 from core.risk import advice_for, factor_table
 from core.study import Study
+from gui.kit.table import TableCard
 from gui.kit.widgets import Label
-from gui.risk.page import PERCENT, TOO_FEW, ChartCard, RiskPage, TableCard, View
+from gui.risk.page import PERCENT, TOO_FEW, ChartCard, RiskPage, View
 
 
 class FactorsPage(RiskPage):

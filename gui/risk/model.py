@@ -18,8 +18,9 @@ from gui.kit.dialogs import confirm
 from gui.kit.layout import Columns, column, page
 from gui.kit.progress import run_modal
 from gui.kit.screen import toast
+from gui.kit.table import TableCard
 from gui.kit.widgets import Button, Label
-from gui.risk.page import ChartCard, RiskPage, TableCard, View
+from gui.risk.page import ChartCard, RiskPage, View
 
 _TENTHS = "{:.1%}"
 

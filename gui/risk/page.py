@@ -129,18 +129,6 @@ class ChartCard(Card):
         self.chart.plot(drawing, description)
 
 
-class TableCard(Card):
-    """A small table of group results, with its buttons beside the title."""
-
-    def __init__(self, title: str, note: str = "") -> None:
-        super().__init__(title, note)
-        self.table = FrameTable(title, searchable=False, fit_rows=True)
-        self.table.toolbar.setParent(None)
-        self.header.addLayout(self.table.toolbar)
-        self.body.addWidget(self.table)
-        self.body.addStretch()
-
-
 class PeopleTable(FrameTable):
     """Saving it takes employee numbers out of the study, which goes into the log."""
 

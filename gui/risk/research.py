@@ -21,8 +21,9 @@ from core.risk import (
 from core.study import Study
 from gui.kit.layout import Columns, column, page, row
 from gui.kit.progress import TaskBar
+from gui.kit.table import TableCard
 from gui.kit.widgets import Button, Label
-from gui.risk.page import PERCENT, TOO_FEW, ChartCard, RiskPage, TableCard, View
+from gui.risk.page import PERCENT, TOO_FEW, ChartCard, RiskPage, View
 
 _ABOUT = (
     "Each algorithm learns from three quarters of the people and is tested on the rest, once for "

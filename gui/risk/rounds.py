@@ -6,8 +6,9 @@ from core.reporting import draw_moves, draw_shift
 from core.risk import SHARE_FORMATS, Movement, movement_since
 from core.study import Study
 from gui.kit.layout import Columns, column, row
+from gui.kit.table import TableCard
 from gui.kit.widgets import Button, Card, Label
-from gui.risk.page import TOO_FEW, ChartCard, PeopleTable, RiskPage, TableCard, View
+from gui.risk.page import TOO_FEW, ChartCard, PeopleTable, RiskPage, View
 from gui.risk.round_order import RoundsDialog
 
 _DRIFT = "Some who were at either end drift towards the middle by chance alone."

@@ -18,8 +18,9 @@ from core.risk import (
 )
 from core.study import Study
 from gui.kit.layout import Columns, clear, column
+from gui.kit.table import TableCard
 from gui.kit.widgets import Button, Label
-from gui.risk.page import PERCENT, ChartCard, RiskPage, TableCard, View
+from gui.risk.page import PERCENT, ChartCard, RiskPage, View
 
 
 class WorkforcePage(RiskPage):

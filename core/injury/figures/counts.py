@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from core.i18n import Message
+from core.i18n import Message, phrases
 from core.injury.figures.hours import month_name, months_between
 from core.injury.figures.stored_alerts import store_alerts
 from core.injury.register.fields import ALL_FIELDS, outcome_name, severity
@@ -17,7 +17,6 @@ from core.injury.store import count_rows, revision_rows
 from core.injury.store.count_rows import SEPARATOR, Scope
 from core.study.connection import Row
 from core.study.study import Study
-from core.text import counted
 
 BREAKDOWNS = {
     "month": Message("Month"),
@@ -86,16 +85,23 @@ class Counts:
 
     def in_words(self) -> str:
         """Such as "1 death, 4 other injuries, 2 near misses"."""
-        other = "other " if self.deaths else ""
+        hurt = self.injuries - self.deaths
         rest = self.incidents - self.injuries - self.near_misses - self.dangerous_occurrences
         parts = [
-            (self.deaths, "death", None),
-            (self.injuries - self.deaths, f"{other}injury", f"{other}injuries"),
-            (self.dangerous_occurrences, "dangerous occurrence", None),
-            (self.near_misses, "near miss", "near misses"),
-            (rest, "not classed", "not classed"),
+            _deaths(self.deaths),
+            Message("{count:,} other injury", "{count:,} other injuries", count=hurt)
+            if self.deaths
+            else Message("{count:,} injury", "{count:,} injuries", count=hurt),
+            Message(
+                "{count:,} dangerous occurrence",
+                "{count:,} dangerous occurrences",
+                count=self.dangerous_occurrences,
+            ),
+            Message("{count:,} near miss", "{count:,} near misses", count=self.near_misses),
+            Message("{count:,} not classed", count=rest),
         ]
-        return ", ".join(counted(*part) for part in parts if part[0]) or "none"
+        given = (part for part in parts if part.values["count"])
+        return phrases(*given, separator=", ") or Message("none")
 
     @property
     def numbers(self) -> list[int]:
@@ -120,10 +126,12 @@ class Bar(Counts):
 
     def figure(self, total: str = "incidents") -> str:
         """What stands at the bar's end. A death is named, however thin its part of the bar."""
-        count, deaths = getattr(self, total), counted(self.deaths, "death")
+        count, deaths = getattr(self, total), _deaths(self.deaths)
         if not self.deaths:
             return f"{count:,}"
-        return deaths if count == self.deaths else f"{count:,} ({deaths})"
+        return (
+            deaths if count == self.deaths else phrases(f"{count:,} (", deaths, ")", separator="")
+        )
 
 
 class OpenCases(NamedTuple):
@@ -193,6 +201,10 @@ def kind_in(group: Row) -> Kind:
 
 def _events(groups: Iterable[Row]) -> int:
     return len(set().union(*(group["events"].split(SEPARATOR) for group in groups)))
+
+
+def _deaths(count: int) -> Message:
+    return Message("{count:,} death", "{count:,} deaths", count=count)
 
 
 def _bar(label: str, key: str | None, groups: list[Row]) -> Bar:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from core.errors import MineRiskError
+from core.i18n import Message, phrases
 from core.progress import SILENT, Progress
 from core.study.backups import back_up
 from core.study.erasure import withdrawn_people
@@ -100,11 +101,14 @@ class SamplingFrame:
 
     def promise(self, sizes: Mapping[Cell, int]) -> str:
         """What a sample of these sizes is good for."""
-        words = (
-            f"With {sum(sizes.values()):,} interviews, a share of the workforce is known to "
-            f"within ±{100 * self.margin(sizes):.1f} points, 19 times in 20."
+        words = Message(
+            "With {count:,} interviews, a share of the workforce is known to within ±{points:.1f} "
+            "points, 19 times in 20.",
+            count=sum(sizes.values()),
+            points=100 * self.margin(sizes),
         )
-        return words if all(sizes.values()) else f"{words} Strata set to 0 are left out of it."
+        left_out = "" if all(sizes.values()) else Message("Groups set to 0 are left out of it.")
+        return phrases(words, left_out)
 
 
 @dataclass(frozen=True)

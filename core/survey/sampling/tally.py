@@ -70,7 +70,8 @@ class Tally:
 
     @property
     def method(self) -> str:
-        return self.plan.method if self.target else "No sample was drawn and no quotas were set."
+        unplanned = Message("No sample was drawn and no quotas were set.")
+        return self.plan.method if self.target else unplanned
 
 
 def tally(study: Study, round_name: str | None = None, language: str = "en") -> Tally:

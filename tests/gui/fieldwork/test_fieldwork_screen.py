@@ -102,9 +102,7 @@ def test_dropped_files_are_previewed_merged_and_undone(field, show, settle, clic
     assert "3 of 20 planned" in texts(screen)
 
     screen.page.tabs.setCurrentWidget(screen.page.merges)
-    assert screen.page.merges.table.selected()[["From", "New interviews"]].values.tolist() == [
-        ["A", 3]
-    ]
+    assert screen.page.merges.table.selected()[["laptops", "added"]].values.tolist() == [["A", 3]]
     dialogs.press("Undo")
     dialogs.press("OK")
     click(screen, "Undo the latest merge…")
