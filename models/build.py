@@ -27,12 +27,8 @@ def build_alerts(data: Path, teacher: Teacher, texts: pd.DataFrame, logits: np.n
     accidents, narratives, _ = (rows[rows["split"] == "tune"] for rows in corpus.read_msha(data))
     injuries = accidents[accidents["DEGREE_INJURY_CD"].isin(corpus.ORDINARY_OUTCOMES)]
     model = student.with_thresholds(model, [*injuries["text"], *narratives["text"]])
-    arrays = {
-        name: array.astype(np.float16) if name.endswith("vectors") else array
-        for name, array in asdict(model).items()
-    }
     with replacing(FOLDER / ALERT_FILE) as scratch, scratch.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, **arrays)
+        np.savez_compressed(file, allow_pickle=False, **asdict(model))
 
 
 def build_starter(data: Path, texts: pd.DataFrame, logits: np.ndarray) -> None:

@@ -10,7 +10,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from core.injury.text.alerts import FILLERS, LONG, PAIR_GAPS, AlertModel, pair_buckets
+from core.injury.text.alerts import FILLERS, LONG, PAIR_GAPS, VECTOR_STEPS, AlertModel, pair_buckets
 from core.injury.text.tokens import NEGATED
 from models.corpus import GRAVE_KINDS, HAZARDS, READINGS
 from models.starter import ordinary_words, tokenise
@@ -93,11 +93,11 @@ class Student(nn.Module):
         outputs[[READINGS.index("high_potential"), READINGS.index("died")], 1] = 0.5
 
         def rounded(vectors: torch.Tensor) -> np.ndarray:
-            # A coarse grid predicts as well, and compresses to a third of the size.
-            return (vectors * 64).round().numpy() / 64
+            steps = (vectors * VECTOR_STEPS).round().numpy()
+            return steps.astype(np.min_scalar_type(-1 - int(np.abs(steps).max())))
 
         return AlertModel(
-            np.array(words),
+            np.array(words, bytes),
             rounded(self.vectors(torch.arange(len(words) + 1))),
             rounded(self.pairs.weight),
             self.context.weight.T.numpy(),

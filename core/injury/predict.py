@@ -1,24 +1,22 @@
 """Predicting for one incident, and the alerts of many."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
+from typing import Any
 
+from core.injury.model.cases import FieldValues
+from core.injury.model.field_classifier import SUGGESTED_FIELDS
+from core.injury.model.outcome import with_entered
+from core.injury.model.predictor import Declined, InjuryModel, Prediction
 from core.injury.register.fields import FIELDS
 from core.injury.study_glossary import translator_of
-from core.injury.text.alerts import GRAVE, Alert, load_alert_model
+from core.injury.text.alerts import GRAVE, Alert
 from core.injury.text.hindi.translator import Reading
-from core.injury.text.screening import MOST_CHARACTERS
-from core.injury.text.tokens import words_of
+from core.injury.text.screening import batches, screen
 from core.progress import SILENT, Progress
+from core.study.study import Study
 
-if TYPE_CHECKING:
-    from core.injury.model.predictor import InjuryModel, Prediction
-    from core.study.study import Study
-
-SUGGESTED = ("body_part", "nature", "accident_type")
+SUGGESTED = SUGGESTED_FIELDS
 """The fields that the model reads out of a narrative."""
 
 _WORTH_OFFERING = 0.4
@@ -33,16 +31,14 @@ class Assessment:
     """Why there is no prediction."""
     reading: Reading | None = None
     """The narrative as the model read it."""
-
-    @property
-    def alert(self) -> Alert:
-        return self.prediction.alert if self.prediction else Alert()
+    alert: Alert = field(default_factory=Alert)
+    """It stands even without a prediction."""
 
     @property
     def suggested(self) -> dict[str, str]:
         """The code to fill in for each field, unless the narrative leaves it wide open."""
         ranked = dict(self.prediction.suggestions) if self.prediction else {}
-        if self.alert.level == GRAVE:
+        if ranked and self.alert.level == GRAVE:
             # Learned from ordinary injuries, it would call a lost finger a cut.
             del ranked["nature"]
         return {
@@ -51,30 +47,31 @@ class Assessment:
 
 
 def assess(model: InjuryModel, narrative: str, fields: Mapping[str, Any]) -> Assessment:
-    from core.injury.model.predictor import Declined, Prediction  # Alerts need no SciPy.
-
-    result = model.predict(narrative, dict(fields))
+    result = model.predict(narrative, fields)
     if isinstance(result, Declined):
-        return Assessment(None, reason=result.reason, reading=result.reading)
+        return Assessment(None, None, result.reason, result.reading, result.alert)
     alone = model.predict(narrative) if fields else None
-    return Assessment(
-        result, alone if isinstance(alone, Prediction) else None, reading=result.reading
-    )
+    alone = alone if isinstance(alone, Prediction) else None
+    return Assessment(result, alone, "", result.reading, result.alert)
+
+
+def assess_danger(study: Study, narrative: str, fields: Mapping[str, Any]) -> Assessment:
+    """The alert and no prediction, for a laptop, which need not load the outcome model."""
+    readings, _, scores = screen(translator_of(study), [narrative])
+    alert = with_entered(scores, FieldValues.of_one(fields)).alerts()[0]
+    return Assessment(None, reading=readings[0], alert=alert)
 
 
 def alerts_of(
     study: Study | None, narratives: Sequence[str | None], progress: Progress = SILENT
 ) -> list[Alert]:
     """The readings of each narrative. They do not depend on which model the study uses."""
-    read, alerts = translator_of(study).read, []
-    for rows in progress.chunks(len(narratives)):
-        readings = [read((text or "")[:MOST_CHARACTERS]) for text in narratives[rows]]
-        found = load_alert_model().scores([words_of(each.english) for each in readings]).alerts()
-        alerts += [
-            alert if reading.readable or alert.level == GRAVE else Alert()
-            for alert, reading in zip(found, readings, strict=True)
-        ]
-    return alerts
+    translator = translator_of(study)
+    return [
+        alert
+        for rows in batches(len(narratives), progress)
+        for alert in screen(translator, narratives[rows]).scores.alerts()
+    ]
 
 
 def unlearned(model: InjuryModel, fields: Mapping[str, Any]) -> list[str]:

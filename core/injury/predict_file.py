@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from core.injury.model.cases import FieldValues
 from core.injury.model.predictor import BatchPrediction, InjuryModel
 from core.injury.register.file_columns import SCORING_COLUMNS
 from core.injury.register.frames import as_frame
 from core.injury.register.incident_files import canonical_values
+from core.injury.text.screening import batches
 from core.injury.train import model_in_use
 from core.progress import SILENT, Progress
 from core.study.study import Study
@@ -26,14 +26,13 @@ from core.text import counted
 def predict_incidents(
     model: InjuryModel, incidents: pd.DataFrame, progress: Progress = SILENT
 ) -> pd.DataFrame:
-    """One row for each incident, in order. A declined row has no results, and a `reason`."""
+    """One row for each incident, in order. A declined row has a `reason`, and at most an alert."""
     narratives = incidents["narrative"].astype("str").fillna("").to_numpy(object)
     fields = FieldValues.of(incidents, len(incidents))
-    with threadpool_limits(1, "blas"):  # The products are too small to gain from more.
-        tables = [
-            _table(model, model.predict_batch(narratives[rows], fields[rows]))
-            for rows in progress.chunks(len(incidents))
-        ] or [_table(model, model.predict_batch([""], FieldValues.of({}, 1)))[:0]]
+    tables = [
+        _table(model, model.predict_batch(narratives[rows], fields[rows]))
+        for rows in batches(len(incidents), progress)
+    ] or [_table(model, model.predict_batch([""], FieldValues.of({}, 1)))[:0]]
     return pd.concat(tables).set_axis(incidents.index)
 
 
@@ -47,8 +46,6 @@ def _table(model: InjuryModel, batch: BatchPrediction) -> pd.DataFrame:
     low, median, high = batch.days.T
     results = pd.DataFrame(
         {
-            "alert": texts(alert.level for alert in batch.alerts),
-            "hazard": texts(alert.hazard for alert in batch.alerts),
             "outcome_code": outcomes,
             **{f"p_{code}": p for code, p in zip(model.outcomes, probabilities, strict=True)},
             **dict(zip(("p_unfit", "p_lost_time", "p_severe"), batch.chances.T, strict=True)),
@@ -64,13 +61,21 @@ def _table(model: InjuryModel, batch: BatchPrediction) -> pd.DataFrame:
         }
     )
     read_as = texts(reading.marked for reading in batch.readings)
-    return results.where(reasons.isna(), axis=0).assign(read_as=read_as, reason=reasons)
+    alerts = pd.DataFrame(
+        {
+            "alert": texts(alert.level for alert in batch.alerts),
+            "hazard": texts(alert.hazard for alert in batch.alerts),
+        }
+    )
+    return alerts.join(results.where(reasons.isna(), axis=0)).assign(
+        read_as=read_as, reason=reasons
+    )
 
 
 @dataclass(frozen=True)
 class ScoredFile:
     results: pd.DataFrame
-    """A row that cannot be read, or that the model declines, has only a `reason`."""
+    """A row that cannot be read, or that the model declines, has a `reason`."""
 
     @property
     def reasons(self) -> list[tuple[int, str]]:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from core.errors import MineRiskError
 from core.injury.model.predictor import InjuryModel
 from core.injury.model.storage import from_bytes, load_starter, to_bytes
-from core.injury.register.frames import training_frame
 from core.injury.store.model_rows import add_model, choose_model, content_in_use, read_models
 from core.injury.study_glossary import translator_of
 from core.progress import SILENT, Progress
@@ -63,6 +62,7 @@ def retrain_model(
 ) -> Retrained:
     """Train on the study's incidents. The new model is kept, but used only if it has earned it."""
     from core.injury.model.retraining import retrain
+    from core.injury.register.frames import training_frame
 
     progress.report(0, "Reading the incidents")
     try:

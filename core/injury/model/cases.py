@@ -59,6 +59,12 @@ class FieldValues:
                 numbers[:, position] = _numbers(name, _cells(columns[name]))
         return cls(codes, numbers)
 
+    @classmethod
+    def of_one(cls, fields: Mapping[str, Any]) -> FieldValues:
+        if strangers := fields.keys() - FIELDS.keys():
+            raise MineRiskError(f"No such field: {', '.join(sorted(strangers))}.")
+        return cls.of({name: [value] for name, value in fields.items()}, 1)
+
     def __len__(self) -> int:
         return len(self.codes)
 

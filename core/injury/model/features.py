@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
 from core.injury.model.cases import Cases, FieldValues, InputLayout
 from core.injury.model.field_classifier import (
@@ -17,6 +16,7 @@ from core.injury.model.field_classifier import (
 )
 from core.injury.model.matrix import FeatureMatrix
 from core.injury.register.fields import FIELDS
+from core.injury.text.sparse import SparseRows
 from core.injury.text.tokens import words_of
 from core.injury.text.vocabulary import Vocabulary, unit_rows
 from core.progress import Progress
@@ -45,7 +45,7 @@ class FeatureExtractor:
     """`field=code` for each code that has a weight of its own."""
     layout: InputLayout
 
-    def suggest(self, bag: sparse.csr_array) -> np.ndarray:
+    def suggest(self, bag: SparseRows) -> np.ndarray:
         """(narratives, codes of all classifiers): their probabilities, side by side."""
         return np.hstack([c.probabilities(bag, self.vocabulary) for c in self.classifiers])
 
@@ -55,7 +55,7 @@ class FeatureExtractor:
         return list(zip(self.classifiers, np.split(suggestions, ends[:-1], axis=1), strict=True))
 
     def inputs(
-        self, bag: sparse.csr_array, suggestions: np.ndarray, fields: FieldValues
+        self, bag: SparseRows, suggestions: np.ndarray, fields: FieldValues
     ) -> FeatureMatrix:
         """The word vector comes first among the dense columns, the terms among the sparse ones."""
         tf_idf = self.vocabulary.tf_idf(bag)
@@ -66,17 +66,20 @@ class FeatureExtractor:
             unit_rows(tf_idf @ self.vocabulary.vectors) * _VECTOR_SCALE,
             (bag @ self.vocabulary.cues > 0) * np.float32(_CUE_SCALE),
             self._field_probabilities(suggestions, fields) * _SUGGESTION_SCALE,
-            (np.log1p(np.diff(bag.indptr))[:, None] - 4) * _LENGTH_SCALE,
+            (np.log1p(bag.lengths)[:, None] - 4) * _LENGTH_SCALE,
             fields.measures(layout) * _MEASURE_SCALE,
             known * np.float32(_KNOWN_SCALE),
             np.full((len(fields), 1), _INTERCEPT_SCALE),
         ]
         rows, known_fields = np.nonzero(columns >= 0)
-        places = (rows.astype(np.int32), columns[rows, known_fields])
         scales = np.array([_MINE_SCALE if n == "mine" else _CODE_SCALE for n in layout.coded], "f")
-        codes = sparse.csr_array((scales[known_fields], places), (len(fields), len(self.codes)))
-        words = sparse.hstack([tf_idf, codes], format="csr")
-        return FeatureMatrix(np.hstack(dense, dtype=np.float32), words)
+        codes = SparseRows.of(
+            scales[known_fields],
+            columns[rows, known_fields],
+            (columns >= 0).sum(axis=1),
+            len(self.codes),
+        )
+        return FeatureMatrix(np.hstack(dense, dtype=np.float32), tf_idf.beside(codes))
 
     def carry_over(self, weights: np.ndarray, earlier: FeatureExtractor) -> np.ndarray:
         """Weights on the inputs of an extractor that this one extends, laid out for this one."""
@@ -84,7 +87,8 @@ class FeatureExtractor:
         new_terms = len(self.vocabulary.terms) - len(earlier.vocabulary.terms)
         new_codes = len(self.codes) - len(earlier.codes)
         return np.vstack(
-            [np.pad(text, ((0, new_terms), (0, 0))), np.pad(codes, ((0, new_codes), (0, 0)))]
+            [np.pad(text, ((0, new_terms), (0, 0))), np.pad(codes, ((0, new_codes), (0, 0)))],
+            dtype=np.float32,
         )
 
     @cached_property
@@ -114,7 +118,7 @@ class FeatureExtractor:
 @dataclass(frozen=True)
 class EncodedCases:
     extractor: FeatureExtractor
-    bag: sparse.csr_array
+    bag: SparseRows
     suggestions: np.ndarray
 
     def inputs(self, rows: np.ndarray, fields: FieldValues, progress: Progress) -> FeatureMatrix:

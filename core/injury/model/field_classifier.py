@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import sparse
 
 from core.injury.model.matrix import FeatureMatrix
 from core.injury.model.network import (
@@ -17,7 +16,8 @@ from core.injury.model.network import (
     softmax,
     train_network,
 )
-from core.injury.text.vocabulary import Vocabulary, unit_rows, with_values
+from core.injury.text.sparse import SparseRows
+from core.injury.text.vocabulary import Vocabulary, unit_rows
 from core.progress import SILENT, Progress
 
 SUGGESTED_FIELDS = ("body_part", "nature", "accident_type")
@@ -39,7 +39,7 @@ class FieldClassifier:
     """(terms,): the information that each term carries about this field."""
     network: Network
 
-    def probabilities(self, bag: sparse.csr_array, vocabulary: Vocabulary) -> np.ndarray:
+    def probabilities(self, bag: SparseRows, vocabulary: Vocabulary) -> np.ndarray:
         """(narratives, codes)"""
         inputs = _inputs(bag, self.term_weights, vocabulary)
         return softmax(self.network.scores(inputs) / TEMPERATURE)
@@ -65,7 +65,7 @@ def code_positions(codes: Iterable[str], values: np.ndarray) -> np.ndarray:
 def train_classifier(
     field: str,
     codes: tuple[str, ...],
-    bag: sparse.csr_array,
+    bag: SparseRows,
     targets: np.ndarray,
     vocabulary: Vocabulary,
     seed: int,
@@ -94,25 +94,23 @@ def train_classifier(
     return FieldClassifier(field, codes, rows, term_weights, Network(tuple(layers)))
 
 
-def _divergence(bag: sparse.csr_array, targets: np.ndarray) -> np.ndarray:
+def _divergence(bag: SparseRows, targets: np.ndarray) -> np.ndarray:
     """How far each term moves the codes' shares (Kullback–Leibler)."""
-    counts = with_values(bag, np.ones_like(bag.data)).T @ targets
+    counts = bag.with_data(np.ones_like(bag.data)).to_scipy().T @ targets
     overall = (counts.sum(axis=0) + 1) / (counts.sum() + targets.shape[1])
     shares = (counts + _PRIOR_ROWS * overall) / (counts.sum(axis=1, keepdims=True) + _PRIOR_ROWS)
     return np.maximum((shares * np.log(shares / overall)).sum(axis=1), 0)
 
 
-def _inputs(
-    bag: sparse.csr_array, term_weights: np.ndarray, vocabulary: Vocabulary
-) -> FeatureMatrix:
-    weighted = with_values(bag, bag.data * term_weights[bag.indices] / 4)
+def _inputs(bag: SparseRows, term_weights: np.ndarray, vocabulary: Vocabulary) -> FeatureMatrix:
+    weighted = bag.with_data(bag.data * term_weights[bag.indices] / 4)
     return FeatureMatrix(unit_rows(weighted @ vocabulary.vectors), weighted)
 
 
 def cross_fit(
     field: str,
     codes: tuple[str, ...],
-    bag: sparse.csr_array,
+    bag: SparseRows,
     positions: np.ndarray,
     folds: np.ndarray,
     vocabulary: Vocabulary,

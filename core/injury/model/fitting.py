@@ -17,7 +17,7 @@ from core.injury.model.days import DaysModel, tobit_loss
 from core.injury.model.evaluation import FoldPredictions, ModelCard, OutOfFold, views_of
 from core.injury.model.features import EncodedCases, FeatureExtractor, encode_cases
 from core.injury.model.forest import ExtraTrees, grow_forest, join
-from core.injury.model.matrix import FeatureMatrix
+from core.injury.model.matrix import FeatureMatrix, TrainingBatch
 from core.injury.model.network import Loss, cross_entropy, softmax
 from core.injury.model.outcome import OutcomeModel
 from core.injury.model.predictor import InjuryModel
@@ -123,8 +123,8 @@ def fit_linear(
     scikit-learn can only pull weights towards zero, and cannot be cancelled.
     """
     offset = inputs @ prior
-    used, columns = inputs.compact()
-    shape = (len(columns), prior.shape[1])
+    used = TrainingBatch(inputs)
+    shape = (len(used.columns), prior.shape[1])
     # Steps are taken in units of each column's rough curvature, so that none holds up the rest.
     unit = (penalty + 0.01 * used.column_squares()[:, None]) ** -0.5
     steps = 0
@@ -143,7 +143,7 @@ def fit_linear(
         objective, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options=options
     )
     weights = prior.copy()
-    weights[columns] += best.x.reshape(shape) * unit
+    weights[used.columns] += best.x.reshape(shape) * unit
     return weights
 
 
@@ -233,7 +233,7 @@ def _tree_columns(
     dimensions = extractor.vocabulary.vectors.shape[1]
     used = np.flatnonzero(inputs.dense.max(axis=0) > 0.05)
     dense = used[(used < TREE_VECTOR_COLUMNS) | (used >= dimensions)]
-    uses = np.bincount(inputs.sparse.indices, minlength=inputs.sparse.shape[1])
+    uses = np.bincount(inputs.sparse.indices, minlength=inputs.sparse.width)
     return dense, np.sort(np.argsort(-uses, kind="stable")[:TREE_SPARSE_COLUMNS])
 
 

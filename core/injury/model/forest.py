@@ -41,7 +41,8 @@ class ExtraTrees:
             reached[walking] = nodes = children.take(2 * nodes + right)
             inner = np.flatnonzero(nodes >= 0)
             walking, nodes, row_starts = (a.take(inner) for a in (walking, nodes, row_starts))
-        return self.leaves.take(~reached.reshape(len(self.roots), len(table)), axis=0).mean(axis=0)
+        shares = self.leaves.take(~reached.reshape(len(self.roots), len(table)), axis=0)
+        return shares.mean(axis=0, dtype=np.float32)
 
 
 def grow_forest(
@@ -92,7 +93,7 @@ def join(forests: Sequence[ExtraTrees]) -> ExtraTrees:
 def _table(
     inputs: FeatureMatrix, dense_columns: np.ndarray, sparse_columns: np.ndarray
 ) -> np.ndarray:
-    return np.hstack([inputs.dense[:, dense_columns], inputs.sparse[:, sparse_columns].toarray()])
+    return np.hstack([inputs.dense[:, dense_columns], inputs.sparse.dense(sparse_columns)])
 
 
 def _shifted(links: np.ndarray, nodes: int, leaves: int) -> np.ndarray:
@@ -111,5 +112,5 @@ def _as_forest(
         features=tree.feature[inner].astype(np.int32),
         thresholds=tree.threshold[inner].astype(np.float32),
         children=links[children],
-        leaves=(tree.value[~inner, 0] @ one_hot).astype(np.float16).astype(np.float32),
+        leaves=(tree.value[~inner, 0] @ one_hot).astype(np.float16),
     )

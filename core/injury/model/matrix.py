@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+
+from core.injury.text.sparse import SparseRows
 
 
 @dataclass(frozen=True)
@@ -13,15 +14,16 @@ class FeatureMatrix:
     """(rows, width). Each half is multiplied in the way that is fast for it."""
 
     dense: np.ndarray
-    sparse: csr_array
+    sparse: SparseRows
 
     @classmethod
     def of(cls, dense: np.ndarray) -> FeatureMatrix:
-        return cls(dense, csr_array((len(dense), 0), dtype=dense.dtype))
+        nothing = np.empty(0, dense.dtype)
+        return cls(dense, SparseRows.of(nothing, nothing, np.zeros(len(dense), int), 0))
 
     @classmethod
     def stack(cls, parts: list[FeatureMatrix]) -> FeatureMatrix:
-        words = vstack([part.sparse for part in parts], format="csr")
+        words = SparseRows.stack([part.sparse for part in parts])
         return cls(np.vstack([part.dense for part in parts]), words)
 
     def __len__(self) -> int:
@@ -29,30 +31,36 @@ class FeatureMatrix:
 
     @property
     def width(self) -> int:
-        return self.dense.shape[1] + self.sparse.shape[1]
+        return self.dense.shape[1] + self.sparse.width
 
     def __getitem__(self, rows: np.ndarray | slice) -> FeatureMatrix:
         return FeatureMatrix(self.dense[rows], self.sparse[rows])
 
     def __matmul__(self, weights: np.ndarray) -> np.ndarray:
         split = self.dense.shape[1]
-        return self.dense @ weights[:split] + self.sparse @ weights[split:]
+        dense_weights = weights[:split].astype(np.result_type(self.dense, weights), copy=False)
+        return self.dense @ dense_weights + self.sparse @ weights[split:]
+
+
+class TrainingBatch:
+    """Rows to take gradients on, without the columns that none of them uses. It needs SciPy."""
+
+    def __init__(self, inputs: FeatureMatrix) -> None:
+        words, used = inputs.sparse.compact()
+        self._dense, self._words = inputs.dense, words.to_scipy()
+        self._split = inputs.dense.shape[1]
+        self.columns = np.concatenate([np.arange(self._split), self._split + used])
+        """The columns of `inputs` that remain."""
+
+    def __matmul__(self, weights: np.ndarray) -> np.ndarray:
+        return self._dense @ weights[: self._split] + self._words @ weights[self._split :]
 
     def weight_gradient(self, output_gradient: np.ndarray) -> np.ndarray:
         """The gradient of the weights of `self @ weights`, given that of its result."""
-        return np.vstack([self.dense.T @ output_gradient, self.sparse.T @ output_gradient])
+        return np.vstack([self._dense.T @ output_gradient, self._words.T @ output_gradient])
 
     def column_squares(self) -> np.ndarray:
         """The sum of each column's squares."""
-        dense = np.einsum("ij,ij->j", self.dense, self.dense)
-        return np.concatenate([dense, self.sparse.power(2).sum(axis=0)])
-
-    def compact(self) -> tuple[FeatureMatrix, np.ndarray]:
-        """These rows without the columns that none of them uses, and which columns remain."""
-        is_used = np.zeros(self.sparse.shape[1], bool)
-        is_used[self.sparse.indices] = True
-        used = np.flatnonzero(is_used)
-        indices = (np.cumsum(is_used, dtype=np.int32) - 1)[self.sparse.indices]
-        words = csr_array((self.sparse.data, indices, self.sparse.indptr), (len(self), len(used)))
-        split = self.dense.shape[1]
-        return FeatureMatrix(self.dense, words), np.concatenate([np.arange(split), split + used])
+        dense, words = np.einsum("ij,ij->j", self._dense, self._dense), self._words
+        squares = np.bincount(words.indices, np.square(words.data), words.shape[1])
+        return np.concatenate([dense, squares], dtype=dense.dtype)

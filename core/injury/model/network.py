@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from core.injury.model.matrix import FeatureMatrix
+from core.injury.model.matrix import FeatureMatrix, TrainingBatch
 from core.progress import SILENT, Progress
 from core.stats import log_losses
 
@@ -63,7 +63,7 @@ class Network:
         return self._forward(inputs, [1.0] * (len(self.layers) - 1))[-1]
 
     def gradients(
-        self, inputs: FeatureMatrix, targets: np.ndarray, loss: Loss, masks: Sequence[np.ndarray]
+        self, inputs: TrainingBatch, targets: np.ndarray, loss: Loss, masks: Sequence[np.ndarray]
     ) -> tuple[float, list[Layer]]:
         """The loss and its gradient for each layer, with the hidden units scaled by `masks`."""
         *hidden, scores = self._forward(inputs, masks)
@@ -76,7 +76,7 @@ class Network:
         return value, gradients[::-1]
 
     def _forward(
-        self, inputs: FeatureMatrix, masks: Sequence[np.ndarray | float]
+        self, inputs: FeatureMatrix | TrainingBatch, masks: Sequence[np.ndarray | float]
     ) -> list[np.ndarray]:
         values = [inputs @ self.layers[0].weights + self.layers[0].bias]
         for layer, mask in zip(self.layers[1:], masks, strict=True):
@@ -117,12 +117,12 @@ def train_network(
             done = (epoch + step / batches) / settings.epochs
             if step % 64 == 0:
                 progress.report(done)
-            batch, columns = inputs[rows].compact()
-            touched = Network((Layer(first.weights[columns], first.bias), *others))
+            batch = TrainingBatch(inputs[rows])
+            touched = Network((Layer(first.weights[batch.columns], first.bias), *others))
             masks = [dropout_mask((len(rows), n), settings.dropout, rng) for n in settings.hidden]
             _, gradients = touched.gradients(batch, targets[rows], loss, masks)
             rate = settings.learning_rate * (annealed(done) if settings.anneal else 1)
-            optimisers[0].step(gradients[0], rate, columns)
+            optimisers[0].step(gradients[0], rate, batch.columns)
             for optimiser, gradient in zip(optimisers[1:], gradients[1:], strict=True):
                 optimiser.step(gradient, rate, slice(None))
     return network
@@ -144,7 +144,7 @@ def _untrained(inputs: FeatureMatrix, sizes: list[int], rng: np.random.Generator
         weights = rng.standard_normal((below, above), dtype=np.float32) * math.sqrt(2 / below)
         if not layers:
             # Words start at zero, so one that training never meets adds no noise.
-            weights = np.pad(weights, ((0, inputs.sparse.shape[1]), (0, 0)))
+            weights = np.pad(weights, ((0, inputs.sparse.width), (0, 0)))
         layers.append(Layer(weights, np.zeros(above, np.float32)))
     return Network(tuple(layers))
 

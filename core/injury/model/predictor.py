@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from core.errors import MineRiskError
 from core.injury.model.cases import FieldValues
 from core.injury.model.days import DaysModel
 from core.injury.model.evaluation import ModelCard
 from core.injury.model.features import FeatureExtractor
 from core.injury.model.outcome import OutcomeModel, grave_weights, with_entered, with_grave
-from core.injury.register.fields import FIELDS, OUTCOMES, Severity, severity
+from core.injury.register.fields import OUTCOMES, Severity, severity
 from core.injury.text.alerts import FILLERS, GRAVE, Alert, load_alert_model
 from core.injury.text.hindi.translator import STANDARD, Reading, Translator
-from core.injury.text.screening import MOST_CHARACTERS, reason_to_decline
+from core.injury.text.screening import reason_to_decline, screen
 from core.injury.text.tokens import SMALL_WORDS, as_typed, words_of
 
 NO_INJURY = "00"
@@ -80,8 +79,11 @@ class Prediction:
 
 @dataclass(frozen=True)
 class Declined:
+    """No outcome, though the narrative may still tell of a danger."""
+
     reason: str
     reading: Reading
+    alert: Alert
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,7 @@ class BatchPrediction:
     """(incidents, 3): the low end, the median and the high end."""
     suggestions: np.ndarray
     reasons: list[str | None]
-    """Why a row should not be shown to a user."""
+    """Why nothing but its alert should be shown of a row."""
 
 
 @dataclass(frozen=True)
@@ -129,14 +131,12 @@ class InjuryModel:
         self, narrative: str, fields: Mapping[str, Any] | None = None
     ) -> Prediction | Declined:
         """The outlook for one incident, from its narrative and whichever fields are known."""
-        if strangers := set(fields or ()) - set(FIELDS):
-            raise MineRiskError(f"No such field: {', '.join(sorted(strangers))}.")
-        known = FieldValues.of({name: [value] for name, value in (fields or {}).items()}, 1)
+        known = FieldValues.of_one(fields or {})
         batch = self.predict_batch([narrative], known)
-        reading = batch.readings[0]
+        reading, alert = batch.readings[0], batch.alerts[0]
         if reason := batch.reasons[0]:
-            return Declined(reason, reading)
-        alert, outcome, probabilities = batch.alerts[0], batch.outcomes[0], batch.probabilities[0]
+            return Declined(reason, reading, replace(alert, nobody_hurt=False))
+        outcome, probabilities = batch.outcomes[0], batch.probabilities[0]
         if alert.nobody_hurt:
             return Prediction(reading, alert, outcome)
         low, median, high = batch.days[0]
@@ -164,9 +164,8 @@ class InjuryModel:
         self, narratives: Sequence[str] | np.ndarray, fields: FieldValues
     ) -> BatchPrediction:
         """Answers for every row, even those to decline. Give it some thousands at a time."""
-        readings = [self.translator.read(narrative[:MOST_CHARACTERS]) for narrative in narratives]
-        tokenised = [words_of(reading.english) for reading in readings]
-        scores = with_entered(load_alert_model().scores(tokenised), fields)
+        readings, tokenised, scores = screen(self.translator, narratives)
+        scores = with_entered(scores, fields)
         alerts = scores.alerts()
         bag = self.extractor.vocabulary.bag(tokenised)
         suggestions = self.extractor.suggest(bag)

@@ -8,7 +8,7 @@ from dataclasses import MISSING, fields, is_dataclass
 from functools import cache
 from importlib.resources import files
 from types import UnionType
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import IO, Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 
@@ -50,12 +50,13 @@ _DAMAGE = (
 @cache
 def load_starter() -> InjuryModel:
     try:
-        data = files("models").joinpath(STARTER_FILE).read_bytes()
+        file = files("models").joinpath(STARTER_FILE).open("rb")
     except OSError as error:
         raise MineRiskError(
             "The starter injury model is missing. Install MineRisk again."
         ) from error
-    return from_bytes(data)
+    with file:
+        return _read(file)
 
 
 def to_bytes(model: InjuryModel) -> bytes:
@@ -68,8 +69,13 @@ def to_bytes(model: InjuryModel) -> bytes:
 
 
 def from_bytes(data: bytes) -> InjuryModel:
+    return _read(io.BytesIO(data))
+
+
+def _read(file: IO[bytes]) -> InjuryModel:
+    """Arrays that were stored in half precision stay so, which halves the model's memory."""
     try:
-        with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
+        with np.load(file, allow_pickle=False) as arrays:
             _require(sum(part.file_size for part in arrays.zip.infolist()) <= _MOST_BYTES)
             outline = _upgrade(json.loads(arrays["outline"].tobytes()))
             if outline["format"] != FORMAT:
@@ -120,7 +126,6 @@ def _rebuild(kind: Any, outline: Any, arrays: Any) -> Any:
         return outline
     if kind is np.ndarray:
         array = arrays[outline]
-        array = array.astype(np.float32) if array.dtype == np.float16 else array
         _require(array.dtype.kind in "fiu" and np.isfinite(array).all())
         return array
     if get_origin(kind) is tuple:

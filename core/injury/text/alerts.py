@@ -7,11 +7,12 @@ app and is never retrained, so the readings are the same in every study.
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from importlib.resources import files
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -42,6 +43,8 @@ PAIR_GAPS = (1, 2)
 """A pair is two neighbouring words, or two with one between them."""
 LONG = 40
 """Beyond this many words, more of them make a narrative's sum no larger."""
+VECTOR_STEPS = 64
+"""To a unit. So coarse a grid predicts as well, in a fraction of the memory."""
 
 _NEARLY_GRAVE = 5.5
 _INJURIES = frozenset(
@@ -53,7 +56,7 @@ _INJURIES = frozenset(
 )
 _INJURY_LOG_ODDS = 5
 """Against "nobody hurt", where an injury is named: a short clause is outweighed by the event."""
-_SHORTEST_STEM = 5
+_SHORTEST_STEM, _LONGEST_STEM = 5, 20
 
 
 @dataclass(frozen=True)
@@ -87,8 +90,8 @@ class AlertScores:
     def __getitem__(self, rows: np.ndarray) -> AlertScores:
         return AlertScores(*(column[rows] for column in vars(self).values()))
 
-    def given(self, hurt: np.ndarray, amputated: np.ndarray) -> AlertScores:
-        """Overruled where the officer has entered an injury, or an amputation."""
+    def given(self, hurt: np.ndarray, amputated: np.ndarray | bool = False) -> AlertScores:
+        """Overruled where somebody may be hurt whatever the words say, or has lost a limb."""
         return replace(
             self,
             grave=np.where(amputated, np.inf, self.grave),
@@ -106,6 +109,23 @@ class AlertScores:
         return list(map(Alert, levels.tolist(), hazards.tolist(), unhurt.tolist()))
 
 
+class _WordRows(dict[str, int]):
+    """An unknown word takes the row of the commonest word that shares most of its beginning."""
+
+    def __init__(self, words: list[str]) -> None:
+        super().__init__(dict.fromkeys(FILLERS, 0))
+        self.update((word, row) for row, word in enumerate(words, 1))
+        self._sorted = sorted(self)
+
+    def __missing__(self, word: str) -> int:
+        for length in range(min(len(word), _LONGEST_STEM), _SHORTEST_STEM - 1, -1):
+            first = bisect_left(self._sorted, stem := word[:length])
+            alike = self._sorted[first : bisect_left(self._sorted, f"{stem}~", first)]
+            if alike and not word.startswith(NEGATED):
+                return min(map(self.__getitem__, alike))
+        return 0
+
+
 @dataclass(frozen=True)
 class AlertModel:
     """Pooled word embeddings and one hidden layer.
@@ -115,9 +135,9 @@ class AlertModel:
     """
 
     words: np.ndarray
-    """The commonest first."""
+    """In ASCII bytes, the commonest first."""
     word_vectors: np.ndarray
-    """(1 + words, dimensions). Row 0 is zero."""
+    """(1 + words, dimensions), as integers: like the next, in VECTOR_STEPS. Row 0 is zero."""
     pair_vectors: np.ndarray
     """(buckets, fewer dimensions), found by `pair_buckets`."""
     pair_weights: np.ndarray
@@ -145,27 +165,11 @@ class AlertModel:
 
     def rows_of(self, words: list[str]) -> list[int]:
         """The rows of the words that are known, or that begin like a known one."""
-        rows = self._rows
-        return list(filter(None, (rows[w] if w in rows else self._row_of_stem(w) for w in words)))
+        return list(filter(None, map(self._rows.__getitem__, words)))
 
     @cached_property
-    def _rows(self) -> dict[str, int]:
-        return dict.fromkeys(FILLERS, 0) | {w: row for row, w in enumerate(self.words.tolist(), 1)}
-
-    @cached_property
-    def _stems(self) -> dict[str, int]:
-        """Each beginning of a word, and the commonest word that begins so."""
-        return {
-            word[:length]: row
-            for word, row in reversed(self._rows.items())
-            for length in range(_SHORTEST_STEM, len(word) + 1)
-        }
-
-    def _row_of_stem(self, word: str) -> int:
-        if word.startswith(NEGATED):
-            return 0
-        stems = (word[:length] for length in range(min(len(word), 20), _SHORTEST_STEM - 1, -1))
-        return next(filter(None, map(self._stems.get, stems)), 0)
+    def _rows(self) -> _WordRows:
+        return _WordRows(self.words.astype(str).tolist())
 
     def _pooled(self, narratives: list[list[int]]) -> np.ndarray:
         """(narratives, 2 × dimensions): the maximum and the scaled sum of the words' vectors."""
@@ -174,12 +178,14 @@ class AlertModel:
         rows = np.fromiter(chain(*(known + gap for known in narratives)), np.int64)
         buckets = pair_buckets(rows, len(self.pair_vectors))
         pairs = self.pair_vectors.take(buckets, axis=0).reshape(len(rows), -1)
-        vectors = self.word_vectors.take(rows, axis=0) + pairs @ self.pair_weights
+        vectors = pairs.astype(np.float32) @ self.pair_weights
+        vectors += self.word_vectors.take(rows, axis=0)
         lengths = np.array([len(known) for known in narratives])
-        parts = np.split(vectors, np.cumsum(lengths + len(gap))[:-1])
+        parts = [vectors[a:b] for a, b in pairwise([0, *np.cumsum(lengths + len(gap)).tolist()])]
         sums = np.array([part.sum(axis=0) for part in parts])
         scales = np.maximum(np.sqrt(lengths.clip(1)), lengths / LONG**0.5, dtype=np.float32)
-        return np.hstack([[part.max(axis=0) for part in parts], sums / scales[:, None]])
+        peaks = np.array([part.max(axis=0) for part in parts])
+        return np.hstack([peaks, sums / scales[:, None]]) / VECTOR_STEPS
 
 
 def pair_buckets(rows: np.ndarray, buckets: int) -> np.ndarray:
@@ -200,7 +206,6 @@ def pair_buckets(rows: np.ndarray, buckets: int) -> np.ndarray:
 def load_alert_model() -> AlertModel:
     try:
         with files("models").joinpath(ALERT_FILE).open("rb") as file, np.load(file) as stored:
-            arrays = dict(stored)
+            return AlertModel(**stored)
     except OSError as error:
         raise MineRiskError("The alert model is missing. Install MineRisk again.") from error
-    return AlertModel(**{k: a.astype("f") if a.dtype.kind == "f" else a for k, a in arrays.items()})

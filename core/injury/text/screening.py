@@ -1,14 +1,19 @@
-"""Declines text that the model cannot judge, with a reason for the user."""
+"""Before any outcome: reading narratives for danger, and declining text that cannot be judged."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from threadpoolctl import threadpool_limits
 
 from core.i18n import Message
-from core.injury.text.alerts import GRAVE, Alert
-from core.injury.text.hindi.translator import Reading
-from core.injury.text.tokens import NEGATED
+from core.injury.text.alerts import GRAVE, Alert, AlertScores, load_alert_model
+from core.injury.text.hindi.translator import Reading, Translator
+from core.injury.text.tokens import NEGATED, words_of
+from core.progress import Progress
 
 MOST_CHARACTERS = 10_000
 LEAST_WORDS = 4
@@ -66,6 +71,27 @@ _WORKPLACE = _any_of(
 )
 
 
+class Screened(NamedTuple):
+    readings: list[Reading]
+    tokenised: list[list[str]]
+    """The words of each reading in English."""
+    scores: AlertScores
+
+
+def screen(translator: Translator, narratives: Iterable[str | None]) -> Screened:
+    """Where much is unknown, a danger still counts, but "nobody hurt" does not."""
+    readings = [translator.read((text or "")[:MOST_CHARACTERS]) for text in narratives]
+    tokenised = [words_of(reading.english) for reading in readings]
+    unread = np.array([not reading.readable for reading in readings])
+    return Screened(readings, tokenised, load_alert_model().scores(tokenised).given(hurt=unread))
+
+
+def batches(narratives: int, progress: Progress) -> Iterator[slice]:
+    """Slices to work through on one BLAS thread: the products are too small to gain from more."""
+    with threadpool_limits(1, "blas"):
+        yield from progress.chunks(narratives)
+
+
 def reason_to_decline(
     narrative: str, reading: Reading, words: list[str], vocabulary: Container[str], alert: Alert
 ) -> str | None:
@@ -87,6 +113,8 @@ def reason_to_decline(
     # A register's entries are terse: "ankle sprain".
     if len(set(words)) < (2 if has_reading or evidence >= 2 else LEAST_WORDS):
         return TOO_SHORT
+    if alert.level:
+        return None
     # Short words are familiar in any text, and in many languages.
     telling = [word for word in words if len(word) > 3] or words
     familiar = sum(word in vocabulary or _points(word) > 1 for word in telling) / len(telling)

@@ -6,11 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from core.injury.text.screening import MOST_CHARACTERS
+from core.injury.text.sparse import SparseRows
 from core.injury.text.tokens import SMALL_WORDS, words_of
-from core.injury.text.vocabulary import unit_sparse_rows
 from core.progress import SILENT, Progress
 
 _LEAST_SIMILARITY = 0.05
@@ -38,8 +37,9 @@ class NarrativeIndex:
         uses = np.bincount(indices, minlength=len(numbering))
         self._idf = (1 + np.log((1 + rows) / (1 + uses))).astype(np.float32)
         self._unseen_idf = 1 + np.log(1 + rows)
-        weights = sparse.csr_array((self._idf[indices], indices, starts), (rows, len(numbering)))
-        self._by_word = unit_sparse_rows(weights).tocsc()
+        weights = SparseRows(self._idf[indices], indices, np.array(starts), len(uses)).normalised()
+        order = np.argsort(indices, kind="stable")
+        self._by_word = SparseRows.of(weights.data[order], weights.entry_rows[order], uses, rows)
 
     def find(self, narrative: str, count: int = 5) -> list[Match]:
         """The closest narratives, best first; fewer if the rest have too little in common."""
@@ -49,7 +49,9 @@ class NarrativeIndex:
             return []
         weights = self._idf[columns]
         length = np.sqrt(weights @ weights + (len(stems) - len(columns)) * self._unseen_idf**2)
-        similarities = self._by_word[:, columns] @ weights / length
+        shared = self._by_word[np.array(columns)]
+        products = shared.data * np.repeat(weights / length, shared.lengths)
+        similarities = np.bincount(shared.indices, products)
         close = np.flatnonzero(similarities >= _LEAST_SIMILARITY)
         best = close[np.argsort(-similarities[close], kind="stable")[:count]]
         return [Match(int(position), min(float(similarities[position]), 1)) for position in best]

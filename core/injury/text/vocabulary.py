@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
 from core.injury.text.cues import CUES
+from core.injury.text.sparse import SparseRows
 from core.injury.text.tokens import terms_of, words_of
 
 MOST_NEW_TERMS = 8_000
@@ -36,15 +36,15 @@ class Vocabulary:
         return cls(
             terms=tuple(counts),
             idf=1 + np.log(narratives / np.array(list(counts.values()), np.float32)),
-            vectors=unit_rows(vectors).astype(np.float16).astype(np.float32),
-            cues=np.array(cues, np.float32).reshape(len(counts), len(CUES)),
+            vectors=unit_rows(vectors).astype(np.float16),
+            cues=np.array(cues, np.float16).reshape(len(counts), len(CUES)),
         )
 
     @cached_property
     def columns(self) -> dict[str, int]:
         return {term: column for column, term in enumerate(self.terms)}
 
-    def bag(self, narratives: Iterable[list[str]]) -> sparse.csr_array:
+    def bag(self, narratives: Iterable[list[str]]) -> SparseRows:
         """Which terms each narrative holds, weighted from 1 at its start to 2 at its end.
 
         A report tells the task first and the injury last.
@@ -59,11 +59,10 @@ class Vocabulary:
             from_end.extend(found.values())
             starts.append(len(columns))
         weights = 1 + np.float32(_RECENCY) ** np.array(from_end, np.float32)
-        shape = (len(starts) - 1, len(self.terms))
-        return sparse.csr_array((weights, np.array(columns), np.array(starts)), shape)
+        return SparseRows(weights, np.array(columns), np.array(starts), len(self.terms))
 
-    def tf_idf(self, bag: sparse.csr_array) -> sparse.csr_array:
-        return unit_sparse_rows(with_values(bag, self.idf[bag.indices]))
+    def tf_idf(self, bag: SparseRows) -> SparseRows:
+        return bag.with_data(self.idf[bag.indices].astype(np.float32)).normalised()
 
     def extended(self, narratives: Iterable[str]) -> Vocabulary:
         """With a mine's own words added; each takes the mean vector of the reports that use it."""
@@ -78,7 +77,7 @@ class Vocabulary:
         blank = np.zeros((len(new_counts), self.vectors.shape[1]), np.float32)
         uses = Vocabulary.of(new_counts, len(worded), blank).bag(worded)
         contexts = unit_rows(self.tf_idf(self.bag(worded)) @ self.vectors)
-        vectors = uses.T @ (contexts - contexts.mean(axis=0))
+        vectors = uses.to_scipy().T @ (contexts - contexts.mean(axis=0))
         vectors[[" " in term for term in new_counts]] = 0
         added = Vocabulary.of(new_counts, len(worded), vectors)
         return Vocabulary(
@@ -97,14 +96,5 @@ def count_terms(narratives: Iterable[list[str]]) -> Counter[str]:
     return counts
 
 
-def with_values(matrix: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
-    return sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
-
-
 def unit_rows(matrix: np.ndarray) -> np.ndarray:
     return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-9)
-
-
-def unit_sparse_rows(matrix: sparse.csr_array) -> sparse.csr_array:
-    lengths = np.sqrt(with_values(matrix, np.square(matrix.data)).sum(axis=1))
-    return with_values(matrix, matrix.data / np.repeat(lengths, np.diff(matrix.indptr)))

@@ -13,7 +13,7 @@ UNKNOWN = "unknown"
 
 _AFTER_STEM = frozenset(["कर", "करके", "kar", "kr", "karke"])
 _AFTER_STEM_OR_NOUN = frozenset(["के", "ke"])
-_BEFORE_VERB = frozenset(["जा", "आ", "ja", "jaa", "aa"])
+_GIVES_WAY_TO = {"verb": ("जा", "आ", "ja", "jaa", "aa"), "copula": ("हुए", "हुये", "hue", "huye")}
 _AFTER_INFINITIVE = frozenset(["लगा", "लगी", "लगे", "लगीं", "laga", "lagi", "lage"])
 
 
@@ -65,7 +65,7 @@ def glossed(tokens: list[Token], glossary: Glossary) -> list[Word]:
 
 
 def _without_particles(tokens: list[Token]) -> list[Token]:
-    """Drop fillers, and the helping word of "गिर कर", "दुखने लगा" and "जा गिरा"."""
+    """Drop fillers, and the helping word of "गिर कर", "दुखने लगा", "जा गिरा" and "फंसे हुए हैं"."""
     kept = [Token("", ())]
     for token in tokens:
         before, typed = kept[-1], token.typed.lower()
@@ -75,7 +75,7 @@ def _without_particles(tokens: list[Token]) -> list[Token]:
             kept[-1] = Token(before.typed, stems)
         elif after_verb and before.typed.endswith(("ने", "ne")) and typed in _AFTER_INFINITIVE:
             continue
-        elif token.kind == "verb" and before.typed in _BEFORE_VERB:
+        elif before.typed in _GIVES_WAY_TO.get(token.kind, ()):
             kept[-1] = token
         elif token.kind != "filler":
             kept.append(token)

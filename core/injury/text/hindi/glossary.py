@@ -3,9 +3,9 @@
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import resources
@@ -105,7 +105,7 @@ class Glossary:
     """In words."""
 
     def __init__(self, terms: Mapping[str, str]) -> None:
-        self._spelt: dict[str, list[Sense]] = defaultdict(list)
+        self._spelt: dict[str, tuple[Sense, ...]] = {}
         self._phrases: dict[Gloss, list[tuple[list[set[Gloss]], Gloss]]] = defaultdict(list)
         self._meaning: dict[str, tuple[Sense, ...]] = {}
         standard = list(self._standard_entries())
@@ -115,7 +115,7 @@ class Glossary:
             if len(term) > 1:
                 self._add_phrase(term, entry)
         self._add_meanings_by_subject(entries)
-        self._keyed = self._index()
+        self._order = {entry: place for place, entry in enumerate(self._phrases)}
         self.senses = lru_cache(maxsize=50_000)(self._senses)
 
     def is_listed(self, word: str) -> bool:
@@ -137,23 +137,23 @@ class Glossary:
     def is_hindi(self, word: str) -> bool:
         """Whether a word in Latin letters is closely spelt like one of the glossary."""
         keys = (latin_keys(spelling)[1] for spelling in _nasal_or_not(word))
-        return word in self._spelt or any(key in self._keyed[3] for key in keys)
+        return word in self._spelt or any(key in self._by_latin[1] for key in keys)
 
     def _senses(self, word: str) -> tuple[Sense, ...]:
         """What a normalised word may be, the closest spelling first."""
-        found = list(self._spelt.get(word, ()))
+        found = self._spelt.get(word, ())
         if word.isascii():
-            spellings, indexes = list(map(latin_keys, _nasal_or_not(word))), self._keyed[2:]
+            spellings, indexes = list(map(latin_keys, _nasal_or_not(word))), self._by_latin
             for same, similar, _ in spellings:
                 if "aa" in word:  # A single "a" is typed for the long vowel too: it tells nothing.
-                    found += indexes[0].get(same, [])
-                found += indexes[1].get(similar, [])
+                    found += indexes[0].get(same, ())
+                found += indexes[1].get(similar, ())
             for *_, rough in spellings:
                 if not found and len(rough) >= _SHORTEST_ROUGH_KEY:
-                    found = indexes[2].get(rough, [])
+                    found = indexes[2].get(rough, ())
         else:
-            for key, index in zip(devanagari_keys(word), self._keyed, strict=False):
-                found = found or index.get(key, [])
+            for key, index in zip(devanagari_keys(word), self._by_devanagari, strict=True):
+                found = found or index.get(key, ())
         return tuple(dict.fromkeys(found))
 
     def phrase(self, words: Sequence[set[Gloss]]) -> tuple[Gloss | None, int]:
@@ -186,20 +186,23 @@ class Glossary:
         others = [(word, entry) for word, entry in words if entry.kind not in VERBS]
         first_verb = dict(reversed(stems))
         for word, entry in others:
-            self._spelt[word].append(Sense(entry, False))
+            self._spell([word], Sense(entry, False))
         for stem, forms in _tables()["irregular"].items():
-            for form in _split(forms):
-                self._spelt[form].append(Sense(first_verb[stem], False))
+            self._spell(_split(forms), Sense(first_verb[stem], False))
         for word, entry in stems + others:
-            for form in _inflected(word, entry.kind):
-                self._spelt[form].append(Sense(entry, False))
+            self._spell(_inflected(word, entry.kind), Sense(entry, False))
         for word, entry in stems:
-            self._spelt[word].append(Sense(entry, True))
+            self._spell([word], Sense(entry, True))
+
+    def _spell(self, forms: Iterable[str], sense: Sense) -> None:
+        senses = (sense,)  # Most forms have no other sense, and so share this tuple.
+        for form in forms:
+            self._spelt[form] = self._spelt.get(form, ()) + senses
 
     def _add_phrase(self, term: list[str], entry: Gloss) -> None:
         for word in term:
             if word not in self._spelt:
-                self._spelt[word].append(Sense(Gloss("part"), False))
+                self._spell([word], Sense(Gloss("part"), False))
         words = [{sense.entry for sense in self._spelt[word]} for word in term]
         for first in words[0]:
             self._phrases[first].append((words, entry))
@@ -211,14 +214,17 @@ class Glossary:
                 for term in _split(key):
                     verbs[term].by_subject[subject] = english
 
-    def _index(self) -> list[dict[str, list[Sense]]]:
-        """The senses by each of the two Devanagari keys, then by each of the three Latin keys."""
-        self._order = {entry: place for place, entry in enumerate(self._phrases)}
-        forms = "\n".join(self._spelt)
-        indexes = []
-        for keys in (*devanagari_keys(forms), *latin_keys(romanised(forms))):
-            index: dict[str, list[Sense]] = {}
-            for key, senses in zip(keys.split("\n"), self._spelt.values(), strict=True):
-                index[key] = index.get(key, []) + senses
-            indexes.append(index)
-        return indexes
+    @cached_property
+    def _by_devanagari(self) -> list[dict[str, tuple[Sense, ...]]]:
+        return list(map(self._index, devanagari_keys("\n".join(self._spelt))))
+
+    @cached_property
+    def _by_latin(self) -> list[dict[str, tuple[Sense, ...]]]:
+        return list(map(self._index, latin_keys(romanised("\n".join(self._spelt)))))
+
+    def _index(self, keys: str) -> dict[str, tuple[Sense, ...]]:
+        """The senses by a key of their spelling. `keys` has a line for each of `_spelt`."""
+        index: dict[str, tuple[Sense, ...]] = {}
+        for key, senses in zip(keys.split("\n"), self._spelt.values(), strict=True):
+            index[key] = index.get(key, ()) + senses
+        return index

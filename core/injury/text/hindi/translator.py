@@ -72,8 +72,13 @@ class Translator:
     def _glossary(self) -> Glossary:
         return Glossary(self._terms)
 
+    @cached_property
+    def _plain_words(self) -> frozenset[str]:
+        return english_words() - self._signals - {"me"}
+
     def read(self, narrative: str) -> Reading:
-        words = set(WORD.findall(narrative.lower()))
+        # Splitting is far quicker than matching, and leaves few words to match.
+        words = set(WORD.findall(" ".join(set(narrative.lower().split()) - self._plain_words)))
         has_hindi = "me" in words or any(map(self._is_hindi_word, words - english_words()))
         if not has_hindi and self._signals.isdisjoint(words):
             return Reading(narrative)

@@ -10,7 +10,7 @@ from core.injury.model.days import ResidualQuantiles, censored_quantiles, tobit_
 from core.injury.model.evaluation import DaysScore
 from core.injury.model.fitting import fit_linear
 from core.injury.model.forest import _as_forest, join
-from core.injury.model.matrix import FeatureMatrix
+from core.injury.model.matrix import FeatureMatrix, TrainingBatch
 from core.injury.model.network import (
     Layer,
     Network,
@@ -23,6 +23,7 @@ from core.injury.model.network import (
     train_network,
 )
 from core.injury.model.outcome import calibrate
+from core.injury.text.sparse import SparseRows
 from core.progress import SILENT
 
 
@@ -33,19 +34,22 @@ def rng():
 
 def mixed_inputs(rng, rows, dtype=np.float32):
     words = sparse.random_array((rows, 6), density=0.3, rng=rng, format="csr", dtype=dtype)
-    return FeatureMatrix(rng.normal(size=(rows, 3)).astype(dtype), words)
+    return FeatureMatrix(
+        rng.normal(size=(rows, 3)).astype(dtype),
+        SparseRows(words.data, words.indices, words.indptr, 6),
+    )
 
 
 def as_table(inputs):
-    return np.hstack([inputs.dense, inputs.sparse.toarray()])
+    return np.hstack([inputs.dense, inputs.sparse.to_scipy().toarray()])
 
 
 @pytest.mark.parametrize(
     ("loss", "outputs"), [(cross_entropy, 3), (softplus_squared_error, 1), (squared_error, 1)]
 )
 def test_gradients_match_finite_differences(rng, loss, outputs):
-    inputs, targets = mixed_inputs(rng, 8, np.float64), rng.integers(3, size=8)
-    shapes = [(inputs.width, 5), (5, 4), (4, outputs)]
+    inputs, targets = TrainingBatch(mixed_inputs(rng, 8, np.float64)), rng.integers(3, size=8)
+    shapes = [(len(inputs.columns), 5), (5, 4), (4, outputs)]
     network = Network(tuple(Layer(rng.normal(size=s), rng.normal(size=s[1])) for s in shapes))
     masks = [dropout_mask((8, width), 0.3, rng) for width in (5, 4)]
     _, gradients = network.gradients(inputs, targets, loss, masks)
@@ -58,6 +62,24 @@ def test_gradients_match_finite_differences(rng, loss, outputs):
                     losses.append(network.gradients(inputs, targets, loss, masks)[0])
                 values[place] += 1e-6
                 assert slopes[place] == pytest.approx((losses[0] - losses[1]) / 2e-6, abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_sparse_rows_agree_with_scipys(seed):
+    rng = np.random.default_rng(seed)
+    count, density = rng.choice([1, 7, 900]), rng.choice([0, 0.02, 0.6])
+    theirs = sparse.random_array((count, 40), density=density, rng=rng, format="csr", dtype="f")
+    ours, table = SparseRows(theirs.data, theirs.indices, theirs.indptr, 40), theirs.toarray()
+    weights, rows = rng.normal(size=(40, 5)).astype(np.float16), rng.integers(count, size=9)
+    norms = np.linalg.norm(table, axis=1, keepdims=True).clip(1e-9)
+    for found, expected in [
+        (ours @ weights, table @ weights.astype("f")),
+        (ours.dense(np.array([7, 2, 30])), table[:, [7, 2, 30]]),
+        (ours.normalised().to_scipy().toarray(), table / norms),
+        (ours.beside(ours[::-1]).to_scipy().toarray(), np.hstack([table, table[::-1]])),
+        (SparseRows.stack([ours[rows], ours]).to_scipy().toarray(), [*table[rows], *table]),
+    ]:
+        np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
 def test_known_classes_and_their_probabilities_give_the_same_loss(rng):
