@@ -22,8 +22,9 @@ PAGE_BYTES = 4096
 _ROWS_AT_ONCE = 200
 
 # Without an adapter, binding one of these first fails two searches, at several times the cost.
-for _kind in (type(None), bytes):
-    sqlcipher.register_adapter(_kind, lambda value: value)
+# Each adapter gives back its value, without the cost of a call into Python.
+sqlcipher.register_adapter(type(None), {}.get)
+sqlcipher.register_adapter(bytes, bytes)
 
 _PRAGMAS = (
     # A rollback journal, because a WAL-mode file copied alone loses committed answers.
@@ -80,13 +81,13 @@ def insert_rows(connection: Connection, sql: str, rows: Sequence[Sequence[object
         connection.execute(sql.format(marks), list(chain.from_iterable(batch)))
 
 
-def verify(connection: Connection, path: Path) -> None:
+def verify(connection: Connection, path: Path, checks: Sequence[str] = _CHECKS) -> None:
     """Check each page against its signature, and the pages against each other.
 
     A copy taken in mid-write has sound pages from two different moments.
     """
     with explained(path):
-        if any(connection.execute(check).fetchone() for check in _CHECKS):
+        if any(connection.execute(check).fetchone() for check in checks):
             raise DamagedStudy(path)
 
 
@@ -111,8 +112,9 @@ def write_copy(connection: Connection, key: Key, scratch: Path, destination: Pat
     """
     with explained(destination):
         connection.execute("VACUUM INTO ?", (str(scratch),))
+    # SQLite has just built it from a verified study, so only the disk can have spoilt it.
     with closing(connect(scratch, key)) as copy:
-        verify(copy, destination)
+        verify(copy, destination, _CHECKS[:1])
 
 
 def rekey(scratch: Path, former: Key, key: Key, destination: Path) -> None:

@@ -57,6 +57,7 @@ _IN_USE = {
 """When a row `t` is needed in ways that no foreign key shows."""
 
 _UNCOUNTED = {"rounds"}
+_INSERT = "INSERT INTO import_changes (import, turn, table_name, action,"
 
 
 @dataclass
@@ -70,6 +71,8 @@ class Import:
     number: int = 0
     at: str = ""
     who: str = ""
+    repeated: dict[str, list[tuple[object, ...]]] = field(default_factory=dict)
+    """While it is recorded: by table, the primary keys of stored rows that the file holds too."""
 
 
 @dataclass(frozen=True)
@@ -125,7 +128,7 @@ class _Table(NamedTuple):
 
 @contextmanager
 def recording(study: Study, kind: str, file: str = "") -> Iterator[Import]:
-    """A transaction that can be undone later. The block fills in the `Import`'s summary.
+    """A transaction that can be undone later. The block fills in `summary` and `repeated`.
 
     An import that changes nothing is not listed.
     """
@@ -137,36 +140,23 @@ def recording(study: Study, kind: str, file: str = "") -> Iterator[Import]:
             "CREATE TEMP TABLE touched (table_name, key, before, PRIMARY KEY (table_name, key)) "
             "WITHOUT ROWID"
         )
-        # Whatever an empty table comes to hold was added, so it is spared the cost of triggers.
-        watched = [t for t in tables if study.value(f"SELECT 1 FROM {t.name} LIMIT 1")]
-        for table in watched:
-            _watch(connection, table)
+        added = {table.name: _watch(connection, table) for table in tables}
         entry = Import(kind, file, at=now(), who=study.operator)
         entry.detail["columns"] = {table.name: table.columns for table in tables}
         yield entry
-        _store(connection, entry, tables, watched)
+        _store(connection, entry, tables, added)
         _forget_withdrawn(study)
-        for table in watched:
+        for table in tables:
             for event in ("insert", "update", "delete"):
-                connection.execute(f"DROP TRIGGER temp.watch_{table.name}_{event}")
+                connection.execute(f"DROP TRIGGER IF EXISTS temp.watch_{table.name}_{event}")
         connection.execute("DROP TABLE temp.touched")
         connection.execute("PRAGMA recursive_triggers = OFF")
-
-
-def note_repeated(study: Study, table_name: str, keys: Iterable[object]) -> None:
-    """Within `recording`: the file also holds these rows, by their one-column primary key."""
-    with study.transaction() as connection:
-        table = _Table.read(connection, table_name)
-        connection.execute(
-            f"INSERT OR IGNORE INTO touched SELECT ?, {table.key('t')}, '{{}}' FROM {table.name} t "
-            f"WHERE t.{table.keys[0]} IN (SELECT value FROM json_each(?))",
-            (table.name, json.dumps(list(keys))),
-        )
 
 
 def note_edited(study: Study, table_name: str, *key: object) -> None:
     """The user has corrected this row, so undoing the import that added it must keep it."""
     with study.transaction() as connection:
+        _unpack(connection, table_name)
         connection.execute(
             "UPDATE import_changes SET fingerprint = -1 WHERE table_name = ? AND key = json(?)",
             (table_name, json.dumps(key, ensure_ascii=False)),
@@ -178,7 +168,9 @@ def follow_mine(study: Study, table_name: str, old: str, new: str) -> None:
     with study.transaction() as connection:
         keys = _Table.read(connection, table_name).keys
         paths = {"before": "$.mine", "after": "$.mine"}
-        paths |= {"key": f"$[{keys.index('mine')}]"} if "mine" in keys else {}
+        if "mine" in keys:
+            _unpack(connection, table_name)
+            paths["key"] = f"$[{keys.index('mine')}]"
         for column, path in paths.items():
             connection.execute(
                 f"UPDATE import_changes SET {column} = json_replace({column}, ?1, ?2) "
@@ -198,7 +190,7 @@ def past_imports(study: Study, kind: str | None = None) -> list[Import]:
 
 def added_by(study: Study, table_name: str) -> dict[Any, int]:
     """The import that added each row, by the row's one-column primary key."""
-    sql = "SELECT key ->> 0 AS row_key, import FROM import_changes "
+    sql = "SELECT key ->> 0 AS row_key, import FROM import_rows "
     sql += "WHERE table_name = ? AND action = 'added'"
     return {row["row_key"]: row["import"] for row in study.rows(sql, (table_name,))}
 
@@ -215,6 +207,7 @@ def undo_import(study: Study, number: int | None = None) -> UndoneImport:
         counts: Counter[str] = Counter()
         for name in KINDS[entry.kind]:
             table = _Table.read(connection, name)
+            _unpack(connection, name)
             shared = _pass_on(connection, entry.number, table)
             undone = _revert(connection, entry, table) + Counter(shared=shared)
             if name in _WATCHED:  # Taking out a later revision puts the interview back as it was.
@@ -229,23 +222,37 @@ def undo_import(study: Study, number: int | None = None) -> UndoneImport:
     return result
 
 
-def _watch(connection: Connection, table: _Table) -> None:
-    """Note how each row stood when the import first touched it."""
-    for event, row, before in (
-        ("insert", "new", "NULL"),
-        ("update", "old", table.cells("old")),
-        ("delete", "old", table.cells("old")),
-    ):
+def _watch(connection: Connection, table: _Table) -> str:
+    """Note how each row stood when the import first touched it.
+
+    Returns the SQL, from FROM on, that will select the added rows as `t`. They are many, so they
+    are spared the cost of a trigger where the table was empty or numbers its rows.
+    """
+    name, wanted = table.name, _WATCHED.get(table.name, "1")
+    if not connection.execute(f"SELECT 1 FROM {name} LIMIT 1").fetchone():
+        return f"{name} t WHERE {wanted}"
+    events = {"update": ("old", table.cells("old")), "delete": ("old", table.cells("old"))}
+    when = f"{{0}}.{wanted}" if name in _WATCHED else "1"
+    if connection.execute("SELECT wr FROM pragma_table_list(?)", (name,)).fetchone()[0]:
+        events["insert"] = "new", "NULL"
+        added = f"touched x JOIN {name} t ON {table.has_key('x.key')} "
+        added += f"WHERE x.table_name = '{name}' AND x.before IS NULL"
+    else:
+        last = connection.execute(f"SELECT max(rowid) FROM {name}").fetchone()[0]
+        when += f" AND old.rowid <= {last}"
+        added = f"{name} t WHERE rowid > {last} AND {wanted}"
+    for event, (row, before) in events.items():
         connection.execute(f"""
-            CREATE TEMP TRIGGER watch_{table.name}_{event} AFTER {event} ON main.{table.name}
-            WHEN {f"{row}.{_WATCHED[table.name]}" if table.name in _WATCHED else 1} BEGIN
-                INSERT INTO touched SELECT '{table.name}', {table.key(row)}, {before}
+            CREATE TEMP TRIGGER watch_{name}_{event} AFTER {event} ON main.{name}
+            WHEN {when.format(row)} BEGIN
+                INSERT INTO touched SELECT '{name}', {table.key(row)}, {before}
                 WHERE true ON CONFLICT DO NOTHING;
             END""")
+    return added
 
 
 def _store(
-    connection: Connection, entry: Import, tables: list[_Table], watched: list[_Table]
+    connection: Connection, entry: Import, tables: list[_Table], added: dict[str, str]
 ) -> None:
     """Turn the touched rows into the import's changes."""
     connection.create_function("crc32", 1, zlib.crc32, deterministic=True)
@@ -253,34 +260,52 @@ def _store(
         "INSERT INTO imports (at, who, kind, file, summary, detail) VALUES (?, ?, ?, ?, ?, ?)",
         (entry.at, entry.who, entry.kind, entry.file, entry.summary, json.dumps(entry.detail)),
     ).lastrowid
-    insert = "INSERT INTO import_changes (import, table_name, key, action, {}) {}"
     changed = False
     for table in tables:
         joined = f"touched x LEFT JOIN {table.name} t ON {table.has_key('x.key')}"
         ours, exists = f"x.table_name = '{table.name}'", f"t.{table.keys[0]} IS NOT NULL"
-        new_rows = (
-            f"{joined} WHERE {ours} AND x.before IS NULL AND {exists}"
-            if table in watched
-            else f"{table.name} t WHERE {_WATCHED.get(table.name, 1)}"
+        row = ", ".join([table.fingerprint(table.columns), *(f"t.{key}" for key in table.keys)])
+        changed |= (
+            connection.execute(
+                f"""{_INSERT} packed) SELECT ?1, ?1, ?2, 'added',
+                    json_group_array(json_array({row}))
+                FROM {added[table.name]} HAVING count(*)""",
+                (entry.number, table.name),
+            ).rowcount
+            > 0
         )
-        added = (
-            f"SELECT ?, '{table.name}', {table.key('t')}, 'added', "
-            f"{table.fingerprint(table.columns)} FROM {new_rows}"
-        )
-        count = connection.execute(insert.format("fingerprint", added), (entry.number,)).rowcount
         others = [
-            (entry.number, table.name, key, *_difference(before, after))
+            (entry.number, table.name, *_difference(before, after), key)
             for key, before, after in connection.execute(
-                f"SELECT x.key, x.before, iif({exists}, iif(x.before = '{{}}', '{{}}', "
-                f"{table.cells('t')}), NULL) FROM {joined} WHERE {ours} AND x.before IS NOT NULL"
+                f"SELECT x.key, x.before, iif({exists}, {table.cells('t')}, NULL) "
+                f"FROM {joined} WHERE {ours} AND x.before IS NOT NULL"
             )
-            if table in watched
         ]
-        connection.executemany(insert.format("before, after", "VALUES (?, ?, ?, ?, ?, ?)"), others)
-        changed |= bool(count) or any(change[3] != "repeated" for change in others)
+        connection.executemany(
+            f"{_INSERT} before, after, key) VALUES (?1, ?1, ?, ?, ?, ?, ?)", others
+        )
+        changed |= any(change[2] != "repeated" for change in others)
+    for name, keys in entry.repeated.items() if changed else ():
+        connection.execute(
+            f"{_INSERT} packed) VALUES (?1, ?1, ?, 'repeated', ?)",
+            (entry.number, name, json.dumps([(0, *key) for key in keys], ensure_ascii=False)),
+        )
     if not changed:
         connection.execute("DELETE FROM imports WHERE number = ?", (entry.number,))
         entry.number = 0
+
+
+def _unpack(connection: Connection, table_name: str) -> None:
+    """Give each of the table's journalled rows an entry of its own."""
+    connection.execute(
+        f"""{_INSERT} key, fingerprint) SELECT import, turn, table_name, action,
+            json_remove(each.value, '$[0]'), each.value ->> 0
+        FROM import_changes, json_each(packed) each WHERE table_name = ?""",
+        (table_name,),
+    )
+    connection.execute(
+        "DELETE FROM import_changes WHERE table_name = ? AND packed IS NOT NULL", (table_name,)
+    )
 
 
 def _difference(before: str, after: str | None) -> tuple[str, str | None, str | None]:
@@ -314,7 +339,7 @@ def _revert(connection: Connection, entry: Import, table: _Table) -> Counter[str
     additions = []
     for key, action, before, after, fingerprint in connection.execute(
         "SELECT key, action, before, after, fingerprint FROM import_changes c "
-        f"WHERE {ours} AND action <> 'repeated' ORDER BY id DESC"
+        f"WHERE {ours} AND action <> 'repeated' ORDER BY turn DESC"
     ).fetchall():
         if action == "added":
             additions.append((key, fingerprint))

@@ -39,7 +39,7 @@ _TAKEN_BACK = {
             AND id NOT IN (SELECT value FROM merges, json_each(brought, '$.revisions'))""",
     "reviews": "SELECT value FROM json_each(:held)",
     "incidents": """
-        SELECT key ->> 0 FROM import_changes WHERE table_name = 'incidents' AND action = 'added'""",
+        SELECT key ->> 0 FROM import_rows WHERE table_name = 'incidents' AND action = 'added'""",
     "hours": "SELECT mine FROM hours",  # Under a mine's old name and its new, they would add up.
     "incident_revisions": """
         SELECT id FROM incident_revisions WHERE station = :station AND (incident LIKE '#%'

@@ -169,6 +169,7 @@ def import_hours(
             new for key, new in found.items() if key not in stored or stored[key][2:] != new[2:]
         ]
         count_rows.put_hours(study, changed)
+        entry.repeated["hours"] = [stored[key][:2] for key in found.keys() & stored.keys()]
         added = len(found.keys() - stored.keys())
         skipped = len(table) - len(table.rejected) - len(changed)
         replaced = [

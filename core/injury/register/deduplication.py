@@ -8,13 +8,17 @@ incident answers to one row of a file only, so two people hurt in one accident s
 import hashlib
 import re
 import unicodedata
-from collections import defaultdict, deque
-from collections.abc import Callable, Container, Hashable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Sequence
 from difflib import get_close_matches
+from functools import cache
 from typing import NamedTuple
 
-from core.injury.register.incidents import Incident
+from core.injury.register.fields import Severity, severity
+from core.injury.register.incidents import Incident, Stage
+from core.injury.store import incident_rows
 from core.progress import SILENT, Progress
+from core.study.study import Study
 from core.survey.sampling.plan import mine_key
 
 REWORDED = (
@@ -78,123 +82,168 @@ def is_intact(document_no: str | None) -> bool:
     return document_no is not None and len(document_no) == 12 and document_no.isdigit()
 
 
-def recognise(
-    rows: Sequence[tuple[Incident, IncidentKey]],
-    stored: Mapping[int, Incident],
-    stored_keys: Sequence[tuple[int, IncidentKey]],
-    progress: Progress = SILENT,
-) -> dict[int, int]:
-    """The id in `stored` of each row that is there already, by the row's position."""
-    by_number = {
-        incident["document_no"]: id_
-        for id_, incident in stored.items()
-        if is_intact(incident["document_no"])
-    }
-    found: dict[int, int] = {}
-    numbered: dict[str, int] = {}
-    unnumbered = []
-    for position, (incident, _) in enumerate(rows):
-        number = incident["document_no"]
-        if number in by_number:
-            found[position] = by_number[number]
-        elif is_intact(number):
-            numbered.setdefault(number, position)
-        else:
-            unnumbered.append(position)
-    # Two different numbers are two incidents, however alike they read.
-    with_number = set(by_number.values())
-    without_number = [stored_key for stored_key in stored_keys if stored_key[0] not in with_number]
-    for positions, pool in ((list(numbered.values()), without_number), (unnumbered, stored_keys)):
-        for signature in _SIGNATURES if pool else ():
-            progress.check()
-            if waiting := [position for position in positions if position not in found]:
-                _pair(found, {at: rows[at] for at in waiting}, stored, pool, signature)
-    waiting_rows = {at: rows[at][0] for at in unnumbered if at not in found}
-    _pair_by_report_number(found, waiting_rows, stored)
-    return found
+class IncidentMatches:
+    """What the study has of one file's rows, which are known by their positions.
 
-
-def reworded(
-    rows: Sequence[Incident], stored: Mapping[int, Incident], known: Mapping[int, int]
-) -> set[int]:
-    """The positions of unrecognised rows that may be edits of incidents which the file lacks.
-
-    Adding one could count an incident twice, and pairing it could lose a second injured person.
+    Only the incidents that may be among them are read, so a small file is quick in any study.
     """
-    if not known:  # The file is no later state of one that was imported.
-        return set()
-    missing = defaultdict(list)
-    for id_ in stored.keys() - set(known.values()):
-        missing[stored[id_]["date"], stored[id_]["mine"]].append(stored[id_])
-    return {
-        position
-        for position, row in enumerate(rows)
-        if position not in known and row["date"] and not is_intact(row["document_no"])
-        for old in missing.get((row["date"], row["mine"]), [])[:_MOST_COMPARED]
-        if _read_alike(row["narrative"], old["narrative"]) and not _other_person(row, old)
-    }
+
+    def __init__(self, study: Study, rows: Sequence[Incident], progress: Progress = SILENT) -> None:
+        self._study, self._rows = study, rows
+        self.stored: dict[int, Incident] = {}
+        self.known: dict[int, int] = {}
+        """The id in `stored` of each row that is there already."""
+        self.others: dict[int, int] = {}
+        """Rows that tell of a stored incident's accident, but seem to be of another person."""
+        self.unproven: list[int] = []
+        """Known rows that name nobody and differ from the study's: perhaps another person's."""
+        self.reworded: set[int] = set()
+        """Rows that may be edits of incidents which the file lacks. Adding one could count an
+        incident twice, and pairing it could lose a second injured person."""
+        self.keys = cache(lambda position: IncidentKey.of(rows[position]))
+        self.stored_keys: list[tuple[int, IncidentKey]] = []
+        if incident_rows.next_id(study) > 1:
+            waiting = self._pair_by_number()
+            self._pair_by_key(waiting, progress)
+            self._pair_by_report_number(waiting)
+            self._part_people(waiting)
+            self._find_reworded(waiting)
+
+    def corrects_date(self, position: int) -> bool:
+        """Whether its incident never had the row's date. An old file must undo nothing."""
+        row, id_ = self._rows[position], self.known.get(position)
+        if id_ is None or row["date"] in (None, "", self.stored[id_]["date"]):
+            return False
+        versions = (row, self.stored[id_] | {"date": row["date"]})
+        digests = incident_rows.digests_of(self._study, id_)
+        return all(IncidentKey.of(version).digest not in digests for version in versions)
+
+    def _load(self, column: str, values: Collection[object]) -> dict[int, Incident]:
+        found = incident_rows.incidents_with(self._study, column, values)
+        self.stored |= found
+        return found
+
+    def _pair_by_number(self) -> list[int]:
+        """Returns the other rows, of which one stands for all that share a document number."""
+        numbers = [row["document_no"] for row in self._rows]
+        intact = set(filter(is_intact, numbers))
+        ids = {old["document_no"]: id_ for id_, old in self._load("document_no", intact).items()}
+        waiting: dict[object, int] = {}
+        for position, number in enumerate(numbers):
+            if number in ids:
+                self.known[position] = ids[number]
+            else:
+                waiting.setdefault(number if number in intact else position, position)
+        return list(waiting.values())
+
+    def _pair_by_key(self, waiting: list[int], progress: Progress) -> None:
+        self.stored_keys = keys = [
+            (id_, IncidentKey(digest, mine_key(mine), minute))
+            for id_, digest, mine, minute in incident_rows.read_keys(
+                self._study, {self.keys(position).digest for position in waiting}
+            )
+        ]
+        self._load("id", {id_ for id_, _ in keys} - self.stored.keys())
+        digests = {key.digest for _, key in keys}
+        waiting = [position for position in waiting if self.keys(position).digest in digests]
+        # Two different numbers are two incidents, however alike they read.
+        unnumbered = [pair for pair in keys if not is_intact(self.stored[pair[0]]["document_no"])]
+        for numbered, pool in ((True, unnumbered), (False, keys)):
+            left = [at for at in waiting if is_intact(self._rows[at]["document_no"]) == numbered]
+            for signature in _SIGNATURES:
+                progress.check()
+                if left := [position for position in left if position not in self.known]:
+                    self._pair(left, pool, signature)
+
+    def _pair(
+        self, positions: list[int], pool: Sequence[tuple[int, IncidentKey]], signature: Signature
+    ) -> None:
+        """Give each row the first free incident that shares its signature."""
+        taken = set(self.known.values())
+        queues: dict[Hashable, list[tuple[int, IncidentKey]]] = defaultdict(list)
+        for candidate, key in reversed(pool):
+            if candidate not in taken:
+                queues[signature(self.stored[candidate], key)].append((candidate, key))
+        for position in positions:
+            row, key = self._rows[position], self.keys(position)
+            queue = queues[signature(row, key)]
+            while queue and queue[-1][0] in taken:
+                queue.pop()
+            for candidate, stored_key in reversed(queue):
+                if (
+                    candidate not in taken
+                    and (stored_key == key or stored_key.may_be(key))
+                    and not _other_person(row, self.stored[candidate])
+                ):
+                    self.known[position] = candidate
+                    taken.add(candidate)
+                    break
+
+    def _unnumbered(self, waiting: list[int]) -> dict[int, Incident]:
+        rows = {at: self._rows[at] for at in waiting if at not in self.known}
+        return {at: row for at, row in rows.items() if not is_intact(row["document_no"])}
+
+    def _pair_by_report_number(self, waiting: list[int]) -> None:
+        """Give each row the free incident that it corrects, the same person's first."""
+        rows = {at: row for at, row in self._unnumbered(waiting).items() if row["document_no"]}
+        if not rows:
+            return
+        wanted = {_letters(row["document_no"]) for row in rows.values()}
+        spellings = [n for n in incident_rows.report_numbers(self._study) if _letters(n) in wanted]
+        taken, free, stored = set(self.known.values()), defaultdict(list), self.stored
+        for id_, incident in self._load("document_no", spellings).items():
+            if id_ not in taken:
+                free[_letters(incident["document_no"])].append(id_)
+        for position, row in rows.items():
+            ids = free[_letters(row["document_no"])]
+            if alike := [id_ for id_ in ids[:_MOST_COMPARED] if _same_report(row, stored[id_])]:
+                self.known[position] = max(
+                    alike, key=lambda id_: sum(row[name] == stored[id_][name] for name in _PERSON)
+                )
+                ids.remove(self.known[position])
+
+    def _part_people(self, waiting: list[int]) -> None:
+        """A row unlike its incident corrects it if the file is a later state of an earlier one.
+
+        In a file that shares nothing else with the study, it is a second person.
+        """
+        pairs = (
+            (at, self._rows[at], self.stored[self.known[at]]) for at in waiting if at in self.known
+        )
+        differing = [
+            (at, row, old)
+            for at, row, old in pairs
+            if not (row.items() <= old.items() or _same_name(row, old) or old["uid"])
+        ]
+        unlike = [at for at, row, old in differing if _unlike(row, old)]
+        if len(unlike) == len(self.known):
+            self.others = {at: self.known.pop(at) for at in unlike}
+        self.unproven = [
+            at
+            for at, row, old in differing
+            if at in self.known and (_unlike(row, old) or _ends_otherwise(row, old))
+        ]
+
+    def _find_reworded(self, waiting: list[int]) -> None:
+        if not self.known:  # The file is no later state of one that was imported.
+            return
+        rows = {at: row for at, row in self._unnumbered(waiting).items() if row["date"]}
+        taken, missing = set(self.known.values()), defaultdict(list)
+        for id_, old in self._load("date", {row["date"] for row in rows.values()}).items():
+            if id_ not in taken:
+                missing[old["date"], old["mine"]].append(old)
+        self.reworded = {
+            position
+            for position, row in rows.items()
+            for old in missing[row["date"], row["mine"]][:_MOST_COMPARED]
+            if _read_alike(row["narrative"], old["narrative"]) and not _other_person(row, old)
+        }
 
 
 def _read_alike(one: str, other: str) -> bool:
     """Whether most words of the shorter are in the longer, as after a sentence is added."""
     shorter, longer = sorted((set(text.casefold().split()) for text in (one, other)), key=len)
     return len(shorter & longer) > _SHARED_WORDS * len(shorter)
-
-
-def corrects_date(
-    row: Incident, id_: int, old: Incident, digests: Container[tuple[int, bytes]]
-) -> bool:
-    """Whether incident `id_` never had the row's date. An old file must undo nothing."""
-    if not row["date"] or row["date"] == old["date"]:
-        return False
-    versions = (row, old | {"date": row["date"]})
-    return all((id_, IncidentKey.of(version).digest) not in digests for version in versions)
-
-
-def _pair(
-    found: dict[int, int],
-    rows: Mapping[int, tuple[Incident, IncidentKey]],
-    stored: Mapping[int, Incident],
-    pool: Sequence[tuple[int, IncidentKey]],
-    signature: Signature,
-) -> None:
-    """Give each row the first free incident that shares its signature."""
-    taken = set(found.values())
-    queues: dict[Hashable, deque[tuple[int, IncidentKey]]] = defaultdict(deque)
-    digests = {key.digest for _, key in rows.values()}
-    for candidate, key in pool:
-        if key.digest in digests and candidate not in taken:
-            queues[signature(stored[candidate], key)].append((candidate, key))
-    for position, (incident, key) in rows.items():
-        queue = queues.get(signature(incident, key), deque())
-        while queue and queue[0][0] in taken:
-            queue.popleft()
-        for candidate, stored_key in queue:
-            if (
-                candidate not in taken
-                and stored_key.may_be(key)
-                and not _other_person(incident, stored[candidate])
-            ):
-                found[position] = candidate
-                taken.add(candidate)
-                break
-
-
-def _pair_by_report_number(
-    found: dict[int, int], rows: Mapping[int, Incident], stored: Mapping[int, Incident]
-) -> None:
-    """Give each row the free incident that it corrects, the same person's first."""
-    taken, free = set(found.values()), defaultdict(list)
-    for id_, incident in stored.items() if rows else ():
-        if incident["document_no"] and id_ not in taken:
-            free[_letters(incident["document_no"])].append(id_)
-    for position, row in rows.items():
-        ids = free.get(_letters(row["document_no"] or ""), [])
-        if alike := [id_ for id_ in ids[:_MOST_COMPARED] if _same_report(row, stored[id_])]:
-            found[position] = max(
-                alike, key=lambda id_: sum(row[name] == stored[id_][name] for name in _PERSON)
-            )
-            ids.remove(found[position])
 
 
 def _same_report(row: Incident, old: Incident) -> bool:
@@ -208,8 +257,34 @@ def _same_report(row: Incident, old: Incident) -> bool:
     return _read_alike(row["narrative"], old["narrative"])
 
 
+def _same_name(row: Incident, old: Incident) -> bool:
+    """For two records that `_other_person` does not part, whether they name anyone."""
+    return any(row.get(name) and old[name] for name in ("injured_number", "injured_name"))
+
+
+def _unlike(row: Incident, old: Incident) -> bool:
+    """Whether two records of one accident could not both be right about one person."""
+    for name in _PERSON:
+        one, other = (str(each.get(name) or "").casefold() for each in (row, old))
+        if one and other and one != other and one.isdigit() == other.isdigit():
+            return True
+    death, lighter = sorted((row, old), key=lambda each: -(severity(each["outcome"] or "") or 0))
+    recovered = (
+        lighter.get("returned") or severity(lighter["outcome"] or "") == Severity.NO_TIME_LOST
+    )
+    levels = [severity(each["outcome"] or "") for each in (death, lighter)]
+    return levels[0] == Severity.DEATH != levels[1] and bool(recovered)
+
+
+def _ends_otherwise(row: Incident, old: Incident) -> bool:
+    closed = min(row["stage"], old["stage"]) >= Stage.CLOSED
+    return closed and severity(row["outcome"] or "") != severity(old["outcome"] or "")
+
+
 def _other_person(row: Incident, old: Incident) -> bool:
     """Whether two records name different people. One of a number and a name may have a slip."""
+    if not (old["injured_number"] or old["injured_name"]):
+        return False
     numbers = [_letters(each.get("injured_number") or "").lstrip(b"0") for each in (row, old)]
     if all(numbers) and numbers[0] == numbers[1]:
         return False

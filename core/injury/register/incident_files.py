@@ -49,16 +49,17 @@ def incidents_in(table: Table, progress: Progress = SILENT) -> list[Incident]:
     }
     values["own_class"] = _own_classes(table, values["outcome"])
     closures = _closures(table)
-    incidents = []
-    for position, row in enumerate(zip(*values.values(), strict=True)):
+    # Most files lack most columns, and copying a blank incident is quicker than filling one.
+    given = {name: cells for name, cells in values.items() if cells.count(None) < len(cells)}
+    blank, good, incidents = dict.fromkeys([*values, "stage"]), set(table.good_positions()), []
+    for position, row in enumerate(zip(*given.values(), strict=True)):
         if position % _REPORT_EVERY == 0:
             progress.report(position / len(table), "Checking incidents")
-        if table.is_good(position):
-            incident = dict(zip(values, row, strict=True))
-            away = (
-                incident["returned"] and incident["date"] and not is_intact(incident["document_no"])
-            )
-            if away and incident["days_lost"] is None:
+        if position in good:
+            incident = blank.copy()
+            incident.update(zip(given, row, strict=False))
+            back = incident["days_lost"] is None and incident["returned"] and incident["date"]
+            if back and not is_intact(incident["document_no"]):
                 incident["days_lost"] = days_between(incident["date"], incident["returned"])
             incident["stage"] = stage_of(incident, closures[position])
             incidents.append(incident)

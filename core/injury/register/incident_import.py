@@ -5,14 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from core.injury.register.deduplication import (
-    REWORDED,
-    IncidentKey,
-    corrects_date,
-    is_intact,
-    recognise,
-    reworded,
-)
+from core.injury.register.deduplication import REWORDED, IncidentMatches, is_intact
 from core.injury.register.fields import COLUMNS, DETAILS, Severity, outcome_name, severity
 from core.injury.register.file_columns import INCIDENT_COLUMNS, outcome_wording
 from core.injury.register.incident_files import incidents_in, read_incident_table
@@ -28,21 +21,18 @@ from core.injury.store.incident_rows import (
     count_own_classes,
     next_id,
     pages,
-    read_keys,
     write_incidents,
     write_keys,
 )
 from core.progress import SILENT, Progress
-from core.study.imports import note_repeated
 from core.study.study import Study, Topic
 from core.survey.exchange.intake import importing, remember_values, remembered_values
-from core.survey.sampling.plan import mine_key
 from core.tables.parse.cells import fold
 from core.tables.parse.columns import value_key
 from core.tables.read.account import UnknownValue
 from core.tables.read.matching import Matching
 from core.tables.read.receipt import Receipt
-from core.text import counted
+from core.text import counted, listed
 
 _BATCH = 5_000
 _ENDING = (*ENDING, "own_class")
@@ -61,6 +51,10 @@ class ImportCounts:
     """The ids of the stored incidents that the file holds too."""
     reworded: set[int] = field(default_factory=set)
     """The positions of rows that were left out, as they may be edits of stored incidents."""
+    others: list[int] = field(default_factory=list)
+    """The ids of the incidents whose accident a row was added to, as another person."""
+    unproven: list[int] = field(default_factory=list)
+    """The ids of those that a row was taken for, though it may be another person's."""
 
 
 def import_incidents(
@@ -79,7 +73,7 @@ def import_incidents(
         receipt = Receipt(
             counts.added, counts.skipped, table.rejected, counts.updated, [*notes, *table.notes]
         )
-        note_repeated(study, "incidents", counts.known)
+        entry.repeated["incidents"] = list(zip(counts.known))
         entry.summary = receipt.summary("incident")
     # Freeing a large file's rows in one go would keep the GIL, and with it the window.
     del table
@@ -136,52 +130,48 @@ def add_incidents(
 ) -> ImportCounts:
     """Take in the rows of one file."""
     progress.report(0, "Looking for incidents that the study has")
-    rows = [(incident, IncidentKey.of(incident)) for incident in incidents]
     with study.transaction():
-        stored: dict[int, Incident] = {}
-        for page in pages(study):
-            progress.report(0.15)
-            stored |= {id_: dict(zip(STORED, values, strict=True)) for id_, *values in page}
-        stored_keys = [
-            (row["incident"], IncidentKey(row["digest"], mine_key(row["mine"]), row["minute"]))
-            for row in read_keys(study)
-        ]
-        known = recognise(rows, stored, stored_keys, progress)
-        digests = {(id_, key.digest) for id_, key in stored_keys}
-        edited, first_new = reworded(incidents, stored, known), next_id(study)
-        counts = ImportCounts(known=list(known.values()), reworded=edited)
+        matches, first_new = IncidentMatches(study, incidents, progress), next_id(study)
+        stored, known, have = matches.stored, matches.known, set(matches.stored_keys)
+        counts = ImportCounts(
+            known=list(known.values()),
+            reworded=matches.reworded,
+            others=list(matches.others.values()),
+            unproven=[known[position] for position in matches.unproven],
+        )
         numbered: dict[str, int] = {}
-        for start in range(0, len(rows), _BATCH):
-            progress.report(0.3 + 0.7 * start / len(rows), "Saving incidents")
+        for start in range(0, len(incidents), _BATCH):
+            progress.report(0.3 + 0.7 * start / len(incidents), "Saving incidents")
             changed, keys = [], []
-            for position, (incident, key) in enumerate(rows[start : start + _BATCH], start):
+            for position, incident in enumerate(incidents[start : start + _BATCH], start):
                 if position in counts.reworded:
                     continue
                 number = incident["document_no"]
                 id_ = known.get(position) or numbered.get(number) or first_new + counts.added
                 if is_intact(number):
                     numbered[number] = id_
-                old = stored.get(id_)
-                redated = position in known and corrects_date(incident, id_, stored[id_], digests)
-                if (kept := _take_in(old, incident, redated, counts)) is not None:
+                if (old := stored.get(id_)) is None:
+                    counts.added += 1
+                    kept: Incident | None = incident
+                elif incident.items() <= old.items():
+                    counts.skipped += 1
+                    continue
+                else:
+                    kept = _take_in(old, incident, matches.corrects_date(position), counts)
+                if kept is not None:
                     stored[id_] = kept
                     changed.append((id_, kept))
-                keys.append((id_, key))
+                keys.append((id_, matches.keys(position)))
             write_incidents(study, changed)
-            write_keys(study, keys)
+            write_keys(study, (pair for pair in keys if pair not in have))
         progress.check()
         if counts.added or counts.updated:
             study.touch(Topic.INCIDENTS)
     return counts
 
 
-def _take_in(
-    old: Incident | None, new: Incident, redated: bool, counts: ImportCounts
-) -> Incident | None:
+def _take_in(old: Incident, new: Incident, redated: bool, counts: ImportCounts) -> Incident | None:
     """The incident as it should now stand, or None if the row adds nothing to it."""
-    if old is None:
-        counts.added += 1
-        return new
     old = dict.fromkeys(STORED) | old
     kept = dict(old)
     if _advance(new) > _advance(old):
@@ -235,8 +225,24 @@ def _contradicts(new: Incident, old: Incident) -> bool:
     return not (len(meanings) == 1 or both_deaths) or days not in (None, old["days_lost"] or 0)
 
 
+def _numbers(ids: list[int]) -> str:
+    return listed(map(str, ids), _MOST_NAMED)
+
+
 def _notes(counts: ImportCounts) -> list[str]:
     notes = []
+    if counts.others:
+        notes.append(
+            f"Added as another person hurt in the accident of incident {_numbers(counts.others)}: "
+            f"{counted(len(counts.others), 'row')} with no name, and another injury or trade. If "
+            "it is the same person, undo this import and correct that incident in the register."
+        )
+    if counts.unproven:
+        notes.append(
+            f"Taken for incident {_numbers(counts.unproven)}: "
+            f"{counted(len(counts.unproven), 'row')} with no name, and other details. If a second "
+            "person was hurt, undo this import and list both people in one file."
+        )
     if counts.disputed:
         names = [
             incident["document_no"] or incident["date"] or "undated"

@@ -1,12 +1,15 @@
 """The register's rows, and the keys by which an import finds them again."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import json
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import repeat
 
 from core.injury.register.incidents import STORED, Incident
 from core.study.connection import Row, insert_rows
 from core.study.study import Study
 
 _PAGE = 5_000
+_IN = "IN (SELECT value FROM json_each(?))"
 _SELECT = f"SELECT id, {', '.join(STORED)} FROM incidents"
 
 
@@ -55,18 +58,46 @@ def next_id(study: Study) -> int:
 def write_incidents(study: Study, incidents: Sequence[tuple[int, Incident]]) -> None:
     """Add each incident under its id, or replace the one that has it."""
     # Most files lack many columns, whose nulls need no binding.
-    used = [name for name in STORED if any(row.get(name) is not None for _, row in incidents)]
+    rows = [incident for _, incident in incidents]
+    columns = {name: list(map(dict.get, rows, repeat(name))) for name in STORED}
+    used = {name: cells for name, cells in columns.items() if cells.count(None) < len(cells)}
     with study.transaction() as connection:
         insert_rows(
             connection,
             f"INSERT INTO incidents ({', '.join(['id', *used])}) VALUES {{}} "
             f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{n} = excluded.{n}' for n in STORED)}",
-            [(number, *map(incident.get, used)) for number, incident in incidents],
+            list(zip((number for number, _ in incidents), *used.values(), strict=True)),
         )
 
 
-def read_keys(study: Study) -> list[Row]:
-    return study.rows("SELECT incident, story AS digest, mine, minute FROM tellings")
+def incidents_with(study: Study, column: str, values: Collection[object]) -> dict[int, Incident]:
+    """By id, the `STORED` and `uid` of the incidents that have one of these values."""
+    sql = f"SELECT json_group_array(id) FROM incidents WHERE {column} {_IN}"
+    numbers = json.loads(study.value(sql, (json.dumps(list(values)),))) if values else []
+    names, found = (*STORED, "uid"), {}
+    for start in range(0, len(numbers), _PAGE):
+        page = study.rows(
+            f"SELECT {', '.join(names)}, id FROM incidents WHERE id {_IN}",
+            (json.dumps(numbers[start : start + _PAGE]),),
+        )
+        found |= {row["id"]: dict(zip(names, row, strict=False)) for row in page}
+    return found
+
+
+def report_numbers(study: Study) -> list[str]:
+    return study.column("SELECT DISTINCT document_no FROM incidents WHERE document_no > ''")
+
+
+def read_keys(study: Study, digests: Collection[bytes]) -> list[Row]:
+    """The `incident`, `digest`, `mine` and `minute` of the keys that have one of these digests."""
+    sql = f"SELECT incident, story AS digest, mine, minute FROM tellings WHERE hex(story) {_IN}"
+    return (
+        study.rows(sql, (json.dumps([each.hex().upper() for each in digests]),)) if digests else []
+    )
+
+
+def digests_of(study: Study, number: int) -> list[bytes]:
+    return study.column("SELECT story FROM tellings WHERE incident = ?", (number,))
 
 
 def write_keys(study: Study, keys: Iterable[tuple[int, tuple[bytes, str, int]]]) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from core.progress import SILENT, Progress
 from core.study.erasure import erased_interviews
-from core.study.imports import added_by, note_repeated
+from core.study.imports import added_by
 from core.study.study import Study
 from core.survey.exchange.answer_files import answers_in, bands_in, read_as_asked, uuid_in
 from core.survey.exchange.headers import (
@@ -91,7 +91,7 @@ def import_survey(
         skipped = len(table) - len(table.left_out) - len(table.rejected) - added - updated
         notes = [*sifter.notes(withdrawn=len(sifter.fresh) - added), *table.notes]
         receipt = Receipt(added, skipped, table.rejected, updated, notes)
-        note_repeated(study, "interviews", sifter.repeated)
+        entry.repeated["interviews"] = list(zip(sifter.repeated))
         entry.summary = receipt.summary("interview")
         progress.report(1)
     return receipt

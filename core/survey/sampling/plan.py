@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -184,6 +184,7 @@ def label_of(cell: Cell, labels: dict[str, str]) -> str:
     return ", ".join(filter(None, (labels.get(cell.designation, cell.designation), *cell[1:])))
 
 
+@lru_cache(2**15)
 def mine_key(mine: str) -> str:
     """What spellings of one mine share. Inner punctuation counts: Pit 1/2 is not Pit 12."""
     return " ".join(unicodedata.normalize("NFKC", mine).casefold().split()).strip(" .")

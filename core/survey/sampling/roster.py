@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from operator import attrgetter
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -122,21 +122,23 @@ def read_roster(study: Study, path: Path, matching: Matching | None, progress: P
 
 def store_roster(study: Study, table: Table, *, replace: bool) -> Receipt:
     with importing(study, "roster", table) as entry:
-        before = {worker.person: worker for worker in load_roster(study)}
-        workers = _listed_workers(study, table, {} if replace else before)
+        # A worker whose row is rejected is still in the file.
+        people = [person_of(study, number or "") for number in table.values["respondent_id"]]
+        stored = store.select_people(study, Worker._fields, people)
+        before = {worker[0]: Worker._make(worker) for worker in stored}
+        workers = _listed_workers(study, table, people, {} if replace else before)
         notes = table.notes
-        # A worker whose row is rejected is still in the file, and a file of which no row can be
-        # used must not empty the roster.
-        numbers = (row.values["respondent_id"] for row in table.all_rows()) if replace else ()
-        gone = before.keys() - {person_of(study, number or "") for number in numbers}
-        if replace and workers and gone:
+        # A file of which no row can be used must not empty the roster.
+        listed = (person for at, person in enumerate(people) if at not in table.left_out)
+        if replace and workers and (gone := store.people(study).difference(listed)):
             store.remove(study, gone)
             notes.append(f"Workers taken off the roster, as the file lacks them: {len(gone):,}.")
-        add_workers(study, sorted(workers, key=attrgetter("person")))  # The table's own order.
-        added = sum(worker.person not in before for worker in workers)
-        updated = sum(
-            worker != before[worker.person] for worker in workers if worker.person in before
-        )
+        # In the table's own order, which is the quickest to write.
+        changed = sorted((w for w in workers if w != before.get(w.person)), key=itemgetter(0))
+        add_workers(study, changed)
+        entry.repeated["roster"] = [(w.person,) for w in workers if w == before.get(w.person)]
+        added = sum(worker.person not in before for worker in changed)
+        updated = len(changed) - added
         skipped = len(table) - len(table.rejected) - added - updated
         receipt = Receipt(added, skipped, table.rejected, updated, notes)
         entry.summary = receipt.summary("worker")
@@ -219,7 +221,9 @@ def _find(study: Study, number: str) -> Worker | None:
     return Worker._make(row) if row else None
 
 
-def _listed_workers(study: Study, table: Table, known: dict[str, Worker]) -> list[Worker]:
+def _listed_workers(
+    study: Study, table: Table, people: list[str], known: dict[str, Worker]
+) -> list[Worker]:
     """Each worker once. What the file leaves blank stays as `known` has it."""
     question, values = current_form(study)[STRATUM], table.values
     # A designation that is more than the name of its stratum is the worker's trade.
@@ -232,27 +236,26 @@ def _listed_workers(study: Study, table: Table, known: dict[str, Worker]) -> lis
         for t, title in zip(values["trade"], table.texts[STRATUM], strict=True)
     )
     columns = values | {"number": values["respondent_id"], "trade": list(trades)}
-    texts = (
-        [str(value) if value else "" for value in columns[name]] for name in Worker._fields[1:]
-    )
-    first: dict[str, tuple[int, Worker]] = {}
-    for position, details in enumerate(zip(*texts, strict=True)):
-        if not table.is_good(position):
-            continue
-        worker = Worker(person_of(study, details[0]), *details)
+    columns[STRATUM] = [value and str(value) for value in values[STRATUM]]
+    texts = [[value or "" for value in columns[name]] for name in Worker._fields[1:]]
+    workers = list(map(Worker._make, zip(people, *texts, strict=True)))
+    first: dict[str, int] = {}
+    for position in table.good_positions():
+        worker = workers[position]
         if not worker.number:
             table.reject(table.row_at(position), "the employee number is missing", "respondent_id")
         elif not worker.designation:
             table.reject(table.row_at(position), "the designation is missing", STRATUM)
         else:
-            if old := known.get(worker.person):
-                worker = Worker._make(new or kept for new, kept in zip(worker, old, strict=True))
-            at, earlier = first.setdefault(worker.person, (position, worker))
-            if at != position and _details(earlier) != _details(worker):
+            if known and (old := known.get(worker.person, worker)) != worker:
+                details = (new or kept for new, kept in zip(worker, old, strict=True))
+                worker = workers[position] = Worker._make(details)
+            at = first.setdefault(worker.person, position)
+            if at != position and _details(workers[at]) != _details(worker):
                 place = table.account.place(table.block_at(at).sheet, [table.numbers[at]])
                 cause = f"{place} has this number with other details"
                 table.reject(table.row_at(position), cause, "respondent_id")
-    return [worker for _, worker in first.values()]
+    return [workers[position] for position in first.values()]
 
 
 def _details(worker: Worker) -> tuple[str, ...]:

@@ -76,6 +76,10 @@ class Table:
     def is_good(self, position: int) -> bool:
         return position not in self.rejected.by_position and position not in self.left_out
 
+    def good_positions(self) -> list[int]:
+        others = self.left_out.union(self.rejected.by_position)
+        return [position for position in range(len(self)) if position not in others]
+
     def row_at(self, position: int) -> Row:
         values = {name: cells[position] for name, cells in self.values.items()}
         return Row(position, self.numbers[position], values)

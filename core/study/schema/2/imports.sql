@@ -9,17 +9,26 @@ CREATE TABLE imports (
     detail  TEXT NOT NULL  -- JSON: what the importer wants to remember of this file
 ) STRICT;
 
--- What each import did to each row, in the order in which it was done.
+-- What each import did to each row. All that one added to a table, or found there again, is
+-- packed into one entry until something needs it row by row.
 CREATE TABLE import_changes (
-    id          INTEGER PRIMARY KEY,
     import      INTEGER NOT NULL REFERENCES imports (number) ON DELETE CASCADE,
+    turn        INTEGER NOT NULL, -- the import that did it, which may since have passed it on
     table_name  TEXT NOT NULL,
-    key         TEXT NOT NULL, -- JSON: the row's primary key, as an array
     action      TEXT NOT NULL CHECK (action IN ('added', 'changed', 'removed', 'repeated')),
-    before      TEXT,          -- JSON: the cells that were changed or removed
-    after       TEXT,          -- JSON: what the changed cells became
-    fingerprint INTEGER        -- of an added row, which shows whether it was edited since
+    key         TEXT,    -- JSON: the row's primary key, as an array
+    before      TEXT,    -- JSON: the cells that were changed or removed
+    after       TEXT,    -- JSON: what the changed cells became
+    fingerprint INTEGER, -- of an added row, which shows whether it was edited since
+    packed      TEXT     -- JSON: for each row its fingerprint, followed by its key's values
 ) STRICT;
+
+CREATE VIEW import_rows AS
+    SELECT import, turn, table_name, action, key, fingerprint
+    FROM import_changes WHERE packed IS NULL
+    UNION ALL
+    SELECT import, turn, table_name, action, json_remove(each.value, '$[0]'), each.value ->> 0
+    FROM import_changes, json_each(packed) each;
 
 CREATE TRIGGER forget_withdrawn_in_imports AFTER INSERT ON withdrawals BEGIN
     DELETE FROM import_changes

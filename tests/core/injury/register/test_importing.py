@@ -303,3 +303,27 @@ def test_two_people_under_one_number_both_get_the_corrected_date(study, write):
         import_incidents(study, write(*rows, header=OWN))
     stored = load_frame(study)[["date", "body_part"]].to_numpy().tolist()
     assert stored == [["2024-03-15", "512"], ["2024-03-15", "520"]]
+
+
+UNNAMED = "Date,What happened,Outcome,Days lost,Part of body"
+
+
+@pytest.mark.parametrize("second", ["serious,30,ankle", "fatal,,head", "fatal,,"])
+def test_a_second_person_in_a_file_of_their_own_is_kept_and_pointed_out(study, write, second):
+    files = [
+        write(f"2024-03-14,The roof fell.,{person}", header=UNNAMED)
+        for person in ("minor,2,knee", second)
+    ]
+    receipts = [import_incidents(study, path) for path in files * 2]
+    assert [receipt.added for receipt in receipts] == [1, 1, 0, 0]
+    assert "another person hurt in the accident of incident 1" in receipts[1].notes[0]
+    assert list(load_frame(study)["outcome"]) == ["minor", second.split(",")[0]]
+
+
+def test_a_later_state_of_a_file_corrects_its_rows_and_says_which_are_in_doubt(study, write):
+    other = "2024-03-15,A tub ran back.,minor,1,hand"
+    for person in ("serious,30,knee", "fatal,,head"):
+        path = write(f"2024-03-14,The roof fell.,{person}", other, header=UNNAMED)
+        receipt = import_incidents(study, path)
+    assert counts(receipt) == (0, 1, 1, 0)
+    assert "Taken for incident 1" in receipt.notes[0]
