@@ -28,7 +28,11 @@ class Update:
 class Progress:
     """Progress and cancel for one job. Safe to use from any thread."""
 
-    def __init__(self, listener: Callable[[Update], None] | None = None) -> None:
+    def __init__(
+        self, listener: Callable[[Update], None] | None = None, isolating: bool = False
+    ) -> None:
+        self.isolating = isolating
+        """Whether the caller lives long, and so wants heavy libraries kept to a child process."""
         self._listener = listener
         self._cancelled = threading.Event()
         self._started = time.monotonic()
@@ -68,7 +72,7 @@ class Progress:
                     done[number] = update.fraction * weights[number]
                     self.report(sum(done) / sum(weights), partial=update.partial)
 
-            each = Progress(add_up)
+            each = Progress(add_up, self.isolating)
             each._cancelled = self._cancelled
             return each
 

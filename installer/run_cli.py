@@ -1,5 +1,11 @@
 """The script of minerisk-cli.exe."""
 
-from core.cli.main import main
+import sys
 
-main()
+from core.cli.main import main
+from core.isolation import CHILD_OPTION, serve
+
+if sys.argv[1:] == [CHILD_OPTION]:
+    serve()
+else:
+    main()

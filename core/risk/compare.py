@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 import numpy as np
 import pandas as pd
 
+from core.isolation import isolated
 from core.progress import SILENT, Progress
 from core.risk.learning.outputs import AlgorithmComparison, AlgorithmResult, Curves
 from core.risk.learning.settings import ENSEMBLE, PAPER, Settings
@@ -81,11 +82,7 @@ def compare_methods(
     data = training_set(study)
     data.require_enough()
 
-    from core.risk.learning.comparison import (
-        compare_algorithms,  # Loads scikit-learn and the kernel.
-    )
-
-    comparison = compare_algorithms(
+    comparison = isolated("core.risk:compare_algorithms", progress)(
         data.answers,
         data.classes,
         data.people,
@@ -93,7 +90,6 @@ def compare_methods(
         paper=paper,
         ensemble=ensemble,
         seed=seed,
-        progress=progress,
     )
     study.set_setting(_SETTING, [data.fingerprint, asdict(comparison)], Topic.RISK)
     return StudyComparison(comparison, up_to_date=True)

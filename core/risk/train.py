@@ -7,9 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
+from core.isolation import isolated
 from core.progress import SILENT, Progress
 from core.risk.features import answered, fingerprints, from_responses
 from core.risk.learning.dataset import Dataset
+from core.risk.learning.model import Training
 from core.risk.learning.settings import ENSEMBLE, Settings, TooLittleData
 from core.risk.predict import score_rows
 from core.risk.store import FINAL, ModelRecord, TrainedOn, save_model
@@ -74,16 +76,8 @@ def retrain(
     data = training_set(study)
     data.require_enough()
 
-    from core.risk.learning.training import train_model  # Loads the compiled kernel.
-
-    result = train_model(
-        data.answers,
-        data.classes,
-        data.people,
-        settings=settings,
-        seed=seed,
-        check=check,
-        progress=progress.part(0, 0.98),
+    result: Training = isolated("core.risk:train_model", progress.part(0, 0.98))(
+        data.answers, data.classes, data.people, settings=settings, seed=seed, check=check
     )
     count = len(data.classes)
     record = ModelRecord(

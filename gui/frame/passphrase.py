@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from core.errors import MineRiskError
 from core.i18n import Message
+from core.isolation import isolated
 from core.progress import Progress
 from core.study import Key, Study, change_passphrase, propose_passphrase
 from gui.kit.dialogs import Dialog, inform, message_of
@@ -53,10 +54,8 @@ class NewPassphrase(QWidget):
         title = tr("Save the sheet, print it, then delete the file")
         if path := pick_save(self, title, f"{name} recovery sheet.pdf", "PDF (*.pdf)"):
 
-            def write(_: Progress) -> Path:
-                from core.reporting import write_recovery_sheet
-
-                write_recovery_sheet(path, name, passphrase)
+            def write(progress: Progress) -> Path:
+                isolated("core.reporting:write_recovery_sheet", progress)(path, name, passphrase)
                 return path
 
             run_modal(self, tr("Saving"), write, open_outside, cancellable=False)

@@ -1,13 +1,12 @@
 """One step of an interview: it takes the keyboard, and redraws when the language changes."""
 
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from core.isolation import isolated
 from core.progress import Progress
 from core.study import Study
 from core.survey import (
@@ -126,6 +125,9 @@ class AnswerLine(QLineEdit):
             super().keyPressEvent(event)
 
 
+_PRINTERS = {"form": "write_paper_form", "show card": "write_show_card", "slips": "write_slips"}
+
+
 def save_printable(
     parent: QWidget, study: Study, form: Questionnaire, what: str, language: str, code: str = ""
 ) -> None:
@@ -133,15 +135,9 @@ def save_printable(
     name = f"{study.name} {what} {language}.pdf"
     if path := pick_save(parent, tr("Save for printing"), name, "PDF (*.pdf)"):
 
-        def write(_: Progress) -> Path:
-            from core.reporting import write_paper_form, write_show_card, write_slips
-
-            writers: dict[str, Callable[..., None]] = {
-                "form": write_paper_form,
-                "show card": write_show_card,
-                "slips": partial(write_slips, code=code),
-            }
-            writers[what](form, path, language, study.name)
+        def write(progress: Progress) -> Path:
+            printer = isolated(f"core.reporting:{_PRINTERS[what]}", progress)
+            printer(form, path, language, study.name, **({"code": code} if code else {}))
             return path
 
         run_modal(parent, tr("Saving"), write, open_outside, cancellable=False)

@@ -46,7 +46,7 @@ class Task:
         ended: Callable[[], object] | None = None,
     ) -> None:
         self.owner = owner
-        self.progress = Progress(self._report if watch else None)
+        self.progress = Progress(self._report if watch else None, isolating=True)
         self._work, self._done, self._failed = work, done, failed
         self._watch, self._ended = watch, ended
         self._wanted = True

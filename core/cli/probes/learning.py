@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core import injury, risk
+from core.isolation import isolated
+from core.progress import Progress
 
 if TYPE_CHECKING:
     import numpy as np
@@ -45,13 +47,13 @@ def forest_kernel(_folder: Path) -> str:
 
 
 def compared_algorithms(_folder: Path) -> str:
-
-    found = risk.compare_algorithms(
+    """In a child process, as the window does it."""
+    found = isolated("core.risk:compare_algorithms", Progress(isolating=True))(
         *_plain_survey(), splits=1, paper=_brief(risk.PAPER), ensemble=_brief(risk.ENSEMBLE)
     )
     best = max(algorithm.accuracy[0] for algorithm in found.algorithms)
     assert best > found.baseline_accuracy, "no algorithm learned a plain pattern"
-    return f"Trained {len(found.algorithms)} algorithms side by side."
+    return f"Trained {len(found.algorithms)} algorithms side by side, in a child process."
 
 
 def word_vectors(_folder: Path) -> str:

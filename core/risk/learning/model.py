@@ -11,7 +11,7 @@ from core.risk.forest import CLASSES, LEVELS
 from core.risk.forest.trees import Forest
 from core.risk.learning.dataset import checked_answers, to_levels
 from core.risk.learning.ordinal import OrdinalRegression
-from core.risk.learning.outputs import RiskPrediction
+from core.risk.learning.outputs import Check, Curves, FactorEffect, RiskPrediction
 from core.risk.learning.ranges import MASSES, prediction_from
 from core.risk.learning.settings import BadInput
 
@@ -122,6 +122,21 @@ class RiskModel:
 
     def _score(self, levels: np.ndarray) -> np.ndarray:
         return self._probabilities(levels) @ np.arange(CLASSES)
+
+
+@dataclass(frozen=True)
+class Training:
+    """A model and what is known of it. Without the check, the last four are None or empty."""
+
+    model: RiskModel
+    curves: Curves
+    factors: list[FactorEffect]
+    check: Check | None
+    held_out: RiskPrediction | None
+    """Each training row's prediction by `fold_models[fold_of_row[row]]`."""
+    fold_of_row: np.ndarray | None
+    fold_models: list[RiskModel]
+    """For each fold, the model that never saw its people."""
 
 
 def _narrow(counts: np.ndarray) -> np.ndarray:

@@ -1,7 +1,5 @@
 """A retrain: fit the model, then check the whole method on people it hasn't seen."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from core.progress import SILENT, Progress
@@ -10,27 +8,12 @@ from core.risk.forest.growing import Workers
 from core.risk.learning.dataset import Dataset
 from core.risk.learning.methods import fit, random_streams
 from core.risk.learning.metrics import evaluate
-from core.risk.learning.model import RiskModel
-from core.risk.learning.outputs import Check, Curves, FactorEffect, RiskPrediction
+from core.risk.learning.model import RiskModel, Training
+from core.risk.learning.outputs import FactorEffect
 from core.risk.learning.ranges import prediction_from
 from core.risk.learning.settings import ENSEMBLE, Settings
 
 OUTER_FOLDS = 5
-
-
-@dataclass(frozen=True)
-class Training:
-    """A model and what is known of it. Without the check, the last four are None or empty."""
-
-    model: RiskModel
-    curves: Curves
-    factors: list[FactorEffect]
-    check: Check | None
-    held_out: RiskPrediction | None
-    """Each training row's prediction by `fold_models[fold_of_row[row]]`."""
-    fold_of_row: np.ndarray | None
-    fold_models: list[RiskModel]
-    """For each fold, the model that never saw its people."""
 
 
 def train_model(
