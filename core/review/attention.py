@@ -5,12 +5,13 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from core.fieldwork.supervision.queries import threads
+from core.i18n import Message, phrases
 from core.injury.figures.counts import open_cases
 from core.injury.figures.rates import Figures
 from core.injury.register.incident_import import awaiting_meaning
 from core.injury.store.incident_rows import count_incidents, distinct_outcomes
 from core.review import store
-from core.review.actions import ActionState, all_actions
+from core.review.actions import Action, ActionState, all_actions
 from core.risk.store import model_in_use
 from core.risk.train import reason_to_retrain
 from core.study.erasure import doubtful_interviews
@@ -19,7 +20,7 @@ from core.survey.form.revising import outdated_questions
 from core.survey.form.versions import current_form
 from core.survey.records.cases import conflicts
 from core.survey.sampling.tally import tally
-from core.text import counted, listed
+from core.text import listed
 
 QUIET_DAYS = 14
 """Without a new interview for so long, an unfinished sample is behind."""
@@ -48,12 +49,23 @@ def survey_reminders(study: Study) -> list[Reminder]:
 
 def _grave(study: Study, figures: Figures) -> Iterator[Reminder]:
     if numbers := figures.grave_unclassed:
-        title = f"{counted(len(numbers), 'grave incident')} without an outcome"
-        detail = "A death is not counted until its outcome is entered."
+        title = Message(
+            "{count:,} grave incident without an outcome",
+            "{count:,} grave incidents without an outcome",
+            count=len(numbers),
+        )
+        detail = Message("A death is not counted until its outcome is entered.")
         yield Reminder("incidents", title, detail, urgent=True, incidents=numbers)
     if names := sorted(awaiting_meaning(study, distinct_outcomes(study))):
-        title = f"{counted(len(names), 'outcome')} of unknown meaning"
-        detail = f"A death is not counted until you explain {listed((f'“{n}”' for n in names), 2)}."
+        title = Message(
+            "{count:,} outcome of unknown meaning",
+            "{count:,} outcomes of unknown meaning",
+            count=len(names),
+        )
+        detail = Message(
+            "A death is not counted until you explain {names}.",
+            names=listed((f"“{n}”" for n in names), 2),
+        )
         yield Reminder("outcomes", title, detail, urgent=True)
 
 
@@ -61,36 +73,61 @@ def _actions(study: Study) -> Iterator[Reminder]:
     to_do = [each for each in all_actions(study) if each.state is ActionState.OPEN]
     to_do.sort(key=lambda action: action.due)
     if overdue := [each for each in to_do if each.overdue]:
-        detail = f"{overdue[0].owner}: {overdue[0].wording}"
-        yield Reminder("actions", counted(len(overdue), "overdue action"), detail, urgent=True)
+        title = Message("{count:,} overdue action", "{count:,} overdue actions", count=len(overdue))
+        yield Reminder("actions", title, _owed(overdue[0]), urgent=True)
     if soon := [each for each in to_do if not each.overdue and each.due <= date.today() + _SOON]:
-        title = f"{counted(len(soon), 'action')} due within a week"
+        title = Message(
+            "{count:,} action due within a week",
+            "{count:,} actions due within a week",
+            count=len(soon),
+        )
         grave = any(each.kind for each in soon)
-        yield Reminder("actions", title, f"{soon[0].owner}: {soon[0].wording}", urgent=grave)
+        yield Reminder("actions", title, _owed(soon[0]), urgent=grave)
+
+
+def _owed(action: Action) -> str:
+    return phrases(action.owner, action.wording, separator=": ")
 
 
 def _incidents(study: Study) -> Iterator[Reminder]:
-    cases = open_cases(study)
-    wordings = (
-        ("person still off work", "people still off work", "Enter the day of each return."),
-        (
-            "incident without an outcome",
-            "incidents without an outcome",
-            "The rates may be too low.",
+    off_work, awaiting, disputed = cases = open_cases(study)
+    titles = (
+        Message(
+            "{count:,} person still off work",
+            "{count:,} people still off work",
+            count=len(off_work),
         ),
-        ("incident in conflict", "incidents in conflict", "Choose the version that is right."),
+        Message(
+            "{count:,} incident without an outcome",
+            "{count:,} incidents without an outcome",
+            count=len(awaiting),
+        ),
+        Message(
+            "{count:,} incident in conflict", "{count:,} incidents in conflict", count=len(disputed)
+        ),
     )
-    for numbers, (one, many, detail) in zip(cases, wordings, strict=True):
+    details = (
+        Message("Enter the day of each return."),
+        Message("The rates may be too low."),
+        Message("Choose the version that is right."),
+    )
+    for numbers, title, detail in zip(cases, titles, details, strict=True):
         if numbers:
-            yield Reminder("incidents", counted(len(numbers), one, many), detail, incidents=numbers)
+            yield Reminder("incidents", title, detail, incidents=numbers)
 
 
 def _backup(study: Study) -> Iterator[Reminder]:
     copied = study.setting("copied_elsewhere")
     recent = copied and 0 <= (date.today() - date.fromisoformat(copied)).days <= DAYS_BETWEEN_COPIES
     if not (recent or study.simulated or is_empty(study)):
-        title = f"No backup elsewhere since {copied}" if copied else "No backup elsewhere"
-        yield Reminder("backup", title, "If this computer is lost, so is the study. Use a stick.")
+        title = (
+            Message("No backup elsewhere since {copied}", copied=copied)
+            if copied
+            else Message("No backup elsewhere")
+        )
+        yield Reminder(
+            "backup", title, Message("If this computer is lost, so is the study. Use a stick.")
+        )
 
 
 def is_empty(study: Study) -> bool:
@@ -99,24 +136,46 @@ def is_empty(study: Study) -> bool:
 
 def _survey(study: Study) -> Iterator[Reminder]:
     counts, latest = tally(study), store.last_interview_saved(study)[:10]
-    left = f"{counted(counts.remaining, 'interview')} of {counts.target:,} still to do"
+    left = Message(
+        "{count:,} interview of {target:,} still to do.",
+        "{count:,} interviews of {target:,} still to do.",
+        count=counts.remaining,
+        target=counts.target,
+    )
     if counts.short:
-        yield Reminder("fieldwork", "Fieldwork has run out of reserves", f"{left}.")
+        yield Reminder("fieldwork", Message("Fieldwork has run out of reserves"), left)
     elif counts.remaining and not counts.interviewed:
-        yield Reminder("fieldwork", "No interview of this round is in yet", f"{left}.")
+        yield Reminder("fieldwork", Message("No interview of this round is in yet"), left)
     elif counts.remaining and latest < str(date.today() - timedelta(QUIET_DAYS)):
-        yield Reminder("fieldwork", "Fieldwork is behind", f"{left}, and none since {latest}.")
+        quiet = Message("None has come in since {day}.", day=latest)
+        yield Reminder("fieldwork", Message("Fieldwork is behind"), phrases(left, quiet))
     if count := len(doubtful_interviews(study)):
-        title = f"{counted(count, 'interview')} set aside by a withdrawal"
-        yield Reminder("responses", title, "Say whose each is, to finish erasing.", urgent=True)
+        title = Message(
+            "{count:,} interview set aside by a withdrawal",
+            "{count:,} interviews set aside by a withdrawal",
+            count=count,
+        )
+        yield Reminder(
+            "responses", title, Message("Say whose each is, to finish erasing."), urgent=True
+        )
     if count := len(conflicts(study)):
-        title = f"{counted(count, 'interview')} in conflict"
-        yield Reminder("responses", title, "Choose the version that counts.")
+        title = Message(
+            "{count:,} interview in conflict", "{count:,} interviews in conflict", count=count
+        )
+        yield Reminder("responses", title, Message("Choose the version that counts."))
     if count := sum(thread.waiting for thread in threads(study)):
-        title = f"{counted(count, 'query', 'queries')} to interviewers unanswered"
-        yield Reminder("fieldwork", title, "Queries travel in field packs, and replies in returns.")
+        title = Message(
+            "{count:,} query to interviewers unanswered",
+            "{count:,} queries to interviewers unanswered",
+            count=count,
+        )
+        yield Reminder(
+            "fieldwork", title, Message("Queries travel in field packs, and replies in returns.")
+        )
     if not counts.interviewed and outdated_questions(current_form(study)):
-        detail = "Clearer wording is on offer. Change it before the round's first interview."
-        yield Reminder("responses", "The questionnaire can be updated", detail)
+        detail = Message(
+            "Clearer wording is on offer. Change it before the round's first interview."
+        )
+        yield Reminder("responses", Message("The questionnaire can be updated"), detail)
     if (model := model_in_use(study)) and (reason := reason_to_retrain(study, model)):
-        yield Reminder("risk", "The risk model needs retraining", reason)
+        yield Reminder("risk", Message("The risk model needs retraining"), reason)

@@ -93,6 +93,7 @@ from .records.interviews import Source as Source
 from .records.interviews import add_interviews as add_interviews
 from .records.listing import CONFLICT as CONFLICT
 from .records.listing import FLAGGED as FLAGGED
+from .records.listing import GROUP_ONLY as GROUP_ONLY
 from .records.listing import HEADERS as HEADERS
 from .records.listing import STATUSES as STATUSES
 from .records.listing import load_listing as load_listing

@@ -8,6 +8,7 @@ from core.study import Study, UndoneImport, past_imports, undo_import
 from core.tables import Receipt
 from gui.kit.dialogs import Dialog, confirm
 from gui.kit.files import pick_save
+from gui.kit.language import tr
 from gui.kit.layout import STRETCH, page, scrolling
 from gui.kit.progress import run_modal
 from gui.kit.table import FrameTable
@@ -20,7 +21,7 @@ _LONGEST_NOTES = 600
 class ImportReceipt(Dialog):
     def __init__(self, parent: QWidget | None, receipt: Receipt, noun: str) -> None:
         super().__init__(
-            parent, "Some rows need mending" if receipt.rejected else "Import finished"
+            parent, tr("Some rows need mending") if receipt.rejected else tr("Import finished")
         )
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._rejected = receipt.rejected
@@ -34,60 +35,68 @@ class ImportReceipt(Dialog):
             else:
                 self.body.addWidget(notes)
         if receipt.rejected:
-            self.table = FrameTable("Rejected rows", searchable=False, saveable=False)
+            self.table = FrameTable(tr("Rejected rows"), searchable=False, saveable=False)
             self.table.set_frame(receipt.rejected.frame(), stretch="Cause")
             self.body.addWidget(self.table, 1)
-            self._advice = Label("Save the rejected rows, mend them, and import that file.")
+            self._advice = Label(tr("Save the rejected rows, mend them, and import that file."))
             self.body.addWidget(self._advice)
-            self.add_extra(Button("Save rejected rows…", self._save, icon="save"))
+            self.add_extra(Button(tr("Save rejected rows…"), self._save, icon="save"))
             self.resize(860, 520)
         if receipt.added or receipt.updated:
             self.body.addWidget(
-                Label("The wrong file? Choose Study, then Undo an import.", "muted")
+                Label(tr("The wrong file? Choose Study, then Undo an import."), "muted")
             )
-        self.add_buttons("Close", cancel=False)
+        self.add_buttons(tr("Close"), cancel=False)
 
     def _save(self) -> None:
         formats = "Excel workbook (*.xlsx);;CSV (*.csv)"
-        if path := pick_save(self, "Save rejected rows", "Rejected rows.xlsx", formats):
+        if path := pick_save(self, tr("Save rejected rows"), "Rejected rows.xlsx", formats):
             rejected = self._rejected
             run_modal(
                 self,
-                "Saving the rejected rows",
+                tr("Saving the rejected rows"),
                 lambda progress: rejected.save(path, progress),
-                lambda _: self._advice.setText(f"Saved as {path.name}. Mend it, then import it."),
+                lambda _: self._advice.setText(
+                    tr("Saved as {name}. Mend it, then import it.", name=path.name)
+                ),
             )
 
 
-_HEADERS = {"at": "When", "who": "Who", "kind": "What", "file": "File", "summary": "Result"}
-_PROMISE = (
-    "What it added is taken out, and what it changed is put back. Whatever has been corrected or "
-    "reviewed since stays, and so do withdrawals."
+_HEADERS = {
+    "at": tr("When"),
+    "who": tr("Who"),
+    "kind": tr("What"),
+    "file": tr("File"),
+    "summary": tr("Result"),
+}
+_PROMISE = tr(
+    "What it added is taken out, and what it changed is put back. Whatever has been "
+    "corrected or reviewed since stays, and so do withdrawals."
 )
 
 
 class ImportHistory(Dialog):
     def __init__(self, parent: QWidget, study: Study) -> None:
-        super().__init__(parent, "Past imports")
+        super().__init__(parent, tr("Past imports"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(900, 460)
         self._study = study
         self.news = Banner()
-        self.table = FrameTable("Past imports", searchable=False, saveable=False)
-        self.undo = Button("Undo this import…", self._undo)
+        self.table = FrameTable(tr("Past imports"), searchable=False, saveable=False)
+        self.undo = Button(tr("Undo this import…"), self._undo)
         self.table.selection_changed.connect(self._selection_changed)
         self.body.addWidget(self.news)
         self.body.addWidget(self.table, 1)
-        self.add_buttons("Close", cancel=False)
+        self.add_buttons(tr("Close"), cancel=False)
         self.add_extra(self.undo)
         if not self._reload():
-            self.news.say("There is no import to undo.")
+            self.news.say(tr("There is no import to undo."))
 
     def _reload(self) -> int:
         entries = wait_for(lambda: past_imports(self._study))
         rows = [[getattr(entry, name) for name in _HEADERS] for entry in entries]
         frame = pd.DataFrame(rows, [entry.number for entry in entries], list(_HEADERS))
-        self.table.set_frame(frame, _HEADERS, stretch="summary")
+        self.table.set_frame(frame, _HEADERS, {"kind": tr}, stretch="summary")
         self.table.view.selectRow(0)
         self._selection_changed()
         return len(entries)
@@ -97,11 +106,11 @@ class ImportHistory(Dialog):
 
     def _undo(self) -> None:
         study, chosen = self._study, self.table.selected().iloc[0]
-        title = f"Undo the import of {chosen['kind']} of {chosen['at']}?"
-        if confirm(self, title, _PROMISE, "Undo import", danger=True):
+        title = tr("Undo the import of {kind} of {at}?", kind=tr(chosen["kind"]), at=chosen["at"])
+        if confirm(self, title, _PROMISE, tr("Undo import"), danger=True):
             run_modal(
                 self,
-                "Undoing the import",
+                tr("Undoing the import"),
                 lambda _: undo_import(study, int(chosen.name)),
                 self._undone,
                 cancellable=False,

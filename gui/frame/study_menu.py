@@ -6,6 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QMenu, QWidget
 
+from core.i18n import Message
 from core.progress import Progress
 from core.study import Study
 from gui.frame.backups import BackupsDialog
@@ -94,17 +95,17 @@ def _show_log(parent: QWidget, study: Study) -> None:
             import pandas as pd
 
             from gui.kit.table import FrameTable
-        columns = ["When", "Who", "What", "Detail"]
+        columns = [Message("When"), Message("Who"), Message("What"), Message("Detail")]
         return FrameTable, pd.DataFrame(study.log_entries(), columns=columns)
 
     def show(loaded: tuple[Any, Any]) -> None:
         make_table, entries = loaded
-        dialog = Dialog(parent, "The study's log")
-        table = make_table("Log")
+        dialog = Dialog(parent, tr("The study's log"))
+        table = make_table(tr("The study's log"))
         table.set_frame(entries, stretch="Detail")
         dialog.body.addWidget(table)
-        dialog.add_buttons("Close", cancel=False)
+        dialog.add_buttons(tr("Close"), cancel=False)
         dialog.resize(860, 560)
         dialog.ask()
 
-    run_modal(parent, "Reading the log", read, show)
+    run_modal(parent, tr("Reading the log"), read, show)

@@ -117,11 +117,8 @@ class StudyWorkspace(QWidget):
         self.sidebar.set_compact(self.width() < _WIDE_ENOUGH)
 
     def _language_changed(self) -> None:
-        translated = self.on_laptop or self.current == "interview"
-        if language().code != SOURCE_LANGUAGE and not translated:
-            toast(
-                self, tr("The interviewers' screens are translated. The officer's stay in English.")
-            )
+        if language().code != SOURCE_LANGUAGE and self.current == "risk":
+            toast(self, tr("The survey's findings and charts are in English."))
 
     def _build(self, name: str, then: Callable[[Any], object] | None, make: MakeScreen) -> None:
         self._screen(name, make)

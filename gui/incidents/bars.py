@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 from core.injury import Bar
 from core.reporting import SEGMENTS
 from gui.kit import theme
+from gui.kit.language import say, shown
 from gui.kit.widgets import plain_tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -30,7 +31,7 @@ class BarList(QListWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.bars: Sequence[Bar] = []
-        self.setAccessibleName(name)
+        say(self.setAccessibleName, name)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setStyleSheet("QListWidget { border: none; }")
         self.setMouseTracking(True)
@@ -46,7 +47,7 @@ class BarList(QListWidget):
         self.clear()
         self.bars, height = bars, self.fontMetrics().height() + 6
         for bar in bars:
-            item = QListWidgetItem(f"{bar.label}: {bar.in_words()}", self)
+            item = QListWidgetItem(f"{shown(bar.label)}: {shown(bar.in_words())}", self)
             item.setToolTip(plain_tip(item.text()))
             item.setSizeHint(QSize(0, height))
         self.setFixedHeight(height * len(bars) + 6)
@@ -63,16 +64,19 @@ class _BarPainter(QStyledItemDelegate):
         bar = bars[index.row()]
         if option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus):
             painter.fillRect(box, QColor(palette.line))
-        longest = max(metrics.horizontalAdvance(each.label) for each in bars)
+        longest = max(metrics.horizontalAdvance(shown(each.label)) for each in bars)
         left = min(longest + 14, int(box.width() * _LABEL_SHARE))
-        label = metrics.elidedText(bar.label, Qt.TextElideMode.ElideRight, left - 10)
+        label = metrics.elidedText(shown(bar.label), Qt.TextElideMode.ElideRight, left - 10)
         painter.setPen(QColor(palette.text if bar.key else palette.muted))
         painter.drawText(QRect(box.x() + 2, box.y(), left, box.height()), _MIDDLE, label)
-        room = box.width() - left - max(metrics.horizontalAdvance(b.figure()) for b in bars) - 10
+        figures = [shown(each.figure()) for each in bars]
+        room = box.width() - left - max(map(metrics.horizontalAdvance, figures)) - 10
         scale, x = room / max(1, *(each.incidents for each in bars)), box.x() + left
         for count, colour in ((part(bar), ink(palette)) for _, part, ink in SEGMENTS):
             width = max(3, round(count * scale)) if count else 0
             painter.fillRect(x, box.y() + 4, width, box.height() - 8, QColor(colour))
             x += width
         painter.setPen(QColor(palette.danger if bar.deaths else palette.muted))
-        painter.drawText(QRect(x + 4, box.y(), box.width(), box.height()), _MIDDLE, bar.figure())
+        painter.drawText(
+            QRect(x + 4, box.y(), box.width(), box.height()), _MIDDLE, figures[index.row()]
+        )

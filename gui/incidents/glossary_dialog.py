@@ -8,6 +8,7 @@ from core.errors import MineRiskError
 from core.injury import Reading, change_terms, own_terms
 from core.study import Study
 from gui.kit.dialogs import Dialog
+from gui.kit.language import tr
 from gui.kit.layout import row
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Button, Label, labelled
@@ -19,24 +20,27 @@ class GlossaryDialog(Dialog):
     """Each change is stored at once. It offers the `unknown` words one after another."""
 
     def __init__(self, parent: QWidget | None, study: Study, unknown: Sequence[str] = ()) -> None:
-        about = (
-            "MineRisk reads Hindi and shorthand through a glossary. Add your mines' own words, in "
-            "any script. They come before the built-in ones, in every narrative of this study."
+        about = tr(
+            "MineRisk reads Hindi and shorthand through a glossary. Add your mines' own words, "
+            "in any script. They come before the built-in ones, in every narrative of this "
+            "study."
         )
-        super().__init__(parent, "Glossary", about)
+        super().__init__(parent, tr("Glossary"), about)
         self.resize(560, 420)
         self._study, self._unknown = study, iter(unknown)
         self.term, self.english = QLineEdit(), QLineEdit()
         self.terms = QListWidget()
         self.terms.ensurePolished()  # Or the rows are laid out without the theme's padding.
-        self.body.addLayout(row(labelled("Word", self.term), labelled("In English", self.english)))
-        self.body.addLayout(labelled("This study's words", self.terms), 1)
-        self.add_buttons(
-            "Add", lambda: self._change({self.term.text(): self.english.text()}), False
+        self.body.addLayout(
+            row(labelled(tr("Word"), self.term), labelled(tr("In English"), self.english))
         )
-        self._remove = Button("Remove", self._remove_chosen)
+        self.body.addLayout(labelled(tr("This study's words"), self.terms), 1)
+        self.add_buttons(
+            tr("Add"), lambda: self._change({self.term.text(): self.english.text()}), False
+        )
+        self._remove = Button(tr("Remove"), self._remove_chosen)
         self.add_extra(self._remove)
-        self.add_extra(Button("Close", self.accept))
+        self.add_extra(Button(tr("Close"), self.accept))
         self.terms.currentRowChanged.connect(lambda place: self._remove.setEnabled(place >= 0))
         self._list()
         self._offer_next()
@@ -79,7 +83,9 @@ class ReadAs(QWidget):
         if study:
             layout.addWidget(
                 Button(
-                    "Glossary…", lambda: GlossaryDialog(self, study, self._unknown).ask(), "quiet"
+                    tr("Glossary…"),
+                    lambda: GlossaryDialog(self, study, self._unknown).ask(),
+                    "quiet",
                 )
             )
         self.setLayout(layout)
@@ -87,7 +93,6 @@ class ReadAs(QWidget):
 
     def show_reading(self, reading: Reading | None) -> None:
         marked, self._unknown = (reading.marked, reading.unknown) if reading else ("", ())
-        self.text.setText(
-            f"Read as: {marked[:_LONGEST_SHOWN]}{'…' * (len(marked) > _LONGEST_SHOWN)}"
-        )
+        english = marked[:_LONGEST_SHOWN] + "…" * (len(marked) > _LONGEST_SHOWN)
+        self.text.setText(tr("Read as: {english}", english=english))
         self.setVisible(bool(marked))

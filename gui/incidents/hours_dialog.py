@@ -12,39 +12,45 @@ from core.study import Study
 from core.survey import all_mines
 from gui.exchange.import_dialog import ImportDialog, choose_table
 from gui.kit.dialogs import Dialog
+from gui.kit.language import tr
 from gui.kit.layout import column, row
 from gui.kit.table import FrameTable
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Button, choice, labelled
 from gui.lists.mine_picker import MinePicker
 
-_HEADERS = {"mine": "Mine", "month": "Month", "hours": "Hours", "workers": "Workers"}
+_HEADERS = {
+    "mine": tr("Mine"),
+    "month": tr("Month"),
+    "hours": tr("Hours"),
+    "workers": tr("Workers"),
+}
 
 
 class HoursDialog(Dialog):
     def __init__(self, parent: QWidget, study: Study) -> None:
-        text = (
+        text = tr(
             "Count everyone whose injuries you log, contractors too. A manshift is 8 hours. "
             "With no mine given, the hours are those of all mines together."
         )
-        super().__init__(parent, "Hours worked", text)
+        super().__init__(parent, tr("Hours worked"), text)
         self.resize(760, 560)
         self._study = study
         self.mine = MinePicker()
         self.month = QDateEdit(QDate.currentDate().addMonths(-1))
         self.month.setDisplayFormat("MMM yyyy")
-        self.worked, self.workers = QLineEdit(), QLineEdit(placeholderText="Optional")
-        self.unit = choice([("Hours", "hours"), ("Manshifts", "manshifts")], "Unit")
-        self.table = FrameTable("Hours worked", searchable=False, saveable=False)
+        self.worked, self.workers = QLineEdit(), QLineEdit(placeholderText=tr("Optional"))
+        self.unit = choice([(tr("Hours"), "hours"), (tr("Manshifts"), "manshifts")], tr("Unit"))
+        self.table = FrameTable(tr("Hours worked"), searchable=False, saveable=False)
         self.table.selection_changed.connect(self._take_selected)
-        names = ("Mine", "Month", "Worked", "Unit", "Workers")
+        names = (tr("Mine"), tr("Month"), tr("Worked"), tr("Unit"), tr("Workers"))
         inputs = (self.mine, self.month, self.worked, self.unit, self.workers)
         self.body.addLayout(row(*map(labelled, names, inputs)))
         self.body.addLayout(column(self.table), 1)
-        self.add_buttons("Save this month", self._save, cancel=False)
-        self._buttons.addWidget(Button("Close", self.accept))
-        self.add_extra(Button("Import a file…", self._import))
-        self._remove = Button("Remove", self._take_out, "danger")
+        self.add_buttons(tr("Save this month"), self._save, cancel=False)
+        self._buttons.addWidget(Button(tr("Close"), self.accept))
+        self.add_extra(Button(tr("Import a file…"), self._import))
+        self._remove = Button(tr("Remove"), self._take_out, "danger")
         self.add_extra(self._remove)
         self._remove.setEnabled(False)
         self._reload()
@@ -77,7 +83,7 @@ class HoursDialog(Dialog):
         study, mine, month = self._study, self.mine.text(), self.month.date().toString("yyyy-MM")
         typed = {self.unit.currentData(): self.worked.text(), "workers": self.workers.text()}
         if not self.worked.text().strip():
-            self.complain("Type the hours or manshifts that were worked.")
+            self.complain(tr("Type the hours or manshifts that were worked."))
             return
         try:
             wait_for(lambda: injury.set_hours(study, mine, month, typed))
@@ -94,10 +100,10 @@ class HoursDialog(Dialog):
 
     def _import(self) -> None:
         study = self._study
-        if path := choose_table(self, "Import hours"):
+        if path := choose_table(self, tr("Import hours")):
             dialog = ImportDialog(
                 self,
-                title="Import hours",
+                title=tr("Import hours"),
                 noun="month",
                 path=path,
                 columns=injury.HOURS_COLUMNS,

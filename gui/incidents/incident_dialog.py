@@ -49,7 +49,9 @@ class IncidentDialog(_ReasonedDialog):
         self.form.offer(choices)
         self.form.offer_workers(workers)
         self.form.fill(incident, new=False)
-        lines = [version.text() for version in reversed(history)] or ["It is as it was imported."]
+        lines = [version.text() for version in reversed(history)] or [
+            tr("It is as it was imported.")
+        ]
         tabs = Tabs()
         tabs.addTab(scrolling(self.form), tr("Record"))
         tabs.addTab(
@@ -68,15 +70,19 @@ class IncidentDialog(_ReasonedDialog):
 
 class VersionsDialog(_ReasonedDialog):
     def __init__(self, parent: QWidget, study: Study, number: int) -> None:
-        text = "Two computers recorded it differently. Until you choose, the first version counts."
-        super().__init__(parent, f"Incident {number}", text)
+        text = tr(
+            "Two computers recorded it differently. Until you choose, the first version counts."
+        )
+        super().__init__(parent, tr("Incident {number}", number=number), text)
         self.setMinimumWidth(620)
         versions = wait_for(
             lambda: injury.versions_in_conflict(study, injury.find_incident(study, number))
         )
         self.choices = QButtonGroup(self)
         for place, version in enumerate([*versions, None]):
-            title = f"{version.station}, {version.at}" if version else "Each is its own incident"
+            title = (
+                f"{version.station}, {version.at}" if version else tr("Each is its own incident")
+            )
             option = QRadioButton(no_mnemonic(title))
             option.setChecked(place == 0)
             self.choices.addButton(option, place)
@@ -88,4 +94,4 @@ class VersionsDialog(_ReasonedDialog):
             keep = self.choices.checkedId() if self.choices.checkedId() < len(versions) else None
             return lambda reason: injury.settle_incident(study, number, keep, reason)
 
-        self.ask_reason("Keep this", save)
+        self.ask_reason(tr("Keep this"), save)

@@ -24,9 +24,9 @@ from core import injury
 from core.i18n import Message
 from core.injury import ALL_FIELDS, FIELDS, LABELS, SUGGESTED, Driver, IncidentError
 from gui.incidents.prediction_panel import driver_tint
-from gui.kit.language import say, tr
+from gui.kit.language import say, shown, tr
 from gui.kit.layout import STRETCH, column, row
-from gui.kit.widgets import Button, Label, labelled
+from gui.kit.widgets import Button, ElidedLabel, Label, labelled, restyle
 from gui.lists.mine_picker import MinePicker
 
 _COLUMNS = 4
@@ -37,11 +37,6 @@ _UNTYPED = ("narrative", "entered", "own_class", "suggested")
 _HIDDEN = (*_UNTYPED, *_ACCIDENT, "cause_found", *_PERSON, *_ABSENCE)
 _MORE = tuple(name for name in LABELS if name not in _HIDDEN)
 _DATES = ("date", "returned")
-
-
-def shown(text: str) -> str:
-    """A label from the core in the window's language, and a user's own words as they are."""
-    return tr(text) if isinstance(text, Message) else text
 
 
 class NarrativeEdit(QPlainTextEdit):
@@ -87,9 +82,9 @@ class CodeBox(QComboBox):
     def offer(self, codes: Iterable[str]) -> None:
         """Replace the codes on offer, keeping what is chosen or typed."""
         chosen, blocked = self.text(), self.blockSignals(True)
-        labels = {code: shown(injury.format_value(self._name, code)) for code in codes}
+        labels = {code: self._label(code) for code in codes}
         self.clear()
-        self.addItem("" if self.isEditable() else tr("Not known yet"), "")
+        self.addItem("" if self.isEditable() else tr("Not known"), "")
         for code in sorted(labels, key=labels.__getitem__) if self.isEditable() else labels:
             self.addItem(labels[code], code)
         self.setText(chosen)
@@ -97,7 +92,7 @@ class CodeBox(QComboBox):
 
     def setText(self, code: str) -> None:
         if self.findData(code) < 0:
-            self.addItem(shown(injury.format_value(self._name, code)), code)
+            self.addItem(self._label(code), code)
         self.setCurrentIndex(self.findData(code))
         if line := self.lineEdit():
             line.setText(self.itemText(self.currentIndex()))
@@ -107,6 +102,10 @@ class CodeBox(QComboBox):
         """The code that is chosen, or the wording that was typed."""
         listed = self.currentText() == self.itemText(self.currentIndex())
         return str(self.currentData() or "") if listed else self.currentText()
+
+    def _label(self, code: str) -> str:
+        label = injury.format_value(self._name, code)
+        return tr(label) if self._name == "shift" else shown(label)  # The usual shifts are words.
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(420, self.view().sizeHintForColumn(0) + 24))
@@ -129,7 +128,6 @@ class IncidentForm(QWidget):
         self.inputs: dict[str, Input] = {}
         self.still_open = QCheckBox()
         say(self.still_open.setText, tr("Still off work or restricted"))
-        self._labels: dict[str, Label] = {}
         self._filled: dict[str, str] = {}
         self._suggested: dict[str, str] = {}
         self._workers: Mapping[str, Mapping[str, str]] = {}
@@ -235,11 +233,10 @@ class IncidentForm(QWidget):
             if isinstance(name, QWidget):  # It takes the rest of its line.
                 grid.addWidget(name, line, at, 1, _COLUMNS - at, Qt.AlignmentFlag.AlignBottom)
             else:
-                self._labels[name] = Label(shown(LABELS[name]), "muted", wrap=False)
-                cell = column(self._labels[name], self._input(name), spacing=2)
-                for part in (self._labels[name], self.inputs[name]):
+                label, box = ElidedLabel(LABELS[name], "muted"), self._input(name)
+                for part in (label, box):
                     part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-                grid.addLayout(cell, line, at)
+                grid.addLayout(column(label, box, spacing=2), line, at)
         return widget
 
     def _input(self, name: str) -> Input:
@@ -260,7 +257,7 @@ class IncidentForm(QWidget):
         if isinstance(box, QLineEdit) and name in _DATES:
             say(box.setPlaceholderText, tr("day/month/year"))
             box.editingFinished.connect(self._read_dates)
-        say(box.setAccessibleName, shown(LABELS[name]))
+        say(box.setAccessibleName, LABELS[name])
         changed = box.changed if isinstance(box, MinePicker) else box.textChanged
         changed.connect(self._follow)
         changed.connect(self.changed)
@@ -297,11 +294,11 @@ class IncidentForm(QWidget):
         outcome = self.inputs["outcome"].text() if "outcome" in self.inputs else ""
         if (nobody := injury.hurts_nobody(outcome)) != self._person.isHidden():
             self._person.setHidden(nobody)
-        guessed = self._guessed()
+        guessed, hint = self._guessed(), tr("Shaded: suggested. Check them.")
         for name in SUGGESTED:
-            label = shown(LABELS[name])
-            self._labels[name].setText(f"{label} *" if name in guessed else label)
-        self._mark.setText(tr("* Suggested. Check it.") if guessed else "")
+            restyle(self.inputs[name], suggested=name in guessed)
+            self.inputs[name].setAccessibleDescription(hint if name in guessed else "")
+        self._mark.setText(hint if guessed else "")
         # No field may shape the prediction unnoticed from behind the fold.
         count = sum(bool(self.inputs[name].text()) for name in self._folded)
         more = tr("More details ({count} set)", count=count) if count else tr("More details")

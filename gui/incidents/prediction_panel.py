@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from core import injury
-from core.i18n import Message
+from core.i18n import phrases
 from core.injury import Assessment, InjuryModel, Prediction
 from core.reporting import draw_days, draw_outcomes
 from gui.kit import theme
@@ -32,8 +32,8 @@ def driver_tint(graver: bool) -> QColor:
 
 
 def _show(label: Label, text: str) -> None:
-    """Set a text from the core, in the window's language; an empty one takes no room."""
-    label.setText(tr(text) if isinstance(text, Message) else text)
+    """An empty text takes no room."""
+    label.setText(text)
     label.setVisible(bool(text))
 
 
@@ -192,7 +192,7 @@ class PredictionPanel(Card):
         for figure, said in zip_longest(self.figures, injury.chances(model, prediction)):
             figure.present(*said or ())
         effect = injury.effect_of_details(alone, prediction) if alone else ""
-        self.what_if.say(effect and tr(effect))
+        self.what_if.say(effect)
         _show(self.likeliest, injury.likeliest(prediction) if prediction.unfit is not None else "")
         self.outcomes.of_study = self.days.of_study = model.card.origin != "starter"
         drawing = partial(draw_outcomes, injury.shown_outcomes(prediction))
@@ -203,7 +203,7 @@ class PredictionPanel(Card):
         _show(self._median, injury.days_median(days) if days else "")
         if days:
             self.days.plot(partial(draw_days, days), self.range.text())
-        _show(self.trust, f"{injury.origin(model)} {injury.reliability(model)}")
+        _show(self.trust, phrases(injury.origin(model), injury.reliability(model)))
 
     def _wait(self, reason: str) -> None:
         invitation = tr("Type what happened. Any danger, and the likely outcome, appear here.")

@@ -13,7 +13,6 @@ from core.progress import Progress
 from core.study import Study
 from gui.actions.dialog import make_action
 from gui.incidents.incident_dialog import IncidentDialog, VersionsDialog
-from gui.incidents.incident_form import shown
 from gui.incidents.scope import ScopePicker
 from gui.kit.dialogs import ask_text
 from gui.kit.files import pick_save
@@ -27,8 +26,8 @@ from gui.kit.widgets import Banner, Button, EmptyState, Label, MenuButton, choic
 
 _LONGEST_STORY = 600
 _COLUMNS = (
-    *("number", "accident", "date", "outcome", "days_lost", "status", "alert", "mine"),
-    *("injured_name", "narrative", "document_no"),
+    *("number", "accident", "date", "narrative", "outcome", "days_lost", "alert", "status"),
+    *("mine", "injured_name", "document_no"),
 )
 _ONLY_IF_USED = ("accident", "mine", "injured_name", "alert", "document_no")
 
@@ -55,7 +54,7 @@ class RegisterTab(QWidget):
             changed.connect(lambda *_: self.list_cases("", None))
         self.cases = Banner()
         self.cases.add_action(Button(tr("Show all"), lambda: self.list_cases("", None), "quiet"))
-        self._filters = page(row(self.scope, self.showing, self.alert, STRETCH))
+        self._filters = page(row(self.table.search, self.scope, self.showing, self.alert, STRETCH))
         exports = [
             (tr("Every field…"), lambda: self._export(_export_labelled, "Register")),
             (tr("In the columns of Form J…"), lambda: self._export(injury.export_form_j, "Form J")),
@@ -65,14 +64,16 @@ class RegisterTab(QWidget):
         self._on_selection = [
             Button(tr("Open…"), self._open, "primary"),
             Button(tr("Add a person"), self._add_person),
-            *([Button("Make an action…", self._make_action)] if study.at_office else []),
+            *([Button(tr("Make an action…"), self._make_action)] if study.at_office else []),
             self._delete,
         ]
         self._story = Label(role="muted", selectable=True)
         self._story.setFixedHeight(2 * self._story.fontMetrics().lineSpacing() + 2)
         self._story.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._story.setAlignment(Qt.AlignmentFlag.AlignTop)
-        buttons = row(*self._on_selection[:-1], STRETCH, self._delete)
+        self.table.toolbar.setParent(None)  # A small screen has no line to spare for it.
+        buttons = row(*self._on_selection, self.table.toolbar)
+        buttons.setStretchFactor(self.table.toolbar, 1)
         self._full = page(self._filters, self.cases, self.table, self._story, buttons, spacing=8)
         advice = tr("Log injuries and near misses as they happen, and they are listed here.")
         self._empty = EmptyState(tr("No incidents yet"), advice, *when_empty, icon="incidents")
@@ -88,14 +89,12 @@ class RegisterTab(QWidget):
         self.scope.offer(contents)
         self._full.setVisible(has_rows)
         self._empty.setVisible(not has_rows)
-        for place, (label, _) in enumerate(_alerts()):
-            self.alert.setItemText(place, label)
         chosen = self.showing.currentData()
         self.showing.blockSignals(True)
         self.showing.clear()
         self.showing.addItem(tr("All incidents"), None)
         for key, label in (injury.SHOWING | {c: injury.outcome_name(c) for c in classes}).items():
-            self.showing.addItem(shown(label), key)
+            self.showing.addItem(label, key)
         self.showing.insertSeparator(1 + len(injury.SHOWING))
         self.showing.setCurrentIndex(max(0, self.showing.findData(chosen)) if chosen else 0)
         self.showing.blockSignals(False)
@@ -123,8 +122,8 @@ class RegisterTab(QWidget):
         self._listing.run(work, lambda listed: self._show(*listed))
 
     def _show(self, register: pd.DataFrame, columns: list[str]) -> None:
-        headers = {name: shown(label) for name, label in injury.HEADERS.items()}
-        self.table.set_frame(register, headers, columns=columns, stretch="narrative")
+        wordings = dict.fromkeys(("outcome", "alert", "status"), tr)
+        self.table.set_frame(register, injury.HEADERS, wordings, columns, "narrative")
         self.table.prepare_search()
         deleted = self._numbers is None and self.showing.currentData() == "deleted"
         self._delete.setText(tr("Bring back…") if deleted else tr("Delete…"))
@@ -152,7 +151,9 @@ class RegisterTab(QWidget):
 
     def _make_action(self) -> None:
         number, incident = self._selected()
-        text = f"After incident {number}: {incident['cause_found'] or ''}"
+        text = tr(
+            "After incident {number}: {cause}", number=number, cause=incident["cause_found"] or ""
+        )
         mine, trade = (incident[name] or "" for name in ("mine", "occupation"))
         make_action(self, self._study, text, mine, trade, f"incident {incident['event'] or number}")
 
@@ -181,5 +182,5 @@ class RegisterTab(QWidget):
 
 
 def _alerts() -> list[tuple[str, str | None]]:
-    levels = [(shown(injury.ALERTS[key]), key) for key in ("grave", "high_potential")]
+    levels = [(injury.ALERTS[key], key) for key in ("grave", "high_potential")]
     return [(tr("Alert or not"), None), (tr("Any alert"), "any"), *levels]

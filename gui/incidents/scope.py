@@ -57,8 +57,6 @@ class ScopePicker(QWidget):
 
     def offer(self, contents: injury.RegisterContents) -> None:
         mines, own, reference = contents.mines, contents.own, contents.reference
-        for place, (label, _, _) in enumerate(_periods().values()):
-            self.period.setItemText(place, label)  # The language may have changed.
         chosen = self.mine.currentData()
         self.mine.blockSignals(True)
         self.mine.clear()
@@ -69,7 +67,7 @@ class ScopePicker(QWidget):
         for mine in mines:
             self.mine.addItem(mine, mine)
         if reference:
-            self.mine.addItem("MSHA reference rows", _REFERENCE)
+            self.mine.addItem(tr("MSHA reference rows"), _REFERENCE)
         became_own = own and chosen == _REFERENCE and not self.property("own")
         self.mine.setCurrentIndex(0 if became_own else max(0, self.mine.findData(chosen)))
         self.setProperty("own", own)

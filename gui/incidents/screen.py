@@ -11,7 +11,6 @@ from core.errors import MineRiskError
 from core.injury import InjuryModel, ModelEntry, Precedents, RegisterContents, ScoredFile
 from core.progress import Progress
 from core.study import Study, Topic
-from core.text import counted
 from gui.exchange.import_dialog import ImportDialog, choose_table
 from gui.incidents.glossary_dialog import GlossaryDialog
 from gui.incidents.log_tab import LogTab
@@ -27,8 +26,8 @@ from gui.kit.tasks import Latest, on_ui_thread, wait_for
 from gui.kit.widgets import Button, MenuButton, Tabs, choice
 
 _CLASSES = {
-    "india": "India's: fatal, serious, reportable, minor",
-    "msha": "MSHA's degrees",
+    "india": tr("India's: fatal, serious, reportable, minor"),
+    "msha": tr("MSHA's degrees"),
 }
 
 
@@ -48,17 +47,17 @@ class IncidentsScreen(Screen):
         self._study, self._reading = study, Latest(self)
         self.log = LogTab(study)
         if study is None:
-            self.add_action(Button("Score a file…", self.score))
+            self.add_action(Button(tr("Score a file…"), self.score))
             self.body.addWidget(self.log)
             return
         if study.at_office:
             more = [
-                ("Classes of injury…", self._choose_classes),
-                ("Glossary…", lambda: GlossaryDialog(self, study).ask()),
-                ("Score a file…", self.score),
+                (tr("Classes of injury…"), self._choose_classes),
+                (tr("Glossary…"), lambda: GlossaryDialog(self, study).ask()),
+                (tr("Score a file…"), self.score),
             ]
-            self.add_action(MenuButton("More", more))
-            self.add_action(Button("Import incidents…", self.import_file))
+            self.add_action(MenuButton(tr("More"), more))
+            self.add_action(Button(tr("Import incidents…"), self.import_file))
             accept_drops(self, lambda paths: self.import_file(paths[0]))
         self.tabs = Tabs()
         self.body.addWidget(self.tabs)
@@ -69,7 +68,7 @@ class IncidentsScreen(Screen):
     def _add_tabs(self, study: Study) -> None:
         starts = [Button(tr("Log one"), lambda: self.tabs.setCurrentWidget(self.log), "primary")]
         if study.at_office:
-            starts.append(Button("Import a register…", self.import_file))
+            starts.append(Button(tr("Import a register…"), self.import_file))
         self.register = RegisterTab(study, *starts)
         self.register.add_person.connect(self._add_person)
         self.tabs.addTab(self.register, tr("Register"))
@@ -78,16 +77,16 @@ class IncidentsScreen(Screen):
             self.rates = RatesTab(study)
             self.rates.cases.connect(self.list_cases)
             self.training, self.paper = ModelTab(study, self.tasks), PaperTab(study, self.tasks)
-            self.tabs.addTab(self.rates, "Rates")
-            self.tabs.addTab(self.training, "Model")
-            self.tabs.addTab(self.paper, "For researchers")
+            self.tabs.addTab(self.rates, tr("Rates"))
+            self.tabs.addTab(self.training, tr("Model"))
+            self.tabs.addTab(self.paper, tr("For researchers"))
 
     def load(self, progress: Progress) -> _Loaded:
         study, model = self._study, None
         try:
             model = injury.model_in_use(study)
         except MineRiskError as error:
-            fault = str(error)
+            fault = error.message
         workers = injury.roster_choices(study) if study else {}
         models = injury.list_models(study) if study else []
         return _Loaded(model or fault, injury.entry_choices(study), workers, models)
@@ -100,8 +99,6 @@ class IncidentsScreen(Screen):
         else:
             self.log.panel.use(data.model, injury.study_classes(self._study))
         if study := self._study:
-            self.tabs.setTabText(0, tr("Log"))
-            self.tabs.setTabText(1, tr("Register"))
             if study.at_office:
                 model = None if isinstance(data.model, str) else data.model
                 self.training.present(model, data.models)
@@ -124,10 +121,10 @@ class IncidentsScreen(Screen):
 
     def import_file(self, path: Path | None = None) -> None:
         study = self.study
-        if chosen := path or choose_table(self, "Import incidents"):
+        if chosen := path or choose_table(self, tr("Import incidents")):
             dialog = ImportDialog(
                 self,
-                title="Import incidents",
+                title=tr("Import incidents"),
                 noun="incident",
                 path=chosen,
                 columns=injury.INCIDENT_COLUMNS,
@@ -139,24 +136,28 @@ class IncidentsScreen(Screen):
 
     def score(self) -> None:
         study = self._study
-        if not (path := choose_table(self, "Choose the file to score")):
+        if not (path := choose_table(self, tr("Choose the file to score"))):
             return
         name, kinds = f"{path.stem} predictions.xlsx", "Excel (*.xlsx);;CSV (*.csv)"
-        if not (out := pick_save(self, "Save the predictions", name, kinds)):
+        if not (out := pick_save(self, tr("Save the predictions"), name, kinds)):
             return
 
         def tell(scored: ScoredFile) -> None:
-            inform(self, "The file is scored", f"{scored.summary}\n\nThe results are in {out}.")
+            inform(
+                self,
+                tr("The file is scored"),
+                tr("{summary}\n\nThe results are in {out}.", summary=scored.summary, out=out),
+            )
 
         dialog = ImportDialog(
             self,
-            title="Score a file",
+            title=tr("Score a file"),
             noun="incident",
             path=path,
             columns=injury.SCORING_COLUMNS,
             study=study,
             job=lambda matching, progress: injury.score_file(study, path, out, matching, progress),
-            action="Score",
+            action=tr("Score"),
         )
         dialog.imported.connect(tell)
         dialog.open()
@@ -171,7 +172,9 @@ class IncidentsScreen(Screen):
         self.register.present(contents)
         if study.at_office:
             self.subtitle.setText(
-                counted(contents.incidents, "incident") if contents.incidents else ""
+                tr("{count:,} incident", "{count:,} incidents", count=contents.incidents)
+                if contents.incidents
+                else ""
             )
             self.rates.scope.offer(contents)
             self.rates.reload()
@@ -191,12 +194,12 @@ class IncidentsScreen(Screen):
         self.log.add_person(number, incident)
 
     def _choose_classes(self) -> None:
-        text = "Incidents that are in the register keep the class that they were given."
-        dialog = Dialog(self, "Classes of injury", text)
-        box = choice([(label, key) for key, label in _CLASSES.items()], "Classes")
+        text = tr("Incidents that are in the register keep the class that they were given.")
+        dialog = Dialog(self, tr("Classes of injury"), text)
+        box = choice([(label, key) for key, label in _CLASSES.items()], tr("Classes"))
         box.setCurrentIndex(box.findData(injury.study_classes(self.study)))
-        dialog.add_field("Log injuries in", box)
-        dialog.add_buttons("Use these")
+        dialog.add_field(tr("Log injuries in"), box)
+        dialog.add_buttons(tr("Use these"))
         if dialog.ask():
             chosen = box.currentData()
             wait_for(lambda: injury.choose_classes(self.study, chosen))

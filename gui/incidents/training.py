@@ -21,6 +21,7 @@ from core.reporting import draw_contest, draw_outcome_check
 from core.study import Study
 from gui.kit.chart import Chart
 from gui.kit.dialogs import show_error
+from gui.kit.language import tr
 from gui.kit.layout import STRETCH, Columns, clear, column, page, row, scrolling
 from gui.kit.progress import TaskBar
 from gui.kit.screen import toast
@@ -33,30 +34,32 @@ class ModelTab(QWidget):
         super().__init__()
         self._study, self._tasks = study, tasks
 
-        self._about = Card("The model in use")
+        self._about = Card(tr("The model in use"))
         self._reliability, self._days = Label(), Label()
-        self.check = Chart("How often the model is right", height=190)
+        self.check = Chart(tr("How often the model is right"), height=190)
         self.check.setMaximumHeight(230)
         for part in (self._reliability, self.check, self._days):
             self._about.body.addWidget(part)
         self._about.body.addStretch(1)
 
-        self.button = Button("Retrain", self.retrain, "primary", "refresh")
+        self.button = Button(tr("Retrain"), self.retrain, "primary", "refresh")
         self.verdict = Banner()
-        self.contest = Chart("The new model beside the old", height=100)
+        self.contest = Chart(tr("The new model beside the old"), height=100)
         self.contest.setMaximumHeight(100)
         self._history = column(spacing=10)
         teaching = Card(
-            "Teach it your own incidents",
-            "Retraining learns from the register's injuries whose outcome is known. The new model "
-            "is tested beside the old on incidents that neither has seen, and you can always go "
-            "back.",
+            tr("Teach it your own incidents"),
+            tr(
+                "Retraining learns from the register's injuries whose outcome is known. The new "
+                "model is tested beside the old on incidents that neither has seen, and you can "
+                "always go back."
+            ),
         )
         teaching.body.addLayout(row(self.button, STRETCH))
         teaching.body.addWidget(self.verdict)
         teaching.body.addWidget(self.contest)
         teaching.body.addSpacing(6)
-        teaching.body.addWidget(Label("Models in this study", "heading"))
+        teaching.body.addWidget(Label(tr("Models in this study"), "heading"))
         teaching.body.addLayout(self._history)
         teaching.body.addStretch(1)
         self.contest.hide()
@@ -77,16 +80,15 @@ class ModelTab(QWidget):
                 )
         clear(self._history)
         for entry in entries:
-            facts = " · ".join(
-                filter(None, [f"{entry.incidents:,} incidents", entry.trained_at[:16]])
-            )
+            learned = tr("{count:,} incident", "{count:,} incidents", count=entry.incidents)
+            facts = " · ".join(filter(None, [learned, entry.trained_at[:16]]))
             words = column(
                 Label(entry.name, "strong"), Label(f"{facts}. {entry.verdict}", "small"), spacing=0
             )
-            use = Button("In use" if entry.in_use else "Use", partial(self._use, entry))
-            use.setAccessibleName(f"Use {entry.name.lower()}")
+            use = Button(tr("In use") if entry.in_use else tr("Use"), partial(self._use, entry))
+            use.setAccessibleName(tr("Use {name}", name=entry.name.lower()))
             use.setEnabled(not entry.in_use)
-            use.setFixedWidth(76)
+            use.setMinimumWidth(76)
             line = row(words, use, spacing=12)
             line.setStretch(0, 1)
             self._history.addLayout(line)
@@ -95,7 +97,7 @@ class ModelTab(QWidget):
         study = self._study
         self._say("")
         self._tasks.run(
-            "Retraining the injury model",
+            tr("Retraining the injury model"),
             lambda progress: retrain_model(study, progress=progress),
             self._retrained,
             failed=self._refused,
@@ -104,9 +106,12 @@ class ModelTab(QWidget):
     def _retrained(self, result: Retrained) -> None:
         comparison = result.comparison
         decision = (
-            f"Model {result.number} is now in use."
+            tr("Model {number} is now in use.", number=result.number)
             if result.adopted
-            else f"The model in use has not changed. Model {result.number} is kept below."
+            else tr(
+                "The model in use has not changed. Model {number} is kept below.",
+                number=result.number,
+            )
         )
         lines = [decision, comparison.summary, left_out(result.left_out)]
         self._say("\n".join(filter(None, lines)), "good" if result.adopted else "warning")
@@ -124,7 +129,7 @@ class ModelTab(QWidget):
 
     def _use(self, entry: ModelEntry) -> None:
         wait_for(lambda: use_model(self._study, entry.number))
-        self._say(f"{entry.name} is now in use.", "good")
+        self._say(tr("{name} is now in use.", name=entry.name), "good")
 
     def _say(self, text: str, tone: str = "info") -> None:
         self.verdict.say(text, tone)

@@ -96,7 +96,7 @@ class Cells:
         self.frame = frame
         self.names = list(names)
         self.columns = [
-            ViewColumn(frame[name], shown(headers.get(name) or tr(str(name))), formats.get(name))
+            ViewColumn(frame[name], tr(headers.get(name, str(name))), formats.get(name))
             for name in names
         ]
 

@@ -7,6 +7,7 @@ import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from core.i18n import Message
 from core.study import Study
 from core.survey import (
     add_mine,
@@ -17,32 +18,35 @@ from core.survey import (
     similar_mine,
 )
 from gui.kit.dialogs import Dialog, ask_text
+from gui.kit.language import tr
 from gui.kit.layout import STRETCH, row
 from gui.kit.progress import run_modal
 from gui.kit.table import FrameTable
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Button, choice
 
-_COLUMNS = ["Mine", "Workers", "Interviews", "Incidents"]
+_COLUMNS = [Message("Mine"), Message("Workers"), Message("Interviews"), Message("Incidents")]
 
 
 class MinesDialog(Dialog):
     def __init__(self, parent: QWidget, study: Study) -> None:
         super().__init__(
-            parent, "Mines", "The roster, the interviews and the incidents share this one list."
+            parent,
+            tr("Mines"),
+            tr("The roster, the interviews and the incidents share this one list."),
         )
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(640, 460)
         self._study = study
-        self.table = FrameTable("Mines", searchable=False, saveable=False)
+        self.table = FrameTable(tr("Mines"), searchable=False, saveable=False)
         self.table.selection_changed.connect(self._selection_changed)
-        self._renaming = Button("Rename…", self._rename)
-        self._merging = Button("Merge into another…", self._merge)
-        self._removing = Button("Remove", self._remove)
+        self._renaming = Button(tr("Rename…"), self._rename)
+        self._merging = Button(tr("Merge into another…"), self._merge)
+        self._removing = Button(tr("Remove"), self._remove)
         self.body.addWidget(self.table, 1)
-        adding = Button("Add…", self._add, icon="plus")
+        adding = Button(tr("Add…"), self._add, icon="plus")
         self.body.addLayout(row(adding, self._renaming, self._merging, self._removing, STRETCH))
-        self.add_buttons("Close", cancel=False)
+        self.add_buttons(tr("Close"), cancel=False)
         self._reload()
 
     def _reload(self, _: object = None) -> None:
@@ -65,7 +69,7 @@ class MinesDialog(Dialog):
         study = self._study
         run_modal(
             self,
-            "Saving",
+            tr("Saving"),
             lambda _: change(study, *names),
             self._reload,
             failed=self.fail,
@@ -73,12 +77,12 @@ class MinesDialog(Dialog):
         )
 
     def _add(self) -> None:
-        if name := ask_text(self, "Add a mine", "Its name", "Add"):
+        if name := ask_text(self, tr("Add a mine"), tr("Its name"), tr("Add")):
             self._change(add_mine, name)
 
     def _rename(self) -> None:
         old = self._chosen
-        if name := ask_text(self, f"Rename {old}", "New name", "Rename", old):
+        if name := ask_text(self, tr("Rename {old}", old=old), tr("New name"), tr("Rename"), old):
             self._change(rename_mine, old, name)
 
     def _remove(self) -> None:
@@ -89,13 +93,15 @@ class MinesDialog(Dialog):
         others = [other for other in self._names if other != name]
         dialog = Dialog(
             self,
-            f"Merge {name}",
-            "Its workers, interviews, incidents and hours move to the other mine, and files that "
-            "use this name will reach that one. Only restoring a backup parts them again.",
+            tr("Merge {name}", name=name),
+            tr(
+                "Its workers, interviews, incidents and hours move to the other mine, and files "
+                "that use this name will reach that one. Only restoring a backup parts them again."
+            ),
         )
-        into = choice([(other, other) for other in others], "Into")
+        into = choice([(other, other) for other in others], tr("Into"))
         into.setCurrentText(similar_mine(name, others) or others[0])
-        dialog.add_field("Into", into)
-        dialog.add_buttons("Merge", danger=True)
+        dialog.add_field(tr("Into"), into)
+        dialog.add_buttons(tr("Merge"), danger=True)
         if dialog.ask():
             self._change(merge_mines, name, into.currentData())

@@ -15,8 +15,8 @@ from core.survey import (
     remove_workers,
     roster_table,
 )
-from core.text import counted
 from gui.kit.dialogs import Dialog, confirm
+from gui.kit.language import tr
 from gui.kit.layout import STRETCH, row
 from gui.kit.progress import run_modal
 from gui.kit.table import FrameTable
@@ -24,29 +24,29 @@ from gui.kit.tasks import wait_for
 from gui.kit.widgets import Banner, Button, choice, labelled
 from gui.lists.mine_picker import MinePicker
 
-_NO_ROSTER = "There is no roster yet. Import one on Fieldwork, under Plan, or add workers here."
-_HEADERS = ROSTER_LABELS | {"number": "Number", "father": "Father or husband"}
+_NO_ROSTER = tr("There is no roster yet. Import one on Fieldwork, under Plan, or add workers here.")
+_HEADERS = ROSTER_LABELS | {"number": tr("Number"), "father": tr("Father or husband")}
 
 
 class RosterDialog(Dialog):
     def __init__(self, parent: QWidget, study: Study) -> None:
-        super().__init__(parent, "Roster")
+        super().__init__(parent, tr("Roster"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(1100, 620)
         self._study = study
-        self.table = FrameTable("Roster", multiple=True)
+        self.table = FrameTable(tr("Roster"), multiple=True)
         self.table.selection_changed.connect(self._selection_changed)
         self.table.activated.connect(lambda worker: self._edit(worker.to_dict()))
         self._correcting = Button(
-            "Correct…", lambda: self._edit(self.table.selected().iloc[0].to_dict())
+            tr("Correct…"), lambda: self._edit(self.table.selected().iloc[0].to_dict())
         )
-        self._removing = Button("Take off the roster…", self._remove)
-        adding = Button("Add a worker…", lambda: self._edit({}), icon="plus")
+        self._removing = Button(tr("Take off the roster…"), self._remove)
+        adding = Button(tr("Add a worker…"), lambda: self._edit({}), icon="plus")
         self._empty = Banner()
         self.body.addWidget(self._empty)
         self.body.addWidget(self.table, 1)
         self.body.addLayout(row(adding, self._correcting, self._removing, STRETCH))
-        self.add_buttons("Close", cancel=False)
+        self.add_buttons(tr("Close"), cancel=False)
         self._reload()
 
     def _reload(self, _: object = None) -> None:
@@ -54,7 +54,7 @@ class RosterDialog(Dialog):
         used = [
             name for name in roster if name in ("number", STRATUM) or (roster[name] != "").any()
         ]
-        self._empty.say(_NO_ROSTER * roster.empty)
+        self._empty.say(_NO_ROSTER if roster.empty else "")
         self.table.set_frame(roster, _HEADERS, columns=used)
         self._selection_changed()
 
@@ -68,20 +68,24 @@ class RosterDialog(Dialog):
 
     def _remove(self) -> None:
         study, numbers = self._study, list(self.table.selected()["number"])
-        title = f"Take {counted(len(numbers), 'worker')} off the roster?"
-        text = "Their interviews stay, and so do samples that were already drawn."
-        if confirm(self, title, text, "Take off", danger=True):
+        title = tr(
+            "Take {count:,} worker off the roster?",
+            "Take {count:,} workers off the roster?",
+            count=len(numbers),
+        )
+        text = tr("Their interviews stay, and so do samples that were already drawn.")
+        if confirm(self, title, text, tr("Take off"), danger=True):
             _save(self, lambda: remove_workers(study, numbers), self._reload)
 
 
 class WorkerDialog(Dialog):
     def __init__(self, parent: QWidget, study: Study, worker: dict[str, str]) -> None:
-        super().__init__(parent, "Correct a worker" if worker else "Add a worker")
+        super().__init__(parent, tr("Correct a worker") if worker else tr("Add a worker"))
         self.setMinimumWidth(620)
         self._study, self._number = study, worker.get("number", "")
         strata, mines = wait_for(lambda: (designations(study), all_mines(study)))
         self.designation = choice(
-            [(label, value) for value, label in strata.items()], "Designation"
+            [(label, value) for value, label in strata.items()], tr("Designation")
         )
         self.designation.setCurrentIndex(self.designation.findText(worker.get(STRATUM, "")))
         self.fields: dict[str, QLineEdit | MinePicker] = {}
@@ -92,10 +96,10 @@ class WorkerDialog(Dialog):
             if name != STRATUM:
                 self.fields[name] = MinePicker(text, mines) if name == "mine" else QLineEdit(text)
             grid.addLayout(
-                labelled(label, self.fields.get(name, self.designation)), *divmod(place, 2)
+                labelled(tr(label), self.fields.get(name, self.designation)), *divmod(place, 2)
             )
         self.body.addLayout(grid)
-        self.add_buttons("Save", self._store)
+        self.add_buttons(tr("Save"), self._store)
 
     def _store(self) -> None:
         study, details = self._study, {name: field.text() for name, field in self.fields.items()}
@@ -104,4 +108,4 @@ class WorkerDialog(Dialog):
 
 
 def _save(dialog: Dialog, write: Callable[[], None], done: Callable[[None], object]) -> None:
-    run_modal(dialog, "Saving", lambda _: write(), done, failed=dialog.fail, cancellable=False)
+    run_modal(dialog, tr("Saving"), lambda _: write(), done, failed=dialog.fail, cancellable=False)

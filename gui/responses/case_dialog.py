@@ -9,7 +9,6 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QTabWidget, QWidget
 
 from core.fieldwork import Thread, threads
-from core.i18n import translate
 from core.study import Study
 from core.survey import (
     PRIVATE,
@@ -24,14 +23,19 @@ from core.survey import (
 )
 from gui.interview.identify import confirmed_number
 from gui.kit.dialogs import inform
-from gui.kit.language import language, tr
+from gui.kit.language import language, shown, tr
 from gui.kit.layout import STRETCH, page, scrolling
 from gui.kit.table import FrameTable
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Label, labelled, no_mnemonic
 from gui.responses.decisions import ReasonedDialog
 
-_HISTORY_HEADERS = {"when": "When", "who": "Who", "why": "Why", "what": "What changed"}
+_HISTORY_HEADERS = {
+    "when": tr("When"),
+    "who": tr("Who"),
+    "why": tr("Why"),
+    "what": tr("What changed"),
+}
 
 
 class _Choices(QComboBox):
@@ -39,13 +43,9 @@ class _Choices(QComboBox):
         event.ignore()  # Scrolling down the form must not change the answers that it passes.
 
 
-def _said(text: str) -> str:
-    return str(translate(text, language().code))
-
-
 def _thread(thread: Thread) -> Label:
     reply = tr("Reply: {reply}", reply=thread.reply) if thread.reply else ""
-    parts = (f"{thread.at} {thread.author}".strip(), _said(thread.text), reply)
+    parts = (f"{thread.at} {thread.author}".strip(), shown(thread.text), reply)
     return Label("\n".join(filter(None, parts)), selectable=True)
 
 
@@ -65,9 +65,9 @@ class CaseDialog(ReasonedDialog):
         tabs.setAccessibleName(tr("Answers"))
         tabs.addTab(scrolling(self._form(lines)), tr("Answers"))
         if study.at_office:
-            history = FrameTable("History", searchable=False, saveable=False)
+            history = FrameTable(tr("History"), searchable=False, saveable=False)
             history.set_frame(pd.DataFrame(map(asdict, past)), _HISTORY_HEADERS, stretch="what")
-            tabs.addTab(history, f"History ({len(past)})")
+            tabs.addTab(history, tr("History ({count})", count=len(past)))
         if said := [_thread(each) for each in notes if each.interview == case.interview.id]:
             heading = tr("Notes and queries ({count})", count=len(said))
             tabs.addTab(scrolling(page(*said, STRETCH)), heading)
@@ -90,26 +90,26 @@ class CaseDialog(ReasonedDialog):
                 self._ticks if line.several else self._choices if line.options else self._text_box
             )
             editor = make(line)
-            editor.setAccessibleName(_said(line.title))
+            editor.setAccessibleName(shown(line.title))
             editor.setObjectName(line.name)
             editor.setEnabled(
                 line.name != "station" and (line.text != PRIVATE or self.study.at_office)
             )
-            form.addRow(Label(_said(line.title), wrap=False), editor)
+            form.addRow(Label(shown(line.title), wrap=False), editor)
         return holder
 
     def _choices(self, line: Line) -> QWidget:
-        box = _Choices(placeholderText=_said(line.text))
+        box = _Choices(placeholderText=shown(line.text))
         box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         for text, value in line.options:
-            box.addItem(_said(text), value)
+            box.addItem(shown(text), value)
         box.setCurrentIndex(-1 if line.hidden else box.findData(line.value))
         box.currentIndexChanged.connect(lambda: self._edited(line, box.currentData()))
         return box
 
     def _ticks(self, line: Line) -> QWidget:
         boxes = {
-            value: QCheckBox(no_mnemonic(_said(text))) for text, value in line.options if value
+            value: QCheckBox(no_mnemonic(shown(text))) for text, value in line.options if value
         }
 
         def ticked() -> None:
@@ -121,7 +121,7 @@ class CaseDialog(ReasonedDialog):
         return page(*boxes.values(), spacing=0)
 
     def _text_box(self, line: Line) -> QWidget:
-        box = QLineEdit(line.value, placeholderText=_said(line.text))
+        box = QLineEdit(line.value, placeholderText=shown(line.text))
         box.textEdited.connect(partial(self._edited, line))
         return box
 

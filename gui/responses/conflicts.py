@@ -9,6 +9,7 @@ from core.study import Study
 from core.survey import Case, case_of, conflicts, separate, settle, side_by_side
 from gui.interview.identify import confirmed_number
 from gui.kit.dialogs import ask_text
+from gui.kit.language import tr
 from gui.kit.layout import STRETCH, row
 from gui.kit.table import FrameTable
 from gui.kit.tasks import wait_for
@@ -40,45 +41,51 @@ class ConflictDialog(ReasonedDialog):
     def __init__(self, parent: QWidget, study: Study, case: Case, more: int = 0) -> None:
         twice = len({revision.interview.id for revision in case.revisions}) > 1
         number = case.interview.respondent_id
-        who = f"Employee {number}" if number else "One worker"
+        who = tr("Employee {number}", number=number) if number else tr("One worker")
         super().__init__(
             parent,
             study,
-            f"{who} was interviewed more than once"
+            tr("{who} was interviewed more than once", who=who)
             if twice
-            else f"{who}’s interview has two edits",
-            "Choose the version that should count. The other stays in the history. "
-            "Until you choose, only version 1 counts.",
+            else tr("{who}’s interview has two edits", who=who),
+            tr(
+                "Choose the version that should count. The other stays in the history. Until you "
+                "choose, only version 1 counts."
+            ),
         )
         self.skipped = False
         self._case = case
-        versions = [f"Version {place}" for place, _ in enumerate(case.revisions, 1)]
+        versions = [
+            tr("Version {number}", number=place) for place, _ in enumerate(case.revisions, 1)
+        ]
         if differences := wait_for(lambda: side_by_side(study, case)):
-            table = FrameTable("Differences", searchable=False, saveable=False)
-            table.set_frame(pd.DataFrame(differences, columns=["What differs", *versions]))
+            table = FrameTable(tr("Differences"), searchable=False, saveable=False)
+            table.set_frame(pd.DataFrame(differences, columns=[tr("What differs"), *versions]))
             self.body.addWidget(table, 1)
         else:
-            self.body.addWidget(Label("They differ only in details that are kept out of sight."), 1)
+            self.body.addWidget(
+                Label(tr("They differ only in details that are kept out of sight.")), 1
+            )
 
         self.versions = QButtonGroup(self)
         for place, name in enumerate(versions):
             self.versions.addButton(QRadioButton(name), place)
         self.body.addLayout(
             row(
-                Label("Which should count?", "strong", False),
+                Label(tr("Which should count?"), "strong", False),
                 *self.versions.buttons(),
                 STRETCH,
                 spacing=24,
             )
         )
-        self.add_reason("Such as: the second interview was complete")
+        self.add_reason(tr("Such as: the second interview was complete"))
 
-        needing_a_choice = [self.add_buttons("Keep this version", self._keep)]
+        needing_a_choice = [self.add_buttons(tr("Keep this version"), self._keep)]
         if twice:
-            needing_a_choice.append(Button("Wrong employee number…", self._renumber))
+            needing_a_choice.append(Button(tr("Wrong employee number…"), self._renumber))
             self.add_extra(needing_a_choice[-1])
         if more:
-            self.add_extra(Button(f"Skip ({more} more)", self._skip))
+            self.add_extra(Button(tr("Skip ({count} more)", count=more), self._skip))
         for button in needing_a_choice:
             button.setEnabled(False)
             self.versions.idToggled.connect(lambda *_, button=button: button.setEnabled(True))
@@ -90,9 +97,9 @@ class ConflictDialog(ReasonedDialog):
 
     def _renumber(self) -> None:
         chosen = self._case.revisions[self.versions.checkedId()]
-        typed = ask_text(self, "Whose interview is it?", "The right employee number")
+        typed = ask_text(self, tr("Whose interview is it?"), tr("The right employee number"))
         if typed and (number := confirmed_number(self, self.study, typed)):
-            self.reason.setText(self.reason.text() or "The employee number was mistyped")
+            self.reason.setText(self.reason.text() or tr("The employee number was mistyped"))
             self.carry_out(partial(separate, self.study, chosen, number))
 
     def _skip(self) -> None:

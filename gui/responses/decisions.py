@@ -18,16 +18,19 @@ from gui.kit.tasks import T, wait_for
 from gui.kit.widgets import labelled
 
 _WORDING = {
-    Decision.KEPT: ("Keep", "They count in training and results, and leave the review list."),
+    Decision.KEPT: (
+        tr("Keep"),
+        tr("It counts in the results, and is no longer flagged."),
+    ),
     Decision.EXCLUDED: (
-        "Exclude",
-        "They stay in the study, but leave training and results. You can keep them again later.",
+        tr("Exclude"),
+        tr("It stays in the study, but counts in no result. You can keep it again later."),
     ),
 }
-_QUERIED = "The interviewer gets it with the next field pack, and can correct it and reply."
-_SENT_BACK = (
-    "It is excluded, and its place goes back on the list with the next field pack: for the same "
-    "worker, or for a reserve if the respondent must stay unnamed."
+_QUERIED = tr("The interviewer gets it with the next field pack, and can correct it and reply.")
+_SENT_BACK = tr(
+    "It is excluded, and its place goes back on the list with the next field pack: for "
+    "the same worker, or for a reserve if the respondent must stay unnamed."
 )
 
 
@@ -59,20 +62,22 @@ class ReasonedDialog(Dialog):
         submit(self, tr("Saving"), lambda _: change(reason), done)
 
 
+def _title(verb: str, count: int) -> str:
+    return tr("{verb} {count:,} interview", "{verb} {count:,} interviews", verb=verb, count=count)
+
+
 def ask_decision(parent: QWidget, study: Study, interviews: list[str], decision: Decision) -> None:
     verb, effect = _WORDING[decision]
-    which = "this interview" if len(interviews) == 1 else f"{len(interviews):,} interviews"
-    dialog = ReasonedDialog(parent, study, f"{verb} {which}", effect)
-    dialog.add_reason("Such as: asked the interviewer")
+    dialog = ReasonedDialog(parent, study, _title(verb, len(interviews)), effect)
+    dialog.add_reason(tr("Such as: asked the interviewer"))
     dialog.add_buttons(verb, lambda: dialog.carry_out(partial(decide, study, interviews, decision)))
     dialog.ask()
 
 
 def ask_query(parent: QWidget, study: Study, interviews: list[str], send_back: bool) -> None:
-    which = "this interview" if len(interviews) == 1 else f"{len(interviews):,} interviews"
-    verb, effect = ("Send back", _SENT_BACK) if send_back else ("Query", _QUERIED)
-    dialog = ReasonedDialog(parent, study, f"{verb} {which}", effect)
-    dialog.add_reason("Such as: is the age right?", "To the interviewer")
+    verb, effect = (tr("Send back"), _SENT_BACK) if send_back else (tr("Query"), _QUERIED)
+    dialog = ReasonedDialog(parent, study, _title(verb, len(interviews)), effect)
+    dialog.add_reason(tr("Such as: is the age right?"), tr("To the interviewer"))
     sending = partial(send_queries, study, interviews, send_back=send_back)
     dialog.add_buttons(verb, lambda: dialog.carry_out(sending))
     dialog.ask()
@@ -115,24 +120,26 @@ def ask_withdrawal(parent: QWidget, study: Study) -> None:
 def ask_round(parent: QWidget, study: Study) -> None:
     dialog = Dialog(
         parent,
-        "Start a survey round",
-        f"The present round is {round_title(study, current_round(study))}. "
-        "In a new round each worker "
-        "can be interviewed again, and the Risk screen shows how people have moved. Merge the "
-        "laptops' returns first, and give them new field packs afterwards.",
+        tr("Start a survey round"),
+        tr(
+            "The present round is {name}. In a new round each worker can be interviewed "
+            "again, and the Risk screen shows how people have moved. Merge the laptops' "
+            "returns first, and give them new field packs afterwards.",
+            name=round_title(study, current_round(study)),
+        ),
     )
-    name = QLineEdit(placeholderText="Such as 2, or Monsoon 2027")
-    dialog.add_field("Name of the round", name)
-    same = QCheckBox("The same people again, topped up for leavers, on the same laptops")
+    name = QLineEdit(placeholderText=tr("Such as 2, or Monsoon 2027"))
+    dialog.add_field(tr("Name of the round"), name)
+    same = QCheckBox(tr("The same people again, topped up for leavers, on the same laptops"))
     dialog.body.addWidget(same)
 
     def begin() -> None:
         starting = partial(
             start_panel_round if same.isChecked() else start_round, study, name.text()
         )
-        submit(dialog, "Starting the round", lambda _: starting())
+        submit(dialog, tr("Starting the round"), lambda _: starting())
 
-    start = dialog.add_buttons("Start round", begin)
+    start = dialog.add_buttons(tr("Start round"), begin)
     start.setEnabled(False)
     name.textChanged.connect(lambda typed: start.setEnabled(bool(typed.strip())))
     dialog.ask()

@@ -9,6 +9,7 @@ from core.fieldwork import SetAside, erase_set_aside, keep_set_aside, list_set_a
 from core.study import Study
 from gui.interview.identify import confirmed_number
 from gui.kit.dialogs import Dialog, ask_text, confirm
+from gui.kit.language import tr
 from gui.kit.progress import run_modal
 from gui.kit.table import FrameTable
 from gui.kit.tasks import wait_for
@@ -21,18 +22,21 @@ class SetAsideDialog(Dialog):
     def __init__(self, parent: QWidget, study: Study) -> None:
         super().__init__(
             parent,
-            "Whose are these interviews?",
-            "A worker has withdrawn, but a number may have been mistyped, so one of these may be "
-            "somebody else's. Ask the interviewer. Once you keep the other worker's, the "
-            "withdrawn worker's is erased. A withdrawal by the worker's code also erases theirs.",
+            tr("Whose are these interviews?"),
+            tr(
+                "A worker has withdrawn, but a number may have been mistyped, so one of these may "
+                "be somebody else's. Ask the interviewer. Once you keep the other worker's, the "
+                "withdrawn worker's is erased. A withdrawal by the worker's code also erases "
+                "theirs."
+            ),
         )
         self._study = study
-        self.table = FrameTable("Set aside", searchable=False, saveable=False)
+        self.table = FrameTable(tr("Set aside"), searchable=False, saveable=False)
         self.body.addWidget(self.table, 1)
         self._verdicts = [
-            Button("Keep under its right number…", self._keep),
-            Button("Keep without a number…", self._keep_unnamed),
-            self.add_buttons("Erase…", self._erase, danger=True),
+            Button(tr("Keep under its right number…"), self._keep),
+            Button(tr("Keep without a number…"), self._keep_unnamed),
+            self.add_buttons(tr("Erase…"), self._erase, danger=True),
         ]
         for button in self._verdicts[:2]:
             self.add_extra(button)
@@ -53,25 +57,25 @@ class SetAsideDialog(Dialog):
             button.setEnabled(len(self.table.selected()) == 1)
 
     def _erase(self) -> None:
-        text = "It is the withdrawn worker's. This cannot be undone."
-        if confirm(self, "Erase this interview?", text, "Erase for good", danger=True):
+        text = tr("It is the withdrawn worker's. This cannot be undone.")
+        if confirm(self, tr("Erase this interview?"), text, tr("Erase for good"), danger=True):
             self._decide(lambda label: erase_set_aside(self._study, label))
 
     def _keep(self) -> None:
-        typed = ask_text(self, "Whose interview is it?", "The right employee number")
+        typed = ask_text(self, tr("Whose interview is it?"), tr("The right employee number"))
         if typed and (number := confirmed_number(self, self._study, typed)):
             self._decide(lambda label: keep_set_aside(self._study, label, number))
 
     def _keep_unnamed(self) -> None:
-        text = "It is not the withdrawn worker's, and counts again under no number."
-        if confirm(self, "Keep this interview?", text, "Keep"):
+        text = tr("It is not the withdrawn worker's, and counts again under no number.")
+        if confirm(self, tr("Keep this interview?"), text, tr("Keep")):
             self._decide(lambda label: keep_set_aside(self._study, label, ""))
 
     def _decide(self, decision: Callable[[str], None]) -> None:
         label = self.table.selected().index[0]
         run_modal(
             self,
-            "Saving",
+            tr("Saving"),
             lambda _: decision(label),
             self._list,
             failed=self.fail,

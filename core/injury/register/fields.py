@@ -113,17 +113,17 @@ MSHA_COLUMNS = {
 COLUMNS = tuple(MSHA_COLUMNS)
 
 OUTCOMES = {
-    "00": "Accident without injury",
-    "01": "Death",
-    "02": "Permanent disability",
-    "03": "Days away",
-    "04": "Days away and restricted duty",
-    "05": "Restricted duty only",
-    "06": "Treated, no time lost",
-    "07": "Occupational illness",
-    "08": "Natural causes",
-    "09": "Injury to a non-employee",
-    "10": "First aid or other",
+    "00": Message("Accident without injury"),
+    "01": Message("Death"),
+    "02": Message("Permanent disability"),
+    "03": Message("Days away"),
+    "04": Message("Days away and restricted duty"),
+    "05": Message("Restricted duty only"),
+    "06": Message("Treated, no time lost"),
+    "07": Message("Occupational illness"),
+    "08": Message("Natural causes"),
+    "09": Message("Injury to a non-employee"),
+    "10": Message("First aid or other"),
 }
 _CLASS_NAMES = {
     "fatal": Message("Fatal"),
@@ -211,7 +211,8 @@ def is_severe(code: str) -> bool:
 
 @cache
 def _code_book() -> dict[str, dict[str, str]]:
-    return tomllib.loads(files("resources").joinpath("injury_codes.toml").read_text("utf-8"))
+    book = tomllib.loads(files("resources").joinpath("injury_codes.toml").read_text("utf-8"))
+    return {name: {code: Message(text) for code, text in book[name].items()} for name in book}
 
 
 @cache

@@ -215,7 +215,7 @@ class _Pages(Document):
             scale = (width * 0.38 - 10) / max(bar.incidents for bar in bars)
             for bar in bars:
                 self.set_x(left)
-                self.cell(width * 0.62, _LINE, self.fitted(_label(bar.label), width * 0.62 - 2))
+                self.cell(width * 0.62, _LINE, self.fitted(bar.label, width * 0.62 - 2))
                 for count, colour in _stack(bar):
                     self._box(self.x, self.y + 1, max(count * scale, 0.6), _LINE - 2, colour)
                     self.x += max(count * scale, 0.6)

@@ -99,13 +99,14 @@ def test_two_people_are_logged_from_the_roster_and_one_returns(
 def test_suggestions_are_marked_give_way_and_claim_no_indian_class(study, show, type_in, texts):
     screen = show(IncidentsScreen(study))
     type_in(screen, KNEE)
-    assert {"Body part *", "* Suggested. Check it."} <= set(texts(screen).splitlines())
+    assert "Shaded: suggested. Check them." in texts(screen)
+    assert screen.log.form.inputs["body_part"].property("suggested")
     assert "does not say whether an injury is serious" in texts(screen)
     assert "body_part" not in screen.log.form.known_on_the_day()
     screen.log.form.inputs["body_part"].setText("520")
     type_in(screen, " It swelled.")
     assert screen.log.form.values()["body_part"] == "520"
-    assert "Body part *" not in texts(screen)
+    assert not screen.log.form.inputs["body_part"].property("suggested")
 
 
 def test_an_incident_saved_without_an_outcome_asks_for_one(study, show, type_in, click, dialogs):
