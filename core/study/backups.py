@@ -4,6 +4,7 @@ A study's copies are known by its salt, the first bytes of each, and never by a 
 """
 
 import re
+import shutil
 import tempfile
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import closing, suppress
@@ -23,9 +24,11 @@ from core.study.study import Study, open_file
 
 OPENINGS = "SELECT id, generation FROM openings"
 
-_NAME = re.compile(r"(\d+) (\d{4}-\d\d-\d\d \d{6}) (.+)\.mrbackup")
+_NAME = re.compile(r"(\d+) (\d{4}-\d\d-\d\d \d{6}) (.+)\.mr(?:backup|copy)")
 _TIME = "%Y-%m-%d %H%M%S"
 _FOLDER_ENDING = " backups"
+_AS_CLOSED = "as last closed"
+"""The reason of the closing copy, which is no point to go back to: see `keep_closing_copy`."""
 
 _KEEP_LATEST = 6
 _KEEP_ONE_PER: list[tuple[Callable[[datetime], Hashable], int]] = [
@@ -68,6 +71,11 @@ def list_backups(study_path: Path) -> list[Backup]:
 
 def backups_of(study: Study) -> list[Backup]:
     """Newest first, with those made under the study's former names and in its former folders."""
+    return [each for each in own_copies(study) if each.reason != _AS_CLOSED]
+
+
+def own_copies(study: Study) -> list[Backup]:
+    """Its backups and its closing copy, newest first."""
     return _listed(_own_folders(study), study.key.salt)
 
 
@@ -78,7 +86,7 @@ def every_backup(study: Study) -> list[Backup]:
 
 def gather_backups(study: Study) -> None:
     """Move the backups of a renamed or moved study beside it, where a recovery looks for them."""
-    home, own = backup_folder(study.path), backups_of(study)
+    home, own = backup_folder(study.path), own_copies(study)
     staying = {home, *map(Path, study.setting("elsewhere", []))}
     strays = [backup for backup in every_backup(study) if backup.path.parent not in staying]
     if strays and _permanent_rows(study):
@@ -138,7 +146,7 @@ def _listed(folders: Iterable[Path], salt: bytes | None) -> list[Backup]:
     found = (
         Backup(int(name[1]), datetime.strptime(name[2], _TIME), name[3], path)
         for folder in folders
-        for path in folder.glob("*.mrbackup")
+        for path in folder.glob("*.mr*")
         if (name := _NAME.fullmatch(path.name)) and salt in (None, _salt(path))
     )
     return sorted(found, reverse=True)
@@ -200,14 +208,39 @@ def back_up_elsewhere(study: Study, folder: Path) -> Backup:
 def write_backup(connection: Connection, study_path: Path, key: Key, reason: str) -> Backup:
     """`back_up` for a file that cannot be opened as a `Study` yet, because its format is older."""
     generation = connection.execute("SELECT value FROM settings WHERE name = 'generation'")
-    number, made = int(generation.fetchone()[0]), datetime.now().replace(microsecond=0)
-    path = backup_folder(study_path) / f"{number:07d} {made:{_TIME}} {reason}.mrbackup"
+    backup = _next_backup(study_path, int(generation.fetchone()[0]), reason)
+    with staging(backup.path) as scratch:
+        write_copy(connection, key, scratch, backup.path)
+    return backup
+
+
+def keep_closing_copy(study: Study) -> None:
+    """Copy the file of a study that is closing, so that an older copy in its place loses nothing.
+
+    Only the bytes are copied, at a small part of a backup's cost. They are verified if ever needed.
+    """
+    copies = own_copies(study)
+    if not any(each.generation >= study.generation for each in copies):
+        new = _next_backup(study.path, study.generation, _AS_CLOSED)
+        with staging(new.path) as scratch:
+            shutil.copyfile(study.path, scratch)
+            with explained(new.path), closing(connect(scratch, study.key)) as copy:
+                if not covers(copy.execute(OPENINGS).fetchall(), study.rows(OPENINGS)):
+                    raise DamagedStudy(study.path)  # It was replaced while it was open.
+    for each in copies:
+        if each.reason == _AS_CLOSED and each.generation < study.generation:
+            remove(each.path)
+
+
+def _next_backup(study_path: Path, number: int, reason: str) -> Backup:
+    """Its name and its folder."""
+    made = datetime.now().replace(microsecond=0)
+    suffix = ".mrcopy" if reason == _AS_CLOSED else ".mrbackup"
+    path = backup_folder(study_path) / f"{number:07d} {made:{_TIME}} {reason}{suffix}"
     try:
         path.parent.mkdir(exist_ok=True)
     except OSError as error:
         raise write_error(error, path) from error
-    with staging(path) as scratch:
-        write_copy(connection, key, scratch, path)
     return Backup(number, made, reason, path)
 
 
@@ -258,7 +291,10 @@ def scrub_backups(study: Study) -> None:
             for remnant in [*unfinished_copies(study), *(damaged_copies(study) if new else ())]:
                 remove(remnant)
             for backup in every_backup(study):
-                _scrub(backup, study)
+                if backup.reason == _AS_CLOSED:
+                    remove(backup.path)  # Making the next is quicker than cleaning this one.
+                else:
+                    _scrub(backup, study)
             mark_scrubbed(study)
         except (StudyError, OSError) as error:
             raise StudyError(

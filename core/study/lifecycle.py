@@ -4,6 +4,7 @@ import secrets
 import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from core.i18n import Message
 from core.study.backups import (
     Backup,
     gather_backups,
+    keep_closing_copy,
     scrub_backups,
     unfinished_copies,
     write_backup,
@@ -34,7 +36,10 @@ _NOT_STUDIES = {
     RETURN_SUFFIX: Message(
         "{name} is a laptop's return. Open the office's study and merge it there."
     ),
-    ".mrbackup": Message("{name} is a backup. Open its study and restore it from there."),
+    **dict.fromkeys(
+        (".mrbackup", ".mrcopy"),
+        Message("{name} is a backup. Open its study and restore it from there."),
+    ),
 }
 
 
@@ -105,16 +110,21 @@ def open_study(path: Path, secret: str | Key) -> Study:
             )
         if study.role is Role.PACK:
             raise StudyError(Message(_NOT_STUDIES[PACK_SUFFIX].template, name=path.name))
-        study.opening = secrets.token_hex(8)
-        with suppress(MineRiskError):
-            gather_backups(study)
+        study.opening, generation = secrets.token_hex(8), study.generation
         catch_up(study)
         # A full disk must not keep anyone from their study, and each chore waits for its turn.
-        for chore in (_remove_unfinished_copies, scrub_backups, rekey_backups):
+        for chore in (gather_backups, _remove_unfinished_copies, scrub_backups, rekey_backups):
             with suppress(MineRiskError, OSError):
                 chore(study)
+        study.before_closing = partial(_copy_if_changed, generation)
         on_failure.pop_all()
     return study
+
+
+def _copy_if_changed(generation: int, study: Study) -> None:
+    if study.generation > generation:
+        with suppress(MineRiskError, OSError):  # The work itself is saved.
+            keep_closing_copy(study)
 
 
 def _remove_unfinished_copies(study: Study) -> None:

@@ -1,26 +1,30 @@
 """Going back to a backup, and forward to one, without losing what people have entered."""
 
+import hashlib
 import json
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from core.files import move, staging
+import platformdirs
+
+from core.files import move, remove, staging
 from core.i18n import Message
 from core.study.backups import (
     OPENINGS,
     Backup,
     back_up_as_it_is,
     backup_folder,
-    backups_of,
     covers,
     holds_all_of,
     journal_of,
     key_of,
     list_backups,
     mark_scrubbed,
+    own_copies,
     write_backup,
 )
 from core.study.connection import rekey
@@ -82,27 +86,66 @@ def restore_backup(study: Study, backup: Backup) -> int:
 
 
 def catch_up(study: Study) -> None:
-    """If an older copy has taken the study's place, bring back what its newest backup holds."""
+    """If an older copy has taken the study's place, bring back what its newest copy holds."""
+    copies = own_copies(study)
+    # The file that now lies here may have had backups of its own, where it lay before.
+    for folder in dict.fromkeys(each.path.parent for each in copies):
+        _catch_up_with(study, [each for each in copies if each.path.parent == folder])
+    # Past a newer backup that is of no use, the next must still count as the newest.
+    if (latest := max((b.generation for b in own_copies(study)), default=0)) > study.generation:
+        study.set_setting("generation", latest)
+    if not study.simulated:
+        _keep_watch(study)
+
+
+def _catch_up_with(study: Study, newest_first: list[Backup]) -> None:
     locked_out = False
-    for backup in backups_of(study):
+    for backup in newest_first:
         try:
-            if not holds_all_of(study, backup):
+            if backup.path.exists() and not holds_all_of(study, backup):
                 _go_forward(study, backup)
-            break
+            return
         except WrongPassphrase:
             locked_out |= backup.generation > study.generation
         except DamagedStudy:
             continue
-    else:
-        if locked_out:
-            raise StudyError(
-                f"{study.path.name} is an older copy of the study, from before its passphrase "
-                "was changed. Give the present passphrase and restore the newest backup, or copy "
-                "the file to another folder to open it as it is."
+    if locked_out:
+        raise StudyError(
+            f"{study.path.name} is an older copy of the study, from before its passphrase "
+            "was changed. Give the present passphrase and restore the newest backup, or copy "
+            "the file to another folder to open it as it is."
+        )
+
+
+def _keep_watch(study: Study) -> None:
+    """Note each change far from the study's folder, and say so if the last one noted is gone.
+
+    That is so if a sync tool put back the backups too, or did its work after a power cut.
+    """
+    marker = _marker(study.path, study.key)
+
+    def note_change(_: object = None) -> None:
+        with suppress(OSError):
+            marker.parent.mkdir(parents=True, exist_ok=True)
+            marker.write_text(json.dumps([study.opening, study.generation, now()]))
+
+    with suppress(OSError, ValueError):
+        opening, generation, time = json.loads(marker.read_text())
+        if not covers(study.rows(OPENINGS), [(opening, generation)]):
+            study.notice = Message(
+                "An older copy has taken the place of {name}, which was last changed here at "
+                "{time}. No backup has that change, so check what is missing and bring it in "
+                "again. Keep the study out of synced folders.",
+                name=study.path.name,
+                time=time,
             )
-    # Past a newer backup that is of no use, the next must still count as the newest.
-    if (latest := max((b.generation for b in backups_of(study)), default=0)) > study.generation:
-        study.set_setting("generation", latest)
+            remove(marker)
+    study.subscribe(note_change)
+
+
+def _marker(path: Path, key: Key) -> Path:
+    name = hashlib.sha256(key.salt + os.fsencode(path.resolve())).hexdigest()[:32]
+    return platformdirs.user_state_path("MineRisk", appauthor=False) / "Last changes" / name
 
 
 def _go_forward(study: Study, backup: Backup) -> None:
@@ -121,9 +164,8 @@ def _go_forward(study: Study, backup: Backup) -> None:
     study.log("Replaced an older copy of the study", f"With the backup made {backup.made}")
     back_up_as_it_is(study, Message("automatic"))
     study.notice = Message(
-        "An older copy had taken the place of {name}. MineRisk has brought back the newer backup "
-        "of {time}, with the copy's own work. Whatever was entered, imported or merged after "
-        "that time is lost, and must be brought in again. Keep the study out of synced folders.",
+        "An older copy had taken the place of {name}. MineRisk has brought back the study as it "
+        "stood at {time}, with the copy's own work. Keep the study out of synced folders.",
         name=study.path.name,
         time=backup.made,
     )
@@ -175,6 +217,7 @@ def recover_study(path: Path, passphrase: str) -> Recovery:
                 earlier.set_setting("generation", max(earlier.generation, backups[0].generation))
                 earlier.log("Restored a backup", f"Made {backup.made}, {backup.reason}")
                 mark_scrubbed(earlier, doubtful=True)
+        remove(_marker(path, key))
         return Recovery(backup, salvaged)
     raise StudyError(Message("No backup of {name} opens with that passphrase.", name=path.name))
 

@@ -8,7 +8,7 @@ import json
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import datetime
 from enum import StrEnum, auto
 from functools import lru_cache
@@ -79,6 +79,7 @@ class Study:
         """What to tell its user if opening it brought it to the present format."""
         self.notice = ""
         """What opening the study found that its user must be told."""
+        self.before_closing: Callable[[Study], None] | None = None
         self._connection = connection
         self._lock = threading.RLock()
         self._listeners: list[Listener] = []
@@ -98,9 +99,11 @@ class Study:
         self.close()
 
     def close(self) -> None:
-        with self._lock:
-            self._connection.close()
+        with self._lock, closing(self._connection):
+            last_step, self.before_closing = self.before_closing, None
             self._cache.clear()
+            if last_step:
+                last_step(self)
 
     # What the file is. These never wait for the disk or for another thread.
 

@@ -87,7 +87,7 @@ def test_flagged_interviews_are_listed_and_excluded(run, troubled):
 def test_a_restore_brings_back_all_but_the_withdrawn(run, troubled):
     number = run("backup", "make", troubled, "--json").json["backup"]
     run("survey", "round", troubled, "2")
-    assert run("survey", "withdraw", troubled, "8", "--json").json == {"erased": 1}
+    assert run("survey", "withdraw", troubled, "8", "--json").json["erased"] == 1
     assert str(number) in run("backup", "list", troubled).stdout
     run("backup", "restore", troubled, number)
     figures = run("status", troubled, "--json").json

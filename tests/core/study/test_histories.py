@@ -261,7 +261,6 @@ class History:
 
     def put_back_the_copy(self, computer):
         if computer.older_copy:
-            back_up(computer.study)
             computer.study.close()
             computer.study.path.write_bytes(computer.older_copy)
             self.reopen(computer)

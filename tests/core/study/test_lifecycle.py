@@ -165,7 +165,7 @@ def test_a_failed_migration_leaves_the_file_as_it_was(surveyed, monkeypatch):
     with pytest.raises(RuntimeError):
         open_study(surveyed.path, KEY)
     assert surveyed.path.read_bytes() == before
-    assert len(list_backups(surveyed.path)) == 1
+    assert list_backups(surveyed.path)[0].reason == "before an upgrade"
 
 
 def test_only_a_commit_is_announced_or_cached(study):

@@ -109,6 +109,7 @@ def test_a_ruined_study_comes_back_from_its_newest_sound_backup(surveyed):
 def test_a_recovery_saves_what_can_be_read_of_the_damaged_file(study, damage):
     back_up(study)
     add_interviews(study, simulate_interviews(study, 40))
+    study.before_closing = None  # As in a power cut.
     study.close()
     content = pages(study.path.read_bytes())
     if damage == "the end":
@@ -159,6 +160,35 @@ def test_an_older_copy_in_the_studys_place_is_brought_forward(study, field, work
                 assert "1" not in numbers(copy)
     with open_study(study.path, KEY) as again:
         assert again.notice == ""
+
+
+def test_an_older_copy_loses_nothing_that_a_command_did(study, run, tmp_path):
+    enter(study, "1")
+    older = snapshot(study)
+    study.close()
+    for number in "23":
+        (tmp_path / "in.csv").write_text(f"respondent_id,f01,f02\n{number},3,2\n")
+        run("survey", "import", study.path, tmp_path / "in.csv")
+    listed = run("--json", "backup", "list", study.path).json["backups"]
+    assert [each["reason"] for each in listed] == ["before an import"] * 2
+    assert len(list(tmp_path.rglob("*.mrcopy"))) == 1
+    study.path.write_bytes(older)
+    status = run("--json", "status", study.path)
+    assert status.json["interviews"] == 3
+    assert "brought back the study" in status.stderr
+
+
+def test_an_older_copy_is_noticed_once_though_no_backup_is_newer(study):
+    older = snapshot(study)
+    enter(study, "1")
+    study.close()
+    shutil.rmtree(study.path.with_name("Test backups"))
+    study.path.write_bytes(older)
+    notices = []
+    for _ in range(2):
+        with open_study(study.path, KEY) as again:
+            notices.append(again.notice)
+    assert "No backup has that change" in notices[0] and not notices[1]
 
 
 def test_an_older_copy_with_a_former_passphrase_does_not_open(study):
