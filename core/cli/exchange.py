@@ -8,7 +8,7 @@ import click
 
 from core import reporting, survey
 from core import study as studies
-from core.cli.common import FILE, emit, note, opened, progress_bar, study_argument
+from core.cli.common import FILE, emit, note, opened, progress_bar, study_argument, wants_json
 from core.cli.importing import ImportOptions, form_version_option, import_options
 
 
@@ -64,7 +64,9 @@ def export_command(study_path: Path, out: Path, identities: bool) -> None:
     with opened(study_path) as study, progress_bar("Exporting") as progress:
         exported = survey.export_survey(study, out, identities=identities, progress=progress)
     result = {"exported": exported.interviews, "left_out": exported.left_out, "out": out}
-    emit(result, exported.summary())
+    if exported.waiting and wants_json():
+        note(exported.summary())
+    emit(result | {"waiting": exported.waiting}, exported.summary())
 
 
 def decision_options(command: Callable[..., None]) -> Callable[..., None]:

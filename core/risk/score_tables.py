@@ -72,7 +72,7 @@ def individual_scores(study: Study, *, force: bool = False) -> pd.DataFrame:
         scores = _score_study(study, force)
     else:
         scores = study.cached(_score_study, Topic.RISK, Topic.INTERVIEWS)
-    shown = load_responses(study).disclosed(mask_station=study.station).reindex(scores.index)
+    shown = load_responses(study).disclosed().reindex(scores.index)
     details = shown.reindex(columns=["interview", "respondent_id", "round", STRATUM, "mine"])
     details["reported_class"] = shown[LABEL].astype("Int64")
     return pd.concat([details, scores], axis=1)[shown["consent"] == Consent.INDIVIDUAL]

@@ -135,6 +135,7 @@ def erase_withdrawn(study: Study) -> int:
             f"WHERE reason || come_back <> '' AND person IN {_LISTED}",
             (people,),
         )
+        connection.execute(f"DELETE FROM posts WHERE person IN {_LISTED}", (people,))
         _apply_amendments(study, reach)
         # What still names a withdrawn person is the history of somebody else's mistyped number.
         connection.execute(

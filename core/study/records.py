@@ -22,6 +22,7 @@ RECORDS = (
     "reviews",
     "drafts",
     "visits",
+    "posts",
     "messages",
     "incidents",
     "tellings",
@@ -31,6 +32,7 @@ RECORDS = (
     "laptops",
     "merges",
     "sent",
+    "export_batches",
     *PERMANENT_TABLES,
 )
 """The tables of which no restore drops a row, each after those that it refers to."""

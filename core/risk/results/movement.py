@@ -32,8 +32,6 @@ _COARSEST_FOR_POINTS = 0.02
 class Movement:
     before: RoundResults
     after: RoundResults
-    station: str
-    """Where a privately keyed answer is masked."""
 
     @cached_property
     def panel(self) -> Panel:
@@ -188,8 +186,7 @@ class Movement:
         """The later round's rows of those seen twice, with `before` and `shown`."""
 
         def numbered(rows: pd.DataFrame) -> pd.DataFrame:
-            masked = rows["private"] & (rows["station"] == self.station)
-            shown = (rows["consent"] == Consent.INDIVIDUAL) & ~masked
+            shown = (rows["consent"] == Consent.INDIVIDUAL) & ~rows["private"]
             return rows.assign(shown=shown)[rows["person"] != ""].drop_duplicates("person")
 
         scope = self.after.groups[0].members if self.after.groups else slice(0)
@@ -215,7 +212,7 @@ def movement_between(study: Study, earlier: str, later: str, mine: str = "") -> 
 
 def _load_movement(study: Study, asked: tuple[str, str, str]) -> Movement:
     before, after = (round_results(study, key, mine=asked[2]) for key in asked[:2])
-    return Movement(before, after, study.station)
+    return Movement(before, after)
 
 
 def _direction(found: Contrast) -> str:

@@ -5,7 +5,7 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from core.privacy import suppress_traits
+from core.privacy import BLANK, suppress_traits
 from core.study.study import Study
 from core.survey.records.interviews import Consent
 from core.survey.records.quality import FLAGS, review_table
@@ -55,12 +55,13 @@ def design_table(study: Study, responses: Responses, shown: pd.DataFrame) -> pd.
     group_only = shown["consent"] == Consent.GROUP
     table.loc[group_only, ["sample_status", "mode", "flags"]] = ""
     table.loc[group_only, "duration_seconds"] = np.nan
-    _hide_rare_strata(table, shown[group_only].filter(["round", *responses.traits.values()]))
+    traits = shown[group_only].filter(["round", *responses.traits.values()])
+    _hide_rare_strata(table, traits, responses.batches)
     return table.round({"weight": 6})
 
 
-def _hide_rare_strata(table: pd.DataFrame, group_only: pd.DataFrame) -> None:
-    """Five rows that look alike must share a stratum and weight too, or they share the mean."""
+def _hide_rare_strata(table: pd.DataFrame, group_only: pd.DataFrame, batches: pd.Series) -> None:
+    """Five like rows of a batch must share a stratum and weight too, or they share the mean."""
     places = table.index.get_indexer(group_only.index)
     weights, strata = (
         table["weight"].to_numpy(copy=True),
@@ -68,6 +69,9 @@ def _hide_rare_strata(table: pd.DataFrame, group_only: pd.DataFrame) -> None:
     )
     codes = table["stratum"].factorize()[0]
     classes = group_only.groupby(list(group_only), dropna=False, observed=True).ngroup()
+    for alike in classes.groupby([classes, batches[classes.index]]).indices.values():
+        rows = places[alike]
+        codes[rows[suppress_traits(codes[rows, None])[:, 0]]] = BLANK
     for alike in classes.groupby(classes).indices.values():
         rows = places[alike]
         if (hidden := rows[suppress_traits(codes[rows, None])[:, 0]]).size:

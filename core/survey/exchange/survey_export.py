@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,8 @@ from typing import Any
 import pandas as pd
 
 from core.progress import SILENT, Progress
-from core.study.study import Role, Study
+from core.study.study import Study
+from core.survey.exchange.batches import batch_up
 from core.survey.exchange.design_columns import DESIGN_LABELS, design_table
 from core.survey.exchange.headers import CONSENT_LABELS, DETAIL_LABELS
 from core.survey.form.answers import BANDED
@@ -29,11 +30,18 @@ class Exported:
     interviews: int
     left_out: int
     """Practice interviews, and those that the quality review excluded."""
+    waiting: int
+    """Group-only interviews that are too few to be exported yet."""
 
     def summary(self) -> str:
         text = f"Wrote {counted(self.interviews, 'interview')} to {self.path.name}."
         if self.left_out:
             text += f" Left out: {counted(self.left_out, 'practice or excluded interview')}."
+        if self.waiting:
+            text += (
+                f" Not yet written: {counted(self.waiting, 'new group-only interview')}. "
+                "They come once five of a round can come together, so that none is singled out."
+            )
         return text
 
 
@@ -48,9 +56,10 @@ def export_survey(
     check_suffix(path)
     progress.report(0, "Gathering the interviews")
     responses = load_responses(study)
-    station = study.station if study.role is Role.LAPTOP else None
-    rows = responses.order[responses.order.isin(responses.counted.index)]
-    shown = responses.disclosed(mask_station=station).loc[rows]
+    batches = batch_up(study, responses)
+    responses, waiting = replace(responses, batches=batches), batches.index[batches.isna()]
+    rows = responses.order[responses.order.isin(responses.counted.index.difference(waiting))]
+    shown = responses.disclosed(with_private=study.at_office).loc[rows]
     if not identities:
         shown = _without_identities(study, shown, responses.frame.loc[rows, "person"])
 
@@ -77,7 +86,7 @@ def export_survey(
         study.log("Exported interviews with identities", counted(len(rows), "interview"))
     variables, values = zip(*columns, strict=True)
     write_table(path, variables, zip(*values, strict=True), progress.part(0.2, 1))
-    return Exported(path, len(rows), len(responses.frame) - len(rows))
+    return Exported(path, len(rows), len(responses.frame) - len(responses.counted), len(waiting))
 
 
 def _without_identities(study: Study, shown: pd.DataFrame, people: pd.Series) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from core.study.backups import enforce_withdrawals
 from core.study.erasure import amend, dispute, withdrawn_people
 from core.study.study import Study
 from core.survey.entry.lookup import known_number
-from core.survey.form.answers import BANDED, Answer, AnswerError
+from core.survey.form.answers import Answer, AnswerError
 from core.survey.form.questionnaire import LABEL, RISK_TYPE, Question, in_language
 from core.survey.form.routing import Route, details_of
 from core.survey.form.versions import add_round, all_forms
@@ -31,7 +31,6 @@ from core.survey.records.interviews import (
     new_revision,
     read_revisions,
 )
-from core.survey.records.responses import IDENTIFYING
 from core.survey.store import revisions as store
 
 
@@ -45,7 +44,8 @@ def correct(
     """
     if case.conflict:
         raise MineRiskError("This interview has conflicting versions. Settle that first.")
-    if case.interview.private and {RISK_TYPE, LABEL} & changes.keys() and not study.at_office:
+    private = case.interview.private and {RISK_TYPE, LABEL} & changes.keys()
+    if private and not study.at_office:
         raise MineRiskError(Message("An answer that was given in private cannot be changed here."))
     with study.transaction():
         interview = case.interview
@@ -58,13 +58,8 @@ def correct(
             interview = replace(interview, respondent_id="")
         elif group_only:
             _check_widening(study, case, interview, code)
-        private = (
-            q.name
-            for q in all_forms(study)[interview.form].questions
-            if q.identifying or q.sensitive
-        )
         # To say so of a hidden value would confirm a guess at it.
-        guessed = group_only and not {*IDENTIFYING, *BANDED, *private}.isdisjoint(changes)
+        guessed = private or (group_only and changes.keys() - {"consent", "round"})
         if interview == case.interview and not guessed:
             raise MineRiskError(Message("Nothing has been changed."))
         revise(study, list(case.revisions), interview, reason)

@@ -77,7 +77,7 @@ def load_listing(study: Study) -> Listing:
 def _load_listing(study: Study) -> Listing:
     responses = load_responses(study)
     review = review_table(study, responses)
-    shown = responses.disclosed(mask_station=study.station)
+    shown = responses.disclosed()
     form = responses.form
     strata = form[STRATUM].labels() if STRATUM in form else {}
     asked = responses.frame[responses.declined.columns]  # Earlier versions' questions too.

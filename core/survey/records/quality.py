@@ -13,7 +13,7 @@ from core.errors import MineRiskError
 from core.study.study import Study, now
 from core.survey.form.questionnaire import LABEL, STRATUM
 from core.survey.form.routing import details_of
-from core.survey.form.versions import all_forms
+from core.survey.form.versions import all_forms, current_round
 from core.survey.records import flags
 from core.survey.records.interviews import Interview, Source
 from core.survey.records.responses import Responses
@@ -62,6 +62,7 @@ def review_table(study: Study, responses: Responses) -> pd.DataFrame:
         {"level": factors.mean(axis=1), "spread": factors.std(axis=1), "class": real[LABEL]}
     )
     strata = real.get(STRATUM, pd.Series("", index=real.index))
+    unseen = real["private"] | responses.confidential[real.index]  # A flag would give it away.
     table = pd.DataFrame(
         {
             "one_answer": flags.one_answer(levels),
@@ -69,7 +70,7 @@ def review_table(study: Study, responses: Responses) -> pd.DataFrame:
             "near_copy": flags.near_copies(levels, people),
             "interviewer": flags.stands_apart(traits, real["interviewer"].str.casefold(), strata),
             "half_empty": _half_empty(study, responses, real),
-            "contradiction": _contradictory(study, real, factors),
+            "contradiction": _contradictory(real, factors) & ~unseen,
             "roster": _differs_from_roster(study, real, strata),
         },
         index=real.index,
@@ -99,12 +100,11 @@ def _half_empty(study: Study, responses: Responses, rows: pd.DataFrame) -> pd.Se
     return rows[names].count(axis=1) < wanted / 2
 
 
-def _contradictory(study: Study, rows: pd.DataFrame, factors: pd.DataFrame) -> pd.Series:
+def _contradictory(rows: pd.DataFrame, factors: pd.DataFrame) -> pd.Series:
     """Takes risks twice a week or more, yet names no kind of risk, or no factor at all."""
-    masked = rows["private"] & (rows["station"] == study.station)  # The flag would give it away.
     no_kind = rows.get("risk_type", pd.Series("", index=rows.index)) == "none"
     no_cause = (factors.max(axis=1) == 1) & (factors.count(axis=1) >= flags.FEWEST_FACTORS)
-    return (rows[LABEL] >= 3) & (no_kind | no_cause) & ~masked
+    return (rows[LABEL] >= 3) & (no_kind | no_cause)
 
 
 def _differs_from_roster(study: Study, rows: pd.DataFrame, said: pd.Series) -> pd.Series:
@@ -112,7 +112,8 @@ def _differs_from_roster(study: Study, rows: pd.DataFrame, said: pd.Series) -> p
     differs = pd.Series(False, index=rows.index)
     known = {row["mine"] for row in samples.head_counts(study, ["mine"])} - {""}
     for round_name, part in rows.groupby("round"):
-        listed = samples.respondents_as_listed(study, str(round_name))
+        current = str(round_name).casefold() == current_round(study).casefold()
+        listed = samples.respondents_as_listed(study, str(round_name), or_roster=current)
         posts, mines = (
             part["person"].map({row["person"]: row[name] or None for row in listed})
             for name in ("designation", "mine")

@@ -6,14 +6,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from core.privacy import suppress_traits
+from core.privacy import BLANK, SMALLEST_GROUP, suppress_traits
 from core.study.study import Study, Topic
 from core.survey.form.answers import BANDED, DECLINED, Answer, Answers
-from core.survey.form.question_types import Number, SingleChoice
+from core.survey.form.question_types import MultipleChoice, Number, SingleChoice
 from core.survey.form.questionnaire import LABEL, RISK_TYPE, STRATUM, Question, Questionnaire
 from core.survey.form.versions import ROUND_TITLES, all_forms
 from core.survey.records.cases import Case, all_cases
-from core.survey.records.interviews import Consent
+from core.survey.records.interviews import Consent, Source
 from core.survey.store import revisions as store
 
 _TEXT_FIELDS = (
@@ -30,6 +30,7 @@ TRAITS = {
     "gender": "gender",
 }
 """What a colleague could recognise someone by, and its column. The last are blanked first."""
+_BATCH = "export batch"
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ class Responses:
     """For each question by name, whether the respondent declined it."""
     round_titles: dict[str, str] = field(default_factory=dict)
     """Of the renamed rounds, by key."""
+    batches: pd.Series | None = None
+    """For an export, the batch of each group-only row. Its traits must hide among the batch's."""
 
     @cached_property
     def counted(self) -> pd.DataFrame:
@@ -59,14 +62,23 @@ class Responses:
         return self.frame[~(self.frame["practice"] | self.frame["excluded"])]
 
     @cached_property
+    def confidential(self) -> pd.Series:
+        """Whether the row is group-only and was keyed, so that nobody has it in a file."""
+        return (self.frame["consent"] == Consent.GROUP) & (self.frame["source"] != Source.IMPORT)
+
+    @cached_property
     def order(self) -> pd.Index:
         """The order in which to show rows: as entered, then the group-only ones, shuffled.
 
         Between its neighbours such a row would give away its date, its interviewer and its place
-        in the interviewer's list or the imported file.
+        in the interviewer's list or the imported file. An export is shuffled unlike the screen,
+        where a new row is seen to arrive.
         """
         group_only = self.frame["consent"] == Consent.GROUP
-        shuffled = pd.util.hash_pandas_object(self.frame["interview"][group_only], index=False)
+        key = "screen" if self.batches is None else "export"
+        shuffled = pd.util.hash_pandas_object(
+            self.frame["interview"][group_only], index=False, hash_key=key.ljust(16)
+        )
         return self.frame.index[~group_only].append(shuffled.sort_values().index)
 
     @cached_property
@@ -75,37 +87,44 @@ class Responses:
 
         Nothing says which of those describe the person, so all are taken to.
         """
-        own = (
-            question.name
+        return TRAITS | self._own(SingleChoice, Number)
+
+    def _own(self, *kinds: type[Question]) -> dict[str, str]:
+        return {
+            question.name: question.name
             for question in (*self.form.questions, *self.retired)
-            if isinstance(question, SingleChoice | Number)
+            if isinstance(question, kinds)
             and not question.is_factor
             and question.name.split("_v")[0] not in (*TRAITS, LABEL, RISK_TYPE)
-        )
-        return TRAITS | {name: name for name in own}
+        }
 
     @cached_property
     def withheld(self) -> pd.DataFrame:
-        """For each of `traits`, whether it is blanked so that five group-only rows look alike."""
+        """For each of `traits`, whether it is blanked so that five group-only rows look alike.
+
+        Likewise for each multiple choice. Its combinations are so many that five rows need share
+        only that, and not their traits too.
+        """
         rows = self.frame.loc[self.order]
         rows = rows[rows["consent"] == Consent.GROUP]
-        traits = rows.reindex(columns=list(self.traits.values())).astype(object).replace("", None)
-        codes = np.column_stack([traits[column].factorize()[0] for column in traits])
-        blank = np.zeros(codes.shape, bool)
         # An export holds only the rows that count, so those must hide among themselves.
-        for places in rows.groupby(["round", "practice", "excluded"]).indices.values():
-            blank[places] = suppress_traits(codes[places])
-        withheld = pd.DataFrame(blank, rows.index, list(self.traits))
-        return withheld.reindex(self.frame.index, fill_value=False)
+        crowds = [["round", "practice", "excluded"]]
+        if self.batches is not None:
+            rows = rows.assign(**{_BATCH: self.batches}).dropna(subset=_BATCH)
+            crowds.insert(0, ["round", _BATCH])
+        parts = [_blanks(rows, self.traits, crowds)]
+        for name in self._own(MultipleChoice):
+            parts.append(_blanks(rows, {name: name}, crowds, fewest=SMALLEST_GROUP))
+        return pd.concat(parts, axis=1).reindex(self.frame.index, fill_value=False)
 
     def withheld_of(self, interview_id: str) -> set[str]:
         blanked = self.withheld[self.frame["interview"] == interview_id].any()
         return set(blanked.index[blanked])
 
-    def disclosed(self, *, mask_station: str | None = None) -> pd.DataFrame:
+    def disclosed(self, *, with_private: bool = False) -> pd.DataFrame:
         """The rows as consent lets them show.
 
-        Answers on risk taking that were keyed in privately on `mask_station` are left out too.
+        Answers on risk taking that were keyed in privately are left out too, unless asked for.
         """
         shown = self.frame.drop(columns="person").replace({"round": self.round_titles})
         group_only = shown["consent"] == Consent.GROUP
@@ -114,7 +133,7 @@ class Responses:
         shown.loc[self.withheld["mine"], "mine"] = ""
         for name in BANDED:
             shown.loc[self.withheld[name], TRAITS[name]] = np.nan
-        masked = self.frame["private"] & (self.frame["station"] == mask_station)
+        masked = self.frame["private"] & (not with_private)
         hidden = {
             **self.withheld,
             **dict.fromkeys(BANDED, group_only),
@@ -130,7 +149,7 @@ class Responses:
 
     def _base_name(self, question: Question) -> str:
         """A retired standard question, such as `gender_v1`, is withheld as its successor is."""
-        return question.name if question.name in self.traits else question.name.split("_v")[0]
+        return question.name if question.name in self.withheld else question.name.split("_v")[0]
 
     def non_answers(self, question: Question, rows: pd.Index) -> list[Answer | None]:
         """What each row has in the place of a value, such as "declined", and else None.
@@ -143,6 +162,20 @@ class Responses:
             row: self.cases[row].interview.answers.get(question.key) for row in empty.index[empty]
         }
         return list(map({row: a for row, a in given.items() if a in words}.get, rows.tolist()))
+
+
+def _blanks(rows: pd.DataFrame, columns: dict[str, str], crowds: list[list[str]], fewest: int = 1) -> pd.DataFrame:
+    """Which cells to blank, so that five rows look alike within each way of grouping them.
+
+    A crowd of under `fewest` rows is left as it is.
+    """
+    traits = rows.reindex(columns=list(columns.values())).astype(object).replace("", None)
+    codes = np.column_stack([traits[column].factorize()[0] for column in traits])
+    for crowd in crowds:
+        for places in rows.groupby(crowd).indices.values():
+            if len(places) >= fewest:
+                codes[places] = np.where(suppress_traits(codes[places]), BLANK, codes[places])
+    return pd.DataFrame(codes == BLANK, rows.index, list(columns))
 
 
 def load_responses(study: Study) -> Responses:

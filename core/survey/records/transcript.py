@@ -11,8 +11,8 @@ from core.survey.form.questionnaire import Question, in_language
 from core.survey.form.versions import all_forms, round_title
 from core.survey.records.cases import Case
 from core.survey.records.corrections import history
-from core.survey.records.interviews import CONSENT_NAMES, Consent, Interview, Revision
-from core.survey.records.responses import IDENTIFYING, load_responses
+from core.survey.records.interviews import CONSENT_NAMES, Consent, Interview, Revision, Source
+from core.survey.records.responses import IDENTIFYING, TRAITS, load_responses
 from core.survey.store import revisions as store
 
 DETAILS = {
@@ -66,13 +66,14 @@ def transcript(
     lines = [_detail(name, titled, group_only) for name in DETAILS]
     # Its interviewer has just heard these answers, and must be able to check them.
     group_only = group_only and (study.at_office or store.has_left_laptop(study, interview.id))
-    masked = interview.private and interview.station == study.station
     questions = all_forms(study)[interview.form].questions
-    lines += [_answer(question, interview, group_only, masked, language) for question in questions]
+    lines += [_answer(question, interview, group_only, language) for question in questions]
     withheld = load_responses(study).withheld_of(case.interview.id) if group_only else set()
     if group_only and study.at_office:
         # A row may be traced to a name, as when a merge brings it alone.
         withheld |= {question.name for question in questions if question.sensitive}
+        if interview.source != Source.IMPORT:
+            withheld |= {q.name for q in questions if q.key in interview.answers} - TRAITS.keys()
     return [
         replace(line, text=_HIDDEN, hidden=True, value="") if line.name in withheld else line
         for line in lines
@@ -131,9 +132,7 @@ def _detail(name: str, interview: Interview, group_only: bool) -> Line:
     return Line(name, DETAILS[name], value, value=value)
 
 
-def _answer(
-    question: Question, interview: Interview, group_only: bool, masked: bool, language: str
-) -> Line:
+def _answer(question: Question, interview: Interview, group_only: bool, language: str) -> Line:
     answer = interview.answers.get(question.key, "")
     value = answer if isinstance(answer, str) else f"{answer:.15g}"
     texts = (
@@ -149,7 +148,7 @@ def _answer(
     text = texts.get(value) or question.show(answer, language)
     several = isinstance(question, MultipleChoice)
     line = Line(question.name, title, text, False, value, options, question.key, several)
-    if value and masked and question.sensitive:
+    if value and interview.private and question.sensitive:
         return replace(line, text=PRIVATE, hidden=True, value="")
     if group_only and question.identifying and value and question.has_value(answer):
         return replace(line, text=_HIDDEN, hidden=True, value="")

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from core.study.connection import Row
 from core.study.erasure import doubtful_interviews
 from core.study.study import Study, Topic
+from core.survey.store.samples import note_posts
 
 REVISION_COLUMNS = ("id", "parents", "author", "reason", "saved_at")
 INTERVIEW_COLUMNS = (
@@ -29,6 +30,7 @@ def insert(study: Study, codes: Mapping[str, str], rows: Iterable[Mapping[str, o
             "ON CONFLICT (id) DO NOTHING",
             rows,
         )
+        note_posts(study, last)
     return last
 
 
@@ -101,3 +103,16 @@ def has_left_laptop(study: Study, interview: str) -> bool:
     """Whether it has been in a return, which the officer can open."""
     sql = "SELECT 1 FROM revisions WHERE interview = ? AND (rowid <= ? OR id IN sent)"
     return bool(study.value(sql, (interview, study.setting(_COPIED, 0))))
+
+
+def export_batches(study: Study) -> list[list[str]]:
+    """The interviews of each batch, earliest first."""
+    stored = study.column("SELECT interviews FROM export_batches ORDER BY rowid")
+    return list(map(json.loads, stored))
+
+
+def add_export_batch(study: Study, interviews: list[str]) -> None:
+    with study.transaction() as connection:
+        connection.execute(
+            "INSERT INTO export_batches VALUES (hex(randomblob(8)), ?)", (json.dumps(interviews),)
+        )

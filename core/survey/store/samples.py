@@ -1,4 +1,4 @@
-"""The tables of a round's sample: `plans`, `draws` and `visits`, and what it asks of `roster`."""
+"""A round's sample: `plans`, `draws`, `posts`, `visits`, and what it asks of `roster`."""
 
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
@@ -33,6 +33,8 @@ def replace_plan(
             f"VALUES (?, ?{', ?' * len(columns)})",
             ((round_name, place, *draw) for place, draw in enumerate(drawn)),
         )
+        connection.execute("DELETE FROM posts WHERE round = ?", (round_name,))
+        note_posts(study)
 
 
 def head_counts(study: Study, columns: Sequence[str]) -> list[Row]:
@@ -46,12 +48,28 @@ def on_roster(study: Study, people: Iterable[str]) -> list[Row]:
     return [row for row in found if row]
 
 
-def respondents_as_listed(study: Study, round_name: str) -> list[Row]:
-    """The rows of those who have an interview: the roster's, then those of the round's draw."""
+def note_posts(study: Study, after: int = 0) -> None:
+    """Note the roster's posts of drawn rounds' respondents, for the revisions past that rowid."""
+    with study.transaction() as connection:
+        connection.execute(
+            "INSERT OR IGNORE INTO posts "
+            "SELECT round, person, designation, roster.mine, shift, section, trade "
+            "FROM revisions CROSS JOIN roster USING (person) WHERE revisions.rowid > ? "
+            "AND EXISTS (SELECT 1 FROM draws WHERE draws.round = revisions.round)",
+            (after,),
+        )
+
+
+def respondents_as_listed(study: Study, round_name: str, *, or_roster: bool = False) -> list[Row]:
+    """The posts of those who have an interview: as they were noted, then as they were drawn.
+
+    A round without a draw has none but, with `or_roster`, those of the roster as it stands.
+    """
     sql = "SELECT * FROM {} person IN (SELECT person FROM revisions)"
-    return study.rows(sql.format("roster WHERE")) + study.rows(
-        sql.format("draws WHERE round = ? AND"), (round_name,)
-    )
+    if study.value("SELECT 1 FROM draws WHERE round = ? LIMIT 1", (round_name,)):
+        tables = (sql.format(f"{table} WHERE round = ? AND") for table in ("posts", "draws"))
+        return [row for each in tables for row in study.rows(each, (round_name,))]
+    return study.rows(sql.format("roster WHERE")) if or_roster else []
 
 
 def visits(study: Study, round_name: str) -> list[Row]:

@@ -15,6 +15,7 @@ from core.risk.results.tables import result_tables, save_tables
 from core.risk.results.workforce import CLASS_NAMES, HIGH_SHARE
 from core.survey.exchange.survey_export import export_survey
 from core.survey.exchange.survey_import import import_survey
+from core.survey.form.question_types import MultipleChoice
 from core.survey.form.questionnaire import LABEL
 from core.survey.form.versions import add_form, current_form
 from core.survey.records.cases import all_cases
@@ -116,3 +117,64 @@ def test_a_form_s_own_question_cannot_single_out_a_group_only_row(study, tmp_pat
     export_survey(study, tmp_path / "out.csv")
     rows = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     assert Counter(row["home_village"] for row in rows) == {"male": 7, "": 5}
+
+
+def export(study, tmp_path):
+    exported = export_survey(study, tmp_path / "out.csv")
+    rows = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
+    return exported, {row["interview_uuid"]: row for row in rows}
+
+
+def key_in(study, *designations, **details):
+    answers = [{"designation": each, LABEL: 5, "f01": 4} for each in designations]
+    new = [interview(study, answers=a, consent=Consent.GROUP, **details) for a in answers]
+    add_interviews(study, new)
+
+
+def test_two_exports_differ_by_five_group_only_rows_or_none(study, tmp_path):
+    key_in(study, *["executive"] * 6, *["supervisor"] * 6)
+    _, first = export(study, tmp_path)
+    key_in(study, "executive")
+    exported, second = export(study, tmp_path)
+    assert second == first and len(first) == 12
+    assert "Not yet written: 1 new group-only interview." in exported.summary()
+    key_in(study, *["supervisor"] * 4)
+    exported, third = export(study, tmp_path)
+    new = [row for uuid, row in third.items() if uuid not in first]
+    assert [(row["designation"], row[LABEL]) for row in new] == [("", "5")] * 5
+    assert (exported.waiting, export(study, tmp_path)[1]) == (0, third)
+
+
+def test_imported_rows_never_wait_and_are_no_cover_for_keyed_ones(study, tmp_path):
+    key_in(study, "executive")
+    for count in (4, 1):
+        key_in(study, *["executive"] * count, source="import")
+        exported, rows = export(study, tmp_path)
+    assert ([row["f01"] for row in rows.values()], exported.waiting) == (["4"] * 5, 1)
+
+
+def test_the_officers_screen_has_no_answer_of_a_keyed_group_only_row(study):
+    key_in(study, *["executive"] * 5)
+    lines = {line.name: line.text for line in transcript(study, all_cases(study)[0])}
+    assert (lines["f01"], lines[LABEL], lines["designation"]) == ("Hidden", "Hidden", "Executive")
+
+
+def test_a_private_answer_shows_on_no_screen_of_the_office(study, tmp_path):
+    answers = {LABEL: 5, "risk_type": "none"}
+    add_interviews(study, [interview(study, "7", answers, private=True, station="Laptop")])
+    row = load_listing(study).table.iloc[0]
+    assert row[LABEL] == "Private" and "contradict" not in row["flags"]
+    lines = {line.name: line.text for line in transcript(study, all_cases(study)[0])}
+    assert lines[LABEL] == "Given in private"
+    assert [row[LABEL] for row in export(study, tmp_path)[1].values()] == ["5"]
+
+
+def test_a_rare_combination_of_choices_is_blanked(study, tmp_path):
+    form = current_form(study)
+    both = MultipleChoice(
+        name="crew", key="crew", text={"en": "Crew"}, choices=form["gender"].choices
+    )
+    add_form(study, replace(form, items=[*form.items, both]))
+    answers = [{"crew": each} for each in ["male"] * 11 + ["male female"]]
+    add_interviews(study, [interview(study, answers=a, consent=Consent.GROUP) for a in answers])
+    assert Counter(row["crew"] for row in export(study, tmp_path)[1].values()) == {"male": 7, "": 5}

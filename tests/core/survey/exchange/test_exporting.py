@@ -25,7 +25,7 @@ def three(study):
         study,
         [
             interview(study, "00123", ANSWERS, **DETAILS),
-            interview(study, "00456", ANSWERS, **DETAILS, consent=Consent.GROUP),
+            interview(study, "00456", ANSWERS, **DETAILS, consent=Consent.GROUP, source="import"),
             interview(study, "00789", ANSWERS, practice=True),
         ],
     )
@@ -105,7 +105,10 @@ def test_an_empty_study_exports(study, tmp_path, suffix):
 
 
 def test_another_study_keeps_the_bands_of_group_only_rows(three, tmp_path):
-    add_interviews(three, [interview(three, "", ANSWERS, consent=Consent.GROUP) for _ in "abcd"])
+    add_interviews(
+        three,
+        [interview(three, "", ANSWERS, consent=Consent.GROUP, source="import") for _ in "abcd"],
+    )
     rows = exported_rows(three, tmp_path / "out.csv")
     with create_study(tmp_path / "Other.minerisk", KEY) as other:
         import_survey(other, tmp_path / "out.csv")

@@ -40,7 +40,7 @@ def test_a_correction_keeps_the_earlier_revision_who_and_why(study):
     ("change", "reason", "message"),
     [
         ({"f01": "4"}, " ", "Say why"),
-        ({"f01": "3"}, "slip", "Nothing has been changed"),
+        ({"round": "1"}, "slip", "Nothing has been changed"),
         ({"f01": "6"}, "slip", "Production pressure: The answer must be one of"),
         ({"age": "20"}, "slip", "does not fit"),
         ({"date": "5/11/26"}, "slip", "year-month-day"),
@@ -83,10 +83,10 @@ def test_narrowing_consent_hides_identity_everywhere_history_included(study):
         assert detail not in shown.replace("f17", "")
 
 
-def test_a_private_answer_is_masked_only_where_it_was_keyed(study):
+def test_a_private_answer_is_masked_wherever_it_was_keyed(study):
     here = interview(study, "1", ANSWERS, private=True)
     add_interviews(study, [here, interview(study, "2", ANSWERS, private=True, station="Pit 1")])
-    assert load_listing(study).table["risk_frequency"].tolist() == ["Private", "4 High"]
+    assert load_listing(study).table["risk_frequency"].tolist() == ["Private", "Private"]
     assert "Given in private" in [line.text for line in transcript(study, all_cases(study)[0])]
     assert load_responses(study).counted["risk_frequency"].tolist() == [4, 4]
 
@@ -97,7 +97,7 @@ def test_one_worker_twice_is_one_case_with_the_narrower_consent(study):
     (case,) = conflicts(study)
     assert load_responses(study).counted["consent"].tolist() == ["group"]
     rows = {title: sorted(texts) for title, *texts in side_by_side(study, case)}
-    assert rows.keys() == {"Consent", "Production pressure"}
+    assert rows.keys() == {"Consent"}
     kept = next(revision for revision in case.revisions if revision.interview == first)
     settle(study, case, kept, "The first was complete")
     settled = only_case(study)

@@ -4,12 +4,14 @@ import pytest
 
 from core.demo.workforce import simulate_fieldwork
 from core.stats import wilson_interval
+from core.survey.form.versions import start_round
+from core.survey.records.quality import review_table
 from core.survey.records.responses import load_responses
 from core.survey.sampling.draw import Design, draw_sample
 from core.survey.sampling.plan import Cell
 from core.survey.sampling.tally import tally
 from core.survey.sampling.weights import stratified, weigh
-from tests.fieldwork import enter, hire
+from tests.fieldwork import enter, hire, roster_rows
 
 LARGE, SMALL = Cell("large"), Cell("small")
 
@@ -84,3 +86,19 @@ def test_respondents_who_mostly_have_no_stratum_do_not_stand_for_the_workforce(s
     enter(study, "E0000", "stranger", "visitor")
     weighting = weighting_of(study)
     assert not weighting.weighted and "none of the workforce's strata" in weighting.note
+
+
+def test_a_later_roster_leaves_a_drawn_round_as_it_was(study):
+    def round_1():
+        responses = load_responses(study)
+        flagged = review_table(study, responses)["roster"].sum()
+        return weigh(study, responses.counted).weights.tolist(), flagged
+
+    hire(study)
+    draw_sample(study, Design(size=10))
+    for number, _, post, _ in roster_rows()[::5]:
+        enter(study, number, answers={"designation": post})
+    before = round_1()
+    start_round(study, "2")
+    hire(study, [(number, name, "executive", mine) for number, name, _, mine in roster_rows()])
+    assert round_1() == before and before[1] == 0
