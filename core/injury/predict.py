@@ -79,7 +79,8 @@ def unlearned(model: InjuryModel, fields: Mapping[str, Any]) -> list[str]:
     return [
         FIELDS[name].label
         for name, value in fields.items()
-        if FIELDS[name].kind == "code" and value not in model.choices(name)
+        if FIELDS[name].kind == "code"
+        and FIELDS[name].code_for(str(value)) not in model.choices(name)
     ]
 
 

@@ -20,7 +20,7 @@ from core.study.erasure import withdrawn_people
 from core.study.study import Study, Topic, now
 
 KINDS = {
-    "interviews": ("reviews", "revisions", "interviews", "rounds"),
+    "interviews": ("reviews", "revisions", "interviews", "rounds", "forms"),
     "roster": ("roster",),
     "incidents": ("incidents",),
     "hours": ("hours",),
@@ -56,7 +56,7 @@ _IN_USE = {
 }
 """When a row `t` is needed in ways that no foreign key shows."""
 
-_UNCOUNTED = {"rounds"}
+_UNCOUNTED = {("interviews", "rounds"), ("interviews", "forms")}
 _INSERT = "INSERT INTO import_changes (import, turn, table_name, action,"
 
 
@@ -212,7 +212,7 @@ def undo_import(study: Study, number: int | None = None) -> UndoneImport:
             undone = _revert(connection, entry, table) + Counter(shared=shared)
             if name in _WATCHED:  # Taking out a later revision puts the interview back as it was.
                 undone["restored"] += undone.pop("removed", 0)
-            counts.update(() if name in _UNCOUNTED else undone)
+            counts.update(() if (entry.kind, name) in _UNCOUNTED else undone)
         connection.execute("DELETE FROM imports WHERE number = ?", (entry.number,))
         enforce_withdrawals(study)
         result = UndoneImport(

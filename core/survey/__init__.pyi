@@ -14,7 +14,7 @@ from .entry.drafts import save_draft as save_draft
 from .entry.drafts import start_draft as start_draft
 from .entry.lookup import find_workers as find_workers
 from .exchange.answer_files import answer_columns as answer_columns
-from .exchange.answer_files import replaced_names as replaced_names
+from .exchange.answer_files import needs_version as needs_version
 from .exchange.headers import survey_columns as survey_columns
 from .exchange.intake import remember_matching as remember_matching
 from .exchange.intake import with_memory as with_memory

@@ -16,7 +16,7 @@ from core.survey import (
     current_round,
     export_survey,
     import_survey,
-    replaced_names,
+    needs_version,
     round_titles,
     survey_columns,
 )
@@ -43,7 +43,7 @@ def import_survey_file(
 ) -> ImportDialog | None:
     """Ask for a file unless one is given, and open its preview."""
     if not (path := path or choose_table(parent, _TITLE)) or not (
-        form := asked_form(parent, study)
+        form := asked_form(parent, study, path)
     ):
         return None
     options = _Options(wait_for(lambda: round_titles(study)), current_round(study))
@@ -87,17 +87,18 @@ class _Options(QWidget):
         self.setLayout(row(labelled("Consent", consent), labelled("Round", round_name), spacing=12))
 
 
-def asked_form(parent: QWidget, study: Study) -> Questionnaire | None:
-    """The version that the file answers. It matters only once a question has been replaced."""
-    replaced, forms = wait_for(lambda: (replaced_names(study), list(all_forms(study).values())))
-    if not replaced:
+def asked_form(parent: QWidget, study: Study, path: Path) -> Questionnaire | None:
+    """The version that the file answers. The user is asked only if its headers leave it open."""
+    unclear, forms = wait_for(lambda: (needs_version(study, path), [*all_forms(study).values()]))
+    if not unclear:
         return forms[-1]
     dialog = Dialog(
         parent,
         "Which questionnaire was asked?",
-        "Some questions have been replaced by others, and their answers must not be mixed.",
+        "The file's headers have stood for different questions, whose answers must not be mixed.",
     )
-    version = choice([(f"Version {form.version}", form.version) for form in forms], "Version")
+    labels = [f"Version {form.version}{', now in use' * (form is forms[-1])}" for form in forms]
+    version = choice([(label, label) for label in labels], "Version")
     version.setPlaceholderText("Choose a version")
     version.setCurrentIndex(-1)
     dialog.add_field("The file's respondents were asked", version)

@@ -18,7 +18,9 @@ _WORKBOOK = "Excel (*.xlsx)"
 def score_file(screen: Screen) -> None:
     study, title = screen.study, "Score a file"
     wait_for(lambda: scorer_of(study))  # Refuses now, not after the files have been chosen.
-    if not (source := choose_table(screen, title)) or not (form := asked_form(screen, study)):
+    if not (source := choose_table(screen, title)) or not (
+        form := asked_form(screen, study, source)
+    ):
         return
     if not (out := pick_save(screen, "Save the scores", f"{source.stem} scores.xlsx", _WORKBOOK)):
         return

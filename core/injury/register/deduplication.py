@@ -72,7 +72,7 @@ Signature = Callable[[Incident, IncidentKey], Hashable]
 _SIGNATURES: tuple[Signature, ...] = (
     # The person first, so that two from one accident keep their own outcomes in any order.
     lambda incident, key: (key, *map(incident.get, (*_PERSON, "outcome", "days_lost"))),
-    lambda incident, key: (key, *map(incident.get, _PERSON)),
+    lambda incident, key: (key, *(str(incident.get(name)).lower() for name in _PERSON)),
     lambda _, key: key,
     lambda _, key: key.digest,
 )

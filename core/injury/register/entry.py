@@ -205,7 +205,7 @@ def _from_roster(worker: Worker) -> dict[str, str]:
     return {
         "injured_name": worker.name,
         "injured_number": worker.number,
-        "occupation": FIELDS["occupation"].code_for(worker.trade) or "",
+        "occupation": field_parser(FIELDS["occupation"])(worker.trade) or "",
         "contractor": worker.contractor,
         "mine": worker.mine,
     }

@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 
 from core.injury.register.deduplication import is_intact
 from core.injury.register.fields import (
@@ -126,8 +127,8 @@ def _narrative(cell: str) -> str:
 
 
 def _wording(cell: str) -> str:
-    """One spelling for what differs only in case, spacing or a full stop at its end."""
-    return " ".join(unicodedata.normalize("NFKC", cell).lower().split()).rstrip(" .,;")
+    """One spelling for what differs only in spacing or a full stop at its end."""
+    return " ".join(unicodedata.normalize("NFKC", cell).split()).rstrip(" .,;")
 
 
 def _mine(cell: str) -> str | None:
@@ -150,7 +151,7 @@ def outcome_wording(cell: str) -> str | None:
         return None
     if re.fullmatch(r"[\d.,]+", cell) and cell not in OUTCOMES:
         raise cells.BadValue(_A_NUMBER)
-    return meaning_of(cell) or _wording(cell) or None
+    return meaning_of(cell) or _wording(cell).lower() or None
 
 
 class _Wordings(cells.ByColumn):
@@ -240,13 +241,20 @@ def _coded(name: str, label: str, code: cells.Parser, wording: cells.Parser) -> 
     ]
 
 
+def _code_or_wording(field: Field, cell: str) -> str | None:
+    """MSHA's code, or else the mine's own wording with its capitals, as in "LHD operator"."""
+    wording = _wording(cell)
+    code = field.code_for(wording)
+    return wording if code == wording.lower() else code
+
+
 def field_parser(field: Field) -> cells.Parser:
     """Reads the field as a person writes it."""
     if field.kind == "time":
         return TIME
     if field.kind == "years":
         return _amount("year|yr", MOST_YEARS)
-    return _mine if field.name == "mine" else lambda cell: field.code_for(_wording(cell))
+    return _mine if field.name == "mine" else partial(_code_or_wording, field)
 
 
 def _field_columns(field: Field) -> list[Column]:

@@ -8,15 +8,16 @@ from pathlib import Path
 from core.errors import MineRiskError
 from core.progress import SILENT, Progress
 from core.study.study import Study
+from core.survey.exchange.editions import as_first_edition
 from core.survey.exchange.headers import PaperCode, survey_columns
 from core.survey.exchange.intake import read_for
 from core.survey.form.answers import BANDED, Answers
 from core.survey.form.definitions import (
     FIRST_EDITION_ID,
-    earlier_wording,
-    new_meanings,
+    first_edition,
+    standard_questionnaire,
 )
-from core.survey.form.questionnaire import Questionnaire
+from core.survey.form.questionnaire import Question, Questionnaire
 from core.survey.form.versions import all_forms, current_form
 from core.survey.records.identity import id_carrying, tidy_number
 from core.tables.parse import cells
@@ -29,7 +30,23 @@ from core.text import listed
 _MOST_DECLINED = 0.2
 
 
-def replaced_names(study: Study) -> set[str]:
+class UnclearVersion(MineRiskError):
+    """The file's headers have stood for different questions."""
+
+
+def needs_version(study: Study, path: Path) -> bool:
+    """Whether the user must say which version of the questionnaire a file answers."""
+    if len(all_forms(study)) == 1:
+        return False
+    try:
+        read_as_asked(study, path, survey_columns, None, Matching(day_first=True), SILENT)
+    except MineRiskError as error:
+        # Where the file must first be matched by hand, its headers may yet turn out to matter.
+        return isinstance(error, UnclearVersion) or bool(_replaced_names(study))
+    return False
+
+
+def _replaced_names(study: Study) -> set[str]:
     """The field names that have stood for different questions, and the places, as in #7.
 
     Files call a place Q7, but a form may have a field of that name in another place.
@@ -57,7 +74,8 @@ def read_as_asked(
     form = _form(study, version)
     table = read_for(study, path, columns(form), matching, progress, aligned=aligned)
     marks = set(table.values["questionnaire_id"]) - {None}
-    if FIRST_EDITION_ID not in all_forms(study) and all(map(earlier_wording, form.factors)):
+    worded = as_first_edition(study, form, table)
+    if FIRST_EDITION_ID not in all_forms(study) and all(map(_is_standard, form.factors)):
         marks.discard(FIRST_EDITION_ID)  # Release 1.0.0's exports go on loading into new studies.
     if marks - all_forms(study).keys():
         raise MineRiskError(
@@ -65,17 +83,16 @@ def read_as_asked(
             "stand for another question. If each asks the same here, leave out or delete its "
             "questionnaire_id column, and try again."
         )
-    if len(marks) == 1:
-        marked = all_forms(study)[marks.pop()]
+    if marked := all_forms(study)[marks.pop()] if len(marks) == 1 else worded:
         if marked.id != form.id:
             form, again = marked, progress.part(1, 1)
             table = read_for(study, path, columns(form), matching, again, aligned=aligned)
     elif version is None and (
         headers := _unclear_headers(
-            table, form, replaced_names(study) | _renumbered(study, table, form)
+            table, form, _replaced_names(study) | _renumbered(study, table, form)
         )
     ):
-        raise MineRiskError(
+        raise UnclearVersion(
             f"What {listed(headers)} asks depends on the version of the questionnaire. Say which "
             f"version {path.name} answers (on the command line, --form-version; the current one "
             f"is {form.version})."
@@ -84,12 +101,15 @@ def read_as_asked(
     for index, code in enumerate(table.values["withdrawal_code"]):
         if code:
             table.values["interview_uuid"][index] = id_carrying(study, code)
-    if changed := _asked_as_before(form, table):
-        remark = (
-            f"The file has the earlier wording, in which {listed(changed)} asked something else."
-        )
-        table.account.remarks[f"{remark} Its answers are counted under today's."] = None
     return form, table
+
+
+def _is_standard(factor: Question) -> bool:
+    editions = (standard_questionnaire(), first_edition())
+    return any(
+        factor.name in each and factor.text.get("en") == each[factor.name].text["en"]
+        for each in editions
+    )
 
 
 def _renumbered(study: Study, table: Table, form: Questionnaire) -> set[str]:
@@ -145,26 +165,16 @@ def _settle_paper_codes(table: Table, form: Questionnaire) -> None:
             ] = None
 
 
-def _asked_as_before(form: Questionnaire, table: Table) -> list[str]:
-    """The file's questions that it words as the first edition did, with another meaning."""
-    exported = FIRST_EDITION_ID in table.values["questionnaire_id"]
-    names = table.present & new_meanings()
-    earlier = filter(None, (earlier_wording(q) for q in form.questions if q.name in names))
-    return [
-        old.name
-        for old in earlier
-        if exported
-        or any(fold(text) in fold(table.header_of(old.name)) for text in old.text.values())
-    ]
-
-
 def _unclear_headers(table: Table, form: Questionnaire, replaced: set[str]) -> list[str]:
     unclear = []
     for place, question in enumerate(form.questions, start=1):
         header = table.header_of(question.name)
         by_place = fold(header).endswith(f"q{place}") and fold(question.name) != f"q{place}"
-        if question.name in table.present and (
-            question.name in replaced or (by_place and f"#{place}" in replaced)
+        worded = any(fold(text) in fold(header) for text in question.text.values())
+        if (
+            question.name in table.present
+            and not worded
+            and (question.name in replaced or (by_place and f"#{place}" in replaced))
         ):
             unclear.append(f"“{header}”")
     return unclear
@@ -191,7 +201,9 @@ def _form(study: Study, version: int | None) -> Questionnaire:
         return current_form(study)
     forms = {form.version: form for form in all_forms(study).values()}
     if version not in forms:
-        raise MineRiskError(f"The questionnaire has versions 1 to {max(forms)}, not {version}.")
+        raise MineRiskError(
+            f"The questionnaire has versions {min(forms)} to {max(forms)}, not {version}."
+        )
     return forms[version]
 
 
@@ -236,6 +248,11 @@ def read_answers(
     form, table = read_as_asked(
         study, path, answer_columns, version, matching, progress, aligned=True
     )
+    if form.id not in all_forms(study):
+        raise MineRiskError(
+            f"{path.name} has the wording of MineRisk 1.0.0, in which many factors asked something "
+            "else, and this study has no answers to it. Score it in a study that has."
+        )
     factors = replace(form, items=[*form.factors])
     return [
         AnswerRow(

@@ -83,6 +83,12 @@ _OTHER_HEADERS = {
     "gender": ("sex",),
     "experience": ("years of experience", "work experience"),
 }
+EMPLOYEE_NUMBERS = tuple(
+    f"{whose} {what}"
+    for whose in "employee emp PIS EIS NEIS personnel staff worker workman token ticket".split()  # noqa: SIM905
+    for what in ("number", "no", "id", "code")
+)
+"""Headers for an employee number, the likeliest first."""
 _GRADE = re.compile(r"(?i)\(.*|\b(gr|grade|cat|category)\b.*|\b[ivx]{1,4}$")
 # A "driver to the manager" is no manager, and "overman or manager" is no answer.
 _NOT_A_PLAIN_TITLE = frozenset(
@@ -193,17 +199,7 @@ def question_column(form: Questionnaire, question: Question) -> Column:
 
 
 def respondent_column(parse: cells.Parser) -> Column:
-    others = [
-        "employee no",
-        "emp number",
-        "employee id",
-        "employee code",
-        "emp no",
-        "emp id",
-        "emp code",
-    ]
-    others += ["personnel number", "staff number", "staff id", "worker id", "respondent"]
-    return replace(_detail("respondent_id", others, parse), is_id=True)
+    return replace(_detail("respondent_id", (*EMPLOYEE_NUMBERS, "respondent"), parse), is_id=True)
 
 
 def survey_columns(form: Questionnaire) -> list[Column]:

@@ -12,6 +12,7 @@ from core.study.erasure import erased_interviews
 from core.study.imports import added_by
 from core.study.study import Study
 from core.survey.exchange.answer_files import answers_in, bands_in, read_as_asked, uuid_in
+from core.survey.exchange.editions import adopt_first_edition
 from core.survey.exchange.headers import (
     DETAIL_LABELS,
     QUERIED,
@@ -25,7 +26,7 @@ from core.survey.exchange.zeros import ZEROS_REMEDY
 from core.survey.form.answers import AnswerError, Answers
 from core.survey.form.questionnaire import Questionnaire, in_language
 from core.survey.form.routing import Route
-from core.survey.form.versions import add_round, current_round
+from core.survey.form.versions import add_round, all_forms, current_round
 from core.survey.records.identity import person_of
 from core.survey.records.interviews import (
     Consent,
@@ -80,6 +81,8 @@ def import_survey(
         sifter.sift(progress.part(0.35, 0.65, "Looking for interviews already here"))
         if sifter.fresh and not sifter.is_mended:
             reading.check_same_as_before()
+        is_new_form = sifter.fresh and form.id not in all_forms(study)
+        adopted = [adopt_first_edition(study, form)] if is_new_form else []
         progress.report(0.65, "Storing the interviews")
         added = add_interviews(study, sifter.fresh) if sifter.fresh else 0
         updated = add_revisions(study, sifter.mended) if sifter.mended else 0
@@ -89,7 +92,7 @@ def import_survey(
 
             decide(study, undecided, Decision.EXCLUDED, "Rejected by a reviewer in Kobo or ODK")
         skipped = len(table) - len(table.left_out) - len(table.rejected) - added - updated
-        notes = [*sifter.notes(withdrawn=len(sifter.fresh) - added), *table.notes]
+        notes = [*adopted, *sifter.notes(withdrawn=len(sifter.fresh) - added), *table.notes]
         receipt = Receipt(added, skipped, table.rejected, updated, notes)
         entry.repeated["interviews"] = list(zip(sifter.repeated))
         entry.summary = receipt.summary("interview")
@@ -230,6 +233,13 @@ class _Sifter:
                 f"{counted(self._tally['queried'], 'interview')}."
             )
         present = self._table.present
+        if "respondent_id" not in present and any(
+            e.consent is Consent.INDIVIDUAL for e in self.fresh
+        ):
+            notes.append(
+                "No column is read as the employee number, so nobody can be advised, or withdraw "
+                "by number. If the file has one, match it and import again."
+            )
         absent = [in_language(q.title) for q in self._form.questions if q.name not in present]
         if absent:
             notes.append(f"Not in the file, so unanswered: {listed(absent, 8)}.")

@@ -42,6 +42,7 @@ def first_edition() -> Questionnaire:
     return _bundled("questionnaire-first-edition")
 
 
+@cache
 def new_meanings() -> set[str]:
     """The names of the standard questions that ask something else than in the first edition."""
     entries = _toml("questionnaire")["questions"]

@@ -27,15 +27,19 @@ def current_form(study: Study) -> Questionnaire:
 def add_form(study: Study, form: Questionnaire) -> Questionnaire:
     """Store `form` as the next version, which new interviews use from now on."""
     with study.transaction():
-        form = replace(
-            form, version=max((f.version for f in all_forms(study).values()), default=0) + 1
-        )
-        definition = to_json(form)
-        # From the content, so that studies with the same questionnaire read each other's exports.
-        form = replace(form, id=hashlib.sha256(definition.encode()).hexdigest()[:16])
-        store.insert(study, form.id, form.version, definition)
-        study.log("Added a questionnaire", f"Version {form.version}")
+        latest = max((each.version for each in all_forms(study).values()), default=0)
+        store_form(study, form := identified(replace(form, version=latest + 1)))
     return form
+
+
+def identified(form: Questionnaire) -> Questionnaire:
+    """With an id from its content, so that studies which share it read each other's exports."""
+    return replace(form, id=hashlib.sha256(to_json(form).encode()).hexdigest()[:16])
+
+
+def store_form(study: Study, form: Questionnaire) -> None:
+    store.insert(study, form.id, form.version, to_json(form))
+    study.log("Added a questionnaire", f"Version {form.version}")
 
 
 def all_rounds(study: Study) -> list[str]:

@@ -47,7 +47,7 @@ class Worker(NamedTuple):
 
 
 _HEADERS = {
-    "respondent_id": "PIS no, EIS no, NEIS no, token no, personnel no, staff no, ticket no, id",
+    "respondent_id": "PIS, EIS, NEIS, token, id",
     "name": "employee name, worker name, full name, name of employee, emp name, name of the "
     "employee, name of workman, name of the workman, name of worker, name of the worker, "
     "workman name, name of person, name of the person, name and surname, नाम",

@@ -14,6 +14,17 @@ def insert(study: Study, form_id: str, version: int, definition: str) -> None:
         connection.execute("INSERT INTO forms VALUES (?, ?, ?)", (form_id, version, definition))
 
 
+def remove(study: Study, form_id: str) -> None:
+    with study.transaction(Topic.FORM, Topic.INTERVIEWS) as connection:
+        connection.execute("DELETE FROM forms WHERE id = ?", (form_id,))
+
+
+def has_been_used(study: Study) -> bool:
+    """Whether any interview was begun, here or perhaps on a laptop."""
+    sql = "SELECT 1 FROM revisions UNION ALL SELECT 1 FROM drafts UNION ALL SELECT 1 FROM laptops"
+    return bool(study.value(f"{sql} LIMIT 1"))
+
+
 def rounds(study: Study) -> list[str]:
     """The rounds' names, in the order in which they were started."""
     return study.column("SELECT name FROM rounds ORDER BY rowid")

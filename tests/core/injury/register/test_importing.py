@@ -192,7 +192,7 @@ def test_a_register_brings_its_own_headers_and_outcome_names(study, write):
     assert counts(import_incidents(study, path)) == (4, 0, 0, 0)
     frame = load_frame(study).fillna({"outcome": "", "body_part": "", "days_lost": -1})
     assert list(frame["outcome"]) == ["fatal", "serious", "minor", ""]
-    assert list(frame["body_part"]) == ["100", "left leg", "340", ""]
+    assert list(frame["body_part"]) == ["100", "Left leg", "340", ""]
     assert list(frame["days_lost"]) == [-1, 45, 0, -1]
     assert list(frame["stage"]) == [Stage.CLOSED] * 3 + [Stage.AWAITING]
 

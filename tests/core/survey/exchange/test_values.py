@@ -113,7 +113,7 @@ def test_a_column_that_might_hold_consent_stops_the_import(study, load, text):
     [
         ("Q1,Q7,Q8\n2,5,0\n", {"designation": "supervisor", "f01": 5, "f02": "declined"}),
         ("Production pressure / उत्पादन का दबाव\nHigh / ज़्यादा\n", {"f01": 4}),
-        ("Q7,Q8\nSafety training,Production pressure\n1,5\n", {"f04": 1, "f01": 5}),
+        ("Q7,Q8\nLack of training,Production pressure\n1,5\n", {"f04": 1, "f01": 5}),
         (
             "What is your post?,How much?,\nResponse,Production pressure,f02\nOverman,2,3\n",
             {"designation": "supervisor", "f01": 2, "f02": 3},

@@ -4,9 +4,12 @@ import pytest
 
 from core.errors import MineRiskError
 from core.risk.results.measures import all_measures
+from core.study.imports import undo_import
+from core.survey.exchange.answer_files import needs_version, read_answers
 from core.survey.exchange.survey_import import import_survey
 from core.survey.form.definitions import FIRST_EDITION_ID, first_edition, standard_questionnaire
 from core.survey.form.revising import adopt_version, outdated_questions, propose_mended_wording
+from core.survey.form.versions import all_forms, current_form
 from core.survey.new_study import create_study
 from core.survey.records.interviews import add_interviews
 from core.survey.records.responses import load_responses
@@ -56,18 +59,39 @@ def test_the_command_takes_it_once(old, run):
     assert "no question in the earlier" in run("survey", "mend-form", old.path, status=1).stderr
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        f'"{first_edition()["f04"].text["en"]}"\nVery high\n',
-        f"f04,questionnaire_id\n5,{FIRST_EDITION_ID}\n",
-    ],
-)
-def test_a_file_in_the_old_wording_still_loads_and_says_so(study, tmp_path, text):
+OLD_FILES = [
+    f'"{first_edition()["f04"].text["en"]}",f01\nVery high,2\n',
+    f'"{first_edition()["f04"].title["en"]}",f01\n5,2\n',
+    f"f04,f01,questionnaire_id\n5,2,{FIRST_EDITION_ID}\n",
+]
+
+
+@pytest.mark.parametrize("text", OLD_FILES)
+def test_a_new_study_takes_the_wording_of_an_old_file_until_that_is_undone(study, tmp_path, text):
     (tmp_path / "in.csv").write_text(text)
-    receipt = import_survey(study, tmp_path / "in.csv")
+    assert "now asks that wording" in import_survey(study, tmp_path / "in.csv").notes[0]
     assert load_responses(study).frame["f04"].tolist() == [5]
-    assert "earlier wording" in "".join(receipt.notes)
+    assert current_form(study)["f04"].text == first_edition()["f04"].text
+    assert import_survey(study, tmp_path / "in.csv").skipped == 1
+    adopt_version(study, propose_mended_wording(study), {})
+    assert load_responses(study).frame["f04_v0"].tolist() == [5]
+    undo_import(study)
+    assert undo_import(study).removed == 1
+    assert [form.items for form in all_forms(study).values()] == [STANDARD.items]
+
+
+@pytest.mark.parametrize("text", OLD_FILES)
+def test_a_study_in_use_keeps_an_old_files_changed_factors_apart(study, tmp_path, text):
+    add_interviews(study, [interview(study, "1", {"f01": 1, "f04": 4})])
+    (path := tmp_path / "in.csv").write_text(text)
+    with pytest.raises(MineRiskError, match=r"wording of MineRisk 1\.0\.0"):
+        read_answers(study, path)
+    assert "kept apart" in import_survey(study, path).notes[0]
+    frame = load_responses(study).frame[["f01", "f04", "f04_v0"]].fillna(0)
+    assert sorted(frame.to_numpy().tolist()) == [[1, 4, 0], [2, 0, 5]]
+    assert not needs_version(study, path)
+    path.write_text("f04\n3\n")
+    assert needs_version(study, path)
 
 
 def test_both_editions_print_the_same_numbers():
