@@ -16,6 +16,8 @@ from models.corpus import GRAVE_KINDS, sentences_of, written_lines
 _SENTENCES = 60_000
 _CALM = {"grave": 0, "nobody_hurt": 0}
 _NO_ALERT = _CALM | {"high_potential": 0, "died": 0}
+_DEADLY = {"high_potential": 1, "died": 1}
+_GRAVE = _DEADLY | _CALM | {"grave": 1}
 # For each list of patterns, how many narratives are made of it, and their labels.
 _FILLED: dict[str, tuple[int, Mapping[str, Any]]] = {
     "loss": (14_000, _CALM | {"grave": 1, "kind": "loss"}),
@@ -26,9 +28,11 @@ _FILLED: dict[str, tuple[int, Mapping[str, Any]]] = {
     "trifle": (2_000, _NO_ALERT | {"nobody_hurt": 1}),
     "figurative": (1_500, _NO_ALERT | {"nobody_hurt": None}),
     "unrelated": (1_500, _NO_ALERT),
+    "at_risk": (6_000, _GRAVE | {"kind": "life_in_danger"}),
+    "contact": (5_000, _CALM | _DEADLY),
+    "caught": (3_000, _CALM),
+    "all_clear": (2_500, _CALM | _DEADLY | {"nobody_hurt": 1}),
 }
-_DEADLY = {"high_potential": 1, "died": 1}
-_GRAVE = _DEADLY | _CALM | {"grave": 1}
 # What follows a terse event, and the labels of the two together.
 _TERSE_ENDINGS: list[tuple[str, Mapping[str, Any]]] = [
     ("<hurt>", _DEADLY | _CALM),
