@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import operator
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
 from typing import Any
+
+_MOST_THREADS = 4
+"""Each step holds its own copy of the data."""
 
 
 class Cancelled(Exception):
@@ -77,6 +82,13 @@ class Progress:
             return each
 
         return [step(number) for number in range(len(weights))]
+
+    def map(self, *steps: Callable[[Progress], Any]) -> list[Any]:
+        """The results of equal steps, which run side by side: for work that frees the GIL."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+            return list(pool.map(operator.call, steps, self.concurrent([1] * len(steps))))
 
     def report(self, fraction: float, message: str = "", partial: Any = None) -> None:
         """Tell the listener how far this step is; raise `Cancelled` if the user has stopped it."""

@@ -30,6 +30,7 @@ from .predict import Assessment as Assessment
 from .predict import alerts_of as alerts_of
 from .predict import as_row as as_row
 from .predict import assess as assess
+from .predict import assess_danger as assess_danger
 from .predict import unlearned as unlearned
 from .predict_file import ScoredFile as ScoredFile
 from .predict_file import score_file as score_file
@@ -75,7 +76,7 @@ from .register.precedents import Precedent as Precedent
 from .register.precedents import Precedents as Precedents
 from .register.register_export import export_form_j as export_form_j
 from .register.register_export import export_register as export_register
-from .replication.experiments import PaperResults as PaperResults
+from .replication.on_study import PaperResults as PaperResults
 from .replication.on_study import basis as basis
 from .replication.on_study import compare_methods as compare_methods
 from .replication.on_study import confusion_table as confusion_table

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 from core.errors import MineRiskError
 from core.injury.model.predictor import InjuryModel
-from core.injury.model.storage import from_bytes, load_starter, to_bytes
+from core.injury.model.storage import from_bytes, load_starter
 from core.injury.store.model_rows import add_model, choose_model, content_in_use, read_models
 from core.injury.study_glossary import translator_of
+from core.isolation import isolated
 from core.progress import SILENT, Progress
 from core.study.study import Study, Topic
 
@@ -61,31 +62,22 @@ def retrain_model(
     study: Study, seed: int = 0, force: bool = False, progress: Progress = SILENT
 ) -> Retrained:
     """Train on the study's incidents. The new model is kept, but used only if it has earned it."""
-    from core.injury.model.retraining import retrain
-    from core.injury.register.frames import training_frame
+    from core.injury.register.frames import training_frame  # Imports pandas.
 
     progress.report(0, "Reading the incidents")
-    try:
-        current = model_in_use(study)
-    except MineRiskError:  # Retraining is the remedy for a model that no longer loads.
-        current = None
-    result = retrain(
-        training_frame(study),
-        starter=replace(load_starter(), translator=translator_of(study)),
-        current=current,
-        seed=seed,
-        progress=progress.part(0.02, 0.98),
+    retrain = isolated("core.injury.model.retraining:retrain_stored", progress.part(0.02, 0.98))
+    content, comparison, left_out = retrain(
+        training_frame(study), translator_of(study), content_in_use(study), seed
     )
-    content, comparison = to_bytes(result.model), result.comparison
     progress.report(0.99, "Saving the model")
-    adopted = comparison.adopt or force
+    model, adopted = from_bytes(content), comparison.adopt or force
     with study.transaction():
         # Before the choice changes, so that the model being replaced can always be restored.
-        number = add_model(study, content, result.model.card.incidents, comparison.summary)
+        number = add_model(study, content, model.card.incidents, comparison.summary)
         study.log("Trained an injury model", f"Model {number}, seed {seed}")
         if adopted:
             use_model(study, number)
-    return Retrained(number, result.model, comparison, adopted, result.left_out)
+    return Retrained(number, model, comparison, adopted, left_out)
 
 
 def use_model(study: Study, number: int) -> None:

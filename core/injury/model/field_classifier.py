@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -122,17 +123,15 @@ def cross_fit(
     On its own training rows a classifier is nearly always right, and the outcome model would
     learn to trust it more than it deserves.
     """
-    count = int(folds.max()) + 1
-    steps = progress.parts(count + 1)
 
     def train(rows: np.ndarray, step: Progress) -> FieldClassifier:
         coded = np.flatnonzero(rows & (positions >= 0))
         targets = np.eye(len(codes), dtype=np.float32)[positions[coded]]
         return train_classifier(field, codes, bag[coded], targets, vocabulary, seed, step)
 
+    learned_from = [folds != fold for fold in range(folds.max() + 1)]
+    whole, *partials = progress.map(*(partial(train, rows) for rows in [folds >= 0, *learned_from]))
     chances = np.empty((len(folds), len(codes)), np.float32)
-    for fold in range(count):
-        classifier = train(folds != fold, steps[fold])
-        held = np.flatnonzero(folds == fold)
-        chances[held] = classifier.probabilities(bag[held], vocabulary)
-    return train(folds >= 0, steps[-1]), chances
+    for classifier, rows in zip(partials, learned_from, strict=True):
+        chances[~rows] = classifier.probabilities(bag[~rows], vocabulary)
+    return whole, chances

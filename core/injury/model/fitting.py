@@ -7,10 +7,10 @@ and score it cost no extra training.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 
 from core.injury.model.cases import CODED, MEASURED, Cases
 from core.injury.model.days import DaysModel, tobit_loss
@@ -29,6 +29,7 @@ from core.progress import Progress
 _MOST_STEPS = 80
 OUTCOME_PENALTY = 1.2
 DAYS_PENALTY = 10.0
+_MOST_TREE_ROWS = 60_000
 TREE_VECTOR_COLUMNS = 24
 TREE_SPARSE_COLUMNS = 300
 
@@ -76,10 +77,12 @@ def fit_model(
     held = (folds < plan.members) & ~(familiar & (prior is not None))
 
     matrix = TrainingMatrix(cases, encoded, prior, plan.copies, seed, progress.part(0, 0.08))
-    members = [
-        matrix.fit(folds != fold, plan.trees, seed + fold, step)
-        for fold, step in enumerate(progress.part(0.08, 0.85).parts(plan.members))
-    ]
+    numbers = range(plan.members)
+    fitted = progress.part(0.08, 0.85).map(
+        *(partial(matrix.regressions, folds != fold) for fold in numbers),
+        *(partial(matrix.forest, folds != fold, plan.trees, seed + fold) for fold in numbers),
+    )
+    members = [FoldModel(*fitted[fold], fitted[plan.members + fold]) for fold in numbers]
 
     progress = progress.part(0.85, 1, "Checking on incidents held out")
     rows, predictions = _out_of_fold(
@@ -122,6 +125,8 @@ def fit_linear(
     With the starter's weights as the prior, a few rows adjust it and many rows replace it.
     scikit-learn can only pull weights towards zero, and cannot be cancelled.
     """
+    from scipy.optimize import minimize
+
     offset = inputs @ prior
     used = TrainingBatch(inputs)
     shape = (len(used.columns), prior.shape[1])
@@ -150,8 +155,8 @@ def fit_linear(
 @dataclass(frozen=True)
 class FoldModel:
     outcome_weights: np.ndarray
-    forest: ExtraTrees
     days_weights: np.ndarray
+    forest: ExtraTrees
 
     def predictions(self, inputs: FeatureMatrix, progress: Progress) -> FoldPredictions:
         trees = [self.forest.probabilities(inputs[rows]) for rows in progress.chunks(len(inputs))]
@@ -186,8 +191,8 @@ class TrainingMatrix:
                 prior.days_model.weights, prior.extractor
             )
 
-    def fit(self, chosen: np.ndarray, trees: int, seed: int, progress: Progress) -> FoldModel:
-        """Learn from the cases marked in `chosen`."""
+    def regressions(self, chosen: np.ndarray, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
+        """The weights of the outcome and of the days, from the cases marked in `chosen`."""
         rows = np.flatnonzero(chosen[self._case_of_row])
         inputs, cases = self._inputs[rows], self._cases[self._case_of_row[rows]]
         absent = np.flatnonzero(np.isfinite(cases.days))
@@ -198,7 +203,7 @@ class TrainingMatrix:
             cross_entropy,
             self._outcome_prior,
             OUTCOME_PENALTY * self._copies,
-            progress.part(0, 0.45),
+            progress.part(0, 0.9),
         )
         days_weights = fit_linear(
             inputs[absent],
@@ -206,18 +211,15 @@ class TrainingMatrix:
             tobit_loss,
             self._days_prior,
             DAYS_PENALTY * self._copies,
-            progress.part(0.45, 0.5),
+            progress.part(0.9, 1),
         )
-        forest = grow_forest(
-            inputs,
-            cases.classes,
-            len(cases.outcomes),
-            self._tree_columns,
-            trees,
-            seed,
-            progress.part(0.5, 1),
-        )
-        return FoldModel(outcome_weights, forest, days_weights)
+        return outcome_weights, days_weights
+
+    def forest(self, chosen: np.ndarray, trees: int, seed: int, progress: Progress) -> ExtraTrees:
+        rows = np.flatnonzero(chosen[self._case_of_row])
+        rows = np.random.default_rng(seed).permutation(rows)[:_MOST_TREE_ROWS]
+        cases = self._cases[self._case_of_row[rows]]
+        return grow_forest(self._inputs[rows], cases, self._tree_columns, trees, seed, progress)
 
 
 def _fields_known(rows: int, rng: np.random.Generator) -> np.ndarray:

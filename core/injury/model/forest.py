@@ -8,10 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from core.injury.model.cases import Cases
 from core.injury.model.matrix import FeatureMatrix
 from core.progress import Progress
-
-_MOST_ROWS = 60_000
 
 
 @dataclass(frozen=True)
@@ -47,8 +46,7 @@ class ExtraTrees:
 
 def grow_forest(
     inputs: FeatureMatrix,
-    classes: np.ndarray,
-    outcomes: int,
+    cases: Cases,
     columns: tuple[np.ndarray, np.ndarray],
     trees: int,
     seed: int,
@@ -57,16 +55,14 @@ def grow_forest(
     """Grow trees on the given dense and sparse columns, one at a time so that it can be stopped."""
     from sklearn.tree import ExtraTreeClassifier
 
-    rng = np.random.default_rng(seed)
-    rows = rng.permutation(len(inputs))[:_MOST_ROWS]
-    table = np.asfortranarray(_table(inputs[rows], *columns))
-    leaf = max(5, len(rows) // 3_000)
+    table = np.asfortranarray(_table(inputs, *columns))
+    leaf = max(5, len(cases) // 3_000)
     grown: list[ExtraTrees] = []
-    for tree_seed in rng.integers(2**31, size=trees):
+    for tree_seed in np.random.default_rng(seed).integers(2**31, size=trees):
         progress.report(len(grown) / trees)
-        tree = ExtraTreeClassifier(min_samples_leaf=leaf, max_features=0.15, random_state=tree_seed)
-        tree.fit(table, classes[rows], check_input=False)
-        grown.append(_as_forest(tree.tree_, np.eye(outcomes)[tree.classes_], columns))
+        tree = ExtraTreeClassifier(min_samples_leaf=leaf, max_features=0.07, random_state=tree_seed)
+        tree.fit(table, cases.classes, check_input=False)
+        grown.append(_as_forest(tree.tree_, np.eye(len(cases.outcomes))[tree.classes_], columns))
     return join(grown)
 
 

@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from core.errors import MineRiskError
 from core.injury.model.cases import Cases, select_cases
 from core.injury.model.evaluation import LEAST_SCORED, WITH_MINE, Accuracy, OutOfFold
 from core.injury.model.fitting import fit_model
 from core.injury.model.predictor import InjuryModel
+from core.injury.model.storage import from_bytes, load_starter, to_bytes
 from core.injury.register.fields import loses_time, severity
+from core.injury.text.hindi.translator import Translator
 from core.progress import SILENT, Progress
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _NARRATIVES_FOR_NEW_WORDS = 10_000
 _UNLEARNED_OUTCOME = 0.01
@@ -63,6 +70,22 @@ def retrain(
         comparison = compare(current or starter, model, out_of_fold, step)
     progress.report(1)
     return Retraining(replace(model, translator=starter.translator), comparison, left_out)
+
+
+def retrain_stored(
+    incidents: pd.DataFrame,
+    translator: Translator,
+    in_use: bytes | None,
+    seed: int,
+    progress: Progress,
+) -> tuple[bytes, ModelComparison, dict[str, int]]:
+    """`retrain` from and to models as a study stores them, which a child process can be sent."""
+    current = None
+    with suppress(MineRiskError):  # Retraining is the remedy for a model that no longer loads.
+        current = replace(from_bytes(in_use), translator=translator) if in_use else None
+    starter = replace(load_starter(), translator=translator)
+    result = retrain(incidents, starter, current, seed, progress)
+    return to_bytes(result.model), result.comparison, result.left_out
 
 
 def compare(

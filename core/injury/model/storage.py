@@ -64,7 +64,11 @@ def to_bytes(model: InjuryModel) -> bytes:
     outline = {"format": FORMAT, "model": _outline(model, arrays)}
     arrays["outline"] = np.frombuffer(json.dumps(outline).encode(), np.uint8)
     buffer = io.BytesIO()
-    np.savez_compressed(buffer, allow_pickle=False, **arrays)
+    # As `np.savez_compressed`, in a quarter of the time for a tenth more bytes.
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w") as file:
+                np.save(file, array, allow_pickle=False)
     return buffer.getvalue()
 
 

@@ -99,9 +99,9 @@ def stage_of(incident: Incident, closed: bool | None = None) -> Stage:
     outcome = incident["outcome"]
     if outcome is None:
         return Stage.AWAITING
-    has_days_to_count = severity(outcome) not in (Severity.NO_TIME_LOST, Severity.DEATH)
+    ended = hurts_nobody(outcome) or severity(outcome) in (Severity.NO_TIME_LOST, Severity.DEATH)
     if closed is False and incident["days_lost"] and severity(outcome) != Severity.DEATH:
         return Stage.OPEN
     if closed is None:
         closed = bool(incident["days_lost"] or incident["days_restricted"])
-    return Stage.CLOSED if closed or not has_days_to_count else Stage.OPEN
+    return Stage.CLOSED if closed or ended else Stage.OPEN

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from core.errors import MineRiskError
 from core.injury.model.cases import Cases, select_cases
+from core.injury.replication.on_study import PaperResults
 from core.injury.replication.result_tables import (
-    ResultTable,
     augmentation_table,
     confusion_matrices,
     days_table,
@@ -27,20 +25,11 @@ MOST_CASES = 20_000
 """Larger studies are sampled down to this, which keeps the run to a few minutes."""
 
 
-@dataclass(frozen=True)
-class PaperResults:
-    tables: dict[str, ResultTable]
-    confusions: dict[str, pd.DataFrame]
-    """Counts of test cases: a row for each real outcome, a column for each predicted one."""
-    rows: int
-    sampled_from: int
-
-
 def run_paper(
     incidents: pd.DataFrame,
     seed: int = 0,
-    progress: Progress = SILENT,
     translator: Translator = STANDARD,
+    progress: Progress = SILENT,
 ) -> PaperResults:
     """A table is absent where the incidents lack what it needs, such as fields or days away."""
     step = progress.part(0, 0.03, "Reading incidents")

@@ -2,25 +2,38 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from core.injury.register.frames import load_frame
+from core.injury.register.frames import training_frame
 from core.injury.study_glossary import translator_of
+from core.isolation import isolated
 from core.progress import SILENT, Progress
 from core.study.study import Study
 from core.tables.write.writer import Sheet, write_workbook
 
-if TYPE_CHECKING:
-    from core.injury.replication.experiments import PaperResults
+
+@dataclass(frozen=True)
+class ResultTable:
+    title: str
+    note: str
+    frame: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class PaperResults:
+    tables: dict[str, ResultTable]
+    confusions: dict[str, pd.DataFrame]
+    """Counts of test cases: a row for each real outcome, a column for each predicted one."""
+    rows: int
+    sampled_from: int
 
 
 def compare_methods(study: Study, seed: int = 0, progress: Progress = SILENT) -> PaperResults:
-    from core.injury.replication.experiments import run_paper
-
-    return run_paper(load_frame(study), seed, progress, translator_of(study))
+    run = isolated("core.injury.replication.experiments:run_paper", progress)
+    return run(training_frame(study), seed, translator_of(study))
 
 
 def basis(results: PaperResults) -> str:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 from sklearn.metrics import confusion_matrix, f1_score
@@ -13,6 +11,7 @@ from core.injury.replication import published
 from core.injury.replication.fixed_fields import Encoded
 from core.injury.replication.learners import neural_network
 from core.injury.replication.narrative_vectors import augment, stems_of
+from core.injury.replication.on_study import ResultTable
 from core.injury.replication.split import Answers, Split
 from core.progress import Progress
 from core.stats import log_losses
@@ -22,13 +21,6 @@ _LEAST_ABSENCES = 10
 _NO_INPUT = "Nothing"
 _NETWORK = "Neural network"
 _UNREPORTED = (np.nan, np.nan)
-
-
-@dataclass(frozen=True)
-class ResultTable:
-    title: str
-    note: str
-    frame: pd.DataFrame
 
 
 def outcome_tables(split: Split, answers: Answers, progress: Progress) -> dict[str, ResultTable]:

@@ -68,6 +68,9 @@ class Translator:
         self._signals = {"#", *(term.split()[0] for term in self._shorthand)}
         self._is_hindi_word = lru_cache(maxsize=50_000)(self._sounds_hindi)
 
+    def __reduce__(self) -> tuple[type, tuple[dict[str, str]]]:
+        return Translator, (self._terms,)
+
     @cached_property
     def _glossary(self) -> Glossary:
         return Glossary(self._terms)

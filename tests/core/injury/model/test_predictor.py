@@ -124,7 +124,7 @@ def test_predicting_imports_no_training_library():
     script = (
         "import sys; from core.injury.model.storage import load_starter;"
         f"load_starter().predict({FALL!r});"
-        "print(sorted({'gensim', 'sklearn', 'pandas', 'scipy.optimize'} & set(sys.modules)))"
+        "print(sorted({'gensim', 'sklearn', 'pandas', 'scipy', 'numba'} & set(sys.modules)))"
     )
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
     assert result.stdout.strip() == b"[]"
