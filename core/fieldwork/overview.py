@@ -1,13 +1,13 @@
-"""Where the fieldwork stands, as the officer and the interviewer each see it."""
+"""Where the fieldwork stands, as the officer sees it."""
 
 from dataclasses import dataclass
 
 import pandas as pd
 
 from core.fieldwork import store
+from core.fieldwork.lists import ListedWorker, worker_list
 from core.fieldwork.packs import outdated_packs
 from core.fieldwork.receipts import MergeReceipt, past_merges
-from core.fieldwork.returns import Unsent, unsent
 from core.fieldwork.supervision.back_checks import (
     CheckFinding,
     back_check_results,
@@ -22,14 +22,9 @@ from core.survey.records.cases import conflicts
 from core.survey.records.listing import GROUP_ONLY
 from core.survey.records.rounds import round_titles
 from core.survey.sampling.assignment import laptop_names, planned_mines
-from core.survey.sampling.calls import Call, State
-from core.survey.sampling.plan import Draw, designations
+from core.survey.sampling.calls import State
 from core.survey.sampling.tally import Tally, tally
 
-_LISTED_STATES = (State.DUE, State.ABSENT, State.REFUSED, State.LEFT, State.WAITING)
-"""The interviewed are counted but not named, so that no list can be matched with the answers."""
-
-_LISTED_DETAILS = ["number", "name", "father", "designation", "trade", "mine", "section", "shift"]
 _PURPOSES = {
     "note": Message("Note"),
     "query": Message("Query"),
@@ -68,7 +63,7 @@ class OfficeView:
     supervision: Supervision
     roster_size: int
     mines: list[str]
-    workers: pd.DataFrame
+    workers: list[ListedWorker]
     laptops: pd.DataFrame
     """The tally's columns, and `mine`, `pack` and `last_merged`, for laptops alone."""
     merges: list[MergeReceipt]
@@ -113,14 +108,6 @@ class OfficeView:
         return self.tally.plan.postings or dict.fromkeys(self.laptops["laptop"], "")
 
 
-@dataclass(frozen=True)
-class LaptopView:
-    round: str
-    tally: Tally
-    workers: pd.DataFrame
-    unsent: Unsent
-
-
 def office_view(study: Study, language: str = "en") -> OfficeView:
     counts, merges = tally(study, language=language), past_merges(study)
     return OfficeView(
@@ -137,31 +124,6 @@ def office_view(study: Study, language: str = "en") -> OfficeView:
         _laptop_table(study, counts, merges),
         merges,
         len(conflicts(study)),
-    )
-
-
-def laptop_view(study: Study, language: str = "en") -> LaptopView:
-    counts = tally(study, language=language)
-    called = [call for call in counts.calls if call.state is not State.WAITING]
-    return LaptopView(
-        round_title(study, current_round(study)),
-        counts,
-        worker_list(study, called, language),
-        unsent(study),
-    )
-
-
-def worker_list(study: Study, calls: list[Call], language: str = "en") -> pd.DataFrame:
-    """Those who have not been interviewed and have not withdrawn, the due first."""
-    listed = [call for state in _LISTED_STATES for call in calls if call.state is state]
-    draws = pd.DataFrame([call.draw for call in listed], columns=list(Draw._fields), dtype=object)
-    table = draws.set_index("person").rename_axis(None)[[*_LISTED_DETAILS, "laptop"]]
-    return table.assign(
-        designation=table["designation"].replace(designations(study, language)),
-        state=[str(call.state) for call in listed],
-        reserve=[call.reserve for call in listed],
-        attempts=[call.attempts for call in listed],
-        remarks=["; ".join(each.in_language(language) for each in c.remarks()) for c in listed],
     )
 
 

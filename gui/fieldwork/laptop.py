@@ -72,7 +72,7 @@ class LaptopPage(QWidget):
         out_of_reserves = tr("Your reserves have run out. Ask the safety officer for a new pack.")
         self.reserves.say(out_of_reserves if counts.short else "")
         self.progress.setVisible(bool(counts.target or counts.interviewed))
-        self.progress.show_rows(counts.strata)
+        self.progress.show_rows(counts.stratum_rows)
         self.workers.show_rows(view.workers)
         self._list.setVisible(len(view.workers) > 0)
         self._no_list.setVisible(not len(view.workers))

@@ -1,8 +1,10 @@
 """What the fieldwork pages share: a small form in rows and columns, and progress against target."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
-import pandas as pd
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QSpinBox, QWidget
 
@@ -11,6 +13,9 @@ from gui.kit.chart import Chart
 from gui.kit.language import tr
 from gui.kit.layout import STRETCH, clear, page, scrolling
 from gui.kit.widgets import Card, Label
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _BAR_PIXELS = 30
 _FEWEST_BARS = 4
@@ -84,11 +89,10 @@ class ProgressBars(Card):
         self.body.addLayout(self._grid)
         self.body.addStretch(1)
 
-    def show_rows(self, table: pd.DataFrame) -> None:
+    def show_rows(self, rows: Sequence[dict[str, Any]]) -> None:
         clear(self._grid)
-        table = table[(table["target"] > 0) | (table["interviewed"] > 0)]
-        rows = table[[self._by, "interviewed", "target"]].itertuples(index=False)
-        for place, (name, done, target) in enumerate(rows):
+        for place, row in enumerate(row for row in rows if row["target"] or row["interviewed"]):
+            name, done, target = row[self._by], row["interviewed"], row["target"]
             bar = QProgressBar(maximum=int(max(target, done)), value=int(done), textVisible=False)
             bar.setAccessibleName(name)
             count = Label(f"{done:,} / {target:,}" if target else f"{done:,}", wrap=False)

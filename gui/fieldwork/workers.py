@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from functools import partial
+from operator import attrgetter
 
-import pandas as pd
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from core.fieldwork import ListedWorker
 from core.study import Study
 from core.survey import Call, Outcome, State, find_call, move_worker
 from gui.fieldwork.attempts import Attempt, ask_absence, list_filters
@@ -47,29 +48,15 @@ class WorkerList(QWidget):
         for box in self.filters.values():
             self.table.add_filter(box)
         self.setLayout(column(self.table, buttons, spacing=8))
-        self._workers = pd.DataFrame()
+        self._workers: list[ListedWorker] = []
         self._laptops: list[str] = []
         self._enable()
 
-    def show_rows(self, workers: pd.DataFrame, laptops: Sequence[str] = ()) -> None:
+    def show_rows(self, workers: list[ListedWorker], laptops: Sequence[str] = ()) -> None:
         """`laptops` are those that a worker can be moved to."""
-        states = {
-            State.DUE: tr("To interview"),
-            State.WAITING: tr("Reserve"),
-            State.ABSENT: tr("Absent"),
-            State.REFUSED: tr("Refused"),
-            State.LEFT: tr("No longer works here"),
-        }
-        status = workers["state"].map({str(state): str(words) for state, words in states.items()})
-        called_up = workers["reserve"].astype(bool) & (workers["state"] == State.DUE)
-        status = status.mask(called_up, str(tr("To interview (reserve)")))
-        called_back = (workers["state"] == State.DUE) & (workers["remarks"] != "")
-        status = status.mask(
-            called_back, workers["remarks"].map(lambda text: text.partition(";")[0])
-        )
-        self._workers, self._laptops = workers.assign(status=status), list(laptops)
+        self._workers, self._laptops = workers, list(laptops)
         for name, box in self.filters.items():
-            box.offer(sorted(set(workers[name]) - {""}))
+            box.offer(sorted(self._values(name) - {""}))
         self._filter()
 
     def _filter(self) -> None:
@@ -87,18 +74,25 @@ class WorkerList(QWidget):
             "remarks": tr("Attempts"),
         }
         workers = self._workers
-        shown = [name for name in headers if (workers[name] != "").any()]
-        # Room is short, and what everyone on the list shares finds nobody.
-        shown = [name for name in shown if name not in _PLACES or workers[name].nunique() > 1]
+        shown = {name: header for name, header in headers.items() if self._tells_apart(name)}
         for name, box in self.filters.items():
-            if box.currentData():
-                workers = workers[workers[name] == box.currentData()]
-        self.table.set_frame(workers, headers, columns=shown)
+            if wanted := box.currentData():
+                workers = [worker for worker in workers if getattr(worker, name) == wanted]
+        self.table.set_rows(workers, shown)
         self._enable()
 
-    def _chosen(self, column_name: str) -> str:
-        chosen = self.table.selected()
-        return str(chosen[column_name].iloc[0]) if len(chosen) else ""
+    def _values(self, name: str) -> set[str]:
+        return set(map(attrgetter(name), self._workers))
+
+    def _tells_apart(self, name: str) -> bool:
+        """Room is short, and a place that everyone on the list shares finds nobody."""
+        if name in _PLACES:
+            return len(self._values(name)) > 1
+        return any(map(attrgetter(name), self._workers))
+
+    def _chosen(self, field: str) -> str:
+        chosen = self.table.selected_rows()
+        return str(getattr(chosen[0], field)) if chosen else ""
 
     def _enable(self) -> None:
         state = "" if self.recording else self._chosen("state")

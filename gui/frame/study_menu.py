@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from core.i18n import Message
 from core.progress import Progress
 from core.study import Study
 from gui.frame.backups import BackupsDialog
@@ -89,20 +88,27 @@ def _show_mines(parent: QWidget, study: Study) -> None:
     MinesDialog(parent, study).open()
 
 
+class _LogEntry(NamedTuple):
+    when: str
+    who: str
+    what: str
+    detail: str
+
+
 def _show_log(parent: QWidget, study: Study) -> None:
-    def read(_: Progress) -> tuple[Any, Any]:
+    def read(_: Progress) -> tuple[Any, list[_LogEntry]]:
         with importing:
-            import pandas as pd
-
             from gui.kit.table import FrameTable
-        columns = [Message("When"), Message("Who"), Message("What"), Message("Detail")]
-        return FrameTable, pd.DataFrame(study.log_entries(), columns=columns)
+        return FrameTable, list(map(_LogEntry._make, study.log_entries()))
 
-    def show(loaded: tuple[Any, Any]) -> None:
+    def show(loaded: tuple[Any, list[_LogEntry]]) -> None:
         make_table, entries = loaded
         dialog = Dialog(parent, tr("The study's log"))
-        table = make_table(tr("The study's log"))
-        table.set_frame(entries, stretch="Detail")
+        table = make_table(tr("The study's log"), saveable=study.at_office)
+        headers = tr("When"), tr("Who"), tr("What"), tr("Detail")
+        table.set_rows(
+            entries, dict(zip(_LogEntry._fields, headers, strict=True)), stretch="detail"
+        )
         dialog.body.addWidget(table)
         dialog.add_buttons(tr("Close"), cancel=False)
         dialog.resize(860, 560)

@@ -1,15 +1,23 @@
-"""A data frame as a table shows it: the text of its cells, and its rows searched and sorted."""
+"""Data as a table shows it: the text of its cells, and its rows searched and sorted.
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+The data is a frame or, on a laptop, which has no room for pandas, a list of named tuples.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, time
 from functools import cached_property
-from typing import Any
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from core.progress import Progress
 from gui.kit.language import shown, to_the_minute, tr
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Format = str | Callable[[Any], str]
 
@@ -21,18 +29,19 @@ _CHUNK = 20_000
 class ViewColumn:
     """Searching and sorting work on the distinct values, of which most columns have few."""
 
-    def __init__(self, values: pd.Series, header: str, format: Format | None) -> None:
+    def __init__(self, values: Any, kind: str, header: str, format: Format | None) -> None:
+        """`values` is a list or a pandas array, and `kind` numpy's letter for their type, or C."""
         self.header = header
-        self.values = values.array
-        self.numeric = values.dtype.kind in "iuf" and not callable(format)
+        self.values = values
+        self.numeric = kind in "iuf" and not callable(format)
         self.format = format
-        self._textual = values.dtype.kind in "OT" and values.dtype != "category"
+        self._textual = kind in "OT"
 
     def text(self, position: int) -> str:
         return self.formatted(self.values[position])
 
     def formatted(self, value: Any) -> str:
-        if pd.api.types.is_scalar(value) and pd.isna(value):
+        if _is_empty(value):
             return ""
         if self.format is None:
             return _plainly(value)
@@ -52,12 +61,16 @@ class ViewColumn:
     @cached_property
     def _distinct(self) -> tuple[np.ndarray, Any]:
         """Each row's place among the distinct values (-1 if it is empty), and those values."""
-        values = pd.Series(self.values, copy=False)
-        if not self._textual:
-            return values.factorize(sort=True)
-        # pandas would keep the GIL for as long as it takes to hash every narrative.
+        given: Iterable[tuple[Any, bool]]
+        if isinstance(self.values, list):
+            given = ((value, _is_empty(value)) for value in self.values)
+        elif self._textual:  # pandas would keep the GIL while it hashes every narrative.
+            given = zip(np.asarray(self.values, object), self.values.isna().tolist(), strict=True)
+        else:
+            import pandas as pd
+
+            return pd.Series(self.values, copy=False).factorize(sort=True)
         places: dict[Any, int] = {}
-        given = zip(np.asarray(values, dtype=object), values.isna().tolist(), strict=True)
         codes = [-1 if empty else places.setdefault(value, len(places)) for value, empty in given]
         return np.array(codes, dtype=int), list(places)
 
@@ -71,8 +84,11 @@ class ViewColumn:
 
     @cached_property
     def _ranks(self) -> np.ndarray:
-        if not self._textual or not self._distinct[1]:
-            return np.arange(len(self._distinct[1]))
+        distinct = self._distinct[1]
+        if not isinstance(distinct, list) or not distinct:
+            return np.arange(len(distinct))
+        if not self._textual:
+            return np.argsort(np.argsort(distinct))
         # Padding puts employee 9 before employee 10.
         keys = [
             text.zfill(16) if text.isdigit() else text[:_SORTED_CHARACTERS].casefold()
@@ -86,25 +102,48 @@ class ViewColumn:
 
 
 class Cells:
+    """Of a frame. Rows are given by position."""
+
     def __init__(
         self,
-        frame: pd.DataFrame,
+        data: Any,
         headers: Mapping[Any, str],
         formats: Mapping[Any, Format],
         names: Sequence[Any],
     ) -> None:
-        self.frame = frame
+        self._data = data
+        self.count = len(data)
         self.names = list(names)
         self.columns = [
-            ViewColumn(frame[name], tr(headers.get(name, str(name))), formats.get(name))
+            ViewColumn(*self._values(name), tr(headers.get(name, str(name))), formats.get(name))
             for name in names
         ]
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        return self._data
+
+    def row(self, position: int) -> Any:
+        return self.frame.iloc[position]
+
+    def keys(self, positions: np.ndarray) -> list[Any]:
+        """What tells these rows in later data. A mere row number may by then be another's."""
+        numbered = type(self.frame.index).__name__ == "RangeIndex"
+        return [] if numbered else list(self.frame.index[positions])
+
+    def find(self, keys: list[Any]) -> np.ndarray:
+        """The positions of the rows with these keys."""
+        return np.flatnonzero(self.frame.index.isin(keys))
+
+    def _values(self, name: Any) -> tuple[Any, str]:
+        values = self.frame[name]
+        return values.array, "C" if values.dtype == "category" else values.dtype.kind
 
     def arrange(
         self, search: str, sort_by: int, descending: bool, progress: Progress
     ) -> np.ndarray:
         """The positions of the rows that have every word of `search` in some cell, in order."""
-        kept = np.ones(len(self.frame), bool)
+        kept = np.ones(self.count, bool)
         for word in search.casefold().split():
             found = np.zeros_like(kept)
             for column in self.columns:
@@ -123,6 +162,37 @@ class Cells:
             if callable(column.format):
                 table[name] = [column.formatted(value) for value in table[name]]
         return table.set_axis([column.header for column in self.columns], axis="columns")
+
+
+class RowCells(Cells):
+    """Of a list of named tuples, whose first field is their key."""
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        import pandas as pd
+
+        return pd.DataFrame(self._data, columns=None if self._data else self.names)
+
+    def row(self, position: int) -> Any:
+        return self._data[position]
+
+    def keys(self, positions: np.ndarray) -> list[Any]:
+        return [self._data[position][0] for position in positions]
+
+    def find(self, keys: list[Any]) -> np.ndarray:
+        wanted = set(keys)
+        return np.flatnonzero([row[0] in wanted for row in self._data])
+
+    def _values(self, name: Any) -> tuple[Any, str]:
+        values = list(map(attrgetter(name), self._data))
+        first = next((value for value in values if value is not None), "")
+        return values, {int: "i", float: "f", bool: "b"}.get(type(first), "O")
+
+
+def _is_empty(value: Any) -> bool:
+    """None, or what does not equal itself: NaN, NaT and pandas' NA."""
+    same = value == value
+    return value is None or not (isinstance(same, bool | np.bool_) and same)
 
 
 def _plainly(value: Any) -> str:

@@ -1,11 +1,12 @@
-"""A table of a data frame, to search, sort and save, at any size."""
+"""A table of a data frame or of named tuples, to search, sort and save, at any size."""
+
+from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 from PySide6.QtCore import (
     QAbstractTableModel,
     QItemSelection,
@@ -19,7 +20,7 @@ from PySide6.QtGui import QKeyEvent, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QTableView, QWidget
 
 from core.progress import Progress
-from gui.kit.cells import Cells, Format
+from gui.kit.cells import Cells, Format, RowCells
 from gui.kit.files import pick_save
 from gui.kit.language import say, tr
 from gui.kit.layout import STRETCH, column, row
@@ -27,6 +28,9 @@ from gui.kit.progress import run_modal
 from gui.kit.screen import is_simulated, toast
 from gui.kit.tasks import Latest
 from gui.kit.widgets import Button, Card, Label, is_enter, plain_tip, search_box
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -54,7 +58,7 @@ def _on_two_lines(header: str) -> str:
 class _Model(QAbstractTableModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.cells = Cells(pd.DataFrame(), {}, {}, [])
+        self.cells: Cells = RowCells([], {}, {}, [])
         self.rows = np.arange(0)
         self.folded = False
         """Whether headers stand on two lines."""
@@ -112,7 +116,7 @@ class _View(QTableView):
 class FrameTable(QWidget):
     selection_changed = Signal()
     activated = Signal(object)
-    """The row, as a Series, that was double-clicked or entered."""
+    """The row, as a Series or a tuple, that was double-clicked or entered."""
 
     def __init__(
         self,
@@ -152,9 +156,22 @@ class FrameTable(QWidget):
     ) -> None:
         """Show `columns` of `frame`. Spare width goes to `stretch`, or a tuple of them."""
         shown = list(frame.columns if columns is None else columns)
-        if shown != self._cells.names:
+        self._set_cells(Cells(frame, headers or {}, formats or {}, shown), stretch)
+
+    def set_rows(
+        self,
+        rows: Sequence[Any],
+        headers: Mapping[str, str],
+        formats: Mapping[str, Format] | None = None,
+        stretch: Any = None,
+    ) -> None:
+        """Show the fields of named tuples that `headers` lists. This needs no pandas."""
+        self._set_cells(RowCells(rows, headers, formats or {}, list(headers)), stretch)
+
+    def _set_cells(self, cells: Cells, stretch: Any) -> None:
+        if cells.names != self._cells.names:
             self.view.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        self._cells, self._stretch = Cells(frame, headers or {}, formats or {}, shown), stretch
+        self._cells, self._stretch = cells, stretch
         self._arrange()
 
     def wrap_text(self) -> None:
@@ -173,6 +190,9 @@ class FrameTable(QWidget):
 
     def selected(self) -> pd.DataFrame:
         return self._model.cells.frame.iloc[self._selected_positions()]
+
+    def selected_rows(self) -> list[Any]:
+        return list(map(self._model.cells.row, self._selected_positions()))
 
     def save_as(self) -> None:
         name = self.view.accessibleName()
@@ -218,7 +238,7 @@ class FrameTable(QWidget):
         return view
 
     def _activate(self, place: int) -> None:
-        self.activated.emit(self._model.cells.frame.iloc[self._model.rows[place]])
+        self.activated.emit(self._model.cells.row(self._model.rows[place]))
 
     def _selected_positions(self) -> np.ndarray:
         chosen = np.zeros(len(self._model.rows), bool)
@@ -238,32 +258,29 @@ class FrameTable(QWidget):
             )
         else:
             self._arranging.cancel()
-            self._show(cells, np.arange(len(cells.frame)))
+            self._show(cells, np.arange(cells.count))
 
     def _show(self, cells: Cells, rows: np.ndarray) -> None:
         before = self._model.cells
-        labels = before.frame.index[self._selected_positions()]
+        chosen = self._selected_positions()
         scrolled = self.view.verticalScrollBar().value()
         if cells is not before:
             self._measure(cells)  # First: replacing the rows can resize the view.
         self._model.replace(cells, rows)
         if cells is not before:
             self.view.verticalScrollBar().setValue(scrolled)
-        if len(labels):
-            # In a new frame, a mere row number may by now be somebody else's.
-            if cells is before or not isinstance(cells.frame.index, pd.RangeIndex):
-                self._reselect(labels)
+        if len(chosen):
+            if len(chosen) <= _RESELECTED_ROWS:
+                now = chosen if cells is before else cells.find(before.keys(chosen))
+                self._reselect(np.flatnonzero(np.isin(rows, now)).tolist())
             self.selection_changed.emit()
-        total = len(cells.frame)
+        total = cells.count
         count = f"{total:,}" if len(rows) == total else f"{len(rows):,} / {total:,}"
         self._count.setText(tr("Rows: {count}", count=count))
         self._share_width()
 
-    def _reselect(self, labels: pd.Index) -> None:
-        if len(labels) > _RESELECTED_ROWS:
-            return
+    def _reselect(self, places: list[int]) -> None:
         model, selection = self._model, QItemSelection()
-        places = np.flatnonzero(model.cells.frame.index.isin(labels)[model.rows]).tolist()
         for place in places:
             selection.select(model.index(place, 0), model.index(place, model.columnCount() - 1))
         if places:
@@ -273,7 +290,7 @@ class FrameTable(QWidget):
 
     def _measure(self, cells: Cells) -> None:
         """The columns' widths, from a sample of rows: Qt's own measuring asks about a thousand."""
-        measure, count = self.view.fontMetrics().horizontalAdvance, len(cells.frame)
+        measure, count = self.view.fontMetrics().horizontalAdvance, cells.count
         step = max(1, count // _MEASURED_ROWS)
         sample = {*range(min(count, _MEASURED_ROWS)), *range(0, count, step)}
         roomy, tight = [], []

@@ -169,8 +169,12 @@ def assign(study_path: Path, laptops: tuple[str, ...]) -> None:
 @click.option("--trade", help="Only those of this trade.")
 def list_(study_path: Path, **wanted: str | None) -> None:
     """List the drawn workers who have not been interviewed, and the reserves in their order."""
+    import pandas as pd
+
     with opened(study_path) as study:
-        workers = fieldwork.worker_list(study, survey.all_calls(study))
+        listed = fieldwork.worker_list(study, survey.all_calls(study))
+    workers = pd.DataFrame(listed, columns=fieldwork.ListedWorker._fields)
+    workers = workers.drop(columns=["person", "status"])
     for name, value in wanted.items():
         if value:
             workers = workers[workers[name].str.casefold() == value.casefold()]

@@ -50,6 +50,17 @@ def all_cases(study: Study) -> list[Case]:
     return study.cached(_load_cases, Topic.INTERVIEWS)
 
 
+def counted_interviews(study: Study, round_name: str) -> list[Interview]:
+    """The round's, neither practice nor excluded."""
+    wanted, excluded = round_name.casefold(), store.excluded(study)
+    interviews = (case.interview for case in all_cases(study))
+    return [
+        each
+        for each in interviews
+        if each.round.casefold() == wanted and not each.practice and each.id not in excluded
+    ]
+
+
 def conflicts(study: Study) -> list[Case]:
     return [case for case in all_cases(study) if case.conflict]
 

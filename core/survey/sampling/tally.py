@@ -1,16 +1,18 @@
 """Progress against target, and response rates, by stratum and by laptop."""
 
+from __future__ import annotations
+
 import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-
-import pandas as pd
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from core.i18n import Message
 from core.study.erasure import withdrawn_people
 from core.study.study import Study
 from core.survey.form.versions import current_round
-from core.survey.records.responses import load_responses
+from core.survey.records.cases import counted_interviews
 from core.survey.sampling.calls import (
     Call,
     Outcome,
@@ -21,12 +23,16 @@ from core.survey.sampling.calls import (
     respondent_states,
 )
 from core.survey.sampling.plan import Cell, Plan, Seen, designations, in_order, label_of
-from core.survey.sampling.strata import cells_of, plan_or_roster
+from core.survey.sampling.strata import cells_of_interviews, plan_or_roster
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 ELSEWHERE = Message("Group not known")
 NOT_ASSIGNED = "Not assigned"
 
 _OTHER = Cell("")
+_LAPTOP_COUNTS = ("target", "interviewed", "refused", "absent")
 _LOSSES = ("refused", "absent", "withdrawn", "excluded")
 """What counts against the response rate."""
 
@@ -36,18 +42,30 @@ class Tally:
     plan: Plan
     """Without targets if the round has no sample or quotas."""
     calls: list[Call]
-    strata: pd.DataFrame
+    stratum_rows: list[dict[str, Any]]
     """`stratum` and its parts, `population`, `target`, `interviewed`, `refused`, `absent`,
     `withdrawn`, `excluded`, `left`, `call_backs`, `response_rate` (`responded` over `approached`),
     `remaining`, `short` (how many reserves are lacking) and `undrawn`."""
-    laptops: pd.DataFrame
-    """`laptop`, `target`, `interviewed`, `refused` and `absent`."""
+    laptop_rows: list[list[Any]]
     interviewed: int
     refused: int
     absent: int
     withdrawn: int
     response_rate: float | None
     """Interviews among those approached. None if nothing says how many were."""
+
+    @cached_property
+    def strata(self) -> pd.DataFrame:
+        import pandas as pd  # A laptop does without.
+
+        return pd.DataFrame(self.stratum_rows)
+
+    @cached_property
+    def laptops(self) -> pd.DataFrame:
+        """`laptop`, `target`, `interviewed`, `refused` and `absent`."""
+        import pandas as pd
+
+        return pd.DataFrame(self.laptop_rows, columns=["laptop", *_LAPTOP_COUNTS])
 
     @property
     def target(self) -> int:
@@ -56,7 +74,7 @@ class Tally:
     @property
     def remaining(self) -> int:
         """Interviews beyond one stratum's target do not make up for another's."""
-        return int(self.strata["remaining"].sum())
+        return sum(row["remaining"] for row in self.stratum_rows)
 
     @property
     def surplus(self) -> int:
@@ -66,7 +84,7 @@ class Tally:
     @property
     def short(self) -> int:
         """How many places stay empty because the reserves have run out."""
-        return int(self.strata["short"].sum())
+        return sum(row["short"] for row in self.stratum_rows)
 
     @property
     def method(self) -> str:
@@ -76,8 +94,7 @@ class Tally:
 
 def tally(study: Study, round_name: str | None = None, language: str = "en") -> Tally:
     round_name = round_name or current_round(study)
-    counted = load_responses(study).counted
-    rows = counted[counted["round"].str.casefold() == round_name.casefold()]
+    interviews = counted_interviews(study, round_name)
     plan, calls = plan_or_roster(study, round_name), all_calls(study, round_name)
     labels = designations(study, language)
     targets = {stratum.cell: stratum.target for stratum in plan.strata}
@@ -88,12 +105,12 @@ def tally(study: Study, round_name: str | None = None, language: str = "en") -> 
     for stratum in plan.strata:
         for laptop, share in stratum.shares.items():
             by_laptop[laptop or NOT_ASSIGNED]["target"] += share
-    for cell, count in Counter(cells_of(study, plan, rows)).items():
+    for cell, count in Counter(cells_of_interviews(study, plan, interviews)).items():
         by_cell[cell if cell in targets or cell.designation else _OTHER]["interviewed"] += count
     # A listed worker fills their laptop's place, wherever the interview was keyed in.
     holders = {call.draw.person: call.draw.laptop for call in calls}
-    for person, station in zip(rows["person"].tolist(), rows["station"].tolist(), strict=True):
-        by_laptop[holders.get(person) or station or study.station]["interviewed"] += 1
+    for each in interviews:
+        by_laptop[holders.get(each.person) or each.station or study.station]["interviewed"] += 1
     held = respondent_states(study, round_name)
     for draw, state, _, called, visit in calls:
         if state is State.WAITING:
@@ -125,17 +142,16 @@ def tally(study: Study, round_name: str | None = None, language: str = "en") -> 
         }
         for cell in in_order(study, targets.keys() | by_cell.keys() or {_OTHER})
     ]
-    columns = ["target", "interviewed", "refused", "absent"]
     laptops = [
-        [laptop, *(by_laptop[laptop][column] for column in columns)]
+        [laptop, *(by_laptop[laptop][column] for column in _LAPTOP_COUNTS)]
         for laptop in sorted(by_laptop)
         if by_laptop[laptop].total()
     ]
     return Tally(
         plan,
         calls,
-        pd.DataFrame(strata),
-        pd.DataFrame(laptops, columns=["laptop", *columns]),
+        strata,
+        laptops,
         total["interviewed"],
         total["refused"],
         total["absent"],

@@ -5,7 +5,8 @@ from collections import Counter
 import pytest
 
 from core.errors import MineRiskError
-from core.fieldwork.overview import headline, office_view, worker_list
+from core.fieldwork.lists import worker_list
+from core.fieldwork.overview import headline, office_view
 from core.fieldwork.withdrawal import withdraw
 from core.survey.form.versions import current_round
 from core.survey.records.cases import all_cases
@@ -113,7 +114,7 @@ def test_an_excluded_interview_reopens_its_place_on_the_laptop_too(drawn, field,
             0,
             20,
         )
-        named = number in set(worker_list(study, all_calls(study))["number"])
+        named = number in {each.number for each in worker_list(study, all_calls(study))}
         assert named == (consent == Consent.INDIVIDUAL)
     decide(drawn, [all_cases(drawn)[0].interview.id], Decision.KEPT, "It was real")
     field.update(laptop)

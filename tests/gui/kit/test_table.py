@@ -1,3 +1,5 @@
+from typing import NamedTuple
+
 import openpyxl
 import pandas as pd
 import pytest
@@ -96,3 +98,27 @@ def test_a_narrow_table_folds_its_headers_rather_than_scroll_sideways(show, sett
     settle()
     assert table.view.horizontalScrollBar().maximum() == 0
     assert header.height() > one_line + 10
+
+
+class Person(NamedTuple):
+    key: str
+    name: str | None
+    age: int | None
+
+
+def test_tuples_are_sorted_and_searched_and_keep_their_selection_in_new_data(show, settle):
+    table = show(FrameTable("People"))
+    people = [Person("a", "Ravi", 100), Person("b", None, 9), Person("c", "asha", None)]
+    headers = {"name": "Name", "age": "Age"}
+    table.set_rows(people, headers)
+    for column, order in ((0, "cab"), (1, "bac")):
+        table.view.sortByColumn(column, Qt.SortOrder.AscendingOrder)
+        settle()
+        assert "".join(table.visible()["key"]) == order
+    table.view.selectRow(1)
+    table.set_rows([Person("d", "Ravindra", 1), *people], headers)
+    settle()
+    assert table.selected_rows() == [people[0]]
+    table.search.setText("ravi")
+    settle()
+    assert "".join(table.visible()["key"]) == "da"
