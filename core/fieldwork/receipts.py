@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from core.fieldwork import store
 from core.files import STUDY_SUFFIX
+from core.i18n import Message
 from core.study.study import Study
-from core.text import counted
 
 
 @dataclass(frozen=True)
@@ -67,47 +67,63 @@ class MergeReceipt:
     @property
     def headline(self) -> str:
         if len(self.problems) == len(self.files):
-            return "Nothing could be read"
+            return Message("Nothing could be read")
         if not self.changes:
-            return "Nothing new: every finished interview has been merged already"
-        laptops = {report.laptop for report in self.files if not report.problem}
-        new = [counted(self.added, "new interview")] if self.added or not self.incidents else []
+            return Message("Nothing new: every finished interview has been merged already")
+        new = Message("{count:,} new interview", "{count:,} new interviews", count=self.added)
         if self.incidents:
-            grave = f" ({self.alerts:,} grave or high-potential)" if self.alerts else ""
-            new.insert(0 if self.alerts else 1, counted(self.incidents, "incident") + grave)
-        return f"{' and '.join(new)} from {counted(len(laptops), 'laptop')}"
+            logged = Message("{count:,} incident", "{count:,} incidents", count=self.incidents)
+            both = new, logged
+            if self.alerts:
+                logged = Message(
+                    "{incidents} ({count:,} grave or high-potential)",
+                    incidents=logged,
+                    count=self.alerts,
+                )
+                both = logged, new
+            new = Message("{one} and {other}", one=both[0], other=both[1]) if self.added else logged
+        laptops = len({report.laptop for report in self.files if not report.problem})
+        return Message(
+            "{new} from {count:,} laptop", "{new} from {count:,} laptops", new=new, count=laptops
+        )
 
     def details(self) -> list[str]:
         """Whatever else is worth saying, a line each, in words that suit a preview too."""
         counts = {
-            "Corrections to interviews already here": self.corrected,
-            "Incidents in conflict, to settle in the register": self.incident_conflicts,
-            "Attempts without an interview": self.visits,
-            "Notes, replies and back-checks": self.messages,
-            "Decisions to keep or exclude an interview": self.reviews,
-            "Practice interviews, which never count": self.practice,
-            "Interviews here that laptops' withdrawals erase, for good": self.erased,
-            "Left out, because the respondent has withdrawn": self.left_out,
-            "Set aside by a withdrawal, until you say under Responses whose each is": (
+            Message("Corrections to interviews already here"): self.corrected,
+            Message("Incidents in conflict, to settle in the register"): self.incident_conflicts,
+            Message("Attempts without an interview"): self.visits,
+            Message("Notes, replies and back-checks"): self.messages,
+            Message("Decisions to keep or exclude an interview"): self.reviews,
+            Message("Practice interviews, which never count"): self.practice,
+            Message("Interviews here that laptops' withdrawals erase, for good"): self.erased,
+            Message("Left out, because the respondent has withdrawn"): self.left_out,
+            Message("Set aside by a withdrawal, until you say under Responses whose each is"): (
                 self.set_aside
             ),
-            "New conflicts, such as a worker interviewed twice": self.new_conflicts,
+            Message("New conflicts, such as a worker interviewed twice"): self.new_conflicts,
         }
-        lines = [f"{what}: {count:,}." for what, count in counts.items() if count]
+        lines: list[str] = [
+            Message("{what}: {count:,}.", what=w, count=n) for w, n in counts.items() if n
+        ]
         if self.withdrawals:
-            lines.append("There are new withdrawals. New field packs pass them on to the laptops.")
+            lines.append(
+                Message("There are new withdrawals. New field packs pass them on to the laptops.")
+            )
         if drafts := [report for report in self.files if report.drafts]:
-            where = ", ".join(f"{r.drafts:,} on {r.laptop} (in {r.file})" for r in drafts)
-            lines.append(
-                f"Unfinished interviews are not merged: {where}. They come in once the "
-                "interviewer finishes them and sends again."
+            unfinished = Message(
+                "Unfinished interviews are not merged: {where}. They come in once the "
+                "interviewer finishes them and sends again.",
+                where=", ".join(f"{r.drafts:,} on {r.laptop} (in {r.file})" for r in drafts),
             )
-            lines.append(
+            rescue = Message(
                 "If the laptop is lost or dead, their answers so far are in that file. Copy it to "
-                f"this computer, make the copy's name end in {STUDY_SUFFIX}, and open it with the "
+                "this computer, make the copy's name end in {suffix}, and open it with the "
                 "laptop's passphrase, which you can look up under Fieldwork, Laptops. Finish them "
-                "under Interview, then merge the copy into this study."
+                "under Interview, then merge the copy into this study.",
+                suffix=STUDY_SUFFIX,
             )
+            lines += [unfinished, rescue]
         return lines
 
     def text(self) -> str:

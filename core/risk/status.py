@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from core.i18n import Message
 from core.progress import Progress
 from core.risk.learning.metrics import best_fixed_range
 from core.risk.learning.outputs import Check
@@ -37,7 +38,7 @@ class RiskStatus:
     @property
     def next_step(self) -> str:
         """For a study without a model."""
-        return self.shortfall or "Train a model to get each person's likely class."
+        return self.shortfall or Message("Train a model to get each person's likely class.")
 
     @property
     def verdict(self) -> str:
@@ -74,27 +75,30 @@ SEARCH_CAVEAT = (
 def verdict(check: Check | None) -> str:
     """One sentence on what the model is good for."""
     if check is None:
-        return "The risk model was not checked, so nobody knows whether it beats guessing."
+        return Message("The risk model was not checked, so nobody knows whether it beats guessing.")
     if not check.beats_guessing:
-        return "The risk model is no better than guessing, so it gives no individual scores."
+        return Message(
+            "The risk model is no better than guessing, so it gives no individual scores."
+        )
     if check.accuracy < 0.5 or check.kappa < 0.6:
-        return (
+        return Message(
             "The risk model beats guessing but is often wrong about one person: use it to plan for "
             "groups, not to judge anyone."
         )
-    return (
+    return Message(
         "The risk model is good for planning training and choosing whom to talk to first, but not "
         "for deciding on anyone's job by itself."
     )
 
 
 def evidence(check: Check) -> str:
-    return (
-        f"For people it had never seen, it named the exact class {check.accuracy:.0%} of the time "
-        f"(likely {check.accuracy_low:.0%} to {check.accuracy_high:.0%}); always guessing the "
-        f"commonest class gets {check.baseline_accuracy:.0%}. It was within one class "
-        f"{check.within_one:.0%} of the time, against {check.baseline_within_one:.0%} for the "
-        "best fixed guess."
+    return Message(
+        "For people it had never seen, it named the exact class {check.accuracy:.0%} of the time "
+        "(likely {check.accuracy_low:.0%} to {check.accuracy_high:.0%}); always guessing the "
+        "commonest class gets {check.baseline_accuracy:.0%}. It was within one class "
+        "{check.within_one:.0%} of the time, against {check.baseline_within_one:.0%} for the "
+        "best fixed guess.",
+        check=check,
     )
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from core.i18n import Message
 from core.isolation import isolated
 from core.progress import SILENT, Progress
 from core.risk.features import answered, fingerprints, from_responses
@@ -115,18 +116,25 @@ def reason_to_retrain(study: Study, record: ModelRecord) -> str:
     if not study.at_office:
         return ""
     if record.lost_respondents:
-        return (
+        return Message(
             "This model learned from someone who has since withdrawn or been removed. Retrain it."
         )
     data = training_set(study)
     if data.fingerprint == record.fingerprint:
         return ""
     if data.factors != record.factors:
-        return "The factors that are asked have changed since this model was trained. Retrain it."
+        return Message(
+            "The factors that are asked have changed since this model was trained. Retrain it."
+        )
     if (more := len(data.classes) - record.interviews) > 0:
-        interviews = "1 interview has" if more == 1 else f"{more:,} interviews have"
-        return f"{interviews} come in since this model was trained. Retrain it to use them."
-    return "Interviews have been corrected or excluded since this model was trained. Retrain it."
+        return Message(
+            "{count:,} interview has come in since this model was trained. Retrain it.",
+            "{count:,} interviews have come in since this model was trained. Retrain it.",
+            count=more,
+        )
+    return Message(
+        "Interviews have been corrected or excluded since this model was trained. Retrain it."
+    )
 
 
 def _load_training_set(study: Study) -> TrainingRows:

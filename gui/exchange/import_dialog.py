@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QPlainTextEdit, QSpinBox, QWidget
 
+from core.i18n import Message
 from core.progress import Progress
 from core.study import Study
 from core.survey import remember_matching, with_memory
@@ -30,6 +31,7 @@ from gui.exchange.matching_table import MatchingTable, Pairing
 from gui.exchange.values_dialog import ValuesDialog
 from gui.kit.dialogs import Dialog, message_of
 from gui.kit.files import pick_file, pick_save
+from gui.kit.language import tr
 from gui.kit.layout import STRETCH, row
 from gui.kit.progress import run_modal
 from gui.kit.tasks import Latest, wait_for
@@ -37,11 +39,11 @@ from gui.kit.widgets import Banner, Button, choice, labelled
 
 Job = Callable[[Matching, Progress], Any]
 
-_HEADERS = ["Column in the file", "Read as", "First values"]
+_HEADERS = [tr("Column in the file"), tr("Read as"), tr("First values")]
 _DATE_ORDERS = [
-    ("Decide from the file", None),
-    ("Day first: 31/12/2024", True),
-    ("Month first: 12/31/2024", False),
+    (tr("Decide from the file"), None),
+    (tr("Day first: 31/12/2024"), True),
+    (tr("Month first: 12/31/2024"), False),
 ]
 
 
@@ -67,7 +69,7 @@ class ImportDialog(Dialog):
         study: Study | None,
         job: Job,
         options: QWidget | None = None,
-        action: str = "Import",
+        action: str = Message("Import"),
     ) -> None:
         super().__init__(parent, f"{title}: {path.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -81,33 +83,32 @@ class ImportDialog(Dialog):
         self._previewing = Latest(self)
         self._preview: Preview | None = None
 
-        self.verdict = Banner("Reading the file…")
-        self.table = MatchingTable("Columns of the file", _HEADERS)
-        self._fields = {None: "Not used"} | {column.name: _title(column) for column in columns}
+        self.verdict = Banner(tr("Reading the file…"))
+        self.table = MatchingTable(tr("Columns of the file"), list(map(tr, _HEADERS)))
+        self._fields = {None: tr("Not used")} | {column.name: _title(column) for column in columns}
         self.table.picked.connect(self._correct)
         self.unused = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.unused.setAccessibleName("What is not stored")
-        self.unused.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 20)
+        self.unused.setAccessibleName(tr("What is not stored"))
         self.unused.hide()
-        self.sheet = choice([], "Sheet")
+        self.sheet = choice([], tr("Sheet"))
         self.sheet.activated.connect(lambda: self._move(self.sheet.currentData(), None))
         self.header_row = QSpinBox(minimum=1, maximum=MAX_ROWS)
         self.header_row.setKeyboardTracking(False)
         self.header_row.valueChanged.connect(lambda n: self._move(self.sheet.currentData(), n))
-        self.dates = choice(_DATE_ORDERS, "Dates", lambda order: self._change(day_first=order))
-        self._sheet_field = _field("Sheet", self.sheet)
-        self._dates_field = _field("Dates", self.dates)
+        self.dates = choice(_DATE_ORDERS, tr("Dates"), lambda order: self._change(day_first=order))
+        self._sheet_field = _field(tr("Sheet"), self.sheet)
+        self._dates_field = _field(tr("Dates"), self.dates)
         self._sheet_field.hide()
         self._dates_field.hide()
-        settings = [self._sheet_field, _field("Header row", self.header_row), self._dates_field]
+        settings = [self._sheet_field, _field(tr("Header row"), self.header_row), self._dates_field]
         self.body.addWidget(self.verdict)
         self.body.addWidget(self.table, 1)
         self.body.addWidget(self.unused)
         self.body.addLayout(row(*filter(None, [options]), STRETCH, *settings, spacing=12))
         self.button = self.add_buttons(action, self._start)
-        tip = "Save this matching for the command line's --matching."
-        self._save = Button("Save matching…", self._save_matching, "quiet", tip=tip)
-        self._review = Button("Values…", self._review_values, "quiet")
+        tip = tr("Save this matching for the command line's --matching.")
+        self._save = Button(tr("Save matching…"), self._save_matching, "quiet", tip=tip)
+        self._review = Button(tr("Values…"), self._review_values, "quiet")
         self.add_extra(self._review)
         self.add_extra(self._save)
         self._change()
@@ -148,9 +149,11 @@ class ImportDialog(Dialog):
         )
         self.sheet.clear()
         for name in (None, *preview.sheets):
-            self.sheet.addItem(name or "All that match", name)
+            self.sheet.addItem(name or tr("All that match"), name)
         self.sheet.setCurrentIndex(max(0, self.sheet.findData(self._matching.sheet)))
         self.unused.setPlainText("\n".join(preview.account.notes()))
+        height = min(self.unused.blockCount() + 1, 4) * self.fontMetrics().lineSpacing()
+        self.unused.setFixedHeight(height + 20)
         self.unused.setVisible(bool(self.unused.toPlainText()))
         self._review.setVisible(bool(preview.account.values))
         self._sheet_field.setVisible(len(preview.sheets) > 1)
@@ -171,7 +174,7 @@ class ImportDialog(Dialog):
 
     def _review_values(self) -> None:
         assert self._preview
-        if self._ask_about(self._preview.account.values, "OK"):
+        if self._ask_about(self._preview.account.values, tr("OK")):
             self._change()
 
     def _ask_about(self, values: Sequence[UnknownValue], action: str) -> bool:
@@ -191,7 +194,7 @@ class ImportDialog(Dialog):
                 remember_matching(study, layout, matching.columns)
             return result
 
-        run_modal(self, "Reading the file", work, self._finish, failed=self._refused)
+        run_modal(self, tr("Reading the file"), work, self._finish, failed=self._refused)
 
     def _refused(self, error: Exception) -> None:
         if isinstance(error, UnknownValues):
@@ -211,7 +214,9 @@ class ImportDialog(Dialog):
 
     def _save_matching(self) -> None:
         preview = self._preview
-        if preview and (path := pick_save(self, "Save matching", "matching.json", "JSON (*.json)")):
+        if preview and (
+            path := pick_save(self, tr("Save matching"), "matching.json", "JSON (*.json)")
+        ):
             unused = [(SHEET_NAME, None), (TITLE_ABOVE, None)]
             columns = {
                 c.header: c.field for c in preview.columns if (c.header, c.field) not in unused
@@ -222,7 +227,7 @@ class ImportDialog(Dialog):
 def _title(column: Column) -> str:
     """Factors are known by their number as much as by their name."""
     numbered = column.label and column.name[-1].isdigit()
-    return f"{column.label} ({column.name})" if numbered else column.title
+    return f"{column.label} ({column.name})" if numbered else tr(column.title)
 
 
 def _field(label: str, control: QWidget) -> QWidget:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QWidget
 
 from core.tables import Column, UnknownValue
-from core.text import counted
 from gui.exchange.matching_table import MatchingTable, Pairing
 from gui.kit.dialogs import Dialog
+from gui.kit.language import tr
 
 _LATER = ""
 _MOST_SHOWN = 1_000
@@ -25,9 +25,11 @@ class ValuesDialog(Dialog):
     ) -> None:
         super().__init__(
             parent,
-            "What do these mean?",
-            "Each has a suggestion. Check them, and click any that is wrong. The study remembers "
-            "your answers, so it will not ask again.",
+            tr("What do these mean?"),
+            tr(
+                "Each has a suggestion. Check them, and click any that is wrong. The study "
+                "remembers your answers, so it will not ask again."
+            ),
         )
         self.resize(900, 600)
         self._values = sorted(values, key=lambda value: value.answered)[:_MOST_SHOWN]
@@ -37,7 +39,7 @@ class ValuesDialog(Dialog):
             listed = lists[value.field]
             options: dict[str | None, str] = {}
             if listed.open:
-                options[value.text] = f"“{value.text}”, as a new one"
+                options[value.text] = tr("“{text}”, as a new one", text=value.text)
                 # The other spelling may itself be new in this file.
                 options |= {
                     v.suggestion: v.suggestion
@@ -46,13 +48,14 @@ class ValuesDialog(Dialog):
                 }
             options.update(listed.options.items())
             options |= {None: listed.nothing} if listed.nothing else {}
-            options |= {} if listed.open else {_LATER: "Reject these rows for now"}
+            options |= {} if listed.open else {_LATER: tr("Reject these rows for now")}
             chosen = value.suggestion if value.answered else value.suggestion or _LATER
-            remark = (
-                f"{value.label}, {counted(value.count, 'cell')}" + ", as before" * value.answered
-            )
+            cells = tr("{count:,} cell", "{count:,} cells", count=value.count)
+            remark = ", ".join([tr(value.label), cells, *[tr("as before")] * value.answered])
             self._rows.append(Pairing(value.text, chosen, options, remark))
-        self.table = MatchingTable("Unknown values", ["In the file", "Read as", "Where"])
+        self.table = MatchingTable(
+            tr("Unknown values"), [tr("In the file"), tr("Read as"), tr("Where")]
+        )
         self.table.present(self._rows)
         self.table.picked.connect(self._pick)
         self.body.addWidget(self.table, 1)

@@ -77,7 +77,7 @@ class FormEditor(Dialog):
             preview,
             spacing=12,
         )
-        for place, share in enumerate((5, 8, 14)):
+        for place, share in enumerate((5, 9, 13)):
             panes.setStretch(place, share)
         self.body.addLayout(panes, 1)
         # Enter belongs to the fields and the preview.

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from core.risk import CAVEAT, EVERYONE, MINE, Advice, advice_for
 from core.study import Study
 from gui.actions.dialog import make_action
+from gui.kit.language import tr
 from gui.kit.layout import clear, column, row
 from gui.kit.widgets import Button, Card, Label
 from gui.risk.measures import edit_measures
@@ -18,8 +19,8 @@ from gui.risk.page import RiskPage, View
 class AdvicePage(RiskPage):
     def __init__(self, study: Study) -> None:
         super().__init__(study)
-        self.everyone, self.groups = Card("For everyone"), Card("Where a group differs")
-        edit = Button("Edit the measures…", lambda: edit_measures(self, study), "quiet")
+        self.everyone, self.groups = Card(tr("For everyone")), Card(tr("Where a group differs"))
+        edit = Button(tr("Edit the measures…"), lambda: edit_measures(self, study), "quiet")
         self.everyone.header.addWidget(edit)
         self.fill(self.everyone, self.groups, Label(CAVEAT, "muted"))
 
@@ -31,11 +32,12 @@ class AdvicePage(RiskPage):
         steps = advice.steps
         general = steps["By"] == EVERYONE
         self.everyone.note.setText(advice.headline)
-        self.groups.note.setText("No group clearly needs other advice." * bool(general.all()))
+        alike = tr("No group clearly needs other advice.")
+        self.groups.note.setText(alike if general.all() else "")
         for card, rows in ((self.everyone, steps[general]), (self.groups, steps[~general])):
             clear(card.body)
             for _, step in rows.iterrows():
-                button = Button("Make an action…", partial(self._make_action, step))
+                button = Button(tr("Make an action…"), partial(self._make_action, step))
                 button.setAccessibleDescription(step["Address"])
                 title = (
                     step["Address"]

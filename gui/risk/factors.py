@@ -7,6 +7,7 @@ import pandas as pd
 from core.reporting import chart_rows, draw_factors, factor_caption
 from core.risk import advice_for, factor_table
 from core.study import Study
+from gui.kit.language import tr
 from gui.kit.table import TableCard
 from gui.kit.widgets import Label
 from gui.risk.page import PERCENT, TOO_FEW, ChartCard, RiskPage, View
@@ -16,9 +17,12 @@ class FactorsPage(RiskPage):
     def __init__(self, study: Study) -> None:
         super().__init__(study)
         self.headline = Label(role="heading")
-        self.card = ChartCard("The factors in their groups")
-        note = "Ratings are those of the round and mine in view. Weights are the whole study's."
-        self.figures = TableCard("The factors in figures", note)
+        self.card = ChartCard(tr("The factors in their groups"))
+        note = tr(
+            "Ratings are of the round and mine in view. A higher weight means a closer tie to "
+            "risk taking, over all rounds."
+        )
+        self.figures = TableCard(tr("The factors in figures"), note)
         self.fill(self.headline, self.card, self.figures)
 
     def load(self, view: View) -> tuple[pd.DataFrame, str]:
@@ -28,7 +32,7 @@ class FactorsPage(RiskPage):
     def present(self, data: tuple[pd.DataFrame, str]) -> None:
         factors, headline = data
         if factors.empty:
-            self.say_empty(TOO_FEW, "The factors appear once five people have rated them.")
+            self.say_empty(TOO_FEW, tr("The factors appear once five people have rated them."))
             return
         self.headline.setText(headline)
         self.card.note.setText(factor_caption(factors))

@@ -7,6 +7,7 @@ from core.risk import KINDS, Measure, all_measures, set_measures, standard_measu
 from core.study import Study
 from core.survey import Question, current_form, in_language
 from gui.kit.dialogs import Dialog
+from gui.kit.language import tr
 from gui.kit.layout import column, row
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Button, choice, labelled
@@ -16,20 +17,20 @@ class MeasuresDialog(Dialog):
     def __init__(
         self, parent: QWidget, study: Study, factors: list[Question], measures: dict[str, Measure]
     ) -> None:
-        about = "What advice and the report suggest for each factor. Make them fit your mine."
-        super().__init__(parent, "Measures", about)
+        about = tr("What advice and the report suggest for each factor. Make them fit your mine.")
+        super().__init__(parent, tr("Measures"), about)
         self.resize(760, 430)
         self._study, self._factors, self._stored = study, factors, measures
         self._edited = dict(measures)
         self.factor = QListWidget()
         self.factor.ensurePolished()  # Or the rows are laid out without the theme's padding.
         self.factor.addItems([in_language(factor.title) for factor in factors])
-        self.kind = choice([(kind, kind) for kind in KINDS], "Kind")
+        self.kind = choice([(kind, kind) for kind in KINDS], tr("Kind"))
         self.text = QPlainTextEdit(tabChangesFocus=True)
-        fields = column(labelled("Kind", self.kind), labelled("Measure", self.text))
-        self.body.addLayout(row(labelled("Factor", self.factor), fields, spacing=14), 1)
-        self.add_buttons("Save", self._save)
-        self.add_extra(Button("Use the standard measure", self._use_standard, "quiet"))
+        fields = column(labelled(tr("Kind"), self.kind), labelled(tr("Measure"), self.text))
+        self.body.addLayout(row(labelled(tr("Factor"), self.factor), fields, spacing=14), 1)
+        self.add_buttons(tr("Save"), self._save)
+        self.add_extra(Button(tr("Use the standard measure"), self._use_standard, "quiet"))
         self.factor.currentRowChanged.connect(lambda: self._show(self._edited[self._chosen.name]))
         self.factor.setCurrentRow(0)
         self.kind.currentIndexChanged.connect(self._note_edit)

@@ -7,7 +7,6 @@ from core.reporting import draw_check, draw_confusion
 from core.risk import (
     ModelRecord,
     all_models,
-    check_table,
     delete_model,
     evidence,
     models_table,
@@ -15,7 +14,8 @@ from core.risk import (
 )
 from core.study import Study
 from gui.kit.dialogs import confirm
-from gui.kit.layout import Columns, column, page
+from gui.kit.language import tr
+from gui.kit.layout import Columns, column
 from gui.kit.progress import run_modal
 from gui.kit.screen import toast
 from gui.kit.table import TableCard
@@ -33,20 +33,20 @@ class ModelPage(RiskPage):
         self._in_use = 0
         self.headline, self.detail = Label(role="heading"), Label(role="muted")
         self.confusion = ChartCard(
-            "Reported and predicted classes",
-            "Shares of each reported class. Right answers lie on the diagonal.",
+            tr("Reported and predicted classes"),
+            tr("Shares of each reported class. Right answers lie on the diagonal."),
         )
-        self.figures = TableCard("The check")
-        self.guessing = ChartCard("Beside guessing", height=110)
-        charts = page(self.guessing, self.confusion)
-        self._check = Columns(charts, self.figures, min_width=440)
+        self.guessing = ChartCard(
+            tr("Beside guessing"), tr("How often it was right about people it had never seen."), 110
+        )
+        self._check = Columns(self.guessing, self.confusion)
 
-        note = "Retraining keeps the earlier ones. Choose one to go back to it."
-        history = TableCard("All models", note)
+        note = tr("Retraining keeps the earlier ones. Choose one to go back to it.")
+        history = TableCard(tr("All models"), note)
         self.models = history.table
         self.models.selection_changed.connect(self._offer_actions)
-        self._restore = Button("Use this model", self.restore)
-        self._delete = Button("Delete…", self.delete, "quiet")
+        self._restore = Button(tr("Use this model"), self.restore)
+        self._delete = Button(tr("Delete…"), self.delete, "quiet")
         self.models.add_filter(self._restore)
         self.models.add_filter(self._delete)
         self.fill(column(self.headline, self.detail, spacing=0), self._check, history)
@@ -57,27 +57,38 @@ class ModelPage(RiskPage):
     def present(self, records: list[ModelRecord]) -> None:
         model = self.view.status.model
         if model is None:
-            self.say_empty("No model yet", self.view.status.next_step)
+            self.say_empty(tr("No model yet"), self.view.status.next_step)
             return
         self._in_use = model.number
         self.headline.setText(self.view.status.verdict)
-        self.detail.setText(evidence(model.check) if model.check else "Retrain to check it.")
+        self.detail.setText(evidence(model.check) if model.check else tr("Retrain to check it."))
         self._check.setVisible(model.check is not None)
         if model.check:
             self.guessing.plot(partial(draw_check, model.check), evidence(model.check))
             self.confusion.plot(partial(draw_confusion, model.check), evidence(model.check))
-            self.figures.table.set_frame(check_table(model.check))
         formats = {"Accuracy": _TENTHS, "Guessing": _TENTHS}
-        self.models.set_frame(models_table(records), formats=formats)
+        table = models_table(records)
+        columns = [name for name in table if name != "Method" or table[name].nunique() > 1]
+        self.models.set_frame(table, {"By": tr("Who")}, formats, columns)
         self._offer_actions()
 
     def restore(self) -> None:
-        self._change("Restoring the model", restore_model, "is in use")
+        self._change(
+            tr("Restoring the model"),
+            restore_model,
+            tr("Model {number} is now in use.", number=self._chosen()),
+        )
 
     def delete(self) -> None:
-        title = f"Delete model {self._chosen()}?"
-        if confirm(self, title, "You will not be able to go back to it.", "Delete", danger=True):
-            self._change("Deleting the model", delete_model, "is deleted")
+        title = tr("Delete model {number}?", number=self._chosen())
+        if confirm(
+            self, title, tr("You will not be able to go back to it."), tr("Delete"), danger=True
+        ):
+            self._change(
+                tr("Deleting the model"),
+                delete_model,
+                tr("Model {number} is deleted.", number=self._chosen()),
+            )
 
     def _change(self, title: str, change: Callable[[Study, int], object], outcome: str) -> None:
         number = self._chosen()
@@ -85,7 +96,7 @@ class ModelPage(RiskPage):
             self,
             title,
             lambda _: change(self.study, number),
-            lambda _: toast(self, f"Model {number} {outcome}"),
+            lambda _: toast(self, outcome),
             cancellable=False,
         )
 

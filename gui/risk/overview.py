@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from functools import partial
 
+from core.i18n import phrases
 from core.reporting import draw_breakdown, draw_kinds, draw_totals
 from core.risk import EVERYONE, Advice, KindsOfRisk, RoundResults, advice_for, movement_since
 from core.study import Study
+from gui.kit.language import tr
 from gui.kit.layout import STRETCH, Columns, clear, column, row
 from gui.kit.widgets import Button, Card, Label
 from gui.risk.advice import priority_row
-from gui.risk.page import ChartCard, RiskPage, View
+from gui.risk.page import ChartCard, RiskPage, View, by_title
 
 
 class OverviewPage(RiskPage):
@@ -18,13 +20,13 @@ class OverviewPage(RiskPage):
     def __init__(self, study: Study, go: Callable[[str], None]) -> None:
         super().__init__(study)
         self.headline, self.detail = Label(role="title"), Label(role="muted")
-        self.totals = ChartCard("Risk classes", height=170)
-        self.breakdown = ChartCard("By group", height=170)
-        self.advice = Card("Where to start")
-        self.advice.header.addWidget(Button("All advice", lambda: go("Advice"), "quiet"))
-        self.kinds = ChartCard("Kinds of risk taken", height=150)
+        self.totals = ChartCard(tr("Risk classes"), height=170)
+        self.breakdown = ChartCard(tr("By group"), height=170)
+        self.advice = Card(tr("Where to start"))
+        self.advice.header.addWidget(Button(tr("All advice"), lambda: go("Advice"), "quiet"))
+        self.kinds = ChartCard(tr("Kinds of risk taken"), height=150)
         self.trust = Label(role="muted")
-        trust = row(self.trust, Button("The model", lambda: go("Model"), "quiet"))
+        trust = row(self.trust, Button(tr("The model"), lambda: go("Model"), "quiet"))
         trust.setStretch(0, 1)
         self.fill(
             column(self.headline, self.detail, spacing=0),
@@ -44,17 +46,22 @@ class OverviewPage(RiskPage):
         results, advice, kinds, detail = data
         self.headline.setText(results.headline)
         self.detail.setText(detail)
-        basis = "predicted" if results.predicted else "reported"
-        self.totals.title.setText(f"Risk classes, as {basis}")
+        self.totals.title.setText(
+            tr("Risk classes, as predicted")
+            if results.predicted
+            else tr("Risk classes, as reported")
+        )
         self.totals.plot(partial(draw_totals, results), results.headline)
         dimension = results.first_dimension
-        self.breakdown.title.setText(f"By {dimension.lower()}" if dimension else EVERYONE)
+        self.breakdown.title.setText(by_title(dimension) if dimension else tr(EVERYONE))
         table = results.by(dimension or EVERYONE)
         height = max(170, 50 + 22 * len(table))
         self.breakdown.plot(partial(draw_breakdown, table), results.standing_out, height)
         clear(self.advice.body)
         rows = [priority_row(each) for _, each in advice.for_everyone.iterrows()]
-        footnote = f"These go with risk taking; they are not proven causes. {advice.keep_up}"
+        footnote = phrases(
+            tr("These go with risk taking; they are not proven causes."), advice.keep_up
+        )
         closing = Label(footnote, "small") if rows else Label(advice.headline, "muted")
         own = [Label(advice.elsewhere, "strong")] if advice.elsewhere else []
         self.advice.body.addLayout(column(*rows, *own, closing, STRETCH, spacing=6))

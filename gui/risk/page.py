@@ -9,12 +9,14 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from core.errors import MineRiskError
+from core.i18n import Message
 from core.reporting import Drawing
 from core.risk import RiskStatus, RoundResults, round_results, save_identified
 from core.study import Study
 from gui.kit.chart import Chart
 from gui.kit.dialogs import show_error
 from gui.kit.files import pick_save
+from gui.kit.language import tr
 from gui.kit.layout import STRETCH, Item, page, scrolling
 from gui.kit.progress import run_modal
 from gui.kit.screen import toast
@@ -23,7 +25,12 @@ from gui.kit.tasks import Latest
 from gui.kit.widgets import Card, EmptyState
 
 PERCENT = "{:.0%}"
-TOO_FEW = "Too few interviews to show"
+TOO_FEW = tr("Too few interviews to show")
+
+
+def by_title(dimension: str) -> str:
+    """Such as "By age"."""
+    return tr("By {dimension}", dimension=Message(dimension.lower()))
 
 
 class _TooFew(MineRiskError):
@@ -111,7 +118,7 @@ class RiskPage(QWidget):
     def _failed(self, error: Exception) -> None:
         if isinstance(error, MineRiskError):
             self.say_empty(
-                TOO_FEW if isinstance(error, _TooFew) else "This cannot be shown", str(error)
+                TOO_FEW if isinstance(error, _TooFew) else tr("This cannot be shown"), str(error)
             )
         else:
             show_error(self, error)
@@ -140,6 +147,10 @@ class PeopleTable(FrameTable):
         self.save_rows(self.view.accessibleName(), self.visible())
 
     def save_rows(self, name: str, rows: pd.DataFrame) -> None:
-        if path := pick_save(self, "Save with employee numbers", f"{name}.xlsx", "Excel (*.xlsx)"):
+        if path := pick_save(
+            self, tr("Save with employee numbers"), f"{name}.xlsx", "Excel (*.xlsx)"
+        ):
             write = partial(save_identified, self._study, rows, path)
-            run_modal(self, "Saving", write, lambda _: toast(self, f"Saved {path.name}"))
+            run_modal(
+                self, tr("Saving"), write, lambda _: toast(self, tr("Saved {name}", name=path.name))
+            )

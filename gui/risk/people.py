@@ -6,6 +6,7 @@ import pandas as pd
 from PySide6.QtWidgets import QSizePolicy
 
 from core.errors import MineRiskError
+from core.i18n import phrases
 from core.reporting import draw_contributions, draw_probabilities
 from core.risk import (
     PEOPLE_FILTERS,
@@ -19,6 +20,7 @@ from core.study import Study
 from core.survey import RISK_CLASSES
 from gui.kit.chart import Chart
 from gui.kit.dialogs import show_error
+from gui.kit.language import tr
 from gui.kit.layout import row, scrolling
 from gui.kit.tasks import Latest
 from gui.kit.widgets import Button, Card, Label, choice
@@ -28,11 +30,11 @@ from gui.risk.page import PeopleTable, RiskPage, View
 class PeoplePage(RiskPage):
     def __init__(self, study: Study) -> None:
         super().__init__(study)
-        self.people = PeopleTable(study, "Individual risk scores", multiple=True)
+        self.people = PeopleTable(study, tr("Individual risk scores"), multiple=True)
         self.people.selection_changed.connect(self._show_selected)
         self._everyone = pd.DataFrame()
-        self.shown = choice([(name, name) for name in PEOPLE_FILTERS], "Who to show")
-        self.designation = choice([], "Designation")
+        self.shown = choice([(tr(name), name) for name in PEOPLE_FILTERS], tr("Who to show"))
+        self.designation = choice([], tr("Designation"))
         for control in (self.shown, self.designation):
             control.activated.connect(self._filter)
             self.people.add_filter(control)
@@ -44,24 +46,26 @@ class PeoplePage(RiskPage):
         layout = row(self.people, side, spacing=12)
         layout.setStretch(0, 2)
         layout.setStretch(1, 1)
-        top = row(self.caution, Button("Save a list to talk to…", self._save_list))
-        top.setStretch(0, 1)
-        self.fill(top, layout, scrolls=False)
+        # Above both sides, since the table's own half is too narrow for them on a small screen.
+        tools = self.people.toolbar
+        tools.setParent(None)
+        self.people.add_filter(Button(tr("Save a list to talk to…"), self._save_list))
+        self.fill(self.caution, tools, layout, scrolls=False)
 
     def load(self, view: View) -> pd.DataFrame | None:
         return people_table(self.study, view.round, view.mine) if view.status.trusted else None
 
     def present(self, people: pd.DataFrame | None) -> None:
         if people is None:
-            self.say_empty("No individual results", self.view.status.verdict)
+            self.say_empty(tr("No individual results"), self.view.status.verdict)
         elif people.empty:
-            why = "Everyone in this round agreed to group statistics only."
-            self.say_empty("No individual results", why)
+            why = tr("Everyone in this round agreed to group statistics only.")
+            self.say_empty(tr("No individual results"), why)
         else:
             self.caution.setText(self.view.status.verdict)
             self._everyone, chosen = people, self.designation.currentData()
             self.designation.clear()
-            self.designation.addItem("All designations")
+            self.designation.addItem(tr("All designations"))
             for name in people.get("Designation", pd.Series()).dropna().unique():
                 self.designation.addItem(name, name)
             self.designation.setCurrentIndex(max(0, self.designation.findData(chosen)))
@@ -83,13 +87,14 @@ class PeoplePage(RiskPage):
         """Those chosen, if several are, or else all who are in view."""
         chosen = self.people.selected()
         rows = chosen if len(chosen) > 1 else self.people.visible()
-        self.people.save_rows("People to talk to", talk_list(rows))
+        self.people.save_rows(tr("People to talk to"), talk_list(rows))
 
     def _show_selected(self) -> None:
         selected = self.people.selected()
         if selected.empty:
             self.person.say(
-                "Choose a person", "Their chances, and the answers behind them, appear here."
+                tr("Choose a person"),
+                tr("Their chances, and the answers behind them, appear here."),
             )
         else:
             self.person.show_person(selected.iloc[0])
@@ -100,9 +105,9 @@ class PersonCard(Card):
         super().__init__()
         self._study = study
         self._loading = Latest(self)
-        self.chances = Chart("Chance of each class", height=125)
-        self.contributions = Chart("Answers that moved the score", height=250)
-        self._about_contributions = Label("Answers that moved the score, in classes", "strong")
+        self.chances = Chart(tr("Chance of each class"), height=125)
+        self.contributions = Chart(tr("Answers that moved the score"), height=250)
+        self._about_contributions = Label(tr("Answers that moved the score"), "strong")
         self._parts = (self.chances, self._about_contributions, self.contributions)
         for part in self._parts:
             self.body.addWidget(part)
@@ -117,7 +122,7 @@ class PersonCard(Card):
             part.hide()
 
     def show_person(self, person: pd.Series) -> None:
-        who = person["Employee number"] or "No employee number"
+        who = person["Employee number"] or tr("No employee number")
         # The last person's charts must never stand under this one's number.
         self.chances.clear()
         self.contributions.clear()
@@ -131,9 +136,11 @@ class PersonCard(Card):
 
     def _present(self, who: str, reported: object, result: PersonResult) -> None:
         likely = range_name(result.low, result.high).lower()
-        self.title.setText(f"{who}: likely {likely}")
-        said = f"They reported {reported.lower()}." if isinstance(reported, str) else ""
-        summary = f"The model's best guess is {RISK_CLASSES[result.predicted].lower()}. {said}"
+        self.title.setText(tr("{who}: likely {likely}", who=who, likely=likely))
+        guess = tr(RISK_CLASSES[result.predicted]).lower()
+        summary: str = tr("The model's best guess is {level}.", level=guess)
+        if isinstance(reported, str):
+            summary = phrases(summary, tr("They reported {level}.", level=tr(reported).lower()))
         self.note.setText(summary)
         for part in self._parts:
             part.show()
@@ -145,6 +152,6 @@ class PersonCard(Card):
 
     def _refused(self, who: str, error: Exception) -> None:
         if isinstance(error, MineRiskError):
-            self.say(f"{who}: no score", str(error))
+            self.say(tr("{who}: no score", who=who), str(error))
         else:
             show_error(self, error)

@@ -11,6 +11,7 @@ from core.risk import (
     COMPARISON_FORMATS,
     SEARCH_CAVEAT,
     StudyComparison,
+    check_table,
     compare_methods,
     factor_table,
     last_comparison,
@@ -66,7 +67,8 @@ class ResearchPage(RiskPage):
         self.curves.header.addWidget(settings)
         self.alphas = TableCard("How each group of factors holds together", _ALPHA)
         self.factors = TableCard("The factors in the search", _STEADINESS)
-        self.fill(top, self._results, self.curves, self.alphas, self.factors)
+        self.check = TableCard("The model's check")
+        self.fill(top, self._results, self.check, self.curves, self.alphas, self.factors)
         for button in (start, settings):
             button.setDisabled(tasks.busy)
             tasks.busy_changed.connect(button.setDisabled)
@@ -81,6 +83,9 @@ class ResearchPage(RiskPage):
         self.curves.chart.setVisible(model is not None)
         if model:
             self.curves.plot(partial(draw_curves, model.curves), SEARCH_CAVEAT)
+        self.check.setVisible(bool(model and model.check))
+        if model and model.check:
+            self.check.table.set_frame(check_table(model.check))
         self.alphas.table.set_frame(alphas, formats={"Cronbach's alpha": "{:.2f}"})
         self.factors.setVisible("Kept" in factors)
         shown = factors.filter(["Factor", "Kept", "Steadiness", "Goes with"])

@@ -9,6 +9,7 @@ from core.errors import MineRiskError
 from core.study import Study
 from core.survey import rename_round, reorder_rounds, round_titles
 from gui.kit.dialogs import Dialog, ask_text
+from gui.kit.language import tr
 from gui.kit.layout import STRETCH, column, row
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Button
@@ -16,26 +17,28 @@ from gui.kit.widgets import Button
 
 class RoundsDialog(Dialog):
     def __init__(self, parent: QWidget, study: Study) -> None:
-        about = (
-            "Earliest first, by when the fieldwork was done. Results compare each round with the "
-            "one above it."
+        about = tr(
+            "Earliest first, by when the fieldwork was done. Results compare each round with "
+            "the one above it."
         )
-        super().__init__(parent, "Survey rounds", about)
+        super().__init__(parent, tr("Survey rounds"), about)
         self._study = study
         self.rounds = QListWidget()
-        self.rounds.setAccessibleName("Rounds")
+        self.rounds.setAccessibleName(tr("Rounds"))
         self.rounds.ensurePolished()
         buttons = column(
-            Button("Earlier", partial(self._move, -1)),
-            Button("Later", partial(self._move, 1)),
-            Button("Rename…", self._rename),
+            Button(tr("Move up"), partial(self._move, -1)),
+            Button(tr("Move down"), partial(self._move, 1)),
+            Button(tr("Rename…"), self._rename),
             Button(
-                "Order by date", lambda: self._apply(partial(reorder_rounds, study, [])), "quiet"
+                tr("Order by date"),
+                lambda: self._apply(partial(reorder_rounds, study, [])),
+                "quiet",
             ),
             STRETCH,
         )
         self.body.addLayout(row(self.rounds, buttons))
-        self.body.addLayout(row(STRETCH, Button("Close", self.accept, "primary")))
+        self.body.addLayout(row(STRETCH, Button(tr("Close"), self.accept, "primary")))
         self._titles: dict[str, str] = {}
         self._apply(lambda: None)
 
@@ -46,7 +49,9 @@ class RoundsDialog(Dialog):
 
     def _rename(self) -> None:
         key, title = list(self._titles.items())[self.rounds.currentRow()]
-        if new := ask_text(self, f"Rename round {title}", "Name", "Rename", title):
+        if new := ask_text(
+            self, tr("Rename round {name}", name=title), tr("Name"), tr("Rename"), title
+        ):
             self._apply(partial(rename_round, self._study, key, new))
 
     def _apply(self, change: Callable[[], None]) -> None:

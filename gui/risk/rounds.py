@@ -5,32 +5,35 @@ from functools import partial
 from core.reporting import draw_moves, draw_shift
 from core.risk import SHARE_FORMATS, Movement, movement_since
 from core.study import Study
+from gui.kit.language import tr
 from gui.kit.layout import Columns, column, row
 from gui.kit.table import TableCard
 from gui.kit.widgets import Button, Card, Label
 from gui.risk.page import TOO_FEW, ChartCard, PeopleTable, RiskPage, View
 from gui.risk.round_order import RoundsDialog
 
-_DRIFT = "Some who were at either end drift towards the middle by chance alone."
+_DRIFT = tr("Some who were at either end drift towards the middle by chance alone.")
 
 
 class RoundsPage(RiskPage):
     def __init__(self, study: Study) -> None:
         super().__init__(study)
         self.headline, self.note = Label(role="heading"), Label(role="muted")
-        self.shift = ChartCard("Groups, round against round")
-        self.moves = ChartCard("Those who answered in both")
-        self.people = PeopleTable(study, "People in both rounds")
+        self.shift = ChartCard(tr("Groups, round against round"))
+        self.moves = ChartCard(tr("Those who answered in both"))
+        self.people = PeopleTable(study, tr("People in both rounds"))
         self.people.setMinimumHeight(320)
-        self._people_card = Card("Each person", "Those who agreed to individual advice both times.")
+        self._people_card = Card(
+            tr("Each person"), tr("Those who agreed to individual advice both times.")
+        )
         self._people_card.body.addWidget(self.people)
-        self.shares = TableCard("The two highest classes, by round")
-        self.counts = TableCard("Moves by group")
+        self.shares = TableCard(tr("The two highest classes, by round"))
+        self.counts = TableCard(tr("Moves by group"))
         self.factors = TableCard(
-            "The factors, by round", "The share who call each a strong influence."
+            tr("The factors, by round"), tr("The share who call each a strong influence.")
         )
         order = Button(
-            "Rename or reorder rounds…", lambda: RoundsDialog(self, study).ask(), "quiet"
+            tr("Rename or reorder rounds…"), lambda: RoundsDialog(self, study).ask(), "quiet"
         )
         top = row(column(self.headline, self.note, spacing=0), order)
         top.setStretch(0, 1)
@@ -54,9 +57,11 @@ class RoundsPage(RiskPage):
     def present(self, movement: Movement | None) -> None:
         if movement is None:
             self.say_empty(
-                "There is one round so far",
-                "Start a second round in Responses and survey the same people again. "
-                "This page then shows who has moved.",
+                tr("There is one round so far"),
+                tr(
+                    "Start a second round in Responses and survey the same people again. This page "
+                    "then shows who has moved."
+                ),
             )
             return
         if movement.groups.empty:
@@ -73,10 +78,10 @@ class RoundsPage(RiskPage):
         self.moves.chart.setVisible(matched)
         self.counts.setVisible(matched)
         self.moves.note.setText(
-            _DRIFT if matched else "Too few gave an employee number both times."
+            _DRIFT if matched else tr("Too few gave an employee number both times.")
         )
         if matched:
-            self.moves.plot(partial(draw_moves, movement.moves), "The table has these.", height)
+            self.moves.plot(partial(draw_moves, movement.moves), tr("The table has these."), height)
         self._people_card.setVisible(not movement.people.empty)
         self.people.set_frame(movement.people, formats={"Change": "{:+d}"})
         self.shares.table.set_frame(movement.groups, formats=SHARE_FORMATS)

@@ -7,10 +7,12 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from core import reporting
+from core.i18n import Message
 from core.progress import Progress, Update
 from core.risk import ENSEMBLE, RiskStatus, Settings, read_ahead, retrain, risk_status
 from core.study import Study, Topic
 from gui.kit.files import open_outside, pick_save
+from gui.kit.language import tr
 from gui.kit.progress import run_modal
 from gui.kit.screen import Screen
 from gui.kit.tasks import run
@@ -28,14 +30,14 @@ from gui.risk.saving import save_all_tables, score_file
 from gui.risk.training import LiveSearch, ask_settings
 from gui.risk.workforce import WorkforcePage
 
-RESEARCH = "For researchers"
+RESEARCH = Message("For researchers")
 
 
 class RiskScreen(Screen):
     topics = frozenset({Topic.INTERVIEWS, Topic.FORM, Topic.RISK, Topic.FIELDWORK, Topic.VISITS})
 
     def __init__(self, study: Study) -> None:
-        super().__init__(study, "Risk")
+        super().__init__(study, tr("Risk"))
         self._status: RiskStatus | None = None
         self._chosen_round = ""
         self._trains_by_itself = study.simulated
@@ -47,23 +49,23 @@ class RiskScreen(Screen):
         self.pages: dict[str, RiskPage] = {}
         """Those that have been opened: building all at once would stall the window."""
         self._builders: dict[str, Callable[[Study], RiskPage]] = {
-            "Overview": partial(OverviewPage, go=self.go),
-            "Workforce": WorkforcePage,
-            "Factors": FactorsPage,
-            "Advice": AdvicePage,
-            "People": PeoplePage,
-            "Rounds": RoundsPage,
-            "Model": ModelPage,
+            Message("Overview"): partial(OverviewPage, go=self.go),
+            Message("Workforce"): WorkforcePage,
+            Message("Factors"): FactorsPage,
+            Message("Advice"): AdvicePage,
+            Message("People"): PeoplePage,
+            Message("Rounds"): RoundsPage,
+            Message("Model"): ModelPage,
             RESEARCH: partial(ResearchPage, tasks=self.tasks, retrain=self.retrain_with_settings),
         }
         for title in self._builders:
             self.tabs.addTab(QStackedWidget(), title)
         self.tabs.currentChanged.connect(self._open_tab)
         self._empty = EmptyState(
-            "No interviews yet",
-            "Risk classes appear here once interviews have been entered, merged or imported.",
-            Button("Start an interview", lambda: self.navigate.emit("interview"), "primary"),
-            Button("Go to Responses", lambda: self.navigate.emit("responses")),
+            tr("No interviews yet"),
+            tr("Risk classes appear here once interviews have been entered, merged or imported."),
+            Button(tr("Start an interview"), lambda: self.navigate.emit("interview"), "primary"),
+            Button(tr("Go to Responses"), lambda: self.navigate.emit("responses")),
             icon="risk",
         )
         self._stack = QStackedWidget()
@@ -83,14 +85,20 @@ class RiskScreen(Screen):
         self._stack.setCurrentWidget(self.tabs if status.rounds else self._empty)
         self.round.clear()
         for key, title in status.rounds.items():
-            self.round.addItem(f"Round {title}" if title[0].isdigit() else title, key)
+            self.round.addItem(tr("Round {name}", name=title) if title[0].isdigit() else title, key)
         chosen = self._chosen_round in status.rounds and self._chosen_round
         self.round.setCurrentIndex(self.round.findData(chosen or status.leading_round))
         model = status.model
         self.subtitle.setText(
-            f"Model {model.number}, trained {model.trained_at[:10]}" if model else ""
+            tr(
+                "Model {number}, trained {day}",
+                number=model.number,
+                day=model.trained_at[:10],
+            )
+            if model
+            else ""
         )
-        self.retrain_button.setText("Retrain" if model else "Train the model")
+        self.retrain_button.setText(tr("Retrain") if model else tr("Train the model"))
         self._show_view()
         self._open_tab()
         if not self.isVisible():
@@ -106,9 +114,11 @@ class RiskScreen(Screen):
     def retrain(self, settings: Settings = ENSEMBLE, seed: int = 0, check: bool = True) -> None:
         self._trains_by_itself = False
         self.tasks.run(
-            "Retraining",
+            tr("Retraining"),
             lambda progress: retrain(self.study, settings, seed, check, progress),
-            lambda record: self.notify(f"Risk model {record.number} is trained and in use."),
+            lambda record: self.notify(
+                tr("Risk model {number} is trained and in use.", number=record.number)
+            ),
             watch=self._watch,
             ended=self.live.end,
         )
@@ -119,41 +129,43 @@ class RiskScreen(Screen):
 
     def save_report(self) -> None:
         name, round_name = f"{self.study.name} risk report.pdf", self.round.currentData()
-        if not (path := pick_save(self, "Save the report", name, "PDF (*.pdf)")):
+        if not (path := pick_save(self, tr("Save the report"), name, "PDF (*.pdf)")):
             return
 
         def write(progress: Progress) -> None:
             reporting.write_report(self.study, path, round_name, progress)
 
         def written(_: None) -> None:
-            self.notify(f"Saved {path.name}")
+            self.notify(tr("Saved {name}", name=path.name))
             open_outside(path)
 
-        run_modal(self, "Writing the report", write, written)
+        run_modal(self, tr("Writing the report"), write, written)
 
     def _add_actions(self) -> None:
-        self.basis = choice([("As reported", False), ("As predicted", True)], "Classes to show")
+        self.basis = choice(
+            [(tr("As reported"), False), (tr("As predicted"), True)], tr("Classes to show")
+        )
         self.basis.activated.connect(self._show_view)
-        self.round = choice([], "Round")
+        self.round = choice([], tr("Round"))
         self.round.setMaximumWidth(160)
         self.round.activated.connect(self._choose_round)
-        self.mine = choice([], "Mine")
+        self.mine = choice([], tr("Mine"))
         self.mine.setMaximumWidth(170)
         self.mine.activated.connect(self._show_view)
-        self._report = Button("Save report…", self.save_report, icon="paper")
+        self._report = Button(tr("Save report…"), self.save_report, icon="paper")
         self._more = MenuButton(
-            "More",
+            tr("More"),
             [
-                ("Score a file…", lambda: score_file(self)),
+                (tr("Score a file…"), lambda: score_file(self)),
                 (
-                    "Save all tables…",
+                    tr("Save all tables…"),
                     lambda: save_all_tables(self, self.round.currentData(), self._mine),
                 ),
-                ("Survey rounds…", lambda: RoundsDialog(self, self.study).ask()),
+                (tr("Survey rounds…"), lambda: RoundsDialog(self, self.study).ask()),
             ],
         )
         self.retrain_button = Button(
-            "Retrain", self.retrain, "primary", icon="refresh", tip="Ctrl+R"
+            tr("Retrain"), self.retrain, "primary", icon="refresh", tip="Ctrl+R"
         )
         QShortcut(QKeySequence("Ctrl+R"), self, self.retrain_button.click)
         for action in (
@@ -189,7 +201,7 @@ class RiskScreen(Screen):
     def _show_view(self) -> None:
         chosen = self._mine
         self.mine.clear()
-        self.mine.addItem("All mines", "")
+        self.mine.addItem(tr("All mines"), "")
         for name in self._status.mines.get(self.round.currentData(), []) if self._status else ():
             self.mine.addItem(name, name)
         self.mine.setCurrentIndex(max(0, self.mine.findData(chosen)))

@@ -17,10 +17,11 @@ from core.risk import (
     RoundResults,
 )
 from core.study import Study
+from gui.kit.language import tr
 from gui.kit.layout import Columns, clear, column
 from gui.kit.table import TableCard
 from gui.kit.widgets import Button, Label
-from gui.risk.page import PERCENT, ChartCard, RiskPage, View
+from gui.risk.page import PERCENT, ChartCard, RiskPage, View, by_title
 
 
 class WorkforcePage(RiskPage):
@@ -31,9 +32,9 @@ class WorkforcePage(RiskPage):
         self.headline, self.note = Label(role="heading"), Label(role="muted")
         self.cards: dict[str, ChartCard] = {}
         self._charts = column()
-        self.kinds = TableCard("Kinds of risk by group", KINDS_NOTE)
-        note = "From and To are the 95% interval of the share before them."
-        self.figures = TableCard("Risk classes by group", note)
+        self.kinds = TableCard(tr("Kinds of risk by group"), KINDS_NOTE)
+        note = tr("The true share of high or very high likely lies between From and To.")
+        self.figures = TableCard(tr("Risk classes by group"), note)
         self.fill(
             column(self.headline, self.note, spacing=0), self._charts, self.kinds, self.figures
         )
@@ -48,7 +49,7 @@ class WorkforcePage(RiskPage):
         self.kinds.setVisible(kinds is not None)
         if kinds is not None:
             self.kinds.table.set_frame(kinds)
-        self.headline.setText(results.standing_out or "There are no groups to compare.")
+        self.headline.setText(results.standing_out or tr("There are no groups to compare."))
         absent = [
             title.lower()
             for title in DIMENSIONS.values()
@@ -59,7 +60,7 @@ class WorkforcePage(RiskPage):
         self.note.setText(f"{basis} classes. {privacy.NOTE}{missing}")
         if list(self.cards) != results.dimensions:
             clear(self._charts)
-            self.cards = {title: ChartCard(f"By {title.lower()}") for title in results.dimensions}
+            self.cards = {title: ChartCard(by_title(title)) for title in results.dimensions}
             self._charts.addWidget(Columns(*self.cards.values(), min_width=480))
             # The table was made before these charts, and Tab would reach it first.
             cards = [*self.cards.values(), self.kinds, self.figures]
@@ -68,7 +69,7 @@ class WorkforcePage(RiskPage):
                 self.setTabOrder(earlier, later)
         for title, card in self.cards.items():
             table = results.by(title)
-            description = "The table below has these figures."
+            description = tr("The table below has these figures.")
             card.plot(partial(draw_breakdown, table), description, 60 + 30 * max(2, len(table)))
         formats = dict.fromkeys((HIGH_SHARE, "From", "To"), PERCENT)
         self.figures.table.set_frame(

@@ -19,17 +19,17 @@ def add_injury_section(document: Document, study: Study) -> None:
     document.paragraph(headline)
     if not injuries:
         return
-    first = {"Outcome": bars["class"], "Body part": bars["body_part"]}
-    for panels in (first, {"How it happened": bars["accident_type"]}):
-        if filled := {title: each for title, each in panels.items() if any(b.key for b in each)}:
-            document.chart(partial(draw_panels, filled), _PANEL_MM)
-    if len(bars["year"]) > 1:
-        document.keep_together(_YEARS_MM + 10)
-        document.paragraph("Injuries on record by year, with deaths in red", bold=True)
-        document.chart(partial(draw_years, bars["year"]), _YEARS_MM)
     document.paragraph(
         "Dark red marks deaths, orange other lost time, and blue the rest. These are counts, which "
         "also follow the size of the workforce and how fully injuries are reported.",
         size=8.5,
         muted=True,
     )
+    first = {"Outcome": bars["class"], "Body part": bars["body_part"]}
+    for panels in (first, {"How it happened": bars["accident_type"]}):
+        if filled := {title: each for title, each in panels.items() if any(b.key for b in each)}:
+            document.chart(partial(draw_panels, filled), _PANEL_MM)
+    if len(bars["year"]) > 1:
+        document.keep_together(_YEARS_MM + 10)
+        document.paragraph("Injuries on record by year", bold=True)
+        document.chart(partial(draw_years, bars["year"]), _YEARS_MM)

@@ -8,7 +8,7 @@ from core.reporting.pdf.document import Document
 
 def write_recovery_sheet(path: Path, study_name: str, passphrase: str) -> None:
     sheet = Document("MineRisk recovery sheet")
-    sheet.title_block("Recovery sheet", f"MineRisk, {date.today():%d %B %Y}")
+    sheet.title_block("Recovery sheet", f"MineRisk, {date.today().day} {date.today():%B %Y}")
     sheet.heading("Study")
     sheet.paragraph(study_name or "_" * 50, size=14)
     sheet.heading("Passphrase")

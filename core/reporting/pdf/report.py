@@ -105,7 +105,7 @@ def _groups(report: Report, results: RoundResults, advice: Advice) -> None:
             report.paragraph("No group clearly needs other advice than the first page gives.")
         else:
             rows = own[["Label", "Address", "Why", "Measure"]].to_numpy().tolist()
-            report.grid(["Group", "Address", "Why", "Measure"], rows, (17, 21, 27, 35))
+            report.grid(["Group", "What to address", "Why", "Measure"], rows, (17, 21, 27, 35))
     if (kinds := KindsOfRisk(results)).topics and len(kinds.table):
         report.keep_together(90)
         report.heading("Which kinds of risk are taken")
@@ -116,7 +116,7 @@ def _groups(report: Report, results: RoundResults, advice: Advice) -> None:
 def _change(report: Report, movement: Movement | None) -> None:
     if movement is None or movement.groups.empty:
         return
-    report.keep_together(90)
+    report.keep_together(min(60 + 6.7 * len(movement.groups), 200))
     report.heading(f"What changed since {movement.before.name}")
     report.paragraph(f"{movement.headline} {movement.detail}")
     table = movement.groups.assign(Group=group_labels(movement.groups))

@@ -124,9 +124,9 @@ class _Pages(Document):
             Message("This period"),
             Message("A year earlier"),
         )
-        self.use(8, colour=PRINT.muted)
-        self.cell(0, 4, self.say(Message("Rate per million hours (95% interval)")), align="R")
-        self.ln()
+        self.use(8.5, colour=PRINT.muted)
+        spans = ["", Message("Counts"), Message("Per million hours (likely range)")]
+        self.line_of(spans, (0.28, 0.28, 0.44), "LRR", ruled=False)
         self.use(9, bold=True)
         self.line_of(["", this, last, this, last], widths, "LRRRR")
         for row in rows:
@@ -156,7 +156,7 @@ class _Pages(Document):
             if alert_level(group["outcome"], group["alert"], group["level"])
             for number in group["numbers"].split(",")
         )
-        room = min(_MOST_BARS, int((self.h - _FOOT - self.y - 92) / (_LINE + 1)))
+        room = min(_MOST_BARS, int((self.h - _FOOT - self.y - 96) / (_LINE + 1)))
         if not ranked or room < 1:
             return
         title = Message("Grave and high-potential incidents: {count}", count=len(ranked))
@@ -170,10 +170,14 @@ class _Pages(Document):
                 f"#{number}",
                 incident["date"],
                 incident["mine"] or "",
-                _label(outcome),
-                _label(next(causes, "")),
+                outcome,
+                next(causes, ""),
             ]
             self.line_of(cells, (0.09, 0.13, 0.22, 0.26, 0.3), "LLLLL")
+        if (left := len(ranked) - room) > 0:
+            self.use(8.5, colour=PRINT.muted)
+            self.cell(0, 5, self.say(Message("{count} more: see the register.", count=left)))
+        self.ln(4)
 
     def over_time(self, title: str, bars: list[Bar], height: float = 30) -> None:
         self.heading(self.say(title))
@@ -303,11 +307,6 @@ class _Pages(Document):
     def _box(self, left: float, top: float, width: float, height: float, colour: str) -> None:
         self.set_fill_color(*channels(colour))
         self.rect(left, top, width, height, "F")
-
-
-def _label(text: str) -> Message:
-    """MSHA's codes have their labels in the catalogues. A register's own words mostly have not."""
-    return text if isinstance(text, Message) else Message(text)
 
 
 def _stack(bar: Bar) -> list[tuple[int, str]]:

@@ -11,12 +11,12 @@ from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from core.i18n import Message, phrases
 from core.study.study import Study, Topic
 from core.survey.form.questionnaire import STRATUM
 from core.survey.form.versions import current_form, current_round
 from core.survey.sampling.allocation import Allocation
 from core.survey.store import samples as store
-from core.text import joined
 
 UNASSIGNED = ""
 """In the place of a laptop's name."""
@@ -93,16 +93,31 @@ class Plan:
 
     @property
     def method(self) -> str:
-        by = joined(["designation", *self.by])
-        if not self.drawn:
-            return f"Quotas by {by}, for {self.target:,} interviews. They are not a random sample."
+        *first, by = map(Message, ["designation", *self.by])
+        if first:
+            by = Message("{one} and {other}", one=phrases(*first, separator=", "), other=by)
         workers = sum(stratum.population or 0 for stratum in self.strata)
-        if self.panel:
-            return (
-                f"The same people as in round {self.panel}, topped up at random to "
-                f"{self.target:,} from {workers:,} workers, stratified by {by}."
+        if not self.drawn:
+            return Message(
+                "Quotas by {by}, for {count:,} interviews. They are not a random sample.",
+                by=by,
+                count=self.target,
             )
-        return f"A random sample of {self.target:,} from {workers:,} workers, stratified by {by}."
+        if self.panel:
+            return Message(
+                "The same people as in round {name}, topped up at random to {count:,} from "
+                "{workers:,} workers, within each {by}.",
+                name=self.panel,
+                count=self.target,
+                workers=workers,
+                by=by,
+            )
+        return Message(
+            "A random sample of {count:,} from {workers:,} workers, drawn within each {by}.",
+            count=self.target,
+            workers=workers,
+            by=by,
+        )
 
     @property
     def full_method(self) -> str:

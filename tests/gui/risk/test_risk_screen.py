@@ -236,7 +236,7 @@ def test_rounds_are_reordered_and_renamed(study, show, click, dialogs, visit):
     add_crew(study, 30)
     screen = show(RiskScreen(study))
     dialog = show(RoundsDialog(screen, study))
-    click(dialog, "Later")
+    click(dialog, "Move down")
     dialogs.press("Rename", fill=lambda asked: asked.findChild(QLineEdit).setText("Monsoon"))
     click(dialog, "Rename…")
     click(dialog, "Close")
