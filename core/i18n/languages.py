@@ -24,11 +24,11 @@ def catalogue_files(code: str) -> list[Path]:
 
 @cache
 def languages() -> dict[str, str]:
-    """The own name of each language that the app is translated into, by its code."""
+    """The own name of each language that the window is translated into, by its code."""
     return {
         code: language["name"]
         for code, language in _listed().items()
-        if code == SOURCE_LANGUAGE or catalogue_files(code)
+        if code == SOURCE_LANGUAGE or (catalogue_files(code) and not language.get("printouts_only"))
     }
 
 

@@ -8,12 +8,13 @@ import pytest
 from babel.messages.pofile import read_po
 
 import resources
-from core.i18n import SOURCE_LANGUAGE, languages
 from core.i18n.languages import catalogue_files
 
 ROOT = resources.FOLDER.parent
 MARKERS = {"tr", "_tr", "Message"}
-translations = pytest.mark.parametrize("code", sorted(languages().keys() - {SOURCE_LANGUAGE}))
+translations = pytest.mark.parametrize(
+    "code", sorted(each.name for each in (resources.FOLDER / "translations").iterdir())
+)
 
 
 @cache

@@ -1,8 +1,13 @@
 import re
+from dataclasses import replace
 
 import pypdf
 import pytest
 
+from core.i18n import scripts_without_font
+from core.reporting.pdf.paper_form import write_paper_form
+from core.reporting.pdf.show_card import write_slips
+from core.reporting.pdf.worded import WordedDocument
 from core.survey.form.definitions import standard_questionnaire
 from tests.xlsforms import ORDINARY, adopt_edits
 
@@ -64,3 +69,17 @@ def test_bengali_prints_and_a_script_without_a_font_is_refused(study, run, tmp_p
 def test_the_show_card_has_the_kinds_of_risk_and_both_scales(study, run, tmp_path):
     text = printed(run, study, tmp_path / "card.pdf", "show-card")
     assert all(words in text for words in ("3 Bypassing a guard", "5 Daily", "5 Very much"))
+
+
+@pytest.mark.parametrize("code", ["bn", "or", "te", "ta"])
+def test_no_word_of_the_apps_own_is_printed_in_english(code, tmp_path, monkeypatch):
+    said, tr = [], WordedDocument.tr
+    monkeypatch.setattr(
+        WordedDocument, "tr", lambda *texts, **values: said.append(tr(*texts, **values)) or said[-1]
+    )
+    form = standard_questionnaire()
+    form = replace(form, languages=form.languages | {code: code})
+    for write in (write_paper_form, write_slips):
+        write(form, tmp_path / "out.pdf", code)
+    assert len(set(said)) > 15
+    assert not [text for text in said if re.search("[a-z]", text) or scripts_without_font(text)]
