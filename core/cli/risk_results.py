@@ -86,7 +86,7 @@ def measures(study_path: Path, factor: str | None, text: str | None, kind: str |
 def report(study_path: Path, out: Path, round_name: str | None) -> None:
     """Write the A4 report. It names nobody and hides groups of under five."""
     with (
-        opened(study_path, meanwhile=lambda: reporting.write_report) as study,
+        opened(study_path, meanwhile=lambda: reporting.report_pdf) as study,
         progress_bar("Writing the report") as progress,
     ):
         reporting.write_report(study, out, round_name, progress)

@@ -27,6 +27,8 @@ from .charts.workforce_charts import draw_moves as draw_moves
 from .charts.workforce_charts import draw_probabilities as draw_probabilities
 from .charts.workforce_charts import draw_shift as draw_shift
 from .charts.workforce_charts import draw_totals as draw_totals
+from .contents import write_report as write_report
+from .contents import write_review as write_review
 from .palette import DARK as DARK
 from .palette import LIGHT as LIGHT
 from .palette import Palette as Palette
@@ -34,7 +36,7 @@ from .palette import blend as blend
 from .pdf.document import Document as Document
 from .pdf.paper_form import write_paper_form as write_paper_form
 from .pdf.recovery_sheet import write_recovery_sheet as write_recovery_sheet
-from .pdf.report import write_report as write_report
-from .pdf.review_pages import write_review as write_review
+from .pdf.report import report_pdf as report_pdf
+from .pdf.review_pages import review_pdf as review_pdf
 from .pdf.show_card import write_show_card as write_show_card
 from .pdf.show_card import write_slips as write_slips

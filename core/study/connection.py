@@ -1,5 +1,6 @@
 """Opening, verifying and copying one encrypted file."""
 
+import copyreg
 from collections.abc import Sequence
 from contextlib import closing
 from functools import lru_cache
@@ -25,6 +26,9 @@ _ROWS_AT_ONCE = 200
 # Each adapter gives back its value, without the cost of a call into Python.
 sqlcipher.register_adapter(type(None), {}.get)
 sqlcipher.register_adapter(bytes, bytes)
+
+# A row reaches a child process as a dictionary, which is read by column name too.
+copyreg.pickle(sqlcipher.Row, lambda row: (dict, (dict(row),)))
 
 _PRAGMAS = (
     # A rollback journal, because a WAL-mode file copied alone loses committed answers.

@@ -69,10 +69,9 @@ class ReviewDialog(Dialog):
         if not (path := pick_save(self, tr("Save the review"), name, "PDF (*.pdf)")):
             return
 
-        def write(_: Progress) -> Path:
-            reporting.write_review(
-                self._study, review_of(self._study, first, last, mine), path, code
-            )
+        def write(progress: Progress) -> Path:
+            found = review_of(self._study, first, last, mine)
+            reporting.write_review(self._study, found, path, code, progress)
             return path
 
         run_for(self, tr("Writing the review"), write, self._saved)

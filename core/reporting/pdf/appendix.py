@@ -9,15 +9,13 @@ from core.reporting.charts.model_charts import (
     draw_confusion,
     paper_figures,
 )
+from core.reporting.contents import SurveyContents
 from core.reporting.pdf.report_document import Report
-from core.risk.compare import COMPARISON_FORMATS, last_comparison
+from core.risk.compare import COMPARISON_FORMATS, StudyComparison
 from core.risk.results.factors import reliability_table
-from core.risk.results.tables import response_table
 from core.risk.results.workforce import RoundResults
 from core.risk.status import SEARCH_CAVEAT, RiskStatus, check_table, evidence
 from core.risk.store import ModelRecord
-from core.study.study import Study
-from core.survey.sampling.tally import tally
 
 _METHOD = (
     "Each respondent said how often they take risks at work, which is their risk class, and rated "
@@ -38,10 +36,12 @@ _CHECK = (
 )
 
 
-def add_appendix(report: Report, study: Study, status: RiskStatus, results: RoundResults) -> None:
+def add_appendix(
+    report: Report, survey: SurveyContents, status: RiskStatus, results: RoundResults
+) -> None:
     report.add_page()
     report.title_block("Appendix", "What the findings rest on")
-    _sample(report, study, results)
+    _sample(report, survey, results)
     report.heading("Method")
     report.bullets(_METHOD)
     if len(alphas := reliability_table(results)):
@@ -50,17 +50,16 @@ def add_appendix(report: Report, study: Study, status: RiskStatus, results: Roun
         report.frame(alphas, {"Cronbach's alpha": "{:.2f}"})
     if status.model:
         _check(report, status, status.model)
-    _comparison(report, study)
+    _comparison(report, survey.comparison)
 
 
-def _sample(report: Report, study: Study, results: RoundResults) -> None:
-    fieldwork = tally(study, results.round)
+def _sample(report: Report, survey: SurveyContents, results: RoundResults) -> None:
     report.heading("Sample and response rates")
     report.paragraph(
-        f"{fieldwork.method} The risk classes rest on the {len(results.classes):,} respondents "
+        f"{survey.sampling} The risk classes rest on the {len(results.classes):,} respondents "
         "who said how often they take risks; practice and excluded interviews do not count."
     )
-    report.frame(response_table(fieldwork, results), {"Response rate": "{:.0%}"})
+    report.frame(survey.response_rates, {"Response rate": "{:.0%}"})
     report.note(results.weighting.note)
 
 
@@ -79,8 +78,7 @@ def _check(report: Report, status: RiskStatus, model: ModelRecord) -> None:
     report.note(f"{_how_trained(model)} {_CHECK if model.check else ''}")
 
 
-def _comparison(report: Report, study: Study) -> None:
-    kept = last_comparison(study)
+def _comparison(report: Report, kept: StudyComparison | None) -> None:
     if kept is None or not kept.up_to_date:
         return
     report.keep_together(105)

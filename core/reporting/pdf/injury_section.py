@@ -2,17 +2,16 @@
 
 from functools import partial
 
-from core.injury.figures.summary import summarise
+from core.injury.figures.summary import InjurySummary
 from core.reporting.charts.injury_charts import draw_panels, draw_years
 from core.reporting.pdf.document import Document
-from core.study.study import Study
 
 _PANEL_MM = 68
 _YEARS_MM = 40
 
 
-def add_injury_section(document: Document, study: Study) -> None:
-    injuries, headline, bars = summarise(study)
+def add_injury_section(document: Document, summary: InjurySummary) -> None:
+    injuries, headline, bars = summary
     if injuries:
         document.keep_together(_PANEL_MM + 30)
     document.heading("Injuries")

@@ -2,65 +2,55 @@
 
 import datetime
 from functools import partial
-from pathlib import Path
 
-from core.errors import MineRiskError
-from core.injury.figures.summary import summarise
+import pandas as pd
+
 from core.progress import SILENT, Progress
 from core.reporting.charts.factor_charts import chart_rows, draw_factors, factor_caption
 from core.reporting.charts.workforce_charts import draw_breakdown, draw_totals
+from core.reporting.contents import ReportContents
 from core.reporting.pdf.appendix import add_appendix
 from core.reporting.pdf.injury_section import add_injury_section
 from core.reporting.pdf.report_document import Report
-from core.risk.results.advice import CAVEAT, Advice, advice_for
-from core.risk.results.factors import factor_table
+from core.risk.results.advice import CAVEAT, Advice
 from core.risk.results.groups import EVERYONE, group_labels
 from core.risk.results.kinds import KINDS_NOTE, KindsOfRisk
-from core.risk.results.movement import SHARE_FORMATS, Movement, movement_since
-from core.risk.results.workforce import RoundResults, round_results
-from core.risk.status import risk_status
-from core.study.study import Study
+from core.risk.results.movement import SHARE_FORMATS, Movement
+from core.risk.results.workforce import RoundResults
 
 _FIRST_PAGE_GROUPS = 8
 _ROUNDED = "Figures are rounded to protect respondents; a small group gets its likely range."
 
 
-def write_report(
-    study: Study, path: Path, round_name: str | None = None, progress: Progress = SILENT
-) -> None:
-    """Report on one round, by default the leading one."""
-    if path.suffix.lower() != ".pdf":
-        raise MineRiskError(f"The report is a PDF, so {path.name} must end in .pdf.")
-    progress.report(0, "Reading the study")
-    status, results, report = risk_status(study), round_results(study, round_name), Report(study)
+def report_pdf(contents: ReportContents, progress: Progress = SILENT) -> bytes:
+    status, results = contents.status, contents.results
+    report = Report(contents.study_name, contents.simulated)
     today = datetime.date.today()
     about = [
-        study.name,
+        contents.study_name,
         results.round and results.name[:1].upper() + results.name[1:],
         f"{today.day} {today:%B %Y}",
     ]
     report.title_block("Risk taking at work", "  ·  ".join(filter(None, about)))
-    if not results.groups:
+    if (survey := contents.survey) is None:
         report.callout(results.headline)
-        add_injury_section(report, study)
+        add_injury_section(report, contents.injuries)
     else:
-        advice, movement = advice_for(study, results.round), movement_since(study, results.round)
-        _first_page(report, results, advice, movement)
+        _first_page(report, results, survey.advice, survey.movement)
         if status.model:
             report.note(f"{status.verdict} {status.reason_to_retrain}")
-        if (injuries := summarise(study)).injuries:
-            report.note(injuries.headline)
-        progress.report(0.3, "Drawing the pages")
+        if contents.injuries.injuries:
+            report.note(contents.injuries.headline)
+        progress.report(0.5)
         if report.page_no() == 1:  # Long measures may have run over.
             report.add_page()
-        _groups(report, results, advice)
-        _change(report, movement)
-        _factors(report, study, results, advice)
-        add_injury_section(report, study)
-        progress.report(0.7, "Drawing the pages")
-        add_appendix(report, study, status, results)
-    report.save(path)
-    study.log("Saved the report")
+        _groups(report, results, survey.advice)
+        _change(report, survey.movement)
+        _factors(report, survey.factors, survey.advice)
+        add_injury_section(report, contents.injuries)
+        progress.report(0.8)
+        add_appendix(report, survey, status, results)
+    return bytes(report.output())
 
 
 def _first_page(
@@ -127,8 +117,8 @@ def _change(report: Report, movement: Movement | None) -> None:
         report.frame(changed.drop(columns="Beyond chance"), SHARE_FORMATS)
 
 
-def _factors(report: Report, study: Study, results: RoundResults, advice: Advice) -> None:
-    if (table := factor_table(study, results)).empty:
+def _factors(report: Report, table: pd.DataFrame, advice: Advice) -> None:
+    if table.empty:
         return
     height = min(4.4 * chart_rows(table), 215)
     report.keep_together(height + 35)

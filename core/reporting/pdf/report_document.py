@@ -7,15 +7,14 @@ import pandas as pd
 from core.reporting.charts.style import Drawing, clipped, marked
 from core.reporting.palette import PRINT, blend, channels
 from core.reporting.pdf.document import Document
-from core.study.study import Study
 
 _GAP = 4
 
 
 class Report(Document):
-    def __init__(self, study: Study) -> None:
-        self._simulated = study.simulated  # The first page's header is drawn in the next line.
-        super().__init__("Risk taking at work", f"MineRisk  ·  {clipped(study.name, 80)}")
+    def __init__(self, study_name: str, simulated: bool) -> None:
+        self._simulated = simulated  # The first page's header is drawn in the next line.
+        super().__init__("Risk taking at work", f"MineRisk  ·  {clipped(study_name, 80)}")
 
     def header(self) -> None:
         if self._simulated:

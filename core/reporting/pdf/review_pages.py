@@ -5,61 +5,53 @@ Its bars are drawn as shapes, so that their labels are set like all text, in any
 
 from collections.abc import Callable, Sequence
 from datetime import date
-from pathlib import Path
+from typing import Any
 
-from core.i18n import SOURCE_LANGUAGE, Message, translate
-from core.injury.figures.counts import BREAKDOWNS, Bar, breakdown, kind_in
-from core.injury.figures.hours import months_between
+from core.i18n import Message, translate
+from core.injury.figures.counts import BREAKDOWNS, Bar
 from core.injury.figures.rates import COUNTED, RATE_BASES, Figures
-from core.injury.register.entry import find_incident
 from core.injury.register.fields import format_value
-from core.injury.register.incidents import Kind, Stage, alert_level
+from core.injury.register.incidents import Stage
 from core.reporting.charts.injury_charts import SEGMENTS
+from core.reporting.contents import MOST_BARS, ReviewContents
 from core.reporting.palette import PRINT, blend, channels
 from core.reporting.pdf.document import Document
-from core.review.actions import Action, all_actions
-from core.review.effects import CAUTION, UNMEASURED, evaluate_action
+from core.review.actions import Action
+from core.review.effects import CAUTION, UNMEASURED
 from core.review.periodic import PeriodReview
-from core.study.study import Study
 
 _GAP, _LINE = 8, 5.2
-_MOST_BARS, _MOST_MONTHS = 6, 24
 _FOOT = 18
 _CAUSES = ("cause_found", "classification", "accident_type")
 _ACTION_WIDTHS = (0.05, 0.61, 0.22, 0.12)
 _OVER_TIME = {"month": Message("Incidents by month"), "year": Message("Incidents by year")}
 
 
-def write_review(
-    study: Study, review: PeriodReview, path: Path, language: str = SOURCE_LANGUAGE
-) -> None:
-    period = review.first, review.last, review.mine
-    pages = _Pages(study, language)
+def review_pdf(contents: ReviewContents, language: str) -> bytes:
+    review, pages = contents.review, _Pages(contents.study_name, contents.simulated, language)
     pages.title_block(pages.say(Message("Safety review")), pages.fitted(review.scope, pages.epw))
     pages.summary(review)
     pages.figures(review.figures.now, review.figures.before)
-    pages.grave_events(study, review.figures.now)
-    step = "month" if len(months_between(review.first, review.last)) <= _MOST_MONTHS else "year"
-    if len(columns := [bar for bar in breakdown(study, step, *period) if bar.key]) > 1:
-        pages.over_time(_OVER_TIME[step], columns[-_MOST_MONTHS:])
-    names = ("class", "cause", "place", "trade", "shift", "mine")[: 5 if review.mine else 6]
-    for start in range(0, len(names) if review.figures.now.incidents else 0, 2):
-        pair = names[start : start + 2]
-        pages.side_by_side({by: breakdown(study, by, *period, most=_MOST_BARS) for by in pair})
+    pages.grave_events(contents.gravest, contents.grave_count)
+    if len(contents.over_time) > 1:
+        pages.over_time(_OVER_TIME[contents.step], contents.over_time)
+    breakdowns = list(contents.breakdowns.items())
+    for start in range(0, len(breakdowns), 2):
+        pages.side_by_side(dict(breakdowns[start : start + 2]))
     if review.figures.now.incidents:
         pages.legend()
     if pages.page == 1:
         pages.add_page()
-    pages.actions(study, review)
-    pages.save(path)
+    pages.actions(contents)
+    return bytes(pages.output())
 
 
 class _Pages(Document):
     """Whatever could run long is cut to fit, so that there are always two."""
 
-    def __init__(self, study: Study, language: str) -> None:
-        self._language, self._simulated = language, study.simulated
-        footer = f"MineRisk  ·  {study.name[:70]}  ·  {date.today()}"
+    def __init__(self, study_name: str, simulated: bool, language: str) -> None:
+        self._language, self._simulated = language, simulated
+        footer = f"MineRisk  ·  {study_name[:70]}  ·  {date.today()}"
         super().__init__(self.say(Message("Safety review")), footer)
         self.set_auto_page_break(False)
 
@@ -148,22 +140,15 @@ class _Pages(Document):
     def keep_together(self, height_mm: float) -> None:
         """The layout chooses its own one break."""
 
-    def grave_events(self, study: Study, figures: Figures) -> None:
-        """Deaths first, then the latest. They get the room that the months' bars leave."""
-        ranked = sorted(
-            (kind_in(group) == Kind.DEATH, int(number))
-            for group in figures.groups
-            if alert_level(group["outcome"], group["alert"], group["level"])
-            for number in group["numbers"].split(",")
-        )
-        room = min(_MOST_BARS, int((self.h - _FOOT - self.y - 96) / (_LINE + 1)))
-        if not ranked or room < 1:
+    def grave_events(self, gravest: dict[int, dict[str, Any]], count: int) -> None:
+        """They get the room that the months' bars leave."""
+        room = min(len(gravest), int((self.h - _FOOT - self.y - 96) / (_LINE + 1)))
+        if room < 1:
             return
-        title = Message("Grave and high-potential incidents: {count}", count=len(ranked))
+        title = Message("Grave and high-potential incidents: {count}", count=count)
         self.heading(self.say(title))
         self.use(9)
-        for _, number in ranked[: -room - 1 : -1]:
-            incident = find_incident(study, number)
+        for number, incident in list(gravest.items())[:room]:
             causes = (format_value(name, incident[name]) for name in _CAUSES if incident[name])
             outcome = format_value("outcome", incident["outcome"]) or Stage.AWAITING.label
             cells = [
@@ -174,7 +159,7 @@ class _Pages(Document):
                 next(causes, ""),
             ]
             self.line_of(cells, (0.09, 0.13, 0.22, 0.26, 0.3), "LLLLL")
-        if (left := len(ranked) - room) > 0:
+        if (left := count - room) > 0:
             self.use(8.5, colour=PRINT.muted)
             self.cell(0, 5, self.say(Message("{count} more: see the register.", count=left)))
         self.ln(4)
@@ -202,7 +187,7 @@ class _Pages(Document):
         self.paragraph(self.say(note), 9, muted=True)
 
     def side_by_side(self, panels: dict[str, list[Bar]]) -> None:
-        rows = min(max(map(len, panels.values())), _MOST_BARS + 1)
+        rows = min(max(map(len, panels.values())), MOST_BARS + 1)
         if self.y + 14 + rows * _LINE > self.h - _FOOT:
             self.add_page()
         top, bottom, width = self.y, self.y, (self.epw - _GAP) / 2
@@ -212,10 +197,10 @@ class _Pages(Document):
             self.use(11, bold=True, colour=PRINT.accent)
             self.cell(width, 7, self.say(BREAKDOWNS[by]), new_x="LEFT", new_y="NEXT")
             self.use(8.5)
-            if len(bars) > _MOST_BARS + 1:  # So many have a death.
+            if len(bars) > MOST_BARS + 1:  # So many have a death.
                 rest = Bar(label=Message("All others"))
-                rest.add([group for bar in bars[_MOST_BARS:] for group in bar.groups])
-                bars = [*bars[:_MOST_BARS], rest]
+                rest.add([group for bar in bars[MOST_BARS:] for group in bar.groups])
+                bars = [*bars[:MOST_BARS], rest]
             scale = (width * 0.38 - 10) / max(bar.incidents for bar in bars)
             for bar in bars:
                 self.set_x(left)
@@ -235,14 +220,14 @@ class _Pages(Document):
             self.cell(self.get_string_width(self.say(label)) + 6, 4.6, self.say(label))
         self.ln(7)
 
-    def actions(self, study: Study, review: PeriodReview) -> None:
+    def actions(self, contents: ReviewContents) -> None:
         """Those to come if there is room, those taken, and those overdue, which get up to half."""
         end, headers = self.h - _FOOT - 8, (Message("Owner"), Message("Due"))
 
         def due(action: Action) -> list[str]:
             return [action.owner, str(action.due), ""]
 
-        coming = [a for a in all_actions(study) if a.status == "open" and a.applies_to(review.mine)]
+        review, coming = contents.review, contents.coming
         spare = end - self.y - 56 - 14 * len(review.taken) - 8 * len(review.overdue)
         if coming and spare > 30:
             stop = self.y + spare + 10
@@ -256,7 +241,7 @@ class _Pages(Document):
             details = [action.result and f"{self.fitted(action.result, 150).rstrip('.')}."]
             if action.attended is not None:
                 details.append(Message("Attended: {count}.", count=action.attended))
-            if not action.kind and (found := evaluate_action(study, action)).verdict != UNMEASURED:
+            if (found := contents.effects.get(action.number)) and found.verdict != UNMEASURED:
                 evaluations.append(found)
                 details.append(Message("Did it work? {verdict}", verdict=found.headline))
             detail = " ".join(map(self.say, details)).strip()

@@ -6,7 +6,7 @@ from pypdf import PdfReader
 from core.errors import MineRiskError
 from core.reporting.charts.style import SIMULATED, drawn, marked
 from core.reporting.charts.workforce_charts import draw_totals
-from core.reporting.pdf.report import write_report
+from core.reporting.contents import write_report
 from core.risk.results.measures import LONGEST_MEASURE, Measure, all_measures, set_measures
 from core.risk.results.workforce import round_results
 from core.survey.form.versions import start_round

@@ -5,8 +5,8 @@ import pytest
 
 from core.injury.figures.hours import set_hours
 from core.injury.register.entry import add_incident
+from core.reporting.contents import write_review
 from core.reporting.pdf.document import Document
-from core.reporting.pdf.review_pages import write_review
 from core.review import Action, finish_action, review_of, save_action, side_by_side
 from core.survey.records.identity import person_of
 from core.survey.sampling.roster import Worker, add_workers

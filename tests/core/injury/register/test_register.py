@@ -183,7 +183,7 @@ def test_an_empty_study_has_an_empty_register(study):
 def test_the_report_has_counts_but_no_narratives(study, tmp_path):
     add_incidents(study, simulate_incidents(100))
     document = Document("Report")
-    add_injury_section(document, study)
+    add_injury_section(document, summarise(study))
     document.save(tmp_path / "report.pdf")
     text = "".join(page.extract_text() for page in PdfReader(tmp_path / "report.pdf").pages)
     assert "No deaths among 100 injuries on record" in text

@@ -10,7 +10,7 @@ import pytest
 from pypdf import PdfReader
 
 from core.fieldwork.withdrawal import withdraw
-from core.reporting.pdf.report import write_report
+from core.reporting.contents import write_report
 from core.risk.results.tables import result_tables, save_tables
 from core.risk.results.workforce import CLASS_NAMES, HIGH_SHARE
 from core.survey.exchange.survey_export import export_survey
