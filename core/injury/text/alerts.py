@@ -6,7 +6,6 @@ app and is never retrained, so the readings are the same in every study.
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -20,6 +19,11 @@ from core.errors import MineRiskError
 from core.i18n import Message
 from core.injury.text.tokens import NEGATED
 
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 ALERT_FILE = "injury-alerts.npz"
 GRAVE, HIGH_POTENTIAL = "grave", "high_potential"
 HAZARDS = {
@@ -32,12 +36,7 @@ HAZARDS = {
     "explosives": Message("Explosives"),
     "water": Message("Water"),
 }
-FILLERS = frozenset(
-    re.findall(
-        r"\w+",
-        "a an the his her their s it of to and be been has had have left right",
-    )
-)
+FILLERS = _words("a an the his her their s it of to and be been has had have left right")
 """Not read, so that "lost his left hand" holds the pair "lost hand". "Was" is: "he was killed"."""
 PAIR_GAPS = (1, 2)
 """A pair is two neighbouring words, or two with one between them."""
@@ -47,15 +46,20 @@ VECTOR_STEPS = 64
 """To a unit. So coarse a grid predicts as well, in a fraction of the memory."""
 
 _NEARLY_GRAVE = 5.5
-_INJURIES = frozenset(
-    re.findall(
-        r"\w+",
-        """abrasion abrasions bleeding blister blisters bruise bruised bruises burns fracture
-        fractured laceration pain sprain sprained stitches swelling swollen unconscious wound""",
-    )
+_INJURY_LOG_ODDS, _SILENCE_LOG_ODDS = 5, 3
+_INJURIES = _words(
+    """abrasion abrasions bleeding blister blisters bruise bruised bruises burns contusion fracture
+    fractured laceration pain sprain sprained stitches swelling swollen unconscious wound"""
 )
-_INJURY_LOG_ODDS = 5
-"""Against "nobody hurt", where an injury is named: a short clause is outweighed by the event."""
+_PEOPLE = _words(
+    """he she him his her ee employee employees man men woman person persons people workers miners
+    crew operator driver helper mechanic electrician welder driller bolter foreman supervisor
+    contractor laborer attendant victim blaster"""
+)
+_ALL_CLEAR = _words(
+    """no nobody none nil without unhurt uninjured unharmed safe safely escaped missed withdrawn
+    evacuated fine clear"""
+)
 _SHORTEST_STEM, _LONGEST_STEM = 5, 20
 
 
@@ -158,7 +162,7 @@ class AlertModel:
         outputs = hidden @ self.output_weights + self.output_bias
         readings, hazards, kinds = np.split(outputs, [3, 3 + len(self.hazards)], axis=1)
         readings[[not known for known in rows]] = -np.inf
-        readings[[not _INJURIES.isdisjoint(words) for words in tokenised], 2] -= _INJURY_LOG_ODDS
+        readings[:, 2] -= [_doubt(set(words)) for words in tokenised]
         grave, high_potential, nobody_hurt = readings.T
         hazard, kind = self.hazards[hazards.argmax(axis=1)], self.kinds[kinds.argmax(axis=1)]
         return AlertScores(grave, high_potential, nobody_hurt, hazard, kind)
@@ -186,6 +190,19 @@ class AlertModel:
         scales = np.maximum(np.sqrt(lengths.clip(1)), lengths / LONG**0.5, dtype=np.float32)
         peaks = np.array([part.max(axis=0) for part in parts])
         return np.hstack([peaks, sums / scales[:, None]]) / VECTOR_STEPS
+
+
+def _doubt(words: set[str]) -> int:
+    """Log odds against "nobody hurt": the network lets a long event outweigh a short clause."""
+    if not _INJURIES.isdisjoint(words):
+        return _INJURY_LOG_ODDS
+    return _SILENCE_LOG_ODDS * tells_of_somebody(words)
+
+
+def tells_of_somebody(words: set[str]) -> bool:
+    """Whether a person is in the event, and nothing says that they came to no harm."""
+    denied = "not" in words and not words.isdisjoint(["hurt", "injured"])
+    return not (_PEOPLE.isdisjoint(words) or denied) and _ALL_CLEAR.isdisjoint(words)
 
 
 def pair_buckets(rows: np.ndarray, buckets: int) -> np.ndarray:
