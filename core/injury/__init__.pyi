@@ -16,8 +16,10 @@ from .figures.rates import Figures as Figures
 from .figures.rates import against_last_year as against_last_year
 from .figures.rates import incident_figures as incident_figures
 from .figures.rates import known_mine as known_mine
+from .figures.stored_alerts import ListedIncident as ListedIncident
 from .figures.stored_alerts import alert_of as alert_of
 from .figures.stored_alerts import alerted_incidents as alerted_incidents
+from .figures.stored_alerts import own_incidents as own_incidents
 from .figures.stored_alerts import read_alerts as read_alerts
 from .model.predictor import Declined as Declined
 from .model.predictor import Driver as Driver
@@ -98,6 +100,7 @@ from .train import model_in_use as model_in_use
 from .train import retrain_model as retrain_model
 from .train import use_model as use_model
 from .wording import alert_advice as alert_advice
+from .wording import alert_headline as alert_headline
 from .wording import alert_title as alert_title
 from .wording import chances as chances
 from .wording import class_caveat as class_caveat

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from core.errors import MineRiskError
 from core.injury.model.predictor import InjuryModel
-from core.injury.model.storage import from_bytes, load_starter
+from core.injury.model.storage import from_bytes, load_starter, starter_card
 from core.injury.store.model_rows import add_model, choose_model, content_in_use, read_models
 from core.injury.study_glossary import translator_of
 from core.isolation import isolated
@@ -55,7 +55,7 @@ def list_models(study: Study) -> list[ModelEntry]:
     ]
     unused = not any(entry.in_use for entry in own)
     verdict = "Learned from US mine operators' reports to MSHA."
-    return [*own, ModelEntry(STARTER, unused, "", load_starter().card.incidents, verdict)]
+    return [*own, ModelEntry(STARTER, unused, "", starter_card().incidents, verdict)]
 
 
 def retrain_model(

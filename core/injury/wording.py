@@ -47,12 +47,17 @@ def alert_advice(alert: Alert) -> str:
     )
 
 
+def alert_headline(alert: Alert) -> str:
+    """What follows the alert, where no outcome does."""
+    if alert.nobody_hurt:
+        return Message("It reads as if nobody was hurt. If anyone was, say how.")
+    return "" if alert.level else Message("If anyone may be badly hurt, get help first.")
+
+
 def headline(prediction: Prediction) -> str:
     """What follows the alert. A grave case has nothing, since any figure would reassure."""
-    if prediction.alert.nobody_hurt:
-        return Message("It reads as if nobody was hurt. If anyone was, say how.")
-    if prediction.alert.level == GRAVE:
-        return ""
+    if not prediction.has_outlook:
+        return alert_headline(prediction.alert)
     if prediction.unfit is None:
         return likeliest(prediction)
     if prediction.unfit >= _LIKELY:

@@ -28,12 +28,13 @@ class ScreenEntry:
     title: Message
     path: str
     """The module and the class, set apart by a colon."""
-    on_laptops: bool = False
+    on_laptops: str = ""
+    """The same, of the screen that a laptop shows instead. Empty if it shows none."""
 
-    def load(self, _: Progress) -> MakeScreen:
+    def load(self, _: Progress, on_laptop: bool = False) -> MakeScreen:
         with importing:
             known = len(sys.modules)
-            make: MakeScreen = pkgutil.resolve_name(self.path)
+            make: MakeScreen = pkgutil.resolve_name(self.on_laptops if on_laptop else self.path)
             if len(sys.modules) > known:
                 gc.freeze()  # Libraries stay for good, and walking them makes a collection slow.
             return make
@@ -42,15 +43,21 @@ class ScreenEntry:
 SCREENS = {
     "home": ScreenEntry(tr("Home"), "gui.home.screen:HomeScreen"),
     "fieldwork": ScreenEntry(
-        tr("Fieldwork"), "gui.fieldwork.screen:FieldworkScreen", on_laptops=True
+        tr("Fieldwork"),
+        "gui.fieldwork.screen:FieldworkScreen",
+        "gui.fieldwork.screen:FieldworkScreen",
     ),
     "interview": ScreenEntry(
-        tr("Interview"), "gui.interview.screen:InterviewScreen", on_laptops=True
+        tr("Interview"),
+        "gui.interview.screen:InterviewScreen",
+        "gui.interview.screen:InterviewScreen",
     ),
     "responses": ScreenEntry(tr("Responses"), "gui.responses.screen:ResponsesScreen"),
     "risk": ScreenEntry(tr("Risk"), "gui.risk.screen:RiskScreen"),
     "incidents": ScreenEntry(
-        tr("Incidents"), "gui.incidents.screen:IncidentsScreen", on_laptops=True
+        tr("Incidents"),
+        "gui.incidents.screen:IncidentsScreen",
+        "gui.incidents.laptop:LaptopIncidentsScreen",
     ),
     "actions": ScreenEntry(tr("Actions"), "gui.actions.screen:ActionsScreen"),
 }

@@ -104,7 +104,10 @@ class StudyWorkspace(QWidget):
         else:
             self._pages.setCurrentWidget(self._waiting)
             self._waiting.setFocus()  # Or the sidebar's first button would take the keyboard.
-            self._opening.run(SCREENS[name].load, partial(self._build, name, then))
+            self._opening.run(
+                partial(SCREENS[name].load, on_laptop=self.on_laptop),
+                partial(self._build, name, then),
+            )
 
     def stop(self) -> None:
         """Start nothing more: the study is about to close."""
@@ -145,7 +148,7 @@ class StudyWorkspace(QWidget):
             name = self._unprepared.pop(0)
             tasks.run(
                 self,
-                SCREENS[name].load,
+                partial(SCREENS[name].load, on_laptop=self.on_laptop),
                 partial(self._prepare, name),
                 failed=lambda _: None,  # It is reported if and when that screen is opened.
             )

@@ -12,9 +12,8 @@ from core import injury
 from core.progress import Progress
 from core.study import Study
 from gui.actions.dialog import make_action
-from gui.incidents.incident_dialog import IncidentDialog, VersionsDialog
+from gui.incidents.entry.incident_dialog import delete_or_bring_back, open_incident
 from gui.incidents.scope import ScopePicker
-from gui.kit.dialogs import ask_text
 from gui.kit.files import pick_save
 from gui.kit.language import tr
 from gui.kit.layout import STRETCH, column, page, row
@@ -64,7 +63,7 @@ class RegisterTab(QWidget):
         self._on_selection = [
             Button(tr("Open…"), self._open, "primary"),
             Button(tr("Add a person"), self._add_person),
-            *([Button(tr("Make an action…"), self._make_action)] if study.at_office else []),
+            Button(tr("Make an action…"), self._make_action),
             self._delete,
         ]
         self._story = Label(role="muted", selectable=True)
@@ -141,10 +140,7 @@ class RegisterTab(QWidget):
             button.setEnabled(not chosen.empty)
 
     def _open(self) -> None:
-        number, incident = self._selected()
-        dialog = VersionsDialog if incident["conflict"] else IncidentDialog
-        if dialog(self, self._study, number).ask():
-            toast(self, tr("Saved incident {number}.", number=number))
+        open_incident(self, self._study, int(self.table.selected().index[0]))
 
     def _add_person(self) -> None:
         self.add_person.emit(*self._selected())
@@ -158,15 +154,7 @@ class RegisterTab(QWidget):
         make_action(self, self._study, text, mine, trade, f"incident {incident['event'] or number}")
 
     def _delete_or_bring_back(self) -> None:
-        number, incident = self._selected()
-        undo = bool(incident["deleted"])
-        title = tr("Delete incident {number}?", number=number)
-        if undo:
-            title = tr("Bring back incident {number}?", number=number)
-        action = tr("Bring back") if undo else tr("Delete")
-        if reason := ask_text(self, title, tr("Why? It stays in the history."), action):
-            wait_for(lambda: injury.delete_incident(self._study, number, reason, undo=undo))
-            toast(self, tr("It is back.") if undo else tr("It is now listed under Deleted."))
+        delete_or_bring_back(self, self._study, int(self.table.selected().index[0]))
 
     def _export(self, write: Export, name: str) -> None:
         study, rows = self._study, self.table.visible()

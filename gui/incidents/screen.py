@@ -1,4 +1,4 @@
-"""The Incidents screen. Without a study it only predicts, with the starter model."""
+"""The office's Incidents screen. Without a study it only predicts, with the starter model."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,8 +12,9 @@ from core.injury import InjuryModel, ModelEntry, Precedents, RegisterContents, S
 from core.progress import Progress
 from core.study import Study, Topic
 from gui.exchange.import_dialog import ImportDialog, choose_table
-from gui.incidents.glossary_dialog import GlossaryDialog
-from gui.incidents.log_tab import LogTab
+from gui.incidents.entry.glossary_dialog import GlossaryDialog
+from gui.incidents.entry.log_tab import LogTab
+from gui.incidents.entry.prediction_panel import PredictionPanel
 from gui.incidents.paper import PaperTab
 from gui.incidents.rates_tab import RatesTab
 from gui.incidents.register_tab import RegisterTab
@@ -25,6 +26,10 @@ from gui.kit.screen import Screen
 from gui.kit.tasks import Latest, on_ui_thread, wait_for
 from gui.kit.widgets import Button, MenuButton, Tabs, choice
 
+_EXAMPLE = (
+    "A fitter was climbing down from the loader when his foot slipped off the wet ladder. "
+    "He fell about a metre, twisted his left knee and could not put weight on it."
+)
 _CLASSES = {
     "india": tr("India's: fatal, serious, reportable, minor"),
     "msha": tr("MSHA's degrees"),
@@ -45,20 +50,21 @@ class IncidentsScreen(Screen):
     def __init__(self, study: Study | None) -> None:
         super().__init__(study, tr("Incidents"))
         self._study, self._reading = study, Latest(self)
-        self.log = LogTab(study)
+        example = [] if study else [Button(tr("Try an example"), self._try_example)]
+        self.panel = PredictionPanel(*example)
+        self.log = LogTab(study, self.panel)
         if study is None:
             self.add_action(Button(tr("Score a file…"), self.score))
             self.body.addWidget(self.log)
             return
-        if study.at_office:
-            more = [
-                (tr("Classes of injury…"), self._choose_classes),
-                (tr("Glossary…"), lambda: GlossaryDialog(self, study).ask()),
-                (tr("Score a file…"), self.score),
-            ]
-            self.add_action(MenuButton(tr("More"), more))
-            self.add_action(Button(tr("Import incidents…"), self.import_file))
-            accept_drops(self, lambda paths: self.import_file(paths[0]))
+        more = [
+            (tr("Classes of injury…"), self._choose_classes),
+            (tr("Glossary…"), lambda: GlossaryDialog(self, study).ask()),
+            (tr("Score a file…"), self.score),
+        ]
+        self.add_action(MenuButton(tr("More"), more))
+        self.add_action(Button(tr("Import incidents…"), self.import_file))
+        accept_drops(self, lambda paths: self.import_file(paths[0]))
         self.tabs = Tabs()
         self.body.addWidget(self.tabs)
         self.tabs.addTab(self.log, tr("Log"))
@@ -66,20 +72,20 @@ class IncidentsScreen(Screen):
         on_ui_thread(lambda: self._add_tabs(study) if isValid(self) else None)
 
     def _add_tabs(self, study: Study) -> None:
-        starts = [Button(tr("Log one"), lambda: self.tabs.setCurrentWidget(self.log), "primary")]
-        if study.at_office:
-            starts.append(Button(tr("Import a register…"), self.import_file))
+        starts = [
+            Button(tr("Log one"), lambda: self.tabs.setCurrentWidget(self.log), "primary"),
+            Button(tr("Import a register…"), self.import_file),
+        ]
         self.register = RegisterTab(study, *starts)
         self.register.add_person.connect(self._add_person)
         self.tabs.addTab(self.register, tr("Register"))
         self.tabs.currentChanged.connect(self._tab_chosen)
-        if study.at_office:
-            self.rates = RatesTab(study)
-            self.rates.cases.connect(self.list_cases)
-            self.training, self.paper = ModelTab(study, self.tasks), PaperTab(study, self.tasks)
-            self.tabs.addTab(self.rates, tr("Rates"))
-            self.tabs.addTab(self.training, tr("Model"))
-            self.tabs.addTab(self.paper, tr("For researchers"))
+        self.rates = RatesTab(study)
+        self.rates.cases.connect(self.list_cases)
+        self.training, self.paper = ModelTab(study, self.tasks), PaperTab(study, self.tasks)
+        self.tabs.addTab(self.rates, tr("Rates"))
+        self.tabs.addTab(self.training, tr("Model"))
+        self.tabs.addTab(self.paper, tr("For researchers"))
 
     def load(self, progress: Progress) -> _Loaded:
         study, model = self._study, None
@@ -95,13 +101,12 @@ class IncidentsScreen(Screen):
         self.log.form.offer(data.choices)
         self.log.form.offer_workers(data.workers)
         if isinstance(data.model, str):
-            self.log.panel.decline(data.model)
+            self.panel.decline(data.model)
         else:
-            self.log.panel.use(data.model, injury.study_classes(self._study))
+            self.panel.use(data.model, injury.study_classes(self._study))
         if study := self._study:
-            if study.at_office:
-                model = None if isinstance(data.model, str) else data.model
-                self.training.present(model, data.models)
+            model = None if isinstance(data.model, str) else data.model
+            self.training.present(model, data.models)
             # A large register takes seconds to read, and logging need not wait for it.
             self._reading.run(lambda _: injury.register_contents(study), self._show_register)
 
@@ -162,6 +167,9 @@ class IncidentsScreen(Screen):
         dialog.imported.connect(tell)
         dialog.open()
 
+    def _try_example(self) -> None:
+        self.log.form.narrative.setPlainText(_EXAMPLE)
+
     def _tab_chosen(self) -> None:
         # Someone who goes along the tabs with the arrow keys must be able to go on.
         if self.log.isVisible() and not self.tabs.tabBar().hasFocus():
@@ -170,14 +178,13 @@ class IncidentsScreen(Screen):
     def _show_register(self, contents: RegisterContents) -> None:
         study = self.study
         self.register.present(contents)
-        if study.at_office:
-            self.subtitle.setText(
-                tr("{count:,} incident", "{count:,} incidents", count=contents.incidents)
-                if contents.incidents
-                else ""
-            )
-            self.rates.scope.offer(contents)
-            self.rates.reload()
+        self.subtitle.setText(
+            tr("{count:,} incident", "{count:,} incidents", count=contents.incidents)
+            if contents.incidents
+            else ""
+        )
+        self.rates.scope.offer(contents)
+        self.rates.reload()
 
         def read(progress: Progress) -> tuple[bool, Precedents]:
             return injury.read_alerts(study, progress=progress), Precedents(study, progress)

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from core.i18n import Message
+from core.injury.register.fields import ALERTS, format_value
 from core.injury.register.incidents import alert_level
 from core.injury.store import count_rows
 from core.injury.store.count_rows import Scope
@@ -20,6 +22,33 @@ class AlertedIncident(NamedTuple):
     mine: str | None
     alert: str
     hazard: str
+
+
+class ListedIncident(NamedTuple):
+    """In words."""
+
+    number: int
+    date: str | None
+    narrative: str
+    outcome: str
+    alert: str
+    injured_name: str | None
+    deleted: bool
+
+
+def own_incidents(study: Study) -> list[ListedIncident]:
+    """Those that were logged by hand, the latest first: a laptop's whole register."""
+    read_alerts(study)
+    return [
+        ListedIncident(
+            *(row[name] for name in ("id", "date", "narrative")),
+            Message("Deleted") if row["deleted"] else format_value("outcome", row["outcome"]),
+            ALERTS.get(alert_level(row["outcome"], row["alert"], row["level"]), ""),
+            row["injured_name"],
+            bool(row["deleted"]),
+        )
+        for row in reversed(count_rows.logged_rows(study))
+    ]
 
 
 def read_alerts(study: Study, most: int | None = None, progress: Progress = SILENT) -> bool:
@@ -67,9 +96,9 @@ def alerted_incidents(study: Study) -> list[AlertedIncident]:
         store_alerts(study, unread)
         rows = count_rows.logged_rows(study)
     found: dict[str, AlertedIncident] = {}
-    for row in sorted(rows, key=lambda row: row["id"]):
+    for row in rows:
         level = alert_level(row["outcome"], row["alert"], row["level"])
-        if level and (row["event"] or row["alert"]):
+        if level and not row["deleted"] and (row["event"] or row["alert"]):
             hazard = row["hazard"] or ""
             incident = AlertedIncident(
                 row["key"], row["id"], row["date"], row["mine"], level, hazard

@@ -14,6 +14,7 @@ import numpy as np
 
 from core.errors import MineRiskError
 from core.injury.model.cases import FieldValues
+from core.injury.model.evaluation import ModelCard
 from core.injury.model.forest import ExtraTrees
 from core.injury.model.predictor import InjuryModel
 
@@ -49,14 +50,24 @@ _DAMAGE = (
 
 @cache
 def load_starter() -> InjuryModel:
+    with _starter_file() as file:
+        return _read(file)
+
+
+@cache
+def starter_card() -> ModelCard:
+    """Without loading the model, which a study that has its own never needs."""
+    with _starter_file() as file, np.load(file) as arrays:
+        return _rebuild(ModelCard, json.loads(arrays["outline"].tobytes())["model"]["card"], arrays)
+
+
+def _starter_file() -> IO[bytes]:
     try:
-        file = files("models").joinpath(STARTER_FILE).open("rb")
+        return files("models").joinpath(STARTER_FILE).open("rb")
     except OSError as error:
         raise MineRiskError(
             "The starter injury model is missing. Install MineRisk again."
         ) from error
-    with file:
-        return _read(file)
 
 
 def to_bytes(model: InjuryModel) -> bytes:

@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass
 
-import pandas as pd
-
+from core.i18n import Message
 from core.injury.register.fields import outcome_name
-from core.injury.register.frames import load_frame
 from core.injury.register.incidents import Stage
+from core.injury.store import count_rows
 from core.injury.study_glossary import translator_of
 from core.injury.text.similar import NarrativeIndex
 from core.progress import SILENT, Progress
+from core.study.connection import Row
 from core.study.study import Study
-from core.text import counted
+
+MOST_PRECEDENTS = 20_000
 
 
 @dataclass(frozen=True)
@@ -24,31 +25,34 @@ class Precedent:
 
 
 class Precedents:
-    """Takes seconds to build for a large study, and milliseconds to ask."""
+    """Takes up to a second to build, and milliseconds to ask."""
 
     def __init__(self, study: Study, progress: Progress = SILENT) -> None:
-        frame = load_frame(study)
-        kept = ["date", "narrative", "outcome", "days_lost", "stage"]
-        self._settled = frame.loc[frame["outcome"].notna(), kept]
+        self._settled = count_rows.settled(study, MOST_PRECEDENTS)
         self._read = translator_of(study).read
-        narratives = [self._read(text).english for text in self._settled["narrative"].fillna("")]
-        self._index = NarrativeIndex(narratives, progress) if narratives else None
+        rows = progress.track(self._settled)
+        self._index = NarrativeIndex(self._read(row["narrative"]).english for row in rows)
 
     def __len__(self) -> int:
         return len(self._settled)
 
     def like(self, narrative: str, count: int = 5) -> list[Precedent]:
-        matches = self._index.find(self._read(narrative).english, count) if self._index else []
-        rows = self._settled.iloc[[match.position for match in matches]]
-        return [
-            Precedent(int(number), row["date"] or "", row["narrative"], _ending(row))
-            for number, row in rows.fillna({"date": ""}).iterrows()
-        ]
+        matches = self._index.find(self._read(narrative).english, count)
+        rows = (self._settled[match.position] for match in matches)
+        return [Precedent(r["id"], r["date"] or "", r["narrative"], _ending(r)) for r in rows]
 
 
-def _ending(incident: pd.Series) -> str:
-    name = outcome_name(incident["outcome"])
-    if not incident["days_lost"] > 0:
+def _ending(incident: Row) -> str:
+    name, days = outcome_name(incident["outcome"]), round(incident["days_lost"] or 0)
+    if not days:
         return name
-    so_far = " so far" if incident["stage"] == Stage.OPEN else ""
-    return f"{name}: {counted(round(incident['days_lost']), 'day')} lost{so_far}"
+    if incident["stage"] == Stage.OPEN:
+        return Message(
+            "{outcome}: {count:,} day lost so far",
+            "{outcome}: {count:,} days lost so far",
+            outcome=name,
+            count=days,
+        )
+    return Message(
+        "{outcome}: {count:,} day lost", "{outcome}: {count:,} days lost", outcome=name, count=days
+    )

@@ -131,6 +131,16 @@ def read_narratives(study: Study, numbers: Iterable[int]) -> list[Row]:
     )
 
 
+def settled(study: Study, most: int) -> list[Row]:
+    """Incidents with an outcome: the study's own before MSHA's, and the latest first."""
+    return study.rows(
+        f"""SELECT id, date, narrative, outcome, days_lost, stage FROM incidents WHERE id IN (
+            SELECT id FROM incidents WHERE deleted = 0 AND outcome > ''
+            ORDER BY {_FROM_MSHA}, date DESC LIMIT ?) ORDER BY date DESC""",
+        (most,),
+    )
+
+
 def unread(study: Study, scope: Scope) -> list[int]:
     """The incidents that have no stored alert, newest first."""
     sql = f"SELECT id FROM {_JOINED} WHERE level IS NULL AND {scope.where()} ORDER BY date DESC"
@@ -174,8 +184,8 @@ def first_of_accidents(study: Study) -> list[Row]:
 def logged_rows(study: Study) -> list[Row]:
     """The incidents that were entered or changed by hand, each with its stored alert."""
     return study.rows(
-        f"SELECT id, {_EVENT} AS key, event, date, mine, outcome, alert, level, hazard "
-        f"FROM {_JOINED} WHERE uid IS NOT NULL AND NOT deleted"
+        f"SELECT id, {_EVENT} AS key, event, date, mine, narrative, injured_name, outcome, alert, "
+        f"level, hazard, deleted FROM {_JOINED} WHERE uid IS NOT NULL ORDER BY +id"
     )
 
 

@@ -10,7 +10,6 @@ import numpy as np
 from core.injury.text.screening import MOST_CHARACTERS
 from core.injury.text.sparse import SparseRows
 from core.injury.text.tokens import SMALL_WORDS, words_of
-from core.progress import SILENT, Progress
 
 _LEAST_SIMILARITY = 0.05
 
@@ -25,10 +24,10 @@ class Match:
 class NarrativeIndex:
     """An inverted index, so that a search reads only the narratives that share a word with it."""
 
-    def __init__(self, narratives: Iterable[str | None], progress: Progress = SILENT) -> None:
+    def __init__(self, narratives: Iterable[str | None]) -> None:
         numbering: defaultdict[str, int] = defaultdict(lambda: len(numbering))
         columns, starts = array("i"), array("i", [0])
-        for narrative in progress.track(list(narratives)):
+        for narrative in narratives:
             if isinstance(narrative, str):
                 columns.extend([numbering[stem] for stem in _stems(narrative)])
             starts.append(len(columns))

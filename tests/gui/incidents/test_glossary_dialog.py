@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 
 from core.injury import own_terms, translator_of
-from gui.incidents.glossary_dialog import GlossaryDialog, ReadAs
+from gui.incidents.entry.glossary_dialog import GlossaryDialog, ReadAs
 
 
 def test_unknown_words_are_offered_in_turn_and_keyed_in(study, show, qtbot, click, texts):

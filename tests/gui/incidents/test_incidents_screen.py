@@ -13,8 +13,10 @@ from core.injury.register.incident_import import add_incidents
 from core.injury.store.incident_rows import count_incidents
 from core.injury.train import model_in_use
 from core.study.study import Topic
+from gui.incidents.laptop import LaptopIncidentsScreen
 from gui.incidents.screen import IncidentsScreen
 from gui.kit.language import set_language, tr
+from gui.kit.table import FrameTable
 from tests.fieldwork import Field, hire
 from tests.incidents import ending, ending_of, log
 
@@ -212,7 +214,7 @@ def test_a_laptop_logs_in_hindi_and_the_office_settles_a_conflict(
 ):
     with Field(study) as field:
         set_language("hi")
-        screen = show(IncidentsScreen(laptop := field.laptop("A")))
+        screen = show(LaptopIncidentsScreen(laptop := field.laptop("A")))
         assert screen.tabs.count() == 2
         type_in(screen, KNEE)
         type_in(screen, "77", "injured_number")
@@ -234,6 +236,25 @@ def test_a_laptop_logs_in_hindi_and_the_office_settles_a_conflict(
     dialogs.press("Keep this", choose)
     click(screen, "Open…")
     assert list(table.visible()["narrative"]) == [KNEE]
+
+
+def test_a_laptop_shows_danger_but_no_outcome_and_corrects_its_own_incidents(
+    study, show, type_in, click, dialogs, settle, texts
+):
+    with Field(study) as field:
+        screen = show(LaptopIncidentsScreen(field.laptop("A")))
+        type_in(screen, "Roof fall at face, 2 persons trapped")
+        assert "Get medical help" in texts(screen)
+        click(screen, "Save")
+        type_in(screen, KNEE)
+        assert [word for word in ("Grave", "%") if word in texts(screen.log.panel)] == []
+        table = go(screen, screen.register, settle).findChild(FrameTable)
+        table.view.selectRow(0)
+        assert table.selected_rows()[0].alert == "Grave"
+        dialogs.press("Delete", lambda dialog: dialog.findChild(QLineEdit).setText("A drill"))
+        click(screen, "Delete…")
+        assert table.selected_rows()[0].outcome == "Deleted"
+        screen.hide()
 
 
 def test_a_file_is_imported_and_scored(study, show, click, pick, dialogs, qtbot, tmp_path):

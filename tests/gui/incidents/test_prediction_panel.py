@@ -1,7 +1,7 @@
 import pytest
 
 from core.injury.model.storage import load_starter
-from gui.incidents.prediction_panel import PredictionPanel
+from gui.incidents.entry.prediction_panel import PredictionPanel
 from gui.kit.language import set_language
 
 GRAVE = "The 100 tonne dumper ran over the helper's chest"

@@ -12,10 +12,10 @@ from core import injury
 from core.errors import MineRiskError
 from core.injury import Assessment, Precedent, Precedents
 from core.study import Study
-from gui.incidents.glossary_dialog import ReadAs
-from gui.incidents.incident_dialog import IncidentDialog
-from gui.incidents.incident_form import IncidentForm
-from gui.incidents.prediction_panel import PredictionPanel
+from gui.incidents.entry.alert_panel import AlertPanel
+from gui.incidents.entry.glossary_dialog import ReadAs
+from gui.incidents.entry.incident_dialog import IncidentDialog
+from gui.incidents.entry.incident_form import IncidentForm
 from gui.kit.dialogs import message_of
 from gui.kit.language import tr
 from gui.kit.layout import STRETCH, clear, column, page, row, scrolling
@@ -24,10 +24,6 @@ from gui.kit.widgets import Banner, Button, Card, Label
 
 _LONGEST_QUOTE = 400
 _NARROW = 900
-_EXAMPLE = (
-    "A fitter was climbing down from the loader when his foot slipped off the wet ladder. "
-    "He fell about a metre, twisted his left knee and could not put weight on it."
-)
 
 
 class SimilarCard(Card):
@@ -50,7 +46,7 @@ class SimilarCard(Card):
 
 
 class LogTab(QWidget):
-    def __init__(self, study: Study | None) -> None:
+    def __init__(self, study: Study | None, panel: AlertPanel) -> None:
         super().__init__()
         self._study = study
         self._same_as: int | None = None
@@ -58,8 +54,7 @@ class LogTab(QWidget):
         self._comparing = Latest(self)
         self.read_as = ReadAs(study)
         self.form = IncidentForm(for_register=study is not None)
-        example = partial(self.form.narrative.setPlainText, _EXAMPLE)
-        self.panel = PredictionPanel(*[] if study else [Button(tr("Try an example"), example)])
+        self.panel = panel
         self.similar = SimilarCard()
         self._notice, card = Banner(), Card()
         buttons = row(STRETCH, Button(tr("Clear"), self.start))

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QStringListModel, Qt, Signal
-from PySide6.QtGui import QTextDocument, QWheelEvent
+from PySide6.QtGui import QColor, QTextDocument, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 from core import injury
 from core.i18n import Message
 from core.injury import ALL_FIELDS, FIELDS, LABELS, SUGGESTED, Driver, IncidentError
-from gui.incidents.prediction_panel import driver_tint
+from gui.kit import theme
 from gui.kit.language import say, shown, tr
 from gui.kit.layout import STRETCH, column, row
 from gui.kit.widgets import Button, ElidedLabel, Label, labelled, restyle
@@ -37,6 +37,14 @@ _UNTYPED = ("narrative", "entered", "own_class", "suggested")
 _HIDDEN = (*_UNTYPED, *_ACCIDENT, "cause_found", *_PERSON, *_ABSENCE)
 _MORE = tuple(name for name in LABELS if name not in _HIDDEN)
 _DATES = ("date", "returned")
+
+
+def driver_tint(graver: bool) -> QColor:
+    """See-through, so that it suits the light and the dark theme alike."""
+    palette = theme.current()
+    tint = QColor(palette.classes[3] if graver else palette.classes[1])
+    tint.setAlphaF(0.35)
+    return tint
 
 
 class NarrativeEdit(QPlainTextEdit):

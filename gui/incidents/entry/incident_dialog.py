@@ -1,4 +1,4 @@
-"""Changing an incident, reading its history, and settling its conflict."""
+"""Changing or deleting an incident, reading its history, and settling its conflict."""
 
 from collections.abc import Callable
 
@@ -7,12 +7,30 @@ from PySide6.QtWidgets import QButtonGroup, QLineEdit, QRadioButton, QWidget
 from core import injury
 from core.errors import MineRiskError
 from core.study import Study
-from gui.incidents.incident_form import IncidentForm
-from gui.kit.dialogs import Dialog
+from gui.incidents.entry.incident_form import IncidentForm
+from gui.kit.dialogs import Dialog, ask_text
 from gui.kit.language import tr
 from gui.kit.layout import STRETCH, page, scrolling
+from gui.kit.screen import toast
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Label, Tabs, no_mnemonic
+
+
+def open_incident(parent: QWidget, study: Study, number: int) -> None:
+    in_conflict = wait_for(lambda: injury.find_incident(study, number))["conflict"]
+    if (VersionsDialog if in_conflict else IncidentDialog)(parent, study, number).ask():
+        toast(parent, tr("Saved incident {number}.", number=number))
+
+
+def delete_or_bring_back(parent: QWidget, study: Study, number: int) -> None:
+    undo = bool(wait_for(lambda: injury.find_incident(study, number))["deleted"])
+    title = tr("Delete incident {number}?", number=number)
+    if undo:
+        title = tr("Bring back incident {number}?", number=number)
+    action = tr("Bring back") if undo else tr("Delete")
+    if reason := ask_text(parent, title, tr("Why? It stays in the history."), action):
+        wait_for(lambda: injury.delete_incident(study, number, reason, undo=undo))
+        toast(parent, tr("It is back.") if undo else tr("It is now listed under Deleted."))
 
 
 class _ReasonedDialog(Dialog):

@@ -1,0 +1,1 @@
+"""Typing an incident in: the form, and what is read from it meanwhile."""
