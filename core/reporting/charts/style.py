@@ -3,7 +3,7 @@
 import textwrap
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -15,10 +15,12 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import Colormap, LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
+from matplotlib.transforms import Affine2D
 
 import resources
 from core.errors import MineRiskError
@@ -33,7 +35,11 @@ Drawing = Callable[[Figure, Palette], object]
 Size = tuple[float, float]
 """Width and height in inches."""
 
+Box = tuple[float, float, float, float]
+"""Left, top, width and height."""
+
 PRINT_DPI = 200
+_MARK_POINTS = 13
 _CANVASES = {"png": FigureCanvasAgg, "svg": FigureCanvasSVG}
 
 # matplotlib's settings are global, and are read as late as the moment of rendering.
@@ -48,9 +54,12 @@ def ramp(palette: Palette) -> Colormap:
 def figure_pixels(drawing: Drawing, size: Size, palette: Palette, dpi: float) -> np.ndarray:
     """The chart as RGBA bytes of shape (height, width, 4)."""
     with drawn(drawing, size, palette, dpi) as figure:
-        canvas = FigureCanvasAgg(figure)
+        canvas: Any = figure.canvas
         canvas.draw()
-        return np.array(canvas.buffer_rgba())
+        pixels = np.array(canvas.buffer_rgba())
+        # A figure is full of cycles, so its picture would stay until the next collection.
+        vars(canvas.renderer).clear()
+        return pixels
 
 
 def save_figure(drawing: Drawing, path: Path, size: Size = (8, 4.5)) -> None:
@@ -70,12 +79,46 @@ def drawn(
     with _TURN, matplotlib.rc_context(_settings(palette)):
         _prepare()
         figure = Figure(figsize=size, dpi=dpi, layout="constrained")
+        FigureCanvasAgg(figure)
         drawing(figure, palette)
         for text in figure.findobj(Text):
-            # An empty one may be a tick's label, which is filled in only as it is rendered.
-            if text.get_text() and is_latin(text.get_text()):
-                text.set_fontfamily(font_families()[0])
+            _spare_fallbacks(text)
         yield figure
+
+
+def _spare_fallbacks(text: Text) -> None:
+    # An empty one may be a tick's label, which is filled in only as it is rendered.
+    if text.get_text() and is_latin(text.get_text()):
+        text.set_fontfamily(font_families()[0])
+
+
+class Board:
+    """A figure to lay out by hand, in points from its top left corner.
+
+    Axes, ticks, a legend and the layout engine take two thirds of a simple chart's time.
+    """
+
+    def __init__(self, figure: Figure) -> None:
+        figure.set_layout_engine("none")
+        self._figure = figure
+        self.width, height = (72 * figure.get_size_inches()).tolist()
+        self.height = height - (_MARK_POINTS if figure.get_supxlabel() else 0)
+        flipped = Affine2D().scale(1, -1).translate(0, height).scale(1 / 72)
+        self._transform = flipped + figure.dpi_scale_trans
+
+    def text(self, x: float, y: float, words: str, **style: Any) -> Text:
+        style = {"va": "center", "transform": self._transform} | style
+        _spare_fallbacks(text := self._figure.text(x, y, words, **style))
+        return text
+
+    def width_of(self, text: Text) -> float:
+        return text.get_window_extent().width * 72 / self._figure.dpi
+
+    def boxes(self, boxes: Sequence[Box], colours: Sequence[str], **style: Any) -> None:
+        corners = [[(x, y), (x + w, y), (x + w, y + h), (x, y + h)] for x, y, w, h in boxes]
+        self._figure.add_artist(
+            PolyCollection(corners, facecolors=colours, transform=self._transform, **style)
+        )
 
 
 @cache
@@ -134,8 +177,8 @@ def marked(drawing: Drawing, simulated: bool) -> Drawing:
     """The mark is part of the picture, so that it stays on a chart that is saved."""
 
     def draw(figure: Figure, palette: Palette) -> None:
-        drawing(figure, palette)
         figure.supxlabel(SIMULATED, x=0.995, ha="right", size=7.5, color=palette.warning)
+        drawing(figure, palette)
 
     return draw if simulated else drawing
 

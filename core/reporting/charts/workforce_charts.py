@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from core.privacy import Share
-from core.reporting.charts.style import INSIDE, Style, bare, clipped, wrapped
+from core.reporting.charts.style import Board, Style, bare, clipped, wrapped
 from core.reporting.palette import Palette, blend
 from core.risk.person import PersonResult, chance_text
 from core.risk.results.groups import group_labels
@@ -18,6 +18,9 @@ from core.risk.results.workforce import CLASS_NAMES, HIGH_SHARE, RoundResults
 from core.survey.form.questionnaire import RISK_CLASSES, in_language
 
 _WITHHELD = "Too few or too alike to show in classes"
+_EDGE = 3.5
+_NARROWEST_LABELLED = 20
+"""Both in points."""
 
 
 def draw_totals(results: RoundResults, figure: Figure, palette: Palette) -> None:
@@ -48,18 +51,16 @@ def draw_totals(results: RoundResults, figure: Figure, palette: Palette) -> None
 
 def draw_breakdown(table: pd.DataFrame, figure: Figure, palette: Palette) -> None:
     """A bar for each row of `RoundResults.table`, divided into the five classes."""
-    _stack(table, CLASS_NAMES, palette.classes, figure, palette)
-    [ax] = figure.axes
-    ranged = table[HIGH_SHARE].isna()
-    offset = 46 if ranged.any() else 36
-    beside = partial(ax.annotate, xytext=(offset, 0), textcoords="offset points", ha="right")
+    board, ranged = Board(figure), table[HIGH_SHARE].isna()
+    right = board.width - _EDGE
+    end = right - (46 if ranged.any() else 36)
+    middles = _stack(table, CLASS_NAMES, palette.classes, board, palette, top=34, end=end)
     figures = table[[HIGH_SHARE, "Capped", "From", "To"]].to_numpy()
-    for place, ((share, bound, low, high), few) in enumerate(zip(figures, ranged, strict=True)):
+    for middle, (share, bound, low, high), few in zip(middles, figures, ranged, strict=True):
         text = f"{100 * low:.0f}–{high:.0%}" if few else Share(share, bound).short
-        beside(text, (1, place), va="center", weight="normal" if few else "bold")
-    beside(
-        "High or\nvery high", (1, -0.4), va="bottom", size=7, linespacing=0.9, color=palette.muted
-    )
+        board.text(right, middle, text, ha="right", weight="normal" if few else "bold")
+    style: Style = {"ha": "right", "va": "bottom", "size": 7, "linespacing": 0.9}
+    board.text(right, 36, "High or\nvery high", color=palette.muted, **style)
 
 
 def draw_kinds(kinds: KindsOfRisk, figure: Figure, palette: Palette) -> None:
@@ -78,7 +79,8 @@ def draw_kinds(kinds: KindsOfRisk, figure: Figure, palette: Palette) -> None:
 def draw_moves(moves: pd.DataFrame, figure: Figure, palette: Palette) -> None:
     """Of those who answered in both rounds, who reported a lower, the same or a higher class."""
     colours = (palette.classes[0], palette.neutral, palette.classes[-1])
-    _stack(moves.assign(Group=group_labels(moves)), MOVES, colours, figure, palette)
+    table, board = moves.assign(Group=group_labels(moves)), Board(figure)
+    _stack(table, MOVES, colours, board, palette, top=21, end=board.width - _EDGE)
 
 
 def draw_shift(movement: Movement, figure: Figure, palette: Palette) -> None:
@@ -107,33 +109,47 @@ def _stack(
     table: pd.DataFrame,
     columns: list[str],
     colours: tuple[str, ...],
-    figure: Figure,
+    board: Board,
     palette: Palette,
-) -> None:
-    ax, counts = figure.subplots(), table[columns].to_numpy(float)
+    top: float,
+    end: float,
+) -> np.ndarray:
+    """Named bars below `top` that reach to `end`, under their legend. Gives each one's middle."""
+    _legend(columns, colours, board)
     people = table["People"].to_numpy()
-    shares, places = np.nan_to_num(counts / people[:, None]), np.arange(len(table))
-    for place in places[~shares.any(axis=1)]:
-        ax.text(0.01, place, _WITHHELD, va="center", size=8, color=palette.muted, **INSIDE)
-    starts = shares.cumsum(axis=1) - shares
-    narrowest = 0.28 / max(1, figure.get_figwidth() - 2.2)  # The names take the rest.
-    for name, colour, widths, lefts in zip(columns, colours, shares.T, starts.T, strict=True):
-        ax.barh(places, widths, 0.76, lefts, color=colour, label=name, ec=palette.surface)
-        style: Style = {"ha": "center", "va": "center", "size": 8, "color": palette.ink_on(colour)}
-        for place in places[widths >= narrowest]:
-            middle = lefts[place] + widths[place] / 2
-            ax.text(middle, place, f"{widths[place]:.0%}", **INSIDE, **style)
-    names = zip(table["Group"], people, strict=True)
-    room = 36 if figure.get_figwidth() > 5 else 16
-    two_lines_fit = figure.get_figheight() / len(table) > 0.45
-    fitted = (
-        partial(wrapped, width=room) if two_lines_fit else partial(clipped, width=max(room, 26))
-    )
-    ax.set_yticks(places, [f"{fitted(name)} ({count:,.0f})" for name, count in names])
-    ax.set(xlim=(0, 1), ylim=(max(len(table), 2) - 0.5, -0.5))
-    bare(ax)
-    tight = {"handlelength": 0.9, "handletextpad": 0.4, "columnspacing": 1, "borderpad": 0}
-    figure.legend(loc="outside upper left", ncols=len(columns), fontsize=8.5, **tight)
+    shares = np.nan_to_num(table[columns].to_numpy(float) / people[:, None])
+    pitch = (board.height - _EDGE - top) / max(len(table), 2)
+    middles, thickness = top + pitch * (np.arange(len(table)) + 0.5), 0.76 * pitch
+    room = 36 if board.width > 360 else 16
+    fitted = partial(wrapped, width=room) if pitch > 25 else partial(clipped, width=max(room, 26))
+    names = [
+        board.text(0, middle, f"{fitted(name)} ({count:,.0f})", ha="right")
+        for middle, name, count in zip(middles, table["Group"], people, strict=True)
+    ]
+    start = 2 * _EDGE + max(map(board.width_of, names), default=0)
+    for name in names:
+        name.set_x(start - _EDGE)
+    widths = shares * max(end - start, 1)
+    lefts = start + widths.cumsum(axis=1) - widths
+    boxes, inks = [], [palette.ink_on(colour) for colour in colours]
+    for (row, column), width in np.ndenumerate(widths):
+        left, middle = lefts[row, column], middles[row]
+        boxes.append((left, middle - thickness / 2, width, thickness))
+        if width >= _NARROWEST_LABELLED:
+            share = f"{shares[row, column]:.0%}"
+            board.text(left + width / 2, middle, share, ha="center", size=8, color=inks[column])
+    board.boxes(boxes, colours, edgecolors=palette.surface)
+    for middle in middles[~shares.any(axis=1)]:
+        board.text(start + 2, middle, _WITHHELD, size=8, color=palette.muted)
+    return middles
+
+
+def _legend(names: list[str], colours: tuple[str, ...], board: Board) -> None:
+    left, keys = _EDGE, []
+    for name in names:
+        keys.append((left, 7, 7.5, 6))
+        left += 20 + board.width_of(board.text(left + 11, 10, name, size=8.5))
+    board.boxes(keys, colours, linewidths=0)
 
 
 SHOWN_CONTRIBUTIONS = 7
