@@ -24,17 +24,18 @@ from core.tables import Matching, Receipt
 from gui.exchange.import_dialog import ImportDialog, choose_table
 from gui.kit.dialogs import Dialog
 from gui.kit.files import pick_save
+from gui.kit.language import tr
 from gui.kit.layout import row
 from gui.kit.progress import run_modal
 from gui.kit.screen import toast
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Banner, choice, labelled, set_tip
 
-_TITLE = "Import interviews"
+_TITLE = tr("Import interviews")
 _CONSENTS = [
-    ("Group only, unless the file says", None),
-    ("Group statistics only", Consent.GROUP),
-    ("Also individual advice", Consent.INDIVIDUAL),
+    (tr("Group only, unless the file says"), None),
+    (tr("Group statistics only"), Consent.GROUP),
+    (tr("Also individual advice"), Consent.INDIVIDUAL),
 ]
 
 
@@ -42,7 +43,7 @@ def import_survey_file(
     parent: QWidget, study: Study, path: Path | None = None
 ) -> ImportDialog | None:
     """Ask for a file unless one is given, and open its preview."""
-    if not (path := path or choose_table(parent, _TITLE)) or not (
+    if not (path := path or choose_table(parent, tr(_TITLE))) or not (
         form := asked_form(parent, study, path)
     ):
         return None
@@ -56,7 +57,7 @@ def import_survey_file(
 
     dialog = ImportDialog(
         parent,
-        title=_TITLE,
+        title=tr(_TITLE),
         noun="interview",
         path=path,
         columns=survey_columns(form),
@@ -74,17 +75,21 @@ class _Options(QWidget):
         self.chosen: dict[str, Any] = {}
         """Plain values, which the worker may read."""
         consent = choice(
-            _CONSENTS, "Consent", lambda value: self.chosen.update(consent=value and Consent(value))
+            _CONSENTS,
+            tr("Consent"),
+            lambda value: self.chosen.update(consent=value and Consent(value)),
         )
-        set_tip(consent, "A row that says “group statistics only” is never widened.")
+        set_tip(consent, tr("A row that says “group statistics only” is never widened."))
         round_name = choice(
             [(title, name) for name, title in rounds.items()],
-            "Round",
+            tr("Round"),
             lambda name: self.chosen.update(round_name=name),
         )
         round_name.setCurrentIndex(round_name.findData(current))
-        set_tip(round_name, "For rows that name no round.")
-        self.setLayout(row(labelled("Consent", consent), labelled("Round", round_name), spacing=12))
+        set_tip(round_name, tr("For rows that name no round."))
+        self.setLayout(
+            row(labelled(tr("Consent"), consent), labelled(tr("Round"), round_name), spacing=12)
+        )
 
 
 def asked_form(parent: QWidget, study: Study, path: Path) -> Questionnaire | None:
@@ -94,33 +99,37 @@ def asked_form(parent: QWidget, study: Study, path: Path) -> Questionnaire | Non
         return forms[-1]
     dialog = Dialog(
         parent,
-        "Which questionnaire was asked?",
-        "The file's headers have stood for different questions, whose answers must not be mixed.",
+        tr("Which questionnaire was asked?"),
+        tr(
+            "The file's headers have stood for different questions, whose answers must not be "
+            "mixed."
+        ),
     )
-    labels = [f"Version {form.version}{', now in use' * (form is forms[-1])}" for form in forms]
-    version = choice([(label, label) for label in labels], "Version")
-    version.setPlaceholderText("Choose a version")
+    labels = [tr("Version {number}", number=form.version) for form in forms[:-1]]
+    labels.append(tr("Version {number}, now in use", number=forms[-1].version))
+    version = choice([(label, label) for label in labels], tr("Version"))
+    version.setPlaceholderText(tr("Choose a version"))
     version.setCurrentIndex(-1)
-    dialog.add_field("The file's respondents were asked", version)
-    button = dialog.add_buttons("Continue")
+    dialog.add_field(tr("The file's respondents were asked"), version)
+    button = dialog.add_buttons(tr("Continue"))
     button.setEnabled(False)
     version.currentIndexChanged.connect(lambda: button.setEnabled(True))
     return forms[version.currentIndex()] if dialog.ask() else None
 
 
 _FORMATS = {
-    ".xlsx": "Excel workbook, with a codebook",
+    ".xlsx": tr("Excel workbook, with a key to the codes"),
     ".csv": "CSV",
-    ".sav": "SPSS, with labels",
-    ".dta": "Stata, with labels",
+    ".sav": tr("SPSS, with labels"),
+    ".dta": tr("Stata, with labels"),
 }
-_PSEUDONYMOUS = (
-    "Pseudonyms stand in for employee numbers. The file is not encrypted, and a later withdrawal "
-    "cannot reach it."
+_PSEUDONYMOUS = tr(
+    "Made-up codes stand in for employee numbers. The file is not encrypted, and a later "
+    "withdrawal cannot reach it."
 )
-_IDENTIFIED = (
-    "The file will show the employee numbers of those who agreed to individual advice, beside "
-    "their answers. It is not encrypted. The study's log records this export."
+_IDENTIFIED = tr(
+    "The file will show the employee numbers of those who agreed to individual advice, "
+    "beside their answers. It is not encrypted. The study's log records this export."
 )
 
 
@@ -128,20 +137,22 @@ class ExportDialog(Dialog):
     def __init__(self, parent: QWidget, study: Study) -> None:
         super().__init__(
             parent,
-            "Export interviews",
-            "For those who agreed only to group statistics, age and experience are given in "
-            "bands, and the employee number, date and interviewer are left out.",
+            tr("Export interviews"),
+            tr(
+                "For those who agreed only to group statistics, age and experience are given in "
+                "bands, and the employee number, date and interviewer are left out."
+            ),
         )
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._study = study
-        self.format = choice([(name, suffix) for suffix, name in _FORMATS.items()], "Format")
-        self.identities = QCheckBox("Include employee numbers")
+        self.format = choice([(name, suffix) for suffix, name in _FORMATS.items()], tr("Format"))
+        self.identities = QCheckBox(tr("Include employee numbers"))
         self.identities.toggled.connect(self._explain)
         self._caution = Banner(_PSEUDONYMOUS)
-        self.add_field("Format", self.format)
+        self.add_field(tr("Format"), self.format)
         self.body.addWidget(self.identities)
         self.body.addWidget(self._caution)
-        self.add_buttons("Export…", self._export)
+        self.add_buttons(tr("Export…"), self._export)
 
     def _explain(self, identities: bool) -> None:
         self._caution.say(*((_IDENTIFIED, "warning") if identities else (_PSEUDONYMOUS, "info")))
@@ -150,11 +161,14 @@ class ExportDialog(Dialog):
     def _export(self) -> None:
         study, identities = self._study, self.identities.isChecked()
         suffix = self.format.currentData()
-        name, kind = f"{study.name} interviews{suffix}", f"{_FORMATS[suffix]} (*{suffix})"
-        if path := pick_save(self, "Export interviews", name, kind):
+        name, kind = (
+            f"{study.name} interviews{suffix}",
+            f"{_FORMATS[suffix]} (*{suffix})",
+        )
+        if path := pick_save(self, tr("Export interviews"), name, kind):
             run_modal(
                 self,
-                "Exporting",
+                tr("Exporting"),
                 lambda progress: export_survey(
                     study, path, identities=identities, progress=progress
                 ),

@@ -142,7 +142,7 @@ class SampleDialog(Dialog):
             box = count_box(label, sizes.get(cell, 0), most=self._staff.available[cell])
             box.valueChanged.connect(self._set_by_hand)
             self.sizes[cell] = box
-            self._grid.add_row([Label(label), Label(f"{self._staff.populations[cell]:,}"), box])
+            self._grid.add_row([Label(tr(label)), Label(f"{self._staff.populations[cell]:,}"), box])
         self._update()
 
     def _suggest(self, percent: int) -> None:
@@ -238,7 +238,7 @@ class QuotaDialog(Dialog):
             )
             boxes[1].setSpecialValueText(tr("Not known"))
             self.boxes[cell] = boxes
-            self._grid.add_row([Label(label), *boxes])
+            self._grid.add_row([Label(tr(label)), *boxes])
 
     def _accept(self) -> None:
         quotas = {cell: quota for cell, (quota, _) in self._values().items()}

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QSpinBox, QWidget
 
 from core import reporting
@@ -39,16 +38,11 @@ class Grid(QWidget):
     def empty(self) -> None:
         clear(self._grid)
         self._rows = 0
-        self._last_field: QWidget = self.area
         self.add_row([Label(header, "muted", wrap=False) for header in self._headers])
 
     def add_row(self, cells: Sequence[QWidget]) -> None:
         for place, cell in enumerate(cells):
             self._grid.addWidget(cell, self._rows, place)
-            # Or rows that are added later would come after the dialog's buttons.
-            if cell.focusPolicy() & Qt.FocusPolicy.TabFocus:
-                QWidget.setTabOrder(self._last_field, cell)
-                self._last_field = cell
         self._rows += 1
 
 

@@ -55,7 +55,7 @@ def show_guide(parent: QWidget, name: str) -> Dialog:
     reader = _Reader()
     reader.setAccessibleName(tr("Help"))
     reader.setSource(QUrl.fromLocalFile(path))
-    back = Button(tr("Back"), reader.backward, icon="back")
+    back = Button(tr("Previous page"), reader.backward, icon="back")
     back.setEnabled(False)
     reader.backwardAvailable.connect(back.setEnabled)
     dialog.body.addWidget(reader)

@@ -1,6 +1,6 @@
 """Starting a study: a name, a folder and a passphrase."""
 
-from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from core.errors import MineRiskError
 from core.files import STUDY_SUFFIX, file_name
@@ -12,7 +12,7 @@ from gui.kit.files import pick_folder
 from gui.kit.language import tr
 from gui.kit.layout import row
 from gui.kit.progress import run_for
-from gui.kit.widgets import Button, Label, set_tip
+from gui.kit.widgets import Button, ElidedLabel, set_tip
 
 
 class NewStudyDialog(Dialog):
@@ -21,8 +21,7 @@ class NewStudyDialog(Dialog):
         self.study: Study | None = None
         self._parent, self._folder = parent, default_folder()
         self.name = QLineEdit(maxLength=80, placeholderText=tr("Such as the mine and the year"))
-        self._where = Label(role="small", wrap=False)
-        self._where.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._where = ElidedLabel(role="small")
         self.passphrase = NewPassphrase(tr("Passphrase"), self.name.text)
         self.add_field(tr("Name"), self.name)
         place = row(self._where, Button(tr("Another folder…"), self._choose_folder, "quiet"))

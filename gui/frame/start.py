@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtGui import QResizeEvent, QShortcut, QShowEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from core.study import backup_folder
 from gui.frame.help import help_menu
@@ -16,7 +16,7 @@ from gui.kit.language import tr
 from gui.kit.layout import STRETCH, Columns, clear, column, page, row, scrolling
 from gui.kit.preferences import recent_studies
 from gui.kit.theme import Glyph
-from gui.kit.widgets import Banner, Button, Label, Tile
+from gui.kit.widgets import Banner, Button, ElidedLabel, Label, Tile
 
 Action = Callable[[], object]
 
@@ -113,9 +113,7 @@ class StartScreen(QWidget):
         return panel
 
     def _recent_tile(self, path: Path) -> Tile:
-        name, folder = Label(path.stem, "strong", False), Label(str(path.parent), "small", False)
-        for label in (name, folder):
-            label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        name, folder = ElidedLabel(path.stem, "strong"), ElidedLabel(str(path.parent), "small")
         content = row(Glyph("lock", 20, "muted"), column(name, folder, spacing=0), spacing=12)
         return Tile(path.stem, content, partial(self._open_file, path), margins=(16, 7))
 

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
 
 from core.survey import Consent, Questionnaire, Source
 from gui.interview.options import Option, Options
@@ -13,6 +14,7 @@ from gui.kit.widgets import Banner, Button, Card, Label
 
 CONSENT_KEYS = {"1": Consent.GROUP, "2": Consent.INDIVIDUAL}
 _REFUSAL_KEY = "3"
+_SCROLLING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
 @dataclass(frozen=True)
@@ -41,11 +43,12 @@ class ConsentPage(InterviewPage):
     def __init__(self, form: Questionnaire, given: Consent | None = None) -> None:
         super().__init__()
         self._form, self._given = form, given
-        self._notice = Label(role="spoken")
+        self._notice = Label(role="notice")
         self.read_aloud = [self._notice]
         self._options = Options(self.press)
         card = Card()
-        card.body.addWidget(scrolling(page(self._notice, STRETCH)))
+        self._area = scrolling(page(self._notice, STRETCH))
+        card.body.addWidget(self._area)
         self.setLayout(column(Label(tr("Read this aloud"), "eyebrow"), card, self._options))
         self.redraw()
 
@@ -68,6 +71,12 @@ class ConsentPage(InterviewPage):
 
     def back(self) -> None:
         self.left.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _SCROLLING_KEYS:
+            self._area.keyPressEvent(event)
+        else:
+            super().keyPressEvent(event)
 
 
 class NumberPage(InterviewPage):

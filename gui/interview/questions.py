@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QApplication, QProgressBar, QSizePolicy
+from PySide6.QtWidgets import QApplication, QProgressBar
 
 from core.errors import MineRiskError
 from core.survey import (
@@ -27,7 +27,7 @@ from gui.kit.dialogs import show_error
 from gui.kit.language import say, tr
 from gui.kit.layout import STRETCH, clear, column, page, row, scrolling
 from gui.kit.theme import Glyph
-from gui.kit.widgets import Banner, Button, Label, restyle
+from gui.kit.widgets import Banner, Button, ElidedLabel, Label, restyle
 
 _LONG_WORDING = 110
 """Characters. More than this is set smaller, so that it needs no scrolling."""
@@ -50,9 +50,8 @@ class QuestionPage(InterviewPage):
         self._asked_at = time.monotonic()
 
         self._place = Label(role="eyebrow", wrap=False)
-        self._previous = Label(role="muted", wrap=False)
+        self._previous = ElidedLabel(role="muted")
         self._previous.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self._previous.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._bar = QProgressBar(textVisible=False)
         say(self._bar.setAccessibleName, tr("Questions answered"))
         self._text, self._hint = Label(role="question"), Label(role="prompt")

@@ -109,7 +109,7 @@ class _CellPainter(QStyledItemDelegate):
         write(str(index.row() + 1), plain, "muted", left, 30)
         box.adjust(24, 0, 0, 0)
         ink = "warning" if cell.flagged else "text"
-        taken = write(cell.value, bold, ink, right, box.width() * 3 // 5)
+        taken = write(cell.value, bold, ink, right, max(box.width() - 110, box.width() * 2 // 5))
         write(cell.title, plain, "text", left, box.width() - taken - 8)
         painter.restore()
 

@@ -1,7 +1,6 @@
 """Dialogs, which show all text as plain text, and the one presenter of errors."""
 
 from collections.abc import Callable
-from itertools import pairwise
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QShowEvent
@@ -11,7 +10,7 @@ from core import crashlog
 from core.errors import MineRiskError
 from core.progress import Cancelled
 from gui.kit.language import shown, tr
-from gui.kit.layout import STRETCH, column, row
+from gui.kit.layout import STRETCH, column, order_tab_stops, row
 from gui.kit.widgets import Banner, Button, Label, labelled
 
 _TITLE_BAR = QSize(0, 30)
@@ -58,9 +57,6 @@ class Dialog(QDialog):
 
     def add_extra(self, button: QWidget) -> None:
         self._buttons.insertWidget(0, button)
-        items = map(self._buttons.itemAt, range(self._buttons.count()))
-        for left, right in pairwise(each for item in items if item and (each := item.widget())):
-            self.setTabOrder(left, right)
 
     def complain(self, text: str) -> None:
         self._complaint.say(text)
@@ -75,6 +71,10 @@ class Dialog(QDialog):
         accepted = self.exec() == QDialog.DialogCode.Accepted
         dismiss(self)
         return accepted
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        order_tab_stops(self)
+        return super().focusNextPrevChild(next)
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self.testAttribute(Qt.WidgetAttribute.WA_Resized) and self.hasHeightForWidth():

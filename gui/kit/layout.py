@@ -1,5 +1,7 @@
 """Putting widgets beside and below each other."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
@@ -11,6 +13,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLayout,
     QScrollArea,
+    QTabWidget,
     QVBoxLayout,
     QWidget,
 )
@@ -57,6 +60,37 @@ def clear(layout: QLayout) -> None:
         elif inner := item.layout():
             clear(inner)
             inner.deleteLater()
+
+
+def order_tab_stops(widget: QWidget) -> None:
+    """Let Tab follow the layout. Qt goes by when each part was made, which is seldom the same."""
+    for earlier, later in pairwise(_tab_stops(widget.layout())):
+        QWidget.setTabOrder(earlier, later)
+
+
+def _tab_stops(item: Item) -> Iterator[QWidget]:
+    if isinstance(item, QLayout):
+        for part in filter(None, map(item.itemAt, range(item.count()))):
+            yield from _tab_stops(part.widget() or part.layout())
+    elif item is None or item.isHidden():
+        return
+    elif isinstance(item, QScrollArea):
+        inside = list(_tab_stops(item.widget()))
+        # With nothing in it to go to, only the area itself lets the arrow keys scroll it.
+        is_stop = not inside and item.verticalScrollBar().maximum() > 0
+        item.setFocusPolicy(Qt.FocusPolicy.StrongFocus if is_stop else Qt.FocusPolicy.ClickFocus)
+        yield from [item] if is_stop else inside
+    elif isinstance(item, QTabWidget):
+        yield item.tabBar()
+        yield from _tab_stops(item.currentWidget())
+    elif item.focusPolicy() & Qt.FocusPolicy.TabFocus:
+        yield item
+    elif item.layout():
+        yield from _tab_stops(item.layout())
+    else:
+        for child in item.children():
+            if isinstance(child, QWidget) and not child.isWindow():
+                yield from _tab_stops(child)
 
 
 class Columns(QWidget):

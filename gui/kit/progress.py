@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QDialog, QFrame, QProgressBar, QSizePolicy, QWidget
+from PySide6.QtWidgets import QDialog, QFrame, QProgressBar, QWidget
 
 from core.progress import Update
 from gui.kit.dialogs import Dialog, dismiss
 from gui.kit.language import tr
 from gui.kit.layout import column, row
 from gui.kit.tasks import T, Task, Work, run
-from gui.kit.widgets import Button, Label
+from gui.kit.widgets import Button, ElidedLabel, Label
 
 _STEPS = 1000
 _DIALOG_DELAY_MS = 300
@@ -32,8 +32,7 @@ class _Gauge(QFrame):
     def __init__(self, on_cancel: Callable[[], object]) -> None:
         super().__init__()
         self._title = Label(role="strong", wrap=False)
-        self._step = Label(role="muted", wrap=False)
-        self._step.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._step = ElidedLabel(role="muted")
         self._left = Label(role="muted", wrap=False)
         self._bar = QProgressBar(textVisible=False)
         self.cancel_button = Button(tr("Cancel"), on_cancel)

@@ -10,7 +10,7 @@ from shiboken6 import isValid
 from core.progress import Progress
 from core.study import Study, Topic
 from gui.kit.language import language, say
-from gui.kit.layout import column, row
+from gui.kit.layout import column, order_tab_stops, row
 from gui.kit.progress import TaskBar
 from gui.kit.tasks import on_ui_thread, run
 from gui.kit.widgets import ElidedLabel, Label
@@ -84,6 +84,10 @@ class Screen(QWidget):
 
     def notify(self, text: str) -> None:
         toast(self, text)
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        order_tab_stops(self)
+        return super().focusNextPrevChild(next)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

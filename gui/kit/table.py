@@ -36,7 +36,7 @@ Index = QModelIndex | QPersistentModelIndex
 
 _ROW_HEIGHT = 30
 _WIDEST_COLUMN = 340
-_SQUEEZED_COLUMN = 190
+_SQUEEZED_COLUMN = 170
 _PADDING = 22
 _SORT_ARROW = 16
 _MEASURED_ROWS = 30
@@ -60,8 +60,8 @@ class _Model(QAbstractTableModel):
         super().__init__(parent)
         self.cells: Cells = RowCells([], {}, {}, [])
         self.rows = np.arange(0)
-        self.folded = False
-        """Whether headers stand on two lines."""
+        self.folded: set[int] = set()
+        """The columns whose headers stand on two lines."""
 
     def replace(self, cells: Cells, rows: np.ndarray) -> None:
         self.beginResetModel()
@@ -87,7 +87,7 @@ class _Model(QAbstractTableModel):
         if orientation == Qt.Orientation.Horizontal and section < len(self.cells.columns):
             shown = self.cells.columns[section]
             if role == _DISPLAY:
-                return _on_two_lines(shown.header) if self.folded else str(shown.header)
+                return _on_two_lines(shown.header) if section in self.folded else str(shown.header)
             if role == _ALIGNMENT:
                 return _RIGHT if shown.numeric else _LEFT
         return None
@@ -180,10 +180,7 @@ class FrameTable(QWidget):
         self.view.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT * 3 // 2)
 
     def add_filter(self, control: QWidget) -> None:
-        last = self.toolbar.itemAt(self.toolbar.count() - 4)
         self.toolbar.insertWidget(self.toolbar.count() - 3, control)
-        if last and (before := last.widget()):
-            QWidget.setTabOrder(before, control)
 
     def visible(self) -> pd.DataFrame:
         return self._model.cells.frame.iloc[self._model.rows]
@@ -303,26 +300,28 @@ class FrameTable(QWidget):
             roomy.append(max(min(widest + 4, _WIDEST_COLUMN), whole))
         self._roomy, self._tight = np.array(roomy), np.array(tight)
 
-    def _widths(self, room: int) -> tuple[np.ndarray, bool]:
-        """Also whether they are so narrow that the headers must fold, to spare a scroll bar."""
+    def _widths(self, room: int) -> np.ndarray:
+        """Before the table has to scroll sideways, long cells are cut and headers folded."""
         stretch = self._stretch if isinstance(self._stretch, tuple) else (self._stretch,)
         grows = np.array([name in stretch for name in self._model.cells.names])
         roomy, tight = self._roomy.copy(), self._tight.copy()
         if grows.any():
             roomy[grows] = np.minimum(roomy[grows], 280 // grows.sum() + 60)
             tight[grows] = np.minimum(tight[grows], _SQUEEZED_COLUMN // grows.sum())
-        folded = roomy.sum() > room
-        widths = tight if folded else roomy
-        shares = self._roomy * grows if grows.any() else roomy - tight if folded else ~grows
-        return widths + max(0, room - widths.sum()) * shares // max(1, shares.sum()), folded
+        narrow = roomy.sum() > room
+        widths = tight if narrow else roomy
+        shares = self._roomy * grows if grows.any() else roomy - tight if narrow else ~grows
+        return widths + max(0, room - widths.sum()) * shares // max(1, shares.sum())
 
     def _share_width(self) -> None:
         model = self._model
         if len(model.cells.names) != len(self._roomy) or not model.cells.names:
             return
-        widths, folded = self._widths(self.view.viewport().width())
-        for place, width in enumerate(widths.tolist()):
+        widths, folded = self._widths(self.view.viewport().width()).tolist(), set()
+        for place, (width, shown) in enumerate(zip(widths, model.cells.columns, strict=True)):
             self.view.setColumnWidth(place, width)
+            if self.view.fontMetrics().horizontalAdvance(shown.header) + _PADDING > width:
+                folded.add(place)
         if folded != model.folded:
             model.folded = folded
             model.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(widths) - 1)

@@ -177,7 +177,7 @@ class ItemFields(QWidget):
             self._fields.addWidget(table)
         if isinstance(question, SingleChoice):
             offered = question.off_scale or standard_questionnaire()[LABEL].off_scale
-            self._tick("Offer “don't know”, outside the scale", "off_scale", offered, [])
+            self._tick("Offer “don't know”", "off_scale", offered, [])
         if isinstance(question, Number):
             self._fields.addLayout(
                 row(self._bound("Lowest", "minimum"), self._bound("Highest", "maximum"))

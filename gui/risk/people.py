@@ -46,11 +46,11 @@ class PeoplePage(RiskPage):
         layout = row(self.people, side, spacing=12)
         layout.setStretch(0, 2)
         layout.setStretch(1, 1)
-        # Above both sides, since the table's own half is too narrow for them on a small screen.
-        tools = self.people.toolbar
-        tools.setParent(None)
-        self.people.add_filter(Button(tr("Save a list to talk to…"), self._save_list))
-        self.fill(self.caution, tools, layout, scrolls=False)
+        top = row(self.caution, Button(tr("Save a list to talk to…"), self._save_list))
+        top.setStretch(0, 1)
+        # Above both sides, since the table's own half is too narrow for it on a small screen.
+        self.people.toolbar.setParent(None)
+        self.fill(top, self.people.toolbar, layout, scrolls=False)
 
     def load(self, view: View) -> pd.DataFrame | None:
         return people_table(self.study, view.round, view.mine) if view.status.trusted else None

@@ -1,7 +1,6 @@
 """Risk classes by designation, mine, age and experience."""
 
 from functools import partial
-from itertools import pairwise
 
 import pandas as pd
 
@@ -20,7 +19,7 @@ from core.study import Study
 from gui.kit.language import tr
 from gui.kit.layout import Columns, clear, column
 from gui.kit.table import TableCard
-from gui.kit.widgets import Button, Label
+from gui.kit.widgets import Label
 from gui.risk.page import PERCENT, ChartCard, RiskPage, View, by_title
 
 
@@ -62,11 +61,6 @@ class WorkforcePage(RiskPage):
             clear(self._charts)
             self.cards = {title: ChartCard(by_title(title)) for title in results.dimensions}
             self._charts.addWidget(Columns(*self.cards.values(), min_width=480))
-            # The table was made before these charts, and Tab would reach it first.
-            cards = [*self.cards.values(), self.kinds, self.figures]
-            buttons = [button for card in cards for button in card.findChildren(Button)]
-            for earlier, later in pairwise([*buttons, self.figures.table.view]):
-                self.setTabOrder(earlier, later)
         for title, card in self.cards.items():
             table = results.by(title)
             description = tr("The table below has these figures.")

@@ -2,8 +2,9 @@ import sys
 import threading
 
 import pytest
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QTextDocument
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 from shiboken6 import delete
 
@@ -133,3 +134,17 @@ def test_a_narrow_banner_shows_every_line(show):
     banner = Banner("Get medical help now, and make the place safe. " * 4)
     show(scrolling(page(banner, None)), (170, 900))
     assert banner.label.height() >= banner.label.heightForWidth(banner.label.width())
+
+
+def test_tab_follows_the_layout_and_reaches_text_that_must_be_scrolled(show):
+    dialog, last, first = Dialog(None, "Order"), Button("Last"), Button("First")
+    last.setParent(dialog)
+    text = scrolling(page(Label("A line\n" * 80)))
+    for part in (first, text, last):
+        dialog.body.addWidget(part)
+    show(dialog, (500, 300))
+    reached = [dialog.focusWidget()]
+    for _ in range(2):
+        QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_Tab)
+        reached.append(dialog.focusWidget())
+    assert reached == [first, text, last]
