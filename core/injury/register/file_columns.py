@@ -31,20 +31,25 @@ CODE_SUFFIX = "_cd"
 MOST_DAYS = 9_999
 MOST_YEARS = 100
 
-_NOTHING_HAPPENED = re.compile(
-    r"(?i)\W*((nil|none|nothing|(accident|incident|injury)[ -]free|शून्य|निरंक)"
-    r"|no( \w+){0,2} (accidents?|incidents?|injur(y|ies)|occurrences?)"
-    r"|कोई (दुर्घटना|घटना) नहीं)"
-    r"(\W+(accidents?|incidents?|injur(y|ies)|reports?|return|was|were|has|have|been|occurred|happened"
-    r"|reported|recorded|took|place|to|or|during|in|for|on|this|the|month|week|shift|day|today|year"
-    r"|period|quarter|of|हुई|\d+|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}))*\W*"
+_NOTHING = re.compile(r"(?i)\b(nil|n i l|none|nothing|no|zero|free)\b|शून्य|निरंक|नहीं")
+_ABOUT_A_PERIOD = re.compile(
+    r"(?i)\b(accidents?|incidents?|injur(y|ies)|occurrences?|cases?|near|miss(es)?|lti|lost|time"
+    r"|fatal|serious|reportable|minor|dangerous|such|any|there|is|was|were|has|have|been|occurred"
+    r"|happened|report(s|ed)?|return|recorded|took|taken|place|to|or|during|in|at|for|on|of|this|the"
+    r"|mine|month|week|shift|day|today|year|period|quarter"
+    r"|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6})\b|कोई|दुर्घटना|घटना|हुई|माह|में|इस"
 )
+_TELLS = re.compile(r"(?i)descri|detail|particular|narrat|happen|occur|history|circum|cause|विवरण")
+_CLOCK_IN_DATE = re.compile(
+    r"(?i).{6,}?[T ]((?!00:00)\d\d?[:.]\d\d(?![.\d])(\s*[ap]\.?m\.?)?|\d{3,4} ?hr).*"
+)
+_SHARED = ("date", "narrative", "accident_time", "shift", "mine", "subunit", "classification")
 _CLASS_IN_REMARKS = {
     outcome_name(code).casefold(): code for each in CLASSES.values() for code in each
 }
 _NO_OUTCOMES = (
-    "No column of outcomes was recognised, so no death among these incidents is counted, and they "
-    "cannot teach the model. If the file has one, match it to Outcome."
+    "No column of outcomes was recognised{where}, so no death among these incidents is counted, "
+    "and they cannot teach the model. If the file has one, match it to Outcome."
 )
 _ROUNDED_NUMBER = re.compile(r"\d{8}0000(\.0)?")
 _MINE_ID_DIGITS = 7
@@ -62,14 +67,14 @@ _OWN_HEADERS = {
     "Accident no, Case no, Reference, Ref no, Ref",
     "date": "Date of accident, Accident date, Date of incident, Incident date, Date of occurrence, "
     "Date of injury, Injury date, Date of injury or onset of illness, "
-    "Date and time, दिनांक, तारीख",
+    "Date and time, दिनांक, तारीख, तिथि, दुर्घटना की तिथि, दुर्घटना की तारीख, Date & time, Dt",
     "narrative": "What happened, Description, Brief description, Accident description, "
     "Incident description, Description of accident, Description of incident, "
     "Description of the accident, Description of the incident, Brief description of accident, "
     "Brief description of cause of accident, Brief cause, How it happened, Circumstances, "
     "Describe injury or illness parts of body affected and object/substance that directly injured "
     "or made person ill, Details, Incident details, Accident details, Details of accident, "
-    "Summary, Text, विवरण",
+    "Summary, Text, विवरण, दुर्घटना का विवरण, घटना का विवरण",
     "outcome": "Counts as, DEGREE_INJURY, "
     " Degree of injury, Severity, Injury severity, Severity of injury, "
     "Injury outcome, Result, Injury category, Accident category, Category of accident, "
@@ -84,13 +89,13 @@ _OWN_HEADERS = {
     "Part of body injured, Body part injured, Injured body part, Injured part",
     "nature": "NATURE_INJURY, Nature title, Injury type, Type of injury",
     "accident_type": "Type of accident, Incident type, Type of incident",
-    "subunit": "Place of accident, By place of accident, "
+    "subunit": "Place of occurrence, Place of accident, By place of accident, "
     "Classification by place of accident, Where the event occurred, Place, Location",
     "classification": "Cause, Cause of accident, By cause, Classification by cause",
     "activity": "Task",
     "injury_source": "Agency",
     "occupation": "Designation, Job, Job title, Trade, Nature of employment",
-    "mine": "Mine name, Name of mine, Colliery, Site, खदान",
+    "mine": "Mine name, Name of mine, Colliery, Site, Name of colliery, खदान, खदान का नाम",
     "accident_time": "Time, Time of incident, Incident time, Time of occurrence, समय",
     "shift_start": "Shift start time",
     "total_experience": "Experience, Years of experience",
@@ -195,7 +200,6 @@ _OUTCOME_LIST = ValueList(
     },
     nothing="Not known yet",
     allows=lambda answer: bool(meaning_of(answer)),
-    keeps_texts=True,
     open=True,
 )
 
@@ -280,24 +284,60 @@ def _single_spaced(cell: str) -> str:
 def _sift(table: Table) -> None:
     """Set aside the rows that tell of no incident."""
     values = table.values
-    if not table.present & {"outcome", "outcome_cd"}:
+    unclassed = [at for at, has in enumerate(table.having({"outcome", "outcome_cd"})) if not has]
+    for position in unclassed:
         # Form J has no column for the class: a case that proves serious or fatal says so here.
-        openings = (re.split(r"[.,;:]", remark or "")[0].strip() for remark in values["remarks"])
-        values["outcome"] = [_CLASS_IN_REMARKS.get(text.casefold()) for text in openings]
-        if not any(values["outcome"]):
-            table.account.warnings[_NO_OUTCOMES] = None
+        opening = re.split(r"[.,;:]", values["remarks"][position] or "")[0].strip()
+        values["outcome"][position] = _CLASS_IN_REMARKS.get(opening.casefold())
+    if unclassed and not any(values["outcome"][position] for position in unclassed):
+        some = len(unclassed) < len(table)
+        where = f" from {table.place_of(unclassed[0])} on" if some else ""
+        table.account.warnings[_NO_OUTCOMES.format(where=where)] = None
+    told = ("outcome", "outcome_cd", "days_lost", "injured_name", "body_part", "document_no")
     for position, narrative in enumerate(values["narrative"]):
         if not narrative:
-            if not is_intact(values["document_no"][position]):
+            if table.is_good(position) and not any(values[name][position] for name in told):
+                table.leave_out(position, "Left out, as nothing happened")
+            elif not is_intact(values["document_no"][position]):
                 table.reject(table.row_at(position), "it does not say what happened", "narrative")
-        elif len(narrative) < 80 and _NOTHING_HAPPENED.fullmatch(narrative):
+        elif len(narrative) < 80 and _says_nothing_happened(narrative):
             outcome = values["outcome"][position] or values["outcome_cd"][position]
             if not meaning_of(outcome or "") and not values["days_lost"][position]:
                 table.leave_out(position, "Left out, as nothing happened")
 
 
+def _says_nothing_happened(narrative: str) -> bool:
+    """A denial, with no other words than those for accidents and periods."""
+    rest, denials = _NOTHING.subn("", narrative)
+    return bool(denials) and not any(map(str.isalpha, _ABOUT_A_PERIOD.sub("", rest)))
+
+
+def _times_in_dates(table: Table) -> None:
+    """A column such as "Date and time" gives the time too."""
+    if "accident_time" not in table.present and (texts := table.texts.get("date")):
+        clocks = {
+            text: found[1] for text in set(texts) if (found := _CLOCK_IN_DATE.fullmatch(text))
+        }
+        column = Column("time", parse=TIME)
+        times = {text: TIME(clock) for text, clock in clocks.items() if column.reads(clock)}
+        table.values["accident_time"] = list(map(times.get, texts))
+
+
+def _fits_narrative(header: str, texts: list[str]) -> float:
+    return bool(_TELLS.search(header)) * sum(len(text.split()) > 3 for text in texts) / len(texts)
+
+
+def _fits_outcome(_: str, texts: list[str]) -> float:
+    return sum(not text.isdigit() and bool(meaning_of(text)) for text in texts) / len(texts)
+
+
 SCORING_COLUMNS = [
-    replace(_column("narrative", "Narrative", _narrative), required=True, wraps=True),
+    replace(
+        _column("narrative", "Narrative", _narrative),
+        required=True,
+        wraps=True,
+        fits=_fits_narrative,
+    ),
     replace(_column("document_no", "Document number", _document_no), names_row=True),
     *(column for field in FIELDS.values() for column in _field_columns(field)),
 ]
@@ -307,12 +347,16 @@ _outcome, _outcome_cd = _coded("outcome", "Outcome", _outcome_code, outcome_word
 
 INCIDENT_COLUMNS = [
     replace(SCORING_COLUMNS[0], then=_sift),
-    _column("date", "Date", DATE),
+    replace(_column("date", "Date", DATE), repeats=True, keeps_texts=True, then=_times_in_dates),
     replace(
         _outcome,
         values=_OUTCOME_LIST,
         ticked=lambda header: bool(meaning_of(header)),
         counts_people=True,
+        fits=_fits_outcome,
+        keeps_texts=True,
+        in_titles=True,
+        titled=lambda title: not title.isdigit() and bool(meaning_of(title)),
     ),
     _outcome_cd,
     replace(_column("days_lost", "Days lost", _days), optional=True, summed=True),
@@ -324,3 +368,4 @@ INCIDENT_COLUMNS = [
     *map(_detail_column, DETAILS.values()),
     Column("closing_document", "Closing document", ("CLOSED_DOC_NO",), _has_happened),
 ]
+INCIDENT_COLUMNS = [replace(column, shared=column.name in _SHARED) for column in INCIDENT_COLUMNS]

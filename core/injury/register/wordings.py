@@ -16,6 +16,7 @@ _NOBODY_HURT = re.compile(
     r"(?i)(serious|major|minor|high[ -]potential|hipo|significant|reportable)\W+"
     r"(near[ -]?miss|(property|equipment) damage|dangerous occurrence)"
 )
+_NUMBERING = re.compile(r"^\(?([A-Za-z]|[IVXivx]{2,4}|\d)[.)]\s+(?=\w{4})")
 _HYPOTHETICAL = re.compile(r"(?i)\b(potential|possible|near|hipo)")
 _NEGATED = re.compile(r"(?i)\b(no|non|not|without)\b")
 
@@ -23,6 +24,7 @@ _NEGATED = re.compile(r"(?i)\b(no|non|not|without)\b")
 @cache
 def meaning_of(name: str) -> str | None:
     """MSHA's code, or the class, that an outcome's name stands for, if it is known."""
+    name = _NUMBERING.sub("", name)
     if harmless := _NOBODY_HURT.fullmatch(name):
         name = harmless[2]
     known = _wordings("outcome")

@@ -29,6 +29,7 @@ from core.survey.records.interviews import Consent
 from core.tables.parse import cells
 from core.tables.parse.columns import Column, ValueList
 from core.tables.parse.dates import DATE, Dates
+from core.tables.read.table import Table
 
 REFUSED: Final = "refused"
 """The consent of someone who did not take part."""
@@ -100,12 +101,14 @@ _TITLE_WORDS = {
 }
 """Beside the questionnaire's own aliases, words that suggest a stratum but do not settle it."""
 _ABOUT_CONSENT = re.compile(
-    r"(?i)consent|permission|willing|particip|tak(e|ing) part|agree(d|s| to|ment)|refus|सहमत|अनुमति"
-    r"|\bok to\b|volunt|\bopt(ed)?[ -]?(in|out)|privacy|declaration"
+    r"(?i)consent|permission|willing|particip|tak(e|ing) part|agree(d|s| to|ment)|^agree\W*$"
+    r"|\bok to\b|volunt|\bopt(ed)?[ -]?(in|out)|privacy|declaration|\bsign(ed|ature)|sahmat"
+    r"|refus|सहमत|अनुमति"
 )
 _REFUSAL = re.compile(
     r"(?i)\brefus|(not|n't) (give |given? their )?(agree|consent|willing)|(no|without) consent"
-    r"|consent (was )?not|unwilling|मना |सहमत नहीं"
+    r"|(not|n't) (want|wish|like) to (take part|particip|answer)|not interested|declined to"
+    r"|opted out|withdr[ea]wn?\b|consent (was )?not|unwilling|मना |सहमत नहीं"
 )
 _YES = {*map(cells.fold, ["yes", "y", "true", "haan", "han", "ha", "हाँ", "हां"]), *"✓✔√☑"}
 _NO = {*map(cells.fold, ["no", "n", "false", "nahi", "nahin", "नहीं", "x"]), *"✗✘×❌☐"}
@@ -212,7 +215,12 @@ def survey_columns(form: Questionnaire) -> list[Column]:
     return [
         *(question_column(form, question) for question in form.questions),
         respondent_column(lambda cell: tidy_number(cells.identifier(cell))),
-        _detail("round", ["survey round", "wave"], _round),
+        replace(
+            _detail("round", ["survey round", "wave"], _round),
+            in_titles=True,
+            titled=lambda title: bool(re.fullmatch(r"(?i)round\s*\d+", title)),
+            repeats=True,
+        ),
         replace(
             _detail(
                 "consent",
@@ -226,6 +234,8 @@ def survey_columns(form: Questionnaire) -> list[Column]:
                 nothing="",
             ),
             guard=_may_hold_consent,
+            keeps_texts=True,
+            then=_doubt_blank_consent,
         ),
         _detail("interviewer", ["interviewer name", "enumerator", "साक्षात्कारकर्ता"]),
         _detail("mine", ["mine name", "colliery"]),
@@ -323,12 +333,28 @@ def _may_hold_consent(header: str, texts: set[str], always_given: bool) -> bool:
         if any(len(text) < 200 and _REFUSAL.search(text) for text in texts):
             return True
         folded = {cells.fold(text) or text for text in texts}
-        if header and folded & _NO and folded & _YES and folded <= _NO | _YES:
+        if header and folded & _NO and folded <= _NO | _YES and folded != {"x"}:
+            return True
+        if header and any(f"not{text}" in folded for text in folded):  # Signed, and not signed.
             return True
     last = re.split("[/-]", header)[-1]  # Kobo and ODK put the name of a group in front.
     if not _ABOUT_CONSENT.search(header if " " in header else last) or _NOT_OURS.fullmatch(last):
         return False
     return not always_given or any(map(_consent.reads, texts))
+
+
+def _doubt_blank_consent(table: Table) -> None:
+    """A blank may repeat the cell above, as after saving merged cells as CSV. It widens nothing."""
+    consents, above = table.values["consent"], None
+    has_column = table.having({"consent"})
+    for position, text in enumerate(table.texts.get("consent", ())):
+        if text or not has_column[position]:
+            above = consents[position]
+        elif above == Consent.GROUP or (above == REFUSED and table.matching.blanks_repeat):
+            consents[position] = above
+        elif above == REFUSED:
+            cause = "it is blank below a refusal, which it may repeat. Fill it in"
+            table.reject(table.row_at(position), cause, "consent")
 
 
 def _round(cell: str) -> str:

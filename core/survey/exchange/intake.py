@@ -34,7 +34,10 @@ def with_memory(
         doubts=mines.doubts if mines else lambda _: {},
         open=True,
     )
-    columns = [replace(c, values=known, in_titles=True) if c.name == "mine" else c for c in columns]
+    columns = [
+        replace(c, values=known, in_titles=True, repeats=True) if c.name == "mine" else c
+        for c in columns
+    ]
     matching = matching or Matching()
     if study:
         memory = study.setting(_MATCHINGS, {}), remembered_values(study)

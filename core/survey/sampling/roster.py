@@ -50,16 +50,16 @@ _HEADERS = {
     "respondent_id": "PIS, EIS, NEIS, token, id",
     "name": "employee name, worker name, full name, name of employee, emp name, name of the "
     "employee, name of workman, name of the workman, name of worker, name of the worker, "
-    "workman name, name of person, name of the person, name and surname, नाम",
-    STRATUM: "post, job title, cadre, category, desig, पद",
-    "mine": "mine name, name of mine, colliery, unit, खदान",
+    "name of workmen, name of person, name of the person, name and surname, नाम",
+    STRATUM: "post, job title, cadre, category, desig, desgn, पद, पदनाम",
+    "mine": "mine name, name of mine, colliery, unit, place of posting, खदान, खदान का नाम",
     "father": "father's name, father's or husband's name, father's/husband's name, father/husband "
     "name, father name, husband's name, name of father, name of father/husband, guardian's name, "
-    "S/o, S/o W/o, S/o D/o W/o, पिता का नाम, पिता/पति का नाम",
+    "S/o, S/o or W/o, S/o W/o, S/o D/o W/o, पिता का नाम, पिता/पति का नाम",
     "trade": "occupation, job, nature of employment, nature of work, काम",
     "shift": "relay, पाली",
     "section": "department, dept, district, विभाग",
-    "contractor": "contractor name, name of contractor, agency, employer, ठेकेदार",
+    "contractor": "contractor name, name of contractor, agency, agency name, employer, ठेकेदार",
 }
 ROSTER_LABELS = {
     "number": "Employee number",
@@ -82,9 +82,12 @@ def roster_columns(study: Study) -> list[Column]:
     headers = {name: tuple(texts.split(", ")) for name, texts in _HEADERS.items()}
     number = respondent_column(lambda cell: tidy_number(cells.identifier(cell)))
     aliases = (*number.aliases, *headers[number.name])
-    strata = replace(
-        choice_list(form[STRATUM]), nothing="Out of scope", scopes_rows=True, keeps_texts=True
-    )
+    strata = replace(choice_list(form[STRATUM]), nothing="Out of scope", scopes_rows=True)
+    titles = Column(STRATUM, parse=choice_parser(form[STRATUM]))
+
+    def is_title(text: str) -> bool:
+        return not text.isdigit() and titles.reads(text)
+
     return [
         replace(number, aliases=aliases, required=True, names_row=True),
         Column(
@@ -95,6 +98,9 @@ def roster_columns(study: Study) -> list[Column]:
             required=True,
             stand_in="trade",
             values=strata,
+            keeps_texts=True,
+            repeats=True,
+            fits=lambda _, texts: sum(map(is_title, texts)) / len(texts),
         ),
         *(Column(name, ROSTER_LABELS[name], headers[name], _single_spaced) for name in _TEXTS),
     ]
@@ -252,8 +258,7 @@ def _listed_workers(
                 worker = workers[position] = Worker._make(details)
             at = first.setdefault(worker.person, position)
             if at != position and _details(workers[at]) != _details(worker):
-                place = table.account.place(table.block_at(at).sheet, [table.numbers[at]])
-                cause = f"{place} has this number with other details"
+                cause = f"{table.place_of(at)} has this number with other details"
                 table.reject(table.row_at(position), cause, "respondent_id")
     return [workers[position] for position in first.values()]
 

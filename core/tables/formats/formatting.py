@@ -30,6 +30,10 @@ _BUILT_IN = {"2": "0.00", "4": "#,##0.00", "9": "0%", "10": "0.00%"}
 # A formula's tag, and an address past BZ99999, up to which no sheet can break a limit of size.
 _FORMULA = re.compile(rb"f(?<=[<:]f)[\s/>]")
 _FAR_CELL = re.compile(rb"""r(?<=\sr)\s*=(?!"[AB]?[A-Z]?\d{1,5}")""")
+_SUMMARY = re.compile(
+    r"(ROUND\()?(SUM|SUBTOTAL|AVERAGE|MEDIAN|COUNTA?|COUNTIF|MIN|MAX|(_xlfn\.)?(STDEV|MODE)[.\w]*)"
+    r"\((\d+,)?\$?(?P<column>[A-Z]+)\$?\d+:\$?(?P=column)\$?\d+(,[^()]*)?\)(,\d\))?"
+)
 _SHOWN_NUMBER = re.compile(r'([^\d"]*)(\d+)(?:[.,](\d+))?([^\d"]*)')
 
 
@@ -48,6 +52,8 @@ class Formatting:
     """The first and the last cell of each merged range."""
     struck_rows: set[int] = field(default_factory=set)
     """Rows in which most cells are struck through."""
+    total_rows: set[int] = field(default_factory=set)
+    """Rows with a formula that sums up its own column."""
     comments: dict[Cell, str] = field(default_factory=dict)
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
@@ -87,8 +93,11 @@ def xlsx_formatting(
                 marks = [cell.get("s") in struck for cell in row if len(cell)]
                 if 2 * sum(marks) > len(marks):
                     found.struck_rows.add(int(row.get("r", 0)) - 1)
-            # A formula whose value is the empty text says that its type is text.
             for cell in [cell for cell in cells if cell[0].tag[-2:] == "}f"]:
+                address, summary = cell.get("r", "A1"), _SUMMARY.fullmatch(cell[0].text or "")
+                if summary and summary["column"] == address.rstrip(digits):
+                    found.total_rows.add(_position(address)[0])
+                # A formula whose value is the empty text says that its type is text.
                 if not (cell.findtext("{*}v") or cell.get("t") == "str"):
                     at_row, at_column = _position(cell.get("r", "A1"))
                     found.uncalculated[at_row].append(at_column)

@@ -27,6 +27,9 @@ _GROUPED_NUMBER = re.compile(
     r"(?P<whole>[+-]?[1-9]\d{0,2}(?P<mark>[,. '])(\d{2,3}(?P=mark))*\d{3})"
     r"((?!(?P=mark))[.,](?P<fraction>\d+))?"
 )
+_DITTO = re.compile(
+    r"""(?i)[-–—\s]*(do\.?|ditto|वही|तदैव|["”〃][\s"”〃]*|''|,,|(same )?as above|same)[-–—\s]*"""
+)
 _ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
 _DAY_AND_MONTH = re.compile(r"\d\d?-(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)")
 _NUMBERED_LABEL = re.compile(r"(\d+)\s*[-–—:.)=(\s]\s*(\D.*)", re.DOTALL)
@@ -96,6 +99,10 @@ def by_script(text: str) -> list[str]:
 
 def is_missing(cell: str) -> bool:
     return cell.casefold() in _MISSING
+
+
+def is_ditto(text: str) -> bool:
+    return len(text) < 20 and _DITTO.fullmatch(text) is not None
 
 
 def fold(text: str) -> str:

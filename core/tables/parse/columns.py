@@ -35,8 +35,6 @@ class ValueList:
     """The answer null leaves the whole row out."""
     allows: Callable[[str], bool] = lambda _: True
     """Whether an answer is a known value, where the parser would take any text."""
-    keeps_texts: bool = False
-    """The importer also wants the cells as they were typed."""
     open: bool = False
     """A text may also stand for itself, as a new value."""
     name: str = ""
@@ -73,6 +71,16 @@ class Column:
     """Running text, which people continue in the row below."""
     in_titles: bool = False
     """Its value may stand once for many rows: in a title, or as the name of the sheet."""
+    titled: Callable[[str], bool] | None = None
+    """Whether such a title is one of its values. By default, if its `values` list it."""
+    repeats: bool = False
+    """People may write it only where it changes, and leave the cells below blank."""
+    shared: bool = False
+    """It is the same for all the people of one event, so only the first row may have it."""
+    fits: Callable[[str, list[str]], float] | None = None
+    """For a file in which no header names it: how well a header and the cells below fit, to 1."""
+    keeps_texts: bool = False
+    """The importer also wants the cells as they were typed."""
     ticked: Callable[[str], bool] | None = None
     """Whether a header is one of its values, for files that have a column of ticks for each."""
     counts_people: bool = False
@@ -100,5 +108,7 @@ class Column:
     def reads_any_text(self) -> bool:
         return self.reads("Some words")
 
-    def lists(self, text: str) -> bool:
+    def is_title(self, text: str) -> bool:
+        if self.titled:
+            return self.titled(text)
         return value_key(text) in map(value_key, self.values.options if self.values else ())

@@ -43,6 +43,7 @@ _GAP = r"(st|nd|rd|th)?[-/.,\s]{1,3}"
 _DATE = re.compile(
     rf"{_WEEKDAY}(?P<first>{_PART}){_GAP}(?P<middle>{_PART}){_GAP}(?P<last>\d{{1,4}})\.?"
     rf"((t|,?\s+(at\s+)?){_CLOCK}({_HALF_DAY})?({_ZONE})?)?"
+    r"(,?\s*\([^()]{,30}\)|,?\s+(at )?(\d{3,4} ?)?hrs?\.?|,?\s+\w+ shift)?"  # Or the hour in words.
 )
 _TIME = re.compile(rf"(\d{{4}}-\d\d-\d\d[t ])?{_CLOCK}({_HALF_DAY})?({_TIME_ZONE})?")
 _STATED_ORDER = re.compile(r"(?i)\b(dd?[-/.]mm?|mm?[-/.]dd?)[-/.]y")

@@ -50,6 +50,8 @@ class Account:
     """What the titles, notes and comments say."""
     warnings: dict[str, None] = field(default_factory=dict)
     remarks: dict[str, None] = field(default_factory=dict)
+    blanks_unclear: bool = False
+    """Some blank cells may mean the same as the cell above."""
     values: list[UnknownValue] = field(default_factory=list)
 
     @property

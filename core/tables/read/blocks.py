@@ -6,7 +6,6 @@ import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from core.tables.parse.cells import fold
 from core.tables.read.locating import (
     Header,
     SheetRow,
@@ -15,6 +14,14 @@ from core.tables.read.matching import SHEET_NAME, TITLE_ABOVE
 
 if TYPE_CHECKING:
     from core.tables.read.layout import FileLayout
+
+_MONTH = (
+    r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+    r"(uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
+)
+PERIOD = re.compile(rf"(?i)^sheet ?\d+$|\b(19|20)\d\d\b|^{_MONTH}")
+"""A title or a sheet's name that tells of a time, or of nothing."""
+_ONLY_PERIOD = re.compile(rf"(?i)(month( of)?\W*)?({_MONTH})?[\W\d]*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,20 +51,14 @@ class Titles:
         self._title = ""
         self._labelled: dict[str, str] = {}
 
-    def take(self, line: SheetRow) -> None:
-        self._title = " ".join(line.own().values())
-        self._labelled |= self.labelled_in(line)
-
-    def labelled_in(self, line: SheetRow) -> dict[str, str]:
-        """What a title such as "Name of mine: North" says, by field."""
-        pieces = [p for text in line.own().values() for p in re.split(r"\s*(?::-?|\s{3})\s*", text)]
-        pieces = [piece for piece in pieces if fold(piece)]
-        named = [self._finder.matcher.field_of(piece) for piece in pieces]
-        return {
-            name: value
-            for name, value, is_label in zip(named, pieces[1:], named[1:], strict=False)
-            if name and not is_label and self._finder.columns[name].in_titles
-        }
+    def take(self, line: SheetRow, header: Header) -> bool:
+        """Returns whether it gives the rows below a value. A month does not end a mine's title."""
+        title, labelled = " ".join(line.own().values()), self._finder.labelled_in(line)
+        if not (_ONLY_PERIOD.fullmatch(title) and self.block_under(header).constants):
+            self._title = title
+        self._labelled |= labelled
+        said = {title, *labelled.values()}
+        return any(text in said for _, text in self.block_under(header).constants.values())
 
     def block_under(self, header: Header) -> Block:
         """A field without a column may stand in a title, or be the name of the sheet."""
@@ -69,13 +70,15 @@ class Titles:
             places = {TITLE_ABOVE: self._labelled.get(column.name, self._title)}
             places[SHEET_NAME] = self._sheet
             # If one sheet is named after a mine, all are.
-            peers = {TITLE_ABOVE: [self._title], SHEET_NAME: self._layout.parts}
+            sheets = [self._sheet] if column.titled else self._layout.parts
+            peers = {TITLE_ABOVE: [self._title], SHEET_NAME: sheets}
             chosen = [place for place in places if said.get(place) == column.name] or [
                 place
                 for place, text in places.items()
                 if place not in said
                 and (
-                    text == self._labelled.get(column.name) or any(map(column.lists, peers[place]))
+                    text == self._labelled.get(column.name)
+                    or any(map(column.is_title, peers[place]))
                 )
             ]
             if chosen and places[chosen[0]]:

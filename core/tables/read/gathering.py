@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import groupby, islice
@@ -17,7 +16,7 @@ from core.tables.parse.cells import (
 )
 from core.tables.parse.columns import Column
 from core.tables.read.account import Account
-from core.tables.read.blocks import Block, Record
+from core.tables.read.blocks import PERIOD, Block, Record
 from core.tables.read.layout import FileLayout
 from core.tables.read.locating import is_tick
 from core.tables.read.matching import (
@@ -28,13 +27,9 @@ from core.tables.read.matching import (
     TITLE_ABOVE,
 )
 from core.tables.write.writer import SIMULATED
-from core.text import counted
+from core.text import counted, listed
 
 _BATCH = 200  # Small, so that rows are freed before the garbage collector has to visit them.
-_PERIOD = re.compile(
-    r"(?i)^sheet ?\d+$|\b(19|20)\d\d\b|^(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-    r"(uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
-)
 
 Faults = defaultdict[int, list[tuple[str, str]]]
 """For each faulty record, by its position: the field (blank for the whole row) and the cause."""
@@ -133,6 +128,13 @@ class Gathered:
         for column in self._guarded:
             self._guard(column)
         self._remark(blocks)
+        if self._account.several_sheets:
+            rows = Counter[str]()
+            ends = [start for start, _ in self.blocks[1:]] + [len(self.numbers)]
+            for (start, block), end in zip(self.blocks, ends, strict=False):
+                rows[block.sheet] += end - start
+            sheets = listed((f"“{name}” ({count:,})" for name, count in rows.items()), 24)
+            self._account.remarks[f"Rows read from each sheet: {sheets}."] = None
 
     def _guard(self, column: Column) -> None:
         """Refuse the file if a column, a note or a sheet that is not stored may hold this field."""
@@ -180,15 +182,16 @@ class Gathered:
         for column in (column for column in layout.columns if column.in_titles):
             without = [b for b in blocks if column.name not in (*b.header.found, *b.constants)]
             title = column.title.lower()
-            for place, text in {
-                b.constants[column.name] for b in blocks if column.name in b.constants
-            }:
+            for place, text in filter(None, (block.constants.get(column.name) for block in blocks)):
                 remarks[f"The {title} “{text}” is taken from the {place.strip('()')}."] = None
+            if column.titled:
+                continue
+            taken = {text for block in blocks for _, text in block.constants.values()}
             for place, texts in (
                 (SHEET_NAME, {b.sheet for b in without}),
                 (TITLE_ABOVE, {b.title for b in without}),
             ):
-                texts = {text for text in texts if not _PERIOD.search(text)}
+                texts = {text for text in texts if text and not PERIOD.search(text)} - taken
                 some_have = (
                     place == SHEET_NAME
                     and len(without) < len(blocks)

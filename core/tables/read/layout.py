@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 from core.tables.errors import TableError
@@ -13,7 +13,9 @@ from core.tables.parse.columns import Column
 from core.tables.read.account import Account
 from core.tables.read.blocks import Record
 from core.tables.read.locating import (
+    HEADER_WITHIN,
     HeaderFinder,
+    SheetRow,
     lines_of,
 )
 from core.tables.read.matching import Matching, layout_key
@@ -33,7 +35,7 @@ class FileLayout:
         if not self.headers:
             below = f" in row {matching.header_row}" if matching.header_row else ""
             raise TableError(f"{path.name} is empty{below}.")
-        self.best_part = max(self.headers, key=lambda part: self.headers[part].merit)
+        self.best_part = max(self.headers, key=self._merit)
         self.best = self.headers[self.best_part]
         self.parts = [
             part
@@ -58,12 +60,19 @@ class FileLayout:
         repeats = Counter(
             name for at, name in self.best.fields.items() if at not in self.best.ticks
         )
-        if len(repeats) > 1 and min(repeats.values()) > 1 and any(c.required for c in self.columns):
+        keys = [repeats[c.name] for c in self.columns if c.required or c.is_id]
+        if keys and min(keys) > 1 and sum(count > 1 for count in repeats.values()) > 1:
             raise TableError(
                 f"{self.path.name} has tables side by side. Move one below the other, or to a "
                 "sheet of its own."
             )
-        if lacking := self.finder.lacking(self.best):
+        lacking = self.finder.lacking(self.best)
+        if (lacking or len(self.best.found) == 1) and self._runs_across():
+            raise TableError(
+                f"{self.path.name} has its headers down the first column. Turn the table, "
+                "with Paste Special and Transpose, so that each record is a row."
+            )
+        if lacking:
             raise TableError(
                 f"{self.path.name} has no column for: {', '.join(lacking)}. "
                 "Add or rename the column, or match it by hand."
@@ -77,6 +86,17 @@ class FileLayout:
                 account.sheets[sheet] = reason
         walks = (SheetWalk(self, part, account, aligned).records() for part in self.parts)
         return chain.from_iterable(chain.from_iterable(walks))
+
+    def _merit(self, part: str) -> tuple[object, ...]:
+        header = self.headers[part]
+        return bool(header.fields) and not self.finder.lacking(header), header.merit
+
+    def _runs_across(self) -> bool:
+        """Whether the first column holds the headers."""
+        lines = islice(lines_of(self.source, self.best_part), HEADER_WITHIN)
+        firsts = [next(iter(line.own().values()), "") for line in lines]
+        found = self.finder.of([SheetRow(0, firsts or [""])])
+        return len(found.found) > max(1, len(self.best.found)) and not self.finder.lacking(found)
 
     def _parts(self) -> Sequence[str]:
         source, sheet = self.source, self.matching.sheet

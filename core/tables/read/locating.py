@@ -200,6 +200,17 @@ class HeaderFinder:
             not column.reads_any_text and column.reads(text) for column, text in cells
         )
 
+    def labelled_in(self, line: SheetRow) -> dict[str, str]:
+        """What a title such as "Name of mine: North" says, by field."""
+        pieces = [p for text in line.own().values() for p in re.split(r"\s*(?::-?|\s{3})\s*", text)]
+        pieces = [piece for piece in pieces if fold(piece)]
+        named = [self.matcher.field_of(piece) for piece in pieces]
+        return {
+            name: value
+            for name, value, is_label in zip(named, pieces[1:], named[1:], strict=False)
+            if name and not is_label and self.columns[name].in_titles
+        }
+
     def _tops(self, line: SheetRow, header: Header) -> bool:
         """Whether the line above a header is part of it, rather than a title."""
         below, own = header.lines[0], line.own()
@@ -276,16 +287,18 @@ class HeaderFinder:
             if len(ticked) >= 2 and own <= ticked.keys():
                 ticks |= ticked
                 fields |= dict.fromkeys(ticked, column.name)
-            elif column.counts_people and not own:
+        for column in self.columns.values():
+            if column.fits and column.name not in fields.values():
                 shares = {
-                    at: sum(not text.isdigit() and is_value(text) for text in texts) / len(texts)
+                    at: column.fits(header.texts[at], texts)
                     for at, texts in filled.items()
                     if texts
                     and not (at in fields and self.columns[fields[at]].required)
+                    and at not in ticks
                     and header.names[at] not in self._matching.columns
                 }
                 if shares and max(shares.values()) >= 0.5:
-                    fields[max(shares, key=shares.__getitem__)] = column.name
+                    fields[max(shares, key=lambda at: (shares[at], at not in fields))] = column.name
         return Header(header.lines, header.parts, fields, header.dismissed, ticks)
 
     def _holds_ticks(self, header: Header, at: int, texts: list[str], column: Column) -> bool:

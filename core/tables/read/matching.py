@@ -42,6 +42,8 @@ _REMARK = re.compile(
     r"|e\.g\..*|[dmy/.-]+|hrs|साल( में)?|वर्ष( में)?)[)\]]\W*",
     re.IGNORECASE | re.DOTALL,
 )
+_AS_ABOVE = "as-above"
+_SMALL_WORDS = frozenset({"the", "of", "a", "an", "in", "s", "का", "की", "के"})
 _LONGEST_HEADER = 1_000
 _LAST = 1_000
 
@@ -61,6 +63,8 @@ class Matching:
     remembered: Mapping[str, Corrections] = field(default_factory=dict)
     """Corrections made to earlier files, by their `layout_key`."""
     remembered_values: ValueAnswers = field(default_factory=dict)
+    blanks_repeat: bool = False
+    """A blank mine, date or the like means the same as in the row above."""
     ask: bool = False
     """Raise `UnknownValues` if the file has any, so that the user can be asked first."""
 
@@ -72,7 +76,8 @@ class Matching:
             raise TableError(f"{path.name} could not be read: {error.strerror}.") from error
         except ValueError as error:
             raise TableError(f"{path.name} is not a matching file in JSON: {error}.") from error
-        kinds = {"columns": dict, "values": dict, "sheet": str, "header_row": int, "dates": str}
+        kinds = {"columns": dict, "values": dict, "sheet": str, "header_row": int}
+        kinds |= {"dates": str, "blanks": str}
         if not (
             isinstance(saved, dict)
             and all(
@@ -82,11 +87,12 @@ class Matching:
             and all(isinstance(name, str | None) for name in (saved.get("columns") or {}).values())
             and all(isinstance(answers, dict) for answers in (saved.get("values") or {}).values())
             and saved.get("dates") in (None, *DATE_ORDERS)
+            and saved.get("blanks") in (None, _AS_ABOVE)
         ):
             raise TableError(
                 f'{path.name} is not a matching file. It should read {{"columns": {{"Header in '
-                'the file": "field"}}, and may also give "values", "sheet", "header_row" '
-                'and "dates".'
+                'the file": "field"}}, and may also give "values", "sheet", "header_row", '
+                f'"dates" and "blanks": "{_AS_ABOVE}".'
             )
         values = {
             name: {text: None if answer is None else str(answer) for text, answer in given.items()}
@@ -94,14 +100,19 @@ class Matching:
         }
         place = saved.get("sheet"), saved.get("header_row")
         return cls(
-            saved.get("columns") or {}, *place, DATE_ORDERS.get(saved.get("dates", "")), values
+            saved.get("columns") or {},
+            *place,
+            DATE_ORDERS.get(saved.get("dates", "")),
+            values,
+            blanks_repeat=bool(saved.get("blanks")),
         )
 
     def save(self, path: Path) -> None:
         dates = next((name for name, order in DATE_ORDERS.items() if order == self.day_first), None)
         optional = {"values": self.values, "sheet": self.sheet, "header_row": self.header_row}
         saved: dict[str, object] = {"columns": dict(self.columns)}
-        saved |= {key: value for key, value in (optional | {"dates": dates}).items() if value}
+        optional |= {"dates": dates, "blanks": _AS_ABOVE * self.blanks_repeat}
+        saved |= {key: value for key, value in optional.items() if value}
         with replacing(path) as scratch:
             scratch.write_text(json.dumps(saved, ensure_ascii=False, indent=2), encoding="utf-8")
 
@@ -175,14 +186,17 @@ class Matcher:
         self._names = {column.name for column in columns}
         self._examples = ", ".join(column.name for column in columns[:8])
         self._spellings: dict[str, list[tuple[int, str]]] = defaultdict(list)
+        self._word_sets: dict[frozenset[str], list[tuple[int, str]]] = defaultdict(list)
         self._grid_rows: dict[str, str] = {}
         for column in columns:
             for rank, spelling in enumerate((column.name, *column.aliases, column.label)):
                 self._spellings[fold(spelling)].append((rank, column.name))
+                self._word_sets[_word_set(spelling)].append((rank, column.name))
             self._grid_rows |= dict.fromkeys(map(fold, column.grid_rows), column.name)
         for folded, name in self._grid_rows.items():
             self._spellings.setdefault(folded, [(_LAST, name)])
         self._spellings.pop("", None)
+        self._word_sets.pop(frozenset(), None)
 
     def knows(self, text: str) -> bool:
         """Whether the text, just as it stands, is a header of some field. This is quick."""
@@ -253,6 +267,8 @@ class Matcher:
         if not parts:
             return []
         if stem and stem != parts[-1]:
+            if fold(parts[-1]) in ("total", "कुल"):  # Rather than the parts beside it.
+                return [((-1, rank), name) for (_, rank), name in self._offers(stem)]
             joined = (f"{stem} {parts[-1]}", f"{parts[-1]} {stem}", f"{parts[-1]} of {stem}")
             if found := [((0, r), n) for t in joined for r, n in self._spellings.get(fold(t), ())]:
                 return found
@@ -279,12 +295,22 @@ class Matcher:
         for cuts, core in _cores(header):
             for rank, name in self._spellings.get(fold(core), ()):
                 yield (cuts, rank), name
+            for rank, name in self._word_sets.get(_word_set(core), ()):
+                yield (cuts + 1, rank), name
         # ODK joins groups with hyphens, which also occur inside ordinary headers.
         if " " not in header and (name := re.split("[-:.]", header)[-1]) in self._names:
             yield (1, 0), name
         # "f01 Pressure" is f01, but "Q7 Shoe size" is another survey's seventh question.
         if (named := _LEADING_NAME.fullmatch(header)) and named[1].lower() in self._names:
             yield (4, 0), named[1].lower()
+
+
+def _word_set(header: str) -> frozenset[str]:
+    """What "Name of the mine" and "Mine's name" share. Empty for a question, whose order counts."""
+    words = re.split(r"[\s'’]+", header, maxsplit=7)
+    if not 1 < len(words) < 8 or "_" in header or "?" in header:
+        return frozenset()
+    return frozenset(filter(None, map(fold, words))) - _SMALL_WORDS
 
 
 def _cores(header: str) -> Iterator[tuple[int, str]]:

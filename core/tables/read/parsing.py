@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
+from operator import eq
 from typing import Any
 
 from core.tables.formats.delimited import DelimitedText, unguarded
@@ -13,6 +14,7 @@ from core.tables.parse.cells import (
     Parser,
     Shown,
     Uncalculated,
+    is_ditto,
     is_missing,
 )
 from core.tables.parse.columns import OUT_OF_SCOPE, Column, value_key
@@ -21,10 +23,10 @@ from core.tables.read.account import UnknownValue
 from core.tables.read.gathering import Faults, Slot
 from core.tables.read.layout import FileLayout
 from core.tables.read.table import Table
+from core.text import counted
 
 _LONGEST_QUOTE = 60
 _MOST_FURTHER_FAULTS = 3
-_DITTO = re.compile(r"""(?i)[-–—\s]*(do\.?|ditto|वही|तदैव|["”〃]|''|,,|same as above)[-–—\s]*""")
 _NUMBER = re.compile(r"[-\d.,]+")
 
 
@@ -38,15 +40,26 @@ class TableParser:
         self._unknown: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._asking: dict[str, Column] = {}
         self._seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._listed: list[tuple[Column, list[str], dict[str, str], dict[str, str]]] = []
         self._filled: set[str] = set()
         self._matching.check_values(layout.columns)
 
     def parse(self, slot: Slot, cells: list[str]) -> None:
         table, column = self._table, self._columns[slot[0]]
         cleaned = self._cleaned(cells)
-        if marks := {text for text in filter(_DITTO.fullmatch, cleaned.values()) if len(text) < 20}:
-            self._repeat(slot, cells, {cell for cell, text in cleaned.items() if text in marks})
+        dittos = {cell for cell, text in cleaned.items() if len(text) < 20 and is_ditto(text)}
+        if column.values and not column.values.open:  # "Same" may be one of a question's choices.
+            dittos = {cell for cell in dittos if not column.reads(cleaned[cell])}
+        blanks = {cell for cell, text in cleaned.items() if not text} if column.repeats else set()
+        if blanks and not self._matching.blanks_repeat:
+            self._doubt_blanks(column, cells)
+            blanks = set()
+        if dittos or blanks:
+            self._repeat(slot, cells, dittos | blanks)
             cleaned = self._cleaned(cells)
+        if column.keeps_texts:
+            texts = table.texts.get(column.name, [""] * len(cells))
+            table.texts[column.name] = [cleaned[c] or t for c, t in zip(cells, texts, strict=True)]
         parse = column.parse
         if isinstance(parse, Dates):
             header = table.header_of(column.name)
@@ -73,7 +86,7 @@ class TableParser:
                 quoted = text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
                 causes[cell] = f"“{quoted}” {error}"
         if column.values:
-            self._count_values(column, cells, cleaned, causes)
+            self._listed.append((column, cells, cleaned, causes))
         for position, cell in enumerate(cells) if causes or dropped else ():
             if cell in dropped:
                 table.leave_out(position, "Left out as out of scope")
@@ -87,6 +100,15 @@ class TableParser:
             for other, why in others[:_MOST_FURTHER_FAULTS] if name else ():
                 cause += f"; column “{table.header_of(other, position)}”: {why}"
             table.reject(table.row_at(position), cause, name)
+        for column in self._columns.values():
+            if column.then:
+                column.then(table)
+        for each in self._listed:  # By now, rows that tell of nothing are left out.
+            self._count_values(*each)
+        self._ask()
+
+    def _ask(self) -> None:
+        table = self._table
         for name, column in self._asking.items():
             assert column.values
             answers, unknown, seen = (
@@ -128,10 +150,26 @@ class TableParser:
             )
             if same_sheet and cells[position - 1].strip():
                 cells[position] = table.rejected.dittos[position, slot[0]] = cells[position - 1]
-            else:
+            elif cells[position].strip():
                 cause = f"“{cells[position].strip()}” repeats the cell above, which is empty"
                 self._fault(position, self._columns[slot[0]], cause)
                 cells[position] = ""
+
+    def _doubt_blanks(self, column: Column, cells: list[str]) -> None:
+        """Point out a column that looks as if it were written only where it changes."""
+        table, written = self._table, [cell for cell in cells if cell.strip()]
+        if not cells[0].strip() or any(map(eq, written, written[1:])):
+            return
+        has_column = table.having({column.name})
+        blanks = [at for at, cell in enumerate(cells) if has_column[at] and not cell.strip()]
+        if set(blanks) - self._faults.keys():
+            table.account.blanks_unclear = True
+            table.account.warnings[
+                f"“{table.header_of(column.name)}” is blank in {counted(len(blanks), 'row')}, the "
+                f"first being {table.place_of(blanks[0])}. If a blank means the same as above, "
+                "import the file with “Blanks repeat the cell above” instead (in a matching "
+                'file, "blanks": "as-above").'
+            ] = None
 
     def _count_values(
         self,
@@ -143,13 +181,10 @@ class TableParser:
         assert column.values
         name = column.values.name or column.name
         self._asking.setdefault(name, column)
-        if column.values.keeps_texts:
-            texts = self._table.texts.setdefault(column.name, [""] * len(cells))
-            texts[:] = [
-                cleaned[cell] or earlier for cell, earlier in zip(cells, texts, strict=True)
-            ]
+        unwanted = () if column.values.scopes_rows else self._table.left_out
+        counts = Counter(cells) - Counter(cells[position] for position in unwanted)
         spelled = {value_key(text): text for text in self._seen[name]}
-        for cell, count in Counter(cells).items():
+        for cell, count in counts.items():
             if is_missing(text := cleaned[cell]) or isinstance(text, Uncalculated):
                 continue
             text = spelled.setdefault(value_key(text), " ".join(text.split()))

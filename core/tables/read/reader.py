@@ -68,7 +68,4 @@ def parse_records(
         progress.report(0.75 + 0.25 * done / len(slots), "Checking values")
         reading.parse(slot, gathered.texts.pop(slot))
     reading.finish()
-    for column in layout.columns:
-        if column.then:
-            column.then(table)
     return table

@@ -87,11 +87,14 @@ class Table:
     def block_at(self, position: int) -> Block:
         return self._blocks[bisect_right(self._blocks, position, key=lambda b: b[0]) - 1][1]
 
+    def place_of(self, position: int) -> str:
+        return self.account.place(self.block_at(position).sheet, [self.numbers[position]])
+
     def having(self, fields: set[str]) -> list[bool]:
-        """For each record, whether its own table has a column for any of these fields."""
+        """For each record, whether its own table has a column or title for any of these fields."""
         ends = [start for start, _ in self._blocks[1:]] + [len(self)]
         runs = (
-            [bool(fields & b.header.found)] * (end - at)
+            [bool(fields & {*b.header.found, *b.constants})] * (end - at)
             for (at, b), end in zip(self._blocks, ends, strict=True)
         )
         return list(chain.from_iterable(runs))

@@ -8,7 +8,6 @@ from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from core.tables.formats.formatting import Formatting
 from core.tables.read import account as reasons
 from core.tables.read.account import Account
 from core.tables.read.blocks import Block, Record, Titles
@@ -22,12 +21,12 @@ from core.tables.read.locating import (
 )
 from core.tables.read.matching import CAUSE_HEADER
 from core.tables.read.row_kinds import (
-    FIGURE,
     LONGEST_LABEL,
-    SIGNATURE,
+    SERIAL,
     UNCLEAR_LINE,
     UNCLEAR_TOTAL,
-    is_total,
+    RowJudge,
+    RowKind,
     is_words,
     may_label_totals,
 )
@@ -38,6 +37,18 @@ if TYPE_CHECKING:
 _BATCH = 256
 _GLANCE = 4
 """How many filled cells show that a row is neither a note nor the rest of another."""
+_REASONS = {
+    RowKind.TOTAL: reasons.TOTALS,
+    RowKind.UNUSED: "Left out, as empty in every column that is read",
+    RowKind.COMPANION: "Read as another person of the row above",
+}
+_FAULTS = {
+    RowKind.RECORD: "",
+    RowKind.COMPANION: "",
+    RowKind.UNCLEAR_LINE: UNCLEAR_LINE,
+    RowKind.UNCLEAR_TOTAL: UNCLEAR_TOTAL,
+}
+"""The kinds that are records, and what is wrong with each."""
 
 
 class SheetWalk:
@@ -52,8 +63,8 @@ class SheetWalk:
         self._titles = Titles(layout, self._sheet)
         self._block = Block(self._sheet, layout.headers[part])
         self._wanted = True
-        self._numbered = False
-        """Whether the table's rows begin with a serial number or an id."""
+        self._judge = RowJudge(self._finder, self._block.header)
+        self._looks = layout.source.formatting(part)
         self._header_texts: set[str] = set()
         self._knows = lru_cache(4096)(self._finder.matcher.knows)
 
@@ -66,22 +77,22 @@ class SheetWalk:
             if line.number < header.lines[0].number and line.own():
                 self._take_note(line)
         self._start_table(header)
-        looks = self._layout.source.formatting(self._part)
+        looks = self._looks
         for (row, _), comment in looks.comments.items():
             self._note("Comments not stored", row + 1)
             self._account.texts[comment] = None
         marked = looks.struck_rows or looks.hidden_rows
-        for batch in filter(
-            None, self._aligned_records() if self._aligned else self._true_records()
-        ):
+        batches = self._aligned_records() if self._aligned else self._true_records()
+        for batch in filter(None, batches):
             header = batch[-1].block.header
             if marked:
-                batch = [record for record in batch if self._stands(record, looks)]
+                batch = [record for record in batch if self._stands(record)]
             for record in batch if CAUSE_HEADER in header.texts[1:2] else ():
                 self._check_mended(record)
             yield [one for each in batch for one in self._people(each)] if header.ticks else batch
 
-    def _stands(self, record: Record, looks: Formatting) -> bool:
+    def _stands(self, record: Record) -> bool:
+        looks = self._looks
         if record.number - 1 in looks.struck_rows and not self._aligned:
             self._note("Left out, as struck through", record.number)
             return False
@@ -94,7 +105,7 @@ class SheetWalk:
         row = SheetRow(record.number, record.cells)
         cause = row.text(1)
         fields = record.block.header.fields.items()
-        filled = [at for at, n in fields if row.text(at) and not self._finder.columns[n].in_titles]
+        filled = [at for at, n in fields if row.text(at) and not self._finder.columns[n].repeats]
         if cause == UNCLEAR_LINE:
             record.fault = cause * (len(filled) < 2)
         elif cause == UNCLEAR_TOTAL and is_words(row.text(2)):
@@ -129,7 +140,7 @@ class SheetWalk:
     def _true_records(self) -> Iterator[list[Record]]:
         """In batches, which grow while the rows are ordinary."""
         held: list[Record] = []  # The next row may yet continue the last of them.
-        last, size, counted = 0, 1, False
+        last, size, kind = 0, 1, RowKind.NOTE
         while lines := self._peek(size):
             adjacent = bool(held) and lines[-1].number == last + len(lines)
             if adjacent and self._are_ordinary(lines):
@@ -142,17 +153,21 @@ class SheetWalk:
                 size = 1
                 continue
             line = self._ahead.pop(0)
-            last = line.number
+            last, above = line.number, held[-1] if adjacent else None
+            if not line.own():  # All of it is merged with the row above.
+                continue
+            records = []
             if self._starts_table(line):
-                fault, counted = None, False
+                kind = RowKind.NOTE
+            elif not self._wanted:
+                self._note(reasons.OTHER_TABLE, line.number)
+            elif (kind := self._kind_of(line, above, kind)) is RowKind.CONTINUATION and above:
+                self._join(line, above)
+                continue
             else:
-                fault = self._classify(line, held[-1] if adjacent else None, counted)
-                if fault is reasons.CONTINUATIONS:
-                    continue
+                records = self._record(line, kind, above)
             yield held
-            held = [] if fault is None else [Record(self._block, line.number, line.cells, fault)]
-            if held and not counted:
-                counted, self._numbered = True, self._starts_with_number(line)
+            held = records
         yield held
 
     def _aligned_records(self) -> Iterator[list[Record]]:
@@ -171,86 +186,35 @@ class SheetWalk:
         texts = [cell.strip() for cell in line.cells[:_GLANCE] if len(cell) <= LONGEST_LABEL]
         return any(text in self._header_texts or self._knows(text) for text in texts)
 
-    def _classify(self, line: SheetRow, above: Record | None, counted: bool) -> str | None:
-        """A record's fault, which is usually empty; or None for a row that is no record."""
-        own, header = line.own(), self._block.header
-        matched = {at: text for at, text in own.items() if at in header.fields}
-        if not self._wanted:
-            self._note(reasons.OTHER_TABLE, line.number)
-            return None
-        if not own:  # All of it is merged with the row above.
-            return reasons.CONTINUATIONS
-        if counted and is_total(own):
-            self._note(reasons.TOTALS, line.number)
-            return None
-        if len(header.found) > 1 and not line.from_left.intersection(header.fields):
-            columns = {at: self._finder.columns[header.fields[at]] for at in matched}
-            running = [at for at, column in columns.items() if column.wraps]
-            if len(running) == len(matched) == 1:
-                return self._second_line(line, above, running[0])
-            only_text = all(c.reads_any_text and not c.values for c in columns.values())
-            if running and above and only_text and own[running[0]][0].islower():
-                lacks = any(
-                    above.cells[n].strip() and not line.text(n)
-                    for n in header.fields
-                    if n < len(above.cells)
-                )
-                if lacks and not self._finder.holds_values(line, header):
-                    return self._join(line, above)
-        if self._is_note(line, own):
+    def _kind_of(self, line: SheetRow, above: Record | None, before: RowKind) -> RowKind:
+        if line.number - 1 in self._looks.total_rows and not line.from_above:
+            return RowKind.TOTAL
+        row = above and SheetRow(above.number, above.cells)
+        return self._judge.kind_of(line, row, after_total=before is RowKind.TOTAL)
+
+    def _record(self, line: SheetRow, kind: RowKind, above: Record | None) -> list[Record]:
+        """The line's record, if it is one. Otherwise it goes into the account."""
+        if kind is RowKind.NOTE:
             self._take_note(line)
-            self._block = self._titles.block_under(header)
-            return None
-        only_figures = all(map(FIGURE.fullmatch, list(own.values())[1:]))
-        return UNCLEAR_TOTAL if only_figures and self._numbered and is_words(line.text(0)) else ""
+            self._block = self._titles.block_under(self._block.header)
+        if kind in _REASONS:
+            self._note(_REASONS[kind], line.number)
+        if kind not in _FAULTS:
+            return []
+        if above and kind is RowKind.COMPANION:
+            for at, name in self._block.header.fields.items():
+                if self._finder.columns[name].shared and at < len(line.cells) and not line.text(at):
+                    line.cells[at] = above.cells[at]
+        self._judge.learn(line)
+        return [Record(self._block, line.number, line.cells, _FAULTS[kind])]
 
-    def _is_note(self, line: SheetRow, own: dict[int, str]) -> bool:
-        header = self._block.header
-        if len(own) == 2 and self._titles.labelled_in(line):
-            return not self._finder.holds_values(line, header)
-        if len(own) > 1 or line.from_above or self._finder.holds_values(line, header):
-            return False
-        [(at, text)] = own.items()
-        if line.from_left.intersection(header.fields) or at not in header.fields:
-            return True
-        # An employee number alone is a record that lacks the rest.
-        is_code = " " not in text and any(map(str.isdigit, text))
-        return len(header.found) > 1 and not is_code
-
-    def _second_line(self, line: SheetRow, above: Record | None, at: int) -> str | None:
-        """A row with nothing but running text: more of the record above, a note, or a record."""
-        text, header = line.text(at), self._block.header
-        others = [n for n in range(len(header.parts)) if n != at and n not in line.from_above]
-        if SIGNATURE.match(text):
-            self._take_note(line)
-            return None
-        if above is None:
-            was_first = self._block.header.lines[-1].number == line.number - 1
-            if was_first or line.from_above or len(line.own()) > 1:
-                return ""
-            self._take_note(line)
-            return None
-        before = SheetRow(above.number, above.cells)
-        if not before.text(at) or any(line.text(n).isdigit() for n in others):
-            return ""
-        sparse = not any(before.text(n) for n in header.fields if n != at)
-        numbered = any(before.text(n).isdigit() for n in range(at) if n not in header.fields)
-        unfinished = not before.text(at).endswith((".", "।", "!", "?"))
-        if not sparse and (numbered or text[0].islower() or (unfinished and not text[0].isupper())):
-            return self._join(line, above)
-        return "" if sparse or line.from_above else UNCLEAR_LINE
-
-    def _starts_with_number(self, line: SheetRow) -> bool:
-        if name := self._block.header.fields.get(0):
-            return self._finder.columns[name].is_id and line.text(0)[-1:].isdigit()
-        return line.text(0).isdigit()
-
-    def _join(self, line: SheetRow, above: Record) -> str:
+    def _join(self, line: SheetRow, above: Record) -> None:
         for at, text in line.own().items():
             if at < len(above.cells):
-                above.cells[at] = f"{above.cells[at].strip()} {text}".strip()
+                above.cells[at] = (
+                    f"{above.cells[at].strip()} {text}" if above.cells[at] else line.cells[at]
+                )
         self._note(reasons.CONTINUATIONS, line.number)
-        return reasons.CONTINUATIONS
 
     def _are_ordinary(self, lines: list[SheetRow]) -> bool:
         """A quick test of many rows at once, which spares most of them the slow ones.
@@ -259,7 +223,9 @@ class SheetWalk:
         """
         if not self._wanted or any(line.from_above or line.from_left for line in lines):
             return False
-        wanted = min(_GLANCE, len(self._block.header.fields))
+        if not self._looks.total_rows.isdisjoint(range(lines[0].number - 1, lines[-1].number)):
+            return False
+        judge, wanted = self._judge, min(_GLANCE, len(self._block.header.fields))
         texts: set[str] = set()
         full, has_numbers = 0, False
         for at, column in enumerate(zip(*(line.cells for line in lines), strict=False)):
@@ -268,7 +234,15 @@ class SheetWalk:
                 full, has_numbers = full + 1, True
                 if not self._header_texts.isdisjoint(distinct):
                     return False
-            elif at == 0 and self._numbered and any(map(is_words, distinct)):
+            elif (
+                at == judge.first
+                and judge.numbered
+                and (
+                    not all(map(SERIAL.fullmatch, distinct))
+                    if judge.wraps
+                    else any(map(is_words, distinct))
+                )
+            ):
                 return False
             else:
                 full += all(map(str.strip, distinct))
@@ -302,7 +276,7 @@ class SheetWalk:
         return True
 
     def _start_table(self, header: Header) -> None:
-        layout, self._numbered = self._layout, False
+        layout, self._judge = self._layout, RowJudge(self._finder, header)
         self._wanted = header is layout.headers[self._part] or self._finder.alike(
             header, layout.best
         )
@@ -314,9 +288,11 @@ class SheetWalk:
         }
 
     def _take_note(self, line: SheetRow) -> None:
-        self._note(reasons.TITLES, line.number)
+        is_used = self._titles.take(line, self._block.header)
+        self._note(
+            "Read as a heading of the rows below" if is_used else reasons.TITLES, line.number
+        )
         self._account.texts[" ".join(" ".join(line.own().values()).split())] = None
-        self._titles.take(line)
 
     def _note(self, reason: str, number: int) -> None:
         self._account.rows[reason, self._sheet].append(number)

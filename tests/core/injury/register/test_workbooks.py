@@ -12,7 +12,7 @@ from core.injury.register.incident_import import (
 )
 from core.injury.register.register_export import export_form_j, export_register
 from core.study.imports import undo_import
-from core.survey.mines import merge_mines, rename_mine
+from core.survey.mines import add_mine, merge_mines, rename_mine
 from core.survey.new_study import create_study
 from core.tables.read.matching import Matching
 from tests.support import KEY
@@ -208,3 +208,45 @@ def test_our_form_j_changes_nothing_in_its_own_study(study, load, tmp_path):
     )
     export_form_j(study, list_incidents(study), tmp_path / "j.xlsx")
     assert import_incidents(study, tmp_path / "j.xlsx").skipped == 3
+
+
+def test_an_accident_may_take_several_rows_for_its_story_and_its_people(study, load):
+    receipt = load(
+        "Sl,Date & time,Particulars of the occurrence,Name of the injured,Category",
+        "1,14.03.2026 at 2.30 PM,THE ROOF FELL ON TWO MEN,Ram,",
+        ",,AT THE FACE.,,Serious",
+        ",,,Shyam,Fatal",
+        "2,15.03.26 (2nd shift),He cut his left thumb on a rope,Gopal,Minor",
+        ",,Total number of accidents: 2,,",
+    )
+    story = "THE ROOF FELL ON TWO MEN AT THE FACE."
+    assert not receipt.rejected
+    assert stored(study, "date, accident_time, narrative, injured_name, outcome") == [
+        ("2026-03-14", 870, story, "Ram", "serious"),
+        ("2026-03-14", 870, story, "Shyam", "fatal"),
+        ("2026-03-15", None, "He cut his left thumb on a rope", "Gopal", "minor"),
+    ]
+
+
+def test_a_heading_may_give_the_class_of_the_rows_below(study, load):
+    rows = ["A. FATAL ACCIDENTS,", "March 2026,", "2026-03-14,He fell.", "Others of 2026,"]
+    load("Date,Description", *rows, "2026-03-15,He slipped.")
+    assert stored(study, "outcome") == [("fatal",), (None,)]
+
+
+@pytest.mark.parametrize("nothing", ["N I L", "Zero accidents", "There was none in May", "-"])
+def test_a_nil_report_is_no_incident_and_does_not_count_for_its_mine(study, load, nothing):
+    add_mine(study, "North")
+    rows = [f"2026-05-31,East,{nothing}", "2026-06-01,East,No guard on the belt caught his hand"]
+    receipt = load("Date,Mine,Description", *rows)
+    assert (receipt.added, len(receipt.rejected)) == (1, 0)
+    assert [(value.text, value.count) for value in receipt.account.values] == [("East", 1)]
+
+
+def test_blanks_that_may_repeat_are_pointed_out_and_filled_on_request(study, load):
+    lines = ["Date,Mine,Description,Trade", "2026-03-14,North,He fell.,LHD man", ",,He slipped.,x"]
+    assert "If a blank means the same" in " ".join(load(*lines).notes)
+    undo_import(study)
+    load(*lines, blanks_repeat=True)
+    assert stored(study, "date, mine") == [("2026-03-14", "North")] * 2
+    assert stored(study, "occupation")[0] == ("LHD man",)

@@ -98,6 +98,10 @@ def test_one_answer_serves_all_the_factors(study, load):
     [
         "Willing to take part?,f01\nYes,1\nNo,2\n",
         "Status,f01\nDone,1\nRefused,2\n",
+        "Form,f01\nSigned,1\nNot signed,2\n",
+        "Ready,f01\nNo,1\n",
+        "Agree,f01\n1,1\n0,2\n",
+        "Remarks,f01\n,1\nDid not want to take part,2\n",
         "सहमति दी?,f01\nनहीं,1\n",
     ],
 )
@@ -252,3 +256,10 @@ def test_if_one_sheet_is_named_after_a_listed_mine_all_are_mines(study, load, tm
     book.save(tmp_path / "in.xlsx")
     import_roster(study, tmp_path / "in.xlsx")
     assert sorted(worker.mine for worker in load_roster(study)) == ["Bansra", "Jhanjra"]
+
+
+def test_a_blank_consent_below_a_refusal_is_not_taken_for_agreement(study, load):
+    text = "consent,f01\nrefused,1\n,2\nindividual,3\n"
+    assert [each.row for each in load(text).rejected] == [3]
+    assert not load(text, blanks_repeat=True).rejected
+    assert answers(study) == [{"f01": 3}]

@@ -2,6 +2,7 @@
 
 import openpyxl
 import pytest
+import xlsxwriter
 import xlwt
 from odf.opendocument import OpenDocumentSpreadsheet
 from odf.table import CoveredTableCell, Table, TableCell, TableRow
@@ -144,7 +145,7 @@ def test_a_field_may_stand_in_a_title_or_in_the_name_of_the_sheet(read, read_she
     ]
     sheets = {name: [["worker", "score"], [name.lower(), 1]] for name in ("East", "West")}
     unasked = read_sheets(sheets)
-    assert unasked.values["site"] == [None, None] and "(sheet name)" in unasked.notes[-1]
+    assert unasked.values["site"] == [None, None] and "(sheet name)" in unasked.notes[0]
     assert read_sheets(sheets, matching=Matching({"(sheet name)": "site"})).values["site"] == list(
         sheets
     )
@@ -199,9 +200,9 @@ def test_a_file_that_is_not_what_it_seems_gets_the_remedy(tmp_path, content, cau
 
 
 def test_a_summary_is_left_out_by_its_word_or_else_rejected_by_its_shape(read):
-    table = read("worker,score\nE1,1\nE2,3\nMean (n=2),2\nCarried forward,4\nBest of the lot,3\n")
-    assert table.notes == ["Left out as totals: row 4–5."]
-    assert [each.row for each in table.rejected if "may be a summary" in each.cause] == [6]
+    table = read("worker,score\nE1,1\nE2,3\nBest,3\nMean (n=2),2\nCarried forward,4\nTop,3\n")
+    assert table.notes == ["Left out as totals: row 5–7."]
+    assert [each.row for each in table.rejected if "may be a summary" in each.cause] == [4]
 
 
 def test_several_cells_may_wrap_into_the_next_row(read):
@@ -212,3 +213,34 @@ def test_several_cells_may_wrap_into_the_next_row(read):
         ["No 5 level east side"],
         ["He was hit by a tub."],
     )
+
+
+def test_a_formula_that_sums_up_its_column_marks_a_total_without_a_label(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        sheet = book.add_worksheet()
+        for row, texts in enumerate([["worker", "score"], [1, 2], [2, 4], [3]]):
+            sheet.write_row(row, 0, texts)
+        sheet.write_formula("A3", "=MAX(A2:A2)+1", value=2)
+        sheet.write_formula("B4", "=ROUND(AVERAGE(B2:B3),0)", value=3)
+    table = read_table(tmp_path / "in.xlsx", COLUMNS)
+    assert (table.values["score"], table.notes) == ([2, 4], ["Left out as totals: row 4."])
+
+
+def test_rows_that_do_not_begin_as_records_do_are_totals_notes_or_empty(read):
+    table = read(
+        "no,worker,score\n1.,E1,2\n2.,,\nProgressive,,2\n,,2\nSigned by,Clerk,\nSingh,,Head\n"
+    )
+    assert (table.values["worker"], list(table.rejected)) == (["E1"], [])
+    assert list(table.account.rows.values()) == [[3], [4, 5], [6, 7]]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("day,2026-01-31\nworker,E1\nscore,3\n", "down the first column"),
+        ("site,worker,score,worker,score\nNorth,E1,1,E2,2\n", "side by side"),
+    ],
+)
+def test_a_table_that_lies_otherwise_is_refused_with_the_cause(read, text, cause):
+    with pytest.raises(TableError, match=cause):
+        read(text)
