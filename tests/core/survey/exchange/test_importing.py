@@ -101,12 +101,9 @@ def test_peoples_spellings(study, load):
 
 def test_bad_rows_are_listed_and_good_ones_load(study, load):
     receipt = load("age,experience,f01,remark\n30,5,3,\n30,5,6,\n20,15,3,\n,,,seen\n,,,7\n")
-    assert counts(receipt) == (1, 0, 3)
-    assert [(each.row, each.column) for each in receipt.rejected] == [
-        (3, "f01"),
-        (4, "experience"),
-        (6, ""),
-    ]
+    assert counts(receipt) == (1, 0, 2)
+    assert [(each.row, each.column) for each in receipt.rejected] == [(3, "f01"), (4, "experience")]
+    assert "Left out, as empty in every column that is read: row 6." in receipt.notes
 
 
 def test_another_survey_that_asks_age_and_gender_is_refused(study, load):
