@@ -1,6 +1,7 @@
 """SIMD operations on a block's bit sets, which are laid out as workspace.py describes."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -23,7 +24,7 @@ from core.risk.forest.simd import (
     splat,
     start_of,
 )
-from core.risk.forest.workspace import ENTRY, FACTORS_TO_FILL, LABELS, WORD
+from core.risk.forest.workspace import ENTRY, FACTORS_TO_FILL, LABELS, ORDERS, WORD
 
 _ENTRY_WORDS = ENTRY.itemsize // 8
 
@@ -79,6 +80,22 @@ def fill_masks(_typing: Any, masks: Any, goes_left: Any, members: Any, size: Any
             builder.store(cuts, _at(builder, target, I64(factor * LABELS * CUTS), CUTS), align=8)
 
     return types.void(masks, goes_left, members, types.int64), emit
+
+
+@intrinsic
+def union(_typing: Any, target: Any, table: Any, rows: Any, _count: Any) -> Any:
+    """Set `target` to the OR of the first so many `rows` of a table with `ORDERS` words a row."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        to, source, numbers = map(partial(start_of, context, builder), signature.args[:3], args)
+        total = cgutils.alloca_once_value(builder, ir.VectorType(I64, ORDERS)(None))
+        with cgutils.for_range(builder, args[3]) as loop:
+            row = builder.zext(builder.load(builder.gep(numbers, [loop.index])), I64)
+            words = _load(builder, source, builder.mul(row, I64(ORDERS)), ORDERS)
+            builder.store(builder.or_(builder.load(total), words), total)
+        builder.store(builder.load(total), _at(builder, to, I64(0), ORDERS), align=8)
+
+    return types.void(target, table, rows, types.int64), emit
 
 
 @intrinsic

@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import reduce
 from typing import Self, TypeVar
 
 import numpy as np
@@ -94,13 +95,19 @@ def square_root(subsets: np.ndarray) -> np.ndarray:
     return np.sqrt(subsets.sum(axis=1)).astype(np.int64)
 
 
-def _all_rows(levels: np.ndarray, classes: np.ndarray) -> Data:
+def _kernel_data(
+    levels: np.ndarray, classes: np.ndarray, folds: np.ndarray, training_sizes: np.ndarray
+) -> Data:
     # The kernel doesn't check its indices.
     if len(classes) != len(levels) or not np.isin(classes, range(CLASSES)).all():
         raise ValueError(f"Each row needs a class from 0 to {CLASSES - 1}.")
-    everyone = np.arange(len(levels), dtype=np.uint32)
     levels = np.pad(levels, ((0, 0), (0, padded(levels.shape[1]) - levels.shape[1])))
-    return Data(goes_left(levels).view(np.uint8), classes.astype(np.uint8), everyone, everyone)
+    return Data(
+        goes_left(levels).view(np.uint8),
+        classes.astype(np.uint8),
+        folds.astype(np.uint32),
+        training_sizes.astype(np.int64),
+    )
 
 
 def grow_forest(
@@ -113,13 +120,15 @@ def grow_forest(
     max_features: Callable[[np.ndarray], np.ndarray] = square_root,
 ) -> Forest:
     """A tree for each seed on the factors in `subset`. Levels and classes run from 0 to 4."""
-    rows, subsets = _all_rows(levels, classes), np.array([subset], bool)
+    # Predicting every row makes the kernel grow every branch; the votes go unread.
+    everyone_twice = np.tile(np.arange(len(levels)), (1, 2))
+    rows = _kernel_data(levels, classes, everyone_twice, np.array([len(levels)]))
+    subsets = np.array([subset], bool)
     tried = max_features(subsets)
 
     def grow(trees: slice) -> Forest:
         work, grown = workers.workspace(levels.shape), []
-        # Predicting every row makes the kernel grow every branch; the votes go unread.
-        votes = np.zeros((1, len(levels), CLASSES), np.int64)
+        votes = np.zeros((1, CLASSES, len(levels)), np.int64)
         for seed in seeds[trees, None]:
             nodes = grow_trees(work, rows, seed, subsets, tried, min_samples_leaf, votes)
             splits = work.nodes["split"][:nodes].copy()
@@ -147,44 +156,29 @@ class CrossValidation:
         workers: Workers,
         min_samples_leaf: int = 1,
     ) -> None:
-        rows = _all_rows(levels, classes)
-        self._folds = [
-            rows._replace(
-                training=rows.training[fold_of_row != k], validation=rows.training[fold_of_row == k]
-            )
-            for k in range(len(seeds))
-        ]
-        if not all(len(fold.training) and len(fold.validation) for fold in self._folds):
+        held_out = fold_of_row == np.arange(len(seeds))[:, None]
+        if not (held_out.any(axis=1) & ~held_out.all(axis=1)).all():
             raise ValueError("Each fold needs rows both in it and outside it.")
-        self._shape, self._seeds, self._workers = levels.shape, seeds, workers
-        self._min_samples_leaf = min_samples_leaf
+        order = held_out.argsort(axis=1, kind="stable")
+        self._rows = _kernel_data(levels, classes, order, (~held_out).sum(axis=1))
+        self._shape, self._seeds = levels.shape, np.ascontiguousarray(seeds.T)
+        self._workers, self._min_samples_leaf = workers, min_samples_leaf
+        self.folds, self.trees = seeds.shape
 
     def shares(self, subset: np.ndarray) -> np.ndarray:
         """Each row's mean class shares under one subset of factors, of shape (rows, CLASSES)."""
-        shares = np.zeros((self._shape[0], CLASSES))
-        for number, fold in enumerate(self._folds):
-            shares[fold.validation] = self._votes(subset[None], number)[0]
-        return shares / (VOTE * self._seeds.shape[1])
+        return self.votes(subset[None])[0].T / (VOTE * self.trees)
 
-    def hits(self, subsets: np.ndarray, fold: int) -> np.ndarray:
-        """How many of a fold's rows each subset gets right. The lowest class wins a tie."""
-        rows, batch = self._folds[fold], max(1, _PIECE // 4 // self._shape[0])
-        predicted = [
-            self._votes(subsets[start : start + batch], fold).argmax(axis=2)
-            for start in range(0, len(subsets), batch)
-        ]
-        return (np.concatenate(predicted) == rows.classes[rows.validation]).sum(axis=1)
-
-    def _votes(self, subsets: np.ndarray, fold: int) -> np.ndarray:
-        """Of shape (subsets, the fold's rows, CLASSES)."""
-        rows, seeds = self._folds[fold], self._seeds[fold]
+    def votes(self, subsets: np.ndarray, trees: slice = slice(None)) -> np.ndarray:
+        """The votes of these trees of each fold: (subsets, CLASSES, rows), `VOTE` to a tree."""
+        rows, seeds = self._shape[0], self._seeds[trees]
         subsets, tried = np.ascontiguousarray(subsets, bool), square_root(subsets)
 
-        def run(trees: slice) -> np.ndarray:
-            votes = np.zeros((len(subsets), len(rows.validation), CLASSES), np.int64)
-            work = self._workers.workspace(self._shape)
-            grow_trees(work, rows, seeds[trees], subsets, tried, self._min_samples_leaf, votes)
+        def run(piece: slice) -> np.ndarray:
+            votes = np.zeros((len(subsets), CLASSES, rows), np.int64)
+            work, own_seeds = self._workers.workspace(self._shape), seeds[piece].ravel()
+            grow_trees(work, self._rows, own_seeds, subsets, tried, self._min_samples_leaf, votes)
             return votes
 
-        pieces = self._workers.slices(len(seeds), self._shape[0] * len(subsets))
-        return np.sum(self._workers.map(run, pieces), axis=0)
+        pieces = self._workers.slices(len(seeds), rows * len(subsets) * self.folds)
+        return reduce(np.add, self._workers.map(run, pieces))

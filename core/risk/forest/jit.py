@@ -67,3 +67,9 @@ def random_bits(seed: int, draw: int) -> int:
     bits = (bits ^ (bits >> u64(30))) * u64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> u64(27))) * u64(0x94D049BB133111EB)
     return bits ^ (bits >> u64(31))
+
+
+@step
+def random_below(limit: int, seed: int, draw: int) -> int:
+    """That number, scaled to a whole one from 0 to `limit` - 1."""
+    return (random_bits(seed, draw) >> u64(32)) * u64(limit) >> u64(32)

@@ -5,106 +5,124 @@ two ANDs. A branch that no validation row takes can't affect a vote, and isn't g
 tree's levels are too short to keep the processor busy, so a batch of trees grows side by side.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from core.risk.forest import CUTS, LEAF
 from core.risk.forest.bitsets import partition
-from core.risk.forest.jit import entry_point, i64, popcount, step, u64
+from core.risk.forest.candidates import keep_subset, shuffle_factors
+from core.risk.forest.jit import entry_point, i64, popcount, random_bits, step, u64
 from core.risk.forest.packing import pack_bootstrap, repack
 from core.risk.forest.splitting import best_split, search_splits
 from core.risk.forest.voting import vote_mixed, vote_pure
-from core.risk.forest.workspace import LABELS, VALIDATION, Data, Workspace
+from core.risk.forest.workspace import CHILDREN, LABELS, VALIDATION, Data, Workspace
 
-Used = tuple[int, int, int]
-"""How much of the workspace's `nodes`, `mixed` and `pure` is in use."""
+
+class Run(NamedTuple):
+    """A node's entries while they are written, under the names that `workspace.NODE` gives."""
+
+    start: int
+    training_end: int
+    end: int
+    labels: int
 
 
 @step
-def add_node(work: Workspace, used: Used, tree: int, start: int, end: int, labels: int) -> Used:
-    """Queue a node as mixed or pure, unless no validation row reaches it.
+def extended(run: Run, labels: int) -> Run:
+    """The run with the entry that was written at its end, unless that has no rows."""
+    end = run.end + (labels != 0)
+    training_end = end if labels & ~(1 << VALIDATION) else run.training_end
+    return Run(run.start, training_end, end, run.labels | labels)
 
-    Branchless, like `split_node`: it always writes, and advances only the counter that applies.
+
+@step
+def write_node(node: Any, tree: int, seed: int, run: Run) -> None:
+    node.tree, node.seed, node.split = tree, seed, LEAF
+    node.start, node.training_end, node.end, node.labels = run
+
+
+@step
+def split_node(work: Workspace, node: Any, free: int, child: int) -> int:
+    """Write a node's children at `child`, and their entries from `free`; return the next free.
+
+    Each child gets room for all of the node's entries, so the next node needn't wait for a count.
     """
-    nodes, mixed, pure = used
-    node, number = work.nodes[u64(nodes)], work.trees[tree].nodes
-    node.tree, node.number, node.start, node.end = tree, number, start, end
-    node.labels, node.split = labels, LEAF
-    work.mixed[u64(mixed)] = work.pure[u64(pure)] = nodes
-    reached = labels >> VALIDATION
-    is_pure = reached & (popcount(u64(labels)) == 2)
-    work.trees[tree].nodes = number + reached
-    return nodes + reached, mixed + reached - is_pure, pure + is_pure
-
-
-@step
-def split_node(work: Workspace, node: Any, free: int, used: Used) -> tuple[int, Used]:
-    """Write a node's children from entry `free` on; return the next free entry and `Used`."""
-    tree, place = node.tree, u64(node.start)
-    left_end = left_start = free
-    right_end = right_start = free + i64(node.end - place)
-    left_labels = right_labels = 0
+    place, middle = u64(node.start), free + i64(node.end - node.start)
+    left, right = Run(free, free, free, 0), Run(middle, middle, middle, 0)
     factor, cut = divmod(u64(node.split), u64(CUTS))
     first_mask = i64(factor) * LABELS * CUTS + i64(cut)
     while place < node.end:
         entry = work.entries[place]
-        left, right = work.entries[u64(left_end)], work.entries[u64(right_end)]
-        in_left, in_right = partition(work.masks[entry.block], entry, first_mask, left, right)
-        left_end, left_labels = left_end + (in_left != 0), left_labels | in_left
-        right_end, right_labels = right_end + (in_right != 0), right_labels | in_right
+        to_left, to_right = work.entries[u64(left.end)], work.entries[u64(right.end)]
+        in_left, in_right = partition(work.masks[entry.block], entry, first_mask, to_left, to_right)
+        left, right = extended(left, in_left), extended(right, in_right)
         place += u64(1)
-    used = add_node(work, used, tree, left_start, left_end, left_labels)
-    return right_end, add_node(work, used, tree, right_start, right_end, right_labels)
+    write_node(work.nodes[u64(child)], node.tree, random_bits(node.seed, 0), left)
+    write_node(work.nodes[u64(child + 1)], node.tree, random_bits(node.seed, 1), right)
+    return 2 * middle - free
 
 
 @step
 def add_root(
-    work: Workspace, used: Used, sample: int, support: np.ndarray, free: int
-) -> tuple[int, Used]:
-    """Add the next tree's root, of a packed sample; return the next free entry and `Used`."""
-    number, start, labels = used[0], free, 0
-    tree = work.trees[number]
-    tree.n_features = tree.nodes = 0
-    for factor in range(len(support)):
-        work.factors[number, tree.n_features] = factor
-        tree.n_features += support[factor]
+    work: Workspace, number: int, sample: int, seed: int, support: np.ndarray, free: int
+) -> int:
+    """Add a tree's root, of a packed sample; return the next free entry."""
+    tree, run = work.trees[number], Run(free, free, free, 0)
+    tree.sample, tree.n_features = sample, keep_subset(work, number, sample, support)
     for block in range(work.root_starts[sample], work.root_starts[sample + 1]):
-        work.entries[free] = work.roots[block]
-        free += 1
-    for label in range(LABELS):
-        labels |= (work.entries[start].bits[label] != 0) << label
-    return free, add_node(work, used, u64(number), start, free, labels)
+        work.entries[run.end] = work.roots[block]
+        labels = 0
+        for label in range(LABELS):
+            labels |= (work.roots[block].bits[label] != 0) << label
+        run = extended(run, labels)
+    write_node(work.nodes[number], number, seed, run)
+    return run.end
+
+
+@step
+def queue_level(work: Workspace, first: int, last: int) -> tuple[int, int]:
+    """List a level's mixed nodes and its pure ones, but none that no validation row reaches."""
+    mixed = pure = 0
+    for number in range(u64(first), u64(last)):
+        labels = u64(work.nodes[number].labels)
+        work.mixed[u64(mixed)] = work.pure[u64(pure)] = number
+        reached = i64(labels >> u64(VALIDATION))
+        is_pure = reached & (popcount(labels) == 2)
+        mixed, pure = mixed + reached - is_pure, pure + is_pure
+    return mixed, pure
 
 
 @step
 def grow_batch(
-    work: Workspace, rows: Data, used: Used, blocks: int, min_samples_leaf: int, votes: np.ndarray
+    work: Workspace, rows: Data, nodes: int, blocks: int, min_samples_leaf: int, votes: np.ndarray
 ) -> int:
     """Grow a batch of trees from its roots, a level at a time; return how many nodes it has.
 
     Each step is taken for the whole level before the next, so the processor can overlap the nodes.
     """
     half, base, done = len(work.entries) // 2, 0, 0
-    while True:
-        nodes, mixed, pure = used
+    while done < nodes:
+        mixed, pure = queue_level(work, done, nodes)
         vote_pure(work, pure, votes)
-        if done == mixed:
-            return nodes
-        level = work.mixed[done:mixed]
-        for slot in range(u64(len(level))):
+        level = work.mixed[:mixed]
+        for slot in range(u64(mixed)):
             blocks = repack(work, rows, work.nodes[level[slot]], blocks)
-        for slot in range(u64(len(level))):
+        for slot in range(u64(mixed)):
             search_splits(work, work.nodes[level[slot]], slot, min_samples_leaf)
-        for slot in range(u64(len(level))):
+        for slot in range(u64(mixed)):
             work.nodes[level[slot]].split = best_split(work, slot)
-        done, used = mixed, (nodes, mixed, 0)
+        done = nodes
         free = base = half - base
-        for slot in range(u64(len(level))):
+        for slot in range(u64(mixed)):
             if work.nodes[level[slot]].split == LEAF:
                 vote_mixed(work, level[slot], votes)
             else:
-                free, used = split_node(work, work.nodes[level[slot]], free, used)
+                free, nodes = (
+                    split_node(work, work.nodes[level[slot]], free, nodes),
+                    nodes + CHILDREN,
+                )
+    return nodes
 
 
 @entry_point
@@ -119,24 +137,25 @@ def grow_trees(
 ) -> int:
     """Grow a tree for each seed and subset of factors; return the last batch's node count.
 
-    `subsets` is (subsets, factors) of bool, and `max_features` (subsets,). Votes are added to
-    `votes`, of shape (subsets, validation rows, CLASSES), in units of `voting.VOTE` a tree. The
-    subsets share a seed's bootstrap sample, so it is packed only once.
+    The folds take the seeds in turn. `subsets` is (subsets, factors) of bool, and `max_features`
+    (subsets,). Votes are added to `votes`, of shape (subsets, CLASSES, rows), in units of
+    `voting.VOTE` a tree. The subsets share a seed's bootstrap sample, so it is packed only once.
     """
-    for position, row in enumerate(rows.validation):
-        work.vote_rows[row] = position
     nodes, batch = 0, len(work.trees)
     samples = max(1, batch // len(subsets))
     for first_seed in range(0, len(seeds), samples):
         own_seeds, blocks = seeds[first_seed : first_seed + samples], 0
         for sample, seed in enumerate(own_seeds):
-            work.root_starts[sample + 1] = blocks = pack_bootstrap(work, rows, seed, blocks)
+            fold = (first_seed + sample) % len(rows.folds)
+            work.root_starts[sample + 1] = blocks = pack_bootstrap(work, rows, fold, seed, blocks)
+            shuffle_factors(work.shuffled[sample], ~seed)
         for first in range(0, len(subsets), batch):
-            free, used = 0, (0, 0, 0)
+            free = trees = 0
             for sample, seed in enumerate(own_seeds):
                 for subset in range(first, min(first + batch, len(subsets))):
-                    tree = work.trees[used[0]]
-                    tree.seed, tree.subset, tree.max_features = ~seed, subset, max_features[subset]
-                    free, used = add_root(work, used, sample, subsets[subset], free)
-            nodes = grow_batch(work, rows, used, blocks, min_samples_leaf, votes)
+                    tree = work.trees[trees]
+                    tree.subset, tree.max_features = subset, max_features[subset]
+                    free = add_root(work, trees, sample, ~seed, subsets[subset], free)
+                    trees += 1
+            nodes = grow_batch(work, rows, trees, blocks, min_samples_leaf, votes)
     return nodes

@@ -6,19 +6,13 @@ import numpy as np
 
 from core.risk.forest import CUTS
 from core.risk.forest.bitsets import fill_masks
-from core.risk.forest.jit import lowest_bit, popcount, random_bits, step, u64
+from core.risk.forest.jit import lowest_bit, popcount, random_below, step, u64
 from core.risk.forest.workspace import FACTORS_TO_FILL, LABELS, VALIDATION, WORD, Data, Workspace
 
 # Packing costs as much as several levels of splits, so it pays only for a node that takes up so
 # many times the blocks it needs, and has at least so many rows. Neither changes any tree.
-SCATTERED = 6
+SCATTERED = 8
 WORTH_PACKING = 40
-
-
-@step
-def bootstrap_row(training: np.ndarray, seed: int, draw: int) -> int:
-    fraction = random_bits(seed, draw) >> u64(32)
-    return training[fraction * u64(len(training)) >> u64(32)]
 
 
 @step
@@ -28,11 +22,18 @@ def stage(work: Workspace, label: int, row: int) -> None:
 
 
 @step
+def blocks_needed(work: Workspace, labels: int) -> int:
+    """How many blocks the staged rows of the first so many labels fill."""
+    blocks = 0
+    for label in range(labels):
+        blocks = max(blocks, (work.staged_counts[label] + WORD - 1) // WORD)
+    return blocks
+
+
+@step
 def pack(work: Workspace, rows: Data, entries: np.ndarray, free: int) -> int:
     """Pack the staged rows into blocks from `free` on, with an entry for each; return how many."""
-    blocks = 0
-    for label in range(LABELS):
-        blocks = max(blocks, (work.staged_counts[label] + WORD - 1) // WORD)
+    blocks = blocks_needed(work, LABELS)
     for place in range(blocks):
         entries[place].block = block = free + place
         for label in range(LABELS):
@@ -50,16 +51,18 @@ def pack(work: Workspace, rows: Data, entries: np.ndarray, free: int) -> int:
 
 
 @step
-def pack_bootstrap(work: Workspace, rows: Data, seed: int, free: int) -> int:
+def pack_bootstrap(work: Workspace, rows: Data, fold: int, seed: int, free: int) -> int:
     """Draw as many training rows as there are, with replacement; return the next free block."""
+    size = rows.training_sizes[fold]
+    training, validation = rows.folds[fold, :size], rows.folds[fold, size:]
     for label in range(LABELS):
         work.staged_counts[label] = 0
-    for draw in range(len(rows.training)):
-        row = bootstrap_row(rows.training, seed, draw)
+    for draw in range(len(training)):
+        row = training[random_below(size, seed, draw)]
         stage(work, rows.classes[row], row)
-    for place in range(len(rows.validation)):
-        work.staged[VALIDATION, place] = rows.validation[place]
-    work.staged_counts[VALIDATION] = len(rows.validation)
+    for place in range(len(validation)):
+        work.staged[VALIDATION, place] = validation[place]
+    work.staged_counts[VALIDATION] = len(validation)
     return free + pack(work, rows, work.roots[free:], free)
 
 
@@ -92,5 +95,6 @@ def repack(work: Workspace, rows: Data, node: Any, free: int) -> int:
                 work.staged[label, length] = members[lowest_bit(bits)]
                 length, bits = length + u64(1), bits & bits - u64(1)
         work.staged_counts[label] = length
+    node.training_end = node.start + blocks_needed(work, VALIDATION)
     node.end = node.start + pack(work, rows, work.entries[node.start :], free)
     return free + needed

@@ -12,9 +12,9 @@ VOTE = 720_720
 
 
 @step
-def vote_row(work: Workspace, block: int, bits: int) -> int:
-    """The index, in the array of votes, of the first of these validation rows."""
-    return work.vote_rows[work.members[block, VALIDATION, lowest_bit(bits)]]
+def first_row(work: Workspace, block: int, bits: int) -> int:
+    """The number of the first of these validation rows."""
+    return work.members[block, VALIDATION, lowest_bit(bits)]
 
 
 @step
@@ -28,9 +28,9 @@ def vote_mixed(work: Workspace, number: int, votes: np.ndarray) -> None:
     for place in range(u64(node.start), u64(node.end)):
         block, bits = work.entries[place].block, work.entries[place].bits[VALIDATION]
         while bits:
-            row_votes = own_votes[vote_row(work, block, bits)]
+            row = first_row(work, block, bits)
             for label in range(CLASSES):
-                row_votes[label] += i64(counts[label] * each + 0.5)
+                own_votes[label, row] += i64(counts[label] * each + 0.5)
             bits &= bits - u64(1)
 
 
@@ -58,7 +58,7 @@ def vote_pure(work: Workspace, leaves: int, votes: np.ndarray) -> None:
         words, waiting = waiting, 0
         for place in range(u64(words)):
             vote = work.pending[place]
-            votes[vote.subset, vote_row(work, vote.block, vote.bits), vote.label] += VOTE
+            votes[vote.subset, vote.label, first_row(work, vote.block, vote.bits)] += VOTE
             rest = vote.bits & vote.bits - u64(1)
             work.pending[u64(waiting)] = vote
             work.pending[u64(waiting)].bits = rest

@@ -9,6 +9,7 @@ rows. Most nodes are a single entry, and hold only some of the classes.
 """
 
 import math
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,8 @@ VALIDATION = CLASSES
 LABELS = CLASSES + 1
 FACTORS_TO_FILL = 8
 """How many factors' masks are filled at once."""
+ORDERS = 128
+"""How many orders of the factors a tree's nodes choose among."""
 
 _BATCH = 16
 _BATCH_ROWS = 6000
@@ -28,21 +31,20 @@ _BATCH_ROWS = 6000
 
 ENTRY = np.dtype([("bits", "u8", LABELS), ("block", "u8"), ("padding", "u8")], align=True)
 TREE = np.dtype(
+    [(name, "u4") for name in ("sample", "subset", "n_features", "max_features")], align=True
+)
+"""A node tries `max_features` of the tree's `n_features` factors."""
+NODE = np.dtype(
     [
         ("seed", "u8"),
-        ("subset", "u4"),
-        ("n_features", "u4"),
-        ("max_features", "u4"),
-        ("nodes", "u4"),
+        ("split", "i4"),
+        *((name, "u4") for name in ("tree", "start", "training_end", "end", "labels")),
     ],
     align=True,
 )
-"""A node tries `max_features` of the tree's `n_features` factors. `nodes` counts those so far."""
-NODE = np.dtype(
-    [(name, "u4") for name in ("tree", "number", "start", "end", "labels")] + [("split", "i4")],
-    align=True,
-)
-"""`number` counts a tree's nodes in level order. `labels` has a bit for each label present."""
+"""Entries from `training_end` on hold only validation rows. `labels` has a bit for each present."""
+CHILDREN = 2
+"""A node's first random numbers are its children's seeds."""
 PENDING_VOTE = np.dtype(
     [("bits", "u8"), ("block", "u4"), ("subset", "u4"), ("label", "u4")], align=True
 )
@@ -55,9 +57,10 @@ class Data(NamedTuple):
     goes_left: np.ndarray
     """(rows, padded factors * CUTS): 1 where the split sends the row left."""
     classes: np.ndarray
-    training: np.ndarray
-    validation: np.ndarray
-    """Row numbers: of those to learn from, and of those to predict."""
+    folds: np.ndarray
+    """For each fold, the numbers of the rows to learn from, then of those to predict."""
+    training_sizes: np.ndarray
+    """How many rows each fold learns from."""
 
 
 class Workspace(NamedTuple):
@@ -75,15 +78,23 @@ class Workspace(NamedTuple):
     root_starts: np.ndarray
     """Where each sample's blocks start, and the last one's end."""
     trees: np.ndarray
-    factors: np.ndarray
-    """Each tree's factors, shuffled as candidates are drawn from them."""
+    shuffled: np.ndarray
+    """For each bootstrap sample, the factor that stands in each *slot*."""
+    orders: np.ndarray
+    """(ORDERS, places): the slots in so many random orders."""
+    places: np.ndarray
+    """(words, slots, ORDERS): a bit for the slot's place in each order."""
+    slots: np.ndarray
+    """The slots of one tree's factors."""
+    kept: np.ndarray
+    """(trees, words, ORDERS): the `places` of all of a tree's factors together."""
     entries: np.ndarray
     """A double buffer: a level reads its entries from one half and writes the next to the other."""
     nodes: np.ndarray
     mixed: np.ndarray
-    """The queue of nodes that hold more than one class."""
+    """The current level's nodes that hold more than one class."""
     pure: np.ndarray
-    """The other nodes of the current level."""
+    """Its nodes that hold only one."""
     candidates: np.ndarray
     """For each mixed node of the current level, the four factors that hold its best split."""
     proxies: np.ndarray
@@ -91,8 +102,6 @@ class Workspace(NamedTuple):
     leaf_counts: np.ndarray
     """(nodes, CLASSES), filled in for leaves only."""
     pending: np.ndarray
-    vote_rows: np.ndarray
-    """Each validation row's index in the array of votes."""
 
 
 def padded(factors: int) -> int:
@@ -108,6 +117,7 @@ def new_workspace(rows: int, factors: int) -> Workspace:
     nodes = trees * (2 * rows + 1)
     # A level has at most an entry for each row of either sort, and as many gaps between them.
     level = trees * (4 * rows + 1)
+    orders, places = _random_orders(factors)
     return Workspace(
         staged=np.zeros((LABELS, rows + WORD), np.uint32),
         staged_counts=np.empty(LABELS, np.uint32),
@@ -116,17 +126,34 @@ def new_workspace(rows: int, factors: int) -> Workspace:
         roots=np.empty(blocks, ENTRY),
         root_starts=np.zeros(trees + 1, np.int64),
         trees=np.empty(trees, TREE),
-        factors=np.zeros((trees, factors + FACTORS_AT_ONCE), np.uint32),
+        shuffled=np.zeros((trees, factors), np.uint32),
+        orders=orders,
+        places=places,
+        slots=np.empty(factors, np.uint32),
+        kept=_on_cache_lines(np.uint64, trees, len(places), ORDERS),
         entries=_on_cache_lines(ENTRY, 2 * level),
         nodes=np.empty(nodes, NODE),
-        mixed=np.empty(nodes, np.uint32),
-        pure=np.empty(nodes, np.uint32),
+        mixed=np.empty(level, np.uint32),
+        pure=np.empty(level, np.uint32),
         candidates=np.zeros((trees * rows, FACTORS_AT_ONCE), np.uint32),
         proxies=_on_cache_lines(np.float32, trees * rows, WIDTH),
         leaf_counts=np.empty((nodes, CLASSES), np.uint32),
         pending=np.empty(trees * rows + 1, PENDING_VOTE),
-        vote_rows=np.empty(rows, np.uint32),
     )
+
+
+@cache
+def _random_orders(factors: int) -> tuple[np.ndarray, np.ndarray]:
+    """`Workspace.orders`, with spare places to the end of a word and one more, and `places`."""
+    words, every = -(-factors // WORD), np.arange(ORDERS)[:, None]
+    place = np.arange(factors)
+    slots = np.random.default_rng(0).permuted(np.tile(place, (ORDERS, 1)), axis=1)
+    orders = np.zeros((ORDERS, words * WORD + 1), np.uint16)
+    orders[:, :factors] = slots
+    places = _on_cache_lines(np.uint64, words, factors, ORDERS)
+    places[:] = 0
+    places[place // WORD, slots, every] = np.uint64(1) << (place % WORD).astype(np.uint64)
+    return orders, places
 
 
 def _on_cache_lines(dtype: np.dtype | type, *shape: int) -> np.ndarray:

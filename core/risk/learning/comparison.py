@@ -134,8 +134,9 @@ def compare_algorithms(
             training, answers, rng = jobs[job]
             return _score_split(training, answers, methods, rng, workers, steps[job])
 
-        done = workers.map(run, range(len(jobs)), nested=True)
-    trials = [done[at : at + len(parts)] for at in range(0, len(done), len(parts))]
+        largest_first = np.argsort(-np.ravel(sizes), kind="stable").tolist()
+        done = dict(zip(largest_first, workers.map(run, largest_first, nested=True), strict=True))
+    trials = [[done[job] for job in split] for split in np.arange(len(jobs)).reshape(splits, -1)]
 
     train_sizes = np.mean(sizes, axis=0).round().astype(int)
     return AlgorithmComparison(

@@ -1,15 +1,24 @@
 """Particle swarm optimisation over subsets of factors, as the paper sets it out."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise, starmap
 
 import numpy as np
 
 from core.progress import Progress
+from core.risk.forest import CLASSES
 from core.risk.forest.growing import CrossValidation, Workers, tree_seeds
+from core.risk.forest.voting import VOTE
 from core.risk.learning import metrics
 from core.risk.learning.dataset import Dataset
 from core.risk.learning.outputs import Curves
 from core.risk.learning.settings import Settings
+
+TREES_A_STAGE = 10
+ONE_IN_100 = 2.33
+"""The standard deviations above its mean that a normal variable exceeds once in a hundred."""
+FEWEST_ERRORS = 10
 
 
 def decode(positions: np.ndarray) -> np.ndarray:
@@ -70,35 +79,86 @@ def optimise(
 
 
 class RacedFitness:
-    """Micro F1 over the folds, worked out a fold at a time and never twice for one subset.
+    """Cross-validated micro F1, never worked out twice for one subset.
 
-    This is racing: a subset is dropped once it would fall short of its particle's best even if it
-    matched, on the remaining folds, the most hits that any subset has had there.
+    This is racing: a subset's forests grow a few trees at a time, and it is dropped once it has
+    under one chance in a hundred of matching its particle's best. How far a final score may rise
+    above the forecast from so many trees is learned from the subsets that were grown in full.
     """
 
-    def __init__(self, forests: CrossValidation, folds: int, rows: int) -> None:
-        self._forests, self._folds, self._rows = forests, folds, rows
-        self._hits: dict[bytes, list[int]] = {}
-        self._record = np.zeros(folds, int)
-        """For each fold, the most hits that one subset has had in it and the folds after it."""
+    def __init__(self, forests: CrossValidation, classes: np.ndarray, workers: Workers) -> None:
+        self._forests, self._classes, self._workers = forests, classes, workers
+        stages = max(1, forests.trees // TREES_A_STAGE)
+        ends = np.linspace(0, forests.trees, stages + 1).round().astype(int)
+        self._stages = list(starmap(slice, pairwise(ends.tolist())))
+        self._is_true = np.arange(CLASSES)[:, None] == classes
+        self._ceilings: dict[bytes, float] = {}
+        """The most that each subset can be hoped to score; its score, if it has a matrix."""
+        self._matrices: dict[bytes, np.ndarray] = {}
+        self._errors = np.empty((0, stages - 1))
+        """Each full score less its forecast at each stage."""
 
     def __call__(self, subsets: np.ndarray, to_beat: np.ndarray) -> np.ndarray:
-        keys = [packed.tobytes() for packed in np.packbits(subsets, axis=1)]
-        hits = [self._hits.setdefault(key, []) for key in keys]
-        for fold in range(self._folds):
-            hopes = np.array([sum(each) for each in hits]) + self._record[fold]
-            hopeful = (metrics.micro_f1(hopes, self._rows) >= to_beat) | (fold == 0)
-            due = {keys[at]: at for at in np.flatnonzero(hopeful) if len(hits[at]) == fold}
-            if particles := list(due.values()):
-                counts = self._forests.hits(subsets[particles], fold)
-                for particle, count in zip(particles, counts.tolist(), strict=True):
-                    hits[particle].append(count)
-        scores = np.full(len(subsets), -np.inf)
-        if whole := [at for at, each in enumerate(hits) if len(each) == self._folds]:
-            from_fold = np.array([hits[at][::-1] for at in whole]).cumsum(axis=1)[:, ::-1]
-            self._record = np.maximum(self._record, from_fold.max(axis=0))
-            scores[whole] = metrics.micro_f1(from_fold[:, 0], self._rows)
+        keys = [subset.tobytes() for subset in subsets]
+        due = {
+            keys[at]: at
+            for at in np.argsort(-to_beat, kind="stable").tolist()  # the lowest bar comes last
+            if keys[at] not in self._matrices and self._ceilings.get(keys[at], 1) >= to_beat[at]
+        }
+        if particles := list(due.values()):
+            self._race_in_parallel(subsets[particles], to_beat[particles])
+        scores = [self._ceilings[key] if key in self._matrices else -np.inf for key in keys]
         return np.where(subsets.any(axis=1), scores, -1)
+
+    def confusion(self, subset: np.ndarray) -> np.ndarray:
+        """The subset's confusion matrix over all of the folds."""
+        self(subset[None], np.array([-np.inf]))
+        return self._matrices[subset.tobytes()]
+
+    def _race_in_parallel(self, subsets: np.ndarray, to_beat: np.ndarray) -> None:
+        allowance = np.full(self._errors.shape[1], np.inf)
+        if len(self._errors) >= FEWEST_ERRORS:
+            allowance = self._errors.mean(axis=0) + ONE_IN_100 * self._errors.std(axis=0)
+        work_each = len(self._classes) * self._forests.folds * self._stages[0].stop
+        errors = self._workers.map(
+            lambda piece: self._race(subsets[piece], to_beat[piece], allowance),
+            self._workers.slices(len(subsets), work_each),
+            nested=True,
+        )
+        self._errors = np.concatenate([self._errors, *errors])
+
+    def _race(self, subsets: np.ndarray, to_beat: np.ndarray, allowance: np.ndarray) -> np.ndarray:
+        """Note each subset's ceiling or score; return the forecasts' errors for the scored."""
+        forecasts = np.empty((len(subsets), len(allowance)))
+        votes = self._forests.votes(subsets, self._stages[0])
+        for stage, trees in enumerate(self._stages[1:]):
+            forecasts[:, stage] = self._forecast(votes, trees.start)
+            ceilings = forecasts[:, stage] + allowance[stage]
+            if not (hopeful := ceilings >= to_beat).all():
+                dropped = map(np.ndarray.tobytes, subsets[~hopeful])
+                self._ceilings.update(zip(dropped, ceilings[~hopeful], strict=True))
+                subsets, to_beat = subsets[hopeful], to_beat[hopeful]
+                votes, forecasts = votes[hopeful], forecasts[hopeful]
+            if not len(subsets):
+                return forecasts
+            votes += self._forests.votes(subsets, trees)
+        predicted = votes.argmax(axis=1)  # the lowest class wins a tie
+        scores = metrics.micro_f1((predicted == self._classes).sum(axis=1), len(self._classes))
+        for subset, classes, score in zip(subsets, predicted, scores, strict=True):
+            self._matrices[subset.tobytes()] = metrics.confusion(self._classes, classes)
+            self._ceilings[subset.tobytes()] = score
+        return scores[:, None] - forecasts
+
+    def _forecast(self, votes: np.ndarray, grown: int) -> np.ndarray:
+        """Each subset's expected accuracy, from the votes of its first `grown` trees.
+
+        A row's chance of a hit rises from 0 to 1 with its true class's lead, over a span that
+        narrows as the trees to come have less say.
+        """
+        own = votes[:, self._classes, np.arange(len(self._classes))]
+        lead = (own - np.where(self._is_true, 0, votes).max(axis=1)) / (VOTE * grown)
+        span = 2.5 * math.sqrt(1 / grown - 1 / self._forests.trees)
+        return (0.5 + lead / span).clip(0, 1).mean(axis=1)
 
 
 class Swarm:
@@ -117,8 +177,8 @@ class Swarm:
         levels = data.levels[:, data.varying]
         self._forests = CrossValidation(levels, data.classes, folds, seeds, workers, leaf_size)
         self._data = data
-        fitness = RacedFitness(self._forests, folds.max() + 1, len(data))
-        self._search = optimise(fitness, data.varying.sum(), settings, rng)
+        self._fitness = RacedFitness(self._forests, data.classes, workers)
+        self._search = optimise(self._fitness, data.varying.sum(), settings, rng)
         self._best = np.zeros(0, bool)
         self.scores = np.zeros(4)
         """The best subset's precision, recall, F1 and accuracy on the swarm's folds."""
@@ -137,8 +197,7 @@ class Swarm:
             best = ~best
         if not np.array_equal(best, self._best):
             self._best = best
-            predicted = self.best_shares().argmax(axis=1)
-            self.scores = metrics.paper_scores(metrics.confusion(self._data.classes, predicted))
+            self.scores = metrics.paper_scores(self._fitness.confusion(best))
 
     def best_shares(self) -> np.ndarray:
         """Each row's cross-validated class shares under the best subset."""

@@ -17,6 +17,7 @@ from sklearn.tree import DecisionTreeClassifier
 from core.progress import Cancelled, Progress
 from core.risk.forest import CUTS, LEAF, jit, kernel
 from core.risk.forest.growing import CrossValidation, Workers, grow_forest, tree_seeds
+from core.risk.forest.voting import VOTE
 
 
 def survey(rows, factors, seed=0, noise=1.0):
@@ -136,6 +137,26 @@ def test_a_root_draws_the_square_root_of_the_factors():
     assert np.mean(roots // CUTS == 11) == pytest.approx(4 / 16, abs=0.03)
 
 
+def test_every_factor_is_drawn_as_often_even_past_the_sixty_fourth():
+    levels = np.tile(survey(40, 1)[0], 70)  # all tie, so the first candidate wins
+    subset = np.arange(70) % 7 == 6
+    with Workers(1) as workers:
+        forest = grow_forest(levels, levels[:, 0], subset, seeds(5000), workers)
+    roots = forest.splits[np.cumsum(forest.sizes) - forest.sizes] // CUTS
+    assert np.bincount(roots)[subset] / 5000 == pytest.approx(0.1, abs=0.015)
+
+
+def test_subsets_that_differ_by_a_factor_share_most_roots():
+    levels, classes = survey(200, 36, noise=9)
+    with Workers(1) as workers:
+        forests = [
+            grow_forest(levels, classes, np.arange(36) >= first, seeds(300), workers)
+            for first in (17, 18)
+        ]
+    one, other = (each.splits[np.cumsum(each.sizes) - each.sizes] for each in forests)
+    assert np.mean(one == other) > 0.8
+
+
 @pytest.mark.parametrize(("rows", "leaf"), [(150, 2), (3000, 1)])  # the larger gets repacked
 def test_votes_are_those_of_whole_trees_when_every_branch_is_asked_about(rows, leaf):
     levels, classes = survey(rows, 9)
@@ -173,9 +194,8 @@ def test_a_subset_scores_the_same_in_any_batch_on_any_number_of_threads():
             CrossValidation(levels, classes, folds, seeds(5, 11), each, 3) for each in (one, three)
         )
         shares = np.array([together.shares(subset) for subset in subsets])
-        right = shares.argmax(axis=2) == classes
-        for fold in range(5):
-            assert np.array_equal(alone.hits(subsets, fold), right[:, folds == fold].sum(axis=1))
+        votes = alone.votes(subsets, slice(4)) + alone.votes(subsets, slice(4, 11))
+    assert np.array_equal(shares, votes.transpose(0, 2, 1) / (11 * VOTE))
     assert np.allclose(shares.sum(axis=2), 1, atol=1e-5)
 
 

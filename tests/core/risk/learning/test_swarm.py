@@ -53,28 +53,32 @@ def test_a_tie_for_the_swarms_best_goes_to_the_newer_position():
     assert second.tolist() == batches[1][2].tolist() != first.tolist()
 
 
-def test_racing_saves_a_third_of_the_folds_and_drops_hardly_any_improvement(simulate):
-    answers, classes = simulate(200, factors=20)
+@pytest.mark.parametrize("rows", [100, 600])
+def test_racing_saves_a_third_of_the_trees_and_drops_hardly_any_improvement(simulate, rows):
+    answers, classes = simulate(rows, factors=20)
     rng, grown = np.random.default_rng(0), []
-    first, later = rng.random((2, 400, 20)) < 0.5
+    first, later = np.split(rng.random((350, 20)) < 0.5, [50])
 
     class Counted(CrossValidation):
-        def hits(self, subsets, fold):
-            grown.append(len(subsets))
-            return super().hits(subsets, fold)
+        def votes(self, subsets, trees=slice(None)):
+            grown.append(len(subsets) * len(range(50)[trees]))
+            return super().votes(subsets, trees)
 
     with Workers(1) as workers:
-        levels, folds = (answers - 1).astype(np.uint8), np.arange(200) % 5
-        forests = Counted(levels, classes - 1, folds, tree_seeds(rng, 5, 10), workers)
-        exact = sum(forests.hits(later, fold) for fold in range(5)) / 200
-        fitness = RacedFitness(forests, 5, 200)
-        to_beat = np.quantile(fitness(first, np.full(400, -np.inf)), 0.9, method="lower")
+        levels, folds = (answers - 1).astype(np.uint8), np.arange(rows) % 5
+        forests = Counted(levels, classes - 1, folds, tree_seeds(rng, 5, 50), workers)
+        exact = (forests.votes(later).argmax(axis=1) == classes - 1).mean(axis=1)
+        fitness, to_beat = RacedFitness(forests, classes - 1, workers), np.quantile(exact, 0.9)
+        fitness(first, np.full(50, -np.inf))
         grown.clear()
-        raced = fitness(later, np.full(400, to_beat))
-    finished = np.isfinite(raced)
-    assert raced[finished] == pytest.approx(exact[finished])
-    assert finished[exact > to_beat].mean() >= 0.95
-    assert sum(grown) < 400 * 5 * 2 / 3
+        raced = fitness(later, np.full(300, to_beat))
+        assert sum(grown) < 300 * 50 * 2 / 3
+        finished = np.isfinite(raced)
+        assert raced[finished] == pytest.approx(exact[finished])
+        assert finished[exact > to_beat].mean() >= 0.9
+
+        # A particle with a lower best still gets the full score of a subset that was dropped.
+        assert fitness(later[:20], np.zeros(20)) == pytest.approx(exact[:20])
 
 
 @pytest.mark.parametrize(
