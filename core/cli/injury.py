@@ -84,7 +84,7 @@ def add(
     values |= injury.parse_values({"returned": returned or ""} | fields)
     with opened(study_path) as study:
         number = injury.add_incident(study, values, same_as)
-        alert = injury.alert_of(study, number)
+        alert = injury.with_alert(study, number)["alert"]
     if alert:
         note(f"{injury.ALERTS[alert]}: investigate, and check whether the authority must be told.")
     emit({"number": number, "alert": alert}, f"Added incident {number}.")
@@ -261,7 +261,8 @@ def rates(study_path: Path, per: str, by: str | None, **scope: Any) -> None:
     lines += [now.warning] if now.warning else []
     for name, label in injury.COUNTED.items():
         both = [
-            f"{getattr(each, name):,.0f}" + (f", rate {r}" if (r := each.rate(name, per)) else "")
+            f"{getattr(each, name):,.0f}"
+            + (f", rate {r}" if (r := each.shown_rate(name, per)) else "")
             for each in (now, before)
         ]
         lines.append(f"{label:<22} {both[0]:<36} a year earlier {both[1]}")

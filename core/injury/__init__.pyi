@@ -5,6 +5,7 @@ from .figures.counts import open_cases as open_cases
 from .figures.hours import HOURS_COLUMNS as HOURS_COLUMNS
 from .figures.hours import add_months as add_months
 from .figures.hours import all_hours as all_hours
+from .figures.hours import doubt_about_hours as doubt_about_hours
 from .figures.hours import import_hours as import_hours
 from .figures.hours import month_name as month_name
 from .figures.hours import parse_month as parse_month
@@ -17,10 +18,10 @@ from .figures.rates import against_last_year as against_last_year
 from .figures.rates import incident_figures as incident_figures
 from .figures.rates import known_mine as known_mine
 from .figures.stored_alerts import ListedIncident as ListedIncident
-from .figures.stored_alerts import alert_of as alert_of
 from .figures.stored_alerts import alerted_incidents as alerted_incidents
 from .figures.stored_alerts import own_incidents as own_incidents
 from .figures.stored_alerts import read_alerts as read_alerts
+from .figures.stored_alerts import with_alert as with_alert
 from .model.predictor import Declined as Declined
 from .model.predictor import Driver as Driver
 from .model.predictor import InjuryModel as InjuryModel

@@ -11,8 +11,8 @@ from core.files import replacing
 from core.i18n import SOURCE_LANGUAGE
 from core.injury.figures.counts import Bar, breakdown, kind_in
 from core.injury.figures.hours import months_between
+from core.injury.figures.stored_alerts import with_alert
 from core.injury.figures.summary import InjurySummary, summarise
-from core.injury.register.entry import find_incident
 from core.injury.register.incidents import Kind, alert_level
 from core.isolation import isolated
 from core.progress import SILENT, Progress
@@ -64,7 +64,7 @@ class ReviewContents:
     review: PeriodReview
     grave_count: int
     gravest: dict[int, dict[str, Any]]
-    """The first few grave and high-potential incidents by number: deaths, then the latest."""
+    """The first few with an alert, by number: deaths, the other grave ones, then injuries."""
     step: str
     """What each of `over_time` counts: a "month" or a "year"."""
     over_time: list[Bar]
@@ -109,9 +109,9 @@ def write_review(
 ) -> None:
     period, figures = (review.first, review.last, review.mine), review.figures.now
     grave = sorted(
-        (kind_in(group) == Kind.DEATH, int(number))
+        (kind_in(group) == Kind.DEATH, level == "grave", kind_in(group), int(number))
         for group in figures.groups
-        if alert_level(group["outcome"], group["alert"], group["level"])
+        if (level := alert_level(group["outcome"], group["alert"], group["level"]))
         for number in group["numbers"].split(",")
     )
     step = "month" if len(months_between(review.first, review.last)) <= _MOST_MONTHS else "year"
@@ -121,7 +121,7 @@ def write_review(
         study.simulated,
         review,
         len(grave),
-        {number: dict(find_incident(study, number)) for _, number in grave[::-1][:MOST_BARS]},
+        {number: with_alert(study, number) for *_, number in grave[::-1][:MOST_BARS]},
         step,
         [bar for bar in breakdown(study, step, *period) if bar.key][-_MOST_MONTHS:],
         {by: breakdown(study, by, *period, most=MOST_BARS) for by in names},

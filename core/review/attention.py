@@ -7,6 +7,7 @@ from typing import NamedTuple
 from core.fieldwork.supervision.queries import threads
 from core.i18n import Message, phrases
 from core.injury.figures.counts import open_cases
+from core.injury.figures.hours import add_months, month_name, this_month
 from core.injury.figures.rates import Figures
 from core.injury.register.incident_import import awaiting_meaning
 from core.injury.store.incident_rows import count_incidents, distinct_outcomes
@@ -30,7 +31,7 @@ _SOON = timedelta(days=7)
 
 class Reminder(NamedTuple):
     subject: str
-    """Where to go: `outcomes`, `backup`, or a screen such as `actions`."""
+    """Where to go: `outcomes`, `hours`, `backup`, or a screen such as `actions`."""
     title: str
     detail: str
     urgent: bool = False
@@ -39,7 +40,13 @@ class Reminder(NamedTuple):
 
 def weekly_reminders(study: Study, figures: Figures) -> list[Reminder]:
     """Those about the recent `figures`, actions, incidents and the file, most pressing first."""
-    return [*_grave(study, figures), *_actions(study), *_incidents(study), *_backup(study)]
+    return [
+        *_grave(study, figures),
+        *_actions(study),
+        *_incidents(study),
+        *_hours(figures),
+        *_backup(study),
+    ]
 
 
 def survey_reminders(study: Study) -> list[Reminder]:
@@ -114,6 +121,16 @@ def _incidents(study: Study) -> Iterator[Reminder]:
     for numbers, title, detail in zip(cases, titles, details, strict=True):
         if numbers:
             yield Reminder("incidents", title, detail, incidents=numbers)
+
+
+def _hours(figures: Figures) -> Iterator[Reminder]:
+    """For the mines that had hours the month before, so that one that has closed is let be."""
+    last, before = (add_months(this_month(), -back) for back in (1, 2))
+    had, have = ({h.mine for h in figures.worked if h.month == month} for month in (before, last))
+    if (lacking := had - have) and not (have and "" in had | have):
+        title = Message("No hours yet for {month}", month=month_name(last))
+        detail = Message("The rates leave that month out until they are entered.")
+        yield Reminder("hours", title, phrases(listed(sorted(lacking)), detail, separator=": "))
 
 
 def _backup(study: Study) -> Iterator[Reminder]:

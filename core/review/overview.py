@@ -95,8 +95,7 @@ def _add_injuries(study: Study, by: str, rows: Table) -> None:
     if by == "mine":
         for key in rows.keys() & {fold(each.mine) for each in all_hours(study) if each.mine}:
             figures = incident_figures(study, first, last, rows[key]["Group"])
-            # A rate of nought must not stand beside injuries that fell in months without hours.
-            if (rate := figures.rate()) and (rate.value or not figures.lost_time):
+            if rate := figures.shown_rate():
                 rows[key]["Rate"] = str(rate)
     else:
         _add_roster(study, rows, bars)

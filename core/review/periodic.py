@@ -63,9 +63,10 @@ class PeriodReview:
 
     @property
     def sentences(self) -> list[str]:
-        now, rate = self.figures.now, self.figures.now.rate()
+        now, rate = self.figures.now, self.figures.now.shown_rate()
         lines = [f"{self.scope}.", self.headline]
-        lines.append(f"Near misses: {now.near_misses:,}. Days lost: {now.days_lost:,.0f}.")
+        days = f"{now.days_lost:,.0f}{' so far' * bool(now.still_off)}"
+        lines.append(f"Near misses: {now.near_misses:,}. Days lost: {days}.")
         if rate:
             lines.append(
                 f"Lost-time rate: {rate.value:.2f} per million hours, "

@@ -4,6 +4,7 @@ from .formats.delimited import guarded as guarded
 from .formats.limits import MAX_ROWS as MAX_ROWS
 from .formats.sources import READABLE_SUFFIXES as READABLE_SUFFIXES
 from .parse.columns import Column as Column
+from .parse.dates import DATE as DATE
 from .read.account import UnknownValue as UnknownValue
 from .read.matching import DATE_ORDERS as DATE_ORDERS
 from .read.matching import SHEET_NAME as SHEET_NAME

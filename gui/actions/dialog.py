@@ -4,12 +4,13 @@ from dataclasses import replace
 from datetime import date, timedelta
 from typing import cast
 
-from PySide6.QtCore import QDate
 from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QComboBox, QDateEdit, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
+from core.errors import MineRiskError
 from core.review import MOST_ATTENDED, Action, ActionState, action_choices, save_action
 from core.study import Study
+from gui.kit.dates import DayBox
 from gui.kit.dialogs import Dialog
 from gui.kit.language import shown, tr
 from gui.kit.layout import row
@@ -35,7 +36,16 @@ class _Saving(Dialog):
         self._parent, self._study = parent, study
         self.setMinimumWidth(560)
 
-    def save(self, action: Action) -> None:
+    def entered(self) -> Action:
+        raise NotImplementedError
+
+    def save(self) -> None:
+        try:
+            action = self.entered()
+        except MineRiskError as error:
+            self.fail(error)
+            return
+
         def saved(stored: Action) -> None:
             toast(self._parent, tr("Saved action {number}.", number=stored.number))
             self.accept()
@@ -54,7 +64,7 @@ class ActionDialog(_Saving):
         choices = wait_for(lambda: action_choices(study, action))
         self.text = _paragraph(shown(action.wording))
         self.owner = _suggesting(choices.owners, action.owner or next(iter(choices.owners), ""))
-        self.due = _day(action.due)
+        self.due = DayBox(action.due)
         self.mine = _suggesting(choices.mines, action.mine, tr("Every mine"))
         self.trade = _suggesting(choices.trades, choices.trade, tr("Every trade"))
         self.add_field(tr("What is to be done"), self.text)
@@ -66,21 +76,21 @@ class ActionDialog(_Saving):
             halves.setStretch(0, 1)
             halves.setStretch(1, 1)
             self.body.addLayout(halves)
-        self.add_buttons(tr("Save"), self._save)
+        self.add_buttons(tr("Save"), self.save)
         self.text.moveCursor(QTextCursor.MoveOperation.End)
         self.text.setFocus()
 
-    def _save(self) -> None:
+    def entered(self) -> Action:
         action = replace(
             self._action,
             owner=self.owner.currentText(),
-            due=cast(date, self.due.date().toPython()),
+            due=self.due.day(),
             mine=self.mine.currentText(),
             trade=self.trade.currentText(),
         )
         if self.text.toPlainText() != shown(action.wording):
             action = replace(action, text=self.text.toPlainText(), kind="")
-        self.save(action)
+        return action
 
 
 class DoneDialog(_Saving):
@@ -90,8 +100,7 @@ class DoneDialog(_Saving):
         )
         self._action = action
         self.result_text = _paragraph(action.result)
-        self.day = _day(action.closed or date.today())
-        self.day.setMaximumDate(QDate.currentDate())
+        self.day = DayBox(action.closed or date.today())
         self.attended = QSpinBox(minimum=-1, maximum=MOST_ATTENDED)
         self.attended.setSpecialValueText(tr("Not counted"))
         self.attended.setValue(-1 if action.attended is None else action.attended)
@@ -99,17 +108,15 @@ class DoneDialog(_Saving):
         self.body.addLayout(
             row(labelled(tr("Done on"), self.day), labelled(tr("How many attended"), self.attended))
         )
-        self.add_buttons(tr("Save"), self._save)
+        self.add_buttons(tr("Save"), self.save)
 
-    def _save(self) -> None:
-        self.save(
-            replace(
-                self._action,
-                state=ActionState.DONE,
-                closed=cast(date, self.day.date().toPython()),
-                result=self.result_text.toPlainText().strip(),
-                attended=self.attended.value() if self.attended.value() >= 0 else None,
-            )
+    def entered(self) -> Action:
+        return replace(
+            self._action,
+            state=ActionState.DONE,
+            closed=self.day.day(),
+            result=self.result_text.toPlainText().strip(),
+            attended=self.attended.value() if self.attended.value() >= 0 else None,
         )
 
 
@@ -117,13 +124,6 @@ def _paragraph(text: str) -> QPlainTextEdit:
     box = QPlainTextEdit(tabChangesFocus=True)
     box.setPlainText(text)
     box.setFixedHeight(96)
-    return box
-
-
-def _day(day: date) -> QDateEdit:
-    box = QDateEdit(QDate(day.year, day.month, day.day))
-    box.setCalendarPopup(True)
-    box.setDisplayFormat("d MMM yyyy")
     return box
 
 

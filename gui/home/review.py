@@ -2,15 +2,17 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QDate
-from PySide6.QtWidgets import QDateEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from core import reporting
+from core.errors import MineRiskError
 from core.i18n import languages
+from core.injury import add_months, this_month
 from core.progress import Progress
 from core.review import review_of
 from core.study import Study
 from core.survey import all_mines
+from gui.kit.dates import MonthBox
 from gui.kit.dialogs import Dialog
 from gui.kit.files import open_outside, pick_save
 from gui.kit.language import language, tr
@@ -19,8 +21,6 @@ from gui.kit.progress import run_for
 from gui.kit.screen import toast
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Button, choice, labelled
-
-_STORED = "yyyy-MM"
 
 
 def save_review(
@@ -39,9 +39,8 @@ class ReviewDialog(Dialog):
         )
         super().__init__(parent, tr("Review for the safety committee"), text)
         self._parent, self._study = parent, study
-        today = QDate.currentDate()
-        self.first = _month(QDate.fromString(first, _STORED) if first else today.addMonths(-12))
-        self.last = _month(QDate.fromString(last, _STORED) if last else today.addMonths(-1))
+        self.first = MonthBox(first or add_months(this_month(), -12))
+        self.last = MonthBox(last or add_months(this_month(), -1))
         mines = wait_for(lambda: all_mines(study))
         self.mine = choice([(tr("All mines"), None), *((name, name) for name in mines)], tr("Mine"))
         self.mine.setCurrentIndex(max(0, self.mine.findData(mine)))
@@ -56,11 +55,14 @@ class ReviewDialog(Dialog):
 
     def _last_month(self) -> None:
         for box in (self.first, self.last):
-            today = QDate.currentDate()
-            box.setDate(today.addDays(1 - today.day()).addMonths(-1))
+            box.set_month(add_months(this_month(), -1))
 
     def _save(self) -> None:
-        first, last = (each.date().toString(_STORED) for each in (self.first, self.last))
+        try:
+            first, last = self.first.month(), self.last.month()
+        except MineRiskError as error:
+            self.fail(error)
+            return
         mine, code = self.mine.currentData(), self.language.currentData()
         if first > last:
             self.complain(tr("The period ends before it begins."))
@@ -80,9 +82,3 @@ class ReviewDialog(Dialog):
         toast(self._parent, tr("Saved {name}", name=path.name))
         open_outside(path)
         self.accept()
-
-
-def _month(day: QDate) -> QDateEdit:
-    box = QDateEdit(QDate(day.year(), day.month(), 1))
-    box.setDisplayFormat("MMM yyyy")
-    return box

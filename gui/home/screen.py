@@ -106,7 +106,7 @@ class HomeScreen(Screen):
 
     def present(self, week: _Week, /) -> None:
         self._pages.setCurrentIndex(int(week.empty))
-        self._weekly, figures, rate = week.reminders, week.figures, week.figures.rate()
+        self._weekly, figures, rate = week.reminders, week.figures, week.figures.shown_rate()
         first, last = map(month_name, last_twelve_months())
         self._period.setText(tr("{first} to {last}", first=first, last=last))
         rated = tr("Enter hours in Incidents to get a rate")
@@ -163,6 +163,8 @@ class HomeScreen(Screen):
             self.hand_over.emit("incidents", lambda screen: screen.list_cases(*cases))
         elif reminder.subject == "outcomes":
             ask_outcome_meanings(self, self.study)
+        elif reminder.subject == "hours":
+            self.hand_over.emit("incidents", lambda screen: screen.enter_hours())
         elif reminder.subject == "backup":
             back_up_to_stick(self, self.study)
         else:

@@ -2,16 +2,15 @@
 
 from functools import partial
 
-import pandas as pd
-from PySide6.QtCore import QDate
-from PySide6.QtWidgets import QDateEdit, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from core import injury
 from core.errors import MineRiskError
 from core.study import Study
 from core.survey import all_mines
 from gui.exchange.import_dialog import ImportDialog, choose_table
-from gui.kit.dialogs import Dialog
+from gui.kit.dates import MonthBox
+from gui.kit.dialogs import Dialog, confirm
 from gui.kit.language import tr
 from gui.kit.layout import column, row
 from gui.kit.table import FrameTable
@@ -37,8 +36,7 @@ class HoursDialog(Dialog):
         self.resize(760, 560)
         self._study = study
         self.mine = MinePicker()
-        self.month = QDateEdit(QDate.currentDate().addMonths(-1))
-        self.month.setDisplayFormat("MMM yyyy")
+        self.month = MonthBox(injury.add_months(injury.this_month(), -1))
         self.worked, self.workers = QLineEdit(), QLineEdit(placeholderText=tr("Optional"))
         self.unit = choice([(tr("Hours"), "hours"), (tr("Manshifts"), "manshifts")], tr("Unit"))
         self.table = FrameTable(tr("Hours worked"), searchable=False, saveable=False)
@@ -55,37 +53,43 @@ class HoursDialog(Dialog):
         self._remove.setEnabled(False)
         self._reload()
         self.mine.setCurrentIndex(int(self.mine.count() > 2))
+        if self.mine.text() and (lacking := self._lacking(self.month.month())):
+            self.mine.setText(lacking[0])
         self.worked.setFocus()
 
     def _reload(self) -> None:
         study = self._study
-        rows, mines = wait_for(lambda: (injury.all_hours(study), all_mines(study)))
-        self.mine.offer(mines)
-        frame = pd.DataFrame(rows[::-1], columns=list(_HEADERS))
+        self._hours, self._mines = wait_for(lambda: (injury.all_hours(study), all_mines(study)))
+        self.mine.offer(self._mines)
         formats = {"hours": "{:,.0f}", "workers": "{:,.0f}"}
-        self.table.set_frame(frame.astype({"workers": float}), _HEADERS, formats, stretch="mine")
+        self.table.set_rows(self._hours[::-1], _HEADERS, formats, stretch="mine")
 
     def _take_out(self) -> None:
-        for each in self.table.selected().itertuples():
+        for each in self.table.selected_rows():
             wait_for(partial(injury.set_hours, self._study, each.mine, each.month, {}))
+        self.table.view.clearSelection()
         self._reload()
 
     def _take_selected(self) -> None:
-        self._remove.setEnabled(not self.table.selected().empty)
-        for each in self.table.selected().fillna(0).itertuples():
+        self._remove.setEnabled(bool(self.table.selected_rows()))
+        for each in self.table.selected_rows():
             self.mine.setText(each.mine)
-            self.month.setDate(QDate.fromString(each.month, "yyyy-MM"))
+            self.month.set_month(each.month)
             self.unit.setCurrentIndex(0)
             self.worked.setText(f"{each.hours:.10g}")
             self.workers.setText(f"{each.workers:.10g}" if each.workers else "")
 
     def _save(self) -> None:
-        study, mine, month = self._study, self.mine.text(), self.month.date().toString("yyyy-MM")
+        study, mine = self._study, self.mine.text()
         typed = {self.unit.currentData(): self.worked.text(), "workers": self.workers.text()}
         if not self.worked.text().strip():
             self.complain(tr("Type the hours or manshifts that were worked."))
             return
         try:
+            month = self.month.month()
+            doubt = wait_for(lambda: injury.doubt_about_hours(study, mine, month, typed))
+            if doubt and not confirm(self, tr("Save these hours?"), doubt, tr("Save")):
+                return
             wait_for(lambda: injury.set_hours(study, mine, month, typed))
         except MineRiskError as error:
             self.fail(error)
@@ -93,8 +97,20 @@ class HoursDialog(Dialog):
         self.complain("")
         self.table.view.clearSelection()
         self._reload()
-        if self.month.date().addMonths(1) <= QDate.currentDate():
-            self.month.setDate(self.month.date().addMonths(1))
+        self._go_on(mine, month)
+
+    def _lacking(self, month: str) -> list[str]:
+        entered = {each.mine for each in self._hours if each.month == month}
+        return [name for name in self._mines if name not in entered]
+
+    def _go_on(self, mine: str, month: str) -> None:
+        """To a mine that lacks this month, or else to the next month that has ended."""
+        if mine and (lacking := self._lacking(month)):
+            self.mine.setText(lacking[0])
+        elif (following := injury.add_months(month, 1)) < injury.this_month():
+            self.month.set_month(following)
+        if self.mine.text() != mine:
+            self.workers.clear()
         self.worked.setFocus()
         self.worked.clear()
 

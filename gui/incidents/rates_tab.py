@@ -121,7 +121,7 @@ class RatesTab(QWidget):
             ]
         self.notes.setText(phrases(*notes))
         for name, tile in self.tiles.items():
-            rate, earlier = now.rate(name, per), before and before.rate(name, per)
+            rate, earlier = now.shown_rate(name, per), before and before.shown_rate(name, per)
             lines = [tr("Rate {rate}", rate=rate)] if rate else []
             if before:
                 lines.append(tr("A year before: {count:,.0f}", count=getattr(before, name)))

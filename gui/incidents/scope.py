@@ -1,11 +1,14 @@
 """Choosing a mine and a period."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
-from PySide6.QtCore import QDate, Signal
-from PySide6.QtWidgets import QDateEdit, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from core import injury
+from core.errors import MineRiskError
+from gui.kit.dates import MonthBox
 from gui.kit.language import tr
 from gui.kit.layout import row
 from gui.kit.widgets import choice
@@ -42,11 +45,13 @@ class ScopePicker(QWidget):
         self.mine = choice([(tr("All mines"), None)], tr("Mine"), lambda _: self.changed.emit())
         self.mine.setMaximumWidth(200)
         self.period = choice([(p[0], key) for key, p in _periods().items()], tr("Period"))
-        self.months = [QDateEdit(QDate.currentDate().addMonths(n)) for n in (-2, 0)]
+        self._typed = [injury.add_months(injury.this_month(), n) for n in (-2, 0)]
+        self.months = list(map(MonthBox, self._typed))
         for box, name in zip(self.months, (tr("From"), tr("To")), strict=True):
-            box.setDisplayFormat("MMM yyyy")
+            box.setMaximumWidth(100)
             box.setAccessibleName(name)
-            box.dateChanged.connect(self.changed)
+            box.editingFinished.connect(self._months_typed)
+            box.settled.connect(self._months_typed)
         self.setLayout(row(self.mine, self.period, *self.months))
         self.period.currentIndexChanged.connect(self._period_chosen)
         self.choose_period(period)
@@ -76,9 +81,19 @@ class ScopePicker(QWidget):
     def chosen(self) -> Chosen:
         _, first, last = _periods()[self.period.currentData()]
         if self.period.currentData() == "other":
-            first, last = sorted(box.date().toString("yyyy-MM") for box in self.months)
+            first, last = sorted(self._typed)
         mine = self.mine.currentData()
         return Chosen(first, last, None if mine == _REFERENCE else mine, mine == _REFERENCE)
+
+    def _months_typed(self) -> None:
+        """What is no month goes back to the one in force, so the boxes never belie the figures."""
+        before = list(self._typed)
+        for place, box in enumerate(self.months):
+            with suppress(MineRiskError):
+                self._typed[place] = box.month()
+            box.set_month(self._typed[place])
+        if self._typed != before:
+            self.changed.emit()
 
     def _period_chosen(self) -> None:
         for box in self.months:

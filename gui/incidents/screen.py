@@ -15,6 +15,7 @@ from gui.exchange.import_dialog import ImportDialog, choose_table
 from gui.incidents.entry.glossary_dialog import GlossaryDialog
 from gui.incidents.entry.log_tab import LogTab
 from gui.incidents.entry.prediction_panel import PredictionPanel
+from gui.incidents.hours_dialog import HoursDialog
 from gui.incidents.paper import PaperTab
 from gui.incidents.rates_tab import RatesTab
 from gui.incidents.register_tab import RegisterTab
@@ -123,6 +124,9 @@ class IncidentsScreen(Screen):
             return
         self.tabs.setCurrentWidget(self.register)
         self.register.list_cases(title, numbers)
+
+    def enter_hours(self) -> None:
+        HoursDialog(self, self.study).ask()
 
     def import_file(self, path: Path | None = None) -> None:
         study = self.study

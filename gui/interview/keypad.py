@@ -1,7 +1,9 @@
 """Typing in a paper form, with the eyes on the paper."""
 
-from PySide6.QtCore import QDate, Qt, Signal
-from PySide6.QtWidgets import QApplication, QCheckBox, QDateEdit, QLineEdit, QWidget
+from datetime import date
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QWidget
 
 from core.errors import MineRiskError
 from core.survey import (
@@ -20,6 +22,7 @@ from gui.interview.consent import CONSENT_KEYS, Opening, consent_labels
 from gui.interview.page import InterviewPage, OpenInterview
 from gui.interview.review import AnswerCell, AnswerSheet
 from gui.interview.wording import problem_text
+from gui.kit.dates import DayBox
 from gui.kit.dialogs import Dialog
 from gui.kit.language import tr
 from gui.kit.layout import column, row
@@ -44,13 +47,7 @@ class PaperDetails(Dialog):
         self._consent.setCurrentIndex(-1)
         self.number, self.mine = QLineEdit(maxLength=40), QLineEdit(last.mine, maxLength=80)
         self.interviewer = QLineEdit(last.interviewer, maxLength=80)
-        self.date = QDateEdit(
-            QDate.fromString(last.date or "", Qt.DateFormat.ISODate)
-            if last.date
-            else QDate.currentDate()
-        )
-        self.date.setCalendarPopup(True)
-        self.date.setDisplayFormat("dd-MM-yyyy")
+        self.date = DayBox(date.fromisoformat(last.date) if last.date else date.today())
         self._forms = {str(form.version): form for form in forms}
         self.version = choice([(number, number) for number in self._forms], tr("Form version"))
         self.version.setCurrentText(str((last.form or forms[-1]).version))
@@ -79,7 +76,7 @@ class PaperDetails(Dialog):
             self.mine.text(),
             number,
             source=Source.PAPER,
-            date=self.date.date().toString(Qt.DateFormat.ISODate),
+            date=self.date.day().isoformat(),
             form=self._forms[self.version.currentText()],
             round=self.round.currentText(),
         )
@@ -90,6 +87,7 @@ class PaperDetails(Dialog):
             return
         try:
             check_consent(self.consent, self.number.text())
+            self.date.day()
         except MineRiskError as error:
             self.fail(error)
         else:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from pathlib import Path
+from statistics import median
 from typing import Any, NamedTuple
 
 from core.errors import MineRiskError
@@ -37,6 +38,8 @@ _MONTH_NAMES = (
     *(Message("Nov"), Message("Dec")),
 )
 _MINE = field_parser(FIELDS["mine"])
+_UNUSUAL = 4
+"""Times more or fewer hours than usual. Manshifts taken for hours are out by 8."""
 _YEARS = range(1900, 2120)
 
 
@@ -122,13 +125,7 @@ def all_hours(study: Study) -> list[Hours]:
 def set_hours(study: Study, mine: str, month: str, typed: Mapping[str, str]) -> None:
     """Enter a month's `hours` or `manshifts`, and `workers`, as typed. Blank takes it out."""
     study.require_office()
-    values = dict.fromkeys(column.name for column in HOURS_COLUMNS)
-    for column in HOURS_COLUMNS:
-        try:
-            if text := typed.get(column.name, "").strip():
-                values[column.name] = column.parse(text)
-        except cells.BadValue as error:
-            raise MineRiskError(f"{column.label}: “{text}” {error}.") from None
+    values = _parsed(typed)
     hours, workers = _worked(values), values["workers"]
     with study.transaction():
         mine = listed_mine(study, mine)
@@ -137,6 +134,32 @@ def set_hours(study: Study, mine: str, month: str, typed: Mapping[str, str]) -> 
         else:
             count_rows.put_hours(study, [Hours(mine, month, hours, workers)])
         study.log("Entered hours", f"{mine} {month}: {hours}".strip())
+
+
+def doubt_about_hours(study: Study, mine: str, month: str, typed: Mapping[str, str]) -> str:
+    """What to ask about before `set_hours`; empty if nothing."""
+    new, name = _worked(_parsed(typed)) or 0, month_name(month)
+    known = {h.month: h.hours for h in all_hours(study) if h.mine.casefold() == mine.casefold()}
+    if (old := known.get(month, new)) != new:
+        return Message(
+            "{month} already has {old:,.0f} hours, which {new:,.0f} would replace.",
+            month=name,
+            old=old,
+            new=new,
+        )
+    if month >= this_month():
+        return Message(
+            "{month} has not ended. A whole month's hours would make its rates too low.", month=name
+        )
+    usual = median(known.values() or [new])
+    if not usual / _UNUSUAL <= new <= usual * _UNUSUAL:
+        return Message(
+            "That is {new:,.0f} hours, where a usual month has {usual:,.0f}. Check whether it is "
+            "hours or manshifts.",
+            new=new,
+            usual=usual,
+        )
+    return ""
 
 
 def import_hours(
@@ -181,6 +204,17 @@ def import_hours(
         receipt = Receipt(added, skipped, table.rejected, len(changed) - added, notes + table.notes)
         entry.summary = receipt.summary("month")
     return receipt
+
+
+def _parsed(typed: Mapping[str, str]) -> dict[str, Any]:
+    values = dict.fromkeys(column.name for column in HOURS_COLUMNS)
+    for column in HOURS_COLUMNS:
+        try:
+            if text := typed.get(column.name, "").strip():
+                values[column.name] = column.parse(text)
+        except cells.BadValue as error:
+            raise MineRiskError(f"{column.label}: “{text}” {error}.") from None
+    return values
 
 
 def _worked(values: Mapping[str, Any]) -> float | None:

@@ -1,11 +1,12 @@
 """A mine and period's figures: its counts, its rates, and how they compare with a year before."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from core.errors import MineRiskError
-from core.i18n import Message
+from core.i18n import Message, phrases
 from core.injury.figures.counts import Counts, count_groups
 from core.injury.figures.hours import Hours, add_months, all_hours, months_between
 from core.injury.register.fields import FIELDS
@@ -62,6 +63,7 @@ class Figures(Counts):
     worker_years: float | None = None
     with_hours: Counts = field(default_factory=Counts, repr=False)
     """Of the mines and months that have hours. Counting others would inflate the rates."""
+    worked: list[Hours] = field(default_factory=list, repr=False)
     missing_months: list[str] = field(default_factory=list)
     """Those for which a mine has no hours."""
     gaps: list[str] = field(default_factory=list)
@@ -87,6 +89,11 @@ class Figures(Counts):
             return Rate(events * scale, None, None)
         low, high = poisson_interval(events)
         return Rate(events * scale, low * scale, high * scale)
+
+    def shown_rate(self, count: str = "lost_time", per: str = "million_hours") -> Rate | None:
+        """None too where a rate of nought would stand beside cases in months without hours."""
+        rate = self.rate(count, per)
+        return rate if rate and (rate.value or not getattr(self, count)) else None
 
     @property
     def warning(self) -> str:
@@ -183,7 +190,7 @@ class Figures(Counts):
 class YearOnYear(NamedTuple):
     now: Figures
     before: Figures
-    verdict: Message
+    verdict: str
     p_value: float | None = None
     """Of the exact test that lost-time accidents come at one rate in both periods."""
 
@@ -206,16 +213,15 @@ def incident_figures(
         raise MineRiskError(f"The period ends in {last}, before it begins in {first}.")
     scope = Scope(first, last, mine, trade, reference)
     worked = [] if trade or reference else _hours_in(study, scope)
-    entered = {(each.mine.casefold(), each.month) for each in worked}
-    months = {each.month for each in worked}
-    figures, lacking = Figures(), set()
+    months, has_hours = {each.month for each in worked}, _covering(worked)
+    figures, lacking = Figures(worked=worked), set()
     for group in count_groups(study, "mine_month", scope):
-        place, month = group["key"].casefold().split(SEPARATOR)
+        place, month = group["key"].split(SEPARATOR)
         figures.add([group])
-        if {(place, month), ("", month)} & entered or (not place and month in months):
+        if has_hours(place, month):
             figures.with_hours.add([group])
         elif month:
-            lacking.add((month, group["key"].split(SEPARATOR)[0] if month in months else ""))
+            lacking.add((month, place if month in months else ""))
     if worked:
         figures.hours = sum(each.hours for each in worked)
         figures.worker_years = _worker_years(study, worked)
@@ -238,7 +244,8 @@ def incident_figures(
 def against_last_year(study: Study, first: str, last: str, mine: str | None = None) -> YearOnYear:
     """Compare lost-time accidents with the same months a year earlier, at a false-alarm rate of 5%.
 
-    People hurt in one accident count once, as they are not independent.
+    People hurt in one accident count once, as they are not independent. Only the mines and months
+    that have hours in both years count, or a safer mine could pass for a safer year.
     """
     earlier = add_months(first, -12), add_months(last, -12)
     now, before = (
@@ -250,22 +257,35 @@ def against_last_year(study: Study, first: str, last: str, mine: str | None = No
         return YearOnYear(now, before, Message("The register has nothing from a year earlier."))
     if earlier[1] >= first:
         return YearOnYear(now, before, Message("Choose a year or less to compare with last year."))
-    if not (now.hours and before.hours):
+    (events, worked), (former, worked_before) = (
+        _shared_with(now, before, -12),
+        _shared_with(before, now, 12),
+    )
+    hours, hours_before = (sum(each.hours for each in side) for side in (worked, worked_before))
+    if not (hours and hours_before):
         verdict = Message("Without hours for both years, we can't tell whether the rate changed.")
         return YearOnYear(now, before, verdict)
-    events, former = now.with_hours.lost_time_events, before.with_hours.lost_time_events
-    p_value = rate_ratio_p_value(events, now.hours, former, before.hours)
-    if began[:7] > earlier[0] and events / now.hours > former / before.hours:
+    higher = events / hours > former / hours_before
+    p_value = rate_ratio_p_value(events, hours, former, hours_before)
+    if higher and began[:7] > earlier[0]:
         # Months before the register's first entry may be unrecorded rather than safe.
-        recorded = incident_figures(study, began[:7], earlier[1], mine).hours or 0
-        rose = recorded and events / now.hours > former / recorded
-        p_value = rate_ratio_p_value(events, now.hours, former, recorded) if rose else 1
+        recorded = sum(each.hours for each in worked_before if each.month >= began[:7])
+        rose = recorded and events / hours > former / recorded
+        p_value = rate_ratio_p_value(events, hours, former, recorded) if rose else 1
+    verdict: str
     if p_value >= ALPHA:
         verdict = Message("The lost-time rate is within chance of last year's.")
-    elif events / now.hours > former / before.hours:
+    elif higher:
         verdict = Message("The lost-time rate is higher than last year's, beyond chance.")
     else:
         verdict = Message("The lost-time rate is lower than last year's, beyond chance.")
+    if left_out := now.lost_time_events - events:
+        rest = Message(
+            "That leaves out {count} accident, for lack of hours in this year or the last.",
+            "That leaves out {count} accidents, for lack of hours in this year or the last.",
+            count=left_out,
+        )
+        verdict = phrases(verdict, rest)
     return YearOnYear(now, before, verdict, p_value)
 
 
@@ -276,6 +296,24 @@ def known_mine(study: Study, typed: str) -> str:
     if mine in names.listed or count_rows.has_any(study, Scope(mine=mine)):
         return mine
     raise MineRiskError(f"There is no mine “{typed}”, only {listed(names.listed) or 'none'}.")
+
+
+def _covering(worked: list[Hours]) -> Callable[[str, str], bool]:
+    """Whether these hours hold a mine's month. An empty mine, on either side, stands for any."""
+    entered = {(each.mine.casefold(), each.month) for each in worked}
+    months = {each.month for each in worked}
+    return lambda mine, month: (
+        not entered.isdisjoint([(mine.casefold(), month), ("", month)]) if mine else month in months
+    )
+
+
+def _shared_with(figures: Figures, other: Figures, months_on: int) -> tuple[int, list[Hours]]:
+    """The lost-time accidents and the hours that have their like in `other`, `months_on` later."""
+    in_other = _covering(other.worked)
+    worked = [h for h in figures.worked if in_other(h.mine, add_months(h.month, months_on))]
+    has_hours, counts = _covering(worked), Counts()
+    counts.add(group for group in figures.groups if has_hours(*group["key"].split(SEPARATOR)))
+    return counts.lost_time_events, worked
 
 
 def _hours_in(study: Study, scope: Scope) -> list[Hours]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from core.i18n import Message
 from core.injury.register.fields import ALERTS, format_value
-from core.injury.register.incidents import alert_level
+from core.injury.register.incidents import Incident, alert_level
 from core.injury.store import count_rows
 from core.injury.store.count_rows import Scope
 from core.progress import SILENT, Progress
@@ -68,7 +68,12 @@ def store_alerts(study: Study, numbers: Sequence[int], progress: Progress = SILE
         count_rows.put_alerts(
             study,
             [
-                (alert.level, alert.hazard, row["id"], row["narrative"])
+                (
+                    "grave" if row["amputated"] else alert.level,
+                    alert.hazard,
+                    row["id"],
+                    row["narrative"],
+                )
                 for alert, row in zip(alerts, rows, strict=True)
             ],
         )
@@ -76,14 +81,15 @@ def store_alerts(study: Study, numbers: Sequence[int], progress: Progress = SILE
         pass  # Once, as it makes the register's table again.
 
 
-def alert_of(study: Study, number: int) -> str:
-    """One incident's `alert_level`."""
+def with_alert(study: Study, number: int) -> Incident:
+    """Its whole row, with its `alert_level` as `alert`, and any `hazard` that was read."""
     from core.injury.register.entry import find_incident  # Slow to import, for the roster.
 
-    if count_rows.level_read(study, number) is None:
+    if count_rows.read_alert(study, number) is None:
         store_alerts(study, [number])
-    incident, read = find_incident(study, number), count_rows.level_read(study, number)
-    return alert_level(incident["outcome"], incident["alert"], read)
+    incident, read = find_incident(study, number), count_rows.read_alert(study, number)
+    level = alert_level(incident["outcome"], incident["alert"], read and read["level"])
+    return incident | {"alert": level, "hazard": read and read["hazard"]}
 
 
 def alerted_incidents(study: Study) -> list[AlertedIncident]:

@@ -14,12 +14,11 @@ from core.injury.model.cases import FieldValues
 from core.injury.model.forest import ExtraTrees
 from core.injury.model.matrix import FeatureMatrix
 from core.injury.model.network import softmax
-from core.injury.register.fields import FIELDS, Severity, severity
+from core.injury.register.fields import AMPUTATION, FIELDS, Severity, severity
 from core.injury.text.alerts import AlertScores
 from core.stats import log_losses
 
 _ENOUGH_TO_CALIBRATE = 10_000
-_AMPUTATION = "100"
 # A convention and not a measurement: few reports tell how a danger to life ended.
 _SHARE_OF_DEATHS = {"death": 1.0, "life_in_danger": 0.7, "loss": 0.0}
 
@@ -64,7 +63,7 @@ def calibrate(linear: np.ndarray, forest: np.ndarray, classes: np.ndarray) -> Ca
 def with_entered(scores: AlertScores, fields: FieldValues) -> AlertScores:
     """The readings, given the nature of injury that the officer has entered."""
     nature = fields.column("nature")
-    return scores.given(np.isin(nature, list(FIELDS["nature"].labels)), nature == _AMPUTATION)
+    return scores.given(np.isin(nature, list(FIELDS["nature"].labels)), nature == AMPUTATION)
 
 
 def grave_weights(scores: AlertScores) -> np.ndarray:

@@ -94,6 +94,8 @@ LABELS: dict[str, str] = {
     **{name: field.label for name, field in ALL_FIELDS.items()},
 }
 """Of everything that can be typed."""
+AMPUTATION = "100"
+"""A nature of injury. Entering it makes an incident grave, whatever its narrative says."""
 ALERTS = {
     "grave": Message("Grave"),
     "high_potential": Message("High potential"),

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from core.injury.register.fields import AMPUTATION
 from core.study.connection import Row
 from core.study.study import Study, Topic
 
@@ -126,8 +127,9 @@ def hurt_together(study: Study, number: int) -> list[int]:
 
 def read_narratives(study: Study, numbers: Iterable[int]) -> list[Row]:
     return study.rows(
-        "SELECT id, narrative FROM incidents WHERE id IN (SELECT value FROM json_each(?))",
-        (json.dumps(list(numbers)),),
+        "SELECT id, narrative, nature = ? AND NOT instr(ifnull(suggested, ''), 'nature') "
+        "AS amputated FROM incidents WHERE id IN (SELECT value FROM json_each(?))",
+        (AMPUTATION, json.dumps(list(numbers))),
     )
 
 
@@ -161,9 +163,8 @@ def raised_alerts(study: Study) -> list[Row]:
     return study.rows("SELECT incident, level, hazard FROM incident_alerts WHERE level <> ''")
 
 
-def level_read(study: Study, number: int) -> str | None:
-    sql = "SELECT level FROM incident_alerts WHERE incident = ?"
-    return study.value(sql, (number,))
+def read_alert(study: Study, number: int) -> Row | None:
+    return study.row("SELECT level, hazard FROM incident_alerts WHERE incident = ?", (number,))
 
 
 def outcomes_in_use(study: Study) -> list[str]:

@@ -11,7 +11,7 @@ from core.injury.text.screening import MOST_CHARACTERS
 from core.injury.text.sparse import SparseRows
 from core.injury.text.tokens import SMALL_WORDS, words_of
 
-_LEAST_SIMILARITY = 0.05
+_LEAST_SIMILARITY = 0.12
 
 
 @dataclass(frozen=True)

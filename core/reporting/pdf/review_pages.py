@@ -7,11 +7,12 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Any
 
-from core.i18n import Message, translate
+from core.i18n import Message, phrases, translate
 from core.injury.figures.counts import BREAKDOWNS, Bar
 from core.injury.figures.rates import COUNTED, RATE_BASES, Figures
-from core.injury.register.fields import format_value
+from core.injury.register.fields import ALERTS, format_value
 from core.injury.register.incidents import Stage
+from core.injury.text.alerts import HAZARDS
 from core.reporting.charts.injury_charts import SEGMENTS
 from core.reporting.contents import MOST_BARS, ReviewContents
 from core.reporting.palette import PRINT, blend, channels
@@ -98,7 +99,7 @@ class _Pages(Document):
         self.ln(5)
 
     def figures(self, now: Figures, before: Figures) -> None:
-        bases = [base for base in RATE_BASES if now.rate(per=base)]
+        bases = [base for base in RATE_BASES if now.shown_rate(per=base)]
         earlier = before.incidents or before.hours
         rows = [
             [
@@ -155,10 +156,13 @@ class _Pages(Document):
                 f"#{number}",
                 incident["date"],
                 incident["mine"] or "",
+                phrases(
+                    ALERTS[incident["alert"]], HAZARDS.get(incident["hazard"], ""), separator=": "
+                ),
                 outcome,
                 next(causes, ""),
             ]
-            self.line_of(cells, (0.09, 0.13, 0.22, 0.26, 0.3), "LLLLL")
+            self.line_of(cells, (0.07, 0.11, 0.16, 0.26, 0.21, 0.19), "LLLLLL")
         if (left := count - room) > 0:
             self.use(8.5, colour=PRINT.muted)
             self.cell(0, 5, self.say(Message("{count} more: see the register.", count=left)))
@@ -276,13 +280,14 @@ class _Pages(Document):
             *columns, note = cells(action)
             self.use(9)
             top = self.y
+            lines = 3.7 if end - top > 36 * (len(actions) - place) else 1.7
             self.line_of([str(action.number), "", *columns], _ACTION_WIDTHS, "LLLR", ruled=False)
             self.set_y(top + 0.9)
             for text, room in ((action.wording, width - 2), (note, self.epw - indent)):
                 if text:
                     self.set_x(self.l_margin + indent)
                     self.multi_cell(
-                        room, 4.4, self.fitted(text, 1.7 * room), align="L", new_x="LMARGIN"
+                        room, 4.4, self.fitted(text, lines * room), align="L", new_x="LMARGIN"
                     )
                 self.use(8.5, colour=PRINT.muted)
             self.ln(0.9)
@@ -300,7 +305,7 @@ def _stack(bar: Bar) -> list[tuple[int, str]]:
 
 
 def _rate(figures: Figures, count: str, base: str = "million_hours") -> str:
-    if not (rate := figures.rate(count, base)):
+    if not (rate := figures.shown_rate(count, base)):
         return "–"
     if rate.low is None:
         return f"{rate.value:,.1f}"

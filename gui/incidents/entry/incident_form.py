@@ -24,6 +24,7 @@ from core import injury
 from core.i18n import Message
 from core.injury import ALL_FIELDS, FIELDS, LABELS, SUGGESTED, Driver, IncidentError
 from gui.kit import theme
+from gui.kit.dates import written
 from gui.kit.language import say, shown, tr
 from gui.kit.layout import STRETCH, column, row
 from gui.kit.widgets import Button, ElidedLabel, Label, labelled, restyle
@@ -281,11 +282,19 @@ class IncidentForm(QWidget):
             completer.setFilterMode(Qt.MatchFlag.MatchContains)
             line.setCompleter(completer)
             line.textChanged.connect(partial(self._take_worker, name))
+            line.editingFinished.connect(self._find_worker)
 
     def _take_worker(self, name: str, *_: object) -> None:
         for other, value in self._workers.get(self.inputs[name].text(), {}).items():
             if other != "mine" or not self.inputs[other].text():
                 self.inputs[other].setText(value)
+
+    def _find_worker(self) -> None:
+        """A number that is typed in full brings its name at once, so that a wrong digit shows."""
+        box = self.inputs["injured_number"]
+        if box.text() and not self.inputs["injured_name"].text():
+            ending = f" · {box.text().strip()}"
+            box.setText(next((w for w in self._workers if w.endswith(ending)), box.text()))
 
     def _read_dates(self) -> None:
         """Show how the dates were understood, and count the days between them."""
@@ -318,5 +327,4 @@ class IncidentForm(QWidget):
 
 
 def _day(iso: str) -> str:
-    day = date.fromisoformat(iso)
-    return f"{day.day} {day:%b %Y}"
+    return written(date.fromisoformat(iso))

@@ -100,9 +100,8 @@ class LogTab(QWidget):
         except MineRiskError as error:
             self._say(message_of(error), "danger")
             return
-        saved, alert = wait_for(
-            lambda: (injury.find_incident(study, number), injury.alert_of(study, number))
-        )
+        saved = wait_for(lambda: injury.find_incident(study, number))
+        alert = wait_for(lambda: injury.with_alert(study, number))["alert"]
         if another:
             self.add_person(number, saved)
             return

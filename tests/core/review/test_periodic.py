@@ -3,11 +3,13 @@ from datetime import date, timedelta
 
 import pytest
 
-from core.injury.figures.hours import set_hours
+from core.injury.figures.hours import add_months, set_hours, this_month
+from core.injury.figures.rates import incident_figures
 from core.injury.register.entry import add_incident
 from core.reporting.contents import write_review
 from core.reporting.pdf.document import Document
 from core.review import Action, finish_action, review_of, save_action, side_by_side
+from core.review.attention import weekly_reminders
 from core.survey.records.identity import person_of
 from core.survey.sampling.roster import Worker, add_workers
 
@@ -76,6 +78,21 @@ def test_the_pages_lead_with_a_death_and_name_nobody(register, printed, tmp_path
     texts = [text for text, _ in printed]
     assert first in texts[2] and "Guard the belt" in texts and "Ramu" not in str(texts)
     assert pages(tmp_path / "r.pdf") == 2
+
+
+def test_a_grave_injury_is_listed_as_such_above_a_later_near_miss(study, printed, tmp_path):
+    log(study, "2024-02-01", "serious", narrative="Buried by a roof fall", alert=None)
+    log(study, "2024-02-09", "near miss", alert="high_potential")
+    write_review(study, review_of(study, "2024-02", "2024-02"), tmp_path / "r.pdf")
+    texts = [text for text, _ in printed]
+    assert texts.index("Grave: Roof or side") < texts.index("#2")
+
+
+def test_home_asks_for_last_months_hours_of_the_mines_that_lack_them(study):
+    for mine, back in (("North", 2), ("North", 1), ("East", 2), ("Closed", 5)):
+        set_hours(study, mine, add_months(this_month(), -back), {"hours": "1000"})
+    reminders = weekly_reminders(study, incident_figures(study))
+    assert [each.detail[:5] for each in reminders if each.subject == "hours"] == ["East:"]
 
 
 def test_there_are_two_pages_with_nothing_to_say_or_far_too_much(study, printed, tmp_path):

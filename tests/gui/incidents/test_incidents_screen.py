@@ -7,12 +7,14 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit, QMenu
 
 from core.demo.injuries import simulate_incidents
+from core.injury import all_hours, set_hours
 from core.injury.register.entry import find_incident
 from core.injury.register.frames import read_frame
 from core.injury.register.incident_import import add_incidents
 from core.injury.store.incident_rows import count_incidents
 from core.injury.train import model_in_use
 from core.study.study import Topic
+from gui.incidents.hours_dialog import HoursDialog
 from gui.incidents.laptop import LaptopIncidentsScreen
 from gui.incidents.screen import IncidentsScreen
 from gui.kit.language import set_language, tr
@@ -207,6 +209,21 @@ def test_hours_give_rates_and_a_bar_lists_its_cases(study, show, settle, click, 
     assert sorted(screen.register.table.visible().index) == [1, 2]
     click(screen, "Show all")
     assert len(screen.register.table.visible()) == 3
+
+
+def test_hours_go_mine_by_mine_and_a_month_is_not_replaced_unasked(study, show, dialogs):
+    for mine in ("North", "South"):
+        set_hours(study, mine, "2025-01", {"hours": "72000"})
+    dialog = show(HoursDialog(None, study))
+    dialog.month.setText("Feb 2025")
+    for hours in ("70000", "71000"):
+        QTest.keyClicks(dialog.worked, f"{hours}\r")
+    assert dialog.month.month() == "2025-03"
+    dialog.month.setText("1/2025")
+    dialogs.press("Cancel")
+    QTest.keyClicks(dialog.worked, "9000\r")
+    assert "72,000" in dialogs.seen[-1]
+    assert [each.hours for each in all_hours(study)] == [72000, 72000, 70000, 71000]
 
 
 def test_a_laptop_logs_in_hindi_and_the_office_settles_a_conflict(

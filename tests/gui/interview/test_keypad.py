@@ -1,5 +1,4 @@
 import pytest
-from PySide6.QtCore import QDate
 from PySide6.QtWidgets import QCheckBox, QComboBox
 
 from core.survey.entry.drafts import open_drafts
@@ -19,7 +18,7 @@ def type_in(screen, dialogs):
             head.findChild(QComboBox).setCurrentIndex(1)
             head.findChild(QCheckBox).setChecked(twice)
             head.number.setText("41")
-            head.date.setDate(QDate(2026, 3, 4))
+            head.date.setText("4/3/2026")
 
         dialogs.press("Start", fill)
         screen.type_in()

@@ -48,8 +48,8 @@ CREATE TABLE incident_alerts (
     level    TEXT NOT NULL,
     hazard   TEXT NOT NULL
 ) STRICT;
-CREATE TRIGGER forget_incident_alert AFTER UPDATE OF narrative ON incidents
-WHEN new.narrative <> old.narrative BEGIN
+CREATE TRIGGER forget_incident_alert AFTER UPDATE OF narrative, nature, suggested ON incidents
+WHEN (new.narrative, new.nature, new.suggested) IS NOT (old.narrative, old.nature, old.suggested) BEGIN
     DELETE FROM incident_alerts WHERE incident = old.id;
 END;
 

@@ -144,6 +144,24 @@ def test_only_a_change_beyond_chance_is_called_one(study, before, now, together,
     assert words in against_last_year(study, "2026-04", "2026-04").verdict
 
 
+def test_a_mine_without_this_years_hours_cannot_make_the_year_look_safer(study):
+    for month, mine in (("2025-04", "North"), ("2025-04", "South"), ("2026-04", "South")):
+        worked(study, month, 100_000, mine)
+    for day in range(1, 21):
+        for year in (2025, 2026):
+            hurt(study, f"{year}-04-{day:02d}", "reportable", 4)
+    found = against_last_year(study, "2026-04", "2026-04")
+    assert "within chance of last year's. That leaves out 20 accidents" in found.verdict
+    assert found.now.shown_rate() is None
+
+
+def test_an_amputation_that_is_entered_later_makes_an_incident_grave(study):
+    number = hurt(study, "2026-04-01", "minor")
+    assert alerted_incidents(study) == []
+    revise_incident(study, number, {"nature": "100"})
+    assert [each.alert for each in alerted_incidents(study)] == ["grave"]
+
+
 @pytest.mark.parametrize("mean", [0.5, 3, 40])
 def test_intervals_cover_and_the_test_holds_its_level(mean):
     counts, others = np.random.default_rng(0).poisson([mean, 2 * mean], (2000, 2)).T
