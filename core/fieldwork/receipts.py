@@ -6,7 +6,6 @@ import json
 from dataclasses import dataclass
 
 from core.fieldwork import store
-from core.files import STUDY_SUFFIX
 from core.i18n import Message
 from core.study.study import Study
 
@@ -69,7 +68,7 @@ class MergeReceipt:
         if len(self.problems) == len(self.files):
             return Message("Nothing could be read")
         if not self.changes:
-            return Message("Nothing new: every finished interview has been merged already")
+            return Message("Nothing new: what these files hold has been merged already")
         new = Message("{count:,} new interview", "{count:,} new interviews", count=self.added)
         if self.incidents:
             logged = Message("{count:,} incident", "{count:,} incidents", count=self.incidents)
@@ -112,18 +111,12 @@ class MergeReceipt:
             )
         if drafts := [report for report in self.files if report.drafts]:
             unfinished = Message(
-                "Unfinished interviews are not merged: {where}. They come in once the "
-                "interviewer finishes them and sends again.",
+                "Unfinished interviews are not merged: {where}. They come in once the interviewer "
+                "finishes them and sends again. (If the laptop is lost, copy the file, make its "
+                "name end in .minerisk, and open it.)",
                 where=", ".join(f"{r.drafts:,} on {r.laptop} (in {r.file})" for r in drafts),
             )
-            rescue = Message(
-                "If the laptop is lost or dead, their answers so far are in that file. Copy it to "
-                "this computer, make the copy's name end in {suffix}, and open it with the "
-                "laptop's passphrase, which you can look up under Fieldwork, Laptops. Finish them "
-                "under Interview, then merge the copy into this study.",
-                suffix=STUDY_SUFFIX,
-            )
-            lines += [unfinished, rescue]
+            lines.append(unfinished)
         return lines
 
     def text(self) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gettext
 import io
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
@@ -27,6 +28,11 @@ class Message(str):
     def __new__(cls, template: str, plural: str | None = None, /, **values: Any) -> Message:
         return cls._worded(SOURCE_LANGUAGE, template, plural, values)
 
+    @staticmethod
+    def worded(wordings: Mapping[str, str]) -> Message:
+        """A text that brings its own translations, by language code, as a questionnaire's do."""
+        return _OwnWording.chosen(wordings, SOURCE_LANGUAGE)
+
     def in_language(self, code: str) -> Message:
         """The same message in that language, or in English where it has no translation."""
         return self._worded(code, self.template, self.plural, self.values)
@@ -44,6 +50,18 @@ class Message(str):
         message = str.__new__(cls, text)
         message.template, message.plural, message.values = template, plural, values
         return message
+
+
+class _OwnWording(Message):
+    @classmethod
+    def chosen(cls, wordings: Mapping[str, str], code: str) -> Message:
+        texts = wordings.get(code), wordings.get(SOURCE_LANGUAGE), *wordings.values()
+        message = cls(next(filter(None, texts), ""))
+        message.values = dict(wordings)
+        return message
+
+    def in_language(self, code: str) -> Message:
+        return self.chosen(self.values, code)
 
 
 def translate(text: Any, code: str) -> Any:

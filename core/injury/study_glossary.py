@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from core.errors import MineRiskError
+from core.i18n import Message
 from core.injury.store.count_rows import forget_alerts
 from core.injury.text.hindi.glossary import Glossary, term_words
 from core.injury.text.hindi.translator import STANDARD, Translator
@@ -34,11 +35,13 @@ def change_terms(study: Study, added: Mapping[str, str], removed: Iterable[str] 
         terms = {tuple(term_words(term)): (term, text) for term, text in own_terms(study).items()}
         for term in removed:
             if not terms.pop(tuple(term_words(term)), None):
-                raise MineRiskError(f"“{term}” is not one of this study's own words.")
+                raise MineRiskError(
+                    Message("“{term}” is not one of this study's own words.", term=term)
+                )
         for term, english in added.items():
             terms[tuple(term_words(term))] = _checked(term, english)
         if len(terms) > MOST_TERMS:
-            raise MineRiskError(f"A study can add at most {MOST_TERMS:,} words.")
+            raise MineRiskError(Message("A study can add at most {most:,} words.", most=MOST_TERMS))
         study.set_setting(_SETTING, dict(sorted(terms.values())), Topic.INJURY_MODEL)
         forget_alerts(study)
         study.log("Changed the glossary")
@@ -54,11 +57,21 @@ def pass_on_terms(source: Study, target: Study) -> None:
 def _checked(term: str, english: str) -> tuple[str, str]:
     term, english = " ".join(term.split()), " ".join(english.split())
     if not any(map(str.isalpha, term)):
-        raise MineRiskError("Give the word as it is typed in narratives.")
+        raise MineRiskError(Message("Give the word as it is typed in narratives."))
     if len(term_words(term)) > Glossary.LONGEST_TERM:
-        raise MineRiskError(f"A term has at most {Glossary.LONGEST_TERM} words: “{term}”.")
+        raise MineRiskError(
+            Message(
+                "A term has at most {most} words: “{term}”.", most=Glossary.LONGEST_TERM, term=term
+            )
+        )
     if not (english.isascii() and any(map(str.isalpha, english))):
-        raise MineRiskError(f"Give the meaning of “{term}” in English.")
+        raise MineRiskError(Message("Give the meaning of “{term}” in English.", term=term))
     if len(english) > LONGEST_MEANING:
-        raise MineRiskError(f"Keep the meaning of “{term}” within {LONGEST_MEANING} letters.")
+        raise MineRiskError(
+            Message(
+                "Keep the meaning of “{term}” within {most} letters.",
+                term=term,
+                most=LONGEST_MEANING,
+            )
+        )
     return term, english

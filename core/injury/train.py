@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from core.errors import MineRiskError
+from core.i18n import Message
 from core.injury.model.predictor import InjuryModel
 from core.injury.model.storage import from_bytes, load_starter, starter_card
 from core.injury.store.model_rows import add_model, choose_model, content_in_use, read_models
@@ -29,7 +30,9 @@ class ModelEntry:
 
     @property
     def name(self) -> str:
-        return "Starter model" if self.number == STARTER else f"Model {self.number}"
+        if self.number == STARTER:
+            return Message("Starter model")
+        return Message("Model {number}", number=self.number)
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ def list_models(study: Study) -> list[ModelEntry]:
         for row in read_models(study)
     ]
     unused = not any(entry.in_use for entry in own)
-    verdict = "Learned from US mine operators' reports to MSHA."
+    verdict = Message("Learned from US mine operators' reports to MSHA.")
     return [*own, ModelEntry(STARTER, unused, "", starter_card().incidents, verdict)]
 
 

@@ -5,11 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from core.i18n import Message
+from core.i18n import Message, phrases
 from core.injury.register.fields import FIELDS, is_severe, outcome_name
 from core.injury.text.alerts import GRAVE, Alert
 from core.stats import wilson_interval
-from core.text import counted
 
 if TYPE_CHECKING:
     from core.injury.model.predictor import DaysAway, InjuryModel, Prediction
@@ -139,15 +138,16 @@ def effect_of_details(alone: Prediction, detailed: Prediction) -> str:
 
 
 def origin(model: InjuryModel) -> str:
-    card = model.card
-    if card.origin == "starter":
-        return (
-            f"The starter model learned from {card.incidents:,} US mine injury reports, "
-            "and your mine's may run differently."
+    if model.card.origin == "starter":
+        return Message(
+            "The starter model learned from {count:,} US mine injury reports, and your mine's may "
+            "run differently.",
+            count=model.card.incidents,
         )
-    return (
-        f"This model learned from {counted(card.incidents, 'incident')} in this study, "
-        "building on a starter that learned from US reports."
+    return Message(
+        "This model learned from {count:,} incidents in this study, building on a starter that "
+        "learned from US reports.",
+        count=model.card.incidents,
     )
 
 
@@ -155,24 +155,28 @@ def reliability(model: InjuryModel) -> str:
     """Quotes narratives that don't mention the aftermath, as that is what is typed on the day."""
     score = model.card.scores.on_the_day
     if score is None:
-        return "There were too few incidents to check it on unseen ones, so treat it as untested."
-    clear = wilson_interval(score.accuracy, score.rows)[0] > score.baseline_accuracy
-    verdict = "" if clear else " That is not clearly better than guessing."
-    return (
-        f"On {score.rows:,} unseen narratives that tell only what is known on the day, its first "
-        f"choice was right {score.accuracy:.0%} of the time, against "
-        f"{score.baseline_accuracy:.0%} for always guessing the commonest outcome.{verdict}"
+        return Message(
+            "There were too few incidents to check it on unseen ones, so treat it as untested."
+        )
+    record = Message(
+        "On {score.rows:,} unseen narratives that tell only what is known on the day, its first "
+        "choice was right {score.accuracy:.0%} of the time, against {score.baseline_accuracy:.0%} "
+        "for always guessing the commonest outcome.",
+        score=score,
     )
+    clear = wilson_interval(score.accuracy, score.rows)[0] > score.baseline_accuracy
+    return phrases(record, "" if clear else Message("That is not clearly better than guessing."))
 
 
 def days_reliability(model: InjuryModel) -> str:
     score = model.card.scores.days
     if score is None:
-        return "Too few cases lost time to check its days away."
-    return (
-        f"Its range of days held the real figure in {score.coverage:.0%} of {score.rows:,} unseen "
-        f"closed cases. Its typical figure was off by {score.mae:.0f} days on average, against "
-        f"{score.baseline_mae:.0f} for giving every case the same figure."
+        return Message("Too few cases lost time to check its days away.")
+    return Message(
+        "Its range of days held the real figure in {score.coverage:.0%} of {score.rows:,} unseen "
+        "closed cases. Its typical figure was off by {score.mae:.0f} days on average, against "
+        "{score.baseline_mae:.0f} for giving every case the same figure.",
+        score=score,
     )
 
 

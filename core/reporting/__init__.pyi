@@ -20,6 +20,7 @@ from .charts.style import Size as Size
 from .charts.style import figure_pixels as figure_pixels
 from .charts.style import marked as marked
 from .charts.style import save_figure as save_figure
+from .charts.style import translated as translated
 from .charts.workforce_charts import draw_breakdown as draw_breakdown
 from .charts.workforce_charts import draw_contributions as draw_contributions
 from .charts.workforce_charts import draw_kinds as draw_kinds

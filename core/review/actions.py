@@ -91,7 +91,13 @@ def all_actions(study: Study) -> list[Action]:
 def action_numbered(study: Study, number: int) -> Action:
     actions = all_actions(study)
     if not 1 <= number <= len(actions):
-        raise MineRiskError(f"There is no action {number}. This study has {len(actions):,}.")
+        raise MineRiskError(
+            Message(
+                "There is no action {number}. This study has {count:,}.",
+                number=number,
+                count=len(actions),
+            )
+        )
     return actions[number - 1]
 
 
@@ -175,26 +181,36 @@ def _mine_of(study: Study, action: Action) -> str:
         return mine
     if like := similar_mine(mine, mines):
         raise MineRiskError(
-            f"There is no mine “{mine}”. Is it {like}? If not, add it as a mine first."
+            Message(
+                "There is no mine “{mine}”. Is it {like}? If not, add it as a mine first.",
+                mine=mine,
+                like=like,
+            )
         )
     return add_mine(study, mine)
 
 
 def _check(action: Action) -> None:
     if not action.text.strip():
-        raise MineRiskError("Say what is to be done.")
+        raise MineRiskError(Message("Say what is to be done."))
     if not action.owner.strip():
-        raise MineRiskError("Name the action's owner.")
+        raise MineRiskError(Message("Name the action's owner."))
     if max(map(len, (action.text, action.owner, action.result))) > LONGEST_TEXT:
-        raise MineRiskError(f"An action's texts can have {LONGEST_TEXT:,} characters at most.")
+        raise MineRiskError(
+            Message("An action's texts can have {most:,} characters at most.", most=LONGEST_TEXT)
+        )
     if action.state is ActionState.DROPPED and not action.result.strip():
-        raise MineRiskError("Say why the action is dropped.")
+        raise MineRiskError(Message("Say why the action is dropped."))
     if action.closed and action.closed > date.today():
         raise MineRiskError(
-            f"An action cannot have been done on {action.closed}, which is to come."
+            Message(
+                "An action cannot have been done on {day}, which is to come.", day=action.closed
+            )
         )
     if not 0 <= (action.attended or 0) <= MOST_ATTENDED:
-        raise MineRiskError(f"The number who attended must be from 0 to {MOST_ATTENDED:,}.")
+        raise MineRiskError(
+            Message("The number who attended must be from 0 to {most:,}.", most=MOST_ATTENDED)
+        )
 
 
 def _called_for(study: Study) -> dict[str, Action]:
@@ -235,7 +251,7 @@ def _stored(study: Study, called_for: Mapping[str, Action] | None = None) -> lis
                 row["due"] = min(row["due"], now.due) if untouched else row["due"]
             elif untouched:
                 row["state"] = ActionState.DROPPED
-                row["result"] = "Its incident was deleted, or no longer has an alert."
+                row["result"] = Message("Its incident was deleted, or no longer has an alert.")
         actions.append(Action(**row))
     return actions
 

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from core.errors import MineRiskError
+from core.i18n import Message, phrases
 from core.study.backups import back_up, enforce_withdrawals
 from core.study.connection import Connection
 from core.study.erasure import withdrawn_people
@@ -89,15 +90,14 @@ class UndoneImport:
 
     def text(self) -> str:
         counts = {
-            "Taken out": self.removed,
-            "Put back as they were": self.restored,
-            "Kept, as they were corrected, reviewed or used since": self.kept,
-            "Kept until a later import that holds them is undone too": self.shared,
+            Message("Taken out"): self.removed,
+            Message("Put back as they were"): self.restored,
+            Message("Kept, as they were corrected, reviewed or used since"): self.kept,
+            Message("Kept until a later import that holds them is undone too"): self.shared,
         }
-        lines = [f"{what}: {count:,}." for what, count in counts.items() if count]
-        return " ".join(
-            [f"The import of {self.undone.kind} of {self.undone.at} is undone.", *lines]
-        )
+        lines = [Message("{what}: {count:,}.", what=w, count=n) for w, n in counts.items() if n]
+        kind, at = Message(self.undone.kind), self.undone.at
+        return phrases(Message("The import of {kind} of {at} is undone.", kind=kind, at=at), *lines)
 
 
 class _Table(NamedTuple):

@@ -5,9 +5,16 @@ from PySide6.QtWidgets import QRadioButton, QWidget
 
 from core.errors import MineRiskError
 from core.study import Study
-from core.survey import Meaning, Proposal, QuestionChange, Questionnaire, adopt_version, described
+from core.survey import (
+    Meaning,
+    Proposal,
+    QuestionChange,
+    Questionnaire,
+    adopt_version,
+    in_language,
+)
 from gui.kit.dialogs import Dialog, show_error
-from gui.kit.layout import STRETCH, page, row, scrolling
+from gui.kit.layout import STRETCH, Columns, page, row, scrolling
 from gui.kit.progress import run_modal
 from gui.kit.widgets import Button, Card, Label, set_tip
 
@@ -20,7 +27,9 @@ class VersionDialog(Dialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._study, self._proposal = study, proposal
         self.cards = {
-            change.name: _ChangeCard(change, described(proposal.form[change.name]))
+            change.name: _ChangeCard(
+                change, in_language(proposal.form[change.name].title) or change.name
+            )
             for change in proposal.changes
         }
         others = "\n".join(proposal.summary())
@@ -32,8 +41,9 @@ class VersionDialog(Dialog):
                 )
             )
             notes = [Label(others, "muted")] if others else []
-            self.body.addWidget(scrolling(page(*notes, *self.cards.values(), STRETCH)), 1)
-            self.resize(760, 580)
+            cards = [*self.cards.values(), *_consent_card(proposal)]
+            self.body.addWidget(scrolling(page(*notes, *cards, STRETCH)), 1)
+            self.resize(860, 620)
         else:
             self.body.addWidget(Label(others or "No question changes its meaning."))
         self.button = self.add_buttons("Use this version", self._adopt)
@@ -77,13 +87,30 @@ class VersionDialog(Dialog):
         self.adopted.emit(form)
 
 
+def _side_by_side(before: list[str], after: list[str]) -> QWidget:
+    sides = (
+        page(Label(title, "eyebrow"), Label("\n".join(lines), role), STRETCH, spacing=0)
+        for title, lines, role in (("Was", before, "muted"), ("Now", after, "body"))
+    )
+    return Columns(*sides, min_width=300)
+
+
+def _consent_card(proposal: Proposal) -> list[Card]:
+    before, after = (list(form.consent.values()) for form in (proposal.current, proposal.form))
+    if before == after:
+        return []
+    card = Card("The consent notice")
+    card.body.addWidget(_side_by_side(before, after))
+    return [card]
+
+
 class _ChangeCard(Card):
     decided = Signal()
 
     def __init__(self, change: QuestionChange, title: str) -> None:
-        super().__init__(title, f"Was: {change.before}")
+        super().__init__(title)
         self.same, self.new = QRadioButton("Same question, reworded"), QRadioButton("New question")
-        self.body.addWidget(Label(f"Now: {change.after}"))
+        self.body.addWidget(_side_by_side(change.before, change.after))
         self.body.addLayout(row(self.same, self.new, STRETCH, spacing=20))
         for button in (self.same, self.new):
             button.setAccessibleDescription(change.name)

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QGridLayout, QProgressBar, QSpinBox, QWidget
 from core import reporting
 from gui.kit.chart import Chart
 from gui.kit.language import tr
-from gui.kit.layout import STRETCH, clear, page, scrolling
-from gui.kit.widgets import Card, Label
+from gui.kit.layout import STRETCH, Columns, clear, page, row, scrolling
+from gui.kit.widgets import Card, ElidedLabel, Label
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,6 +64,7 @@ class ProgressCard(Card):
 
     def show_rows(self, table: pd.DataFrame) -> None:
         table = table[(table["target"] > 0) | (table["interviewed"] > 0)]
+        self.setVisible(not table.empty)
         self.chart.setFixedHeight(_BAR_PIXELS * max(len(table), _FEWEST_BARS) + 10)
         rows = zip(table[self._by], table["interviewed"], table["target"], strict=True)
         described = "; ".join(f"{name}: {done} / {target}" for name, done, target in rows)
@@ -75,20 +76,19 @@ class ProgressBars(Card):
     """`ProgressCard` for a laptop, in plain widgets: the chart library would cost it 40 MB."""
 
     def __init__(self, title: str, by: str) -> None:
-        super().__init__(title, tr("Interviews done, against the target"))
+        super().__init__(title)
         self._by = by
-        self._grid = QGridLayout()
-        self._grid.setSpacing(10)
-        self._grid.setColumnStretch(1, 1)
-        self.body.addLayout(self._grid)
-        self.body.addStretch(1)
 
-    def show_rows(self, rows: Sequence[dict[str, Any]]) -> None:
-        clear(self._grid)
-        for place, row in enumerate(row for row in rows if row["target"] or row["interviewed"]):
-            name, done, target = row[self._by], row["interviewed"], row["target"]
-            bar = QProgressBar(maximum=int(max(target, done)), value=int(done), textVisible=False)
-            bar.setAccessibleName(name)
-            count = Label(f"{done:,} / {target:,}" if target else f"{done:,}", wrap=False)
-            for column, cell in enumerate((Label(name), bar, count)):
-                self._grid.addWidget(cell, place, column)
+    def show_rows(self, groups: Sequence[dict[str, Any]]) -> None:
+        clear(self.body)
+        bars = [self._bar(group) for group in groups if group["target"] or group["interviewed"]]
+        self.body.addWidget(Columns(*bars, min_width=230))
+
+    def _bar(self, group: dict[str, Any]) -> QWidget:
+        name, done, target = group[self._by], group["interviewed"], group["target"]
+        bar = QProgressBar(maximum=int(max(target, done)), value=int(done), textVisible=False)
+        bar.setAccessibleName(name)
+        count = Label(f"{done:,} / {target:,}" if target else f"{done:,}", "strong", wrap=False)
+        words = row(ElidedLabel(name), count)
+        words.setStretch(0, 1)
+        return page(words, bar, spacing=2)

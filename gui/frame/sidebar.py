@@ -33,8 +33,6 @@ class RailButton(Button):
         self._title, self._icon, self._keys = title, icon, keys
         self._compact = False
         self.setIconSize(QSize(20, 20))
-        if isinstance(action, QMenu):
-            action.aboutToHide.connect(self._forget_mouse)
         self.toggled.connect(self._dress)
         language().changed.connect(self._dress)
         self._dress()
@@ -45,11 +43,6 @@ class RailButton(Button):
 
     def _pop_up(self, menu: QMenu) -> None:
         menu.popup(self.mapToGlobal(QPoint(self.width(), self.height() - menu.sizeHint().height())))
-
-    def _forget_mouse(self) -> None:
-        """While a menu has the mouse, Qt never tells the button that it has left."""
-        self.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
-        self.update()
 
     def _dress(self) -> None:
         title = tr(self._title)

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from core.errors import MineRiskError
+from core.i18n import phrases
 from core.injury import (
     InjuryModel,
     ModelEntry,
@@ -83,7 +84,9 @@ class ModelTab(QWidget):
             learned = tr("{count:,} incident", "{count:,} incidents", count=entry.incidents)
             facts = " · ".join(filter(None, [learned, entry.trained_at[:16]]))
             words = column(
-                Label(entry.name, "strong"), Label(f"{facts}. {entry.verdict}", "small"), spacing=0
+                Label(entry.name, "strong"),
+                Label(phrases(facts, entry.verdict, separator=" · "), "small"),
+                spacing=0,
             )
             use = Button(tr("In use") if entry.in_use else tr("Use"), partial(self._use, entry))
             use.setAccessibleName(tr("Use {name}", name=entry.name.lower()))

@@ -28,7 +28,7 @@ from gui.interview.keypad import PaperDetails
 from gui.interview.lobby import Agenda, Lobby, read_agenda
 from gui.interview.page import save_printable
 from gui.kit.dialogs import ask_text, confirm, dismiss
-from gui.kit.language import tr
+from gui.kit.language import round_label, tr
 from gui.kit.preferences import preference, set_preference
 from gui.kit.screen import Screen
 from gui.kit.tasks import wait_for
@@ -83,7 +83,7 @@ class InterviewScreen(Screen):
         self._offer_printing(agenda.form)
         self._offer_languages(agenda.form)
         if self.flow is None:
-            self.subtitle.setText(tr("Round {name}", name=agenda.round))
+            self.subtitle.setText(round_label(agenda.round))
             if self._focus_due and self.isVisible():
                 self.take_focus()
                 self._focus_due = False

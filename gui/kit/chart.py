@@ -14,7 +14,7 @@ from shiboken6 import isValid
 from core.reporting import Palette
 from gui.kit import theme
 from gui.kit.files import pick_save
-from gui.kit.language import say, tr
+from gui.kit.language import language, say, tr
 from gui.kit.screen import is_simulated, toast
 from gui.kit.tasks import run
 from gui.kit.widgets import MenuButton
@@ -92,6 +92,7 @@ class Chart(QWidget):
         self._save.setIconSize(QSize(16, 16))
         self._save.setFixedSize(_GUTTER, _GUTTER)
         self._save.hide()
+        language().changed.connect(self._redraw)
 
     @property
     def outdated(self) -> bool:
@@ -146,11 +147,15 @@ class Chart(QWidget):
             _queue().add(self)
         return super().event(event)
 
+    def _redraw(self) -> None:
+        _queue().add(self)
+
     def _inches(self) -> Size:
         return (self.width() - _GUTTER) / _PIXELS_PER_INCH, self.height() / _PIXELS_PER_INCH
 
-    def _wanted(self) -> tuple[Any, Size, Palette, float]:
-        return self.drawing, self._inches(), theme.current(), self.devicePixelRatioF()
+    def _wanted(self) -> tuple[Any, Size, Palette, float, str]:
+        scale = self.devicePixelRatioF()
+        return self.drawing, self._inches(), theme.current(), scale, language().code
 
     def _show(self, image: QImage) -> None:
         if self.drawing is not None:
@@ -159,11 +164,13 @@ class Chart(QWidget):
 
 
 def _picture(
-    drawing: Drawing, size: Size, palette: Palette, scale: float, simulated: bool
+    drawing: Drawing, size: Size, palette: Palette, scale: float, code: str, simulated: bool
 ) -> QImage:
-    from core.reporting import figure_pixels, marked
+    from core.reporting import figure_pixels
 
-    pixels = figure_pixels(marked(drawing, simulated), size, palette, _PIXELS_PER_INCH * scale)
+    pixels = figure_pixels(
+        _dressed(drawing, code, simulated), size, palette, _PIXELS_PER_INCH * scale
+    )
     height, width, _ = pixels.shape
     image = QImage(pixels.data, width, height, QImage.Format.Format_RGBA8888).copy()
     image.setDevicePixelRatio(scale)
@@ -171,6 +178,12 @@ def _picture(
 
 
 def _save(drawing: Drawing, path: Path, size: Size, simulated: bool) -> None:
-    from core.reporting import marked, save_figure
+    from core.reporting import save_figure
 
-    save_figure(marked(drawing, simulated), path, size)
+    save_figure(_dressed(drawing, language().code, simulated), path, size)
+
+
+def _dressed(drawing: Drawing, code: str, simulated: bool) -> Drawing:
+    from core.reporting import marked, translated
+
+    return translated(marked(drawing, simulated), code)

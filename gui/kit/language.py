@@ -64,3 +64,8 @@ def set_language(code: str) -> None:
 def to_the_minute(time: datetime) -> str:
     """A time as the window shows it, in every language."""
     return f"{time:%Y-%m-%d %H:%M}"
+
+
+def round_label(title: str) -> str:
+    """Such as "Round 2", but "Winter 2027"."""
+    return tr("Round {name}", name=title) if title[:1].isdigit() else title

@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
@@ -116,7 +116,7 @@ def is_simulated(widget: QWidget) -> bool:
 
 
 def toast(near: QWidget, text: str) -> None:
-    """Say that something is done, at the top of the window, clear of the buttons at its foot."""
+    """Say that something is done, over the screen's title, where it hides no control."""
     window = near.window()
     for earlier in window.findChildren(Label, "toast"):
         earlier.hide()
@@ -130,6 +130,8 @@ def toast(near: QWidget, text: str) -> None:
         note.fontMetrics().horizontalAdvance(note.text()) + 48, max(420, window.width() * 2 // 5)
     )
     note.resize(width, note.heightForWidth(width))
-    note.move((window.width() - width) // 2, 6)
+    titles = [screen.title for screen in window.findChildren(Screen) if screen.isVisible()]
+    centred = QPoint((window.width() - width) // 2, 6)
+    note.move(titles[0].mapTo(window, QPoint(-8, -6)) if titles else centred)
     note.show()
     QTimer.singleShot(_TOAST_MS, note, note.deleteLater)

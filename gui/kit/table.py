@@ -261,8 +261,7 @@ class FrameTable(QWidget):
         before = self._model.cells
         chosen = self._selected_positions()
         scrolled = self.view.verticalScrollBar().value()
-        if cells is not before:
-            self._measure(cells)  # First: replacing the rows can resize the view.
+        self._measure(cells, rows)  # First: replacing the rows can resize the view.
         self._model.replace(cells, rows)
         if cells is not before:
             self.view.verticalScrollBar().setValue(scrolled)
@@ -285,11 +284,11 @@ class FrameTable(QWidget):
             chooser.select(selection, flag.Select)
             chooser.setCurrentIndex(model.index(places[0], 0), flag.NoUpdate)
 
-    def _measure(self, cells: Cells) -> None:
+    def _measure(self, cells: Cells, rows: np.ndarray) -> None:
         """The columns' widths, from a sample of rows: Qt's own measuring asks about a thousand."""
         measure, count = self.view.fontMetrics().horizontalAdvance, cells.count
         step = max(1, count // _MEASURED_ROWS)
-        sample = {*range(min(count, _MEASURED_ROWS)), *range(0, count, step)}
+        sample = {*rows[:_MEASURED_ROWS].tolist(), *range(0, count, step)}
         roomy, tight = [], []
         for shown in cells.columns:
             texts = {shown.text(position)[:80] for position in sample}
@@ -298,7 +297,10 @@ class FrameTable(QWidget):
             whole = measure(shown.header) + _PADDING + _SORT_ARROW
             tight.append(max(min(widest, _SQUEEZED_COLUMN), folded))
             roomy.append(max(min(widest + 4, _WIDEST_COLUMN), whole))
-        self._roomy, self._tight = np.array(roomy), np.array(tight)
+        if cells is self._model.cells:  # Searching or sorting may widen a column, but no more.
+            self._roomy, self._tight = np.maximum([self._roomy, self._tight], [roomy, tight])
+        else:
+            self._roomy, self._tight = np.array([roomy, tight])
 
     def _widths(self, room: int) -> np.ndarray:
         """Before the table has to scroll sideways, long cells are cut and headers folded."""

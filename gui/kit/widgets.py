@@ -110,6 +110,11 @@ class Button(QPushButton):
     def set_tip(self, text: str) -> None:
         self.setToolTip(plain_tip(text))
 
+    def forget_mouse(self) -> None:
+        """While a menu or dialog has the mouse, Qt never tells a button that it has left."""
+        self.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
+        self.update()
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         when, where = Button._last_click
         soon = time.monotonic() - when < QApplication.doubleClickInterval() / 1000
@@ -123,6 +128,7 @@ class Button(QPushButton):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self.isDown():
             Button._last_click = (time.monotonic(), event.globalPosition())
+            self.forget_mouse()
         super().mouseReleaseEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -144,6 +150,7 @@ class MenuButton(Button):
         super().__init__(text, kind=kind, icon=icon, tip=tip)
         self.setProperty("opens", bool(text))
         self.setMenu(fill_menu(QMenu(self), entries))
+        self.menu().aboutToHide.connect(self.forget_mouse)
 
 
 class Card(QFrame):

@@ -86,7 +86,7 @@ class ResearchPage(RiskPage):
         self.check.setVisible(bool(model and model.check))
         if model and model.check:
             self.check.table.set_frame(check_table(model.check))
-        self.alphas.table.set_frame(alphas, formats={"Cronbach's alpha": "{:.2f}"})
+        self.alphas.table.set_frame(alphas, formats={"Cronbach's alpha": "{:z.2f}"})
         self.factors.setVisible("Kept" in factors)
         shown = factors.filter(["Factor", "Kept", "Steadiness", "Goes with"])
         self.factors.table.set_frame(shown, formats={"Steadiness": PERCENT})

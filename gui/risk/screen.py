@@ -12,7 +12,7 @@ from core.progress import Progress, Update
 from core.risk import ENSEMBLE, RiskStatus, Settings, read_ahead, retrain, risk_status
 from core.study import Study, Topic
 from gui.kit.files import open_outside, pick_save
-from gui.kit.language import tr
+from gui.kit.language import round_label, tr
 from gui.kit.progress import run_modal
 from gui.kit.screen import Screen
 from gui.kit.tasks import run
@@ -85,7 +85,7 @@ class RiskScreen(Screen):
         self._stack.setCurrentWidget(self.tabs if status.rounds else self._empty)
         self.round.clear()
         for key, title in status.rounds.items():
-            self.round.addItem(tr("Round {name}", name=title) if title[0].isdigit() else title, key)
+            self.round.addItem(round_label(title), key)
         chosen = self._chosen_round in status.rounds and self._chosen_round
         self.round.setCurrentIndex(self.round.findData(chosen or status.leading_round))
         model = status.model

@@ -66,6 +66,6 @@ class WorkforcePage(RiskPage):
             description = tr("The table below has these figures.")
             card.plot(partial(draw_breakdown, table), description, 60 + 30 * max(2, len(table)))
         formats = dict.fromkeys((HIGH_SHARE, "From", "To"), PERCENT)
-        self.figures.table.set_frame(
-            results.table.round(dict.fromkeys(CLASS_NAMES, 0)), formats=formats
-        )
+        table = results.table.round(dict.fromkeys(CLASS_NAMES, 0))
+        columns = [name for name in table if name != "Capped" or table[name].astype(bool).any()]
+        self.figures.table.set_frame(table, {"Capped": tr("Read it as")}, formats, columns)

@@ -84,7 +84,10 @@ def parse_values(typed: Mapping[str, str]) -> dict[str, Any]:
         try:
             values[name] = None if cells.is_missing(text.strip()) else _parse(name, text.strip())
         except cells.BadValue as error:
-            raise IncidentError(f"{LABELS[name]}: “{text}” {error}.") from None
+            fault = Message(
+                "{field}: “{text}” {why}.", field=LABELS[name], text=text, why=Message(str(error))
+            )
+            raise IncidentError(fault) from None
     return values
 
 
@@ -224,7 +227,9 @@ def _share(study: Study, numbers: list[int], old: Incident, new: Incident, reaso
 def _editable(study: Study, number: int, deleted: bool = False) -> Incident:
     incident = find_incident(study, number)
     if incident["conflict"]:
-        raise IncidentError(f"Incident {number} has versions in conflict. Settle that first.")
+        raise IncidentError(
+            Message("Incident {number} has versions in conflict. Settle that first.", number=number)
+        )
     if incident["deleted"] != deleted:
         raise IncidentError(f"Incident {number} is {'not ' * deleted}deleted.")
     return incident
@@ -299,7 +304,7 @@ def _checked_stage(incident: Incident, still_open: bool) -> Stage:
     outcome, lost = incident["outcome"], incident["days_lost"]
     days = (lost or 0, incident["days_restricted"] or 0)
     if not all(0 <= count <= MOST_DAYS for count in days):
-        raise IncidentError(f"Days must be between 0 and {MOST_DAYS:,}.")
+        raise IncidentError(Message("Days must be between 0 and {most:,}.", most=MOST_DAYS))
     nobody_hurt = hurts_nobody(outcome)
     if lost and (nobody_hurt or outcome in ("05", "06")):
         raise IncidentError(

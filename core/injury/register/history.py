@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from core.i18n import Message, phrases
 from core.injury.register.deduplication import IncidentKey
 from core.injury.register.fields import LABELS, format_value
 from core.injury.register.incidents import REVISED, Incident, Stage
@@ -28,8 +29,8 @@ class IncidentVersion(NamedTuple):
 
     def text(self) -> str:
         heading = ", ".join(filter(None, [self.at, self.who, self.station]))
-        said = self.reason or ("Changed" if self.changes else "Logged")
-        return "\n    ".join([f"{heading}: {said}" if heading else said, *self.changes])
+        said = self.reason or (Message("Changed") if self.changes else Message("Logged"))
+        return phrases(phrases(heading, said, separator=": "), *self.changes, separator="\n    ")
 
 
 def save_revision(study: Study, uid: str, old: Incident | None, new: Incident, reason: str) -> int:
@@ -162,9 +163,14 @@ def _outside_changes(state: Incident, row: Incident) -> list[str]:
 
 def _changes(before: Incident, after: Incident) -> list[str]:
     old, new = _in_words(before), _in_words(after)
-    return [f"{k}: {old[k] or '–'} → {new[k] or '–'}" for k in old if old[k] != new[k]]
+    return [
+        Message("{field}: {old} → {new}", field=field, old=old[field] or "–", new=new[field] or "–")
+        for field in old
+        if old[field] != new[field]
+    ]
 
 
 def _in_words(incident: Incident) -> dict[str, str]:
     words = {label: format_value(name, incident.get(name)) for name, label in LABELS.items()}
-    return words | {"Status": "Deleted" if incident["deleted"] else Stage(incident["stage"]).label}
+    status = Message("Deleted") if incident["deleted"] else Stage(incident["stage"]).label
+    return words | {Message("Status"): status}

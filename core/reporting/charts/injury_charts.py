@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from core.i18n import Message
 from core.injury.register.fields import Severity, outcome_name, severity
 from core.injury.wording import percent
-from core.reporting.charts.style import wrapped
+from core.reporting.charts.style import said, wrapped
 from core.reporting.palette import Palette, blend
 
 if TYPE_CHECKING:
@@ -23,7 +23,12 @@ _MOST_OUTCOMES = 7
 _LABEL_WIDTH = 30
 _ROOM_INSIDE = 0.75
 """From this share on, a figure no longer fits after its bar."""
-_DAY_MARKS = {1: "1 day", 7: "1 week", 30: "1 month", 182: "6 months"}
+_DAY_MARKS = {
+    1: Message("1 day"),
+    7: Message("1 week"),
+    30: Message("1 month"),
+    182: Message("6 months"),
+}
 _CLASS_OF_SEVERITY = {
     Severity.NO_TIME_LOST: 0,
     Severity.RESTRICTED: 1,
@@ -60,7 +65,9 @@ def draw_outcomes(chances: Mapping[str, float], figure: Figure, palette: Palette
         (outcome_name(c), chances[c], outcome_colour(c, palette)) for c in shown if c not in rest
     ]
     if rest:
-        bars.append(("Anything else", sum(map(chances.__getitem__, rest)), palette.neutral))
+        bars.append(
+            (Message("Anything else"), sum(map(chances.__getitem__, rest)), palette.neutral)
+        )
     _shares(figure.subplots(), bars, palette)
 
 
@@ -80,7 +87,7 @@ def draw_days(days: DaysAway, figure: Figure, palette: Palette) -> None:
     )
     axes.set_xscale("log")
     axes.set(xlim=(0.6, max(500, high * 2.5)), ylim=(-1, 1.7), yticks=[])
-    axes.set_xticks(list(_DAY_MARKS), list(_DAY_MARKS.values()))
+    axes.set_xticks(list(_DAY_MARKS), list(map(said, _DAY_MARKS.values())))
     axes.minorticks_off()
     axes.spines["left"].set_visible(False)
 
@@ -89,21 +96,21 @@ def draw_outcome_check(scores: Scores, figure: Figure, palette: Palette) -> None
     """How often the first choice was right on unseen incidents, each time beside guessing."""
     bars = []
     for label, score in (
-        ("As told on the day", scores.on_the_day),
-        ("From any report", scores.narrative),
-        ("With details filled in", scores.with_fields),
+        (Message("As told on the day"), scores.on_the_day),
+        (Message("From any report"), scores.narrative),
+        (Message("With details filled in"), scores.with_fields),
     ):
         if score:
             bars.append((label, score.accuracy, palette.accent))
-            bars.append(("Guessing", score.baseline_accuracy, palette.neutral))
+            bars.append((Message("Guessing"), score.baseline_accuracy, palette.neutral))
     _shares(figure.subplots(), bars, palette)
 
 
 def draw_contest(old: Accuracy, new: Accuracy, figure: Figure, palette: Palette) -> None:
     bars = [
-        ("New model right", new.accuracy, palette.accent),
-        ("Old model right", old.accuracy, palette.series[1]),
-        ("Guessing right", new.baseline_accuracy, palette.neutral),
+        (Message("New model right"), new.accuracy, palette.accent),
+        (Message("Old model right"), old.accuracy, palette.series[1]),
+        (Message("Guessing right"), new.baseline_accuracy, palette.neutral),
     ]
     _shares(figure.subplots(), bars, palette)
 
@@ -159,12 +166,12 @@ def _shares(axes: Axes, bars: Sequence[tuple[str, float, str]], palette: Palette
     """Each label, share and colour as a bar on a track that stands for 100%."""
     labels, shares, colours = zip(*bars, strict=True)
     axes.barh(range(len(bars)), 1, 0.66, color=blend(palette.surface, palette.line, 0.35))
-    texts = [percent(share) if share < _ROOM_INSIDE else "" for share in shares]
+    texts = [said(percent(share)) if share < _ROOM_INSIDE else "" for share in shares]
     draw_bars(axes, labels, shares, colours, texts)
     for place, (_, share, colour) in enumerate(bars):
         if share >= _ROOM_INSIDE:
             ink = palette.ink_on(colour)
-            axes.text(share - 0.02, place, percent(share), ha="right", va="center", color=ink)
+            axes.text(share - 0.02, place, said(percent(share)), ha="right", va="center", color=ink)
     axes.set_xlim(0, 1)
 
 

@@ -5,6 +5,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,7 @@ from matplotlib.transforms import Affine2D
 import resources
 from core.errors import MineRiskError
 from core.files import replacing
-from core.i18n import font_families
+from core.i18n import SOURCE_LANGUAGE, Message, font_families, translate
 from core.reporting.palette import PRINT, Palette
 from core.text import is_latin
 
@@ -44,6 +45,7 @@ _CANVASES = {"png": FigureCanvasAgg, "svg": FigureCanvasSVG}
 
 # matplotlib's settings are global, and are read as late as the moment of rendering.
 _TURN = threading.RLock()
+_language = ContextVar("language", default=SOURCE_LANGUAGE)
 
 
 def ramp(palette: Palette) -> Colormap:
@@ -164,7 +166,7 @@ def _settings(palette: Palette) -> dict[Any, Any]:
     }
 
 
-SIMULATED = "Simulated data"
+SIMULATED = Message("Simulated data")
 
 Style = dict[str, Any]
 """Keyword arguments for matplotlib."""
@@ -177,10 +179,28 @@ def marked(drawing: Drawing, simulated: bool) -> Drawing:
     """The mark is part of the picture, so that it stays on a chart that is saved."""
 
     def draw(figure: Figure, palette: Palette) -> None:
-        figure.supxlabel(SIMULATED, x=0.995, ha="right", size=7.5, color=palette.warning)
+        figure.supxlabel(said(SIMULATED), x=0.995, ha="right", size=7.5, color=palette.warning)
         drawing(figure, palette)
 
     return draw if simulated else drawing
+
+
+def translated(drawing: Drawing, code: str) -> Drawing:
+    """The chart with what it passes through `said` in this language."""
+
+    def draw(figure: Figure, palette: Palette) -> None:
+        before = _language.set(code)
+        try:
+            drawing(figure, palette)
+        finally:
+            _language.reset(before)
+
+    return draw
+
+
+def said(text: str) -> str:
+    """A `Message` in the language of the chart that is being drawn."""
+    return str(translate(text, _language.get()))
 
 
 def bare(ax: Axes, keep: str = "") -> None:
@@ -192,8 +212,9 @@ def bare(ax: Axes, keep: str = "") -> None:
 
 
 def clipped(text: str, width: int) -> str:
+    text = said(text)
     return text if len(text) <= width else f"{text[: width - 1].rstrip()}…"
 
 
 def wrapped(text: str, width: int, lines: int = 2) -> str:
-    return textwrap.fill(text, width, max_lines=lines, placeholder="…")
+    return textwrap.fill(said(text), width, max_lines=lines, placeholder="…")

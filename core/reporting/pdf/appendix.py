@@ -47,7 +47,7 @@ def add_appendix(
     if len(alphas := reliability_table(results)):
         report.keep_together(55)
         report.heading("Do the questions of each group measure one thing?")
-        report.frame(alphas, {"Cronbach's alpha": "{:.2f}"})
+        report.frame(alphas, {"Cronbach's alpha": "{:z.2f}"})
     if status.model:
         _check(report, status, status.model)
     _comparison(report, survey.comparison)

@@ -75,7 +75,7 @@ def _first_page(
         report.paragraph(advice.training, bold=True)
     for _, row in advice.for_everyone.iterrows():
         report.numbered(
-            row["Rank"], row["Factor"], f"{row['Kind']}  ·  {row['Why']}", row["Measure"]
+            row["Rank"], row["Factor"], f"{row['Kind']} measure  ·  {row['Why']}", row["Measure"]
         )
     if advice.elsewhere:
         report.paragraph(advice.elsewhere)
@@ -110,9 +110,10 @@ def _change(report: Report, movement: Movement | None) -> None:
     report.heading(f"What changed since {movement.before.name}")
     report.paragraph(f"{movement.headline} {movement.detail}")
     table = movement.groups.assign(Group=group_labels(movement.groups))
-    report.frame(table[["Group", *SHARE_FORMATS, "Direction"]], SHARE_FORMATS)
-    report.note("A direction is given only beyond chance, and points only for large groups.")
+    report.frame(table[["Group", "Before", "After", "Direction"]], SHARE_FORMATS)
+    report.note("A direction is given only where the change is beyond chance.")
     if len(changed := movement.factors[movement.factors["Beyond chance"]]):
+        report.keep_together(min(32 + 6.7 * len(changed), 85))
         report.note("The share who call each of these factors a strong influence:")
         report.frame(changed.drop(columns="Beyond chance"), SHARE_FORMATS)
 

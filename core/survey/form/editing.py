@@ -93,7 +93,8 @@ def remarks(form: Questionnaire) -> list[str]:
     }
     lines = [f"{what}: {', '.join(names)}." for what, names in lists.items() if names]
     for code, language in form.languages.items():
-        if names := untranslated(form, code):
+        titles = {item.name: quoted(item) for item in form.items}
+        if names := [titles.get(name, name) for name in untranslated(form, code)]:
             lines.append(f"Not yet in {language}, so asked in another language: {listed(names)}.")
     return lines
 
@@ -142,7 +143,11 @@ def with_telling_names(form: Questionnaire, stored: Questionnaire) -> Questionna
 
 def described(item: Item) -> str:
     """Such as f01 (“Production pressure”)."""
-    return f"{item.name} (“{in_language(item.title or item.text)}”)"
+    return f"{item.name} ({quoted(item)})"
+
+
+def quoted(item: Item) -> str:
+    return f"“{in_language(item.title or item.text)}”"
 
 
 def is_five_point(item: Item) -> bool:

@@ -16,7 +16,7 @@ from core.study.backups import back_up
 from core.study.imports import recording
 from core.study.study import Study
 from core.survey.form.definitions import first_edition, new_meanings, standard_questionnaire
-from core.survey.form.editing import described, problems, remarks
+from core.survey.form.editing import problems, quoted, remarks
 from core.survey.form.question_types import SingleChoice
 from core.survey.form.questionnaire import Item, Question, Questionnaire, Text, in_language
 from core.survey.form.versions import add_form, all_forms, current_form
@@ -35,8 +35,9 @@ class QuestionChange:
     """A question whose name stays and whose wording does not."""
 
     name: str
-    before: str
-    after: str
+    before: list[str]
+    after: list[str]
+    """The question, then each translation and choice that differs."""
     can_be_same: bool
     """False if earlier answers would not fit it, as when a choice is gone."""
 
@@ -60,8 +61,8 @@ class Proposal:
         old_names = {question.key: question.name for question in self.current.questions}
         old_languages = self.current.languages
         lists = {
-            "Added": list(map(described, self.added)),
-            "No longer asked": list(map(described, self.removed)),
+            "Added": list(map(quoted, self.added)),
+            "No longer asked": list(map(quoted, self.removed)),
             "Renamed": [
                 f"{old_names[key]} to {name}"
                 for name, key in self.kept_keys.items()
@@ -78,7 +79,7 @@ class Proposal:
         for change in (each for each in self.changes if each.name not in self.suggested):
             for code in _left_behind(self.current[change.name], self.form[change.name]):
                 stale = f"Reworded, but still in the old wording in {self.form.languages[code]}"
-                lists.setdefault(stale, []).append(change.name)
+                lists.setdefault(stale, []).append(quoted(self.form[change.name]))
         lines = [f"{what}: {', '.join(names)}." for what, names in lists.items() if names]
         if self.form.consent != self.current.consent:
             lines.append("The consent notice has changed.")
@@ -237,7 +238,10 @@ def _check_decisions(proposal: Proposal, decisions: Mapping[str, Meaning]) -> No
     if unknown := [name for name in decisions if name not in changes]:
         raise MineRiskError(f"There is no changed question named {', '.join(unknown)}.")
     if undecided := [change for name, change in changes.items() if name not in decisions]:
-        listed = "".join(f"\n{c.name}\n  was: {c.before}\n  now: {c.after}" for c in undecided)
+        listed = "".join(
+            f"\n{c.name}\n  was: {' · '.join(c.before)}\n  now: {' · '.join(c.after)}"
+            for c in undecided
+        )
         raise MineRiskError(
             "Say of each changed question whether it is the same one reworded or a new one "
             f"(on the command line, --same NAME or --new NAME).{listed}"
@@ -293,7 +297,8 @@ def _wording(form: Questionnaire, question: Question) -> dict[str, Text]:
     """All that a respondent hears: the question, the prompt for factors and each choice."""
     prompt = {"prompt": form.prompt} if question.is_factor else {}
     choices = {
-        f"{choice.value} = ": choice.label for choice in (*question.choices, *question.off_scale)
+        f"choice {choice.value}": choice.label
+        for choice in (*question.choices, *question.off_scale)
     }
     return {"text": question.text, **prompt, **choices}
 
@@ -318,13 +323,13 @@ def _change(
     before, after = _wording(current, old), _wording(form, new)
     was, now = [in_language(old.text)], [in_language(new.text)]
     for part in {**before, **after}:
-        mark = "" if part in ("text", "prompt") else part
+        mark = "" if part in ("text", "prompt") else "• "
         for first, second in _differing(before.get(part, {}), after.get(part, {})):
             was += [mark + first] if first and first not in was else []
             now += [mark + second] if second and second not in now else []
     offered = [{*question.labels(), *question.non_answers()} for question in (old, new)]
     fits = _same_type(old, new) and offered[0] <= offered[1]
-    return QuestionChange(new.name, " · ".join(was), " · ".join(now), fits)
+    return QuestionChange(new.name, was, now, fits)
 
 
 def _without_old_title(old: Question, new: Item) -> Item:

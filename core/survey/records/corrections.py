@@ -5,13 +5,13 @@ from dataclasses import replace
 from datetime import date
 
 from core.errors import MineRiskError
-from core.i18n import Message
+from core.i18n import Message, phrases
 from core.study.backups import enforce_withdrawals
 from core.study.erasure import amend, dispute, withdrawn_people
 from core.study.study import Study
 from core.survey.entry.lookup import known_number
 from core.survey.form.answers import Answer, AnswerError
-from core.survey.form.questionnaire import LABEL, RISK_TYPE, Question, in_language
+from core.survey.form.questionnaire import LABEL, RISK_TYPE, Question
 from core.survey.form.routing import Route, details_of
 from core.survey.form.versions import add_round, all_forms
 from core.survey.mines import listed_mine
@@ -43,7 +43,7 @@ def correct(
     questions that the changes skip, whose answers go.
     """
     if case.conflict:
-        raise MineRiskError("This interview has conflicting versions. Settle that first.")
+        raise MineRiskError(Message("This interview has conflicting versions. Settle that first."))
     private = case.interview.private and {RISK_TYPE, LABEL} & changes.keys()
     if private and not study.at_office:
         raise MineRiskError(Message("An answer that was given in private cannot be changed here."))
@@ -77,7 +77,9 @@ def _check_widening(study: Study, case: Case, widened: Interview, code: str) -> 
             )
         )
     if not widened.respondent_id:
-        raise MineRiskError("Individual advice needs the employee number. Type it in again.")
+        raise MineRiskError(
+            Message("Individual advice needs the employee number. Type it in again.")
+        )
 
 
 def settle(study: Study, case: Case, kept: Revision, reason: str) -> None:
@@ -107,11 +109,13 @@ def revise(study: Study, parents: list[Revision], interview: Interview, reason: 
             raise MineRiskError(
                 Message("The experience does not fit the age. Check both.")
             ) from None
-        raise MineRiskError(f"{in_language(error.question.title)}: {error}") from None
+        raise _named(error) from None
     ids = [parent.id for parent in parents]
     with study.transaction():
         if len(read_revisions(study, ids)) < len(ids) or store.replaced(study) & set(ids):
-            raise MineRiskError("This interview has changed since it was opened. Open it again.")
+            raise MineRiskError(
+                Message("This interview has changed since it was opened. Open it again.")
+            )
         own = [parent.interview for parent in parents if parent.interview.id == interview.id]
         if interview.person in withdrawn_people(study):
             if not study.at_office:
@@ -208,11 +212,19 @@ def _answer(question: Question, text: str) -> Answer:
     try:
         return question.from_text(text)
     except AnswerError as error:
-        raise MineRiskError(f"{in_language(question.title)}: {error}") from None
+        raise _named(error) from None
+
+
+def _named(error: AnswerError) -> MineRiskError:
+    """With its question's title, as a correction has all the questions before it at once."""
+    problem = Message.worded(error.wording) if error.wording else error.message
+    return MineRiskError(phrases(Message.worded(error.question.title), problem, separator=": "))
 
 
 def _iso_date(text: str) -> str:
     try:
         return date.fromisoformat(western_digits(text)).isoformat()
     except ValueError:
-        raise MineRiskError("Write the date as year-month-day, such as 2027-01-31.") from None
+        raise MineRiskError(
+            Message("Write the date as year-month-day, such as 2027-01-31.")
+        ) from None

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QButtonGroup, QLineEdit, QRadioButton, QWidget
 
 from core import injury
 from core.errors import MineRiskError
+from core.i18n import phrases
 from core.study import Study
 from gui.incidents.entry.incident_form import IncidentForm
 from gui.kit.dialogs import Dialog, ask_text
@@ -106,7 +107,9 @@ class VersionsDialog(_ReasonedDialog):
             self.choices.addButton(option, place)
             self.body.addWidget(option)
             if version:
-                self.body.addWidget(Label("\n".join(version.changes), "muted", selectable=True))
+                self.body.addWidget(
+                    Label(phrases(*version.changes, separator="\n"), "muted", selectable=True)
+                )
 
         def save() -> Callable[[str], None]:
             keep = self.choices.checkedId() if self.choices.checkedId() < len(versions) else None

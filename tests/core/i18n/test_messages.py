@@ -62,3 +62,10 @@ def test_an_error_carries_its_values():
         Key.new("abc")
     assert short.value.message.values == {"count": 8}
     assert "8 अक्षर" in short.value.message.in_language("hi")
+
+
+def test_a_questionnaires_wording_travels_inside_a_message():
+    title = Message.worded({"hi": "उम्र {a}", "en": "Age {a}"})
+    message = pickle.loads(pickle.dumps(Message("Saved {name}", name=title)))
+    assert (message, message.in_language("hi")) == ("Saved Age {a}", "उम्र {a} सहेजा गया")
+    assert Message.worded({"bn": "বয়স"}).in_language("hi") == "বয়স"

@@ -55,7 +55,8 @@ def test_the_form_exports_as_it_came_with_what_a_laptop_cannot_ask(study, form, 
     assert (len(form.questions), len(form.factors)) == (46, 36)
     assert remarks(form) == [
         "Not asked on laptops, but kept for the exported form: where.",
-        "Not yet in हिन्दी, so asked in another language: children, youngest, seen, seen_what.",
+        "Not yet in हिन्दी, so asked in another language: “How many children?”, “Born when?”, "
+        "“Which have you seen?”, “What else?”.",
     ]
     export_xlsform(study, tmp_path / "again.xlsx")
     assert replace(read_xlsform(tmp_path / "again.xlsx"), version=2) == form
@@ -197,7 +198,10 @@ def test_a_translation_left_in_the_old_wording_is_named(study, tmp_path):
     proposal = propose_version(
         study, edited_form(study, tmp_path / "f.xlsx", {"f02": {ENGLISH: "Bosses."}})
     )
-    assert "Reworded, but still in the old wording in हिन्दी: f02." in proposal.summary()
+    assert (
+        "Reworded, but still in the old wording in हिन्दी: “Management not caring about safety”."
+        in proposal.summary()
+    )
 
 
 def test_the_column_of_a_row_that_laptops_cannot_ask_is_named_as_unused(study, form, tmp_path):
