@@ -125,7 +125,13 @@ def note(message: str) -> None:
 
 
 def table_text(table: pd.DataFrame) -> str:
-    return str(table.to_string(index=False, na_rep="", float_format="{:.3f}".format))
+    """Figures to three decimals, whole numbers to none, and nothing where a cell is empty."""
+    if table.empty:
+        return "None."
+    floats = table.select_dtypes(float)
+    whole = (floats.isna() | (floats % 1 == 0)).all()
+    shown = {name: floats[name].map(f"{{:.{3 - 3 * whole[name]}f}}".format) for name in floats}
+    return str(table.assign(**shown).astype(object).mask(table.isna(), "").to_string(index=False))
 
 
 def _plain(value: Any) -> Any:

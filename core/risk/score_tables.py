@@ -50,7 +50,7 @@ class Scoring:
     caution: str = ""
 
     def summary(self, out: Path) -> str:
-        parts = [f"ScoredRows {counted(self.scored, 'row')} into {out.name}."]
+        parts = [f"Scored {counted(self.scored, 'row')} into {out.name}."]
         if self.unscored:
             parts.append(f"No score for {counted(self.unscored, 'row')}: see the column reason.")
         if self.group_only:
