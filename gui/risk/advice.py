@@ -6,6 +6,7 @@ import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from core.review import Action, ActionState, all_actions
 from core.risk import CAVEAT, EVERYONE, MINE, Advice, advice_for
 from core.study import Study
 from gui.actions.dialog import make_action
@@ -24,11 +25,14 @@ class AdvicePage(RiskPage):
         self.everyone.header.addWidget(edit)
         self.fill(self.everyone, self.groups, Label(CAVEAT, "muted"))
 
-    def load(self, view: View) -> Advice:
+    def load(self, view: View) -> tuple[Advice, dict[tuple[str, str, str], Action]]:
         self.results(view)
-        return advice_for(self.study, view.round, view.mine)
+        kept = (each for each in all_actions(self.study) if each.state is not ActionState.DROPPED)
+        made = {(action.source, action.mine, action.trade): action for action in kept}
+        return advice_for(self.study, view.round, view.mine), made
 
-    def present(self, advice: Advice) -> None:
+    def present(self, data: tuple[Advice, dict[tuple[str, str, str], Action]]) -> None:
+        advice, made = data
         steps = advice.steps
         general = steps["By"] == EVERYONE
         self.everyone.note.setText(advice.headline)
@@ -44,13 +48,27 @@ class AdvicePage(RiskPage):
                     if card is self.everyone
                     else f"{step['Label']}: {step['Address']}"
                 )
-                card.body.addLayout(_step_row(title, step["Why"], step["Measure"], after=button))
+                why = step["Why"]
+                if action := made.get(self._aim(step)):
+                    why = "  ·  ".join(filter(None, (why, _stage_of(action))))
+                card.body.addLayout(_step_row(title, why, step["Measure"], after=button))
+
+    def _aim(self, step: pd.Series) -> tuple[str, str, str]:
+        """The source, mine and trade of an action that is made of this step."""
+        mine = step["Group"] if step["By"] == MINE else self.view.mine
+        return f"advice {step['Address']}", mine, step["Trade"]
 
     def _make_action(self, step: pd.Series) -> None:
-        mine = step["Group"] if step["By"] == MINE else self.view.mine
+        source, mine, trade = self._aim(step)
         aimed = "" if step["By"] in (EVERYONE, MINE) else f" ({step['Label']})"
         text = f"{step['Address']}{aimed}: {step['Measure']}"
-        make_action(self, self.study, text, mine, step["Trade"], f"advice {step['Address']}")
+        make_action(self, self.study, text, mine, trade, source)
+
+
+def _stage_of(action: Action) -> str:
+    if action.state is ActionState.DONE:
+        return tr("Action {number} is done.", number=action.number)
+    return tr("Action {number} is open.", number=action.number)
 
 
 def priority_row(priority: pd.Series) -> QHBoxLayout:

@@ -34,7 +34,9 @@ RESEARCH = Message("For researchers")
 
 
 class RiskScreen(Screen):
-    topics = frozenset({Topic.INTERVIEWS, Topic.FORM, Topic.RISK, Topic.FIELDWORK, Topic.VISITS})
+    topics = frozenset(
+        {Topic.INTERVIEWS, Topic.FORM, Topic.RISK, Topic.FIELDWORK, Topic.VISITS, Topic.ACTIONS}
+    )
 
     def __init__(self, study: Study) -> None:
         super().__init__(study, tr("Risk"))

@@ -170,7 +170,7 @@ def test_an_edited_measure_shows_in_the_advice(study, show, visit, click, dialog
     assert [name for name, now in all_measures(study).items() if now != before[name]] == ["f01"]
 
 
-def test_a_piece_of_advice_becomes_an_action(study, show, visit, dialogs, settle):
+def test_a_piece_of_advice_becomes_an_action(study, show, visit, dialogs, settle, texts):
     populate(study)
     screen = show(RiskScreen(study))
     visit(screen, "Advice")
@@ -180,6 +180,7 @@ def test_a_piece_of_advice_becomes_an_action(study, show, visit, dialogs, settle
     settle()
     [action] = all_actions(study)
     assert action.text.startswith("Production pressure: Build the time")
+    assert texts(screen.pages["Advice"]).count("Action 1 is open.") == 1
 
 
 def test_the_report_and_the_tables_are_saved_from_the_screen(
