@@ -42,20 +42,22 @@ def draw_check(check: Check, figure: Figure, palette: Palette) -> None:
 
 
 def draw_confusion(check: Check, figure: Figure, palette: Palette) -> None:
-    """Where each reported class was put, as rounded shares of it."""
+    """Where each reported class was put, as rounded shares of it that add up."""
     ax, counts = figure.subplots(), np.array(check.confusion)
     shares = np.zeros(counts.shape)
     for reported, row in enumerate(counts):
         if row.sum() >= FEWEST_FOR_A_FIGURE:
             rounding = Rounding(str(check)).of(reported)
             people = rounding.count(row.sum())
-            shares[reported] = [rounding.fraction(each / row.sum(), people) for each in row]
+            ends = [rounding.fraction(end / row.sum(), people) for end in row.cumsum()]
+            shares[reported] = np.diff(ends, prepend=0)
     top = shares.max() or 1
     ax.pcolormesh(shares, cmap=ramp(palette), vmin=0, vmax=top, edgecolors=palette.surface, lw=2)
     for (reported, predicted), share in np.ndenumerate(shares):
         ink = palette.ink_on(blend(palette.surface, palette.accent, share / top))
         style: Style = {"color": ink, "weight": "bold" if reported == predicted else "normal"}
-        text = f"{share:.0%}" if shares[reported].any() else "–"
+        middle = predicted == len(counts) // 2
+        text = f"{share:.0%}" if shares[reported].any() else "Too few to show" * middle
         ax.text(predicted + 0.5, reported + 0.5, text, ha="center", va="center", **INSIDE, **style)
     middles, names = np.arange(len(counts)) + 0.5, list(RISK_CLASSES.values())
     bare(ax)
