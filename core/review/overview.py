@@ -12,7 +12,7 @@ from core.injury.figures.rates import Rate, incident_figures
 from core.review.actions import ActionState, all_actions
 from core.review.groups import roster_trades
 from core.risk.results.groups import DIMENSIONS, MINE, NOT_GIVEN
-from core.risk.results.kinds import KIND, KindsOfRisk
+from core.risk.results.kinds import KindsOfRisk
 from core.risk.results.workforce import round_results
 from core.stats import poisson_interval
 from core.study.study import Study
@@ -69,7 +69,7 @@ def _row(rows: Table, name: str) -> dict[str, Any]:
 def _add_survey(study: Study, by: str, rows: Table, language: str) -> None:
     results = round_results(study)
     kinds = KindsOfRisk(results)
-    labels = results.form[KIND].labels(language) if kinds.topics else {}
+    labels = results.form[kinds.name].labels(language) if kinds.topics else {}
     for group in results.groups:
         wanted = group.dimension == (MINE if by == "mine" else DIMENSIONS[STRATUM])
         if wanted and not group.pooled and group.name != NOT_GIVEN:

@@ -21,6 +21,7 @@ from .predict import scorer_of as scorer_of
 from .results.advice import CAVEAT as CAVEAT
 from .results.advice import Advice as Advice
 from .results.advice import advice_for as advice_for
+from .results.choices import own_answers as own_answers
 from .results.factors import factor_table as factor_table
 from .results.factors import kept_factors as kept_factors
 from .results.factors import reliability_table as reliability_table

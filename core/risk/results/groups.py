@@ -47,6 +47,7 @@ class WorkerGroup:
 def row_keys(rows: pd.DataFrame, form: Questionnaire) -> np.ndarray:
     """A hash of what each row says. Their sum keys a rounding, whatever the rows' order."""
     content = rows.select_dtypes("number").drop(columns="seconds", errors="ignore")
+    content = content.dropna(axis="columns", how="all")  # Questions that a later form added.
     for column in DIMENSIONS.keys() & set(rows):
         content[column] = _group_names(rows, column, form).codes
     return pd.util.hash_pandas_object(content.sort_index(axis="columns"), index=False).to_numpy()

@@ -2,19 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
 
 import numpy as np
 import pandas as pd
 
-from core.privacy import SMALLEST_GROUP, Share
+from core.privacy import Share
+from core.risk.results.choices import ChoiceShares
 from core.risk.results.claims import leads
 from core.risk.results.groups import WorkerGroup, group_labels
-from core.risk.results.workforce import RoundResults
 from core.stats import ALPHA
+from core.survey.form.questionnaire import RISK_TYPE
 from core.text import joined
 
-KIND = "risk_type"
 KINDS_NOTE = (
     "The share of each group who name it as the risk they take most. A star marks a group that "
     "names it more often than the others, beyond chance. Small groups are left out."
@@ -23,17 +22,8 @@ _NO_TOPIC = ("none", "other")
 
 
 @dataclass(frozen=True)
-class KindsOfRisk:
-    results: RoundResults
-
-    @cached_property
-    def labels(self) -> dict[int | str, str]:
-        """Empty if the question is not asked, or under five answered it."""
-        form, groups = self.results.form, self.results.groups
-        if not groups or KIND not in form:
-            return {}
-        answered = self.results.rows[KIND][groups[0].members].count()
-        return form[KIND].labels() if answered >= SMALLEST_GROUP else {}
+class KindsOfRisk(ChoiceShares):
+    name: str = RISK_TYPE
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -64,7 +54,7 @@ class KindsOfRisk:
     def topics(self) -> list[int | str]:
         """The kinds that can be trained on and that someone names, commonest first."""
         kinds = [kind for kind in self.labels if kind not in _NO_TOPIC]
-        shares = {kind: self.results.wave.mean(self._flags[kind], self._answered) for kind in kinds}
+        shares = {kind: self.results.wave.mean(self.flags[kind], self.answered) for kind in kinds}
         return sorted(filter(shares.__getitem__, kinds), key=lambda kind: -shares[kind])
 
     @cached_property
@@ -72,18 +62,18 @@ class KindsOfRisk:
         """Each group that names a kind more often than the others do, beyond chance."""
         if not self.topics:
             return []
-        flags = np.column_stack([self._flags[kind] for kind in self.topics])
+        flags = np.column_stack([self.flags[kind] for kind in self.topics])
         found = self.results.above_the_rest(flags, ALPHA)
         return [(group, self.topics[column]) for group, column in found]
 
     @cached_property
     def leading(self) -> list[int | str]:
-        """The topic that is clearly named most, or else the first two."""
-        flags = [self._flags[kind] for kind in self.topics[:2]]
-        if len(flags) < 2 or leads(flags[0], flags[1], self._answered, self.results.wave):
+        """The topic that is clearly named most, or else the two that are shown highest."""
+        flags = [self.flags[kind] for kind in self.topics[:2]]
+        if len(flags) < 2 or leads(flags[0], flags[1], self.answered, self.results.wave):
             return self.topics[:1]
         everyone = self.results.groups[0].members
-        return sorted(self.topics[:2], key=lambda kind: -self.share(everyone, kind).value)
+        return sorted(self.topics, key=lambda kind: -self.share(everyone, kind).value)[:2]
 
     @property
     def headline(self) -> str:
@@ -94,24 +84,3 @@ class KindsOfRisk:
         if len(named) > 1:
             return f"No kind of risk clearly leads. Train on those named most: {joined(named)}."
         return f"Train first on the kind of risk that is named most: {named[0]}." if named else ""
-
-    def share(self, members: np.ndarray, kind: int | str) -> Share:
-        answered, earlier = members & self._answered, 0.0
-        for other in takewhile(lambda each: each != kind, self.labels) if answered.any() else ():
-            earlier += float(self.results.wave.mean(self._flags[other], answered))
-        return self.results.share(members, self._flags[kind], KIND, earlier)
-
-    @cached_property
-    def _answered(self) -> np.ndarray:
-        return np.asarray(self.results.groups[0].members & self.results.rows[KIND].notna())
-
-    @cached_property
-    def _flags(self) -> dict[int | str, np.ndarray]:
-        """1 or 0 for each row, and NaN for no answer. A form may let people name several."""
-        answers = self.results.rows[KIND]
-        codes, given = answers.factorize()
-        named = [each.split() if isinstance(each, str) else [each] for each in given]
-        return {
-            kind: np.array([*(kind in each for each in named), np.nan])[codes]
-            for kind in self.labels
-        }

@@ -1,5 +1,6 @@
 """How people, groups and the factors have moved between two rounds, as they were reported."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,7 +21,9 @@ from core.risk.results.workforce import (
 from core.risk.score_tables import class_names
 from core.study.study import Study
 from core.survey.form.questionnaire import LABEL, in_language
+from core.survey.form.versions import all_forms
 from core.survey.records.interviews import Consent
+from core.survey.records.responses import load_responses
 from core.text import joined
 
 MOVES = ["Moved down", "Stayed", "Moved up"]
@@ -32,6 +35,8 @@ _COARSEST_FOR_POINTS = 0.02
 class Movement:
     before: RoundResults
     after: RoundResults
+    reworded: frozenset[str]
+    """The keys of the questions that both rounds asked, but not in the same words."""
 
     @cached_property
     def panel(self) -> Panel:
@@ -78,6 +83,7 @@ class Movement:
             f"{self.after.overall.high} of {self.after.who} are in the two highest classes, "
             f"against {self.before.overall.high} in {self.before.name}. "
             + (verdict if beyond_chance[0] else "That is within what chance could explain.")
+            + self._doubt
         )
 
     @property
@@ -88,7 +94,12 @@ class Movement:
         contrasts, beyond_chance = self._tests
         way = "fall" if contrasts[0].estimate < 0 else "rise"
         verdict = f"a clear {way}" if beyond_chance[0] else "no clear change"
-        return f"In {self.before.name} it was {self.before.overall.high}: {verdict}."
+        return f"In {self.before.name} it was {self.before.overall.high}: {verdict}.{self._doubt}"
+
+    @property
+    def _doubt(self) -> str:
+        reworded = self.after.form[LABEL].key in self.reworded
+        return " The question was reworded in between, which can move the answers." * reworded
 
     @property
     def detail(self) -> str:
@@ -105,6 +116,12 @@ class Movement:
                 sentences.append(f"{noun.capitalize()}s that clearly changed: {joined(named)}.")
             elif len(table):
                 sentences.append(f"No single {noun} clearly changed.")
+        changed = self.factors["Factor"][self.factors["Beyond chance"]]
+        titles = [
+            in_language(each.title) for each in self.after.factors if each.key in self.reworded
+        ]
+        if changed.isin(titles).any():
+            sentences.append("The factors' new wording may be why their ratings changed.")
         return " ".join(sentences)
 
     @cached_property
@@ -212,7 +229,17 @@ def movement_between(study: Study, earlier: str, later: str, mine: str = "") -> 
 
 def _load_movement(study: Study, asked: tuple[str, str, str]) -> Movement:
     before, after = (round_results(study, key, mine=asked[2]) for key in asked[:2])
-    return Movement(before, after)
+    then, now = (_wordings(study, side) for side in (before, after))
+    return Movement(before, after, frozenset(k for k in then.keys() & now if then[k] != now[k]))
+
+
+def _wordings(study: Study, results: RoundResults) -> dict[str, set[tuple[str, ...]]]:
+    """By key, each question's words in the versions of the form that a round used."""
+    cases, forms, wordings = load_responses(study).cases, all_forms(study), defaultdict(set)
+    for form in {cases[row].interview.form for row in results.rows.index}:
+        for question in forms[form].questions:
+            wordings[question.key].add((in_language(question.text), *question.labels().values()))
+    return wordings
 
 
 def _direction(found: Contrast) -> str:

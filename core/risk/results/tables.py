@@ -10,6 +10,7 @@ from core import privacy
 from core.errors import MineRiskError
 from core.privacy import SMALLEST_GROUP
 from core.risk.results.advice import CAVEAT, advice_for
+from core.risk.results.choices import own_answers
 from core.risk.results.factors import factor_table, reliability_table, with_search
 from core.risk.results.groups import DIMENSIONS, EVERYONE, MINE, OTHERS
 from core.risk.results.kinds import KindsOfRisk
@@ -34,6 +35,7 @@ def result_tables(
         "Totals": results.totals,
         "Groups": in_whole_people(results.table),
         "Kinds of risk": KindsOfRisk(results).table,
+        "Own questions": own_answers(results),
         "Factors": with_search(factor_table(study, results), model),
         "Advice": advice.factors,
         "Protective": advice.protective,

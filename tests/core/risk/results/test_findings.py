@@ -13,7 +13,8 @@ from core.risk.results.tables import findings, result_tables
 from core.risk.results.workforce import round_results
 from core.risk.store import model_in_use
 from core.risk.train import retrain
-from core.survey.form.questionnaire import LABEL
+from core.survey.form.question_types import SingleChoice
+from core.survey.form.questionnaire import LABEL, Choice
 from core.survey.form.versions import add_form, current_form, start_round
 from core.survey.records.interviews import Consent, add_interviews
 from core.survey.sampling.plan import Cell, Plan, Stratum, store_plan
@@ -172,3 +173,40 @@ def test_a_round_keeps_a_factor_that_a_later_form_replaces(study):
     for title, columns in (("Factors", ["Factor", "Goes with"]), ("Advice", ["Factor", "Measure"])):
         assert after[title][columns].equals(before[title][columns])
     assert after["Advice"]["Factor"].iloc[0] == "Production pressure"
+
+
+def test_a_change_between_rounds_says_when_the_question_was_reworded(study):
+    survey(study, lambda x, _: x[:, 0], 60)
+    start_round(study, "2")
+    survey(study, lambda x, _: x[:, 0], 60)
+    assert "reworded" not in " ".join(findings(study)["summary"])
+
+    form = current_form(study)
+    asked = replace(form[LABEL], text={"en": "How often do you cut corners?"})
+    add_form(study, replace(form, items=[asked if q.name == LABEL else q for q in form.items]))
+    before = result_tables(study, "1")["Groups"]
+    start_round(study, "3")
+    survey(study, lambda x, _: x[:, 0], 60)
+    assert "The question was reworded in between" in " ".join(findings(study)["summary"])
+    assert result_tables(study, "1")["Groups"].equals(before)
+
+
+def test_a_question_that_the_study_added_gets_rounded_and_capped_shares(study):
+    form, answers = current_form(study), [Choice(v, {"en": v.title()}) for v in ("yes", "no")]
+    added = [
+        SingleChoice(name=name, key=name, text={"en": name}, choices=answers)
+        for name in ("trained", "helmet", "rare")
+    ]
+    add_form(study, replace(form, items=[*form.items, *added]))
+    rows = [
+        {LABEL: 1 + n % 5, "trained": "no" if n % 4 else "yes", "helmet": "yes"}
+        | ({"rare": "yes"} if n < 4 else {})
+        for n in range(40)
+    ]
+    add_interviews(study, [interview(study, answers=row) for row in rows])
+    assert result_tables(study)["Own questions"].to_numpy().tolist() == [
+        ["trained", "Yes", "25%"],
+        ["trained", "No", "75%"],
+        ["helmet", "Yes", "90% or more"],
+        ["helmet", "No", "5% or less"],
+    ]
