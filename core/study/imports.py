@@ -58,6 +58,7 @@ _IN_USE = {
 """When a row `t` is needed in ways that no foreign key shows."""
 
 _UNCOUNTED = {("interviews", "rounds"), ("interviews", "forms")}
+_EVENTS = ("update", "delete")
 _INSERT = "INSERT INTO import_changes (import, turn, table_name, action,"
 
 
@@ -147,8 +148,9 @@ def recording(study: Study, kind: str, file: str = "") -> Iterator[Import]:
         _store(connection, entry, tables, added)
         _forget_withdrawn(study)
         for table in tables:
-            for event in ("insert", "update", "delete"):
+            for event in _EVENTS:
                 connection.execute(f"DROP TRIGGER IF EXISTS temp.watch_{table.name}_{event}")
+            connection.execute(f"DROP TABLE IF EXISTS temp.had_{table.name}")
         connection.execute("DROP TABLE temp.touched")
         connection.execute("PRAGMA recursive_triggers = OFF")
 
@@ -223,32 +225,33 @@ def undo_import(study: Study, number: int | None = None) -> UndoneImport:
 
 
 def _watch(connection: Connection, table: _Table) -> str:
-    """Note how each row stood when the import first touched it.
+    """Note how each of the present rows stood when the import first touched it.
 
-    Returns the SQL, from FROM on, that will select the added rows as `t`. They are many, so they
-    are spared the cost of a trigger where the table was empty or numbers its rows.
+    Returns the SQL condition that will hold for the rows `t` which it added.
     """
-    name, wanted = table.name, _WATCHED.get(table.name, "1")
+    name, keys = table.name, ", ".join(table.keys)
+    wanted = f"{{0}}.{_WATCHED[name]}" if name in _WATCHED else "1"
     if not connection.execute(f"SELECT 1 FROM {name} LIMIT 1").fetchone():
-        return f"{name} t WHERE {wanted}"
-    events = {"update": ("old", table.cells("old")), "delete": ("old", table.cells("old"))}
-    when = f"{{0}}.{wanted}" if name in _WATCHED else "1"
+        return wanted.format("t")
     if connection.execute("SELECT wr FROM pragma_table_list(?)", (name,)).fetchone()[0]:
-        events["insert"] = "new", "NULL"
-        added = f"touched x JOIN {name} t ON {table.has_key('x.key')} "
-        added += f"WHERE x.table_name = '{name}' AND x.before IS NULL"
+        connection.execute(
+            f"CREATE TEMP TABLE had_{name} ({keys}, PRIMARY KEY ({keys})) WITHOUT ROWID"
+        )
+        connection.execute(f"INSERT INTO had_{name} SELECT {keys} FROM {name}")
+        same = " AND ".join(f"had.{key} = +{{0}}.{key}" for key in table.keys)
+        present = f"EXISTS (SELECT 1 FROM had_{name} had WHERE {same})"
+        absent = f"NOT {present}"
     else:
         last = connection.execute(f"SELECT max(rowid) FROM {name}").fetchone()[0]
-        when += f" AND old.rowid <= {last}"
-        added = f"{name} t WHERE rowid > {last} AND {wanted}"
-    for event, (row, before) in events.items():
+        present, absent = f"{{0}}.rowid <= {last}", f"{{0}}.rowid > {last}"
+    for event in _EVENTS:
         connection.execute(f"""
             CREATE TEMP TRIGGER watch_{name}_{event} AFTER {event} ON main.{name}
-            WHEN {when.format(row)} BEGIN
-                INSERT INTO touched SELECT '{name}', {table.key(row)}, {before}
+            WHEN {wanted.format("old")} AND {present.format("old")} BEGIN
+                INSERT INTO touched SELECT '{name}', {table.key("old")}, {table.cells("old")}
                 WHERE true ON CONFLICT DO NOTHING;
             END""")
-    return added
+    return f"{wanted} AND {absent}".format("t")
 
 
 def _store(
@@ -269,7 +272,7 @@ def _store(
             connection.execute(
                 f"""{_INSERT} packed) SELECT ?1, ?1, ?2, 'added',
                     json_group_array(json_array({row}))
-                FROM {added[table.name]} HAVING count(*)""",
+                FROM {table.name} t WHERE {added[table.name]} HAVING count(*)""",
                 (entry.number, table.name),
             ).rowcount
             > 0
@@ -278,7 +281,7 @@ def _store(
             (entry.number, table.name, *_difference(before, after), key)
             for key, before, after in connection.execute(
                 f"SELECT x.key, x.before, iif({exists}, {table.cells('t')}, NULL) "
-                f"FROM {joined} WHERE {ours} AND x.before IS NOT NULL"
+                f"FROM {joined} WHERE {ours}"
             )
         ]
         connection.executemany(

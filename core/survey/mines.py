@@ -95,7 +95,10 @@ def describe_mines(study: Study) -> list[Mine]:
 
 
 def similar_mine(text: str, names: Iterable[str]) -> str | None:
-    """The name that `text` seems to be: but for punctuation, a word like "mine", or a slip."""
+    """The name that `text` seems to be: but for punctuation, a word like "mine", or a slip.
+
+    A word that ends in a full stop may be the start of another.
+    """
     words = _words(text)
     for name in names:
         if re.findall(r"\d+", text) != re.findall(r"\d+", name):
@@ -103,7 +106,11 @@ def similar_mine(text: str, names: Iterable[str]) -> str | None:
         others = _words(name)
         if fold(text) == fold(name) or (words and "".join(words) == "".join(others)):
             return name
-        if words and len(words) == len(others) and all(map(_same_word, words, others)):
+        cut_short = set(map(fold, re.findall(r"(\w{3,})\.", f"{text} {name}")))
+        if len(words) == len(others) > 0 and all(
+            _same_word(*pair) or (min(pair) in cut_short and max(pair).startswith(min(pair)))
+            for pair in zip(words, others, strict=True)
+        ):
             return name
     return None
 

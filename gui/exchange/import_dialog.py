@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QPlainTextEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSpinBox, QWidget
 
 from core.i18n import Message
 from core.progress import Progress
@@ -85,7 +85,9 @@ class ImportDialog(Dialog):
 
         self.verdict = Banner(tr("Reading the file…"))
         self.table = MatchingTable(tr("Columns of the file"), list(map(tr, _HEADERS)))
-        self._fields = {None: tr("Not used")} | {column.name: _title(column) for column in columns}
+        self._fields: dict[str | None, str] = {None: tr("Not used")}
+        for column in sorted(columns, key=lambda each: (not each.is_id, each.name[-1].isdigit())):
+            self._fields[column.name] = _title(column)
         self.table.picked.connect(self._correct)
         self.unused = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.unused.setAccessibleName(tr("What is not stored"))
@@ -96,12 +98,15 @@ class ImportDialog(Dialog):
         self.header_row.setKeyboardTracking(False)
         self.header_row.valueChanged.connect(lambda n: self._move(self.sheet.currentData(), n))
         self.dates = choice(_DATE_ORDERS, tr("Dates"), lambda order: self._change(day_first=order))
+        self.blanks = QCheckBox(tr("Blanks repeat the cell above"), visible=False)
+        self.blanks.toggled.connect(lambda checked: self._change(blanks_repeat=checked))
         self._sheet_field = _field(tr("Sheet"), self.sheet)
         self._dates_field = _field(tr("Dates"), self.dates)
         self._sheet_field.hide()
         self._dates_field.hide()
         settings = [self._sheet_field, _field(tr("Header row"), self.header_row), self._dates_field]
         self.body.addWidget(self.verdict)
+        self.body.addWidget(self.blanks)
         self.body.addWidget(self.table, 1)
         self.body.addWidget(self.unused)
         self.body.addLayout(row(*filter(None, [options]), STRETCH, *settings, spacing=12))
@@ -160,6 +165,8 @@ class ImportDialog(Dialog):
         self.header_row.blockSignals(True)
         self.header_row.setValue(preview.header_row)
         self.header_row.blockSignals(False)
+        if preview.account.blanks_unclear:
+            self.blanks.show()
         if preview.dates_unclear:
             self._dates_field.show()
         tone = "danger" if preview.refusal else "warning" if preview.warnings() else "good"

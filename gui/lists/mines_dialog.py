@@ -100,8 +100,10 @@ class MinesDialog(Dialog):
             ),
         )
         into = choice([(other, other) for other in others], tr("Into"))
-        into.setCurrentText(similar_mine(name, others) or others[0])
+        into.setCurrentIndex(into.findData(similar_mine(name, others)))
         dialog.add_field(tr("Into"), into)
-        dialog.add_buttons(tr("Merge"), danger=True)
+        button = dialog.add_buttons(tr("Merge"), danger=True)
+        button.setEnabled(into.currentIndex() >= 0)
+        into.currentIndexChanged.connect(lambda: button.setEnabled(True))
         if dialog.ask():
             self._change(merge_mines, name, into.currentData())

@@ -15,6 +15,8 @@ from core.survey import (
     remove_workers,
     roster_table,
 )
+from gui.exchange.import_dialog import ImportDialog
+from gui.fieldwork.planning import ask_roster
 from gui.kit.dialogs import Dialog, confirm
 from gui.kit.language import tr
 from gui.kit.layout import STRETCH, row
@@ -24,7 +26,7 @@ from gui.kit.tasks import wait_for
 from gui.kit.widgets import Banner, Button, choice, labelled
 from gui.lists.mine_picker import MinePicker
 
-_NO_ROSTER = tr("There is no roster yet. Import one on Fieldwork, under Plan, or add workers here.")
+_NO_ROSTER = tr("There is no roster yet. Import one, or add workers one by one.")
 _HEADERS = ROSTER_LABELS | {"number": tr("Number"), "father": tr("Father or husband")}
 
 
@@ -42,10 +44,11 @@ class RosterDialog(Dialog):
         )
         self._removing = Button(tr("Take off the roster…"), self._remove)
         adding = Button(tr("Add a worker…"), lambda: self._edit({}), icon="plus")
+        importing = Button(tr("Import a roster…"), self._import)
         self._empty = Banner()
         self.body.addWidget(self._empty)
         self.body.addWidget(self.table, 1)
-        self.body.addLayout(row(adding, self._correcting, self._removing, STRETCH))
+        self.body.addLayout(row(importing, adding, self._correcting, self._removing, STRETCH))
         self.add_buttons(tr("Close"), cancel=False)
         self._reload()
 
@@ -54,9 +57,15 @@ class RosterDialog(Dialog):
         used = [
             name for name in roster if name in ("number", STRATUM) or (roster[name] != "").any()
         ]
+        self._has_workers = not roster.empty
         self._empty.say(_NO_ROSTER if roster.empty else "")
         self.table.set_frame(roster, _HEADERS, columns=used)
         self._selection_changed()
+
+    def _import(self) -> None:
+        ask_roster(self, self._study, has_roster=self._has_workers)
+        for dialog in self.findChildren(ImportDialog):
+            dialog.imported.connect(self._reload)
 
     def _selection_changed(self) -> None:
         self._correcting.setEnabled(len(self.table.selected()) == 1)

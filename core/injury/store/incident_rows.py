@@ -61,13 +61,12 @@ def write_incidents(study: Study, incidents: Sequence[tuple[int, Incident]]) -> 
     rows = [incident for _, incident in incidents]
     columns = {name: list(map(dict.get, rows, repeat(name))) for name in STORED}
     used = {name: cells for name, cells in columns.items() if cells.count(None) < len(cells)}
+    values = list(zip((number for number, _ in incidents), *used.values(), strict=True))
+    # OR FAIL spares each statement a journal of its own. The transaction rolls back as a whole.
+    sql = f"INSERT OR FAIL INTO incidents ({', '.join(['id', *used])}) VALUES {{}} "
+    sql += f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{n} = excluded.{n}' for n in STORED)}"
     with study.transaction() as connection:
-        insert_rows(
-            connection,
-            f"INSERT INTO incidents ({', '.join(['id', *used])}) VALUES {{}} "
-            f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{n} = excluded.{n}' for n in STORED)}",
-            list(zip((number for number, _ in incidents), *used.values(), strict=True)),
-        )
+        insert_rows(connection, sql, values)
 
 
 def incidents_with(study: Study, column: str, values: Collection[object]) -> dict[int, Incident]:

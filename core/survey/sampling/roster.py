@@ -144,11 +144,22 @@ def store_roster(study: Study, table: Table, *, replace: bool) -> Receipt:
         add_workers(study, changed)
         entry.repeated["roster"] = [(w.person,) for w in workers if w == before.get(w.person)]
         added = sum(worker.person not in before for worker in changed)
-        updated = len(changed) - added
+        if updated := len(changed) - added:
+            notes.insert(
+                0, _changes([(before[w.person], w) for w in changed if w.person in before])
+            )
         skipped = len(table) - len(table.rejected) - added - updated
         receipt = Receipt(added, skipped, table.rejected, updated, notes)
         entry.summary = receipt.summary("worker")
     return receipt
+
+
+def _changes(pairs: list[tuple[Worker, Worker]]) -> str:
+    counts = {
+        label.lower(): sum(getattr(old, name) != getattr(new, name) for old, new in pairs)
+        for name, label in ROSTER_LABELS.items()
+    }
+    return f"Changed: {', '.join(f'{label} ({n:,})' for label, n in counts.items() if n)}."
 
 
 def add_workers(study: Study, workers: Iterable[Worker]) -> None:

@@ -43,6 +43,14 @@ def unguarded(cell: str) -> str:
     return cell
 
 
+def _decoded(data: bytes) -> str:
+    if data.isascii():  # The same in every encoding, and spared an import of 40 ms.
+        return data.decode()
+    from bs4.dammit import UnicodeDammit
+
+    return UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+
+
 class DelimitedText:
     """A text file, which can be read with any separator."""
 
@@ -50,11 +58,9 @@ class DelimitedText:
     parts = tuple(SEPARATORS)
 
     def __init__(self, name: str, data: bytes) -> None:
-        from bs4.dammit import UnicodeDammit  # Slow to import, and most commands read no file.
-
         limits.check_shape(name, max(data.count(b"\n"), data.count(b"\r")), 1)
         self._name, self._read = name, 0
-        self._text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+        self._text = _decoded(data)
         if _MARKUP.match(self._text):
             raise TableError(
                 f"{name} is a web page or XML that only looks like a workbook. "

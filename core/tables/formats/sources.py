@@ -39,6 +39,8 @@ def open_source(path: Path, progress: Progress = SILENT) -> Source:
         raise TableError(
             f"{path.name or path} could not be read: {_cause(error, path)}."
         ) from error
+    if not data:
+        raise TableError(f"{path.name} is empty.")
     try:
         return _source(path.name, data, progress, may_unpack=True)
     except _DAMAGE as error:

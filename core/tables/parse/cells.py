@@ -28,7 +28,7 @@ _GROUPED_NUMBER = re.compile(
     r"((?!(?P=mark))[.,](?P<fraction>\d+))?"
 )
 _DITTO = re.compile(
-    r"""(?i)[-–—\s]*(do\.?|ditto|वही|तदैव|["”〃][\s"”〃]*|''|,,|(same )?as above|same)[-–—\s]*"""
+    r"""(?i)[-–—\s]*+(do\.?|ditto|वही|तदैव|["”〃][\s"”〃]*+|''|,,|(same )?as above|same)[-–—\s]*"""
 )
 _ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
 _DAY_AND_MONTH = re.compile(r"\d\d?-(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)")
@@ -102,7 +102,11 @@ def is_missing(cell: str) -> bool:
 
 
 def is_ditto(text: str) -> bool:
-    return len(text) < 20 and _DITTO.fullmatch(text) is not None
+    return bool(dittos_among([text]))
+
+
+def dittos_among(texts: Iterable[str]) -> set[str]:
+    return set(filter(_DITTO.fullmatch, texts))
 
 
 def fold(text: str) -> str:

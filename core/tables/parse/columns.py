@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ OUT_OF_SCOPE = "out_of_scope"
 
 def value_key(text: str) -> str:
     """What spellings of one value share. Punctuation counts: Pit 1/2 is not Pit 12."""
-    return " ".join(text.casefold().split())
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
 @dataclass(frozen=True)

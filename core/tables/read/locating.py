@@ -21,6 +21,7 @@ MOST_HEADER_ROWS = 6
 SAMPLE_ROWS = 30
 
 _INDEX = re.compile(r"\(?(\d{1,3}|[A-Za-z])\)?\.?")
+_UNIT = re.compile(r"\([^\W\d][^()]{,20}\)")
 _TICKS = frozenset({"1", "x", "y", "yes", "true", "✓", "✔", "√", "☑", "ü", "हाँ"})
 _NO_TICKS = frozenset({"0", "n", "no", "false", "☐", "नहीं", "nil", "✗", "✘"})
 
@@ -240,6 +241,8 @@ class HeaderFinder:
             return not all(map(str.isdigit, own.values())) or any(
                 text and not column.reads(text) for column, text in cells
             )
+        if own and all(_UNIT.fullmatch(text) for text in own.values()):
+            return True
         # Words under a merged header and nowhere else are its parts, even "Given" and "Refused".
         spanned = header.lines[-1].from_left
         under = all(at in spanned or at + 1 in spanned for at in own)

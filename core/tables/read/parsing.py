@@ -14,7 +14,7 @@ from core.tables.parse.cells import (
     Parser,
     Shown,
     Uncalculated,
-    is_ditto,
+    dittos_among,
     is_missing,
 )
 from core.tables.parse.columns import OUT_OF_SCOPE, Column, value_key
@@ -47,9 +47,10 @@ class TableParser:
     def parse(self, slot: Slot, cells: list[str]) -> None:
         table, column = self._table, self._columns[slot[0]]
         cleaned = self._cleaned(cells)
-        dittos = {cell for cell, text in cleaned.items() if len(text) < 20 and is_ditto(text)}
+        marks = dittos_among(cleaned.values())
         if column.values and not column.values.open:  # "Same" may be one of a question's choices.
-            dittos = {cell for cell in dittos if not column.reads(cleaned[cell])}
+            marks = {mark for mark in marks if not column.reads(mark)}
+        dittos = {cell for cell, text in cleaned.items() if text in marks} if marks else set()
         blanks = {cell for cell, text in cleaned.items() if not text} if column.repeats else set()
         if blanks and not self._matching.blanks_repeat:
             self._doubt_blanks(column, cells)

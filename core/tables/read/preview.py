@@ -11,6 +11,7 @@ from pathlib import Path
 from core.progress import SILENT, Progress
 from core.tables.errors import AmbiguousDates, TableError
 from core.tables.formats.sources import Source, open_source
+from core.tables.parse.cells import is_ditto
 from core.tables.parse.columns import Column
 from core.tables.read.account import Account
 from core.tables.read.blocks import Record
@@ -143,7 +144,7 @@ def _file_columns(layout: FileLayout, records: Sequence[Record]) -> list[FileCol
             field, text = matched.get(place, (None, text))
             shown += [(place, field, text)] * takes_titles
         for name, field, cell in shown:
-            if text := " ".join(cell.split()):
+            if (text := " ".join(cell.split())) and not is_ditto(text):
                 examples = found.setdefault(name, FileColumn(name, field, [])).examples
                 if len(examples) < _EXAMPLES and text not in examples:
                     examples.append(text)

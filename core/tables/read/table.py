@@ -95,7 +95,7 @@ class Table:
         ends = [start for start, _ in self._blocks[1:]] + [len(self)]
         runs = (
             [bool(fields & {*b.header.found, *b.constants})] * (end - at)
-            for (at, b), end in zip(self._blocks, ends, strict=True)
+            for (at, b), end in zip(self._blocks, ends, strict=False)
         )
         return list(chain.from_iterable(runs))
 

@@ -22,6 +22,9 @@ _MAX_CELL_CHARACTERS = 32_767
 _MAX_SHEET_NAME = 31
 _NARROWEST, _WIDEST = 6, 60
 _ROWS_MEASURED = 200
+_WIDEST_HEADER = 16
+_MOST_ON_A_PAGE = 20
+_A4 = 9
 
 
 class _Page(Worksheet):
@@ -36,7 +39,7 @@ class _Page(Worksheet):
         cell = lru_cache(maxsize=None, typed=True)(partial(self._cell, formats))
         self.lines: list[str] = []
         self.lines.append("".join(self._text(name, formats["header"]) for name in names))
-        widths = list(map(len, names))
+        widths = [min(len(name), _WIDEST_HEADER) for name in names]
         for row, values in enumerate(sheet.rows, start=1):
             if row >= _MAX_ROWS:
                 raise TableError(
@@ -49,6 +52,11 @@ class _Page(Worksheet):
         for column, width in enumerate(widths):
             self.set_column(column, column, min(max(width, _NARROWEST), _WIDEST) + 2)
         self.freeze_panes(1, 0)
+        self.set_landscape()
+        self.set_paper(_A4)
+        self.repeat_rows(0)
+        if len(widths) <= _MOST_ON_A_PAGE:
+            self.fit_to_pages(1, 0)
         self._check_dimensions(0, 0)
         self._check_dimensions(len(self.lines) - 1, len(widths) - 1)
 
@@ -63,7 +71,7 @@ class _Page(Worksheet):
         if isinstance(value, date):
             style = formats[datetime if isinstance(value, datetime) else date]._get_xf_index()
             return f'<c s="{style}"><v>{self._convert_date_time(value):.16G}</v></c>'
-        return self._text(str(value), formats[str])
+        return self._text(str(value), formats["long" if len(str(value)) > _WIDEST else str])
 
     def _text(self, text: str, style: Any) -> str:
         if len(text) > _MAX_CELL_CHARACTERS:
@@ -85,9 +93,10 @@ def write_xlsx(path: Path, sheets: Sequence[Sheet]) -> None:
     # XlsxWriter would otherwise leave the answers in temporary files.
     book = xlsxwriter.Workbook(packed, {"in_memory": True, "remove_timezone": True})
     formats = {
-        "header": book.add_format({"bold": True, "bottom": 1}),
+        "header": book.add_format({"bold": True, "bottom": 1, "text_wrap": True}),
         # As text, 00123 keeps its zeros even when the user edits the cell.
         str: book.add_format({"num_format": "@"}),
+        "long": book.add_format({"num_format": "@", "text_wrap": True}),
         date: book.add_format({"num_format": "yyyy-mm-dd"}),
         datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
     }

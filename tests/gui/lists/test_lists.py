@@ -4,6 +4,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from core import injury
 from core.survey import add_mine, all_mines, correct_worker, roster_table
+from gui.exchange.import_dialog import ImportDialog
+from gui.exchange.import_history import ImportReceipt
 from gui.lists.mine_picker import MinePicker
 from gui.lists.mines_dialog import MinesDialog
 from gui.lists.outcome_names import ask_outcome_meanings
@@ -66,3 +68,20 @@ def test_a_stored_name_of_an_outcome_takes_its_suggested_meaning(
     ask_outcome_meanings(show(QWidget()), study)
     settle()
     assert study.column("SELECT outcome FROM incidents") == ["fatal"]
+
+
+def test_an_empty_roster_is_imported_with_blanks_that_repeat(
+    show, study, click, pick, settle, tmp_path
+):
+    (tmp_path / "in.csv").write_text("Mine,Emp no,Designation\nNorth,1,Fitter\n,2,Overman\n")
+    dialog = RosterDialog(show(QWidget()), study)
+    dialog.open()
+    pick(tmp_path / "in.csv")
+    click(dialog, "Import a roster…")
+    preview = dialog.findChild(ImportDialog)
+    assert "If a blank means the same" in preview.verdict.text()
+    click(preview, "Blanks repeat the cell above")
+    click(preview, "Import")
+    assert list(dialog.table.visible()["mine"]) == ["North", "North"]
+    click(dialog.findChild(ImportReceipt), "Close")
+    click(dialog, "Close")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from core.errors import MineRiskError
 from core.injury.figures.hours import all_hours, import_hours
 from core.injury.register.browsing import list_incidents
 from core.injury.register.fields import is_injury, severity
@@ -226,6 +227,11 @@ def test_an_accident_may_take_several_rows_for_its_story_and_its_people(study, l
         ("2026-03-14", 870, story, "Shyam", "fatal"),
         ("2026-03-15", None, "He cut his left thumb on a rope", "Gopal", "minor"),
     ]
+
+
+def test_a_header_alone_is_refused(load):
+    with pytest.raises(MineRiskError, match="no rows below"):
+        load("Date,Description")
 
 
 def test_a_heading_may_give_the_class_of_the_rows_below(study, load):

@@ -56,7 +56,8 @@ class Page:
         split = chance.randint(1, len(records))
         for part in filter(None, (records[:split], records[split:])):
             self.table(part)
-            self.rows += [[], ["Continued overleaf"]][: chance.randint(0, 2)]
+            ending = chance.choice([["Continued overleaf"], ["Prepared by", "", "Safety Officer"]])
+            self.rows += [[], ending][: chance.randint(0, 2)]
 
     def maybe(self):
         return self.chance.random() < 0.35
@@ -76,8 +77,15 @@ class Page:
             above = cells if len(self.rows) in self.read else None
             if self.maybe() and self.maybe():
                 figures = [9 if isinstance(cell, int) else "" for cell in cells[1:]]
-                self.rows.append([self.chance.choice(["Total", "Total for April"]), *figures])
+                labels = ["Total", "Total for April", "G. Total", "Sub Total (April)", "कुल योग"]
+                self.rows.append([self.chance.choice(labels), *figures])
                 above = None
+            elif self.maybe() and self.maybe():
+                self.rows.append(["APRIL 2026"])
+                self.merges.append((len(self.rows) - 1, 0, len(self.rows) - 1, len(names) - 1))
+                above = None
+        if extra == "Sl. No." and self.maybe():
+            self.rows.append([len(records) + 1])
 
     def header(self, names):
         top = len(self.rows)
