@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,11 +14,12 @@ from PySide6.QtCore import (
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
+    QPoint,
     Qt,
     Signal,
 )
 from PySide6.QtGui import QKeyEvent, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QTableView, QWidget
+from PySide6.QtWidgets import QMenu, QTableView, QWidget
 
 from core.progress import Progress
 from gui.kit.cells import Cells, Format, RowCells
@@ -27,7 +29,7 @@ from gui.kit.layout import STRETCH, column, row
 from gui.kit.progress import run_modal
 from gui.kit.screen import is_simulated, toast
 from gui.kit.tasks import Latest
-from gui.kit.widgets import Button, Card, Label, is_enter, plain_tip, search_box
+from gui.kit.widgets import Button, Card, Label, fill_menu, is_enter, plain_tip, search_box
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -232,7 +234,25 @@ class FrameTable(QWidget):
         view.doubleClicked.connect(lambda index: self._activate(index.row()))
         view.entered_row.connect(self._activate)
         view.resized.connect(self._share_width)
+        view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        view.customContextMenuRequested.connect(self._offer_sorting)
         return view
+
+    def _offer_sorting(self, where: QPoint) -> None:
+        """For the menu key, since only a mouse reaches the headers."""
+        entries = [
+            (tr("Sort by {column}", column=shown.header), partial(self._sort_by, place))
+            for place, shown in enumerate(self._model.cells.columns)
+        ]
+        menu = fill_menu(QMenu(self), entries)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.popup(self.view.viewport().mapToGlobal(where))
+
+    def _sort_by(self, place: int) -> None:
+        header, order = self.view.horizontalHeader(), Qt.SortOrder.AscendingOrder
+        if (header.sortIndicatorSection(), header.sortIndicatorOrder()) == (place, order):
+            order = Qt.SortOrder.DescendingOrder
+        header.setSortIndicator(place, order)
 
     def _activate(self, place: int) -> None:
         self.activated.emit(self._model.cells.row(self._model.rows[place]))

@@ -25,6 +25,8 @@ _GAP, _LINE = 8, 5.2
 _FOOT = 18
 _CAUSES = ("cause_found", "classification", "accident_type")
 _ACTION_WIDTHS = (0.05, 0.61, 0.22, 0.12)
+_GRAVE_WIDTHS = (0.07, 0.11, 0.16, 0.26, 0.21, 0.19)
+_GRAVE_HEADERS = ["#", *map(Message, ("Date", "Mine", "Alert", "Outcome", "Cause"))]
 _OVER_TIME = {"month": Message("Incidents by month"), "year": Message("Incidents by year")}
 
 
@@ -143,11 +145,13 @@ class _Pages(Document):
 
     def grave_events(self, gravest: dict[int, dict[str, Any]], count: int) -> None:
         """They get the room that the months' bars leave."""
-        room = min(len(gravest), int((self.h - _FOOT - self.y - 96) / (_LINE + 1)))
+        room = min(len(gravest), int((self.h - _FOOT - self.y - 102) / (_LINE + 1)))
         if room < 1:
             return
         title = Message("Grave and high-potential incidents: {count}", count=count)
         self.heading(self.say(title))
+        self.use(9, bold=True)
+        self.line_of(_GRAVE_HEADERS, _GRAVE_WIDTHS, "LLLLLL")
         self.use(9)
         for number, incident in list(gravest.items())[:room]:
             causes = (format_value(name, incident[name]) for name in _CAUSES if incident[name])
@@ -162,7 +166,7 @@ class _Pages(Document):
                 outcome,
                 next(causes, ""),
             ]
-            self.line_of(cells, (0.07, 0.11, 0.16, 0.26, 0.21, 0.19), "LLLLLL")
+            self.line_of(cells, _GRAVE_WIDTHS, "LLLLLL")
         if (left := count - room) > 0:
             self.use(8.5, colour=PRINT.muted)
             self.cell(0, 5, self.say(Message("{count} more: see the register.", count=left)))

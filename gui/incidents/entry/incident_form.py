@@ -27,10 +27,12 @@ from gui.kit import theme
 from gui.kit.dates import written
 from gui.kit.language import say, shown, tr
 from gui.kit.layout import STRETCH, column, row
-from gui.kit.widgets import Button, ElidedLabel, Label, labelled, restyle
+from gui.kit.widgets import Button, ElidedLabel, Label, labelled, restyle, set_tip
 from gui.lists.mine_picker import MinePicker
 
 _COLUMNS = 4
+_WIDE = "accident_type"
+"""Its labels are long, so it takes the rest of its line."""
 _ACCIDENT = ("date", "accident_time", "shift", "mine", "outcome", "subunit", "classification")
 _PERSON = ("injured_name", "injured_number", "contractor", "occupation", *SUGGESTED)
 _ABSENCE = ("returned", "days_lost")
@@ -86,6 +88,7 @@ class CodeBox(QComboBox):
             completer.setFilterMode(Qt.MatchFlag.MatchContains)
             completer.setCompletionMode(completer.CompletionMode.PopupCompletion)
         self.currentTextChanged.connect(self.textChanged)
+        self.currentTextChanged.connect(lambda text: set_tip(self, text))  # It may be cut short.
         self.offer([])
 
     def offer(self, codes: Iterable[str]) -> None:
@@ -141,20 +144,20 @@ class IncidentForm(QWidget):
         self._suggested: dict[str, str] = {}
         self._workers: Mapping[str, Mapping[str, str]] = {}
         self._roster = QStringListModel(self)
-        self._mark = Label(role="small")
+        self._mark = Label(role="small", wrap=False)
 
         parts: list[Any] = [labelled(tr("What happened"), self.narrative)]
         if for_register:
             parts.append(self._grid([*_ACCIDENT, "cause_found"]))
-            self._person = self._grid([*_PERSON, self._mark, *_ABSENCE, self.still_open])
+            self._person = self._grid([*_PERSON, *_ABSENCE, self.still_open])
             self._wire_register_fields()
         else:
-            self._person = self._grid([*SUGGESTED, self._mark])
+            self._person = self._grid(SUGGESTED)
         self._toggle = Button("", lambda: self._unfold(self._more.isHidden()), "quiet")
         predictive = [name for name in FIELDS if name not in (*SUGGESTED, "mine")]
         self._folded = _MORE if for_register else predictive
         self._more = self._grid(self._folded)
-        parts += [self._person, self._more, row(self._toggle, STRETCH), STRETCH]
+        parts += [self._person, self._more, row(self._toggle, STRETCH, self._mark), STRETCH]
         self.setLayout(column(*parts, spacing=10))
         self.narrative.textChanged.connect(self.changed)
         self.fill({})
@@ -236,16 +239,20 @@ class IncidentForm(QWidget):
         grid = QGridLayout(widget)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(8)
-        for place, name in enumerate(names):
-            grid.setColumnStretch(place % _COLUMNS, 1)
+        for at in range(_COLUMNS):
+            grid.setColumnStretch(at, 1)
+        place = 0
+        for name in names:
             line, at = divmod(place, _COLUMNS)
-            if isinstance(name, QWidget):  # It takes the rest of its line.
-                grid.addWidget(name, line, at, 1, _COLUMNS - at, Qt.AlignmentFlag.AlignBottom)
+            span = _COLUMNS - at if isinstance(name, QWidget) or name == _WIDE else 1
+            place += span
+            if isinstance(name, QWidget):
+                grid.addWidget(name, line, at, 1, span, Qt.AlignmentFlag.AlignBottom)
             else:
                 label, box = ElidedLabel(LABELS[name], "muted"), self._input(name)
                 for part in (label, box):
                     part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-                grid.addLayout(column(label, box, spacing=2), line, at)
+                grid.addLayout(column(label, box, spacing=2), line, at, 1, span)
         return widget
 
     def _input(self, name: str) -> Input:

@@ -5,7 +5,10 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from core.progress import SILENT
 from gui.kit.cells import Cells
@@ -122,3 +125,16 @@ def test_tuples_are_sorted_and_searched_and_keep_their_selection_in_new_data(sho
     table.search.setText("ravi")
     settle()
     assert "".join(table.visible()["key"]) == "da"
+
+
+def test_the_menu_key_sorts_up_and_then_down(show, settle):
+    table = show(FrameTable("Ages"))
+    table.set_frame(pd.DataFrame({"Name": ["A", "B", "C"], "Age": [30, 20, 40]}))
+    for wanted in ([20, 30, 40], [40, 30, 20]):
+        event = QContextMenuEvent(QContextMenuEvent.Reason.Keyboard, QPoint(5, 5), QPoint(5, 5))
+        QApplication.sendEvent(table.view, event)
+        menu = QApplication.activePopupWidget()
+        for key in (Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Return):
+            QTest.keyClick(menu, key)
+        settle()
+        assert table.visible()["Age"].tolist() == wanted
