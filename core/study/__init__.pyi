@@ -21,6 +21,7 @@ from .passphrase import change_passphrase as change_passphrase
 from .remembered import forget as forget
 from .remembered import recall as recall
 from .remembered import remember as remember
+from .restore import preview_restore as preview_restore
 from .restore import recover_study as recover_study
 from .restore import restore_backup as restore_backup
 from .study import Role as Role

@@ -8,12 +8,12 @@ import shutil
 import tempfile
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
 from core.errors import MineRiskError
-from core.files import STUDY_SUFFIX, remove, staging, write_error
+from core.files import STUDY_SUFFIX, move, remove, staging, write_error
 from core.i18n import Message
 from core.study.connection import Connection, Row, connect, write_copy
 from core.study.erasure import PERMANENT_TABLES, erase_withdrawn, pass_on_withdrawals
@@ -31,6 +31,9 @@ _AS_CLOSED = "as last closed"
 """The reason of the closing copy, which is no point to go back to: see `keep_closing_copy`."""
 
 _KEEP_LATEST = 6
+_LANDMARKS = ("before an upgrade", "before a restore", "older copy", "on request", "by hand")
+"""The reasons of backups that someone counts on. The last is release 1.0.0's."""
+_KEEP_PER_LANDMARK = 3
 _KEEP_ONE_PER: list[tuple[Callable[[datetime], Hashable], int]] = [
     (lambda made: made.date(), 7),
     (lambda made: made.isocalendar()[:2], 4),
@@ -176,12 +179,21 @@ def back_up_as_it_is(study: Study, reason: str) -> Backup:
         backups = backups_of(study)
         beside_it = backups and backups[0].path.parent == backup_folder(study.path)
         if beside_it and backups[0].generation == study.generation:
-            return backups[0]
+            return _as_landmark(backups[0], reason)
         backup = write_backup(connection, study.path, study.key, reason)
         for spare in spare_backups([backup, *backups]):
             with suppress(OSError):
                 remove(spare.path)
     return backup
+
+
+def _as_landmark(backup: Backup, reason: str) -> Backup:
+    """A routine backup that serves for a landmark takes its reason, and so is kept as long."""
+    if reason not in _LANDMARKS or backup.reason in _LANDMARKS:
+        return backup
+    path = backup.path.with_name(backup.path.name.replace(backup.reason, reason))
+    move(backup.path, path)
+    return replace(backup, reason=reason, path=path)
 
 
 def back_up_elsewhere(study: Study, folder: Path) -> Backup:
@@ -245,8 +257,10 @@ def _next_backup(study_path: Path, number: int, reason: str) -> Backup:
 
 
 def spare_backups(newest_first: list[Backup]) -> list[Backup]:
-    """Those beyond the latest few and the last of each recent day, week and month."""
+    """Those beyond the latest few, the landmarks, and the last of each day, week and month."""
     kept = set(newest_first[:_KEEP_LATEST])
+    for reason in _LANDMARKS:
+        kept.update([each for each in newest_first if each.reason == reason][:_KEEP_PER_LANDMARK])
     for period_of, count in _KEEP_ONE_PER:
         last_of_period: dict[Hashable, Backup] = {}
         for backup in newest_first:

@@ -55,6 +55,25 @@ _TAKEN_BACK = {
 incidents that the backup has `held`."""
 
 
+_FIGURES = {
+    Message("Interviews"): "SELECT count(*) FROM interviews",
+    Message(
+        "Corrections and settled conflicts"
+    ): "SELECT count(*) FROM revisions WHERE parents <> ''",
+    Message("Decisions to keep or exclude an interview"): "SELECT count(*) FROM reviews",
+    Message("Incidents"): "SELECT count(*) FROM incidents WHERE NOT deleted",
+    Message("Months with hours, at all mines"): "SELECT count(*) FROM hours",
+    Message("Workers on the roster"): "SELECT count(*) FROM roster",
+    Message("Rounds with a sample or quotas"): "SELECT count(*) FROM plans",
+    Message("The round that new interviews belong to"): """SELECT
+        coalesce((SELECT value ->> '$' FROM settings WHERE name = 'round'), '1')""",
+}
+
+
+class _Rehearsal(Exception):
+    """Keeps a restored copy from taking the study's place."""
+
+
 @dataclass(frozen=True)
 class Recovery:
     backup: Backup
@@ -70,19 +89,31 @@ def restore_backup(study: Study, backup: Backup) -> int:
     """
     with _replacing(study, backup) as earlier:
         back_up_as_it_is(study, Message("before a restore"))
-        held = json.dumps(
-            earlier.column(
-                "SELECT id FROM interviews UNION SELECT incident FROM incident_revisions"
-            )
-        )
-        unwanted = {
-            table: set(study.column(sql, {"held": held, "station": study.station}))
-            for table, sql in _TAKEN_BACK.items()
-            if study.at_office
-        }
-        kept = carry_over(reader_of(study), earlier, unwanted)
+        kept = _keep_records(study, earlier)
         earlier.log("Restored a backup", f"Made {backup.made}, {backup.reason}")
     return kept
+
+
+def preview_restore(study: Study, backup: Backup) -> list[Message]:
+    """What `restore_backup` would change, a line each. It restores a copy and throws that away."""
+    with suppress(_Rehearsal), _replacing(study, backup) as earlier:
+        _keep_records(study, earlier)
+        figures = [(name, study.value(sql), earlier.value(sql)) for name, sql in _FIGURES.items()]
+        raise _Rehearsal
+    return [
+        Message("{what}: now {now}, afterwards {then}.", what=name, now=present, then=restored)
+        for name, present, restored in figures
+        if present != restored
+    ]
+
+
+def _keep_records(study: Study, earlier: Study) -> int:
+    ids = "SELECT id FROM interviews UNION SELECT incident FROM incident_revisions"
+    values = {"held": json.dumps(earlier.column(ids)), "station": study.station}
+    unwanted = {
+        t: set(study.column(sql, values)) for t, sql in _TAKEN_BACK.items() if study.at_office
+    }
+    return carry_over(reader_of(study), earlier, unwanted)
 
 
 def catch_up(study: Study) -> None:

@@ -2,12 +2,21 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from core.i18n import Message
-from core.study import Backup, Study, back_up, back_up_elsewhere, backups_of, restore_backup
+from core.study import (
+    Backup,
+    Study,
+    back_up,
+    back_up_elsewhere,
+    backups_of,
+    preview_restore,
+    restore_backup,
+)
 from gui.kit import tasks
 from gui.kit.dialogs import Dialog, confirm, show_error
 from gui.kit.files import pick_folder
@@ -101,6 +110,14 @@ class BackupsDialog(Dialog):
 
     def _confirm_restore(self) -> None:
         backup = self._backups[self.list.currentRow()]
+        run_for(
+            self,
+            tr("Opening"),
+            lambda _: preview_restore(self._study, backup),
+            partial(self._restore_if_confirmed, backup),
+        )
+
+    def _restore_if_confirmed(self, backup: Backup, changes: list[Message]) -> None:
         text = tr(
             "The study goes back to how it was at {time}, without the imports and edits made here "
             "since. Interviews and incidents that were entered or merged since are kept, and "
@@ -108,7 +125,8 @@ class BackupsDialog(Dialog):
             "you can return to it.",
             time=to_the_minute(backup.made),
         )
-        if not confirm(self, tr("Restore a backup?"), text, tr("Restore"), danger=True):
+        said = "\n".join([text, "", *map(tr, changes)]).strip()
+        if not confirm(self, tr("Restore a backup?"), said, tr("Restore"), danger=True):
             return
 
         def restored(_: int) -> None:

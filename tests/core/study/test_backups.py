@@ -9,7 +9,7 @@ import pytest
 from core.fieldwork.withdrawal import withdraw
 from core.study.backups import Backup, back_up, backups_of, spare_backups
 from core.study.lifecycle import open_study
-from core.study.restore import recover_study
+from core.study.restore import recover_study, restore_backup
 from core.study.study import open_file
 from core.survey.records.cases import all_cases
 from core.survey.records.interviews import add_interviews
@@ -143,3 +143,14 @@ def test_a_backup_on_a_stick_stays_there_loses_the_withdrawn_and_replaces_a_lost
             assert numbers(copy) == ["3"]
     run("backup", "recover", stick / study.path.name)
     assert run("status", stick / study.path.name, "--json").json["interviews"] == 1
+
+
+def test_the_backup_before_a_restore_outlasts_an_afternoons_work(study):
+    early = back_up(study)
+    enter(study, "1")
+    back_up(study)
+    restore_backup(study, early)
+    for number in "23456789":
+        enter(study, number)
+        back_up(study)
+    assert [each.reason for each in backups_of(study)] == ["automatic"] * 6 + ["before a restore"]

@@ -14,7 +14,7 @@ from core.study.connection import PAGE_BYTES
 from core.study.errors import DamagedStudy, StudyError
 from core.study.lifecycle import open_study
 from core.study.passphrase import change_passphrase
-from core.study.restore import recover_study, restore_backup
+from core.study.restore import preview_restore, recover_study, restore_backup
 from core.study.study import open_file
 from core.survey.entry.drafts import open_drafts, start_draft
 from core.survey.exchange.survey_import import import_survey
@@ -64,6 +64,7 @@ def test_a_restore_takes_out_imports_and_can_be_taken_back(study, field, tmp_pat
     enter(laptop, "2")
     field.merge(laptop)
     add_incident(study, {"narrative": "A rock fell on his hand."})
+    assert preview_restore(study, early) == ["Interviews: now 3, afterwards 2."]
     restore_backup(study, early)
     assert (numbers(study), study.value("SELECT count(*) FROM incidents")) == (["1", "2"], 1)
     restore_backup(study, backups_of(study)[0])
