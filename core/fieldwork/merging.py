@@ -1,7 +1,7 @@
 """Merging returns into the office's study, as a union in one transaction, and undoing it."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 
@@ -17,8 +17,8 @@ from core.study.erasure import doubtful_interviews, erased_interviews, withdrawn
 from core.study.study import Study, Topic, now
 from core.survey.form.versions import current_round
 from core.survey.mines import tidy_mines
-from core.survey.records.cases import conflicts
-from core.survey.records.interviews import add_revisions
+from core.survey.records.cases import all_cases, conflicts
+from core.survey.records.interviews import Interview, Revision, Source, add_revisions
 from core.survey.store import revisions as stored
 from core.text import counted
 
@@ -48,6 +48,8 @@ def merge(study: Study, returns: Sequence[Return], progress: Progress = SILENT) 
 
 def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> MergeReceipt:
     revisions = {revision.id: revision for each in returns for revision in each.revisions}
+    for twin in _imported_here_too(study, revisions):
+        del revisions[twin]
     conflicted = {r.id for case in conflicts(study) for r in case.revisions}
     with study.transaction(Topic.FORM, Topic.INTERVIEWS, Topic.FIELDWORK):
         history.prepare_merge(study)
@@ -74,6 +76,10 @@ def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> Merge
         offered = {revision.interview.id for revision in revisions.values()}
         practice = {r.interview.id for r in revisions.values() if r.interview.practice}
         changed = {revisions[each].interview.id for each in brought["revisions"]}
+        this_round = current_round(study)
+        in_this_round = {
+            r.interview.id for r in revisions.values() if r.interview.round == this_round
+        }
         doubtful = doubtful_interviews(study)
         added = changed - here_before - practice - doubtful
         receipt = MergeReceipt(
@@ -81,6 +87,7 @@ def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> Merge
             who=study.operator,
             files=_reports(returns, added, _drafts(study, returns) - here),
             added=len(added),
+            other_rounds=len(added - in_this_round),
             practice=len((changed - here_before) & practice),
             corrected=len(changed & here_before),
             visits=len(brought["visits"]),
@@ -108,6 +115,26 @@ def _unite(study: Study, returns: Sequence[Return], progress: Progress) -> Merge
     return receipt
 
 
+def _imported_here_too(study: Study, revisions: Mapping[str, Revision]) -> list[str]:
+    """Those that came from a file that the office has imported as well, and were not edited."""
+
+    def content(each: Interview) -> tuple[str, ...]:
+        return each.person, each.round, each.consent, json.dumps(each.answers, sort_keys=True)
+
+    edited = {r.interview.id for r in revisions.values() if r.parents}
+    imported = {
+        r.id: r.interview
+        for r in revisions.values()
+        if r.interview.source is Source.IMPORT and r.interview.person
+    }
+    here = {content(c.interview): c.interview.id for c in all_cases(study)} if imported else {}
+    return [
+        revision
+        for revision, each in imported.items()
+        if each.id not in edited and here.get(content(each), each.id) != each.id
+    ]
+
+
 def _alerts(study: Study, returns: Sequence[Return]) -> set[tuple[str, str]]:
     """The grave and high-potential incidents. It takes the model, so only if any may be new."""
     if not any(each.rows.get("incident_revisions") for each in returns):
@@ -128,7 +155,13 @@ def _reports(returns: Sequence[Return], new: set[str], drafts: set[str]) -> list
         drafts = drafts - unfinished
         reports.append(
             FileReport(
-                each.path.name, each.laptop, len(held), len(added), len(unfinished), each.problem
+                each.path.name,
+                each.laptop,
+                len(held),
+                len(added),
+                len(unfinished),
+                each.problem,
+                each.outdated,
             )
         )
     return reports

@@ -18,6 +18,7 @@ class FileReport:
     added: int
     drafts: int
     problem: str
+    outdated: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,8 @@ class MergeReceipt:
     incident_conflicts: int = 0
     alerts: int = 0
     """Incidents that are newly grave or of high potential."""
+    other_rounds: int = 0
+    """Of `added`, those that are not of the current round."""
     set_aside: int = 0
     """Interviews that share a withdrawn worker's number and round with another."""
 
@@ -89,6 +92,7 @@ class MergeReceipt:
     def details(self) -> list[str]:
         """Whatever else is worth saying, a line each, in words that suit a preview too."""
         counts = {
+            Message("Of the new interviews, in another round than this one"): self.other_rounds,
             Message("Corrections to interviews already here"): self.corrected,
             Message("Incidents in conflict, to settle in the register"): self.incident_conflicts,
             Message("Attempts without an interview"): self.visits,
@@ -108,6 +112,13 @@ class MergeReceipt:
         if self.withdrawals:
             lines.append(
                 Message("There are new withdrawals. New field packs pass them on to the laptops.")
+            )
+        if old := sorted({report.laptop for report in self.files if report.outdated}):
+            lines.append(
+                Message(
+                    "Install this version of MineRisk on {laptops} before its next field pack.",
+                    laptops=", ".join(old),
+                )
             )
         if drafts := [report for report in self.files if report.drafts]:
             unfinished = Message(

@@ -116,6 +116,8 @@ class Return:
     rows: store.Rows = field(default_factory=dict)
     drafts: dict[str, str] = field(default_factory=dict)
     pack_issue: int = 0
+    outdated: bool = False
+    """The laptop has release 1.0.0, which cannot read today's packs."""
 
 
 def read_returns(study: Study, paths: Iterable[Path], progress: Progress = SILENT) -> list[Return]:
@@ -168,4 +170,5 @@ def _read(study: Study, path: Path, keys: Mapping[bytes, Key]) -> Return:
             rows=store.rows_for_office(laptop),
             drafts=store.drafts(laptop),
             pack_issue=laptop.setting(ISSUE, 0),
+            outdated=not store.count(laptop, "openings"),
         )

@@ -98,7 +98,13 @@ class Recognizer:
         return interview.person not in self._mended.get(interview.id, [interview.person])
 
     def past_mistyped(self, row: Interview) -> Interview:
-        """The row with an id of its own, if a mistyped or excluded one has its derived id."""
+        """The row with an id of its own, if a mistyped or excluded one has its derived id.
+
+        A laptop cannot see who else was imported under that number, so its ids follow the answers.
+        """
+        if row.person and not (self._study.at_office or self.has(row.id) or row.id in self._mended):
+            answers = json.dumps(row.answers, sort_keys=True)
+            row = replace(row, id=derived_id(self._study, "answered", row.id, answers))
         while (self.is_anothers(row) or row.id in self._excluded) and (
             taken := self._by_id.get(row.id)
         ):

@@ -17,17 +17,18 @@ from core.study.backups import back_up, backups_of
 from core.study.lifecycle import open_study
 from core.study.restore import restore_backup
 from core.survey.entry.drafts import finish_draft, open_drafts, save_draft, start_draft
+from core.survey.exchange.survey_import import import_survey
 from core.survey.form.versions import add_form, all_rounds, current_form, start_round
 from core.survey.new_study import create_study
 from core.survey.records import interviews
 from core.survey.records.cases import all_cases, conflicts
-from core.survey.records.corrections import correct, settle
+from core.survey.records.corrections import correct, separate, settle
 from core.survey.records.interviews import Consent
 from core.survey.records.quality import Decision, decide
 from core.survey.records.responses import load_responses
 from core.survey.sampling.calls import Outcome, record_outcome
 from core.survey.sampling.tally import tally
-from tests.fieldwork import Field, enter, merge_files
+from tests.fieldwork import Field, enter, merge_files, numbers
 from tests.support import KEY
 
 
@@ -269,3 +270,26 @@ def test_a_laptop_refuses_exclusions_and_those_that_it_holds_are_merged(field):
     assert field.merge(laptop).reviews == 1
     assert load_responses(field.office).counted["respondent_id"].tolist() == ["2"]
     assert undo_merge(field.office).removed == 2
+
+
+def import_row(study, path, row):
+    path.write_text(f"respondent_id,f01,f02\n{row}\n")
+    return import_survey(study, path, consent=Consent.INDIVIDUAL).added
+
+
+def test_two_workers_imported_under_one_number_on_two_laptops_stay_two(field, tmp_path):
+    a, b = field.laptop("A"), field.laptop("B")
+    rows = (a, "1234,1,1"), (b, "1234,5,5"), (a, "1234,1,1")
+    assert [import_row(each, tmp_path / "in.csv", row) for each, row in rows] == [1, 1, 0]
+    assert field.merge(a, b).conflicts == 1
+    assert withdraw(field.clone(field.office), "1234") == (0, 2)
+    separate(field.office, conflicts(field.office)[0].revisions[0], "1243", "Mistyped")
+    assert numbers(field.office) == ["1234", "1243"]
+
+
+def test_a_file_imported_at_the_office_and_on_a_laptop_counts_once(field, tmp_path):
+    laptop = field.laptop("A")
+    for study in (field.office, laptop):
+        import_row(study, tmp_path / "in.csv", "1234,1,1")
+    receipt = field.merge(laptop)
+    assert (receipt.added, receipt.conflicts, withdraw(field.office, "1234")) == (0, 0, (1, 0))

@@ -110,3 +110,9 @@ def test_the_old_backup_restores_without_the_withdrawn(office):
     assert [model["number"] for model in office("injury models")["models"]] == [0]
     assert office("status")["interviews"] == 131
     assert "SIM00009" not in numbers(office)
+
+
+def test_a_merge_says_which_laptop_is_still_to_be_upgraded(run, laptop):
+    assert "Install this" in run("field", "merge", "Office.minerisk", "Laptop.mrreturn").stdout
+    laptop("field send", "New.mrreturn")
+    assert "Install this" not in run("field", "merge", "Office.minerisk", "New.mrreturn").stdout

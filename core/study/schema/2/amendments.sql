@@ -33,3 +33,11 @@ CREATE TABLE erased_rounds (
     round     TEXT NOT NULL, -- empty if the interview did not count
     PRIMARY KEY (interview, round)
 ) STRICT, WITHOUT ROWID;
+
+-- Format 1 noted no round. A laptop's one erased interview of a worker is most likely of the round
+-- under way, and a wrong guess only sets an interview aside.
+INSERT INTO erased_rounds
+SELECT DISTINCT min(interview), (SELECT value ->> '$' FROM settings WHERE name = 'round')
+FROM erased WHERE (SELECT value ->> '$' FROM settings WHERE name = 'role') = 'laptop'
+    AND EXISTS (SELECT 1 FROM settings WHERE name = 'round')
+GROUP BY person HAVING count(*) = 1;
