@@ -12,7 +12,8 @@ from core.study.lifecycle import open_study
 from core.survey.records.cases import all_cases
 from core.survey.records.identity import person_of
 from core.survey.records.interviews import add_interviews
-from core.survey.sampling.roster import Worker, add_workers
+from core.survey.sampling.plan import Worker
+from core.survey.sampling.roster import add_workers
 from tests.support import interview
 
 STAFF = {"non_executive": 120, "supervisor": 60, "executive": 20}

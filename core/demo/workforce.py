@@ -18,10 +18,11 @@ from core.survey.sampling.plan import (
     Draw,
     Plan,
     Stratum,
+    Worker,
     head_counts,
     store_plan,
 )
-from core.survey.sampling.roster import Worker, add_workers
+from core.survey.sampling.roster import add_workers
 from core.survey.store import samples as store
 
 _WORKERS_PER_INTERVIEW = {"non_executive": 7, "supervisor": 4, "executive": 3}
@@ -46,23 +47,23 @@ def simulate_fieldwork(study: Study, count: int, seed: int = 0) -> None:
     visits = []
     shares: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
-    def hire(designation: str, mine: str, number: str = "") -> tuple[str, str, str, str, str]:
+    def hire(designation: str, mine: str, number: str = "") -> Worker:
         number = number or next(unused)
         name = f"Simulated worker {int(number.removeprefix('SIM'))}"
         worker = Worker(person_of(study, number), number, name, designation, mine)
         roster.append(worker._replace(shift=_SHIFTS[len(roster) % len(_SHIFTS)]))
-        return roster[-1][:5]
+        return roster[-1]
 
     for interview in (case.interview for case in all_cases(study)):
         if interview.person not in numbers:
             continue
         designation, mine = str(interview.answers[stratum_key]), interview.mine
         laptop = UNASSIGNED if interview.station == study.station else interview.station
-        called.append(Draw(*hire(designation, mine, numbers.pop(interview.person)), laptop=laptop))
+        called.append(Draw(hire(designation, mine, numbers.pop(interview.person)), laptop=laptop))
         shares[designation][laptop] += 1
         for outcome, odds in _ON_THE_WAY:
             if chance.random() < odds:
-                called.insert(-1, Draw(*hire(designation, mine), laptop=laptop))
+                called.insert(-1, Draw(hire(designation, mine), laptop=laptop))
                 if outcome:
                     visits.append(
                         {
@@ -79,7 +80,7 @@ def simulate_fieldwork(study: Study, count: int, seed: int = 0) -> None:
             hire(designation, chance.choice(MINES))
             for _ in range(_WORKERS_PER_INTERVIEW[designation] - 1)
         ]
-        waiting.append(Draw(*others[0], laptop=laptop))
+        waiting.append(Draw(others[0], laptop=laptop))
 
     with study.transaction():
         add_workers(study, roster)

@@ -17,7 +17,7 @@ from core.risk.store import pass_on_model
 from core.study.backups import back_up, enforce_withdrawals
 from core.study.erasure import PERMANENT_TABLES, copy_rows
 from core.study.errors import DamagedStudy, WrongPassphrase
-from core.study.keys import Key, read_salt
+from core.study.keys import Key, as_proposed, read_salt
 from core.study.lifecycle import creating, default_folder, open_study
 from core.study.study import Role, Study, Topic, now
 from core.survey.form.versions import ROUND_TITLES, current_round
@@ -37,6 +37,8 @@ class Joined:
     """The laptop's interviews that the pack's withdrawals erased."""
     outdated: bool = False
     """The laptop already had a later pack, so only withdrawals were taken from this one."""
+    queries: int = 0
+    """The office's queries and back-checks that await this laptop."""
 
 
 def join(pack_path: Path, passphrase: str, path: Path | None = None) -> tuple[Study, Joined]:
@@ -44,7 +46,7 @@ def join(pack_path: Path, passphrase: str, path: Path | None = None) -> tuple[St
 
     Without a path it is found, or else made, in the default folder.
     """
-    key = Key.derive(passphrase, read_salt(pack_path))
+    key = Key.derive(as_proposed(passphrase), read_salt(pack_path))
     with _opened_pack(pack_path, key) as pack, ExitStack() as on_failure:
         path = path or _working_path(pack)
         if not path.exists():
@@ -146,4 +148,5 @@ def _take_in(pack: Study, study: Study) -> Joined:
             study.set_setting(ROUND_TITLES, pack.setting(ROUND_TITLES, {}))
             study.set_setting(ISSUE, pack.setting(ISSUE))
         study.log("Joined from a field pack", "An older one" if outdated else "")
-        return Joined(study.station, len(calls_due(study)), erased, outdated)
+        queries = len(store.open_messages(study, study.station))
+        return Joined(study.station, len(calls_due(study)), erased, outdated, queries)

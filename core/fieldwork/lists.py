@@ -69,21 +69,21 @@ def worker_list(study: Study, calls: list[Call], language: str = "en") -> list[L
     states = {state: words.in_language(language) for state, words in _LISTED_STATES.items()}
 
     def listed(call: Call) -> ListedWorker:
-        draw, remarks = call.draw, [each.in_language(language) for each in call.remarks()]
+        worker, remarks = call.worker, [each.in_language(language) for each in call.remarks()]
         status = states[call.state]
         if call.state is State.DUE:
             status = remarks[0] if remarks else called_up if call.reserve else status
         return ListedWorker(
-            draw.person,
-            draw.number,
-            draw.name,
-            draw.father,
-            labels.get(draw.designation, draw.designation),
-            draw.trade,
-            draw.mine,
-            draw.section,
-            draw.shift,
-            draw.laptop,
+            worker.person,
+            worker.number,
+            worker.name,
+            worker.father,
+            labels.get(worker.designation, worker.designation),
+            worker.trade,
+            worker.mine,
+            worker.section,
+            worker.shift,
+            call.draw.laptop,
             call.state.value,
             call.reserve,
             call.attempts,

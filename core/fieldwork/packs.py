@@ -192,20 +192,26 @@ def _rows_for(study: Study, laptop: str) -> store.Rows:
 
 
 def _copy_work(study: Study, pack: Study, plan: Plan) -> None:
-    """The laptop's own queues. Those who are done with keep their place, but not their name."""
+    """The laptop's own queues. Those who are done with keep their place, but not their name.
+
+    Its own respondents who may be named keep that too, as a query may send it back to them.
+    """
     laptop = pack.station
-    draws = [_as_packed(call) for call in all_calls(study) if call.draw.laptop == laptop]
+    named = store.named_by(study, laptop)
+    draws = [_as_packed(call, named) for call in all_calls(study) if call.draw.laptop == laptop]
     strata = [
         replace(s, shares={laptop: s.shares[laptop]}) for s in plan.strata if s.shares.get(laptop)
     ]
     store_plan(pack, replace(plan, strata=strata, postings={}), draws)
 
 
-def _as_packed(call: Call) -> Draw:
+def _as_packed(call: Call, named: set[str]) -> Draw:
     if call.state not in (State.INTERVIEWED, State.EXCLUDED, State.WITHDRAWN):
         return call.draw
     seen = Seen.__members__.get(call.state.name, Seen.NOTHING)
-    return call.draw._replace(number="", name="", father="", seen=seen)
+    if call.worker.person in named:
+        return call.draw._replace(seen=seen)
+    return Draw(call.worker._replace(number="", name="", father=""), call.draw.laptop, seen)
 
 
 def _contents(study: Study, laptops: list[str]) -> dict[str, str]:
@@ -224,7 +230,7 @@ def _contents(study: Study, laptops: list[str]) -> dict[str, str]:
     common += own_terms(study).items()
     people: dict[str, list[str]] = {}
     for call in all_calls(study):
-        people.setdefault(call.draw.laptop, []).append(call.draw.person)
+        people.setdefault(call.draw.laptop, []).append(call.worker.person)
     hashes = {}
     for laptop in laptops:
         shares = [stratum.shares.get(laptop, 0) for stratum in plan.strata] if plan else []

@@ -266,13 +266,23 @@ def add_message(study: Study, given: Mapping[str, str]) -> None:
 
 
 def own_revisions(study: Study, round_name: str) -> list[Row]:
-    """Those of the real interviews that were keyed in on this computer, oldest first."""
+    """Those of the real interviews that were keyed in on this computer, oldest first.
+
+    They are of that round or, on a laptop, unsent.
+    """
     return study.rows(
         "SELECT interview, person, respondent_id, saved_at, id NOT IN sent AS unsent "
         "FROM revisions "
-        "WHERE station = ? AND round = ? AND source <> 'import' AND NOT practice ORDER BY rowid",
-        (study.station, round_name),
+        "WHERE station = ? AND source <> 'import' AND NOT practice AND (round = ? OR ? "
+        "AND interview IN (SELECT interview FROM revisions WHERE id NOT IN sent)) ORDER BY rowid",
+        (study.station, round_name, not study.at_office),
     )
+
+
+def named_by(study: Study, laptop: str) -> set[str]:
+    """Those whom the laptop interviewed, and who agreed to be named."""
+    sql = "SELECT person FROM revisions WHERE station = ? AND respondent_id <> ''"
+    return set(study.column(sql, (laptop,)))
 
 
 def decisions_on(study: Study, laptop: str) -> dict[str, str]:

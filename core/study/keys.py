@@ -75,3 +75,11 @@ def read_salt(path: Path) -> bytes:
 def propose_passphrase() -> str:
     """Four groups of four characters: 79 bits, and easy to read out over a phone."""
     return "-".join("".join(secrets.choice(READABLE) for _ in range(4)) for _ in range(4))
+
+
+def as_proposed(typed: str) -> str:
+    """A proposed passphrase that was heard and typed with capitals, spaces or no dashes."""
+    symbols = "".join(typed.lower().replace("-", " ").split())
+    if len(symbols) != 16 or not set(symbols) <= set(READABLE):
+        return typed
+    return "-".join(symbols[at : at + 4] for at in range(0, 16, 4))

@@ -22,8 +22,8 @@ from core.study.backups import (
     write_backup,
 )
 from core.study.connection import Connection, connect
-from core.study.errors import StudyError
-from core.study.keys import Key, read_salt
+from core.study.errors import StudyError, WrongPassphrase
+from core.study.keys import Key, as_proposed, read_salt
 from core.study.migrations import migrate
 from core.study.passphrase import rekey_backups
 from core.study.restore import catch_up
@@ -92,6 +92,15 @@ def creating(path: Path, key: Key, settings: dict[str, Any]) -> Iterator[Study]:
 
 def open_study(path: Path, secret: str | Key) -> Study:
     """Open a working study by its passphrase or its key."""
+    try:
+        return _open_study(path, secret)
+    except WrongPassphrase:
+        if isinstance(secret, Key) or as_proposed(secret) == secret:
+            raise
+    return _open_study(path, as_proposed(secret))
+
+
+def _open_study(path: Path, secret: str | Key) -> Study:
     if refusal := _NOT_STUDIES.get(path.suffix.lower()):
         raise StudyError(Message(refusal.template, name=path.name))
     path = path.resolve()
@@ -116,6 +125,9 @@ def open_study(path: Path, secret: str | Key) -> Study:
         for chore in (gather_backups, _remove_unfinished_copies, scrub_backups, rekey_backups):
             with suppress(MineRiskError, OSError):
                 chore(study)
+        if saved:
+            with suppress(MineRiskError):
+                study.log("Converted the study to a new format", "It was backed up first")
         study.before_closing = partial(_copy_if_changed, generation)
         on_failure.pop_all()
     return study

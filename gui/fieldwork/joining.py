@@ -72,6 +72,12 @@ def _tell(parent: QWidget, joined: Joined) -> None:
             count=joined.erased,
         )
         remarks.append(erased)
+    if joined.queries:
+        waiting = tr(
+            "Queries and back-checks from the office: {count}. They are on the Interview screen.",
+            count=joined.queries,
+        )
+        remarks.append(waiting)
     if remarks:
         inform(parent, tr("Field pack"), " ".join(remarks))
     else:

@@ -67,11 +67,14 @@ def ask_roster(parent: QWidget, study: Study, has_roster: bool) -> None:
 
 
 def ask_sample(parent: QWidget, study: Study) -> None:
-    def load() -> tuple[SamplingFrame, list[str], Plan | None]:
+    def load() -> tuple[SamplingFrame, list[str], Plan | None, str]:
         """The round's plan; or else the latest earlier one, as a design to start from."""
         plans = (load_plan(study, name) for name in reversed(round_titles(study)))
-        earlier = next((replace(plan, panel="") for plan in plans if plan), None)
-        return sampling_frame(study), roster_stratifiers(study), load_plan(study) or earlier
+        text = tr("This replaces any plan of this round. Interviews that are done still count.")
+        if not (plan := load_plan(study)) and (plan := next(filter(None, plans), None)):
+            plan = replace(plan, panel="", seed=plan.seed + 1 if plan.seed is not None else None)
+            text = tr("The sizes are the last round's. The workers are drawn afresh.")
+        return sampling_frame(study), roster_stratifiers(study), plan, text if plan else ""
 
     SampleDialog(parent, study, *wait_for(load)).ask()
 
@@ -88,9 +91,9 @@ class SampleDialog(Dialog):
         frame: SamplingFrame,
         stratifiers: list[str],
         plan: Plan | None,
+        text: str,
     ) -> None:
-        again = tr("This replaces any plan of this round. Interviews that are done still count.")
-        super().__init__(parent, tr("Draw a sample"), again if plan else "")
+        super().__init__(parent, tr("Draw a sample"), text)
         self._study, self._staff, self._panel = study, frame, plan.panel if plan else ""
         self.sizes: dict[Cell, QSpinBox] = {}
         self.margin = count_box(tr("Accurate to within"), round(100 * USUAL_MARGIN), 1, 30)

@@ -64,7 +64,7 @@ class Agenda:
 
 def read_agenda(study: Study) -> Agenda:
     drafts = open_drafts(study)
-    listed = {call.draw.person: call for call in all_calls(study) if call.number}
+    listed = {call.worker.person: call for call in all_calls(study) if call.number}
     interviews = (draft.interview for draft in drafts if isinstance(draft, Draft))
     begun = {each.id: listed[each.person] for each in interviews if each.person in listed}
     queries = [each for each in threads(study, for_this_computer=True) if each.waiting]
@@ -220,7 +220,7 @@ class Lobby(QWidget):
         self.requests.offer(agenda.requests, list(map(_request_line, agenda.requests)))
         self.finished.offer(agenda.finished, list(map(_finished_line, agenda.finished)))
         for name, box in self.filters.items():
-            box.offer(sorted({getattr(call.draw, name) for call in agenda.calls} - {""}))
+            box.offer(sorted({getattr(call.worker, name) for call in agenda.calls} - {""}))
         self._list_calls()
         self._calls_card.title.setText(tr("On your list: {count}", count=len(agenda.calls)))
         self._calls_card.setVisible(bool(agenda.calls))
@@ -255,7 +255,7 @@ class Lobby(QWidget):
         calls = [
             call
             for call in self.agenda.calls
-            if wanted in f"{call.number} {call.name} {call.draw.father}".casefold()
+            if wanted in f"{call.number} {call.name} {call.worker.father}".casefold()
         ]
         for name, box in self.filters.items():
             if chosen := box.currentData():
@@ -270,22 +270,22 @@ class Lobby(QWidget):
 def _fits(call: Call, detail: str, value: str) -> bool:
     """Someone to come back for on the night shift is listed with that shift's workers."""
     come_back = call.visit.come_back.casefold().split() if call.visit else []
-    return getattr(call.draw, detail) == value or (
+    return getattr(call.worker, detail) == value or (
         detail == "shift" and value.casefold() in come_back
     )
 
 
 def _call_line(call: Call, designation: str) -> str:
-    draw = call.draw
-    father = draw.father and tr("father: {name}", name=draw.father)
+    worker = call.worker
+    father = worker.father and tr("father: {name}", name=worker.father)
     place = (
         designation,
-        draw.trade,
-        draw.mine,
-        draw.section,
-        draw.shift and tr("shift: {name}", name=draw.shift),
+        worker.trade,
+        worker.mine,
+        worker.section,
+        worker.shift and tr("shift: {name}", name=worker.shift),
     )
-    who = _line(draw.number, draw.name, father, tr("reserve") * call.reserve)
+    who = _line(worker.number, worker.name, father, tr("reserve") * call.reserve)
     lines = (who, ", ".join(filter(None, place)), "; ".join(map(tr, call.remarks())))
     return "\n".join(filter(None, lines))
 

@@ -30,6 +30,7 @@ from gui.kit.tasks import wait_for
 from gui.kit.widgets import Label, labelled, no_mnemonic
 from gui.responses.decisions import ReasonedDialog
 
+_TITLE_WIDTH = 270
 _HISTORY_HEADERS = {
     "when": tr("When"),
     "who": tr("Who"),
@@ -95,11 +96,14 @@ class CaseDialog(ReasonedDialog):
             editor.setEnabled(
                 line.name != "station" and (line.text != PRIVATE or self.study.at_office)
             )
-            form.addRow(Label(shown(line.title), wrap=False), editor)
+            title = Label(shown(line.title))
+            title.setFixedWidth(_TITLE_WIDTH)
+            form.addRow(title, editor)
         return holder
 
     def _choices(self, line: Line) -> QWidget:
         box = _Choices(placeholderText=shown(line.text))
+        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         for text, value in line.options:
             box.addItem(shown(text), value)

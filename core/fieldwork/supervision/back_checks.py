@@ -65,9 +65,8 @@ def order_back_checks(study: Study, percent: float = USUAL_PERCENT) -> int:
     study.require_office()
     round_name, plan = current_round(study), load_plan(study)
     postings = (plan and plan.postings) or dict.fromkeys(laptop_names(study), "")
-    listed = {
-        row["person"]: row["mine"] for row in samples.respondents_as_listed(study, round_name)
-    }
+    posts = samples.respondents_as_listed(study, round_name, or_roster=True)
+    listed = {row["person"]: row["mine"] for row in posts}
     ordered = {row["interview"] for row in store.messages(study, Purpose.BACK_CHECK)}
     excluded, by_interviewer = revisions.excluded(study), defaultdict(list)
     for interview in (case.interview for case in all_cases(study)):

@@ -154,7 +154,7 @@ def own_interviews(study: Study) -> list[OwnInterview]:
     would say whose they are."""
     found: dict[str, OwnInterview] = {}
     excluded = revisions.excluded(study)
-    names = {draw.person: draw.name for draw in load_draws(study)}
+    names = {draw.worker.person: draw.worker.name for draw in load_draws(study)}
     noted = {row["interview"] for row in store.messages(study, Purpose.NOTE)}
     for row in store.own_revisions(study, current_round(study)):
         earlier = found.get(row["interview"])

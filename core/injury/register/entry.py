@@ -35,7 +35,8 @@ from core.injury.store import count_rows, incident_rows, revision_rows
 from core.study.study import Study, Topic
 from core.survey.mines import all_mines, listed_mine, tidy_mines
 from core.survey.records.identity import person_of
-from core.survey.sampling.roster import Worker, load_roster
+from core.survey.sampling.plan import Worker
+from core.survey.sampling.roster import load_roster
 from core.tables.parse import cells
 from core.tables.parse.dates import DATE
 

@@ -48,7 +48,7 @@ def design_table(study: Study, responses: Responses, shown: pd.DataFrame) -> pd.
         table.loc[held.index, "weight"] = weighting.weights
         table.loc[held.index, "stratum"] = np.array(weighting.names)[weighting.strata]
         if calls := all_calls(study, str(key)):
-            drawn = {call.draw.person: "reserve" if call.reserve else "sampled" for call in calls}
+            drawn = {call.worker.person: "reserve" if call.reserve else "sampled" for call in calls}
             table.loc[held.index, "sample_status"] = [
                 drawn.get(p, "not_drawn") for p in held["person"]
             ]

@@ -23,6 +23,7 @@ Value = str | float | bool
 """A question with no answer is the empty string. A date is its ISO text."""
 
 REFERENCE = re.compile(r"\$\{\s*([\w.-]+)\s*\}")
+_ILL_FORMED = "it is not well formed. Write it as in ${designation} = 'supervisor'"
 LONGEST_EXPRESSION = 2_000
 
 _EPOCH = date(1970, 1, 1)
@@ -200,7 +201,7 @@ def _parsed(expression: str) -> XPathToken:
         _check(root)
     except (ElementPathError, RecursionError, TypeError) as error:
         unknown = set(re.findall(r"([\w:-]+)\(", source)) - _OPERATIONS.keys()
-        cause = f"{min(unknown)}() is not supported" if unknown else "it is not well formed"
+        cause = f"{min(unknown)}() is not supported" if unknown else _ILL_FORMED
         raise ExpressionError(f"“{expression}” cannot be worked out: {cause}") from error
     return root
 

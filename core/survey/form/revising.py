@@ -175,7 +175,7 @@ def adopt_version(
         keys |= {name: current[name].key for name, d in decisions.items() if d is Meaning.SAME}
         items = [
             _without_old_title(current[item.name], item)
-            if decisions.get(item.name) is Meaning.NEW
+            if decisions.get(item.name) is Meaning.NEW and item.name not in proposal.suggested
             else item
             for item in proposal.form.items
         ]

@@ -62,11 +62,11 @@ def move_worker(study: Study, number: str, laptop: str) -> str:
         strata = []
         for stratum in plan.strata:
             shares = Counter(stratum.shares)
-            if stratum.cell == plan.cell(call.draw):
+            if stratum.cell == plan.cell(call.worker):
                 shares[call.draw.laptop] -= 1
                 shares[name] += 1
             strata.append(replace(stratum, shares=dict(+shares)))
-        others = (draw for draw in load_draws(study) if draw.person != call.draw.person)
+        others = (draw for draw in load_draws(study) if draw.worker.person != call.worker.person)
         moved = replace(
             plan, strata=strata, postings=plan.postings | {name: plan.postings.get(name, "")}
         )
@@ -95,7 +95,7 @@ def laptop_names(study: Study) -> list[str]:
 def planned_mines(study: Study) -> list[str]:
     """The mines at which this round has somebody to interview."""
     plan = load_plan(study)
-    mines = {draw.mine for draw in load_draws(study)}
+    mines = {draw.worker.mine for draw in load_draws(study)}
     mines |= {stratum.cell.mine for stratum in plan.strata} if plan else set()
     return sorted(mines - {""})
 
@@ -133,7 +133,7 @@ def _share_sample(plan: Plan, calls: Sequence[Call], even_out: bool) -> tuple[Pl
     # Queues are at different depths, so the called go first lest a reserve overtake one.
     calls = sorted(calls, key=lambda call: not call.called)
     draws = [call.draw for call in calls]
-    cells = list(map(plan.cell, draws))
+    cells = [plan.cell(call.worker) for call in calls]
     shares: defaultdict[Cell, Counter[str]] = defaultdict(Counter)
 
     def deal(state: State) -> None:

@@ -15,7 +15,7 @@ from core.study.erasure import withdrawn_people
 from core.study.study import Study, Topic
 from core.survey.form.versions import current_round
 from core.survey.records.identity import person_of
-from core.survey.sampling.plan import UNASSIGNED, Draw, Seen, load_draws, load_plan
+from core.survey.sampling.plan import UNASSIGNED, Draw, Seen, Worker, load_draws, load_plan
 from core.survey.store import revisions, samples
 
 MOST_ATTEMPTS = 3
@@ -88,20 +88,24 @@ class Call(NamedTuple):
     visit: Visit | None
 
     @property
+    def worker(self) -> Worker:
+        return self.draw.worker
+
+    @property
     def number(self) -> str:
-        return self.draw.number
+        return self.worker.number
 
     @property
     def name(self) -> str:
-        return self.draw.name
+        return self.worker.name
 
     @property
     def designation(self) -> str:
-        return self.draw.designation
+        return self.worker.designation
 
     @property
     def mine(self) -> str:
-        return self.draw.mine
+        return self.worker.mine
 
     @property
     def attempts(self) -> int:
@@ -137,7 +141,7 @@ def _work_out_calls(study: Study, round_name: str) -> list[Call]:
             return []
         visits = {visit.person: visit for visit in last_visits(study, round_name)}
         settled = {p: State(v.outcome) for p, v in visits.items() if v.outcome is not Outcome.LATER}
-        settled |= {d.person: State[Seen(d.seen).name] for d in draws if d.seen}
+        settled |= {d.worker.person: State[Seen(d.seen).name] for d in draws if d.seen}
         settled |= respondent_states(study, round_name)
         settled |= dict.fromkeys(withdrawn_people(study), State.WITHDRAWN)
     shares = {(s.cell, laptop): n for s in plan.strata for laptop, n in s.shares.items()}
@@ -146,11 +150,13 @@ def _work_out_calls(study: Study, round_name: str) -> list[Call]:
     calls = []
     due, waiting, interviewed = State.DUE, State.WAITING, State.INTERVIEWED  # Slow to look up.
     for draw in draws:
-        queue = plan.cell(draw), draw.laptop
+        queue = plan.cell(draw.worker), draw.laptop
         share = shares.get(queue, 0)
         called = filled[queue] < share
-        state = settled.get(draw.person, due if called else waiting)
-        calls.append(Call(draw, state, passed[queue] >= share, called, visits.get(draw.person)))
+        state = settled.get(draw.worker.person, due if called else waiting)
+        calls.append(
+            Call(draw, state, passed[queue] >= share, called, visits.get(draw.worker.person))
+        )
         passed[queue] += 1
         filled[queue] += state is due or state is interviewed
     return calls
@@ -164,7 +170,7 @@ def calls_due(study: Study) -> list[Call]:
 
 def find_call(study: Study, number: str) -> Call | None:
     person = person_of(study, number)
-    return next((call for call in all_calls(study) if call.draw.person == person), None)
+    return next((call for call in all_calls(study) if call.worker.person == person), None)
 
 
 def record_outcome(
@@ -186,7 +192,7 @@ def record_outcome(
         raise MineRiskError(
             Message("This worker has withdrawn from the study, and is not to be asked.")
         )
-    waiting = {call.draw.person for call in all_calls(study) if call.state is State.WAITING}
+    waiting = {call.worker.person for call in all_calls(study) if call.state is State.WAITING}
     visit = {
         "round": current_round(study),
         "person": person,
@@ -199,7 +205,7 @@ def record_outcome(
     }
     samples.add_visit(study, visit)
     due = (call for call in all_calls(study) if call.state is State.DUE)
-    return next((call for call in due if call.draw.person in waiting), None)
+    return next((call for call in due if call.worker.person in waiting), None)
 
 
 def last_visits(study: Study, round_name: str) -> list[Visit]:

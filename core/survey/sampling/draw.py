@@ -25,6 +25,7 @@ from core.survey.sampling.plan import (
     Draw,
     Plan,
     Stratum,
+    Worker,
     describe,
     designations,
     head_counts,
@@ -37,7 +38,6 @@ from core.survey.sampling.plan import (
 )
 from core.survey.sampling.roster import (
     LARGEST_ROSTER,
-    Worker,
     load_roster,
     read_roster,
     store_roster,
@@ -161,7 +161,7 @@ def draw_sample(study: Study, design: Design) -> Plan:
         for worker in sorted(workers, key=lambda w: (ranks.get(w.person, 0), lot(w, design.seed))):
             queues[plan.cell(worker)].append(worker)
         draws = [
-            Draw(**worker._asdict())
+            Draw(worker)
             for cell, size in sizes.items()
             for worker in queues[cell][: size + _reserves(size, design.reserves)]
         ]
@@ -264,8 +264,8 @@ def _adopt(study: Study, plan: Plan, draws: list[Draw]) -> Plan:
     """Store a plan. Laptops that shared the last one share this, and keep whom they can."""
     last = None if load_plan(study) else plan.panel
     earlier = load_plan(study, last)
-    holders = {draw.person: draw.laptop for draw in load_draws(study, last)}
-    draws = [draw._replace(laptop=holders.get(draw.person, UNASSIGNED)) for draw in draws]
+    holders = {draw.worker.person: draw.laptop for draw in load_draws(study, last)}
+    draws = [draw._replace(laptop=holders.get(draw.worker.person, UNASSIGNED)) for draw in draws]
     if draws:
         plan = _with_shares_as_held(plan, draws)
     store_plan(study, plan, draws)
@@ -280,6 +280,6 @@ def _adopt(study: Study, plan: Plan, draws: list[Draw]) -> Plan:
 def _with_shares_as_held(plan: Plan, draws: list[Draw]) -> Plan:
     holders = defaultdict(list)
     for draw in draws:
-        holders[plan.cell(draw)].append(draw.laptop)
+        holders[plan.cell(draw.worker)].append(draw.laptop)
     strata = [replace(s, shares=dict(Counter(holders[s.cell][: s.target]))) for s in plan.strata]
     return replace(plan, strata=strata)

@@ -76,7 +76,7 @@ class Plan:
 
     @cached_property
     def cell(self) -> Callable[[Any], Cell]:
-        """Gives the stratum of a worker, a draw or anything else with `Cell`'s attributes."""
+        """Gives the stratum of a worker, or of anything else with `Cell`'s attributes."""
         names = ("designation", *self.by)
         key_of, cells = attrgetter(*names), {}
 
@@ -135,21 +135,30 @@ class Seen(IntEnum):
     EXCLUDED = 2
 
 
-class Draw(NamedTuple):
-    """A worker who is in the sample or is one of its reserves."""
-
+class Worker(NamedTuple):
     person: str
     number: str
     name: str
     designation: str
     mine: str
     father: str = ""
+    """The father's or husband's name, by which namesakes are told apart."""
     trade: str = ""
     shift: str = ""
     section: str = ""
     contractor: str = ""
+
+
+class Draw(NamedTuple):
+    """A worker who is in the sample or is one of its reserves."""
+
+    worker: Worker
+    """As the roster had them at the time."""
     laptop: str = UNASSIGNED
     seen: int = Seen.NOTHING
+
+
+_DRAW_COLUMNS = (*Worker._fields, "laptop", "seen")
 
 
 def load_plan(study: Study, round_name: str | None = None) -> Plan | None:
@@ -167,12 +176,14 @@ def load_draws(study: Study, round_name: str | None = None) -> list[Draw]:
 
 
 def _read_draws(study: Study, round_name: str) -> list[Draw]:
-    return list(map(Draw._make, store.draws(study, round_name, Draw._fields)))
+    rows = map(tuple, store.draws(study, round_name, _DRAW_COLUMNS))
+    return [Draw(Worker._make(worker), laptop, seen) for *worker, laptop, seen in rows]
 
 
 def store_plan(study: Study, plan: Plan, draws: Iterable[Draw] = ()) -> None:
     """Make this the current round's plan, with `draws` in the order of calling."""
-    store.replace_plan(study, current_round(study), json.dumps(asdict(plan)), Draw._fields, draws)
+    rows = ((*draw.worker, draw.laptop, draw.seen) for draw in draws)
+    store.replace_plan(study, current_round(study), json.dumps(asdict(plan)), _DRAW_COLUMNS, rows)
 
 
 def head_counts(study: Study, by: Sequence[str] = ()) -> dict[Cell, int]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from core.errors import MineRiskError
 from core.progress import SILENT, Progress
@@ -18,7 +18,7 @@ from core.survey.form.questionnaire import STRATUM
 from core.survey.form.versions import current_form
 from core.survey.mines import all_mines, listed_mine, similar_mine
 from core.survey.records.identity import person_of, tidy_number
-from core.survey.sampling.plan import designations
+from core.survey.sampling.plan import Worker, designations
 from core.survey.store import roster as store
 from core.tables.parse import cells
 from core.tables.parse.columns import Column
@@ -30,20 +30,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 LARGEST_ROSTER = 500_000
-
-
-class Worker(NamedTuple):
-    person: str
-    number: str
-    name: str
-    designation: str
-    mine: str
-    father: str = ""
-    """The father's or husband's name, by which namesakes are told apart."""
-    trade: str = ""
-    shift: str = ""
-    section: str = ""
-    contractor: str = ""
 
 
 _HEADERS = {

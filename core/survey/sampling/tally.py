@@ -108,29 +108,29 @@ def tally(study: Study, round_name: str | None = None, language: str = "en") -> 
     for cell, count in Counter(cells_of_interviews(study, plan, interviews)).items():
         by_cell[cell if cell in targets or cell.designation else _OTHER]["interviewed"] += count
     # A listed worker fills their laptop's place, wherever the interview was keyed in.
-    holders = {call.draw.person: call.draw.laptop for call in calls}
+    holders = {call.worker.person: call.draw.laptop for call in calls}
     for each in interviews:
         by_laptop[holders.get(each.person) or each.station or study.station]["interviewed"] += 1
     held = respondent_states(study, round_name)
     for draw, state, _, called, visit in calls:
         if state is State.WAITING:
             continue
-        counts = by_cell[plan.cell(draw)]
+        counts = by_cell[plan.cell(draw.worker)]
         # A laptop's list also shrinks by those who were interviewed elsewhere.
-        counts["interviewed"] += draw.seen == Seen.INTERVIEWED and draw.person not in held
+        counts["interviewed"] += draw.seen == Seen.INTERVIEWED and draw.worker.person not in held
         counts["call_backs"] += state is State.DUE and visit is not None
         if state is State.INTERVIEWED:
             counts["responded"] += called
         elif called or state in (State.REFUSED, State.ABSENT, State.LEFT):
             counts[state] += 1
-    drawn = {call.draw.person for call in calls}
+    drawn = {call.worker.person for call in calls}
     for loss in losses(study, round_name):
         by_laptop[loss.station][loss.outcome] += 1
         if loss.person not in drawn:
             by_cell[_OTHER][loss.outcome] += 1
 
     total = sum(by_cell.values(), Counter())
-    listed = Counter(plan.cell(call.draw) for call in calls)
+    listed = Counter(plan.cell(call.worker) for call in calls)
     populations = {stratum.cell: stratum.population for stratum in plan.strata}
     strata = [
         {

@@ -50,8 +50,8 @@ def holders(study):
 def test_a_night_worker_s_reserve_is_a_night_worker_and_weights_follow(study):
     hire(study, shift_rows())
     draw_sample(study, Design(size=40, by=("shift",)))
-    night = next(call for call in calls_due(study) if call.draw.shift == "Night")
-    assert record_outcome(study, night.number, Outcome.REFUSED).draw.shift == "Night"
+    night = next(call for call in calls_due(study) if call.worker.shift == "Night")
+    assert record_outcome(study, night.number, Outcome.REFUSED).worker.shift == "Night"
     enter(study, *numbers(study))
     assert tally(study).remaining == 0
     rows = load_responses(study).counted
@@ -157,7 +157,7 @@ def test_a_panel_meets_the_same_people_on_the_same_laptops(study):
     met = holders(study)
     enter(study, *met)
     retired, withdrawn = list(met)[:2]
-    roster.remove(study, [find_call(study, retired).draw.person])
+    roster.remove(study, [find_call(study, retired).worker.person])
     withdraw(study, withdrawn)
     hire(study, [(f"N{n}", "New", "non_executive", "North", "", "", "Day") for n in range(200)])
     plan = start_panel_round(study, "2")

@@ -8,11 +8,13 @@ from core.fieldwork.joining import join, update_from_pack
 from core.fieldwork.packs import enrol, look_up_passphrase, make_pack, make_packs, outdated_packs
 from core.fieldwork.returns import send, unsent
 from core.fieldwork.sticks import visiting
+from core.fieldwork.supervision.queries import own_interviews, send_queries
 from core.fieldwork.withdrawal import withdraw
 from core.risk.learning.settings import ENSEMBLE
 from core.risk.store import model_in_use
 from core.risk.train import retrain
 from core.study.backups import back_up, backups_of
+from core.study.lifecycle import open_study
 from core.study.restore import restore_backup
 from core.survey.entry.drafts import open_drafts, start_draft
 from core.survey.form.versions import add_form, current_form, current_round, start_round
@@ -227,3 +229,22 @@ def test_sending_never_overwrites_a_clone_s_refusal_or_withdrawal(field):
         with pytest.raises(MineRiskError, match="holds work"):
             send(laptop, field.send(clone))
     assert send(withdrew, own).interviews == 1
+
+
+def test_a_laptop_keeps_the_name_of_one_whom_a_query_is_about(sampled, field):
+    laptop = field.laptop("A")
+    first, second, *_ = calls_due(laptop)
+    enter(laptop, first.number)
+    enter(laptop, second.number, consent="group")
+    field.merge(laptop)
+    send_queries(sampled, [own_interviews(laptop)[1].id], "Is the age right?", send_back=False)
+    assert field.update(laptop).queries == 1
+    assert [each.name for each in own_interviews(laptop)] == ["", first.name]
+    assert second.name not in laptop.column("SELECT name FROM draws")
+
+
+def test_a_laptops_passphrase_may_be_typed_as_it_was_heard(field):
+    pack, path = field.pack("A"), field.path(".minerisk")
+    heard = enrol(field.office, "A").passphrase.upper().replace("-", " ")
+    join(pack, heard, path)[0].close()
+    open_study(path, heard).close()

@@ -11,7 +11,8 @@ from core.reporting.pdf.document import Document
 from core.review import Action, finish_action, review_of, save_action, side_by_side
 from core.review.attention import weekly_reminders
 from core.survey.records.identity import person_of
-from core.survey.sampling.roster import Worker, add_workers
+from core.survey.sampling.plan import Worker
+from core.survey.sampling.roster import add_workers
 
 YESTERDAY = date.today() - timedelta(1)
 

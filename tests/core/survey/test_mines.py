@@ -57,7 +57,7 @@ def test_a_merge_adds_up_the_strata_of_a_sample(study, filled):
     mines.merge_mines(study, "Pit 2", "North UG")
     [stratum] = load_plan(study).strata
     assert (stratum.cell.mine, stratum.population, stratum.target) == ("North UG", 10, 5)
-    assert {draw.mine for draw in load_draws(study)} == {"North UG"}
+    assert {draw.worker.mine for draw in load_draws(study)} == {"North UG"}
     assert counts(study) == {"GDK 11A": (0, 0, 1), "North UG": (10, 2, 1)}
 
 

@@ -41,11 +41,11 @@ def test_the_list_filters_and_a_reserve_comes_after_the_third_absence(field, sho
     lobby = screen.lobby
     QTest.keyClicks(lobby.filters["shift"], "Night")
     worker, before = lobby.calls.thing, len(calls_due(laptop))
-    assert lobby.calls.count() == sum(c.draw.shift == "Night" for c in calls_due(laptop)) < before
+    assert lobby.calls.count() == sum(c.worker.shift == "Night" for c in calls_due(laptop)) < before
     for attempt in range(3):
         assert not any(call.reserve for call in calls_due(laptop))
         lobby.calls.setCurrentRow(lobby.calls.count() - 1 if attempt else 0)
-        assert f"father: {worker.draw.father}" in lobby.calls.currentItem().text()
+        assert f"father: {worker.worker.father}" in lobby.calls.currentItem().text()
         assert ("Come back: Night shift" in lobby.calls.currentItem().text()) == (attempt > 0)
         dialogs.press("Record", type_phrase("Night shift", 1))
         click(screen, "Absent")

@@ -36,7 +36,8 @@ def test_an_old_study_takes_the_new_wording_with_changed_meanings_apart(old):
     measures = all_measures(old)
     form = adopt_version(old, propose_mended_wording(old), {})
     assert [(i.name, i.text) for i in form.items] == [(i.name, i.text) for i in STANDARD.items]
-    assert (form.consent, form["f04"].title) == (STANDARD.consent, STANDARD["f04"].title)
+    assert [each.title for each in form.factors] == [each.title for each in STANDARD.factors]
+    assert form.consent == STANDARD.consent
     row = load_responses(old).frame.iloc[0].dropna()
     assert (row["f01"], row["risk_frequency"], row["f04_v1"], "f04" in row) == (1, 2, 4, False)
     assert (outdated_questions(form), all_measures(old)) == ([], measures)

@@ -11,8 +11,7 @@ from core.survey.sampling.allocation import Allocation, allocate, margin_of_erro
 from core.survey.sampling.assignment import assign
 from core.survey.sampling.calls import Outcome, State, all_calls, calls_due, record_outcome
 from core.survey.sampling.draw import Design, draw_sample, lot, set_quotas
-from core.survey.sampling.plan import Cell
-from core.survey.sampling.roster import Worker
+from core.survey.sampling.plan import Cell, Worker
 from core.survey.sampling.tally import tally
 from tests.fieldwork import enter, hire, roster_rows
 from tests.support import KEY
@@ -53,7 +52,7 @@ def test_an_allocation_adds_up_and_fits_every_stratum(populations, data):
 )
 def test_allocations(staffed, design, sizes):
     plan = draw_sample(staffed, design)
-    drawn = Counter(plan.cell(call.draw) for call in calls_due(staffed))
+    drawn = Counter(plan.cell(call.worker) for call in calls_due(staffed))
     assert [drawn[stratum.cell] for stratum in plan.strata] == sizes
 
 
