@@ -74,7 +74,8 @@ def read_as_asked(
     form = _form(study, version)
     table = read_for(study, path, columns(form), matching, progress, aligned=aligned)
     marks = set(table.values["questionnaire_id"]) - {None}
-    worded = as_first_edition(study, form, table)
+    if worded := as_first_edition(study, form, table):
+        marks -= {worded.id} - all_forms(study).keys()
     if FIRST_EDITION_ID not in all_forms(study) and all(map(_is_standard, form.factors)):
         marks.discard(FIRST_EDITION_ID)  # Release 1.0.0's exports go on loading into new studies.
     if marks - all_forms(study).keys():

@@ -15,7 +15,7 @@ from core.survey.form.definitions import (
     new_meanings,
     standard_questionnaire,
 )
-from core.survey.form.questionnaire import Item, Question, Questionnaire
+from core.survey.form.questionnaire import Question, Questionnaire
 from core.survey.form.versions import all_forms, identified, store_form
 from core.survey.store import forms as store
 from core.tables.parse.cells import fold
@@ -29,23 +29,19 @@ def as_first_edition(study: Study, form: Questionnaire, table: Table) -> Questio
     The study may not have it yet: see `adopt_first_edition`.
     """
     changed = {q.name: old for q in form.questions if (old := _meant_otherwise(q))}
-    if not _is_worded_as(changed, form, table):
+    if not changed:
+        return None
+    marks = set(table.values["questionnaire_id"]) - {None, form.id}
+    # Another study's export has the id of that study's version 0.
+    exported = marks and marks <= {FIRST_EDITION_ID, _version_zero(form, changed).id}
+    if not (exported or _is_worded_as(changed, form, table)):
         return None
     for known in reversed(all_forms(study).values()):
         if all(name in known and known[name].text == old.text for name, old in changed.items()):
             return known
     if not study.at_office:
         raise MineRiskError(f"{table.path.name} has an earlier wording. Import it at the office.")
-    standard = form.items == standard_questionnaire().items
-    items = first_edition().items if standard else [changed.get(i.name, i) for i in form.items]
-    keyed: list[Item] = [
-        replace(item, key=f"{item.name}.0")
-        if isinstance(item, Question) and item.name in changed
-        else item
-        for item in items
-    ]
-    prompt = first_edition().prompt if standard else form.prompt
-    return identified(replace(form, items=keyed, prompt=prompt, version=0))
+    return _version_zero(form, changed)
 
 
 def adopt_first_edition(study: Study, form: Questionnaire) -> str:
@@ -61,6 +57,14 @@ def adopt_first_edition(study: Study, form: Questionnaire) -> str:
         f"{start} The study now asks that wording too, as version 0, so that rounds can be "
         "compared. For today's, see Study, then Questionnaire (`survey mend-form`)."
     )
+
+
+def _version_zero(form: Questionnaire, changed: dict[str, Question]) -> Questionnaire:
+    """The form as the first edition worded it, with keys of their own for the changed factors."""
+    if form.items == standard_questionnaire().items:
+        form = replace(form, items=first_edition().items, prompt=first_edition().prompt)
+    keyed = {name: replace(question, key=f"{name}.0") for name, question in changed.items()}
+    return identified(replace(form, items=[keyed.get(i.name, i) for i in form.items], version=0))
 
 
 def _meant_otherwise(question: Question) -> Question | None:
@@ -88,7 +92,7 @@ def _is_worded_as(earlier: dict[str, Question], form: Questionnaire, table: Tabl
             f"{table.path.name} mixes two editions of the questionnaire: {listed(old, 2)} is from "
             f"the first, and {listed(new, 2)} from today's. Leave out the columns of one."
         )
-    if old or (headers and FIRST_EDITION_ID in table.values["questionnaire_id"]):
+    if old:
         return True
     old_titles, new_titles = having(earlier, "title"), having(form, "title")
     return bool(only(old_titles, new_titles)) and not (new or only(new_titles, old_titles))

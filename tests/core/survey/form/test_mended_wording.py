@@ -6,6 +6,7 @@ from core.errors import MineRiskError
 from core.risk.results.measures import all_measures
 from core.study.imports import undo_import
 from core.survey.exchange.answer_files import needs_version, read_answers
+from core.survey.exchange.survey_export import export_survey
 from core.survey.exchange.survey_import import import_survey
 from core.survey.form.definitions import FIRST_EDITION_ID, first_edition, standard_questionnaire
 from core.survey.form.revising import adopt_version, outdated_questions, propose_mended_wording
@@ -74,6 +75,10 @@ def test_a_new_study_takes_the_wording_of_an_old_file_until_that_is_undone(study
     assert load_responses(study).frame["f04"].tolist() == [5]
     assert current_form(study)["f04"].text == first_edition()["f04"].text
     assert import_survey(study, tmp_path / "in.csv").skipped == 1
+    export_survey(study, tmp_path / "out.csv")
+    with create_study(tmp_path / "Other.minerisk", KEY) as other:
+        import_survey(other, tmp_path / "out.csv")
+        assert current_form(other) == current_form(study)
     adopt_version(study, propose_mended_wording(study), {})
     assert load_responses(study).frame["f04_v0"].tolist() == [5]
     undo_import(study)
