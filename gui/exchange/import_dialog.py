@@ -156,7 +156,9 @@ class ImportDialog(Dialog):
         for name in (None, *preview.sheets):
             self.sheet.addItem(name or tr("All that match"), name)
         self.sheet.setCurrentIndex(max(0, self.sheet.findData(self._matching.sheet)))
-        self.unused.setPlainText("\n".join(preview.account.notes()))
+        self.unused.setPlainText(
+            "\n".join(preview.account.notes()[len(preview.account.warnings) :])
+        )
         height = min(self.unused.blockCount() + 1, 4) * self.fontMetrics().lineSpacing()
         self.unused.setFixedHeight(height + 20)
         self.unused.setVisible(bool(self.unused.toPlainText()))

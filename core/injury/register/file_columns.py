@@ -81,7 +81,8 @@ _OWN_HEADERS = {
     "Category of injury, Injury class, Category, परिणाम",
     "days_lost": "Number of days away from work, Away from work (days), Number of days lost, "
     "Days away, Lost days, Man-days lost, Work days lost, Shifts lost, Days off, "
-    "Days absent, Days away from work, No of days lost, Duration of enforced absence",
+    "Days absent, Days away from work, No of days lost, Duration of enforced absence, "
+    "Days of absence, Absence, Days, कार्य दिवस हानि, अनुपस्थिति के दिन",
     "days_restricted": "On job transfer or restriction (days), Number of days restricted, "
     "Restricted days, Days on restricted duty, Light duty days",
     "body_part": "INJ_BODY_PART, Part of body title, Part of body, "

@@ -202,7 +202,21 @@ def question_column(form: Questionnaire, question: Question) -> Column:
 
 
 def respondent_column(parse: cells.Parser) -> Column:
-    return replace(_detail("respondent_id", (*EMPLOYEE_NUMBERS, "respondent"), parse), is_id=True)
+    return replace(
+        _detail("respondent_id", (*EMPLOYEE_NUMBERS, "respondent"), parse),
+        is_id=True,
+        then=_reject_names,
+    )
+
+
+def _reject_names(table: Table) -> None:
+    """Words among employee numbers show a table below with its columns in another order."""
+    numbers = table.values["respondent_id"]
+    if any(map(str.isdigit, next(filter(None, numbers), ""))):
+        for position, number in enumerate(numbers):
+            if number and " " in number and not any(map(str.isdigit, number)):
+                cause = f"“{number[:60]}” is words, where the rows above have employee numbers"
+                table.reject(table.row_at(position), cause, "respondent_id")
 
 
 def survey_columns(form: Questionnaire) -> list[Column]:
@@ -303,8 +317,13 @@ def _consent_parser() -> Callable[[str], str | None]:
         "नहीं",
     ]
     choice = cells.choice(spellings)
-    # A bare yes does not say to what, so the import's own setting decides.
-    return lambda cell: None if cells.fold(cell) in _BARE_AGREEMENT else choice(cell)
+
+    def parse(cell: str) -> str | None:
+        """A bare yes does not say to what, so the import's own setting decides."""
+        halves = cells.by_script(cell) or [cell]
+        return None if _BARE_AGREEMENT.issuperset(map(cells.fold, halves)) else choice(cell)
+
+    return parse
 
 
 class _Consent(cells.ByColumn):

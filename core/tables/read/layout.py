@@ -9,11 +9,13 @@ from pathlib import Path
 
 from core.tables.errors import TableError
 from core.tables.formats.sources import Source
+from core.tables.parse.cells import fold
 from core.tables.parse.columns import Column
 from core.tables.read.account import Account
 from core.tables.read.blocks import Record
 from core.tables.read.locating import (
     HEADER_WITHIN,
+    Header,
     HeaderFinder,
     SheetRow,
     lines_of,
@@ -40,7 +42,7 @@ class FileLayout:
         self.parts = [
             part
             for part, header in self.headers.items()
-            if part == self.best_part or (source.sheets and self.finder.alike(header, self.best))
+            if part == self.best_part or (source.sheets and self._belongs(part, header))
         ]
         """The sheets that are read, or the separator of a text file."""
 
@@ -87,6 +89,18 @@ class FileLayout:
         walks = (SheetWalk(self, part, account, aligned).records() for part in self.parts)
         return chain.from_iterable(chain.from_iterable(walks))
 
+    def _belongs(self, sheet: str, header: Header) -> bool:
+        """A list of actions shares a register's date and text, but has no class of injury."""
+        unclassed = any(
+            column.counts_people and not column.is_title(sheet)
+            for column in self.columns
+            if column.name in self.best.found - header.found
+        )
+        others = {fold(t) for t in header.texts} - {fold(t) for t in self.best.texts}
+        own = [at for at, t in enumerate(header.texts) if fold(t) in others - {""}]
+        foreign = any(header.fields.get(at) not in self.best.found for at in own)
+        return self.finder.alike(header, self.best) and not (unclassed and foreign)
+
     def _merit(self, part: str) -> tuple[object, ...]:
         header = self.headers[part]
         return bool(header.fields) and not self.finder.lacking(header), header.merit
@@ -114,5 +128,9 @@ class FileLayout:
             return "it is hidden"
         if header := self.headers.get(sheet):
             lacking = ", ".join(self.finder.lacking(header))
-            return f"it has no column for {lacking}" if lacking else "it has few of the columns"
+            return (
+                f"it has no column for {lacking}"
+                if lacking
+                else "it is another kind of table. If it is not, import it by itself"
+            )
         return ""

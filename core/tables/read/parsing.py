@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
+from itertools import starmap
 from operator import eq
 from typing import Any
 
@@ -23,10 +24,13 @@ from core.tables.read.account import UnknownValue
 from core.tables.read.gathering import Faults, Slot
 from core.tables.read.layout import FileLayout
 from core.tables.read.table import Table
-from core.text import counted
 
 _LONGEST_QUOTE = 60
 _MOST_FURTHER_FAULTS = 3
+_IF_BLANKS_REPEAT = (
+    "If a blank means the same as above, import the file with “Blanks repeat the cell above” "
+    'instead (in a matching file, "blanks": "as-above").'
+)
 _NUMBER = re.compile(r"[-\d.,]+")
 
 
@@ -41,6 +45,7 @@ class TableParser:
         self._asking: dict[str, Column] = {}
         self._seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._listed: list[tuple[Column, list[str], dict[str, str], dict[str, str]]] = []
+        self._with_blanks: list[tuple[Column, list[str]]] = []
         self._filled: set[str] = set()
         self._matching.check_values(layout.columns)
 
@@ -53,7 +58,7 @@ class TableParser:
         dittos = {cell for cell, text in cleaned.items() if text in marks} if marks else set()
         blanks = {cell for cell, text in cleaned.items() if not text} if column.repeats else set()
         if blanks and not self._matching.blanks_repeat:
-            self._doubt_blanks(column, cells)
+            self._with_blanks.append((column, cells))
             blanks = set()
         if dittos or blanks:
             self._repeat(slot, cells, dittos | blanks)
@@ -106,6 +111,9 @@ class TableParser:
                 column.then(table)
         for each in self._listed:  # By now, rows that tell of nothing are left out.
             self._count_values(*each)
+        if unclear := "; ".join(filter(None, starmap(self._unclear_blanks, self._with_blanks))):
+            table.account.blanks_unclear = True
+            table.account.warnings[f"Blank: {unclear}. {_IF_BLANKS_REPEAT}"] = None
         self._ask()
 
     def _ask(self) -> None:
@@ -156,21 +164,18 @@ class TableParser:
                 self._fault(position, self._columns[slot[0]], cause)
                 cells[position] = ""
 
-    def _doubt_blanks(self, column: Column, cells: list[str]) -> None:
-        """Point out a column that looks as if it were written only where it changes."""
+    def _unclear_blanks(self, column: Column, cells: list[str]) -> str:
+        """Where a column is blank, if it looks as if it were written only where it changes."""
         table, written = self._table, [cell for cell in cells if cell.strip()]
         if not cells[0].strip() or any(map(eq, written, written[1:])):
-            return
+            return ""
         has_column = table.having({column.name})
         blanks = [at for at, cell in enumerate(cells) if has_column[at] and not cell.strip()]
-        if set(blanks) - self._faults.keys():
-            table.account.blanks_unclear = True
-            table.account.warnings[
-                f"“{table.header_of(column.name)}” is blank in {counted(len(blanks), 'row')}, the "
-                f"first being {table.place_of(blanks[0])}. If a blank means the same as above, "
-                "import the file with “Blanks repeat the cell above” instead (in a matching "
-                'file, "blanks": "as-above").'
-            ] = None
+        blanks = [at for at in blanks if at not in table.left_out and at not in self._faults]
+        if not blanks:
+            return ""
+        others = f" and {len(blanks) - 1:,} more" * (len(blanks) > 1)
+        return f"“{table.header_of(column.name)}” in {table.place_of(blanks[0])}{others}"
 
     def _count_values(
         self,

@@ -28,9 +28,22 @@ _SIGNATURE = re.compile(
     r"(?i)\W*(sd/|signature\b|(signed|prepared|checked|verified|approved) by\b|(note|n\.?b\.?) ?:)"
 )
 _LONG_TOTAL = re.compile(rf"(?i)({_TOTAL_WORD})\b.{{,80}}|.{{,80}}\b({_TOTAL_WORD})[\W\d]*")
+_SUMMARY = re.compile(r"(?i)(\S+ ){,3}(totals?|average|avg|mean|median|औसत)\b\W*.{,30}")
 SERIAL = re.compile(r"\s*\(?\d+[.)]?\s*")
 LONGEST_LABEL = 60
-_IN_EVERY_TOTAL = ("total", "carried", "brought", "/f", "कुल", "योग")
+_IN_EVERY_TOTAL = (
+    "total",
+    "carried",
+    "brought",
+    "/f",
+    "कुल",
+    "योग",
+    "average",
+    "avg",
+    "mean",
+    "median",
+    "औसत",
+)
 
 UNCLEAR_LINE = (
     "it may continue the row above or be a record of its own. "
@@ -88,6 +101,8 @@ class RowJudge:
         if self._leads is not None and is_total(own):
             return RowKind.TOTAL
         unled = self._leads and not any(self._leads_with(line, at) for at in self._leads)
+        if (unled or not self._leads) and self._is_summary(own):
+            return RowKind.TOTAL
         if unled and (kind := self._aside(line, own, after_total)):
             return kind
         if len(self._header.found) > 1 and not line.from_left.intersection(self._columns):
@@ -114,6 +129,18 @@ class RowJudge:
         if isinstance(column.parse, Dates):
             return column.reads(text) or (text[:1].isdigit() and " " not in text)
         return " " not in text and any(map(str.isdigit, text))
+
+    def _is_summary(self, own: dict[int, str]) -> bool:
+        """Figures beside a label such as "North average", which is no answer and no narrative."""
+        words = {at: text for at, text in own.items() if not _FIGURE.fullmatch(text)}
+        if len(words) > min(2, len(own) - 1):
+            return False
+        return any(_SUMMARY.fullmatch(text) and self._may_label(at) for at, text in words.items())
+
+    def _may_label(self, at: int) -> bool:
+        if column := self._columns.get(at):
+            return column.is_id or column.in_titles or isinstance(column.parse, Dates)
+        return at == self.first or not any(self._header.parts[at : at + 1])
 
     def _aside(self, line: SheetRow, own: dict[int, str], after_total: bool) -> RowKind | None:
         """A total or a note, among the rows that do not begin as a record does."""

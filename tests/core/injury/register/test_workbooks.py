@@ -1,6 +1,7 @@
 """Registers as mines keep them."""
 
 import pytest
+import xlsxwriter
 
 from core.errors import MineRiskError
 from core.injury.figures.hours import all_hours, import_hours
@@ -256,3 +257,14 @@ def test_blanks_that_may_repeat_are_pointed_out_and_filled_on_request(study, loa
     load(*lines, blanks_repeat=True)
     assert stored(study, "date, mine") == [("2026-03-14", "North")] * 2
     assert stored(study, "occupation")[0] == ("LHD man",)
+
+
+def test_a_sheet_of_actions_beside_the_register_is_not_read(study, tmp_path):
+    row = ["2026-03-14", "North", "He fell."]
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        for name, last in {"2026": "Severity", "Actions": "Owner", "Near miss": "Seen by"}.items():
+            sheet = book.add_worksheet(name)
+            sheet.write_row(0, 0, ["Date", "Mine", "Description", last])
+            sheet.write_row(1, 0, [*row, "Minor" if name == "2026" else "AK"])
+    assert list(import_incidents(study, tmp_path / "in.xlsx").account.sheets) == ["Actions"]
+    assert stored(study, "outcome") == [("minor",), ("near miss",)]

@@ -263,3 +263,19 @@ def test_a_blank_consent_below_a_refusal_is_not_taken_for_agreement(study, load)
     assert [each.row for each in load(text).rejected] == [3]
     assert not load(text, blanks_repeat=True).rejected
     assert answers(study) == [{"f01": 3}]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Emp no,f01,f02\nAverage,4,3\n101,3,4\n",
+        "Emp no,mine,f01,f02\n101,,3,4\nAverage,South,1,1\n",
+        "mine,f01,f02\n,3,4\nNorth average,4,3\n",
+        "f01,f02,\n3,4,\n4,3,Mean\n",
+        "Emp no,f01,f02\n101,3,4\nRam Lal,High,1\n",
+        "consent,f01,f02\nYes / हाँ,3,4\nNo / नहीं,1,1\n",
+    ],
+)
+def test_only_a_respondent_who_agreed_becomes_an_interview(study, load, text):
+    load(text)
+    assert answers(study) == [{"f01": 3, "f02": 4}]
