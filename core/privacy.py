@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.i18n import Message
 from core.stats import wilson_interval
 
 SMALLEST_GROUP = 5
@@ -27,7 +28,7 @@ HIGHEST_SHARE = 0.9
 POOLED = BLANK = -1
 OR_LESS, OR_MORE = "or less", "or more"
 
-NOTE = (
+NOTE = Message(
     "To protect respondents, groups of under five are counted in with others, shares are rounded "
     "up or down by a few points, extreme ones are capped, and a small group gets only a range."
 )
@@ -66,8 +67,10 @@ class Share(NamedTuple):
 
     def __str__(self) -> str:
         low, high = self.value - self.reach, self.value + self.reach
+        if self.bound == OR_MORE:
+            return Message("{share:.0%} or more", share=low)
         if self.bound:
-            return f"{low if self.bound == OR_MORE else self.value:.0%} {self.bound}"
+            return Message("{share:.0%} or less", share=self.value)
         return f"{100 * low:.0f}–{high:.0%}" if self.reach else f"{self.value:.0%}"
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from core.errors import MineRiskError
+from core.i18n import Message
 from core.risk.features import factor_questions, from_answers
 from core.risk.predict import scorer_of
 from core.risk.store import ModelRecord, trusted_model
@@ -35,7 +36,8 @@ class PersonResult:
 
 def range_name(low: int, high: int) -> str:
     """Such as "Low to high"."""
-    return RISK_CLASSES[low] + (f" to {RISK_CLASSES[high].lower()}" if high > low else "")
+    first, last = Message(RISK_CLASSES[low]), Message(RISK_CLASSES[high].lower())
+    return Message("{low} to {high}", low=first, high=last) if high > low else first
 
 
 def chance_text(chance: float) -> str:

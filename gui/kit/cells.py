@@ -115,7 +115,7 @@ class Cells:
         self.count = len(data)
         self.names = list(names)
         self.columns = [
-            ViewColumn(*self._values(name), tr(headers.get(name, str(name))), formats.get(name))
+            ViewColumn(*self._values(name), tr(headers.get(name, _named(name))), formats.get(name))
             for name in names
         ]
 
@@ -193,6 +193,10 @@ def _is_empty(value: Any) -> bool:
     """None, or what does not equal itself: NaN, NaT and pandas' NA."""
     same = value == value
     return value is None or not (isinstance(same, bool | np.bool_) and same)
+
+
+def _named(column: Any) -> str:
+    return column if isinstance(column, str) else str(column)
 
 
 def _plainly(value: Any) -> str:

@@ -6,6 +6,7 @@ import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from core.i18n import phrases
 from core.review import Action, ActionState, all_actions
 from core.risk import CAVEAT, EVERYONE, MINE, Advice, advice_for
 from core.study import Study
@@ -46,11 +47,11 @@ class AdvicePage(RiskPage):
                 title = (
                     step["Address"]
                     if card is self.everyone
-                    else f"{step['Label']}: {step['Address']}"
+                    else phrases(step["Label"], step["Address"], separator=": ")
                 )
                 why = step["Why"]
                 if action := made.get(self._aim(step)):
-                    why = "  ·  ".join(filter(None, (why, _stage_of(action))))
+                    why = phrases(why, _stage_of(action), separator="  ·  ")
                 card.body.addLayout(_step_row(title, why, step["Measure"], after=button))
 
     def _aim(self, step: pd.Series) -> tuple[str, str, str]:
@@ -60,8 +61,8 @@ class AdvicePage(RiskPage):
 
     def _make_action(self, step: pd.Series) -> None:
         source, mine, trade = self._aim(step)
-        aimed = "" if step["By"] in (EVERYONE, MINE) else f" ({step['Label']})"
-        text = f"{step['Address']}{aimed}: {step['Measure']}"
+        aimed = "" if step["By"] in (EVERYONE, MINE) else f" ({tr(step['Label'])})"
+        text = f"{tr(step['Address'])}{aimed}: {tr(step['Measure'])}"
         make_action(self, self.study, text, mine, trade, source)
 
 
@@ -83,7 +84,7 @@ def _step_row(
     top = row(Label(title, "strong", wrap=False), Label(why, "small"))
     top.setStretch(1, 1)
     layout = row(spacing=12)
-    layout.addLayout(column(top, Label(measure, selectable=True), spacing=0), 1)
+    layout.addLayout(column(top, Label(tr(measure), selectable=True), spacing=0), 1)
     for place, widget in ((1, after), (0, before)):
         if widget:
             layout.insertWidget(place, widget, 0, Qt.AlignmentFlag.AlignTop)

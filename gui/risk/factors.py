@@ -10,7 +10,7 @@ from core.study import Study
 from gui.kit.language import tr
 from gui.kit.table import TableCard
 from gui.kit.widgets import Label
-from gui.risk.page import PERCENT, TOO_FEW, ChartCard, RiskPage, View
+from gui.risk.page import PERCENT, TOO_FEW, WORDS, ChartCard, RiskPage, View
 
 
 class FactorsPage(RiskPage):
@@ -37,4 +37,5 @@ class FactorsPage(RiskPage):
         self.headline.setText(headline)
         self.card.note.setText(factor_caption(factors))
         self.card.plot(partial(draw_factors, factors), headline, 18 * chart_rows(factors) + 20)
-        self.figures.table.set_frame(factors, formats={"Rated strong": PERCENT, "Weight": "{:.2f}"})
+        formats = WORDS | {"Rated strong": PERCENT, "Weight": "{:.2f}"}
+        self.figures.table.set_frame(factors, formats=formats)

@@ -7,7 +7,7 @@ from core.risk import KINDS, Measure, all_measures, set_measures, standard_measu
 from core.study import Study
 from core.survey import Question, current_form, in_language
 from gui.kit.dialogs import Dialog
-from gui.kit.language import tr
+from gui.kit.language import language, tr
 from gui.kit.layout import column, row
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Button, choice, labelled
@@ -24,8 +24,8 @@ class MeasuresDialog(Dialog):
         self._edited = dict(measures)
         self.factor = QListWidget()
         self.factor.ensurePolished()  # Or the rows are laid out without the theme's padding.
-        self.factor.addItems([in_language(factor.title) for factor in factors])
-        self.kind = choice([(kind, kind) for kind in KINDS], tr("Kind"))
+        self.factor.addItems([in_language(factor.title, language().code) for factor in factors])
+        self.kind = choice([(tr(kind), kind) for kind in KINDS], tr("Kind"))
         self.text = QPlainTextEdit(tabChangesFocus=True)
         fields = column(labelled(tr("Kind"), self.kind), labelled(tr("Measure"), self.text))
         self.body.addLayout(row(labelled(tr("Factor"), self.factor), fields, spacing=14), 1)
@@ -41,11 +41,11 @@ class MeasuresDialog(Dialog):
         return self._factors[self.factor.currentRow()]
 
     def _show(self, measure: Measure) -> None:
-        self.kind.setCurrentText(measure.kind)
+        self.kind.setCurrentIndex(self.kind.findData(measure.kind))
         self.text.setPlainText(measure.text)
 
     def _note_edit(self) -> None:
-        self._edited[self._chosen.name] = Measure(self.kind.currentText(), self.text.toPlainText())
+        self._edited[self._chosen.name] = Measure(self.kind.currentData(), self.text.toPlainText())
 
     def _use_standard(self) -> None:
         self._show(standard_measure(self._chosen))

@@ -69,7 +69,7 @@ class ModelPage(RiskPage):
         formats = {"Accuracy": _TENTHS, "Guessing": _TENTHS}
         table = models_table(records)
         columns = [name for name in table if name != "Method" or table[name].nunique() > 1]
-        self.models.set_frame(table, {"By": tr("Who")}, formats, columns)
+        self.models.set_frame(table, {"By": tr("Who")}, formats | {"Status": tr}, columns)
         self._offer_actions()
 
     def restore(self) -> None:

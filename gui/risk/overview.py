@@ -40,7 +40,7 @@ class OverviewPage(RiskPage):
         movement = movement_since(self.study, view.round, view.mine)
         change = movement.brief if movement and not view.predicted else ""
         advice = advice_for(self.study, view.round, view.mine)
-        return results, advice, kinds, f"{results.margin} {change} {results.standing_out}".strip()
+        return results, advice, kinds, phrases(results.margin, change, results.standing_out)
 
     def present(self, data: tuple[RoundResults, Advice, KindsOfRisk, str]) -> None:
         results, advice, kinds, detail = data

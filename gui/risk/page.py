@@ -26,6 +26,10 @@ from gui.kit.widgets import Card, EmptyState
 
 PERCENT = "{:.0%}"
 TOO_FEW = tr("Too few interviews to show")
+WORDS = dict.fromkeys(
+    ("By", "Goes with", "Direction", "Capped", "Predicted", "Reported", "Designation"), tr
+)
+"""Formats for the columns of results that hold the app's own words."""
 
 
 def by_title(dimension: str) -> str:
@@ -118,7 +122,7 @@ class RiskPage(QWidget):
     def _failed(self, error: Exception) -> None:
         if isinstance(error, MineRiskError):
             self.say_empty(
-                TOO_FEW if isinstance(error, _TooFew) else tr("This cannot be shown"), str(error)
+                TOO_FEW if isinstance(error, _TooFew) else tr("This cannot be shown"), error.message
             )
         else:
             show_error(self, error)

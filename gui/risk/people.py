@@ -24,7 +24,7 @@ from gui.kit.language import tr
 from gui.kit.layout import row, scrolling
 from gui.kit.tasks import Latest
 from gui.kit.widgets import Button, Card, Label, choice
-from gui.risk.page import PeopleTable, RiskPage, View
+from gui.risk.page import WORDS, PeopleTable, RiskPage, View
 
 
 class PeoplePage(RiskPage):
@@ -67,7 +67,7 @@ class PeoplePage(RiskPage):
             self.designation.clear()
             self.designation.addItem(tr("All designations"))
             for name in people.get("Designation", pd.Series()).dropna().unique():
-                self.designation.addItem(name, name)
+                self.designation.addItem(tr(name), name)
             self.designation.setCurrentIndex(max(0, self.designation.findData(chosen)))
             self.designation.setVisible(self.designation.count() > 2)
             self._filter()
@@ -78,7 +78,7 @@ class PeoplePage(RiskPage):
             people = people[people["Designation"] == designation]
         # Each class's chance is in the card beside the table, and in a saved file.
         columns = [name for name in people if name not in RISK_CLASSES.values()]
-        self.people.set_frame(people, columns=columns)
+        self.people.set_frame(people, formats=WORDS, columns=columns)
         if self.people.selected().empty:
             self.people.view.selectRow(0)
         self._show_selected()
@@ -135,7 +135,7 @@ class PersonCard(Card):
         )
 
     def _present(self, who: str, reported: object, result: PersonResult) -> None:
-        likely = range_name(result.low, result.high).lower()
+        likely = tr(range_name(result.low, result.high)).lower()
         self.title.setText(tr("{who}: likely {likely}", who=who, likely=likely))
         guess = tr(RISK_CLASSES[result.predicted]).lower()
         summary: str = tr("The model's best guess is {level}.", level=guess)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from core.i18n import phrases
 from core.reporting import draw_moves, draw_shift
 from core.risk import SHARE_FORMATS, Movement, movement_since
 from core.study import Study
@@ -9,7 +10,7 @@ from gui.kit.language import tr
 from gui.kit.layout import Columns, column, row
 from gui.kit.table import TableCard
 from gui.kit.widgets import Button, Card, Label
-from gui.risk.page import TOO_FEW, ChartCard, PeopleTable, RiskPage, View
+from gui.risk.page import TOO_FEW, WORDS, ChartCard, PeopleTable, RiskPage, View
 from gui.risk.round_order import RoundsDialog
 
 _DRIFT = tr("Some who were at either end drift towards the middle by chance alone.")
@@ -68,10 +69,9 @@ class RoundsPage(RiskPage):
             self.say_empty(TOO_FEW, movement.headline)
             return
         self.headline.setText(movement.headline)
-        self.note.setText(
-            f"From {movement.before.name} to {movement.after.name}, as respondents "
-            f"reported. {movement.detail}"
-        )
+        first, last = movement.before.name, movement.after.name
+        span = tr("From {first} to {last}, as respondents reported.", first=first, last=last)
+        self.note.setText(phrases(span, movement.detail))
         height = 70 + 21 * max(len(movement.groups), len(movement.moves), 4)
         self.shift.plot(partial(draw_shift, movement), movement.headline, height)
         matched = not movement.moves.empty
@@ -83,8 +83,10 @@ class RoundsPage(RiskPage):
         if matched:
             self.moves.plot(partial(draw_moves, movement.moves), tr("The table has these."), height)
         self._people_card.setVisible(not movement.people.empty)
-        self.people.set_frame(movement.people, formats={"Change": "{:+d}"})
-        self.shares.table.set_frame(movement.groups, formats=SHARE_FORMATS)
+        self.people.set_frame(
+            movement.people, formats={"Before": tr, "After": tr, "Change": "{:+d}"}
+        )
+        self.shares.table.set_frame(movement.groups, formats=WORDS | SHARE_FORMATS)
         self.factors.setVisible(not movement.factors.empty)
-        self.factors.table.set_frame(movement.factors, formats=SHARE_FORMATS)
-        self.counts.table.set_frame(movement.moves.round())
+        self.factors.table.set_frame(movement.factors, formats=WORDS | SHARE_FORMATS)
+        self.counts.table.set_frame(movement.moves.round(), formats=WORDS)

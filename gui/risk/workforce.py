@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 
 from core import privacy
+from core.i18n import Message, phrases
 from core.reporting import draw_breakdown
 from core.risk import (
     CLASS_NAMES,
@@ -20,7 +21,7 @@ from gui.kit.language import tr
 from gui.kit.layout import Columns, clear, column
 from gui.kit.table import TableCard
 from gui.kit.widgets import Label
-from gui.risk.page import PERCENT, ChartCard, RiskPage, View, by_title
+from gui.risk.page import PERCENT, WORDS, ChartCard, RiskPage, View, by_title
 
 
 class WorkforcePage(RiskPage):
@@ -50,13 +51,15 @@ class WorkforcePage(RiskPage):
             self.kinds.table.set_frame(kinds)
         self.headline.setText(results.standing_out or tr("There are no groups to compare."))
         absent = [
-            title.lower()
+            Message(title.lower())
             for title in DIMENSIONS.values()
             if title not in results.dimensions and not (results.mine and title == MINE)
         ]
-        missing = f" Not recorded, or too few to show: {', '.join(absent)}." if absent else ""
-        basis = "Predicted" if results.predicted else "Reported"
-        self.note.setText(f"{basis} classes. {privacy.NOTE}{missing}")
+        missing = tr(
+            "Not recorded, or too few to show: {names}.", names=phrases(*absent, separator=", ")
+        )
+        basis = tr("Predicted classes.") if results.predicted else tr("Reported classes.")
+        self.note.setText(phrases(basis, privacy.NOTE, missing if absent else ""))
         if list(self.cards) != results.dimensions:
             clear(self._charts)
             self.cards = {title: ChartCard(by_title(title)) for title in results.dimensions}
@@ -65,7 +68,7 @@ class WorkforcePage(RiskPage):
             table = results.by(title)
             description = tr("The table below has these figures.")
             card.plot(partial(draw_breakdown, table), description, 60 + 30 * max(2, len(table)))
-        formats = dict.fromkeys((HIGH_SHARE, "From", "To"), PERCENT)
+        formats = WORDS | dict.fromkeys((HIGH_SHARE, "From", "To"), PERCENT)
         table = results.table.round(dict.fromkeys(CLASS_NAMES, 0))
         columns = [name for name in table if name != "Capped" or table[name].astype(bool).any()]
         self.figures.table.set_frame(table, {"Capped": tr("Read it as")}, formats, columns)

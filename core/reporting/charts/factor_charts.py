@@ -5,7 +5,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from core.reporting.charts.style import Style, clipped
+from core.i18n import Message
+from core.reporting.charts.style import Style, clipped, said
 from core.reporting.palette import Palette
 from core.risk.results.factors import LESS, MORE, UNCLEAR
 
@@ -35,13 +36,20 @@ def draw_factors(table: pd.DataFrame, figure: Figure, palette: Palette) -> None:
     names = min(0.75, _NAME_INCHES * _COLUMNS / figure.get_figwidth())
     lengths = (0.96 if weighed else 0.7) * (1 - names) * values / (values.max() or 1)
     style: Style = {"ha": "right", "va": "center", "size": 8.5}
-    for place, (title, rows) in enumerate(table.groupby("Group", sort=False)):
+    for place, (_, rows) in enumerate(table.groupby("Group", sort=False)):
         rows = rows.loc[values[rows.index].sort_values(ascending=False, kind="stable").index]
         left, top = place % _COLUMNS + names, tops[place // _COLUMNS]
         lines = top + 1 + np.arange(len(rows))
         fills = rows["Goes with"].map(colours) if weighed else palette.accent
         bars = ax.barh(lines, lengths[rows.index], 0.68, left, color=fills)
-        ax.text(left, top, f"{clipped(str(title), 32)} ", style, c=palette.accent, weight="bold")
+        ax.text(
+            left,
+            top,
+            f"{clipped(rows['Group'].iloc[0], 32)} ",
+            style,
+            c=palette.accent,
+            weight="bold",
+        )
         for line, name, way in zip(lines, rows["Factor"], rows["Goes with"], strict=True):
             weight = "normal" if way == UNCLEAR else "bold"
             ax.text(left, line, f"{clipped(name, 42)} ", style, weight=weight)
@@ -49,14 +57,14 @@ def draw_factors(table: pd.DataFrame, figure: Figure, palette: Palette) -> None:
             shares = values[rows.index].map("{:.0%}".format)
             ax.bar_label(bars, list(shares), padding=3, size=8, color=palette.muted)
     if weighed:
-        keys = [Patch(color=colour, label=name) for name, colour in colours.items()]
+        keys = [Patch(color=colour, label=said(name)) for name, colour in colours.items()]
         figure.legend(handles=keys, loc="upper right", ncols=3, handlelength=0.9, borderaxespad=0)
 
 
 def factor_caption(table: pd.DataFrame) -> str:
     if not table["Weight"].any():
-        return "The share of respondents who rate each factor's influence 4 or 5."
-    return (
+        return Message("The share of respondents who rate each factor's influence 4 or 5.")
+    return Message(
         "A longer bar goes more closely with how often people take risks. Only the coloured ones "
         "are beyond chance."
     )

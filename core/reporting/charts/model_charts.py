@@ -9,8 +9,18 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from core.files import write_error
+from core.i18n import Message
 from core.privacy import FEWEST_FOR_A_FIGURE, Rounding
-from core.reporting.charts.style import INSIDE, Drawing, Style, bare, marked, ramp, save_figure
+from core.reporting.charts.style import (
+    INSIDE,
+    Drawing,
+    Style,
+    bare,
+    marked,
+    ramp,
+    said,
+    save_figure,
+)
 from core.reporting.palette import Palette, blend
 from core.risk.compare import SCORES
 from core.risk.learning.outputs import AlgorithmComparison, Check, Curves
@@ -35,8 +45,8 @@ def draw_check(check: Check, figure: Figure, palette: Palette) -> None:
         (0.2, "Guessing", palette.neutral, [check.baseline_accuracy, check.baseline_within_one]),
     ):
         bars = ax.barh(places + offset, shares, 0.36, color=colour)
-        ax.bar_label(bars, [f"{share:.0%}  {name}" for share in shares], padding=4, size=8.5)
-    ax.set_yticks(places, ["Exact class", "Within one class"])
+        ax.bar_label(bars, [f"{share:.0%}  {said(name)}" for share in shares], padding=4, size=8.5)
+    ax.set_yticks(places, [said(Message("Exact class")), said(Message("Within one class"))])
     ax.set(xlim=(0, 1.3), ylim=(1.5, -0.5))
     bare(ax, "left")
 
@@ -57,13 +67,15 @@ def draw_confusion(check: Check, figure: Figure, palette: Palette) -> None:
         ink = palette.ink_on(blend(palette.surface, palette.accent, share / top))
         style: Style = {"color": ink, "weight": "bold" if reported == predicted else "normal"}
         middle = predicted == len(counts) // 2
-        text = f"{share:.0%}" if shares[reported].any() else "Too few to show" * middle
+        text = (
+            f"{share:.0%}" if shares[reported].any() else said(Message("Too few to show")) * middle
+        )
         ax.text(predicted + 0.5, reported + 0.5, text, ha="center", va="center", **INSIDE, **style)
-    middles, names = np.arange(len(counts)) + 0.5, list(RISK_CLASSES.values())
+    middles, names = np.arange(len(counts)) + 0.5, list(map(said, RISK_CLASSES.values()))
     bare(ax)
     ax.set_xticks(middles, names, color=palette.text, size=8.5)
     ax.set_yticks(middles, names, size=8.5)
-    ax.set(xlabel="Predicted", ylabel="Reported", ylim=(len(counts), 0))
+    ax.set(xlabel=said("Predicted"), ylabel=said("Reported"), ylim=(len(counts), 0))
 
 
 def draw_curves(curves: Curves, figure: Figure, palette: Palette) -> None:

@@ -26,7 +26,7 @@ from matplotlib.transforms import Affine2D
 import resources
 from core.errors import MineRiskError
 from core.files import replacing
-from core.i18n import SOURCE_LANGUAGE, Message, font_families, translate
+from core.i18n import SOURCE_LANGUAGE, Message, font_families
 from core.reporting.palette import PRINT, Palette
 from core.text import is_latin
 
@@ -199,8 +199,9 @@ def translated(drawing: Drawing, code: str) -> Drawing:
 
 
 def said(text: str) -> str:
-    """A `Message` in the language of the chart that is being drawn."""
-    return str(translate(text, _language.get()))
+    """A `Message`, or one of the app's own words, in the language of the chart being drawn."""
+    message = text if isinstance(text, Message) else Message(text)
+    return str(message.in_language(_language.get()))
 
 
 def bare(ax: Axes, keep: str = "") -> None:

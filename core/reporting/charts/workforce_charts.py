@@ -7,17 +7,18 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from core.i18n import Message
 from core.privacy import Share
-from core.reporting.charts.style import Board, Style, bare, clipped, wrapped
+from core.reporting.charts.style import Board, Style, bare, clipped, said, wrapped
 from core.reporting.palette import Palette, blend
 from core.risk.person import PersonResult, chance_text
 from core.risk.results.groups import group_labels
 from core.risk.results.kinds import KindsOfRisk
 from core.risk.results.movement import MOVES, Movement
 from core.risk.results.workforce import CLASS_NAMES, HIGH_SHARE, RoundResults
-from core.survey.form.questionnaire import RISK_CLASSES, in_language
+from core.survey.form.questionnaire import RISK_CLASSES
 
-_WITHHELD = "Too few or too alike to show in classes"
+_WITHHELD = Message("Too few or too alike to show in classes")
 _EDGE = 3.5
 _NARROWEST_LABELLED = 20
 """Both in points."""
@@ -42,7 +43,8 @@ def draw_totals(results: RoundResults, figure: Figure, palette: Palette) -> None
     ax.set_ylim(0, tops.max() * 1.15)
     bare(ax, "bottom")
     narrow = figure.get_figwidth() < 4.4
-    ax.set_xticks(places, totals["Class"], color=palette.text, size=8.5 if narrow else 9.5)
+    names = list(map(said, totals["Class"]))
+    ax.set_xticks(places, names, color=palette.text, size=8.5 if narrow else 9.5)
     often = [wrapped(text, 11 if narrow else 19) for text in totals["Takes risks"]]
     ax.set_xticks(places + 1e-3, often, minor=True)
     ax.xaxis.remove_overlapping_locs = False
@@ -60,7 +62,7 @@ def draw_breakdown(table: pd.DataFrame, figure: Figure, palette: Palette) -> Non
         text = f"{100 * low:.0f}–{high:.0%}" if few else Share(share, bound).short
         board.text(right, middle, text, ha="right", weight="normal" if few else "bold")
     style: Style = {"ha": "right", "va": "bottom", "size": 7, "linespacing": 0.9}
-    board.text(right, 36, "High or\nvery high", color=palette.muted, **style)
+    board.text(right, 36, said(Message("High or\nvery high")), color=palette.muted, **style)
 
 
 def draw_kinds(kinds: KindsOfRisk, figure: Figure, palette: Palette) -> None:
@@ -69,7 +71,7 @@ def draw_kinds(kinds: KindsOfRisk, figure: Figure, palette: Palette) -> None:
     topics = sorted(kinds.topics, key=lambda kind: -kinds.share(everyone, kind).value)
     shares = [kinds.share(everyone, kind) for kind in topics]
     bars = ax.barh(range(len(shares)), [each.value for each in shares], 0.66, color=palette.accent)
-    ax.bar_label(bars, list(map(str, shares)), padding=4, weight="bold", size=8.5)
+    ax.bar_label(bars, [said(str(each)) for each in shares], padding=4, weight="bold", size=8.5)
     names = [clipped(kinds.labels[kind], 52) for kind in topics]
     ax.set_yticks(range(len(shares)), names, size=8.5)
     ax.set(xlim=(0, 1.5 * max(shares).value), ylim=(max(len(shares), 3) - 0.5, -0.5))
@@ -92,12 +94,14 @@ def draw_shift(movement: Movement, figure: Figure, palette: Palette) -> None:
         ("Before", movement.before.name, palette.surface),
         ("After", movement.after.name, palette.accent),
     ):
-        label = clipped(name[:1].upper() + name[1:], 26)
+        label = clipped(said(name)[:1].upper() + said(name)[1:], 26)
         ax.scatter(
             table[column], places, 46, fill, edgecolors=palette.accent, label=label, zorder=3
         )
     ax.set_yticks(places, [clipped(label, 36) for label in group_labels(table)])
-    ax.set(ylim=(max(len(table), 1) - 0.5, -0.5), xlabel="In the two highest classes")
+    ax.set(
+        ylim=(max(len(table), 1) - 0.5, -0.5), xlabel=said(Message("In the two highest classes"))
+    )
     ax.set_xlim(left=-0.01)
     ax.xaxis.set_major_formatter(PercentFormatter(1, 0))
     ax.grid(axis="x")
@@ -140,7 +144,7 @@ def _stack(
             board.text(left + width / 2, middle, share, ha="center", size=8, color=inks[column])
     board.boxes(boxes, colours, edgecolors=palette.surface)
     for middle in middles[~shares.any(axis=1)]:
-        board.text(start + 2, middle, _WITHHELD, size=8, color=palette.muted)
+        board.text(start + 2, middle, said(_WITHHELD), size=8, color=palette.muted)
     return middles
 
 
@@ -148,7 +152,7 @@ def _legend(names: list[str], colours: tuple[str, ...], board: Board) -> None:
     left, keys = _EDGE, []
     for name in names:
         keys.append((left, 7, 7.5, 6))
-        left += 20 + board.width_of(board.text(left + 11, 10, name, size=8.5))
+        left += 20 + board.width_of(board.text(left + 11, 10, said(name), size=8.5))
     board.boxes(keys, colours, linewidths=0)
 
 
@@ -162,7 +166,7 @@ def draw_probabilities(result: PersonResult, figure: Figure, palette: Palette) -
         colour if result.low <= number <= result.high else blend(palette.surface, colour, 0.35)
         for number, colour in zip(RISK_CLASSES, palette.classes, strict=True)
     ]
-    bars = ax.bar(list(RISK_CLASSES.values()), result.probabilities, 0.72, color=fills)
+    bars = ax.bar(list(map(said, RISK_CLASSES.values())), result.probabilities, 0.72, color=fills)
     ax.bar_label(bars, fmt=chance_text, padding=2, weight="bold")
     ax.set_ylim(0, max(result.probabilities) * 1.25)
     ax.tick_params(labelsize=8.5)
@@ -178,7 +182,11 @@ def draw_contributions(result: PersonResult, figure: Figure, palette: Palette) -
         side = "right" if shift > 0 else "left"
         ax.text(0, place, f" {shift:+.2f} ", ha=side, va="center", size=8, color=palette.muted)
     names = [
-        f"{clipped(in_language(p.factor.title), 42)}: rated\N{NO-BREAK SPACE}{p.answer}"
+        Message(
+            "{factor}: rated\N{NO-BREAK SPACE}{answer}",
+            factor=clipped(Message.worded(p.factor.title), 42),
+            answer=p.answer,
+        )
         for p in contributions
     ]
     ax.set_yticks(
@@ -188,4 +196,5 @@ def draw_contributions(result: PersonResult, figure: Figure, palette: Palette) -
     ax.set(xlim=(-reach, reach), ylim=(SHOWN_CONTRIBUTIONS - 0.5, -0.5))
     ax.axvline(0, color=palette.muted, linewidth=0.8)
     bare(ax)
-    ax.set_xticks([-reach / 2, reach / 2], ["Lowers", "Raises"], size=8.5)
+    sides = [said(Message("Lowers")), said(Message("Raises"))]
+    ax.set_xticks([-reach / 2, reach / 2], sides, size=8.5)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from core.i18n import Message, phrases
 from core.risk.results.claims import GROUP_ADVICE_ALPHA, steeper_in_groups
 from core.risk.results.factors import (
     LESS,
@@ -24,18 +25,22 @@ from core.study.study import Study, Topic
 from core.survey.form.questionnaire import STRATUM
 from core.survey.sampling.plan import designations
 
-CAVEAT = (
+CAVEAT = Message(
     "These factors go together with risk taking in the answers. That does not prove that they "
     "cause it: talk them over with the crews before spending on them."
 )
 MOST_ADVICE = 3
 KEEP_UP = Measure(
     "Protective",
-    "Those who say that this sways them take fewer risks. Ask them why, and use what you learn "
-    "in training.",
+    Message(
+        "Those who say that this sways them take fewer risks. Ask them why, and use what you "
+        "learn in training."
+    ),
 )
 
-_TRAIN = "Make this the topic of the next safety talk, and show the safe way at the workplace."
+_TRAIN = Message(
+    "Make this the topic of the next safety talk, and show the safe way at the workplace."
+)
 _COLUMNS = ["By", "Group", "Rank", "Factor", "Rated strong", "Kind", "Measure", "Goes with", "Why"]
 
 
@@ -60,22 +65,20 @@ class Advice:
     @property
     def elsewhere(self) -> str:
         """The first of the groups' own advice, a line each."""
-        own = (
-            self.steps.set_index("By")
-            .drop(EVERYONE, errors="ignore")[["Label", "Address", "Why"]]
-            .to_numpy()
-        )
-        parts = [
-            f"{label.removeprefix('Mine: ')}: “{what}” ({why[:1].lower()}{why[1:]})."
-            for label, what, why in own[:2]
+        own = self.steps[self.steps["By"] != EVERYONE]
+        names = own["Group"].where(own["By"] == MINE, own["Label"])
+        lines = [
+            Message("{group}: “{what}”. {why}.", group=name, what=what, why=why)
+            for name, what, why in zip(names[:2], own["Address"], own["Why"], strict=False)
         ]
-        more = f"\nAdvice for groups has {len(own) - 2} more." * (len(own) > 2)
-        return "\n".join(parts) + more
+        if len(own) > 2:
+            lines.append(Message("Advice for groups has {count} more.", count=len(own) - 2))
+        return phrases(*lines, separator="\n")
 
     @property
     def keep_up(self) -> str:
-        titles = "; ".join(self.protective["Factor"])
-        return titles and f"Also tied to less risk taking: {titles}."
+        titles = phrases(*self.protective["Factor"], separator="; ")
+        return titles and Message("Also tied to less risk taking: {factors}.", factors=titles)
 
     @property
     def steps(self) -> pd.DataFrame:
@@ -109,9 +112,10 @@ def _load_advice(study: Study, asked: tuple[str, str]) -> Advice:
         factor = links.factors[place]
         share = strong_share(results, group.members, factor)
         measure = KEEP_UP if direction == LESS else measure_for(study, factor)
-        strong = "" if np.isnan(share.value) else f"{share} say that it sways them strongly"
+        strong = Message("{share} say that it sways them strongly", share=str(share))
+        why = phrases("" if np.isnan(share.value) else strong, why, separator=", ")
         advice = [ranks[group.key], links.title(place), share.figure, measure.kind, measure.text]
-        rows.append([*group.key, *advice, direction, f"{strong}{why}".lstrip(", ")])
+        rows.append([*group.key, *advice, direction, why])
     factors, topics = (
         pd.DataFrame(rows, columns=_COLUMNS),
         _topics(kinds, KindsOfRisk(whole), differing),
@@ -141,14 +145,14 @@ def _differences(
     masks = np.array([group.members[known] for group in groups])
     steeper = steeper_in_groups(answers, found, masks, results.wave.people[known])
     for row, place in np.argwhere(steeper):
-        yield groups[row], place, MORE, ", and it goes with risk taking more than elsewhere"
+        yield groups[row], place, MORE, Message("and it goes with risk taking more than elsewhere")
     if raising := [place for place in links.ranked if links.direction(place) == MORE]:
         flags = np.column_stack([rated_strong(results, links.factors[each]) for each in raising])
         said = {(groups[row].key, place) for row, place in np.argwhere(steeper)}
         for group, column in results.above_the_rest(flags, GROUP_ADVICE_ALPHA):
             if (group.key, place := raising[column]) not in said:
                 rest = strong_share(results, results.others(group), links.factors[place])
-                yield group, place, MORE, f", against {rest} of the others"
+                yield group, place, MORE, Message("against {rest} of the others", rest=str(rest))
 
 
 def _topics(
@@ -157,9 +161,12 @@ def _topics(
     rows = []
     for kind in kinds.leading:
         share = kinds.share(kinds.results.groups[0].members, kind)
-        rows.append([EVERYONE, EVERYONE, kinds.labels[kind], f"Named by {share}"])
+        why = Message("Named by {share}", share=str(share))
+        rows.append([EVERYONE, EVERYONE, kinds.labels[kind], why])
     for group, kind in differing:
         share, rest = (whole.share(m, kind) for m in (group.members, whole.results.others(group)))
-        why = f"Named by {share}, against {rest} of the others"
+        why = Message(
+            "Named by {share}, against {rest} of the others", share=str(share), rest=str(rest)
+        )
         rows.append([*group.key, whole.labels[kind], why])
     return pd.DataFrame(rows, columns=["By", "Group", "Kind of risk", "Why"])

@@ -7,6 +7,7 @@ from itertools import takewhile
 import numpy as np
 import pandas as pd
 
+from core.i18n import Message
 from core.privacy import SMALLEST_GROUP, Share
 from core.risk.results.workforce import RoundResults
 from core.survey.form.questionnaire import LABEL, RISK_TYPE, in_language
@@ -25,7 +26,8 @@ class ChoiceShares:
         form = self.results.form
         if not self.results.groups or self.name not in form:
             return {}
-        return form[self.name].labels() if self.answered.sum() >= SMALLEST_GROUP else {}
+        choices = form[self.name].choices if self.answered.sum() >= SMALLEST_GROUP else []
+        return {choice.value: Message.worded(choice.label) for choice in choices}
 
     def share(self, members: np.ndarray, choice: int | str) -> Share:
         """Of those `members` who answered."""

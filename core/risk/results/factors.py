@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from core.i18n import Message, phrases
 from core.privacy import Share
 from core.risk.features import factor_questions
 from core.risk.learning.settings import MIN_RESPONDENTS
@@ -12,7 +13,7 @@ from core.risk.results.claims import Associations, associations
 from core.risk.results.workforce import RoundResults, people_of, round_results
 from core.risk.store import ModelRecord, Trust
 from core.study.study import Study, Topic
-from core.survey.form.questionnaire import LABEL, STRATUM, Question, Questionnaire, in_language
+from core.survey.form.questionnaire import LABEL, STRATUM, Question, Questionnaire
 from core.survey.records.responses import load_responses
 
 STRONG = 4
@@ -46,18 +47,23 @@ class FactorLinks:
     @property
     def headline(self) -> str:
         if not self.enough:
-            return (
-                f"Factors can be tied to risk taking once {MIN_RESPONDENTS} people have answered."
+            return Message(
+                "Factors can be tied to risk taking once {count} people have answered.",
+                count=MIN_RESPONDENTS,
             )
-        parts = []
-        for way, opening in ((MORE, "Tied to more risk taking"), (LESS, "Protective")):
-            titles = [self.title(place) for place in self.ranked if self.direction(place) == way]
-            more = f"; and {len(titles) - 3} more" * (len(titles) > 3)
-            parts += [f"{opening}: {'; '.join(titles[:3])}{more}."] * bool(titles)
-        return " ".join(parts) or "No factor is clearly tied to risk taking in these answers."
+        raising, lowering = self._titles(MORE), self._titles(LESS)
+        return phrases(
+            raising and Message("Tied to more risk taking: {factors}.", factors=raising),
+            lowering and Message("Protective: {factors}.", factors=lowering),
+        ) or Message("No factor is clearly tied to risk taking in these answers.")
 
     def title(self, place: int) -> str:
-        return in_language(self.factors[place].title)
+        return Message.worded(self.factors[place].title)
+
+    def _titles(self, direction: str) -> str:
+        titles = [self.title(place) for place in self.ranked if self.direction(place) == direction]
+        titles[3:] = [Message("and {count} more", count=len(titles) - 3)] * (len(titles) > 3)
+        return phrases(*titles, separator="; ")
 
 
 def factor_links(study: Study, round_key: str) -> FactorLinks:
@@ -149,4 +155,4 @@ def reliability_table(results: RoundResults) -> pd.DataFrame:
 
 
 def _group_title(form: Questionnaire, group: str) -> str:
-    return in_language(form.groups.get(group, {})) or "In no group"
+    return Message.worded(form.groups.get(group, {})) or Message("In no group")

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from core.i18n import Message, phrases
 from core.privacy import POOLED, SMALLEST_GROUP, pool_small_groups
 from core.survey.form.questionnaire import STRATUM, Questionnaire
 
-EVERYONE = "Everyone"
-NOT_GIVEN = "Not given"
-OTHERS = "Other groups"
+EVERYONE = Message("Everyone")
+NOT_GIVEN = Message("Not given")
+OTHERS = Message("Other groups")
 MINE = "Mine"
 DIMENSIONS = {
     STRATUM: "Designation",
@@ -19,7 +20,11 @@ DIMENSIONS = {
     "experience_band": "Years of experience",
 }
 """By column of the responses. Where two would reveal someone together, the later gives way."""
-_PREFIXES = dict(zip(DIMENSIONS.values(), ("", "Mine: ", "Age: ", "Experience: "), strict=True))
+_PREFIXES = {
+    MINE: Message("Mine"),
+    DIMENSIONS["age_band"]: Message("Age"),
+    DIMENSIONS["experience_band"]: Message("Experience"),
+}
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,7 @@ class WorkerGroup:
 
     @property
     def label(self) -> str:
-        return _PREFIXES.get(self.dimension, "") + self.name
+        return _label(*self.key)
 
     @property
     def size(self) -> int:
@@ -71,20 +76,23 @@ def divide(rows: pd.DataFrame, form: Questionnaire, scope: np.ndarray) -> list[W
 
 def group_labels(table: pd.DataFrame) -> list[str]:
     """Names for the rows of a table by group, fit to stand in one list: "Under 5" of what?"""
-    pairs = zip(table["By"], table["Group"], strict=True)
-    return [_PREFIXES.get(dimension, "") + name for dimension, name in pairs]
+    return list(map(_label, table["By"], table["Group"]))
+
+
+def _label(dimension: str, name: str) -> str:
+    return phrases(_PREFIXES.get(dimension, ""), name, separator=": ")
 
 
 def _group_names(rows: pd.DataFrame, column: str, form: Questionnaire) -> pd.Categorical:
     values = rows[column]
     if column == STRATUM:
-        names = form[STRATUM].labels()
+        names = {each.value: Message.worded(each.label) for each in form[STRATUM].choices}
     elif column == "mine":
         commonest_last = values[values != ""].value_counts(ascending=True).index
         spelling = {_folded(name): name for name in commonest_last}
         names = {name: spelling[_folded(name)] for name in sorted(commonest_last, key=_folded)}
     else:
-        names = {band: band for band in values.cat.categories}
+        names = {band: Message(band) for band in values.cat.categories}
     order = list(dict.fromkeys([*names.values(), NOT_GIVEN]))
     return pd.Categorical(values.map(names).astype(object).fillna(NOT_GIVEN), order)
 
@@ -102,7 +110,7 @@ def _groups(title: str, names: pd.Categorical, numbers: np.ndarray) -> list[Work
     known = names.codes[hidden & (names != NOT_GIVEN)]
     if len(set(known)) == 1 and SMALLEST_GROUP <= len(known) < hidden.sum():
         # The usual case: a few declined the question, and one whole group shelters them.
-        name = f"{names.categories[known[0]]}, or not given"
+        name = Message("{name}, or not given", name=names.categories[known[0]])
         by_place[known[0]] = WorkerGroup(title, name, hidden, pooled=True)
     elif hidden.any():
         by_place[len(names.categories)] = WorkerGroup(title, OTHERS, hidden, pooled=True)

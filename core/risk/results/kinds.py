@@ -6,15 +6,15 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from core.i18n import Message, all_of
 from core.privacy import Share
 from core.risk.results.choices import ChoiceShares
 from core.risk.results.claims import leads
 from core.risk.results.groups import WorkerGroup, group_labels
 from core.stats import ALPHA
 from core.survey.form.questionnaire import RISK_TYPE
-from core.text import joined
 
-KINDS_NOTE = (
+KINDS_NOTE = Message(
     "The share of each group who name it as the risk they take most. A star marks a group that "
     "names it more often than the others, beyond chance. Small groups are left out."
 )
@@ -77,10 +77,18 @@ class KindsOfRisk(ChoiceShares):
 
     @property
     def headline(self) -> str:
+        if not self.leading:
+            return ""
+        everyone = self.results.groups[0].members
         named = [
-            f"“{self.labels[kind]}” ({self.share(self.results.groups[0].members, kind)})"
+            Message(
+                "“{name}” ({note})", name=self.labels[kind], note=str(self.share(everyone, kind))
+            )
             for kind in self.leading
         ]
         if len(named) > 1:
-            return f"No kind of risk clearly leads. Train on those named most: {joined(named)}."
-        return f"Train first on the kind of risk that is named most: {named[0]}." if named else ""
+            return Message(
+                "No kind of risk clearly leads. Train on those named most: {kinds}.",
+                kinds=all_of(named),
+            )
+        return Message("Train first on the kind of risk that is named most: {kind}.", kind=named[0])

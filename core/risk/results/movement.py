@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from core.i18n import Message, all_of, phrases
 from core.privacy import FEWEST_FOR_PARTS, share_step
 from core.risk.results.claims import Contrast, Panel, holm
 from core.risk.results.factors import rated_strong, strong_share
@@ -24,7 +25,6 @@ from core.survey.form.questionnaire import LABEL, in_language
 from core.survey.form.versions import all_forms
 from core.survey.records.interviews import Consent
 from core.survey.records.responses import load_responses
-from core.text import joined
 
 MOVES = ["Moved down", "Stayed", "Moved up"]
 SHARE_FORMATS = {"Before": "{:.0%}", "After": "{:.0%}", "Change (points)": "{:.0f}"}
@@ -75,54 +75,72 @@ class Movement:
     @property
     def headline(self) -> str:
         if not self._common:
-            return "Both rounds need at least five respondents before they can be compared."
-        contrasts, beyond_chance = self._tests
-        way = "fall" if contrasts[0].estimate < 0 else "rise"
-        verdict = f"Chance alone would hardly explain that {way}."
-        return (
-            f"{self.after.overall.high} of {self.after.who} are in the two highest classes, "
-            f"against {self.before.overall.high} in {self.before.name}. "
-            + (verdict if beyond_chance[0] else "That is within what chance could explain.")
-            + self._doubt
+            return Message(
+                "Both rounds need at least five respondents before they can be compared."
+            )
+        shares = Message(
+            "{now} of {who} are in the two highest classes, against {then} in {round}.",
+            now=str(self.after.overall.high),
+            who=self.after.who,
+            then=str(self.before.overall.high),
+            round=self.before.name,
         )
+        verdicts = {
+            "Down": Message("Chance alone would hardly explain that fall."),
+            "Up": Message("Chance alone would hardly explain that rise."),
+            "": Message("That is within what chance could explain."),
+        }
+        return phrases(shares, verdicts[self._way], self._doubt)
 
     @property
     def brief(self) -> str:
         """To follow the later round's headline."""
         if not self._common:
             return ""
+        verdicts = {
+            "Down": Message("a clear fall"),
+            "Up": Message("a clear rise"),
+            "": Message("no clear change"),
+        }
+        earlier = Message(
+            "In {round} it was {then}: {verdict}.",
+            round=self.before.name,
+            then=str(self.before.overall.high),
+            verdict=verdicts[self._way],
+        )
+        return phrases(earlier, self._doubt)
+
+    @property
+    def _way(self) -> str:
+        """Everyone's direction, if it is beyond chance."""
         contrasts, beyond_chance = self._tests
-        way = "fall" if contrasts[0].estimate < 0 else "rise"
-        verdict = f"a clear {way}" if beyond_chance[0] else "no clear change"
-        return f"In {self.before.name} it was {self.before.overall.high}: {verdict}.{self._doubt}"
+        return _direction(contrasts[0]) if beyond_chance[0] else ""
 
     @property
     def _doubt(self) -> str:
-        reworded = self.after.form[LABEL].key in self.reworded
-        return " The question was reworded in between, which can move the answers." * reworded
+        doubt = Message("The question was reworded in between, which can move the answers.")
+        return doubt if self.after.form[LABEL].key in self.reworded else ""
 
     @property
     def detail(self) -> str:
         """Which groups and factors changed beyond chance."""
         groups = self.groups.assign(Group=group_labels(self.groups)).iloc[1:]
         sentences = []
-        for table, column, noun in ((groups, "Group", "group"), (self.factors, "Factor", "factor")):
-            moved = table[table["Beyond chance"]]
-            named = [
-                f"“{name}” ({way.lower()})" for name, way in moved[[column, "Direction"]].to_numpy()
-            ]
-            named[4:] = [f"{len(named) - 4} more"] * (len(named) > 4)
-            if named:
-                sentences.append(f"{noun.capitalize()}s that clearly changed: {joined(named)}.")
-            elif len(table):
-                sentences.append(f"No single {noun} clearly changed.")
+        if names := _changed(groups, "Group"):
+            sentences.append(Message("Groups that clearly changed: {names}.", names=names))
+        elif len(groups):
+            sentences.append(Message("No single group clearly changed."))
+        if names := _changed(self.factors, "Factor"):
+            sentences.append(Message("Factors that clearly changed: {names}.", names=names))
+        elif len(self.factors):
+            sentences.append(Message("No single factor clearly changed."))
         changed = self.factors["Factor"][self.factors["Beyond chance"]]
         titles = [
             in_language(each.title) for each in self.after.factors if each.key in self.reworded
         ]
         if changed.isin(titles).any():
-            sentences.append("The factors' new wording may be why their ratings changed.")
-        return " ".join(sentences)
+            sentences.append(Message("The factors' new wording may be why their ratings changed."))
+        return phrases(*sentences)
 
     @cached_property
     def factors(self) -> pd.DataFrame:
@@ -138,7 +156,7 @@ class Movement:
                 found = self.panel.change(before, after)
                 points = self._points(found, ~np.isnan(before), ~np.isnan(after), factor.key)
                 p_values.append(found.p_value)
-                rows.append([in_language(factor.title), *shares, points, _direction(found)])
+                rows.append([Message.worded(factor.title), *shares, points, _direction(found)])
         table = pd.DataFrame(rows, columns=["Factor", *SHARE_FORMATS, "Direction"])
         clear = holm(p_values)
         return table.assign(
@@ -240,6 +258,16 @@ def _wordings(study: Study, results: RoundResults) -> dict[str, set[tuple[str, .
         for question in forms[form].questions:
             wordings[question.key].add((in_language(question.text), *question.labels().values()))
     return wordings
+
+
+def _changed(table: pd.DataFrame, column: str) -> str:
+    """The first few rows that changed beyond chance, each with its direction."""
+    moved = table.loc[table["Beyond chance"], [column, "Direction"]].to_numpy()
+    named = [
+        Message("“{name}” ({note})", name=name, note=Message(way.lower())) for name, way in moved
+    ]
+    named[4:] = [Message("{count} more", count=len(named) - 4)] * (len(named) > 4)
+    return all_of(named)
 
 
 def _direction(found: Contrast) -> str:

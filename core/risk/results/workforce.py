@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import MineRiskError
+from core.i18n import Message, all_of, phrases
 from core.privacy import (
     FEWEST_FOR_A_CLAIM,
     FEWEST_FOR_A_FIGURE,
@@ -29,7 +30,6 @@ from core.survey.records.copies import independent_people
 from core.survey.records.responses import Responses, load_responses
 from core.survey.records.rounds import find_round, rounds_in_order
 from core.survey.sampling.weights import Weighting, weigh
-from core.text import joined
 
 CLASS_NAMES = list(RISK_CLASSES.values())
 HIGH = 4
@@ -155,7 +155,8 @@ class RoundResults:
     @property
     def totals(self) -> pd.DataFrame:
         """Each class's share of the workforce, with its 95% interval."""
-        members, labels, rows = self.groups[0].members, self.form[LABEL].labels(), []
+        members, rows = self.groups[0].members, []
+        labels = {each.value: Message.worded(each.label) for each in self.form[LABEL].choices}
         for (number, name), part in zip(RISK_CLASSES.items(), self.overall.parts, strict=True):
             flags = pd.Series(self.classes == number, self.rows.index)[members]
             size, step = self.weighting.estimate(flags)[1], share_step(self.people(members))
@@ -177,37 +178,58 @@ class RoundResults:
     @property
     def name(self) -> str:
         """For the middle of a sentence: "round 2", but "Baseline"."""
-        return f"round {self.title}" if self.title[:1].isdigit() else self.title
+        return Message("round {name}", name=self.title) if self.title[:1].isdigit() else self.title
 
     @property
     def who(self) -> str:
-        at_mine = f" at {self.mine}" if self.mine else ""
-        return ("workers" if self.weighting.weighted else "respondents") + at_mine
+        who = Message("workers") if self.weighting.weighted else Message("respondents")
+        return Message("{who} at {mine}", who=who, mine=self.mine) if self.mine else who
 
     @property
     def headline(self) -> str:
         if not self.groups:
-            return "Results appear once five people have said how often they take risks."
-        share = f"{'About ' * self.weighting.weighted}{self.overall.high} of {self.who}"
+            return Message("Results appear once five people have said how often they take risks.")
+        share = str(self.overall.high)
+        if self.weighting.weighted:
+            share = Message("About {share}", share=share)
         if self.predicted:
-            return f"{share} are in the two highest risk classes, by the model's estimate."
-        labels = self.form[LABEL].labels()
-        often = " or ".join(labels[number].lower() for number in RISK_CLASSES if number >= HIGH)
-        return f"{share} say that they take risks {often}."
+            return Message(
+                "{share} of {who} are in the two highest risk classes, by the model's estimate.",
+                share=share,
+                who=self.who,
+            )
+        labels = {each.value: each.label for each in self.form[LABEL].choices}
+        often, oftener = (
+            Message.worded({code: text.lower() for code, text in labels[number].items()})
+            for number in (HIGH, HIGH + 1)
+        )
+        return Message(
+            "{share} of {who} say that they take risks {often} or {oftener}.",
+            share=share,
+            who=self.who,
+            often=often,
+            oftener=oftener,
+        )
 
     @property
     def margin(self) -> str:
         """What the headline rests on, and how sure it is."""
         low, high = self.overall.interval
-        people = self.people(self.groups[0].members)
-        basis = f"From {'about ' * bool(self.mine)}{people:,} interviews"
-        if self.weighting.weighted and not self.mine:
-            basis += f", weighted to {self.weighting.population:,} workers"
-            if len(self.classes) > (self.weighting.population or 0):
-                basis += " (fewer than were interviewed, so check the roster)"
+        people, workers = self.people(self.groups[0].members), self.weighting.population or 0
+        basis = Message("From {count:,} interviews", count=people)
+        if self.mine:
+            basis = Message("From about {count:,} interviews", count=people)
+        elif self.weighting.weighted:
+            basis = Message("{basis}, weighted to {count:,} workers", basis=basis, count=workers)
+            if len(self.classes) > workers:
+                basis = Message(
+                    "{basis} (fewer than were interviewed, so check the roster)", basis=basis
+                )
         if self.predicted:
-            return f"{basis}. Predictions crowd towards the middle classes."
-        return f"{basis}; likely between {low:.0%} and {high:.0%}."
+            return Message("{basis}. Predictions crowd towards the middle classes.", basis=basis)
+        return Message(
+            "{basis}; likely between {low:.0%} and {high:.0%}.", basis=basis, low=low, high=high
+        )
 
     @cached_property
     def stands_out(self) -> list[WorkerGroup]:
@@ -218,14 +240,19 @@ class RoundResults:
     @property
     def standing_out(self) -> str:
         if not self.stands_out:
-            return "No group stands clearly above the rest." if self.compared else ""
+            return Message("No group stands clearly above the rest.") if self.compared else ""
         first, *others = self.stands_out
         share, rest = (self.figures(each).high for each in (first.members, self.others(first)))
-        also = f" So {'do' if others[1:] else 'does'} {joined(f'“{g.label}”' for g in others)}."
-        return (
-            f"By {first.dimension.lower()}, “{first.name}” stands out: {share}, "
-            f"against {rest} of the others.{also * bool(others)}"
+        leader = Message(
+            "By {dimension}, “{name}” stands out: {share}, against {rest} of the others.",
+            dimension=Message(first.dimension.lower()),
+            name=first.name,
+            share=str(share),
+            rest=str(rest),
         )
+        names = all_of([Message("“{name}”", name=group.label) for group in others])
+        also = Message("So does {names}.", "So do {names}.", names=names, count=len(others))
+        return phrases(leader, also if others else "")
 
     @cached_property
     def _few_hold_the_top(self) -> bool:

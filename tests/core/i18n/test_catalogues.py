@@ -1,6 +1,7 @@
 """Every marked text has its translation, and every translation fits its text."""
 
 import ast
+import tomllib
 from functools import cache
 from string import Formatter
 
@@ -68,3 +69,18 @@ def test_each_translation_has_the_blanks_of_its_english(code):
         if any(form and blanks(form) != blanks(english[-1]) for form in forms)
     ]
     assert wrong == []
+
+
+def test_the_labels_and_measures_that_are_data_have_their_hindi():
+    codes, measures = (
+        tomllib.loads((resources.FOLDER / name).read_text("utf-8")).values()
+        for name in ("injury_codes.toml", "measures.toml")
+    )
+    texts = {label for field in codes for label in field.values()} | {m["text"] for m in measures}
+    assert len(texts) > 400
+    assert sorted(texts - {english[0] for english, _ in entries("hi")}) == []
+
+
+def test_no_text_has_two_translations():
+    seen = {}
+    assert [text for text, hindi in entries("hi") if seen.setdefault(text, hindi) != hindi] == []
