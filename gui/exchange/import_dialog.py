@@ -98,7 +98,8 @@ class ImportDialog(Dialog):
         self.header_row.setKeyboardTracking(False)
         self.header_row.valueChanged.connect(lambda n: self._move(self.sheet.currentData(), n))
         self.dates = choice(_DATE_ORDERS, tr("Dates"), lambda order: self._change(day_first=order))
-        self.blanks = QCheckBox(tr("Blanks repeat the cell above"), visible=False)
+        self.blanks = QCheckBox(tr("Blanks repeat the cell above"))
+        self.blanks.hide()
         self.blanks.toggled.connect(lambda checked: self._change(blanks_repeat=checked))
         self._sheet_field = _field(tr("Sheet"), self.sheet)
         self._dates_field = _field(tr("Dates"), self.dates)
@@ -156,9 +157,8 @@ class ImportDialog(Dialog):
         for name in (None, *preview.sheets):
             self.sheet.addItem(name or tr("All that match"), name)
         self.sheet.setCurrentIndex(max(0, self.sheet.findData(self._matching.sheet)))
-        self.unused.setPlainText(
-            "\n".join(preview.account.notes()[len(preview.account.warnings) :])
-        )
+        account = preview.account  # Its warnings are in the verdict.
+        self.unused.setPlainText("\n".join(n for n in account.notes() if n not in account.warnings))
         height = min(self.unused.blockCount() + 1, 4) * self.fontMetrics().lineSpacing()
         self.unused.setFixedHeight(height + 20)
         self.unused.setVisible(bool(self.unused.toPlainText()))

@@ -56,7 +56,7 @@ def incidents_in(table: Table, progress: Progress = SILENT) -> list[Incident]:
         if position % _REPORT_EVERY == 0:
             progress.report(position / len(table), "Checking incidents")
         if position in good:
-            incident = blank.copy()
+            incident: Incident = blank.copy()
             incident.update(zip(given, row, strict=False))
             back = incident["days_lost"] is None and incident["returned"] and incident["date"]
             if back and not is_intact(incident["document_no"]):

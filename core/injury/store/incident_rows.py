@@ -73,7 +73,8 @@ def incidents_with(study: Study, column: str, values: Collection[object]) -> dic
     """By id, the `STORED` and `uid` of the incidents that have one of these values."""
     sql = f"SELECT json_group_array(id) FROM incidents WHERE {column} {_IN}"
     numbers = json.loads(study.value(sql, (json.dumps(list(values)),))) if values else []
-    names, found = (*STORED, "uid"), {}
+    names = (*STORED, "uid")
+    found: dict[int, Incident] = {}
     for start in range(0, len(numbers), _PAGE):
         page = study.rows(
             f"SELECT {', '.join(names)}, id FROM incidents WHERE id {_IN}",

@@ -189,7 +189,7 @@ class SheetWalk:
     def _kind_of(self, line: SheetRow, above: Record | None, before: RowKind) -> RowKind:
         if line.number - 1 in self._looks.total_rows and not line.from_above:
             return RowKind.TOTAL
-        row = above and SheetRow(above.number, above.cells)
+        row = SheetRow(above.number, above.cells) if above else None
         return self._judge.kind_of(line, row, after_total=before is RowKind.TOTAL)
 
     def _record(self, line: SheetRow, kind: RowKind, above: Record | None) -> list[Record]:
