@@ -26,6 +26,7 @@ from core.study.restore import recover_study, restore_backup
 from core.study.study import Study
 from core.survey.exchange.survey_import import import_survey
 from core.survey.new_study import create_study
+from core.survey.records.cases import all_cases
 from core.survey.records.corrections import revise
 from core.survey.records.identity import person_of, withdrawal_code
 from core.survey.records.interviews import Consent, add_interviews, read_revisions
@@ -114,7 +115,7 @@ class History:
         if failing and self.random.random() < 0.5:
             self.reopen(computer)
         elif name == "withdraw" and not failing:
-            self.check_nobody_exposed(computer)
+            self.check_nobody_exposed(computer, self.unclear(computer))
         self.check_nothing_lost()
 
     # What people do
@@ -150,14 +151,21 @@ class History:
                         self.mended[id_] = (self.typos.pop(id_), computer)
                 return
 
+    def unclear(self, computer):
+        """The number typed on each mistyped interview whose mending this computer may not know."""
+        elsewhere = {i: typed for i, (typed, where) in self.mended.items() if where is not computer}
+        return self.typos | elsewhere
+
     def withdraw(self, computer):
-        # Nobody can tell two workers apart under one number, until this computer hears of the mend.
-        unclear = self.typos | {
-            id_: typed for id_, (typed, where) in self.mended.items() if where is not computer
-        }
-        blocked = {*unclear.values(), *(self.worker[id_] for id_ in unclear)}
+        # A mistyped number shows only to a computer that has both of the interviews under it.
+        unclear, held = self.unclear(computer), computer.held
+        blocked = {self.worker[id_] for id_ in unclear}
+        for id_, typed in unclear.items():
+            if not {id_, *(i for i in self.worker if self.worker[i] == typed)} <= held:
+                blocked.add(typed)
         clear = [id_ for id_ in self.worker if self.worker[id_] not in blocked]
-        mistaken = [i for i in clear if self.worker[i] in {t for t, _ in self.mended.values()}]
+        typed = {*self.typos.values(), *(number for number, _ in self.mended.values())}
+        mistaken = [i for i in clear if self.worker[i] in typed]
         if not clear:
             return
         id_ = self.random.choice(clear + 3 * mistaken + 3 * [i for i in clear if i in self.mended])
@@ -274,16 +282,19 @@ class History:
             narratives = computer.study.column("SELECT narrative FROM incidents WHERE NOT deleted")
             assert computer.logged <= set(narratives) and len(narratives) == len(set(narratives))
 
-    def check_nobody_exposed(self, computer):
-        study = computer.study
-        theirs = {id_ for id_, number in self.worker.items() if number in computer.told}
+    def check_nobody_exposed(self, computer, waiting):
+        """Those in `waiting` share their number with a mistyped interview, and are set aside."""
+        study, gone = computer.study, computer.told - set(waiting.values())
+        counted = {r.interview.id for case in all_cases(study) for r in case.revisions}
+        assert not {self.worker[id_] for id_ in counted & self.worker.keys()} & computer.told
+        theirs = {id_ for id_, number in self.worker.items() if number in gone}
         former = study.setting("former_key")
         with study.released():
             files = [path for path in study.path.parent.rglob("*") if path.is_file()]
             found = {path: contents(path, study.key, former) for path in files}
         for path, (text, interviews) in found.items():
             assert not theirs & interviews, path.name
-            assert not [number for number in computer.told if f"'{number}'" in text], path.name
+            assert not [number for number in gone if f"'{number}'" in text], path.name
 
 
 def contents(path, key, former):
@@ -313,4 +324,4 @@ def test_nothing_is_lost_and_nobody_is_exposed(tmp_path, monkeypatch, seed):
         for computer in (history.office, history.laptop):
             history.reopen(computer)
             assert computer.told == history.withdrawn
-            history.check_nobody_exposed(computer)
+            history.check_nobody_exposed(computer, history.typos)
