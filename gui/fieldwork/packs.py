@@ -11,6 +11,7 @@ from core.i18n import phrases
 from core.study import Study
 from core.survey import LONGEST_NAME
 from gui.fieldwork.shared import Grid
+from gui.kit.cells import Format
 from gui.kit.dialogs import Dialog
 from gui.kit.files import pick_folder
 from gui.kit.language import tr
@@ -35,7 +36,7 @@ _KEEP_APART = tr("Tell it to the interviewer. It must never travel with the stic
 
 class PacksDialog(Dialog):
     def __init__(self, parent: QWidget, study: Study, view: OfficeView) -> None:
-        text = tr(
+        text: str = tr(
             "Each laptop gets the questionnaire and its own share of the work, and no answers."
         )
         if view.tally.plan.postings:
@@ -133,7 +134,7 @@ class LaptopTable(QWidget):
         self.setLayout(column(self._full, self._empty))
 
     def show_rows(self, laptops: pd.DataFrame) -> None:
-        formats = {"mine": lambda mine: mine or tr("Any mine"), "pack": tr}
+        formats: dict[str, Format] = {"mine": lambda mine: mine or tr("Any mine"), "pack": tr}
         self.table.set_frame(laptops, _HEADERS, formats, list(_HEADERS))
         self._full.setVisible(len(laptops) > 0)
         self._empty.setVisible(not len(laptops))

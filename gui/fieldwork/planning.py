@@ -102,8 +102,7 @@ class SampleDialog(Dialog):
         self.size_box = count_box(tr("Interviews"), frame.suggested_size(USUAL_MARGIN), 1)
         self.allocation = choice(_ALLOCATIONS, tr("Shared among groups"))
         self.by = {name: QCheckBox(tr(name.capitalize())) for name in stratifiers}
-        self.reserves = count_box(tr("Reserves"), Design.reserves, most=1000)
-        self.reserves.setSuffix("%")
+        self.reserves = count_box(tr("Reserves per 100"), Design.reserves, most=1000)
         self.seed = count_box(tr("Lot number"), most=_LARGEST_SEED)
         set_tip(
             self.reserves, tr("Those who step in for refusals and absences, per hundred drawn.")
@@ -202,7 +201,7 @@ class QuotaDialog(Dialog):
     def __init__(
         self, parent: QWidget, study: Study, labels: dict[str, str], plan: Plan | None
     ) -> None:
-        text = tr(
+        text: str = tr(
             "Say how many interviews each group needs. About {count} in all suit a "
             "large workforce. If you also know how many work in each, results are weighted to "
             "the whole workforce.",

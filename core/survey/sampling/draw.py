@@ -127,7 +127,7 @@ class SampleReceipt(Receipt):
 
 def sampling_frame(study: Study, by: Sequence[str] = (), panel: str = "") -> SamplingFrame:
     if not (populations := head_counts(study, by)):
-        raise MineRiskError("There is no roster to draw from. Import one, or set quotas.")
+        raise MineRiskError(Message("There is no roster to draw from. Import one, or set quotas."))
     available, names = Counter(populations), designations(study)
     for row in store.on_roster(study, _ineligible(study, panel)):
         available[Cell(row["designation"], **{name: row[name] for name in by})] -= 1
@@ -149,7 +149,7 @@ def draw_sample(study: Study, design: Design) -> Plan:
         for name in design.by:
             if not any(getattr(cell, name) for cell in frame.populations):
                 raise MineRiskError(
-                    f"The roster names no {name}s, so it cannot be stratified by {name}."
+                    f"The roster names no {name}s, so the sample cannot be split by {name}."
                 )
         sizes = frame.sizes(design)
         strata = [Stratum(c, frame.populations[c], {UNASSIGNED: sizes[c]}) for c in sizes]

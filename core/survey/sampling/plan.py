@@ -11,7 +11,7 @@ from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from core.i18n import Message, phrases
+from core.i18n import Message, all_of
 from core.study.study import Study, Topic
 from core.survey.form.questionnaire import STRATUM
 from core.survey.form.versions import current_form, current_round
@@ -93,9 +93,7 @@ class Plan:
 
     @property
     def method(self) -> str:
-        *first, by = map(Message, ["designation", *self.by])
-        if first:
-            by = Message("{one} and {other}", one=phrases(*first, separator=", "), other=by)
+        by = all_of([Message(name) for name in ("designation", *self.by)])
         workers = sum(stratum.population or 0 for stratum in self.strata)
         if not self.drawn:
             return Message(
