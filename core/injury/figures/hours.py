@@ -17,10 +17,12 @@ from core.progress import SILENT, Progress
 from core.study.study import Study
 from core.survey.exchange.intake import importing, read_for
 from core.survey.mines import listed_mine
+from core.tables.errors import TableError
 from core.tables.parse import cells
 from core.tables.parse.columns import Column
 from core.tables.read.matching import Matching
 from core.tables.read.receipt import Receipt
+from core.tables.read.table import Table
 from core.text import listed
 
 HOURS_A_SHIFT = 8
@@ -92,9 +94,51 @@ def _amount(most: int) -> cells.Parser:
     return lambda cell: number(re.sub(r"^([1-9]\d{0,2})[.,](\d{3})$", r"\1\2", cell))
 
 
+def _month_or_its_name(cell: str) -> str:
+    """`-04` for a bare "April", which the column of years may yet complete."""
+    return parse_month(f"{cell} 2000")[4:] if cell.isalpha() else parse_month(cell)
+
+
+def _complete(table: Table) -> None:
+    """Give bare months their year."""
+    months = table.values["month"]
+    for position, (month, year) in enumerate(zip(months, table.values["year"], strict=True)):
+        if month and month[0] == "-":
+            months[position] = f"{year}{month}"
+            if not re.fullmatch(r"(19|20)\d\d", year or ""):
+                cause = "it has no calendar year. Write it as 2026-04"
+                table.reject(table.row_at(position), cause, "month")
+    if table:
+        _refuse_part(table)
+
+
+def _refuse_part(table: Table) -> None:
+    """The first of "Manshifts: underground, surface" would pass for all of them."""
+    header = table.block_at(0).header
+    for at, name in header.fields.items():
+        whole, *parts = header.parts[at] or [""]
+        beside = at + 1 < len(header.parts) and header.parts[at + 1] and at + 1 not in header.fields
+        is_split = parts and beside and header.lines[0].text(at + 1) in ("", whole)
+        is_whole = re.search("(?i)total|कुल|hour|shift", "".join(parts))
+        said = header.names[at] in table.matching.columns
+        if name in ("hours", "manshifts") and is_split and not (is_whole or said):
+            raise TableError(
+                f"“{whole}” is split over several columns. Add one headed Total, or match the one "
+                "that holds all of it by hand."
+            )
+
+
 HOURS_COLUMNS = [
     Column("mine", "Mine", ("Mine name", "Name of mine", "Colliery", "MINE_ID", "खदान"), _MINE),
-    Column("month", "Month", ("Period", "Month and year", "Date", "महीना"), parse_month, True),
+    Column(
+        "month",
+        "Month",
+        ("Period", "Month and year", "Date", "महीना"),
+        _month_or_its_name,
+        required=True,
+        then=_complete,
+    ),
+    Column("year", "Year", ("साल", "वर्ष"), repeats=True),
     Column(
         "hours",
         "Hours",

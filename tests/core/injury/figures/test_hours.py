@@ -1,5 +1,6 @@
 import pytest
 
+from core.errors import MineRiskError
 from core.injury.figures.hours import all_hours, import_hours, parse_month
 from core.study.imports import undo_import
 from core.tables.parse.cells import BadValue
@@ -47,3 +48,13 @@ def test_a_later_file_corrects_a_month_and_can_be_undone(study, tmp_path):
     assert all_hours(study)[1] == ("North", "2026-04", 120_000, None)
     undo_import(study)
     assert all_hours(study) == before
+
+
+def test_a_month_takes_its_year_from_another_column_and_a_split_figure_its_total(study, tmp_path):
+    file = tmp_path / "hours.csv"
+    file.write_text("Year,Month,Hours,\n,,UG,Total\n2026,April,7,9\n2025-26,May,1,2\n")
+    assert [each.row for each in import_hours(study, file).rejected] == [4]
+    assert [each[1:3] for each in all_hours(study)] == [("2026-04", 9)]
+    file.write_text("Month,Hours,\n,UG,Surface\n2026-05,7,2\n")
+    with pytest.raises(MineRiskError, match="split over several"):
+        import_hours(study, file)
