@@ -1,11 +1,13 @@
 """How right the alerts are: `python -m benchmarks.injury_alerts --data DIR`.
 
 Real reports are the test split of models/corpus.py. alert_cases.csv is model-written, without
-sight of the training narratives. Nothing here took part in training or in choosing settings.
+sight of the training narratives; terse_cases.toml is by the model that wrote the training patterns.
+Nothing here took part in training or in choosing settings.
 """
 
 import argparse
 import re
+import tomllib
 from pathlib import Path
 
 import pandas as pd
@@ -60,6 +62,8 @@ def main() -> None:
     }
     near_misses = written[(written["kind"] == "nobody_hurt") & written["hazard"].notna()]
     sets["Model-written: near misses among those"] = near_misses["narrative"]
+    terse = tomllib.loads(Path(__file__).with_name("terse_cases.toml").read_text("utf-8"))
+    sets |= {f"Terse, in three scripts: {k}": pd.Series(v.splitlines()) for k, v in terse.items()}
     rows = []
     for name, narratives in sets.items():
         answers = predict_incidents(model, pd.DataFrame({"narrative": narratives}))

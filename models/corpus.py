@@ -86,6 +86,8 @@ def read_msha(data: Path) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     deaths["split"] = [split_of(event, 30, 15) for event in deaths["event"]]
     accidents = accidents[~accidents["text"].map(opening).isin(deaths["text"].map(opening))].copy()
     accidents["split"] = [split_of(opening(text), 30, 20) for text in accidents["text"]]
+    # Reports without injury are few, and no threshold is set on them.
+    accidents.loc[accidents.eval("DEGREE_INJURY_CD == '00' and split == 'tune'"), "split"] = "train"
     elsewhere = pd.concat([accidents["text"], deaths["text"]]).map(opening)
     narratives = narratives[~narratives["text"].map(opening).isin(elsewhere)]
     narratives = narratives.drop_duplicates("text").copy()

@@ -30,7 +30,7 @@ _SIZES = [len(READINGS), len(HAZARDS), len(GRAVE_KINDS)]
 
 ALERTED_SHARE = 0.09
 """Of operators' injury reports. Studies of serious injuries put the real share near a fifth."""
-UNHURT_SHARE = 0.002
+UNHURT_SHARE = 0.003
 GRAVE_LOG_ODDS = -0.4
 
 

@@ -123,14 +123,11 @@ class EncodedCases:
 
     def inputs(self, rows: np.ndarray, fields: FieldValues, progress: Progress) -> FeatureMatrix:
         """The inputs of these cases, each given the fields in its row of `fields`."""
-        return FeatureMatrix.stack(
-            [
-                self.extractor.inputs(
-                    self.bag[rows[part]], self.suggestions[rows[part]], fields[part]
-                )
-                for part in progress.chunks(len(rows))
-            ]
+        parts = (
+            self.extractor.inputs(self.bag[rows[part]], self.suggestions[rows[part]], fields[part])
+            for part in progress.chunks(len(rows))
         )
+        return FeatureMatrix.stack(parts, len(rows))
 
 
 def encode_cases(

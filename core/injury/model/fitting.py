@@ -76,8 +76,10 @@ def fit_model(
     prior = starter if familiar.mean() < 0.5 else None
     held = (folds < plan.members) & ~(familiar & (prior is not None))
 
-    matrix = TrainingMatrix(cases, encoded, prior, plan.copies, seed, progress.part(0, 0.08))
     numbers = range(plan.members)
+    learned = np.flatnonzero(np.any([folds != fold for fold in numbers], axis=0))
+    case_of_row = np.repeat(learned, plan.copies)
+    matrix = TrainingMatrix(cases, case_of_row, encoded, prior, seed, progress.part(0, 0.08))
     fitted = progress.part(0.08, 0.85).map(
         *(partial(matrix.regressions, folds != fold) for fold in numbers),
         *(partial(matrix.forest, folds != fold, plan.trees, seed + fold) for fold in numbers),
@@ -170,14 +172,14 @@ class TrainingMatrix:
     def __init__(
         self,
         cases: Cases,
+        case_of_row: np.ndarray,
         encoded: EncodedCases,
         prior: InjuryModel | None,
-        copies: int,
         seed: int,
         progress: Progress,
     ) -> None:
-        self._cases, self._copies = cases, copies
-        self._case_of_row = np.repeat(np.arange(len(cases)), copies)
+        self._cases, self._case_of_row = cases, case_of_row
+        self._copies = int(np.bincount(case_of_row).max())
         known = _fields_known(len(self._case_of_row), np.random.default_rng(seed))
         fields = cases.fields[self._case_of_row].keeping(known)
         self._inputs = encoded.inputs(self._case_of_row, fields, progress)
@@ -194,7 +196,8 @@ class TrainingMatrix:
     def regressions(self, chosen: np.ndarray, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
         """The weights of the outcome and of the days, from the cases marked in `chosen`."""
         rows = np.flatnonzero(chosen[self._case_of_row])
-        inputs, cases = self._inputs[rows], self._cases[self._case_of_row[rows]]
+        inputs = self._inputs if len(rows) == len(self._inputs) else self._inputs[rows]
+        cases = self._cases[self._case_of_row[rows]]
         absent = np.flatnonzero(np.isfinite(cases.days))
         # A case shown twice is no more evidence than one shown once, so the penalties grow too.
         outcome_weights = fit_linear(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,9 +23,17 @@ class FeatureMatrix:
         return cls(dense, SparseRows.of(nothing, nothing, np.zeros(len(dense), int), 0))
 
     @classmethod
-    def stack(cls, parts: list[FeatureMatrix]) -> FeatureMatrix:
-        words = SparseRows.stack([part.sparse for part in parts])
-        return cls(np.vstack([part.dense for part in parts]), words)
+    def stack(cls, parts: Iterable[FeatureMatrix], rows: int) -> FeatureMatrix:
+        """Of `rows` in all. The parts are let go one by one, so that no second copy is held."""
+        dense, words, done = None, [], 0
+        for part in parts:
+            if dense is None:
+                dense = np.empty((rows, part.dense.shape[1]), part.dense.dtype)
+            dense[done : done + len(part)] = part.dense
+            done += len(part)
+            words.append(part.sparse)
+        assert dense is not None and done == rows
+        return cls(dense, SparseRows.stack(words))
 
     def __len__(self) -> int:
         return len(self.dense)
