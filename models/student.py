@@ -30,7 +30,7 @@ _SIZES = [len(READINGS), len(HAZARDS), len(GRAVE_KINDS)]
 
 ALERTED_SHARE = 0.09
 """Of operators' injury reports. Studies of serious injuries put the real share near a fifth."""
-UNHURT_SHARE = 0.003
+UNHURT_SHARE = 0.001
 GRAVE_LOG_ODDS = -0.4
 
 
@@ -162,9 +162,7 @@ def with_thresholds(model: AlertModel, injuries: Sequence[str]) -> AlertModel:
 def _targets(texts: pd.DataFrame, logits: np.ndarray) -> torch.Tensor:
     """The teacher's logits, overruled by the labels that are sure."""
     readings, hazards, kinds, _ = np.split(logits, np.cumsum(_SIZES), axis=1)
-    sure = texts[list(READINGS)].where(texts["sure"], axis=0)
-    # Whatever its wording, a report of an injury is no evidence that nobody was hurt.
-    own = sure.assign(nobody_hurt=texts["nobody_hurt"]).to_numpy(float)
+    own = texts[list(READINGS)].where(texts["sure"], axis=0).to_numpy(float)
     bounded = readings.clip(min=_SURE), readings.clip(max=-1.5 * _SURE)
     readings = np.select([own == 1, own == 0], bounded, readings)
 

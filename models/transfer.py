@@ -8,12 +8,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from core.injury.text.alerts import tells_of_somebody
 from core.injury.text.hindi.translator import STANDARD
-from core.injury.text.tokens import words_of
 from models.corpus import GRAVE_KINDS, sentences_of, written_lines
 
 _SENTENCES = 60_000
@@ -71,11 +68,7 @@ def real_sentences(texts: pd.DataFrame, seed: int) -> pd.DataFrame:
     real = texts.loc[texts["source"] != "written", "text"]
     sentences = real.map(sentences_of).loc[lambda parts: parts.str.len() > 1].explode()
     sentences = sentences[sentences.str.len() > 20].drop_duplicates()
-    sentences = sentences.sample(_SENTENCES, random_state=seed)
-    of_injuries = texts["nobody_hurt"][sentences.index].to_numpy() == 0
-    silent = np.array([tells_of_somebody(set(words_of(text))) for text in sentences])
-    unhurt = np.where(of_injuries & silent, 0, np.nan)
-    return sentences.to_frame().assign(source="sentences", nobody_hurt=unhurt)
+    return sentences.sample(_SENTENCES, random_state=seed).to_frame().assign(source="sentences")
 
 
 def corrected(texts: pd.DataFrame) -> pd.DataFrame:

@@ -80,7 +80,8 @@ def _predict_text(
         tables.write_table(out, list(row), [list(row.values())])
     if assessment.prediction is None:
         note(assessment.reason)
-        emit(row)
+        alert = assessment.alert
+        emit(row, f"{injury.alert_title(alert)}\n{injury.alert_advice(alert)}".strip())
         raise SystemExit(1)
     for label in injury.unlearned(model, fields):
         note(f"{label}: the model has learned nothing about that value, so it plays no part.")

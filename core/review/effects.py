@@ -228,10 +228,10 @@ def _injuries(study: Study, action: Action, done: date) -> Effect:
     hours = [cell.hours if by_hours else 1 for cell in cells]
     verdict, ratio, low, high = ratio_of_rate_ratios(events, hours, candidates)
     text = Message(
-        "Lost-time accidents, in the year before and the {count} months after: {events[0]:,} then "
-        "{events[1]:,} in the group, and {events[2]:,} then {events[3]:,} among the others. "
-        "Against theirs, the group's rate became {ratio:.2f} times what it was, likely {low:.2f} "
-        "to {high:.2f}{proviso}.",
+        "The group had {events[0]:,} lost-time accidents in the 12 months before, and "
+        "{events[1]:,} in the {count} months after. The others had {events[2]:,} and "
+        "{events[3]:,}. So the group had {ratio:.2f} times as many as if it had changed like them, "
+        "likely {low:.2f} to {high:.2f}{proviso}.",
         count=len(months_between(*after)),
         events=events,
         ratio=ratio,

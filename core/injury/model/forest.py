@@ -12,6 +12,8 @@ from core.injury.model.cases import Cases
 from core.injury.model.matrix import FeatureMatrix
 from core.progress import Progress
 
+_ROWS_IN_CACHE = 250
+
 
 @dataclass(frozen=True)
 class ExtraTrees:
@@ -29,15 +31,19 @@ class ExtraTrees:
 
     def probabilities(self, inputs: FeatureMatrix) -> np.ndarray:
         table = _table(inputs, self.dense_columns, self.sparse_columns)
+        parts = np.split(table, range(_ROWS_IN_CACHE, len(table), _ROWS_IN_CACHE))
+        return np.vstack(list(map(self._walk, parts)))
+
+    def _walk(self, table: np.ndarray) -> np.ndarray:
         values, children = table.ravel(), self.children.ravel()
         # Tree by tree, so that one tree's nodes stay in the cache; `take` is faster than indexing.
-        reached = np.repeat(self.roots, len(table))
+        reached = np.repeat(self.roots.astype(np.intp), len(table))
         walking = np.flatnonzero(reached >= 0)
         nodes, row_starts = reached[walking], walking % len(table) * table.shape[1]
         while len(nodes):
             found = values.take(row_starts + self.features.take(nodes))
             right = found > self.thresholds.take(nodes)
-            reached[walking] = nodes = children.take(2 * nodes + right)
+            reached[walking] = nodes = children.take(2 * nodes + right).astype(np.intp)
             inner = np.flatnonzero(nodes >= 0)
             walking, nodes, row_starts = (a.take(inner) for a in (walking, nodes, row_starts))
         shares = self.leaves.take(~reached.reshape(len(self.roots), len(table)), axis=0)

@@ -46,7 +46,7 @@ VECTOR_STEPS = 64
 """To a unit. So coarse a grid predicts as well, in a fraction of the memory."""
 
 _NEARLY_GRAVE = 5.5
-_INJURY_LOG_ODDS, _SILENCE_LOG_ODDS = 5, 3
+_INJURY_LOG_ODDS, _DOUBT_LOG_ODDS = 5, 3
 _INJURIES = _words(
     """abrasion abrasions bleeding blister blisters bruise bruised bruises burns contusion fracture
     fractured laceration pain sprain sprained stitches swelling swollen unconscious wound"""
@@ -54,11 +54,13 @@ _INJURIES = _words(
 _PEOPLE = _words(
     """he she him his her ee employee employees man men woman person persons people workers miners
     crew operator driver helper mechanic electrician welder driller bolter foreman supervisor
-    contractor laborer attendant victim blaster"""
+    contractor laborer miner attendant victim blaster"""
 )
+# "No" alone is not enough: "No. 3 entry", "no witnesses".
 _ALL_CLEAR = _words(
-    """no nobody none nil without unhurt uninjured unharmed safe safely escaped missed withdrawn
-    evacuated fine clear"""
+    """nobody none nil unhurt uninjured unharmed safe safely escaped withdrawn no_one no_anyone
+    no_injury no_injuries no_injured no_injuring no_hurt no_hurting no_harm no_casualty
+    no_casualties no_person no_persons no_personnel no_men no_employees no_miners no_workers"""
 )
 _SHORTEST_STEM, _LONGEST_STEM = 5, 20
 
@@ -162,8 +164,12 @@ class AlertModel:
         outputs = hidden @ self.output_weights + self.output_bias
         readings, hazards, kinds = np.split(outputs, [3, 3 + len(self.hazards)], axis=1)
         readings[[not known for known in rows]] = -np.inf
-        readings[:, 2] -= [_doubt(set(words)) for words in tokenised]
         grave, high_potential, nobody_hurt = readings.T
+        strange = [
+            2 * len(known) < len(words) for known, words in zip(rows, tokenised, strict=True)
+        ]
+        high_potential[strange] -= _DOUBT_LOG_ODDS
+        nobody_hurt -= list(map(_doubt, map(set, tokenised), high_potential > 0))
         hazard, kind = self.hazards[hazards.argmax(axis=1)], self.kinds[kinds.argmax(axis=1)]
         return AlertScores(grave, high_potential, nobody_hurt, hazard, kind)
 
@@ -192,17 +198,16 @@ class AlertModel:
         return np.hstack([peaks, sums / scales[:, None]]) / VECTOR_STEPS
 
 
-def _doubt(words: set[str]) -> int:
-    """Log odds against "nobody hurt": the network lets a long event outweigh a short clause."""
+def _doubt(words: set[str], dangerous: bool) -> int:
+    """Log odds against "nobody hurt", as the network lets a long event outweigh a short clause.
+
+    There are none if the words say that all is well, or tell of a danger with nobody in it.
+    """
     if not _INJURIES.isdisjoint(words):
         return _INJURY_LOG_ODDS
-    return _SILENCE_LOG_ODDS * tells_of_somebody(words)
-
-
-def tells_of_somebody(words: set[str]) -> bool:
-    """Whether a person is in the event, and nothing says that they came to no harm."""
     denied = "not" in words and not words.isdisjoint(["hurt", "injured"])
-    return not (_PEOPLE.isdisjoint(words) or denied) and _ALL_CLEAR.isdisjoint(words)
+    all_clear = denied or not _ALL_CLEAR.isdisjoint(words)
+    return 0 if all_clear or (dangerous and _PEOPLE.isdisjoint(words)) else _DOUBT_LOG_ODDS
 
 
 def pair_buckets(rows: np.ndarray, buckets: int) -> np.ndarray:

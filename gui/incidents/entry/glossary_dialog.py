@@ -80,7 +80,7 @@ class ReadAs(QWidget):
         self.text.setMinimumWidth(1)  # One long word must not widen the page.
         layout = row(self.text)
         layout.setStretch(0, 1)
-        if study:
+        if study and study.at_office:
             layout.addWidget(
                 Button(
                     tr("Glossary…"),

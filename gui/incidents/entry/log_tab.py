@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core import injury
 from core.errors import MineRiskError
@@ -75,6 +75,7 @@ class LogTab(QWidget):
         self._sides.setStretch(1, 5)
         self.setLayout(self._sides)
         self.similar.hide()
+        self.similar.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.form.changed.connect(self._ask)
         self.panel.answered.connect(self._answered)
         self.start()

@@ -74,6 +74,11 @@ def test_look_alikes_are_answered_and_seldom_grave(starter):
         ("The job was paralyzed for an hour when he sprained his wrist.", Alert()),
         ("Side fall at 9L. Three drillers injured", Alert("high_potential", "roof")),
         ("Misfire found at the bench, area fenced", Alert("high_potential", "explosives", True)),
+        ("Roof fall at face, 2 persons trapped", Alert("grave", "roof")),
+        ("पानी घुसने से छह मजदूर अंदर फंसे हुए हैं", Alert("grave", "water")),
+        ("chhat giri, ek aadmi chapet me aaya", Alert("high_potential", "roof")),
+        ("Not known if anyone is hurt, roof fall in 4 dip", Alert("high_potential", "roof")),
+        ("Thumb trapped in tailgate, nail black", Alert()),
         ("He killed the engine, stepped down and twisted his ankle.", Alert()),
         ("No one else was hurt, but the fitter cut his thumb.", Alert()),
     ],
@@ -145,6 +150,14 @@ def test_a_studys_own_words_reach_its_alerts(study):
 )
 def test_declines_with_the_reason(starter, narrative, reason):
     assert reason in starter.predict(narrative).reason
+
+
+def test_a_danger_stands_where_the_outcome_is_declined(starter):
+    narrative = "छत गिरी झिमझाम टुनमुन खटरपटर लटपटिया"
+    row = answers(starter, [narrative]).iloc[0]
+    assert (row["alert"], pd.isna(row["outcome_code"])) == ("high_potential", True)
+    assert starter.predict(narrative).alert == Alert("high_potential", "roof")
+    assert alerts_of(None, [narrative]) == [Alert("high_potential", "roof")]
 
 
 def test_unrelated_text_is_declined(starter):
