@@ -144,9 +144,18 @@ class HomeScreen(Screen):
         self._list_reminders()
 
     def _list_reminders(self) -> None:
+        focused = self.focusWidget()
+        chosen = (
+            focused.accessibleName() if isinstance(focused, Tile) and focused.hasFocus() else ""
+        )
+        if chosen:  # Or the keyboard would pass to the sidebar as the tiles are made anew.
+            self.setFocus()
         clear(self._reminders)
-        if reminders := [*self._weekly, *(self._survey or ())]:
-            self._reminders.addWidget(Columns(*map(self._tile, reminders), min_width=300))
+        if tiles := [self._tile(each) for each in (*self._weekly, *(self._survey or ()))]:
+            self._reminders.addWidget(Columns(*tiles, min_width=300))
+            for tile in tiles:
+                if tile.accessibleName() == chosen:
+                    tile.setFocus()
         elif self._survey is not None:
             self._reminders.addWidget(Banner(tr("Nothing is waiting for you."), "good"))
 

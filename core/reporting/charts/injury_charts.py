@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from core.i18n import Message
 from core.injury.register.fields import Severity, outcome_name, severity
 from core.injury.wording import percent
-from core.reporting.charts.style import said, wrapped
+from core.reporting.charts.style import clipped, said, wrapped
 from core.reporting.palette import Palette, blend
 
 if TYPE_CHECKING:
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 _MOST_OUTCOMES = 7
 _LABEL_WIDTH = 30
+_NARROW_INCHES = 2.8
+"""A narrower chart has its labels above the bars, as they would leave no room beside them."""
 _ROOM_INSIDE = 0.75
 """From this share on, a figure no longer fits after its bar."""
 _DAY_MARKS = {
@@ -165,7 +167,17 @@ def draw_bars(
 def _shares(axes: Axes, bars: Sequence[tuple[str, float, str]], palette: Palette) -> None:
     """Each label, share and colour as a bar on a track that stands for 100%."""
     labels, shares, colours = zip(*bars, strict=True)
-    axes.barh(range(len(bars)), 1, 0.66, color=blend(palette.surface, palette.line, 0.35))
+    places, track = range(len(bars)), blend(palette.surface, palette.line, 0.35)
+    if axes.figure.bbox.width / axes.figure.dpi < _NARROW_INCHES:
+        axes.barh(places, 1, 0.2, color=track)
+        axes.barh(places, shares, 0.2, color=colours)
+        for place, (label, share, _) in enumerate(bars):
+            axes.text(0, place - 0.2, clipped(label, 24), size=8)
+            axes.text(1, place - 0.2, said(percent(share)), size=8, ha="right")
+        axes.set(xlim=(0, 1), ylim=(len(bars) - 0.85, -0.7))
+        axes.set_axis_off()
+        return
+    axes.barh(places, 1, 0.66, color=track)
     texts = [said(percent(share)) if share < _ROOM_INSIDE else "" for share in shares]
     draw_bars(axes, labels, shares, colours, texts)
     for place, (_, share, colour) in enumerate(bars):

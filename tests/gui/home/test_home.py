@@ -98,3 +98,12 @@ def test_an_outcome_of_unknown_meaning_comes_first_until_it_is_explained(
     settle()
     assert title not in reminders(home)
     assert review_of(study, month, month).headline.startswith("2 people died.")
+
+
+def test_the_keyboard_stays_on_a_reminder_when_home_reloads(study, show, settle):
+    save_action(study, Action("Fit a guard", "Fitter", date.today() - timedelta(1)))
+    home = show(HomeScreen(study))
+    reminders(home)["1 overdue action"].setFocus()
+    home.refresh()
+    settle()
+    assert reminders(home)["1 overdue action"].hasFocus()
