@@ -1,5 +1,8 @@
 """Group-only rows enter exports in batches, so that no two exports differ by one person's."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import pandas as pd
 
 from core.privacy import SMALLEST_GROUP
@@ -9,19 +12,23 @@ from core.survey.records.responses import Responses
 from core.survey.store import revisions as store
 
 
-def batch_up(study: Study, responses: Responses) -> pd.Series:
+@contextmanager
+def batching(study: Study, responses: Responses) -> Iterator[pd.Series]:
     """For each counted group-only row, the number of its batch, or NaN while it waits for one.
 
     A round's new rows form a batch once they are five. Imported rows never wait, as whoever
     imported them has them in a file already, and for that reason they are no cover for others.
+    The new batches are stored once the block has exported them.
     """
     rows = responses.counted[responses.counted["consent"] == Consent.GROUP]
     rows = rows[["interview", "round"]].assign(confidential=responses.confidential[rows.index])
-    with study.reading():
-        batches = store.export_batches(study)
-        new = rows[~rows["interview"].isin({each for batch in batches for each in batch})]
-        for (_, confidential), together in new.groupby(["round", "confidential"]):
-            if len(together) >= SMALLEST_GROUP or not confidential:
-                batches.append(together["interview"].tolist())
-                store.add_export_batch(study, batches[-1])
-    return rows["interview"].map({each: n for n, batch in enumerate(batches) for each in batch})
+    earlier = store.export_batches(study)
+    unexported = rows[~rows["interview"].isin({each for batch in earlier for each in batch})]
+    new = [
+        together["interview"].tolist()
+        for (_, confidential), together in unexported.groupby(["round", "confidential"])
+        if len(together) >= SMALLEST_GROUP or not confidential
+    ]
+    yield rows["interview"].map({i: n for n, batch in enumerate(earlier + new) for i in batch})
+    for batch in new:
+        store.add_export_batch(study, batch)

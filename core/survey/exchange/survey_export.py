@@ -11,7 +11,7 @@ import pandas as pd
 
 from core.progress import SILENT, Progress
 from core.study.study import Study
-from core.survey.exchange.batches import batch_up
+from core.survey.exchange.batches import batching
 from core.survey.exchange.design_columns import DESIGN_LABELS, design_table
 from core.survey.exchange.headers import CONSENT_LABELS, DETAIL_LABELS
 from core.survey.form.answers import BANDED
@@ -19,7 +19,7 @@ from core.survey.form.question_types import SingleChoice
 from core.survey.form.questionnaire import Question, in_language
 from core.survey.records.identity import pseudonym
 from core.survey.records.interviews import Consent
-from core.survey.records.responses import load_responses
+from core.survey.records.responses import Responses, load_responses
 from core.tables.write.writer import Variable, check_suffix, write_table
 from core.text import counted
 
@@ -56,9 +56,21 @@ def export_survey(
     check_suffix(path)
     progress.report(0, "Gathering the interviews")
     responses = load_responses(study)
-    batches = batch_up(study, responses)
-    responses, waiting = replace(responses, batches=batches), batches.index[batches.isna()]
-    rows = responses.order[responses.order.isin(responses.counted.index.difference(waiting))]
+    with batching(study, responses) as batches:
+        responses, waiting = replace(responses, batches=batches), batches.index[batches.isna()]
+        rows = responses.order[responses.order.isin(responses.counted.index.difference(waiting))]
+        columns = _columns(study, responses, rows, identities, progress)
+        if identities:
+            # Logged first, so that no file with identities exists that the log does not know of.
+            study.log("Exported interviews with identities", counted(len(rows), "interview"))
+        variables, values = zip(*columns, strict=True)
+        write_table(path, variables, zip(*values, strict=True), progress.part(0.2, 1))
+    return Exported(path, len(rows), len(responses.frame) - len(responses.counted), len(waiting))
+
+
+def _columns(
+    study: Study, responses: Responses, rows: pd.Index, identities: bool, progress: Progress
+) -> list[tuple[Variable, list[Any]]]:
     shown = responses.disclosed(with_private=study.at_office).loc[rows]
     if not identities:
         shown = _without_identities(study, shown, responses.frame.loc[rows, "person"])
@@ -80,13 +92,7 @@ def export_survey(
         columns.append((Variable(unique, DESIGN_LABELS[str(name)]), _cells(column)))
     if study.simulated:
         columns.append((Variable("simulated", "Not real workers' answers"), ["yes"] * len(rows)))
-
-    if identities:
-        # Logged first, so that no file with identities exists that the log does not know of.
-        study.log("Exported interviews with identities", counted(len(rows), "interview"))
-    variables, values = zip(*columns, strict=True)
-    write_table(path, variables, zip(*values, strict=True), progress.part(0.2, 1))
-    return Exported(path, len(rows), len(responses.frame) - len(responses.counted), len(waiting))
+    return columns
 
 
 def _without_identities(study: Study, shown: pd.DataFrame, people: pd.Series) -> pd.DataFrame:
