@@ -15,7 +15,7 @@ from pathlib import Path
 from core.errors import MineRiskError
 from core.files import STUDY_SUFFIX, move, remove, staging, write_error
 from core.i18n import Message
-from core.study.connection import Connection, Row, connect, write_copy
+from core.study.connection import Connection, Row, connect, verify_copy, write_copy
 from core.study.erasure import PERMANENT_TABLES, erase_withdrawn, pass_on_withdrawals
 from core.study.errors import DamagedStudy, StudyError, WrongPassphrase, explained
 from core.study.keys import SALT_BYTES, Key, read_salt
@@ -180,11 +180,26 @@ def back_up_as_it_is(study: Study, reason: str) -> Backup:
         beside_it = backups and backups[0].path.parent == backup_folder(study.path)
         if beside_it and backups[0].generation == study.generation:
             return _as_landmark(backups[0], reason)
-        backup = write_backup(connection, study.path, study.key, reason)
+        backup = _from_closing_copy(study, reason) or write_backup(
+            connection, study.path, study.key, reason
+        )
         for spare in spare_backups([backup, *backups]):
             with suppress(OSError):
                 remove(spare.path)
     return backup
+
+
+def _from_closing_copy(study: Study, reason: str) -> Backup | None:
+    """A closing copy that still holds the study as it stands needs only verifying and renaming."""
+    backup = _next_backup(study.path, study.generation, reason)
+    for each in own_copies(study):
+        if (each.reason, each.generation) == (_AS_CLOSED, study.generation):
+            with suppress(StudyError, OSError):
+                verify_copy(each.path, study.key, each.path)
+                if holds_all_of(study, each):
+                    each.path.rename(backup.path)
+                    return backup
+    return None
 
 
 def _as_landmark(backup: Backup, reason: str) -> Backup:

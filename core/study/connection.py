@@ -116,8 +116,12 @@ def write_copy(connection: Connection, key: Key, scratch: Path, destination: Pat
     """
     with explained(destination):
         connection.execute("VACUUM INTO ?", (str(scratch),))
-    # SQLite has just built it from a verified study, so only the disk can have spoilt it.
-    with closing(connect(scratch, key)) as copy:
+    verify_copy(scratch, key, destination)
+
+
+def verify_copy(path: Path, key: Key, destination: Path) -> None:
+    """For a whole copy of a verified study, which only the disk can have spoilt."""
+    with closing(connect(path, key)) as copy:
         verify(copy, destination, _CHECKS[:1])
 
 

@@ -22,6 +22,16 @@ def test_an_unchanged_study_is_not_backed_up_again(surveyed):
     assert len(backups_of(surveyed)) == 1
 
 
+@pytest.mark.parametrize("kept_bytes", [None, -4096])
+def test_the_closing_copy_becomes_the_next_backup_only_if_it_is_sound(study, kept_bytes):
+    add_interviews(study, [interview(study, "1")])
+    study.close()
+    (copy,) = study.path.parent.glob("*/*.mrcopy")
+    copy.write_bytes(copy.read_bytes()[:kept_bytes])
+    with open_study(study.path, KEY) as reopened, open_file(back_up(reopened).path, KEY) as backup:
+        assert (len(all_cases(backup)), copy.exists()) == (1, bool(kept_bytes))
+
+
 def test_backups_are_consistent_while_entry_goes_on(study):
     def enter():
         for n in range(40):
