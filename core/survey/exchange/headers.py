@@ -363,13 +363,19 @@ def _may_hold_consent(header: str, texts: set[str], always_given: bool) -> bool:
 
 
 def _doubt_blank_consent(table: Table) -> None:
-    """A blank may repeat the cell above, as after saving merged cells as CSV. It widens nothing."""
-    consents, above = table.values["consent"], None
+    """A blank may repeat the cell above, as after saving merged cells as CSV.
+
+    Not so if the column starts blank: then it marks only the exceptions.
+    """
+    texts, consents, above = table.texts.get("consent", []), table.values["consent"], None
+    repeats, blanks = table.matching.blanks_repeat, texts.count("")
+    if not (repeats or any(texts[:1])):
+        return
     has_column = table.having({"consent"})
-    for position, text in enumerate(table.texts.get("consent", ())):
+    for position, text in enumerate(texts):
         if text or not has_column[position]:
             above = consents[position]
-        elif above == Consent.GROUP or (above == REFUSED and table.matching.blanks_repeat):
+        elif repeats or (above == Consent.GROUP and blanks > 1):
             consents[position] = above
         elif above == REFUSED:
             cause = "it is blank below a refusal, which it may repeat. Fill it in"

@@ -263,6 +263,7 @@ def test_a_blank_consent_below_a_refusal_is_not_taken_for_agreement(study, load)
     assert [each.row for each in load(text).rejected] == [3]
     assert not load(text, blanks_repeat=True).rejected
     assert answers(study) == [{"f01": 3}]
+    assert load("consent,f01\n,4\nrefused,1\n,5\n").added == 2
 
 
 @pytest.mark.parametrize(
