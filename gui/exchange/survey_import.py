@@ -22,7 +22,7 @@ from core.survey import (
 )
 from core.tables import Matching, Receipt
 from gui.exchange.import_dialog import ImportDialog, choose_table
-from gui.kit.dialogs import Dialog
+from gui.kit.dialogs import Dialog, inform
 from gui.kit.files import pick_save
 from gui.kit.language import tr
 from gui.kit.layout import row
@@ -177,5 +177,7 @@ class ExportDialog(Dialog):
 
     def _finish(self, exported: Exported) -> None:
         self.accept()
-        if parent := self.parentWidget():
+        if (parent := self.parentWidget()) and exported.waiting:
+            inform(parent, self.windowTitle(), exported.summary())
+        elif parent:
             toast(parent, exported.summary())
