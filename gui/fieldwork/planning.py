@@ -45,14 +45,14 @@ _ALLOCATIONS = [
 _LARGEST_SEED = 2**31 - 1
 
 
-def ask_roster(parent: QWidget, study: Study, has_roster: bool) -> None:
+def ask_roster(parent: QWidget, study: Study, has_roster: bool) -> ImportDialog | None:
     if not (path := choose_table(parent, tr("Import a roster"))):
-        return
+        return None
     wanted = {"replace": False}  # The job runs on a worker, which must not read a widget.
     take_off = QCheckBox(tr("Take off workers whom this file lacks")) if has_roster else None
     if take_off:
         take_off.toggled.connect(lambda checked: wanted.update(replace=checked))
-    ImportDialog(
+    dialog = ImportDialog(
         parent,
         title=tr("Import a roster"),
         noun="worker",
@@ -63,7 +63,9 @@ def ask_roster(parent: QWidget, study: Study, has_roster: bool) -> None:
             study, path, replace=wanted["replace"], matching=matching, progress=progress
         ),
         options=take_off,
-    ).open()
+    )
+    dialog.open()
+    return dialog
 
 
 def ask_sample(parent: QWidget, study: Study) -> None:

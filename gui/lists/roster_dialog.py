@@ -15,7 +15,6 @@ from core.survey import (
     remove_workers,
     roster_table,
 )
-from gui.exchange.import_dialog import ImportDialog
 from gui.fieldwork.planning import ask_roster
 from gui.kit.dialogs import Dialog, confirm
 from gui.kit.language import tr
@@ -63,8 +62,7 @@ class RosterDialog(Dialog):
         self._selection_changed()
 
     def _import(self) -> None:
-        ask_roster(self, self._study, has_roster=self._has_workers)
-        for dialog in self.findChildren(ImportDialog):
+        if dialog := ask_roster(self, self._study, has_roster=self._has_workers):
             dialog.imported.connect(self._reload)
 
     def _selection_changed(self) -> None:
