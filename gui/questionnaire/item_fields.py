@@ -147,7 +147,7 @@ class ItemFields(QWidget):
         """A menu of the earlier questions and their choices, which writes the expression."""
 
         def write(term: str) -> None:
-            line.setText(f"{line.text()} or {term}" if line.text().strip() else term)
+            line.setText(f"{line.text()} or {term}" if "${" in line.text() else term)
             line.setFocus()
 
         picker = MenuButton("Choose an earlier answer", [], "quiet")

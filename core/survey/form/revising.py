@@ -59,6 +59,7 @@ class Proposal:
     def summary(self) -> list[str]:
         """The differences that need no decision, one sentence each."""
         old_names = {question.key: question.name for question in self.current.questions}
+        old_skips = {question.name: question.relevant for question in self.current.questions}
         old_languages = self.current.languages
         lists = {
             "Added": list(map(quoted, self.added)),
@@ -69,6 +70,14 @@ class Proposal:
                 if old_names.get(key, name) != name
             ],
             "Asked again": [name for name, key in self.kept_keys.items() if key not in old_names],
+            "Asked only of some": [
+                f"{quoted(q)} (if {q.relevant})"
+                for q in self.form.questions
+                if q.relevant and q.relevant != old_skips.get(q.name)
+            ],
+            "Now asked of everyone": [
+                quoted(q) for q in self.form.questions if old_skips.get(q.name) and not q.relevant
+            ],
             "New languages": [
                 n for code, n in self.form.languages.items() if code not in old_languages
             ],

@@ -58,7 +58,7 @@ def _cells(
     topics = Topic.FIELDWORK, Topic.INTERVIEWS
     listed = study.cached_for(_listed_posts, round_name, *topics) if plan.drawn else {}
     planned = {mine_key(stratum.cell.mine): stratum.cell.mine for stratum in plan.strata}
-    as_planned = cache(lambda mine: planned.get(mine_key(mine), mine))
+    as_planned = cache(lambda mine: planned.get(mine_key(mine)) or str(mine))
     return [
         plan.cell(listed.get(person) or Cell(_as_text(designation), as_planned(mine)))
         for person, designation, mine in people
