@@ -153,6 +153,8 @@ def with_thresholds(model: AlertModel, injuries: Sequence[str]) -> AlertModel:
     bias = model.output_bias.copy()
     bias[0] -= GRAVE_LOG_ODDS
     bias[1] -= np.quantile(alerted, 1 - ALERTED_SHARE)
+    # Whether there is an alert bears on "nobody hurt".
+    scores = replace(model, output_bias=bias).scores(tokenise(injuries))
     bias[2] -= np.quantile(scores.nobody_hurt.clip(-100), 1 - UNHURT_SHARE)
     # Where there is an alert, one of the named hazards is likelier than it is in general.
     bias[3 + HAZARDS.index("other")] -= 1

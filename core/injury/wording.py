@@ -49,7 +49,7 @@ def alert_advice(alert: Alert) -> str:
 def alert_headline(alert: Alert) -> str:
     """What follows the alert, where no outcome does."""
     if alert.nobody_hurt:
-        return Message("It reads as if nobody was hurt. If anyone was, say how.")
+        return Message("It reads as if nobody was hurt. If anyone was, or is missing, say so.")
     return "" if alert.level else Message("If anyone may be badly hurt, get help first.")
 
 

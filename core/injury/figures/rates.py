@@ -263,8 +263,8 @@ def against_last_year(study: Study, first: str, last: str, mine: str | None = No
     )
     hours, hours_before = (sum(each.hours for each in side) for side in (worked, worked_before))
     if not (hours and hours_before):
-        verdict = Message("Without hours for both years, we can't tell whether the rate changed.")
-        return YearOnYear(now, before, verdict)
+        unknown = Message("Without hours for both years, we can't tell whether the rate changed.")
+        return YearOnYear(now, before, unknown)
     higher = events / hours > former / hours_before
     p_value = rate_ratio_p_value(events, hours, former, hours_before)
     if higher and began[:7] > earlier[0]:

@@ -41,7 +41,9 @@ def own_incidents(study: Study) -> list[ListedIncident]:
     read_alerts(study)
     return [
         ListedIncident(
-            *(row[name] for name in ("id", "date", "narrative")),
+            row["id"],
+            row["date"],
+            row["narrative"],
             Message("Deleted") if row["deleted"] else format_value("outcome", row["outcome"]),
             ALERTS.get(alert_level(row["outcome"], row["alert"], row["level"]), ""),
             row["injured_name"],

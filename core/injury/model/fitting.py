@@ -84,7 +84,12 @@ def fit_model(
         *(partial(matrix.regressions, folds != fold) for fold in numbers),
         *(partial(matrix.forest, folds != fold, plan.trees, seed + fold) for fold in numbers),
     )
-    members = [FoldModel(*fitted[fold], fitted[plan.members + fold]) for fold in numbers]
+    members = [
+        FoldModel(outcome, days, forest)
+        for (outcome, days), forest in zip(
+            fitted[: plan.members], fitted[plan.members :], strict=True
+        )
+    ]
 
     progress = progress.part(0.85, 1, "Checking on incidents held out")
     rows, predictions = _out_of_fold(

@@ -6,6 +6,7 @@ app and is never retrained, so the readings are the same in every study.
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -54,13 +55,19 @@ _INJURIES = _words(
 _PEOPLE = _words(
     """he she him his her ee employee employees man men woman person persons people workers miners
     crew operator driver helper mechanic electrician welder driller bolter foreman supervisor
-    contractor laborer miner attendant victim blaster"""
+    contractor laborer miner guard attendant victim blaster"""
 )
 # "No" alone is not enough: "No. 3 entry", "no witnesses".
 _ALL_CLEAR = _words(
     """nobody none nil unhurt uninjured unharmed safe safely escaped withdrawn no_one no_anyone
     no_injury no_injuries no_injured no_injuring no_hurt no_hurting no_harm no_casualty
     no_casualties no_person no_persons no_personnel no_men no_employees no_miners no_workers"""
+)
+_NOT_HURT = re.compile(r"\bnot (?:\w+ )?(?:hurt|injur|harm|touch|hit)")
+# Words beside which a person may be unhurt without its being said.
+_ONLOOKING = _words(
+    """noticed observed discovered found saw reported notified called extinguish extinguished
+    elevator hoist miss missed narrow narrowly fine ok"""
 )
 _SHORTEST_STEM, _LONGEST_STEM = 5, 20
 
@@ -169,7 +176,8 @@ class AlertModel:
             2 * len(known) < len(words) for known, words in zip(rows, tokenised, strict=True)
         ]
         high_potential[strange] -= _DOUBT_LOG_ODDS
-        nobody_hurt -= list(map(_doubt, map(set, tokenised), high_potential > 0))
+        for row in np.flatnonzero(nobody_hurt > -_INJURY_LOG_ODDS).tolist():
+            nobody_hurt[row] -= _doubt(tokenised[row], high_potential[row] > 0)
         hazard, kind = self.hazards[hazards.argmax(axis=1)], self.kinds[kinds.argmax(axis=1)]
         return AlertScores(grave, high_potential, nobody_hurt, hazard, kind)
 
@@ -198,16 +206,19 @@ class AlertModel:
         return np.hstack([peaks, sums / scales[:, None]]) / VECTOR_STEPS
 
 
-def _doubt(words: set[str], dangerous: bool) -> int:
+def _doubt(words: list[str], dangerous: bool) -> float:
     """Log odds against "nobody hurt", as the network lets a long event outweigh a short clause.
 
-    There are none if the words say that all is well, or tell of a danger with nobody in it.
+    There are none if the words say that all is well, or tell of a danger with nobody in it. Anyone
+    who is in it must be said to be safe, or be a mere onlooker.
     """
     if not _INJURIES.isdisjoint(words):
         return _INJURY_LOG_ODDS
-    denied = "not" in words and not words.isdisjoint(["hurt", "injured"])
-    all_clear = denied or not _ALL_CLEAR.isdisjoint(words)
-    return 0 if all_clear or (dangerous and _PEOPLE.isdisjoint(words)) else _DOUBT_LOG_ODDS
+    if not _ALL_CLEAR.isdisjoint(words) or _NOT_HURT.search(" ".join(words)):
+        return 0
+    if _PEOPLE.isdisjoint(words):
+        return 0 if dangerous else _DOUBT_LOG_ODDS
+    return np.inf if _ONLOOKING.isdisjoint(words) else _DOUBT_LOG_ODDS
 
 
 def pair_buckets(rows: np.ndarray, buckets: int) -> np.ndarray:

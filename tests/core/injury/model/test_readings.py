@@ -152,6 +152,20 @@ def test_declines_with_the_reason(starter, narrative, reason):
     assert reason in starter.predict(narrative).reason
 
 
+@pytest.mark.parametrize(
+    "narrative",
+    [
+        "Fire in the No. 2 seam, nine men beyond it not heard from",
+        "Roof fall in the main dip where the crew was working",
+        "साइड गिरने से दो की जान गई",
+        "ट्रक को नुकसान नहीं हुआ, हेल्पर को चोट आई",
+    ],
+    ids=range(4),
+)
+def test_a_person_who_is_not_said_to_be_safe_is_never_read_as_unhurt(narrative):
+    assert not alerts_of(None, [narrative])[0].nobody_hurt
+
+
 def test_a_danger_stands_where_the_outcome_is_declined(starter):
     narrative = "छत गिरी झिमझाम टुनमुन खटरपटर लटपटिया"
     row = answers(starter, [narrative]).iloc[0]
