@@ -145,7 +145,7 @@ class _Pages(Document):
 
     def grave_events(self, gravest: dict[int, dict[str, Any]], count: int) -> None:
         """They get the room that the months' bars leave."""
-        room = min(len(gravest), int((self.h - _FOOT - self.y - 102) / (_LINE + 1)))
+        room = min(len(gravest), int((self.h - _FOOT - self.y - 96) / (_LINE + 1)))
         if room < 1:
             return
         title = Message("Grave and high-potential incidents: {count}", count=count)
