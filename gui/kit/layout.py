@@ -68,10 +68,22 @@ def order_tab_stops(widget: QWidget) -> None:
         QWidget.setTabOrder(earlier, later)
 
 
+def _parts(layout: QLayout) -> list[QWidget | QLayout]:
+    """The widgets and layouts that it holds, in order.
+
+    Not through `itemAt`: PySide keeps each item's wrapper after Qt has freed the item, takes a
+    later object at that address for it, and so corrupts memory.
+    """
+    holder = layout.parentWidget()
+    candidates = [*layout.children(), *(holder.children() if holder else ())]
+    parts = [each for each in candidates if isinstance(each, QWidget | QLayout)]
+    return sorted((each for each in parts if layout.indexOf(each) >= 0), key=layout.indexOf)
+
+
 def _tab_stops(item: Item) -> Iterator[QWidget]:
     if isinstance(item, QLayout):
-        for part in filter(None, map(item.itemAt, range(item.count()))):
-            yield from _tab_stops(part.widget() or part.layout())
+        for part in _parts(item):
+            yield from _tab_stops(part)
     elif item is None or item.isHidden():
         return
     elif isinstance(item, QScrollArea):
