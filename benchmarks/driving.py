@@ -1,22 +1,46 @@
 """Driving the real window, and timing what a user would wait for."""
 
+import os
 import time
+import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.measuring import PASSPHRASE, Timing
+from benchmarks.timing import PASSPHRASE, Timing
 from core.study.lifecycle import open_study
+from core.study.study import Study
+from gui.app import prepare_application
 from gui.kit import tasks
 from gui.kit.chart import Chart
+from gui.kit.dialogs import present_with
 from gui.window import MainWindow
+
+_ENTER = Qt.Key.Key_Return
+ANSWERS = [*"135", _ENTER, *"19", _ENTER, _ENTER, *"12", _ENTER, *"3", *"12345" * 7, *"1"]
+"""The keys that answer the whole of the standard form."""
 
 _TURN_MS = 2
 _TURNS_TO_PAINT = 3
 """What one turn of the event loop presents, the next ones lay out and paint."""
+
+
+def application(folder: Path) -> QApplication:
+    """It keeps its preferences in `folder`, and ends at the first error that it would show."""
+
+    def give_up(_: object, error: BaseException) -> None:
+        traceback.print_exception(error)
+        os._exit(1)
+
+    app = QApplication(["minerisk", "-platform", "offscreen"])
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
+    prepare_application()
+    present_with(give_up)
+    return app
 
 
 def watch(action: Callable[[], object], until: Callable[[], object] = lambda: True) -> Timing:
@@ -29,6 +53,7 @@ def watch(action: Callable[[], object], until: Callable[[], object] = lambda: Tr
     flag = QEventLoop.ProcessEventsFlag
     while quiet_turns < _TURNS_TO_PAINT:
         QApplication.processEvents(flag.AllEvents if quiet_turns else flag.WaitForMoreEvents)
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # As `exec` would.
         now = time.perf_counter()
         stall, last = max(stall, now - last), now
         drawing = [isinstance(task.owner, Chart) for task in tasks._running]
@@ -42,6 +67,15 @@ def watch(action: Callable[[], object], until: Callable[[], object] = lambda: Tr
     return Timing(shown - start, stall=stall, charts=last - start if charted else None)
 
 
+def narrating(log: Any, narrative: str) -> Timing:
+    """Type into the incidents' Log tab, which assesses it once the typing has paused."""
+    timers = log.findChildren(QTimer)
+    return watch(
+        lambda: log.form.narrative.setPlainText(narrative),
+        lambda: not any(timer.isActive() for timer in timers),
+    )
+
+
 def slowest(timings: list[Timing]) -> Timing:
     return Timing(
         max(timing.seconds or 0 for timing in timings),
@@ -49,10 +83,14 @@ def slowest(timings: list[Timing]) -> Timing:
     )
 
 
+def entered(path: Path, screen: str) -> AbstractContextManager[tuple[MainWindow, Timing]]:
+    return showing(open_study(path, PASSPHRASE), screen)
+
+
 @contextmanager
-def entered(path: Path, screen: str) -> Iterator[tuple[MainWindow, Timing]]:
+def showing(study: Study, screen: str = "") -> Iterator[tuple[MainWindow, Timing]]:
     """A window on this study, once it has read ahead for every screen; and how that went."""
-    study, window = open_study(path, PASSPHRASE), MainWindow()
+    window = MainWindow()
     window.resize(1366, 720)
     watch(window.show)
     opening = watch(

@@ -1,6 +1,7 @@
 """Every feature of the survey side, through the command line and the window, at three sizes."""
 
 import argparse
+import json
 import sys
 import tempfile
 import time
@@ -22,6 +23,7 @@ from core.demo.workforce import simulate_fieldwork
 from core.fieldwork.joining import join
 from core.fieldwork.packs import make_pack
 from core.fieldwork.returns import send
+from core.risk.train import retrain
 from core.survey.exchange.survey_export import export_survey
 from core.survey.form.versions import start_round
 from core.survey.new_study import create_study
@@ -31,6 +33,7 @@ SIZES = (360, 3_600, 36_000)
 _LAPTOPS = 10
 _FLEET, _INTERVIEWS_EACH = 50, 200
 _LAUNCHES = 5
+_INTERVIEWS_A_DAY = 300
 
 _START_SCREEN = """
 import time
@@ -80,6 +83,25 @@ def fleet_merge() -> Timing:
         return cli("field", "merge", folder / "empty.minerisk", *folder.glob("*.mrreturn"))
 
 
+def laptop_day() -> dict[str, Timing]:
+    """With a list of workers, and a model that scores each of them."""
+    with tempfile.TemporaryDirectory() as name:
+        with create_study(Path(name, "office.minerisk"), PASSPHRASE) as office:
+            add_interviews(office, simulate_interviews(office, 1_000))
+            simulate_fieldwork(office, 1_000)
+            retrain(office)
+            pack = make_pack(office, Path(name, "Laptop.mrpack"), "Laptop")
+        day = ("-m", "benchmarks.laptop", pack.path, pack.passphrase, _INTERVIEWS_A_DAY)
+        whole, output = run(sys.executable, *day)
+    timings = {job: Timing(*figures) for job, figures in json.loads(output)["timings"].items()}
+    return timings | {"Peak memory": whole._replace(seconds=None)}
+
+
+def demo() -> dict[str, Timing]:
+    with tempfile.TemporaryDirectory() as name:
+        return in_window("demo", Path(name))
+
+
 def commands(folder: Path) -> dict[str, Timing]:
     study, answers, out = folder / "full.minerisk", folder / "answers.csv", folder / "out"
     imported, from_xlsx, merged = (
@@ -120,6 +142,10 @@ def main() -> None:
     for job, launch in (("Start screen", start_screen), ("`--help`", lambda: cli("--help"))):
         print(f"| {job} | {sorted(launch() for _ in range(_LAUNCHES))[_LAUNCHES // 2]} |")
     print(f"| Merge {_FLEET} laptops with {_INTERVIEWS_EACH} interviews each | {fleet_merge()} |")
+    for title, size, tour in (("Laptop", _INTERVIEWS_A_DAY, laptop_day), ("Demo", 360, demo)):
+        table = Table(title)
+        table.add(size, tour())
+        print(f"\n{table}", end="")
     by_command, by_window = Table("Command line", growth=True), Table("Window")
     try:
         for size in sizes:

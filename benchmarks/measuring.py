@@ -1,5 +1,6 @@
 """What the timing benchmarks share: running a process, and a table with a column for each size."""
 
+import itertools
 import json
 import os
 import shutil
@@ -12,14 +13,15 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 import psutil
 
+from benchmarks.timing import PASSPHRASE, Timing
 from core.cli.common import PASSPHRASE_VARIABLE
 
-PASSPHRASE = "only a benchmark's study"
 _SAMPLING_SECONDS = 0.005
+_TURNS_FOR_CHILDREN = 20
+"""Finding a process's children is slow enough to disturb it."""
 _LONGEST_SECONDS = 900
 """A window that shows an error would otherwise wait for ever for its click."""
 
@@ -29,23 +31,6 @@ for package in (core, gui):
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
         importlib.import_module(module.name)
 """
-
-
-class Timing(NamedTuple):
-    seconds: float | None = None
-    megabytes: float | None = None
-    """The process's peak resident memory."""
-    stall: float | None = None
-    """The longest time for which the window could not have taken a key."""
-    charts: float | None = None
-    """When the last chart was drawn, if that was after everything else had been shown."""
-
-    def __str__(self) -> str:
-        parts = [] if self.seconds is None else [_duration(self.seconds)]
-        parts += [] if self.megabytes is None else [f"{self.megabytes:,.0f} MB"]
-        parts += [] if self.charts is None else [f"charts {_duration(self.charts)}"]
-        parts += [] if self.stall is None else [f"stall {_duration(self.stall)}"]
-        return ", ".join(parts)
 
 
 class Table:
@@ -87,15 +72,19 @@ def run(*command: object, accepted: Sequence[int] = (0,)) -> tuple[Timing, bytes
     environment = os.environ | {PASSPHRASE_VARIABLE: PASSPHRASE}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed MineRisk has its bytecode.
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as messages:
-        start, peak = time.perf_counter(), 0
+        start, peak, together, turns = time.perf_counter(), 0, 0, itertools.count(1)
         with psutil.Popen(arguments, env=environment, stdout=output, stderr=messages) as process:
             while process.poll() is None:
                 with suppress(psutil.NoSuchProcess):
-                    peak = max(peak, process.memory_info().rss)
+                    peak = max(peak, own := process.memory_info().rss)
+                    if next(turns) % _TURNS_FOR_CHILDREN == 0 and (young := process.children()):
+                        together = max(together, own + sum(c.memory_info().rss for c in young))
                 if time.perf_counter() - start > _LONGEST_SECONDS:
                     process.kill()
                 time.sleep(_SAMPLING_SECONDS)
-        timing = Timing(time.perf_counter() - start, peak / 1e6)
+        timing = Timing(
+            time.perf_counter() - start, peak / 1e6, with_children=together / 1e6 or None
+        )
         output.seek(0)
         messages.seek(0)
         if process.returncode not in accepted:
@@ -128,11 +117,7 @@ def in_window(subject: str, folder: Path) -> dict[str, Timing]:
         print(error, file=sys.stderr)
         return {}
     timings = {job: Timing(*figures) for job, figures in json.loads(output).items()}
-    return timings | {"Peak memory": Timing(megabytes=whole.megabytes)}
-
-
-def _duration(seconds: float) -> str:
-    return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"
+    return timings | {"Peak memory": whole._replace(seconds=None)}
 
 
 def _growth(row: list[Timing]) -> str:

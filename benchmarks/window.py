@@ -6,25 +6,24 @@ It runs as a process of its own, so that its memory is the window's, and prints 
 import json
 import sys
 from collections.abc import Callable, Iterator
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSettings, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QTabWidget
 
-from benchmarks.driving import entered, slowest, watch
-from benchmarks.measuring import Timing, copy_of_empty
+from benchmarks.driving import ANSWERS, application, entered, narrating, showing, slowest, watch
+from benchmarks.timing import PASSPHRASE, Timing
 from core.progress import Progress
-from gui.app import prepare_application
 from gui.frame.screens import SCREENS
 from gui.kit.progress import run_modal
 
 Timings = Iterator[tuple[str, Timing]]
 
-_ENTER = Qt.Key.Key_Return
-_ANSWERS = [*"1135", _ENTER, *"19", _ENTER, _ENTER, *"12", _ENTER, *"3", *"12345" * 7, *"1"]
+_NARRATIVE = "He slipped on a wet ladder and twisted his knee."
 _INJURY_RETRAINING_MS = 15_000
 
 
@@ -64,14 +63,14 @@ def _keying(window: Any, screen: Any) -> Timings:
     watch(lambda: screen.start(practice=True))
     _consent, *answers = (
         watch(lambda key=key: QTest.keyClick(window.focusWidget(), key))  # type: ignore[misc]
-        for key in _ANSWERS
+        for key in ["1", *ANSWERS]
     )
     yield "A keyed answer, median", Timing(sorted(answers)[len(answers) // 2].seconds)
     yield "A keyed answer, slowest", Timing(max(answers).seconds)
 
 
 def _survey_work(window: Any, risk: Any, folder: Path) -> Timings:
-    from core.reporting.pdf.report import write_report
+    from core.reporting import write_report
     from core.survey.exchange.survey_export import export_survey
 
     study = risk.study
@@ -83,6 +82,7 @@ def _survey_work(window: Any, risk: Any, folder: Path) -> Timings:
 
 def _receiving(folder: Path) -> Timings:
     """Into an empty study, with the screen in view that then has to show it all."""
+    from benchmarks.measuring import copy_of_empty
     from core.fieldwork.merging import merge
     from core.fieldwork.returns import read_returns
     from core.survey.exchange.survey_import import import_survey
@@ -100,6 +100,33 @@ def _receiving(folder: Path) -> Timings:
             yield job, _modal(window, partial(work, window.workspace.study))
 
 
+def demo(folder: Path) -> Timings:
+    """A newcomer who tries everything that brings a library with it."""
+    from core import injury, reporting, review, risk
+    from core import study as studies
+    from core.demo import create_demo
+
+    study = create_demo(folder / "demo.minerisk", PASSPHRASE)
+    studies.recall(study.key.salt)
+    with showing(study) as (window, opening):
+        yield "Open the study and read ahead", opening
+        for name, entry in SCREENS.items():
+            yield f"Open {entry.title}", watch(partial(window.go, name))
+            screen: Any = window.screen_named(name)
+            if tabs := screen.findChild(QTabWidget):
+                yield from _tabs(entry.title, tabs)
+                watch(partial(tabs.setCurrentIndex, 0))
+            if name == "incidents":
+                yield "Predict, with similar incidents", narrating(screen.log, _NARRATIVE)
+        yield "Report", _modal(window, partial(reporting.write_report, study, folder / "demo.pdf"))
+        month = review.review_of(study, f"{date.today().year - 1}-01", f"{date.today():%Y-%m}")
+        writing = partial(reporting.write_review, study, month, folder / "review.pdf")
+        yield "Review", _modal(window, writing)
+        yield "Compare algorithms", _modal(window, partial(risk.compare_methods, study, 1))
+        yield "Retrain on incidents", _modal(window, partial(injury.retrain_model, study))
+        yield "The injury paper", _modal(window, partial(injury.compare_methods, study))
+
+
 def incidents(folder: Path) -> Timings:
     with entered(folder / "empty.minerisk", "incidents") as (window, _):
         from core.injury.register.incident_import import import_incidents
@@ -107,9 +134,7 @@ def incidents(folder: Path) -> Timings:
         screen: Any = window.screen_named("incidents")
         importing = partial(import_incidents, screen.study, folder / "incidents.txt")
         yield "Import, then read and index the register", _modal(window, importing)
-        story = screen.log.form.narrative
-        typing = partial(story.setPlainText, "He slipped on a wet ladder and twisted his knee.")
-        yield "Predict, with similar incidents", watch(typing, lambda: _no_timer_waits(screen))
+        yield "Predict, with similar incidents", narrating(screen.log, _NARRATIVE)
         yield from _tabs("Incidents", screen.tabs)
         watch(lambda: screen.tabs.setCurrentWidget(screen.register))
         yield from _table(screen.register.table, "ladder")
@@ -120,11 +145,6 @@ def incidents(folder: Path) -> Timings:
             f"Retrain, for {_INJURY_RETRAINING_MS // 1000} s at most",
             Timing(stall=retraining.stall),
         )
-
-
-def _no_timer_waits(screen: Any) -> bool:
-    """A prediction starts once the typing has paused."""
-    return not any(timer.isActive() for timer in screen.log.findChildren(QTimer))
 
 
 def _tabs(screen: str, tabs: Any) -> Timings:
@@ -152,12 +172,10 @@ def _give_up(error: Exception) -> None:
 
 def main() -> None:
     subject, folder = sys.argv[1:]
-    application = QApplication(["minerisk", "-platform", "offscreen"])
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-    prepare_application()
-    tour = {"interviews": interviews, "incidents": incidents}[subject]
+    app = application(Path(folder))
+    tour = {"interviews": interviews, "demo": demo, "incidents": incidents}[subject]
     print(json.dumps(dict(tour(Path(folder)))))
-    application.quit()
+    app.quit()
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """What an import did, and the list of imports, any of which can be undone."""
 
-import pandas as pd
+from typing import NamedTuple
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
@@ -75,6 +76,15 @@ _PROMISE = tr(
 )
 
 
+class _Row(NamedTuple):
+    number: int
+    at: str
+    who: str
+    kind: str
+    file: str
+    summary: str
+
+
 class ImportHistory(Dialog):
     def __init__(self, parent: QWidget, study: Study) -> None:
         super().__init__(parent, tr("Past imports"))
@@ -94,24 +104,23 @@ class ImportHistory(Dialog):
 
     def _reload(self) -> int:
         entries = wait_for(lambda: past_imports(self._study))
-        rows = [[getattr(entry, name) for name in _HEADERS] for entry in entries]
-        frame = pd.DataFrame(rows, [entry.number for entry in entries], list(_HEADERS))
-        self.table.set_frame(frame, _HEADERS, {"kind": tr}, stretch="summary")
+        rows = [_Row(*(getattr(entry, name) for name in _Row._fields)) for entry in entries]
+        self.table.set_rows(rows, _HEADERS, {"kind": tr}, stretch="summary")
         self.table.view.selectRow(0)
         self._selection_changed()
         return len(entries)
 
     def _selection_changed(self) -> None:
-        self.undo.setEnabled(not self.table.selected().empty)
+        self.undo.setEnabled(bool(self.table.selected_rows()))
 
     def _undo(self) -> None:
-        study, chosen = self._study, self.table.selected().iloc[0]
-        title = tr("Undo the import of {kind} of {at}?", kind=tr(chosen["kind"]), at=chosen["at"])
+        study, chosen = self._study, self.table.selected_rows()[0]
+        title = tr("Undo the import of {kind} of {at}?", kind=tr(chosen.kind), at=chosen.at)
         if confirm(self, title, _PROMISE, tr("Undo import"), danger=True):
             run_modal(
                 self,
                 tr("Undoing the import"),
-                lambda _: undo_import(study, int(chosen.name)),
+                lambda _: undo_import(study, chosen.number),
                 self._undone,
                 cancellable=False,
             )

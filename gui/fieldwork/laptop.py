@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from core.fieldwork import LaptopView, Sent, Unsent, laptop_view, send
 from core.study import Study
 from gui.fieldwork.joining import take_later_pack
+from gui.fieldwork.screen import FieldworkScreen
 from gui.fieldwork.shared import ProgressBars
 from gui.fieldwork.workers import WorkerList
 from gui.kit.dialogs import inform
@@ -17,6 +18,10 @@ from gui.kit.layout import column, page, scrolling
 from gui.kit.progress import run_modal
 from gui.kit.widgets import Banner, Button, Card, EmptyState, Label, MenuButton
 from gui.responses.decisions import ask_withdrawal
+
+
+def laptop_screen(study: Study) -> FieldworkScreen:
+    return FieldworkScreen(study, LaptopPage(study))
 
 
 class LaptopPage(QWidget):

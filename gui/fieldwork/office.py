@@ -14,10 +14,11 @@ from core.survey import Tally
 from gui.fieldwork.merging import MergeHistory, merge_returns
 from gui.fieldwork.packs import LaptopTable, PacksDialog
 from gui.fieldwork.planning import ask_quotas, ask_roster, ask_sample
+from gui.fieldwork.screen import FieldworkScreen
 from gui.fieldwork.shared import ProgressCard
 from gui.fieldwork.supervising import FieldChecksTab, QueriesTab
 from gui.fieldwork.workers import WorkerList
-from gui.kit.language import language, tr
+from gui.kit.language import language, round_label, tr
 from gui.kit.layout import STRETCH, Columns, column, page, row, scrolling
 from gui.kit.table import TableCard
 from gui.kit.widgets import (
@@ -52,6 +53,10 @@ _BY_ROUND = ("target", "interviewed", "refused", "absent", "response_rate")
 _FORMATS = {"population": "{:,.0f}", "response_rate": "{:.0%}"}
 _IF_ANY = ("left", "withdrawn", "excluded", "call_backs")
 _WORKERS_TAB = 1
+
+
+def office_screen(study: Study) -> FieldworkScreen:
+    return FieldworkScreen(study, OfficePage(study))
 
 
 class OfficePage(QWidget):
@@ -183,7 +188,7 @@ class ProgressTab(QWidget):
         with QSignalBlocker(self.round):
             self.round.clear()
             for name in tallies:
-                self.round.addItem(tr("Round {name}", name=name), name)
+                self.round.addItem(round_label(name), name)
             self.round.setCurrentIndex(
                 self.round.findData(chosen if chosen in tallies else current)
             )

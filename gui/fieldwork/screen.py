@@ -1,16 +1,14 @@
-"""The Fieldwork screen, which is the officer's or the interviewer's by the study's role."""
+"""What the officer's Fieldwork screen and the interviewer's have in common."""
 
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Signal
 
-from core.fieldwork import LaptopView, OfficeView
 from core.progress import Progress
 from core.study import Study, Topic
-from gui.fieldwork.laptop import LaptopPage
-from gui.fieldwork.office import OfficePage
 from gui.kit.files import accept_drops
-from gui.kit.language import tr
+from gui.kit.language import round_label, tr
 from gui.kit.screen import Screen
 
 
@@ -22,9 +20,10 @@ class FieldworkScreen(Screen):
     interview_requested = Signal(object)
     """The `Call` of the listed worker whom the user wants to interview now."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, page: Any) -> None:
+        """`page` is an `OfficePage` or a `LaptopPage`."""
         super().__init__(study, tr("Fieldwork"))
-        self.page = OfficePage(study) if study.at_office else LaptopPage(study)
+        self.page = page
         self.page.workers.interview_requested.connect(self.interview_requested)
         self.page.workers.recorded.connect(self.catch_up)
         for action in self.page.actions_on_top:
@@ -37,12 +36,12 @@ class FieldworkScreen(Screen):
         if not self.page.workers.recording:
             super().catch_up()
 
-    def load(self, progress: Progress) -> OfficeView | LaptopView:
+    def load(self, progress: Progress) -> Any:
         return self.page.load()
 
-    def present(self, view: OfficeView | LaptopView, /) -> None:
-        self.subtitle.setText(tr("Round {name}", name=view.round))
-        self.page.present(view)  # type: ignore[arg-type]  # Each page gets what it loaded.
+    def present(self, view: Any, /) -> None:
+        self.subtitle.setText(round_label(view.round))
+        self.page.present(view)
 
     def receive(self, paths: list[Path]) -> None:
         """Take dropped or double-clicked files: returns at the office, a pack on a laptop."""

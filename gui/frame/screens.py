@@ -27,7 +27,7 @@ importing = threading.RLock()
 class ScreenEntry:
     title: Message
     path: str
-    """The module and the class, set apart by a colon."""
+    """The module and what makes the screen, set apart by a colon."""
     on_laptops: str = ""
     """The same, of the screen that a laptop shows instead. Empty if it shows none."""
 
@@ -44,8 +44,8 @@ SCREENS = {
     "home": ScreenEntry(tr("Home"), "gui.home.screen:HomeScreen"),
     "fieldwork": ScreenEntry(
         tr("Fieldwork"),
-        "gui.fieldwork.screen:FieldworkScreen",
-        "gui.fieldwork.screen:FieldworkScreen",
+        "gui.fieldwork.office:office_screen",
+        "gui.fieldwork.laptop:laptop_screen",
     ),
     "interview": ScreenEntry(
         tr("Interview"),

@@ -59,7 +59,7 @@ def _choose(appearance: str) -> None:
 
 
 def _show_imports(parent: QWidget, study: Study) -> None:
-    from gui.exchange.import_history import ImportHistory  # Late, as it loads pandas.
+    from gui.exchange.import_history import ImportHistory
 
     ImportHistory(parent, study).open()
 

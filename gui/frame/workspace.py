@@ -9,7 +9,6 @@ from PySide6.QtGui import QResizeEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 from shiboken6 import isValid
 
-from core.i18n import SOURCE_LANGUAGE
 from core.study import Study
 from gui.frame.backups import AutomaticBackups
 from gui.frame.help import help_menu
@@ -22,10 +21,10 @@ from gui.frame.sidebar import (
 )
 from gui.frame.study_menu import study_menu
 from gui.kit import tasks
-from gui.kit.language import language, tr
+from gui.kit.language import tr
 from gui.kit.layout import column, row
 from gui.kit.preferences import set_preference
-from gui.kit.screen import Screen, toast
+from gui.kit.screen import Screen
 from gui.kit.tasks import Latest, on_ui_thread
 from gui.kit.widgets import Label
 
@@ -73,7 +72,6 @@ class StudyWorkspace(QWidget):
                 mark = tr("{simulated} The demo keeps nothing once it is closed.", simulated=mark)
             content.insertWidget(0, Label(mark, "simulated", wrap=False))
         self.setLayout(row(self.sidebar, content, spacing=0))
-        language().changed.connect(self._language_changed)
 
     @property
     def home(self) -> str:
@@ -118,10 +116,6 @@ class StudyWorkspace(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.sidebar.set_compact(self.width() < _WIDE_ENOUGH)
-
-    def _language_changed(self) -> None:
-        if language().code != SOURCE_LANGUAGE and self.current == "risk":
-            toast(self, tr("The survey's findings and charts are in English."))
 
     def _build(self, name: str, then: Callable[[Any], object] | None, make: MakeScreen) -> None:
         self._screen(name, make)

@@ -23,6 +23,9 @@ Work = Callable[[Progress], T]
 
 _UNNOTICED_SECONDS = 0.05
 _KEYING_SECONDS = 1.0
+_MOST_WALKED_BLOCKS = 200_000
+_TURNS_BETWEEN_FULL = 5
+_frozen_blocks = 0
 _running: set[Task] = set()
 _last_wait = 0.0
 
@@ -219,13 +222,21 @@ def prepare_threads() -> None:
 
 
 def _collect() -> None:
-    young, middle, _ = gc.get_count()
-    # The middle generation would take long while a worker has its data in it. The oldest holds
-    # the whole study, so the window collects that one only once the study is closed.
-    if idle() and middle:
-        gc.collect(1)
-    elif young > 2000:
+    global _frozen_blocks
+    young, middle, old = gc.get_count()
+    blocks = sys.getallocatedblocks()
+    _frozen_blocks = min(_frozen_blocks, blocks)
+    # The older generations would take long while a worker has its data in them.
+    if not (idle() and middle):
+        if young > 2000:
+            gc.collect(0)
+    elif blocks - _frozen_blocks > _MOST_WALKED_BLOCKS:
+        # So much is a library or a large study, which has few cycles and would be slow to walk.
         gc.collect(0)
+        gc.freeze()
+        _frozen_blocks = sys.getallocatedblocks()
+    else:
+        gc.collect(2 if old >= _TURNS_BETWEEN_FULL else 1)
 
 
 def catch_uncaught_errors() -> None:

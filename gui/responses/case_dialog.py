@@ -1,9 +1,7 @@
 """One interview: its answers, ready to correct, and its history."""
 
-from dataclasses import asdict
 from functools import partial
 
-import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QTabWidget, QWidget
@@ -67,7 +65,7 @@ class CaseDialog(ReasonedDialog):
         tabs.addTab(scrolling(self._form(lines)), tr("Answers"))
         if study.at_office:
             history = FrameTable(tr("History"), searchable=False, saveable=False)
-            history.set_frame(pd.DataFrame(map(asdict, past)), _HISTORY_HEADERS, stretch="what")
+            history.set_rows(past, _HISTORY_HEADERS, stretch="what")
             tabs.addTab(history, tr("History ({count})", count=len(past)))
         if said := [_thread(each) for each in notes if each.interview == case.interview.id]:
             heading = tr("Notes and queries ({count})", count=len(said))

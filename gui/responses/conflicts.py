@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import pandas as pd
 from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
 
 from core.study import Study
@@ -59,6 +58,8 @@ class ConflictDialog(ReasonedDialog):
             tr("Version {number}", number=place) for place, _ in enumerate(case.revisions, 1)
         ]
         if differences := wait_for(lambda: side_by_side(study, case)):
+            import pandas as pd  # A laptop, which has no room for it, settles no conflict.
+
             table = FrameTable(tr("Differences"), searchable=False, saveable=False)
             table.set_frame(pd.DataFrame(differences, columns=[tr("What differs"), *versions]))
             self.body.addWidget(table, 1)

@@ -1,14 +1,17 @@
 """The short dialogs: excluding or keeping interviews, a withdrawal, a new round."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
+from core import survey
 from core.errors import MineRiskError
 from core.fieldwork import Withdrawal, preview_withdrawal, send_queries, withdraw
 from core.study import Study
-from core.survey import Decision, current_round, decide, round_title, start_panel_round, start_round
+from core.survey import current_round, round_title, start_panel_round, start_round
 from gui.fieldwork.attempts import INTERVIEWING
 from gui.kit.dialogs import Dialog, confirm, inform
 from gui.kit.language import tr
@@ -18,11 +21,11 @@ from gui.kit.tasks import T, wait_for
 from gui.kit.widgets import labelled
 
 _WORDING = {
-    Decision.KEPT: (
+    "kept": (
         tr("Keep"),
         tr("It counts in the results, and is no longer flagged."),
     ),
-    Decision.EXCLUDED: (
+    "excluded": (
         tr("Exclude"),
         tr("It stays in the study, but counts in no result. You can keep it again later."),
     ),
@@ -66,11 +69,15 @@ def _title(verb: str, count: int) -> str:
     return tr("{verb} {count:,} interview", "{verb} {count:,} interviews", verb=verb, count=count)
 
 
-def ask_decision(parent: QWidget, study: Study, interviews: list[str], decision: Decision) -> None:
+def ask_decision(
+    parent: QWidget, study: Study, interviews: list[str], decision: survey.Decision
+) -> None:
     verb, effect = _WORDING[decision]
     dialog = ReasonedDialog(parent, study, _title(verb, len(interviews)), effect)
     dialog.add_reason(tr("Such as: asked the interviewer"))
-    dialog.add_buttons(verb, lambda: dialog.carry_out(partial(decide, study, interviews, decision)))
+    dialog.add_buttons(
+        verb, lambda: dialog.carry_out(partial(survey.decide, study, interviews, decision))
+    )
     dialog.ask()
 
 

@@ -14,6 +14,7 @@ from core.study.connection import Row
 from core.study.erasure import withdrawn_people
 from core.study.study import Study, now
 from core.survey.form.answers import Answers
+from core.survey.form.questionnaire import STRATUM
 from core.survey.records.identity import withdrawal_code
 from core.survey.store import revisions as store
 
@@ -27,6 +28,16 @@ CONSENT_NAMES = {
     Consent.GROUP: Message("Group statistics only"),
     Consent.INDIVIDUAL: Message("Also individual advice"),
 }
+IDENTIFYING = ["respondent_id", "interviewer", "date", "station"]
+"""Beside exact age and experience, what "group statistics only" keeps out of sight."""
+TRAITS = {
+    STRATUM: STRATUM,
+    "mine": "mine",
+    "age": "age_band",
+    "experience": "experience_band",
+    "gender": "gender",
+}
+"""What a colleague could recognise someone by, and its column. The last are blanked first."""
 
 
 class Source(StrEnum):

@@ -10,26 +10,16 @@ from core.privacy import BLANK, SMALLEST_GROUP, suppress_traits
 from core.study.study import Study, Topic
 from core.survey.form.answers import BANDED, DECLINED, Answer, Answers
 from core.survey.form.question_types import MultipleChoice, Number, SingleChoice
-from core.survey.form.questionnaire import LABEL, RISK_TYPE, STRATUM, Question, Questionnaire
+from core.survey.form.questionnaire import LABEL, RISK_TYPE, Question, Questionnaire
 from core.survey.form.versions import ROUND_TITLES, all_forms
 from core.survey.records.cases import Case, all_cases
-from core.survey.records.interviews import Consent, Source
+from core.survey.records.interviews import IDENTIFYING, TRAITS, Consent, Source
 from core.survey.store import revisions as store
 
 _TEXT_FIELDS = (
     "person", "respondent_id", "round", "consent", "interviewer", "mine", "date", "source",
     "station",
 )  # fmt: skip
-IDENTIFYING = ["respondent_id", "interviewer", "date", "station"]
-"""Beside exact age and experience, what "group statistics only" keeps out of sight."""
-TRAITS = {
-    STRATUM: STRATUM,
-    "mine": "mine",
-    "age": "age_band",
-    "experience": "experience_band",
-    "gender": "gender",
-}
-"""What a colleague could recognise someone by, and its column. The last are blanked first."""
 _BATCH = "export batch"
 
 
@@ -164,7 +154,9 @@ class Responses:
         return list(map({row: a for row, a in given.items() if a in words}.get, rows.tolist()))
 
 
-def _blanks(rows: pd.DataFrame, columns: dict[str, str], crowds: list[list[str]], fewest: int = 1) -> pd.DataFrame:
+def _blanks(
+    rows: pd.DataFrame, columns: dict[str, str], crowds: list[list[str]], fewest: int = 1
+) -> pd.DataFrame:
     """Which cells to blank, so that five rows look alike within each way of grouping them.
 
     A crowd of under `fewest` rows is left as it is.

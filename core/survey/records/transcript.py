@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from core.i18n import Message
 from core.study.study import Study
@@ -11,8 +12,15 @@ from core.survey.form.questionnaire import Question, in_language
 from core.survey.form.versions import all_forms, round_title
 from core.survey.records.cases import Case
 from core.survey.records.corrections import history
-from core.survey.records.interviews import CONSENT_NAMES, Consent, Interview, Revision, Source
-from core.survey.records.responses import IDENTIFYING, TRAITS, load_responses
+from core.survey.records.interviews import (
+    CONSENT_NAMES,
+    IDENTIFYING,
+    TRAITS,
+    Consent,
+    Interview,
+    Revision,
+    Source,
+)
 from core.survey.store import revisions as store
 
 DETAILS = {
@@ -44,8 +52,7 @@ class Line:
     """Whether `value` may list several of the options, set apart by spaces."""
 
 
-@dataclass(frozen=True)
-class HistoryEntry:
+class HistoryEntry(NamedTuple):
     when: str
     who: str
     why: str
@@ -68,16 +75,27 @@ def transcript(
     group_only = group_only and (study.at_office or store.has_left_laptop(study, interview.id))
     questions = all_forms(study)[interview.form].questions
     lines += [_answer(question, interview, group_only, language) for question in questions]
-    withheld = load_responses(study).withheld_of(case.interview.id) if group_only else set()
-    if group_only and study.at_office:
-        # A row may be traced to a name, as when a merge brings it alone.
-        withheld |= {question.name for question in questions if question.sensitive}
-        if interview.source != Source.IMPORT:
-            withheld |= {q.name for q in questions if q.key in interview.answers} - TRAITS.keys()
+    withheld = _withheld(study, case, interview) if group_only else set()
     return [
         replace(line, text=_HIDDEN, hidden=True, value="") if line.name in withheld else line
         for line in lines
     ]
+
+
+def _withheld(study: Study, case: Case, interview: Interview) -> set[str]:
+    """The names of the lines that would help to tell who a group-only respondent is."""
+    questions = all_forms(study)[interview.form].questions
+    if not study.at_office:  # Its interviewer knows the few among whom it would have to hide.
+        return {*TRAITS, *(q.name for q in questions if not (q.is_factor or q.sensitive))}
+
+    from core.survey.records.responses import load_responses  # A laptop has no room for pandas.
+
+    withheld = load_responses(study).withheld_of(case.interview.id)
+    # A row may be traced to a name, as when a merge brings it alone.
+    withheld |= {question.name for question in questions if question.sensitive}
+    if interview.source != Source.IMPORT:
+        withheld |= {q.name for q in questions if q.key in interview.answers} - TRAITS.keys()
+    return withheld
 
 
 def side_by_side(study: Study, case: Case) -> list[list[str]]:

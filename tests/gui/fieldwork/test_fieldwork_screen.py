@@ -11,7 +11,8 @@ from core.survey.sampling.calls import calls_due
 from core.survey.sampling.draw import Design, draw_sample
 from core.survey.sampling.plan import Cell, load_plan
 from gui.fieldwork.joining import join_from_pack
-from gui.fieldwork.screen import FieldworkScreen
+from gui.fieldwork.laptop import laptop_screen
+from gui.fieldwork.office import office_screen
 from gui.kit.language import set_language
 from gui.kit.widgets import Button
 from tests.fieldwork import Field, enter, hire, write_roster
@@ -39,7 +40,7 @@ def drop(widget, *paths):
 
 
 def test_from_an_empty_study_to_packs(study, show, click, texts, dialogs, pick, settle, tmp_path):
-    screen = show(FieldworkScreen(study))
+    screen = show(office_screen(study))
     assert "Plan whom to interview" in texts(screen)
     pick(write_roster(tmp_path / "roster.csv"))
     dialogs.press("Import")
@@ -79,7 +80,7 @@ def test_quotas_without_a_roster(study, show, click, texts, dialogs):
             QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_Tab)
         QTest.keyClicks(dialog.focusWidget(), "12")
 
-    screen = show(FieldworkScreen(study))
+    screen = show(office_screen(study))
     dialogs.press("Set the quotas", fill)
     click(screen, "Set quotas…")
     assert "0 of 12 planned" in texts(screen)
@@ -90,7 +91,7 @@ def test_dropped_files_are_previewed_merged_and_undone(field, show, settle, clic
     laptop = field.laptop("A")
     enter(laptop, *(call.number for call in calls_due(laptop)[:3]))
     sent, pack = field.send(laptop), field.pack("A")
-    screen = show(FieldworkScreen(field.office))
+    screen = show(office_screen(field.office))
     dialogs.press("Merge", lambda _: seen_before.extend(all_cases(field.office)))
     dialogs.press("Close")
     seen_before = []
@@ -114,7 +115,7 @@ def test_an_interviewer_works_from_the_list_and_sends(
 ):
     laptop = field.laptop("A")
     first, second, *_ = calls_due(laptop)
-    screen, asked = show(FieldworkScreen(laptop)), []
+    screen, asked = show(laptop_screen(laptop)), []
     screen.interview_requested.connect(asked.append)
     view = screen.page.workers.table.view
     view.selectRow(0)
@@ -139,7 +140,7 @@ def test_an_interviewer_works_from_the_list_and_sends(
 
 def test_a_second_click_while_an_outcome_is_recorded_does_nothing(field, show, settle):
     laptop = field.laptop("A")
-    workers = show(FieldworkScreen(laptop)).page.workers
+    workers = show(laptop_screen(laptop)).page.workers
     workers.table.view.selectRow(0)
     buttons = {button.text(): button for button in workers.findChildren(Button)}
     buttons["Refused"].click()
@@ -165,7 +166,7 @@ def test_a_laptop_without_a_list_says_what_to_do_and_takes_a_dropped_pack(
 ):
     field.pack("A")
     enter(field.office, "not on any list", station="A")
-    screen = show(FieldworkScreen(field.laptop("B")))
+    screen = show(laptop_screen(field.laptop("B")))
     assert "Nobody is on your list" in texts(screen)
     assign(field.office, [("A", ""), ("B", "")])
     drop(screen, field.pack("B"))

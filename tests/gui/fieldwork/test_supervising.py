@@ -9,7 +9,7 @@ from core.survey.sampling.assignment import assign
 from core.survey.sampling.calls import calls_due, find_call
 from core.survey.sampling.draw import Design, draw_sample
 from core.survey.sampling.plan import load_plan
-from gui.fieldwork.screen import FieldworkScreen
+from gui.fieldwork.office import office_screen
 from gui.interview.screen import InterviewScreen
 from gui.kit.language import set_language
 from gui.responses.screen import ResponsesScreen
@@ -93,14 +93,14 @@ def test_a_query_goes_out_and_a_correction_comes_back(field, show, click, dialog
         ("Is the age right?", "It was 43"),
         ("Others were listening", ""),
     ]
-    assert len(show(FieldworkScreen(field.office)).page.queries.table.visible()) == 2
+    assert len(show(office_screen(field.office)).page.queries.table.visible()) == 2
 
 
 def test_a_back_check_is_ordered_and_made(field, show, click, dialogs):
     a, b = field.laptop("A"), field.laptop("B")
     enter(a, calls_due(a)[0].number, answers={"age": 34}, interviewer="Asha")
     field.merge(a)
-    office = show(FieldworkScreen(field.office))
+    office = show(office_screen(field.office))
     office.page.tabs.setCurrentWidget(office.page.checks)
     dialogs.press("Order")
     dialogs.press("OK")
@@ -116,7 +116,7 @@ def test_a_back_check_is_ordered_and_made(field, show, click, dialogs):
 def test_a_worker_is_moved_and_a_panel_keeps_the_last_round_in_view(
     field, show, click, dialogs, texts
 ):
-    screen = show(FieldworkScreen(field.office))
+    screen = show(office_screen(field.office))
     page = screen.page
     page.tabs.setCurrentWidget(page.workers)
     page.workers.table.view.selectRow(0)
@@ -139,7 +139,7 @@ def test_a_worker_is_moved_and_a_panel_keeps_the_last_round_in_view(
 
 
 def test_a_sample_is_stratified_by_shift(field, show, click, dialogs):
-    screen = show(FieldworkScreen(field.office))
+    screen = show(office_screen(field.office))
     dialogs.press("Draw the sample", lambda dialog: dialog.by["shift"].click())
     click(screen, "Draw a sample…")
     assert len(load_plan(field.office).strata) == 6

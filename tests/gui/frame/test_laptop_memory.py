@@ -1,32 +1,22 @@
+import json
 import subprocess
 import sys
 
-from core.fieldwork.joining import join
+from core.demo.workforce import simulate_fieldwork
 from core.fieldwork.packs import make_pack
+from core.files import RETURN_SUFFIX
+from tests.risk_support import trained
 
-A_DAY = """
-import sys
-from pathlib import Path
-from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QApplication
-from benchmarks import driving
-from gui.app import prepare_application
-
-path, driving.PASSPHRASE = Path(sys.argv[1]), sys.argv[2]
-application = QApplication(["minerisk", "-platform", "offscreen"])
-QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(path.parent / "new"))
-prepare_application()
-with driving.entered(path, "interview") as (window, _):
-    driving.watch(lambda: window.go("fieldwork"))
-    from core.risk import result_at_interview
-    print(*sys.modules)
-"""
+HEAVY = {"numba", "sklearn", "scipy", "gensim", "matplotlib", "pandas", "fpdf"}
 
 
-def test_interviewing_and_fieldwork_load_no_heavy_library(study, tmp_path):
+def test_a_laptops_day_loads_no_heavy_library(study, tmp_path, pytestconfig):
+    simulate_fieldwork(study, len(trained(study)))
     pack = make_pack(study, tmp_path / "A.mrpack", "A")
-    join(pack.path, pack.passphrase, tmp_path / "A.minerisk")[0].close()
-    command = [sys.executable, "-c", A_DAY, tmp_path / "A.minerisk", pack.passphrase]
-    loaded = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
-    assert "gui.fieldwork.laptop" in loaded.split()
-    assert {"numba", "sklearn", "scipy", "gensim", "matplotlib"}.isdisjoint(loaded.split())
+    command = [sys.executable, "-m", "benchmarks.laptop", pack.path, pack.passphrase, "2"]
+    day = subprocess.run(command, capture_output=True, cwd=pytestconfig.rootpath, timeout=120)
+    assert day.returncode == 0, day.stderr.decode()
+    assert (tmp_path / "A.pdf").exists() and list(tmp_path.glob(f"*{RETURN_SUFFIX}"))
+    loaded = set(json.loads(day.stdout)["modules"])
+    assert {"core.risk.person", "core.injury.text.alerts"} <= loaded
+    assert not HEAVY & loaded

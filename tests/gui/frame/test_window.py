@@ -203,7 +203,7 @@ def test_changing_the_passphrase_takes_the_present_one(opened, path, click, dial
 
 def test_the_log_is_shown(opened, click, dialogs):
     actions = []
-    dialogs.press("Close", lambda log: actions.extend(log.findChild(FrameTable).visible()["What"]))
+    dialogs.press("Close", lambda log: actions.extend(log.findChild(FrameTable).visible()["what"]))
     click(opened, "The study's log…")
     assert "Created the study" in actions
 
