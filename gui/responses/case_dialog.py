@@ -78,7 +78,7 @@ class CaseDialog(ReasonedDialog):
         self.add_reason(tr("Such as: checked against the paper form"))
         self._save = self.add_buttons(tr("Save correction"), self._correct)
         self._save.setEnabled(False)
-        self.resize(720, 660)
+        self.resize(800, 660)
 
     def _form(self, lines: list[Line]) -> QWidget:
         holder = QWidget()

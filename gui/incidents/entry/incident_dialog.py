@@ -72,7 +72,7 @@ class IncidentDialog(_ReasonedDialog):
             tr("It is as it was imported.")
         ]
         tabs = Tabs()
-        tabs.addTab(scrolling(self.form), tr("Record"))
+        tabs.addTab(scrolling(self.form), tr("Details"))
         tabs.addTab(
             scrolling(page(*(Label(t, selectable=True) for t in lines), STRETCH)), tr("History")
         )

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from core import injury
 from core.errors import MineRiskError
@@ -70,12 +70,13 @@ class LogTab(QWidget):
         card.body.addWidget(self.read_as)
         card.body.addWidget(self._notice)
         card.body.addLayout(buttons)
-        self._sides = row(card, scrolling(page(self.panel, self.similar)), spacing=12)
+        answers = column(self.panel, self.similar)
+        answers.setStretch(0, 1)
+        self._sides = row(card, scrolling(page(answers)), spacing=12)
         self._sides.setStretch(0, 8)
         self._sides.setStretch(1, 5)
         self.setLayout(self._sides)
         self.similar.hide()
-        self.similar.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.form.changed.connect(self._ask)
         self.panel.answered.connect(self._answered)
         self.start()
