@@ -31,6 +31,7 @@ from .results.groups import EVERYONE as EVERYONE
 from .results.groups import MINE as MINE
 from .results.kinds import KINDS_NOTE as KINDS_NOTE
 from .results.kinds import KindsOfRisk as KindsOfRisk
+from .results.kinds import kinds_of_risk as kinds_of_risk
 from .results.measures import KINDS as KINDS
 from .results.measures import UNWRITTEN as UNWRITTEN
 from .results.measures import Measure as Measure

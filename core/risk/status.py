@@ -10,6 +10,8 @@ from core.progress import Progress
 from core.risk.learning.metrics import best_fixed_range
 from core.risk.learning.outputs import Check
 from core.risk.results.advice import advice_for
+from core.risk.results.kinds import kinds_of_risk
+from core.risk.results.movement import movement_since
 from core.risk.results.workforce import leading_round, round_results, surveyed_rounds
 from core.risk.score_tables import predicted_classes
 from core.risk.store import ModelRecord, Trust, model_in_use
@@ -57,8 +59,11 @@ def risk_status(study: Study) -> RiskStatus:
 
 def read_ahead(study: Study, status: RiskStatus, progress: Progress) -> None:
     """Fill the study's cache with what most results start from, so that they open at once."""
-    if status.rounds:
-        advice_for(study)
+    if status.rounds and (results := round_results(study, status.leading_round)).groups:
+        kinds, movement = kinds_of_risk(study, results.round), movement_since(study, results.round)
+        _ = advice_for(study), results.table, results.standing_out
+        progress.check()
+        _ = kinds.topics and kinds.by_group, movement and (movement.detail, movement.moves)
     if status.trusted:
         progress.check()
         predicted_classes(study)

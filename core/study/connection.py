@@ -20,6 +20,8 @@ Row: TypeAlias = Any
 """A `sqlcipher3.Row`: read by column name or position, and unpacked. `dict(row)` names all."""
 
 PAGE_BYTES = 4096
+READING_CACHE, WRITING_CACHE = -16_000, -64_000
+"""Negative, for kibibytes. What is read is kept by `Study.cached`, and seldom read again."""
 _ROWS_AT_ONCE = 200
 
 # Without an adapter, binding one of these first fails two searches, at several times the cost.
@@ -39,7 +41,7 @@ _PRAGMAS = (
     "secure_delete = ON",
     "temp_store = MEMORY",  # Temporary files would not be encrypted.
     "foreign_keys = ON",
-    "cache_size = -65536",
+    f"cache_size = {READING_CACHE}",
 )
 
 _CHECKS = (

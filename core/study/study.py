@@ -16,7 +16,15 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from core.errors import MineRiskError
-from core.study.connection import PAGE_BYTES, Connection, Row, connect, verify
+from core.study.connection import (
+    PAGE_BYTES,
+    READING_CACHE,
+    WRITING_CACHE,
+    Connection,
+    Row,
+    connect,
+    verify,
+)
 from core.study.errors import DamagedStudy, explained
 from core.study.keys import Key
 from core.study.migrations import migrate, needs_migration
@@ -209,6 +217,7 @@ class Study:
                 return
             try:
                 self._writing = True
+                connection.execute(f"PRAGMA cache_size = {WRITING_CACHE}")
                 connection.execute("BEGIN")
                 yield connection
                 self._store_setting("generation", self.generation + 1)
@@ -224,6 +233,7 @@ class Study:
                 raise
             finally:
                 self._writing = False
+                connection.execute(f"PRAGMA cache_size = {READING_CACHE}")
                 changed, self._changed = self._changed, set()
                 follow_ups, self._after_commit = self._after_commit, []
             self._versions.update(changed)

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import ctypes
 import gc
+import os
+import platform
 import sys
 import threading
 import time
@@ -25,6 +28,7 @@ _UNNOTICED_SECONDS = 0.05
 _KEYING_SECONDS = 1.0
 _MOST_WALKED_BLOCKS = 200_000
 _TURNS_BETWEEN_FULL = 5
+_M_ARENA_MAX = -8
 _frozen_blocks = 0
 _running: set[Task] = set()
 _last_wait = 0.0
@@ -212,6 +216,12 @@ def prepare_threads() -> None:
     # Qt enters Python many times for one repaint, and waits out this interval each time that a
     # worker is busy. The default of 5 ms adds up to a visible stall.
     sys.setswitchinterval(0.0005)
+
+    # Our products of matrices are small, and OpenBLAS's threads would spin on the window's core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # glibc gives each thread a heap of its own, and what one worker frees no other could reuse.
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
     # The collector runs on whichever thread happens to allocate, and destroying a widget on a
     # worker crashes Qt. So the UI thread does all the collecting, but not between two answers.

@@ -5,7 +5,15 @@ from functools import partial
 
 from core.i18n import phrases
 from core.reporting import draw_breakdown, draw_kinds, draw_totals
-from core.risk import EVERYONE, Advice, KindsOfRisk, RoundResults, advice_for, movement_since
+from core.risk import (
+    EVERYONE,
+    Advice,
+    KindsOfRisk,
+    RoundResults,
+    advice_for,
+    kinds_of_risk,
+    movement_since,
+)
 from core.study import Study
 from gui.kit.language import tr
 from gui.kit.layout import STRETCH, Columns, clear, column, row
@@ -36,10 +44,11 @@ class OverviewPage(RiskPage):
         )
 
     def load(self, view: View) -> tuple[RoundResults, Advice, KindsOfRisk, str]:
-        results, kinds = self.results(view), KindsOfRisk(self.results(view, reported=True))
+        results, kinds = self.results(view), kinds_of_risk(self.study, view.round, view.mine)
         movement = movement_since(self.study, view.round, view.mine)
         change = movement.brief if movement and not view.predicted else ""
         advice = advice_for(self.study, view.round, view.mine)
+        _ = results.table, kinds.headline  # Worked out here, and not on the UI thread.
         return results, advice, kinds, phrases(results.margin, change, results.standing_out)
 
     def present(self, data: tuple[RoundResults, Advice, KindsOfRisk, str]) -> None:

@@ -13,8 +13,8 @@ from core.risk import (
     HIGH_SHARE,
     KINDS_NOTE,
     MINE,
-    KindsOfRisk,
     RoundResults,
+    kinds_of_risk,
 )
 from core.study import Study
 from gui.kit.language import tr
@@ -40,7 +40,7 @@ class WorkforcePage(RiskPage):
         )
 
     def load(self, view: View) -> tuple[RoundResults, pd.DataFrame | None]:
-        results, kinds = self.results(view), KindsOfRisk(self.results(view, reported=True))
+        results, kinds = self.results(view), kinds_of_risk(self.study, view.round, view.mine)
         _ = results.table, results.standing_out  # Worked out here, and not on the UI thread.
         return results, kinds.by_group if kinds.topics and len(kinds.table) else None
 

@@ -18,7 +18,7 @@ from core.risk.results.factors import (
     strong_share,
 )
 from core.risk.results.groups import DIMENSIONS, EVERYONE, MINE, WorkerGroup, group_labels
-from core.risk.results.kinds import KindsOfRisk
+from core.risk.results.kinds import KindsOfRisk, kinds_of_risk
 from core.risk.results.measures import Measure, measure_for
 from core.risk.results.workforce import TOPICS, RoundResults, round_results
 from core.study.study import Study, Topic
@@ -102,7 +102,7 @@ def advice_for(study: Study, round_name: str | None = None, mine: str = "") -> A
 def _load_advice(study: Study, asked: tuple[str, str]) -> Advice:
     (key, mine), links, rows = asked, factor_links(study, asked[0]), []
     whole, results = round_results(study, key), round_results(study, key, mine=mine)
-    kinds, differing = KindsOfRisk(results), KindsOfRisk(whole).differences
+    kinds, differing = kinds_of_risk(study, key, mine), kinds_of_risk(study, key).differences
     findings = [(g, p, links.direction(p), "") for g in results.groups[:1] for p in links.ranked]
     findings += [each for each in _differences(whole, links) if _concerns(each[0], mine)]
     differing = [each for each in differing if _concerns(each[0], mine)]
@@ -118,7 +118,7 @@ def _load_advice(study: Study, asked: tuple[str, str]) -> Advice:
         rows.append([*group.key, *advice, direction, why])
     factors, topics = (
         pd.DataFrame(rows, columns=_COLUMNS),
-        _topics(kinds, KindsOfRisk(whole), differing),
+        _topics(kinds, kinds_of_risk(study, key), differing),
     )
     first = topics.drop_duplicates(["By", "Group"]).set_index(["By", "Group"])["Kind of risk"]
     factors["Train on"] = [first.get(tuple(row[:2]), "") for row in rows]

@@ -42,13 +42,15 @@ class Wave(NamedTuple):
 
     def effective_size(self, members: np.ndarray) -> float:
         """Kish's: how many independent, equally weighted respondents `members` are worth."""
-        person = np.unique(self.people[members], return_inverse=True)[1]
-        weights = np.bincount(person, self.weights[members])
+        rows = np.flatnonzero(members)
+        person = np.unique(self.people[rows], return_inverse=True)[1]
+        weights = np.bincount(person, self.weights[rows])
         return float(weights.sum() ** 2 / (weights @ weights)) if weights.size else 0.0
 
     def mean(self, values: np.ndarray, members: np.ndarray) -> np.ndarray:
         """The weighted mean of `values` (respondents, ...) over `members`."""
-        return np.asarray(self.weights[members] @ values[members] / self.weights[members].sum())
+        rows = np.flatnonzero(members)  # Taking by position is several times as quick as by mask.
+        return np.asarray(self.weights[rows] @ values.take(rows, axis=0) / self.weights[rows].sum())
 
 
 def above_the_rest(

@@ -11,7 +11,9 @@ from core.privacy import Share
 from core.risk.results.choices import ChoiceShares
 from core.risk.results.claims import leads
 from core.risk.results.groups import WorkerGroup, group_labels
+from core.risk.results.workforce import TOPICS, round_results
 from core.stats import ALPHA
+from core.study.study import Study
 from core.survey.form.questionnaire import RISK_TYPE
 
 KINDS_NOTE = Message(
@@ -38,7 +40,7 @@ class KindsOfRisk(ChoiceShares):
         columns = ["By", "Group", "Kind of risk", "Share", "Capped", "Stands out"]
         return pd.DataFrame(rows, columns=columns).dropna(subset="Share")
 
-    @property
+    @cached_property
     def by_group(self) -> pd.DataFrame:
         """`table` with a row for each group, and a column of text for each topic."""
         table = self.table[self.table["Kind of risk"].isin([self.labels[k] for k in self.topics])]
@@ -92,3 +94,12 @@ class KindsOfRisk(ChoiceShares):
                 kinds=all_of(named),
             )
         return Message("Train first on the kind of risk that is named most: {kind}.", kind=named[0])
+
+
+def kinds_of_risk(study: Study, round_key: str, mine: str = "") -> KindsOfRisk:
+    """As reported, and kept with all that has been worked out from it."""
+    return study.cached_for(_load_kinds, (round_key, mine), *TOPICS)
+
+
+def _load_kinds(study: Study, asked: tuple[str, str]) -> KindsOfRisk:
+    return KindsOfRisk(round_results(study, asked[0], mine=asked[1]))
