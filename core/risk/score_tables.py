@@ -15,7 +15,7 @@ from core.risk.store import ModelRecord, Trust
 from core.study.erasure import erased_interviews, withdrawn_people
 from core.study.study import Study, Topic
 from core.survey.exchange.answer_files import AnswerRow, read_answers
-from core.survey.exchange.headers import REFUSED
+from core.survey.exchange.consent_cells import REFUSED
 from core.survey.exchange.zeros import ZEROS_REMEDY, padded_namesakes
 from core.survey.form.questionnaire import LABEL, RISK_CLASSES, STRATUM
 from core.survey.form.versions import current_form, round_title

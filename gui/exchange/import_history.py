@@ -42,7 +42,7 @@ class ImportReceipt(Dialog):
             self._advice = Label(tr("Save the rejected rows, mend them, and import that file."))
             self.body.addWidget(self._advice)
             self.add_extra(Button(tr("Save rejected rows…"), self._save, icon="save"))
-            self.resize(860, 520)
+            self.resize(1000, 620)
         if receipt.added or receipt.updated:
             self.body.addWidget(
                 Label(tr("The wrong file? Choose Study, then Undo an import."), "muted")

@@ -12,8 +12,9 @@ import pandas as pd
 from core.progress import SILENT, Progress
 from core.study.study import Study
 from core.survey.exchange.batches import batching
+from core.survey.exchange.consent_cells import CONSENT_LABELS
 from core.survey.exchange.design_columns import DESIGN_LABELS, design_table
-from core.survey.exchange.headers import CONSENT_LABELS, DETAIL_LABELS
+from core.survey.exchange.headers import DETAIL_LABELS
 from core.survey.form.answers import BANDED
 from core.survey.form.question_types import SingleChoice
 from core.survey.form.questionnaire import Question, in_language

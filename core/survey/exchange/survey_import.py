@@ -12,11 +12,11 @@ from core.study.erasure import erased_interviews
 from core.study.imports import added_by
 from core.study.study import Study
 from core.survey.exchange.answer_files import answers_in, bands_in, read_as_asked, uuid_in
+from core.survey.exchange.consent_cells import REFUSED
 from core.survey.exchange.editions import adopt_first_edition
 from core.survey.exchange.headers import (
     DETAIL_LABELS,
     QUERIED,
-    REFUSED,
     TURNED_DOWN,
     survey_columns,
 )

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from core.errors import MineRiskError
 from core.i18n import code_and_name
-from core.survey.exchange.headers import REFUSED
+from core.survey.exchange.consent_cells import REFUSED
 from core.survey.form.answers import YOUNGEST_START
 from core.survey.form.questionnaire import Text
 from core.tables.formats.sources import open_source

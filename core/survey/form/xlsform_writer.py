@@ -9,7 +9,8 @@ from typing import Any
 
 from core.i18n import Message, in_every_language
 from core.study.study import Study
-from core.survey.exchange.headers import CONSENT_LABELS, DECLINED_LABEL, DETAIL_LABELS
+from core.survey.exchange.consent_cells import CONSENT_LABELS
+from core.survey.exchange.headers import DECLINED_LABEL, DETAIL_LABELS
 from core.survey.form.answers import DECLINED
 from core.survey.form.editing import is_five_point
 from core.survey.form.question_types import PhoneRow, PracticeItem

@@ -99,6 +99,7 @@ def test_one_answer_serves_all_the_factors(study, load):
         "Willing to take part?,f01\nYes,1\nNo,2\n",
         "Status,f01\nDone,1\nRefused,2\n",
         "Form,f01\nSigned,1\nNot signed,2\n",
+        "C,f01\nOK,1\nNo,2\n",
         "Ready,f01\nNo,1\n",
         "Agree,f01\n1,1\n0,2\n",
         "Remarks,f01\n,1\nDid not want to take part,2\n",

@@ -1,0 +1,137 @@
+"""Consent in a file: how its cells read, and what else in the file might hold it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Final
+
+from core.i18n import Message, in_every_language
+from core.survey.form.questionnaire import (
+    Text,
+    in_language,
+)
+from core.survey.records.interviews import Consent
+from core.tables.parse import cells
+from core.tables.parse.columns import Column, ValueList
+from core.tables.read.table import Table
+
+REFUSED: Final = "refused"
+"""The consent of someone who did not take part."""
+
+CONSENT_LABELS: dict[str, Text] = {
+    Consent.GROUP: in_every_language(Message("Group statistics only")),
+    Consent.INDIVIDUAL: in_every_language(Message("Also individual advice")),
+    REFUSED: in_every_language(Message("Does not agree")),
+}
+
+_AGREED_AS = "yes, y, true, 1, ok, agree, agreed, I agree, given, consented, haan, हाँ, हां"
+_BARE_AGREEMENT = frozenset(map(cells.fold, _AGREED_AS.split(", ")))
+_REFUSED_AS = ["no", "n", "false", "0", "declined", "I do not agree", "not given", "nahi", "नहीं"]
+_ABOUT_CONSENT = re.compile(
+    r"(?i)consent|permission|willing|particip|tak(e|ing) part|agree(d|s| to|ment)|^agree\W*$"
+    r"|\bok to\b|volunt|\bopt(ed)?[ -]?(in|out)|privacy|declaration|\bsign(ed|ature)|sahmat"
+    r"|refus|सहमत|अनुमति"
+)
+_REFUSAL = re.compile(
+    r"(?i)\brefus|(not|n't) (give |given? their )?(agree|consent|willing)|(no|without) consent"
+    r"|(not|n't) (want|wish|like) to (take part|particip|answer)|not interested|declined to"
+    r"|opted out|withdr(ew|awn)|consent (was )?not|unwilling|मना |सहमत नहीं"
+)
+_YES = {*map(cells.fold, ["yes", "y", "true", "haan", "han", "ha", "हाँ", "हां"]), *"✓✔√☑"}
+_NO = {*map(cells.fold, ["no", "n", "false", "nahi", "nahin", "नहीं", "x"]), *"✗✘×❌☐"}
+_NOT_OURS = re.compile(
+    r"(?i)(consent\W*)?(notice|date|form no|taken by).*|participant\W*(id|no|name).*"
+)
+
+
+def consent_column(labels: Text) -> Column:
+    asked = in_every_language(Message("Do you agree to take part, and in which way?")).values()
+    return Column(
+        "consent",
+        labels["en"],
+        (*labels.values(), "consent given", "consent type", "informed consent", *asked),
+        _consent.parse,
+        ticked=lambda header: not header.isdigit() and _consent.reads(header),
+        values=ValueList(
+            {str(consent): in_language(label) for consent, label in CONSENT_LABELS.items()},
+            suggest={"2": str(Consent.INDIVIDUAL)}.get,
+            nothing="",
+        ),
+        guard=_may_hold_consent,
+        keeps_texts=True,
+        then=_doubt_blank_consent,
+    )
+
+
+def _consent_parser() -> Callable[[str], str | None]:
+    spellings = {consent: list(labels.values()) for consent, labels in CONSENT_LABELS.items()}
+    spellings[Consent.GROUP] += ["group only", "group statistics"]
+    spellings[Consent.INDIVIDUAL] += ["individual advice"]
+    spellings[REFUSED] += _REFUSED_AS
+    choice = cells.choice(spellings)
+
+    def parse(cell: str) -> str | None:
+        """A bare yes does not say to what, so the import's own setting decides."""
+        halves = cells.by_script(cell) or [cell]
+        return None if _BARE_AGREEMENT.issuperset(map(cells.fold, halves)) else choice(cell)
+
+    return parse
+
+
+class _Consent(cells.ByColumn):
+    """1 is yes only beside 0. Otherwise it is the paper form's "group statistics only", and 2,
+    which is the paper form's "also individual advice" but many a file's no, is asked about."""
+
+    def __init__(self) -> None:
+        self._read = _consent_parser()
+
+    def __call__(self, cell: str) -> str | None:
+        return self._read(cell)
+
+    def parser(self, texts: Iterable[str], header: str) -> cells.Parser:
+        numbers = {text for text in texts if text.isdigit()}
+        if "0" in numbers and numbers <= {"0", "1"}:
+            return self
+        return lambda cell: str(Consent.GROUP) if cell == "1" else self(cell)
+
+
+_consent = Column("consent", parse=_Consent())
+
+
+def _may_hold_consent(header: str, texts: set[str], always_given: bool) -> bool:
+    """Storing someone who refused is the worst misreading, so a doubt stops the import."""
+    if not always_given:
+        if any(len(text) < 200 and _REFUSAL.search(text) for text in texts):
+            return True
+        folded = {cells.fold(text) or text for text in texts}
+        if header and folded & _NO and folded <= _NO | _YES and folded != {"x"}:
+            return True
+        if header and len(folded) <= 3 and folded & _NO - {"n", "x"}:  # "OK" and "No", say.
+            return True
+        if header and any(f"not{text}" in folded for text in folded):  # Signed, and not signed.
+            return True
+    last = re.split("[/-]", header)[-1]  # Kobo and ODK put the name of a group in front.
+    if not _ABOUT_CONSENT.search(header if " " in header else last) or _NOT_OURS.fullmatch(last):
+        return False
+    return not always_given or any(map(_consent.reads, texts))
+
+
+def _doubt_blank_consent(table: Table) -> None:
+    """A blank may repeat the cell above, as after saving merged cells as CSV.
+
+    Not so if the column starts blank: then it marks only the exceptions.
+    """
+    texts, consents, above = table.texts.get("consent", []), table.values["consent"], None
+    repeats, blanks = table.matching.blanks_repeat, texts.count("")
+    if not (repeats or any(texts[:1])):
+        return
+    has_column = table.having({"consent"})
+    for position, text in enumerate(texts):
+        if text or not has_column[position]:
+            above = consents[position]
+        elif repeats or (above == Consent.GROUP and blanks > 1):
+            consents[position] = above
+        elif above == REFUSED:
+            cause = "it is blank below a refusal, which it may repeat. Fill it in"
+            table.reject(table.row_at(position), cause, "consent")
