@@ -17,7 +17,7 @@ from core.injury.store.count_rows import SEPARATOR, Scope
 from core.stats import ALPHA, poisson_interval, rate_ratio_p_value
 from core.study.study import Study, Topic
 from core.survey.mines import MineNames
-from core.survey.sampling.roster import load_roster
+from core.survey.sampling.plan import head_counts
 from core.text import listed
 
 RATE_BASES = {
@@ -333,8 +333,8 @@ def _worker_years(study: Study, worked: list[Hours]) -> float | None:
     """From each month's workers, or else the roster's head count."""
     heads: Counter[str] = Counter()
     if not all(each.workers for each in worked):
-        roster = study.cached(load_roster, Topic.FIELDWORK)
-        heads.update(worker.mine.casefold() for worker in roster)
+        for cell, count in study.cached_for(head_counts, ("mine",), Topic.FIELDWORK).items():
+            heads[cell.mine.casefold()] += count
         heads[""] = heads.total()
     counts = [each.workers or heads[each.mine.casefold()] for each in worked]
     return sum(counts) / 12 if all(counts) else None

@@ -35,8 +35,7 @@ from core.injury.store import count_rows, incident_rows, revision_rows
 from core.study.study import Study, Topic
 from core.survey.mines import all_mines, listed_mine, tidy_mines
 from core.survey.records.identity import person_of
-from core.survey.sampling.plan import Worker
-from core.survey.sampling.roster import load_roster
+from core.survey.sampling.roster import roster_details, roster_worker
 from core.tables.parse import cells
 from core.tables.parse.dates import DATE
 
@@ -185,18 +184,19 @@ def find_incident(study: Study, number: int) -> Incident:
     return incident
 
 
-def _roster(study: Study) -> list[Worker]:
-    return study.cached(load_roster, Topic.FIELDWORK)
-
-
 class _RosterChoices(Mapping[str, Mapping[str, str]]):
     """A worker's values are made only when asked for, as a roster may be very long."""
 
     def __init__(self, study: Study) -> None:
-        self._workers = {f"{worker.name} · {worker.number}": worker for worker in _roster(study)}
+        posts: dict[tuple[str, ...], tuple[str, ...]] = {}  # Many share each.
+        self._workers = {
+            f"{row[0]} · {row[1]}": posts.setdefault(row[2:], row[2:])
+            for row in roster_details(study, _FROM_ROSTER)
+        }
 
     def __getitem__(self, label: str) -> dict[str, str]:
-        return _from_roster(self._workers[label])
+        post, (name, _, number) = self._workers[label], label.rpartition(" · ")
+        return _from_roster(name, number, *post)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._workers)
@@ -205,13 +205,16 @@ class _RosterChoices(Mapping[str, Mapping[str, str]]):
         return len(self._workers)
 
 
-def _from_roster(worker: Worker) -> dict[str, str]:
+_FROM_ROSTER = ("name", "number", "trade", "contractor", "mine")
+
+
+def _from_roster(name: str, number: str, trade: str, contractor: str, mine: str) -> dict[str, str]:
     return {
-        "injured_name": worker.name,
-        "injured_number": worker.number,
-        "occupation": field_parser(FIELDS["occupation"])(worker.trade) or "",
-        "contractor": worker.contractor,
-        "mine": worker.mine,
+        "injured_name": name,
+        "injured_number": number,
+        "occupation": field_parser(FIELDS["occupation"])(trade) or "",
+        "contractor": contractor,
+        "mine": mine,
     }
 
 
@@ -295,10 +298,9 @@ def _changed(study: Study, old: Incident, changes: Mapping[str, Any]) -> Inciden
 
 
 def _fill_from_roster(study: Study, incident: Incident) -> None:
-    person = person_of(study, incident["injured_number"] or "")
-    for worker in _roster(study) if person else ():
-        if worker.person == person:
-            incident |= {n: incident[n] or v or None for n, v in _from_roster(worker).items()}
+    if worker := roster_worker(study, incident["injured_number"] or ""):
+        details = _from_roster(*(getattr(worker, name) for name in _FROM_ROSTER))
+        incident |= {name: incident[name] or value or None for name, value in details.items()}
 
 
 def _checked_stage(incident: Incident, still_open: bool) -> Stage:

@@ -42,6 +42,10 @@ class Forest:
             np.concatenate([forest.counts for forest in forests]),
         )
 
+    def __reduce__(self) -> tuple[type, tuple[np.ndarray, ...]]:
+        """For pickle, without the tables that predicting keeps, which are far larger."""
+        return Forest, (self.sizes, self.splits, self.counts)
+
     def predict(self, levels: np.ndarray) -> np.ndarray:
         """The trees' mean class shares, of shape (rows, CLASSES), for levels from 0 to 4."""
         shares = np.empty((len(levels), CLASSES))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from operator import itemgetter
 from pathlib import Path
@@ -156,6 +156,11 @@ def load_roster(study: Study) -> list[Worker]:
     return list(map(Worker._make, store.select(study, Worker._fields)))
 
 
+def roster_details(study: Study, names: Sequence[str]) -> Iterator[tuple[str, ...]]:
+    """These fields of each `Worker`."""
+    return map(tuple, store.select(study, names))
+
+
 def roster_table(study: Study) -> pd.DataFrame:
     """The columns of `ROSTER_LABELS`, in words, by mine and number."""
     import pandas as pd
@@ -183,7 +188,7 @@ def correct_worker(study: Study, number: str, changes: Mapping[str, str]) -> Non
         except cells.BadValue as error:
             raise MineRiskError(f"{ROSTER_LABELS[name]}: “{text}” {error}.") from None
     with study.transaction():
-        old = _find(study, number)
+        old = roster_worker(study, number)
         if not old and number and STRATUM not in details:
             raise MineRiskError(
                 f"The roster has no worker {number}; zeros in front count. To add one, give a "
@@ -201,7 +206,7 @@ def correct_worker(study: Study, number: str, changes: Mapping[str, str]) -> Non
             raise MineRiskError(
                 f"Is {worker.mine} {like}? If it is another mine, add it to the list first."
             )
-        if _find(study, worker.number) not in (None, old):
+        if roster_worker(study, worker.number) not in (None, old):
             raise MineRiskError(f"Another worker already has the number {worker.number}.")
         store.remove(study, [old.person] if old else [])
         add_workers(study, [worker])
@@ -213,13 +218,13 @@ def remove_workers(study: Study, numbers: Sequence[str]) -> None:
     """Take workers off the roster. Their interviews stay: erasing those is a withdrawal."""
     study.require_office()
     with study.transaction():
-        if missing := [number for number in numbers if not _find(study, number)]:
+        if missing := [number for number in numbers if not roster_worker(study, number)]:
             raise MineRiskError(f"The roster has no worker {missing[0]}.")
         store.remove(study, [person_of(study, number) for number in numbers])
         study.log("Took workers off the roster", str(len(numbers)))
 
 
-def _find(study: Study, number: str) -> Worker | None:
+def roster_worker(study: Study, number: str) -> Worker | None:
     row = store.find(study, Worker._fields, person_of(study, number))
     return Worker._make(row) if row else None
 

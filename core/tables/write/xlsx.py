@@ -83,9 +83,9 @@ class _Page(Worksheet):
         return f'<c s="{style._get_xf_index()}" t="s"><v>{index}</v></c>'
 
     def _write_rows(self) -> None:
-        for number, line in enumerate(self.lines, start=1):
-            self.fh.write(f'<row r="{number}">{line}</row>')
-        self.lines = []
+        self.lines.reverse()  # Each is let go as it is written.
+        for number in range(1, len(self.lines) + 1):
+            self.fh.write(f'<row r="{number}">{self.lines.pop()}</row>')
 
 
 def write_xlsx(path: Path, sheets: Sequence[Sheet]) -> None:
@@ -104,4 +104,6 @@ def write_xlsx(path: Path, sheets: Sequence[Sheet]) -> None:
         name = re.sub(r"[\[\]:*?/\\']", " ", sheet.name)[:_MAX_SHEET_NAME]
         book.add_worksheet(name, _Page).fill(sheet, formats)
     book.close()
+    for page in book.worksheets():
+        page.fh.close()  # Its XML would stay until the workbook's cycles are collected.
     path.write_bytes(packed.getbuffer())
