@@ -57,7 +57,10 @@ def swarm_options(command: Callable[..., None]) -> Callable[..., None]:
 def train(study_path: Path, method: str, seed: int, no_check: bool, **swarm: Any) -> None:
     """Train a model on all rounds, check it and put it in use."""
     settings = replace(DEFAULTS[method], **_given(swarm))
-    with opened(study_path) as study, progress_bar("Training") as progress:
+    with (
+        opened(study_path, meanwhile=lambda: risk.train_model) as study,
+        progress_bar("Training") as progress,
+    ):
         _describe(study, risk.retrain(study, settings, seed, not no_check, progress))
 
 
@@ -130,7 +133,10 @@ def compare(
         tables.check_suffix(out)
     paper = replace(PAPER, **_given(swarm | {"swarms": None}))
     ensemble = replace(ENSEMBLE, **_given(swarm))
-    with opened(study_path) as study, progress_bar("Comparing") as progress:
+    with (
+        opened(study_path, meanwhile=lambda: risk.compare_algorithms) as study,
+        progress_bar("Comparing") as progress,
+    ):
         result = risk.compare_methods(
             study, splits, seed, paper=paper, ensemble=ensemble, progress=progress
         )

@@ -19,14 +19,14 @@ def independent_people(names: np.ndarray, answers: np.ndarray) -> np.ndarray:
     let a model pass its check by rote, and a test would count one voice twice.
     """
     people = np.unique(names, return_inverse=True)[1]
-    first, second = people[copied_pairs(np.nan_to_num(answers).astype(np.uint8))]
-    if (first == second).all():
-        return people
-
-    from scipy.sparse import coo_array, csgraph  # Slow to import, and seldom needed.
-
-    links = coo_array((np.ones(len(first)), (first, second)), shape=(len(people), len(people)))
-    return np.asarray(csgraph.connected_components(links, directed=False)[1][people])
+    links = people[copied_pairs(np.nan_to_num(answers).astype(np.uint8))]
+    # Connected components by hooking and shortcutting. SciPy's would take a quarter second to load.
+    root = np.arange(len(people))
+    while (root[links[0]] != root[links[1]]).any():
+        np.minimum.at(root, root[links].max(axis=0), root[links].min(axis=0))
+        while (root != root[root]).any():
+            root = root[root]
+    return np.unique(root[people], return_inverse=True)[1]
 
 
 def copied_pairs(levels: np.ndarray) -> np.ndarray:
