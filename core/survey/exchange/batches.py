@@ -1,4 +1,4 @@
-"""Group-only rows enter exports in batches, so that no two exports differ by one person's."""
+"""Exports give group-only rows' traits and admissions in batches, never one person's alone."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

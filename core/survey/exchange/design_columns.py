@@ -56,7 +56,11 @@ def design_table(study: Study, responses: Responses, shown: pd.DataFrame) -> pd.
     table.loc[group_only, ["sample_status", "mode", "flags"]] = ""
     table.loc[group_only, "duration_seconds"] = np.nan
     traits = shown[group_only].filter(["round", *responses.traits.values()])
-    _hide_rare_strata(table, traits, responses.batches)
+    batches = pd.Series(responses.batches, traits.index)
+    waiting = traits.index[batches.isna()]
+    usual = table["weight"].groupby(rows["round"]).transform("mean")
+    _hide_rare_strata(table, traits.drop(waiting), batches)
+    table.loc[waiting, "weight"], table.loc[waiting, "stratum"] = usual[waiting], NOT_SHOWN
     return table.round({"weight": 6})
 
 

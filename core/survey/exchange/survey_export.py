@@ -32,7 +32,7 @@ class Exported:
     left_out: int
     """Practice interviews, and those that the quality review excluded."""
     waiting: int
-    """Group-only interviews that are too few to be exported yet."""
+    """Of those written, the group-only ones that are too few to show more than their factors."""
 
     def summary(self) -> str:
         text = f"Wrote {counted(self.interviews, 'interview')} to {self.path.name}."
@@ -40,8 +40,9 @@ class Exported:
             text += f" Left out: {counted(self.left_out, 'practice or excluded interview')}."
         if self.waiting:
             text += (
-                f" Not yet written: {counted(self.waiting, 'new group-only interview')}. "
-                "They come once five of a round can come together, so that none is singled out."
+                f" With only the factors: {counted(self.waiting, 'new group-only interview')}. "
+                "Their other answers are blank until a round has five new ones, so that nobody "
+                "is singled out."
             )
         return text
 
@@ -58,15 +59,15 @@ def export_survey(
     progress.report(0, "Gathering the interviews")
     responses = load_responses(study)
     with batching(study, responses) as batches:
-        responses, waiting = replace(responses, batches=batches), batches.index[batches.isna()]
-        rows = responses.order[responses.order.isin(responses.counted.index.difference(waiting))]
+        responses, waiting = replace(responses, batches=batches), int(batches.isna().sum())
+        rows = responses.order[responses.order.isin(responses.counted.index)]
         columns = _columns(study, responses, rows, identities, progress)
         if identities:
             # Logged first, so that no file with identities exists that the log does not know of.
             study.log("Exported interviews with identities", counted(len(rows), "interview"))
         variables, values = zip(*columns, strict=True)
         write_table(path, variables, zip(*values, strict=True), progress.part(0.2, 1))
-    return Exported(path, len(rows), len(responses.frame) - len(responses.counted), len(waiting))
+    return Exported(path, len(rows), len(responses.frame) - len(responses.counted), waiting)
 
 
 def _columns(

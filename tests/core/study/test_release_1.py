@@ -16,6 +16,7 @@ import pytest
 from core.demo.respondents import simulate_answers
 from core.study.lifecycle import open_study
 from core.survey.entry.drafts import finish_draft, open_drafts
+from core.survey.store import revisions
 
 LAPTOP = "x79q-ehyn-nb2a-wtje"
 """The passphrase of the pack, the laptop and its return."""
@@ -116,3 +117,9 @@ def test_a_merge_says_which_laptop_is_still_to_be_upgraded(run, laptop):
     assert "Install this" in run("field", "merge", "Office.minerisk", "Laptop.mrreturn").stdout
     laptop("field send", "New.mrreturn")
     assert "Install this" not in run("field", "merge", "Office.minerisk", "New.mrreturn").stdout
+
+
+def test_what_the_study_held_at_the_upgrade_is_exported_whole():
+    with open_study(Path("Laptop.minerisk"), LAPTOP) as study:
+        (released,) = revisions.export_batches(study)
+        assert set(released) == revisions.interview_ids(study) != set()

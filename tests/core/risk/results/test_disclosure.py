@@ -126,18 +126,22 @@ def export(study, tmp_path):
 
 
 def key_in(study, *designations, **details):
-    answers = [{"designation": each, LABEL: 5, "f01": 4} for each in designations]
+    answers = [
+        {"designation": each, LABEL: 5, "risk_type": "declined", "f01": 4} for each in designations
+    ]
     new = [interview(study, answers=a, consent=Consent.GROUP, **details) for a in answers]
     add_interviews(study, new)
 
 
-def test_two_exports_differ_by_five_group_only_rows_or_none(study, tmp_path):
+def test_new_group_only_rows_have_only_their_factors_until_they_are_five(study, tmp_path):
     key_in(study, *["executive"] * 6, *["supervisor"] * 6)
     _, first = export(study, tmp_path)
     key_in(study, "executive")
     exported, second = export(study, tmp_path)
-    assert second == first and len(first) == 12
-    assert "Not yet written: 1 new group-only interview." in exported.summary()
+    (lone,) = (row for uuid, row in second.items() if uuid not in first)
+    shown = [lone[name] for name in ("f01", "weight", "designation", LABEL, "risk_type", "stratum")]
+    assert shown == ["4", "1.0", "", "", "", "Not shown"]
+    assert "With only the factors: 1 new group-only interview." in exported.summary()
     key_in(study, *["supervisor"] * 4)
     exported, third = export(study, tmp_path)
     new = [row for uuid, row in third.items() if uuid not in first]
@@ -150,7 +154,7 @@ def test_imported_rows_never_wait_and_are_no_cover_for_keyed_ones(study, tmp_pat
     for count in (4, 1):
         key_in(study, *["executive"] * count, source="import")
         exported, rows = export(study, tmp_path)
-    assert ([row["f01"] for row in rows.values()], exported.waiting) == (["4"] * 5, 1)
+    assert (sorted(row[LABEL] for row in rows.values()), exported.waiting) == (["", *"55555"], 1)
 
 
 def test_the_officers_screen_has_no_answer_of_a_keyed_group_only_row(study):
