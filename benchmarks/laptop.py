@@ -1,9 +1,10 @@
 """An interviewer's day, as a process of its own: PACK PASSPHRASE INTERVIEWS.
 
-It prints JSON: its timings, and the libraries that it loaded.
+It prints JSON: its timings, the modules that it loaded, and those whose source it kept.
 """
 
 import json
+import linecache
 import sys
 from collections.abc import Iterator
 from functools import partial
@@ -92,7 +93,9 @@ def main() -> None:
     clicker = QTimer(application(pack.parent), interval=20, timeout=_agree)
     clicker.start()
     timings = dict(day(pack, passphrase, interviews))
-    print(json.dumps({"timings": timings, "modules": sorted(sys.modules)}))
+    print(
+        json.dumps({"timings": timings, "modules": [*sys.modules], "sources": [*linecache.cache]})
+    )
 
 
 if __name__ == "__main__":

@@ -20,3 +20,4 @@ def test_a_laptops_day_loads_no_heavy_library(study, tmp_path, pytestconfig):
     loaded = set(json.loads(day.stdout)["modules"])
     assert {"core.risk.person", "core.injury.text.alerts"} <= loaded
     assert not HEAVY & loaded
+    assert not [path for path in json.loads(day.stdout)["sources"] if "numpy" in path]
