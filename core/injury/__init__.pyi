@@ -18,7 +18,6 @@ from .figures.rates import against_last_year as against_last_year
 from .figures.rates import incident_figures as incident_figures
 from .figures.rates import known_mine as known_mine
 from .figures.stored_alerts import ListedIncident as ListedIncident
-from .figures.stored_alerts import alerted_incidents as alerted_incidents
 from .figures.stored_alerts import own_incidents as own_incidents
 from .figures.stored_alerts import read_alerts as read_alerts
 from .figures.stored_alerts import with_alert as with_alert
@@ -26,11 +25,9 @@ from .model.predictor import Declined as Declined
 from .model.predictor import Driver as Driver
 from .model.predictor import InjuryModel as InjuryModel
 from .model.predictor import Prediction as Prediction
-from .model.predictor import Suggestion as Suggestion
 from .model.storage import load_starter as load_starter
 from .predict import SUGGESTED as SUGGESTED
 from .predict import Assessment as Assessment
-from .predict import alerts_of as alerts_of
 from .predict import as_row as as_row
 from .predict import assess as assess
 from .predict import assess_danger as assess_danger
@@ -85,12 +82,10 @@ from .replication.on_study import compare_methods as compare_methods
 from .replication.on_study import confusion_table as confusion_table
 from .replication.on_study import figure_formats as figure_formats
 from .replication.on_study import save_comparison as save_comparison
-from .store.incident_rows import count_incidents as count_incidents
 from .study_glossary import change_terms as change_terms
 from .study_glossary import own_terms as own_terms
 from .study_glossary import translator_of as translator_of
 from .text.alerts import GRAVE as GRAVE
-from .text.alerts import HAZARDS as HAZARDS
 from .text.alerts import Alert as Alert
 from .text.hindi.translator import Reading as Reading
 from .text.word_vectors import train_word2vec as train_word2vec

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.errors import MineRiskError
-from core.i18n import Message
+from core.i18n import Message, phrases
 from core.injury.figures.hours import month_name, parse_month
 from core.injury.figures.rates import YearOnYear, against_last_year, known_mine
 from core.review.actions import Action, ActionState, all_actions
@@ -33,11 +33,10 @@ class PeriodReview:
         return Message("{mine}, {period}", mine=self.mine or Message("All mines"), period=period)
 
     @property
-    def headline(self) -> Message:
+    def headline(self) -> str:
         """Deaths come first, and before them what may be one."""
-        if warning := self.figures.now.warning:
-            return Message("{warning} {counts}", warning=warning, counts=self._counts)
-        return self._counts
+        now = self.figures.now
+        return phrases(now.warning, self._counts, now.awaiting_note if now.awaiting else "")
 
     @property
     def _counts(self) -> Message:

@@ -18,6 +18,7 @@ from gui.kit.progress import run_for
 from gui.kit.screen import toast
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import labelled
+from gui.lists.mine_picker import MinePicker
 
 _USUAL_NOTICE = timedelta(days=30)
 
@@ -65,7 +66,7 @@ class ActionDialog(_Saving):
         self.text = _paragraph(shown(action.wording))
         self.owner = _suggesting(choices.owners, action.owner or next(iter(choices.owners), ""))
         self.due = DayBox(action.due)
-        self.mine = _suggesting(choices.mines, action.mine, tr("Every mine"))
+        self.mine = MinePicker(action.mine, choices.mines, blank=tr("Every mine"))
         self.trade = _suggesting(choices.trades, choices.trade, tr("Every trade"))
         self.add_field(tr("What is to be done"), self.text)
         for pair in (
@@ -85,7 +86,7 @@ class ActionDialog(_Saving):
             self._action,
             owner=self.owner.currentText(),
             due=self.due.day(),
-            mine=self.mine.currentText(),
+            mine=self.mine.text(),
             trade=self.trade.currentText(),
         )
         if self.text.toPlainText() != shown(action.wording):

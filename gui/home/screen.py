@@ -112,6 +112,8 @@ class HomeScreen(Screen):
         rated = tr("Enter hours in Incidents to get a rate")
         if rate:
             rated = tr("{rate} per million hours", rate=rate)
+        if rate and figures.with_hours.lost_time < figures.lost_time:
+            rated = tr("{rate} per million hours, where hours are entered", rate=rate)
         counts = (
             (
                 figures.deaths,

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox
 
 from core.survey import mine_key, similar_mine
 from gui.kit.dialogs import ask_text, confirm
-from gui.kit.language import language, say, tr
+from gui.kit.language import language, say, shown, tr
 
 _ANOTHER = 1
 
@@ -17,8 +17,12 @@ class MinePicker(QComboBox):
 
     changed = Signal(str)
 
-    def __init__(self, current: str = "", names: Iterable[str] = (), *, adds: bool = True) -> None:
+    def __init__(
+        self, current: str = "", names: Iterable[str] = (), *, adds: bool = True, blank: str = ""
+    ) -> None:
+        """`blank` is what no mine is called."""
         super().__init__()
+        self._blank = blank or tr("Not given")
         self._names, self._current, self._adds = list(names), current, adds
         say(self.setAccessibleName, tr("Mine"))
         self.setMinimumContentsLength(12)
@@ -47,7 +51,7 @@ class MinePicker(QComboBox):
         self._current = next((n for n in self._names if mine_key(n) == key), self._current.strip())
         with QSignalBlocker(self):
             self.clear()
-            self.addItem(tr("Not given"), "")
+            self.addItem(shown(self._blank), "")
             for name in dict.fromkeys(filter(None, [*self._names, self._current])):
                 self.addItem(name, name)
             if self._adds:

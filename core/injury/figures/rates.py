@@ -16,7 +16,7 @@ from core.injury.store import count_rows
 from core.injury.store.count_rows import SEPARATOR, Scope
 from core.stats import ALPHA, poisson_interval, rate_ratio_p_value
 from core.study.study import Study, Topic
-from core.survey.mines import MineNames
+from core.survey.mines import MineNames, all_mines
 from core.survey.sampling.plan import head_counts
 from core.text import listed
 
@@ -115,6 +115,14 @@ class Figures(Counts):
         return grave if self.grave_unclassed else unknown if self.without_meaning else ""
 
     @property
+    def awaiting_note(self) -> Message:
+        return Message(
+            "{count} more incident does not say yet whether anyone was hurt.",
+            "{count} more incidents do not say yet whether anyone was hurt.",
+            count=self.awaiting,
+        )
+
+    @property
     def notes(self) -> list[Message]:
         """What the figures leave out."""
         months, notes = listed(self.gaps, 3), []
@@ -138,8 +146,8 @@ class Figures(Counts):
         ]
         counted = (
             Message(
-                "{count} injury has no known class yet, and may be grave.",
-                "{count} injuries have no known class yet, and may be grave.",
+                "{count} of the injuries has no known class yet, and may be grave.",
+                "{count} of the injuries have no known class yet, and may be grave.",
                 count=self.unexplained,
             ),
             Message(
@@ -152,11 +160,7 @@ class Figures(Counts):
                 "Up to today they have been away {count} more days than are recorded.",
                 count=round(self.days_running),
             ),
-            Message(
-                "{count} incident has no outcome yet, and is not counted.",
-                "{count} incidents have no outcome yet, and are not counted.",
-                count=self.awaiting,
-            ),
+            self.awaiting_note,
             Message(
                 "{count} incident has no date, and is in no period.",
                 "{count} incidents have no date, and are in no period.",
@@ -228,6 +232,9 @@ def incident_figures(
         span = months_between(first or min(months), last or max(months))
         lacking |= {(month, "") for month in span if month not in months}
         figures.missing_months = sorted({month for month, _ in lacking})
+        # A mine without an incident is left out too. One known by MSHA's number only teaches.
+        mines = [] if mine else [name for name in all_mines(study) if not name.isdigit()]
+        lacking |= {(when, name) for when in months for name in mines if not has_hours(name, when)}
         figures.gaps = [f"{place} {month}".strip() for month, place in sorted(lacking)]
     names = awaiting_meaning(study, {group["outcome"] for group in figures.groups})
     figures.without_meaning = sum(g["rows"] for g in figures.groups if g["outcome"] in names)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from core.injury.figures.counts import Bar, Counts, breakdown, kind_in
+from core.injury.figures.rates import incident_figures
 from core.injury.register.incidents import Kind, Stage
 from core.injury.store import count_rows
 from core.injury.store.count_rows import Scope
@@ -25,12 +26,14 @@ def summarise(study: Study) -> InjurySummary:
     by_days = count_rows.count_by(study, "days_lost", Scope(reference=reference))
     counts = Counts()
     counts.add(by_days)
+    warning = "" if reference else incident_figures(study).warning
     if not counts.injuries:
-        return InjurySummary(0, "No injury is on record.", {})
+        return InjurySummary(0, f"{warning} No injury is on record.".strip(), {})
     deaths = counted(counts.deaths, "death") if counts.deaths else "No deaths"
     injuries = counted(counts.injuries, "injury", "injuries")
     lost = f"{counts.lost_time:,} ({counts.lost_time / counts.injuries:.0%})"
-    headline = f"{deaths} among {injuries} on record; {lost} cost a life or time off work."
+    cost = "a life or time off work" if counts.deaths else "time off work"
+    headline = f"{warning} {deaths} among {injuries} on record; {lost} cost {cost}.".strip()
     absences = [
         (group["key"], group["stage"] == Stage.OPEN, group["rows"])
         for group in by_days

@@ -47,23 +47,28 @@ VECTOR_STEPS = 64
 """To a unit. So coarse a grid predicts as well, in a fraction of the memory."""
 
 _NEARLY_GRAVE = 5.5
-_INJURY_LOG_ODDS, _DOUBT_LOG_ODDS = 5, 3
-_INJURIES = _words(
+_HARM_LOG_ODDS, _DOUBT_LOG_ODDS = 5, 3
+_HARMS = _words(
     """abrasion abrasions bleeding blister blisters bruise bruised bruises burns contusion fracture
-    fractured laceration pain sprain sprained stitches swelling swollen unconscious wound"""
+    fractured laceration pain sprain sprained stitches swelling swollen unconscious wound
+    trapped missing buried entombed"""
 )
+# "Struck" stands for those who share a name with a machine, such as a loader.
 _PEOPLE = _words(
     """he she him his her ee employee employees man men woman person persons people workers miners
     crew operator driver helper mechanic electrician welder driller bolter foreman supervisor
-    contractor laborer miner guard attendant victim blaster"""
+    contractor laborer miner guard attendant victim blaster struck"""
 )
 # "No" alone is not enough: "No. 3 entry", "no witnesses".
 _ALL_CLEAR = _words(
-    """nobody none nil unhurt uninjured unharmed safe safely escaped withdrawn no_one no_anyone
+    """nil unhurt uninjured unharmed safe safely escaped withdrawn no_anyone
     no_injury no_injuries no_injured no_injuring no_hurt no_hurting no_harm no_casualty
     no_casualties no_person no_persons no_personnel no_men no_employees no_miners no_workers"""
 )
-_NOT_HURT = re.compile(r"\bnot (?:\w+ )?(?:hurt|injur|harm|touch|hit)")
+_NOT_HURT = re.compile(
+    r"\bnot (?:\w+ )?(?:hurt|injur|harm|touch|hit)"
+    r"|\b(?:nobody|none|no_one)\b(?! (?:no_)?(?:could|can|kn[oe]w))"
+)
 # Words beside which a person may be unhurt without its being said.
 _ONLOOKING = _words(
     """noticed observed discovered found saw reported notified called extinguish extinguished
@@ -176,7 +181,7 @@ class AlertModel:
             2 * len(known) < len(words) for known, words in zip(rows, tokenised, strict=True)
         ]
         high_potential[strange] -= _DOUBT_LOG_ODDS
-        for row in np.flatnonzero(nobody_hurt > -_INJURY_LOG_ODDS).tolist():
+        for row in np.flatnonzero(nobody_hurt > -_HARM_LOG_ODDS).tolist():
             nobody_hurt[row] -= _doubt(tokenised[row], high_potential[row] > 0)
         hazard, kind = self.hazards[hazards.argmax(axis=1)], self.kinds[kinds.argmax(axis=1)]
         return AlertScores(grave, high_potential, nobody_hurt, hazard, kind)
@@ -212,13 +217,14 @@ def _doubt(words: list[str], dangerous: bool) -> float:
     There are none if the words say that all is well, or tell of a danger with nobody in it. Anyone
     who is in it must be said to be safe, or be a mere onlooker.
     """
-    if not _INJURIES.isdisjoint(words):
-        return _INJURY_LOG_ODDS
+    onlooking = not _ONLOOKING.isdisjoint(words)
+    if not _HARMS.isdisjoint(words):
+        return _HARM_LOG_ODDS if onlooking else np.inf
     if not _ALL_CLEAR.isdisjoint(words) or _NOT_HURT.search(" ".join(words)):
         return 0
     if _PEOPLE.isdisjoint(words):
         return 0 if dangerous else _DOUBT_LOG_ODDS
-    return np.inf if _ONLOOKING.isdisjoint(words) else _DOUBT_LOG_ODDS
+    return _DOUBT_LOG_ODDS if onlooking else np.inf
 
 
 def pair_buckets(rows: np.ndarray, buckets: int) -> np.ndarray:

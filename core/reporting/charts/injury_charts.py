@@ -43,7 +43,7 @@ SEGMENTS: list[tuple[str, Callable[[Bar], int], Callable[[Palette], str]]] = [
     (Message("Lost time"), lambda bar: bar.lost_time - bar.deaths, lambda p: p.classes[3]),
     (Message("Other injuries"), lambda bar: bar.injuries - bar.lost_time, lambda p: p.classes[1]),
     (
-        Message("Near misses and the rest"),
+        Message("Near misses, or no outcome yet"),
         lambda bar: bar.incidents - bar.injuries,
         lambda p: p.neutral,
     ),

@@ -49,7 +49,7 @@ def test_each_reminder_leads_to_where_it_is_dealt_with(study, show, settle, pick
 def test_an_action_is_made_and_finished_in_the_window(study, show, click, dialogs):
     def describe(dialog):
         dialog.text.setPlainText("<b>Talks</b>")
-        dialog.mine.setEditText("North")
+        dialog.mine.setText("North")
         dialog.owner.setEditText("")
 
     save_action(study, Action("Earlier", "Fitter", date.today()))

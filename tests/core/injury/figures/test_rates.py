@@ -155,6 +155,18 @@ def test_a_mine_without_this_years_hours_cannot_make_the_year_look_safer(study):
     assert found.now.shown_rate() is None
 
 
+def test_a_mine_without_hours_is_named_though_it_had_no_incident(study):
+    hurt(study, "2025-01-01", "minor", mine="South")
+    worked(study, "2026-04", 100_000)
+    assert incident_figures(study, "2026-04", "2026-04").gaps == ["South 2026-04"]
+
+
+def test_the_report_does_not_deny_a_death_that_may_be_one(study):
+    hurt(study, "2026-04-01", "minor")
+    log(study, "The dumper ran over the helper's chest.", "2026-04-02")
+    assert summarise(study).headline.startswith("1 grave incident has no outcome yet")
+
+
 def test_an_amputation_that_is_entered_later_makes_an_incident_grave(study):
     number = hurt(study, "2026-04-01", "minor")
     assert alerted_incidents(study) == []
@@ -208,7 +220,7 @@ def test_a_mines_figures_say_what_could_not_be_placed(study):
     hurt(study, "2026-04-02", "fatal", mine=None)
     hurt(study, "2026-04-02", "level iv")
     notes = " ".join(incident_figures(study, "2026-04", "2026-04", "North").notes)
-    assert "1 injury has no known class" in notes
+    assert "1 of the injuries has no known class" in notes
     assert "1 incident has no date" in notes
     assert "1 incident names no mine" in notes
 

@@ -78,6 +78,7 @@ def test_look_alikes_are_answered_and_seldom_grave(starter):
         ("पानी घुसने से छह मजदूर अंदर फंसे हुए हैं", Alert("grave", "water")),
         ("chhat giri, ek aadmi chapet me aaya", Alert("high_potential", "roof")),
         ("Not known if anyone is hurt, roof fall in 4 dip", Alert("high_potential", "roof")),
+        ("छत से पत्थर गिरा, मज़दूर के पैर की हड्डी टूट गई", Alert("high_potential", "roof")),
         ("Thumb trapped in tailgate, nail black", Alert()),
         ("He killed the engine, stepped down and twisted his ankle.", Alert()),
         ("No one else was hurt, but the fitter cut his thumb.", Alert()),
@@ -159,8 +160,10 @@ def test_declines_with_the_reason(starter, narrative, reason):
         "Roof fall in the main dip where the crew was working",
         "साइड गिरने से दो की जान गई",
         "ट्रक को नुकसान नहीं हुआ, हेल्पर को चोट आई",
+        "Nobody could reach the operator in the burning cab",
+        "तीन लोग सुरक्षित निकले, एक अंदर फंसा है",
     ],
-    ids=range(4),
+    ids=range(6),
 )
 def test_a_person_who_is_not_said_to_be_safe_is_never_read_as_unhurt(narrative):
     assert not alerts_of(None, [narrative])[0].nobody_hurt
