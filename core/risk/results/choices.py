@@ -11,7 +11,7 @@ from core.i18n import Message
 from core.privacy import SMALLEST_GROUP, Share
 from core.risk.results.workforce import RoundResults
 from core.survey.form.questionnaire import LABEL, RISK_TYPE, in_language
-from core.survey.records.responses import TRAITS
+from core.survey.records.interviews import TRAITS
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Exports give group-only rows' traits and admissions in batches, never one person's alone."""
+"""Exports give group-only rows' answers in batches, never one person's alone."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -24,6 +24,9 @@ from core.survey.records.responses import Responses, load_responses
 from core.tables.write.writer import Variable, check_suffix, write_table
 from core.text import counted
 
+_IN_A_PLACEHOLDER = {"round", "consent", "questionnaire_id", "simulated", "weight", "stratum"}
+"""What a row has while it waits for its batch: enough to keep counts and weights whole."""
+
 
 @dataclass(frozen=True)
 class Exported:
@@ -32,7 +35,7 @@ class Exported:
     left_out: int
     """Practice interviews, and those that the quality review excluded."""
     waiting: int
-    """Of those written, the group-only ones that are too few to show more than their factors."""
+    """Of those written, the group-only ones that are too few to show their answers."""
 
     def summary(self) -> str:
         text = f"Wrote {counted(self.interviews, 'interview')} to {self.path.name}."
@@ -40,9 +43,9 @@ class Exported:
             text += f" Left out: {counted(self.left_out, 'practice or excluded interview')}."
         if self.waiting:
             text += (
-                f" With only the factors: {counted(self.waiting, 'new group-only interview')}. "
-                "Their other answers are blank until a round has five new ones, so that nobody "
-                "is singled out."
+                f" Rows without answers: {counted(self.waiting, 'new group-only interview')}. "
+                "Their answers count in results, and come out once five of a round can come "
+                "together, so that nobody is singled out."
             )
         return text
 
@@ -59,15 +62,21 @@ def export_survey(
     progress.report(0, "Gathering the interviews")
     responses = load_responses(study)
     with batching(study, responses) as batches:
-        responses, waiting = replace(responses, batches=batches), int(batches.isna().sum())
+        responses, waiting = replace(responses, batches=batches), batches.index[batches.isna()]
         rows = responses.order[responses.order.isin(responses.counted.index)]
+        # Placeholders go last, lest their places show which rows they later become.
+        rows = rows.drop(waiting).append(waiting)
         columns = _columns(study, responses, rows, identities, progress)
+        for variable, cells in columns:
+            name = variable.name.removesuffix("_of_interview")
+            if variable.name in responses.form or name not in _IN_A_PLACEHOLDER:
+                cells[len(rows) - len(waiting) :] = [None] * len(waiting)
         if identities:
             # Logged first, so that no file with identities exists that the log does not know of.
             study.log("Exported interviews with identities", counted(len(rows), "interview"))
         variables, values = zip(*columns, strict=True)
         write_table(path, variables, zip(*values, strict=True), progress.part(0.2, 1))
-    return Exported(path, len(rows), len(responses.frame) - len(responses.counted), waiting)
+    return Exported(path, len(rows), len(responses.frame) - len(responses.counted), len(waiting))
 
 
 def _columns(

@@ -141,6 +141,8 @@ class _Sifter:
                 met += [(row, refuser, True)] * bool(refuser.answers)
             elif row.values["review_state"] == TURNED_DOWN:
                 self._turn_down(row)
+            elif row.values["questionnaire_id"] and self._is_placeholder(row):
+                self._tally["placeholder"] += 1
             elif row.problem is None and (sifted := self._sifted(row)):
                 met.append((row, *sifted))
                 if sifted[1]:
@@ -150,6 +152,10 @@ class _Sifter:
             if is_new and interview.id and at not in paired and self._table.is_good(row.position):
                 self._tally["queried"] += row.values["review_state"] == QUERIED
                 self.fresh.append(interview)
+
+    def _is_placeholder(self, row: Row) -> bool:
+        """For a row of our own export: whether it stands for an interview that still waits."""
+        return row.problem is None and not (uuid_in(row) or answers_in(row, self._form))
 
     def _take_mended(self, met: list[tuple[Row, Interview, bool]]) -> set[int]:
         """Find the rows that are anonymous interviews of an earlier import, mended."""
@@ -209,6 +215,7 @@ class _Sifter:
         reasons = {
             "already in the study": self._tally["known"],
             "withdrawn": withdrawn,
+            "exported without its answers": self._tally["placeholder"],
             "consent refused": self._tally["refused"],
         }
         notes = [f"Skipped, {why}: {counted(n, 'row')}." for why, n in reasons.items() if n]

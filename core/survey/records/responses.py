@@ -93,7 +93,7 @@ class Responses:
         """For each of `traits`, whether it is blanked so that five group-only rows look alike.
 
         Likewise for each multiple choice. Its combinations are so many that five rows need share
-        only that, and not their traits too. In an export, a row without a batch has only factors.
+        only that, and not their traits too.
         """
         rows = self.frame.loc[self.order]
         rows = rows[rows["consent"] == Consent.GROUP]
@@ -105,13 +105,7 @@ class Responses:
         parts = [_blanks(rows, self.traits, crowds)]
         for name in self._own(MultipleChoice):
             parts.append(_blanks(rows, {name: name}, crowds, fewest=SMALLEST_GROUP))
-        withheld = pd.concat(parts, axis=1)
-        if self.batches is not None:
-            asked = (q.name for q in (*self.form.questions, *self.retired) if not q.is_factor)
-            others = [name for name in asked if name.split("_v")[0] not in TRAITS]
-            withheld = withheld.reindex(columns=withheld.columns.union(others), fill_value=False)
-            withheld.loc[self.batches.isna()] = True
-        return withheld.reindex(self.frame.index, fill_value=False)
+        return pd.concat(parts, axis=1).reindex(self.frame.index, fill_value=False)
 
     def withheld_of(self, interview_id: str) -> set[str]:
         blanked = self.withheld[self.frame["interview"] == interview_id].any()
@@ -133,7 +127,8 @@ class Responses:
         hidden = {
             **self.withheld,
             **dict.fromkeys(BANDED, group_only),
-            **{name: masked | self.withheld.get(name, False) for name in (LABEL, RISK_TYPE)},
+            LABEL: masked,
+            RISK_TYPE: masked,
         }
         for question in (*self.form.questions, *self.retired):
             if (name := self._base_name(question)) in hidden:

@@ -18,12 +18,13 @@ from core.survey.exchange.survey_import import import_survey
 from core.survey.form.question_types import MultipleChoice
 from core.survey.form.questionnaire import LABEL
 from core.survey.form.versions import add_form, current_form
+from core.survey.new_study import create_study
 from core.survey.records.cases import all_cases
 from core.survey.records.interviews import Consent, add_interviews
 from core.survey.records.listing import load_listing
 from core.survey.records.transcript import transcript
 from tests.risk_support import add_crew, write_rows
-from tests.support import interview
+from tests.support import KEY, interview
 
 TRAITS = ["mine", "designation", "gender", "age_band", "experience_band"]
 
@@ -133,20 +134,34 @@ def key_in(study, *designations, **details):
     add_interviews(study, new)
 
 
-def test_new_group_only_rows_have_only_their_factors_until_they_are_five(study, tmp_path):
+def test_new_group_only_rows_are_placeholders_until_they_are_five(study, tmp_path):
     key_in(study, *["executive"] * 6, *["supervisor"] * 6)
     _, first = export(study, tmp_path)
     key_in(study, "executive")
     exported, second = export(study, tmp_path)
     (lone,) = (row for uuid, row in second.items() if uuid not in first)
-    shown = [lone[name] for name in ("f01", "weight", "designation", LABEL, "risk_type", "stratum")]
-    assert shown == ["4", "1.0", "", "", "", "Not shown"]
-    assert "With only the factors: 1 new group-only interview." in exported.summary()
+    shown = {name for name, cell in lone.items() if cell}
+    assert shown == {"round", "consent", "questionnaire_id", "weight", "stratum"}
+    assert "Rows without answers: 1 new group-only interview." in exported.summary()
     key_in(study, *["supervisor"] * 4)
     exported, third = export(study, tmp_path)
     new = [row for uuid, row in third.items() if uuid not in first]
     assert [(row["designation"], row[LABEL]) for row in new] == [("", "5")] * 5
     assert (exported.waiting, export(study, tmp_path)[1]) == (0, third)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".sav"])
+@pytest.mark.parametrize("released", [0, 6])
+def test_placeholders_are_skipped_when_an_export_is_imported(study, tmp_path, suffix, released):
+    key_in(study, *["executive"] * released)
+    export(study, tmp_path)
+    key_in(study, "executive", "supervisor")
+    path = tmp_path / f"again{suffix}"
+    assert export_survey(study, path).interviews == released + 2
+    with create_study(tmp_path / "Other.minerisk", KEY) as other:
+        for target, added in ((study, 0), (other, released)):
+            receipt = import_survey(target, path)
+            assert (receipt.added, len(receipt.rejected)) == (added, 0)
 
 
 def test_imported_rows_never_wait_and_are_no_cover_for_keyed_ones(study, tmp_path):
