@@ -80,6 +80,8 @@ def test_only_a_mine_without_records_can_be_removed(study, filled):
         ("Kusmunda East", "Kusmunda West", False),
         ("Colliery A", "Colliery B", False),
         ("North", "South", False),
+        ("Sim. South", "Simulated South", True),
+        ("North", "Northeast", False),
     ],
 )
 def test_which_spellings_are_suggested_as_one(one, other, alike):
