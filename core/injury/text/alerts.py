@@ -6,7 +6,6 @@ app and is never retrained, so the readings are the same in every study.
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -18,12 +17,8 @@ import numpy as np
 
 from core.errors import MineRiskError
 from core.i18n import Message
-from core.injury.text.tokens import NEGATED
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from core.injury.text.evidence import DOUBT, MORE_DOUBT, doubt_that_unhurt
+from core.injury.text.tokens import NEGATED, word_set
 
 ALERT_FILE = "injury-alerts.npz"
 GRAVE, HIGH_POTENTIAL = "grave", "high_potential"
@@ -37,7 +32,7 @@ HAZARDS = {
     "explosives": Message("Explosives"),
     "water": Message("Water"),
 }
-FILLERS = _words("a an the his her their s it of to and be been has had have left right")
+FILLERS = word_set("a an the his her their s it of to and be been has had have left right")
 """Not read, so that "lost his left hand" holds the pair "lost hand". "Was" is: "he was killed"."""
 PAIR_GAPS = (1, 2)
 """A pair is two neighbouring words, or two with one between them."""
@@ -47,33 +42,7 @@ VECTOR_STEPS = 64
 """To a unit. So coarse a grid predicts as well, in a fraction of the memory."""
 
 _NEARLY_GRAVE = 5.5
-_HARM_LOG_ODDS, _DOUBT_LOG_ODDS = 5, 3
-_HARMS = _words(
-    """abrasion abrasions bleeding blister blisters bruise bruised bruises burns contusion fracture
-    fractured laceration pain sprain sprained stitches swelling swollen unconscious wound
-    trapped missing buried entombed"""
-)
-# "Struck" stands for those who share a name with a machine, such as a loader.
-_PEOPLE = _words(
-    """he she him his her ee employee employees man men woman person persons people workers miners
-    crew operator driver helper mechanic electrician welder driller bolter foreman supervisor
-    contractor laborer miner guard attendant victim blaster struck"""
-)
-# "No" alone is not enough: "No. 3 entry", "no witnesses".
-_ALL_CLEAR = _words(
-    """nil unhurt uninjured unharmed safe safely escaped withdrawn no_anyone
-    no_injury no_injuries no_injured no_injuring no_hurt no_hurting no_harm no_casualty
-    no_casualties no_person no_persons no_personnel no_men no_employees no_miners no_workers"""
-)
-_NOT_HURT = re.compile(
-    r"\bnot (?:\w+ )?(?:hurt|injur|harm|touch|hit)"
-    r"|\b(?:nobody|none|no_one)\b(?! (?:no_)?(?:could|can|kn[oe]w))"
-)
-# Words beside which a person may be unhurt without its being said.
-_ONLOOKING = _words(
-    """noticed observed discovered found saw reported notified called extinguish extinguished
-    elevator hoist miss missed narrow narrowly fine ok"""
-)
+_STRATA = word_set("coal rock rocks stone stones shale slate")
 _SHORTEST_STEM, _LONGEST_STEM = 5, 20
 
 
@@ -180,10 +149,15 @@ class AlertModel:
         strange = [
             2 * len(known) < len(words) for known, words in zip(rows, tokenised, strict=True)
         ]
-        high_potential[strange] -= _DOUBT_LOG_ODDS
-        for row in np.flatnonzero(nobody_hurt > -_HARM_LOG_ODDS).tolist():
-            nobody_hurt[row] -= _doubt(tokenised[row], high_potential[row] > 0)
+        high_potential[strange] -= DOUBT
+        for row in np.flatnonzero(nobody_hurt > -MORE_DOUBT).tolist():
+            nobody_hurt[row] -= doubt_that_unhurt(tokenised[row], high_potential[row] > 0)
         hazard, kind = self.hazards[hazards.argmax(axis=1)], self.kinds[kinds.argmax(axis=1)]
+        # In OSHA's reports, what falls from a roof is a person.
+        for row in np.flatnonzero(hazard == "height").tolist():
+            words = tokenised[row]
+            if "roof" in words and not _STRATA.isdisjoint(words[: words.index("roof")]):
+                hazard[row] = "roof"
         return AlertScores(grave, high_potential, nobody_hurt, hazard, kind)
 
     def rows_of(self, words: list[str]) -> list[int]:
@@ -209,22 +183,6 @@ class AlertModel:
         scales = np.maximum(np.sqrt(lengths.clip(1)), lengths / LONG**0.5, dtype=np.float32)
         peaks = np.array([part.max(axis=0) for part in parts])
         return np.hstack([peaks, sums / scales[:, None]]) / VECTOR_STEPS
-
-
-def _doubt(words: list[str], dangerous: bool) -> float:
-    """Log odds against "nobody hurt", as the network lets a long event outweigh a short clause.
-
-    There are none if the words say that all is well, or tell of a danger with nobody in it. Anyone
-    who is in it must be said to be safe, or be a mere onlooker.
-    """
-    onlooking = not _ONLOOKING.isdisjoint(words)
-    if not _HARMS.isdisjoint(words):
-        return _HARM_LOG_ODDS if onlooking else np.inf
-    if not _ALL_CLEAR.isdisjoint(words) or _NOT_HURT.search(" ".join(words)):
-        return 0
-    if _PEOPLE.isdisjoint(words):
-        return 0 if dangerous else _DOUBT_LOG_ODDS
-    return _DOUBT_LOG_ODDS if onlooking else np.inf
 
 
 def pair_buckets(rows: np.ndarray, buckets: int) -> np.ndarray:

@@ -13,13 +13,15 @@ import numpy as np
 NEGATED = "no_"
 """Marks a word that follows "no" or "without": "no fracture" must not count as a fracture."""
 
-SMALL_WORDS = frozenset(
-    re.findall(
-        r"\w+",
-        """a an the and or but of to in on at by for from with into onto as it its he she his her
-        him they their them was were is are be been being had has have did do that this which who
-        when while then there s ee employee""",
-    )
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+SMALL_WORDS = word_set(
+    """a an the and or but of to in on at by for from with into onto as it its he she his her him
+    they their them was were is are be been being had has have did do that this which who when
+    while then there s ee employee"""
 )
 """Words that say nothing of one incident rather than another."""
 

@@ -45,11 +45,15 @@ class Token(NamedTuple):
     def kind(self) -> str:
         return self.senses[0].entry.kind if self.senses else UNKNOWN
 
+    @property
+    def entries(self) -> set[Gloss]:
+        return {sense.entry for sense in self.senses}
+
 
 def glossed(tokens: list[Token], glossary: Glossary) -> list[Word]:
     """Choose an entry for each word of a sentence, or for each term of several words."""
-    tokens = _without_particles(tokens)
-    entries = [{sense.entry for sense in token.senses} for token in tokens]
+    tokens = _without_particles(tokens, glossary)
+    entries = [token.entries for token in tokens]
     words, place = [], 0
     while place < len(tokens):
         token = tokens[place]
@@ -64,10 +68,10 @@ def glossed(tokens: list[Token], glossary: Glossary) -> list[Word]:
     return words
 
 
-def _without_particles(tokens: list[Token]) -> list[Token]:
+def _without_particles(tokens: list[Token], glossary: Glossary) -> list[Token]:
     """Drop fillers, and the helping word of "गिर कर", "दुखने लगा", "जा गिरा" and "फंसे हुए हैं"."""
     kept = [Token("", ())]
-    for token in tokens:
+    for place, token in enumerate(tokens):
         before, typed = kept[-1], token.typed.lower()
         stems = tuple(sense for sense in before.senses if sense.is_stem)
         after_verb = before.kind in VERBS
@@ -77,9 +81,15 @@ def _without_particles(tokens: list[Token]) -> list[Token]:
             continue
         elif before.typed in _GIVES_WAY_TO.get(token.kind, ()):
             kept[-1] = token
-        elif token.kind != "filler":
+        elif token.kind != "filler" or _begins_term(token, tokens[place + 1 :], glossary):
             kept.append(token)
     return kept[1:]
+
+
+def _begins_term(filler: Token, rest: list[Token], glossary: Glossary) -> bool:
+    """As in "कोई नहीं दबा", nobody was buried, where "ब्रेक नहीं दबा" is a brake that failed."""
+    words = [filler, *(token for token in rest[: glossary.LONGEST_TERM] if token.kind != "filler")]
+    return glossary.phrase([word.entries for word in words])[0] is not None
 
 
 def _chosen(token: Token, following: str) -> Word:

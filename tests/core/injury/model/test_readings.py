@@ -79,6 +79,9 @@ def test_look_alikes_are_answered_and_seldom_grave(starter):
         ("chhat giri, ek aadmi chapet me aaya", Alert("high_potential", "roof")),
         ("Not known if anyone is hurt, roof fall in 4 dip", Alert("high_potential", "roof")),
         ("छत से पत्थर गिरा, मज़दूर के पैर की हड्डी टूट गई", Alert("high_potential", "roof")),
+        ("छत गिरी पर कोई दबा नहीं", Alert("high_potential", "roof", True)),
+        ("Roof fell but nobody was trapped", Alert("high_potential", "roof", True)),
+        ("Coal fell from roof. No injuries", Alert("high_potential", "roof", True)),
         ("Thumb trapped in tailgate, nail black", Alert()),
         ("He killed the engine, stepped down and twisted his ankle.", Alert()),
         ("No one else was hurt, but the fitter cut his thumb.", Alert()),
@@ -162,8 +165,9 @@ def test_declines_with_the_reason(starter, narrative, reason):
         "ट्रक को नुकसान नहीं हुआ, हेल्पर को चोट आई",
         "Nobody could reach the operator in the burning cab",
         "तीन लोग सुरक्षित निकले, एक अंदर फंसा है",
+        "ब्रेक नहीं दबा, डंपर ने हेल्पर को टक्कर मारी",
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_person_who_is_not_said_to_be_safe_is_never_read_as_unhurt(narrative):
     assert not alerts_of(None, [narrative])[0].nobody_hurt
