@@ -40,7 +40,7 @@ class RiskStatus:
     @property
     def next_step(self) -> str:
         """For a study without a model."""
-        return self.shortfall or Message("Train a model to get each person's likely class.")
+        return self.shortfall or Message("Choose Retrain to get each person's likely class.")
 
     @property
     def verdict(self) -> str:

@@ -100,7 +100,6 @@ class RiskScreen(Screen):
             if model
             else ""
         )
-        self.retrain_button.setText(tr("Retrain") if model else tr("Train the model"))
         self._show_view()
         self._open_tab()
         if not self.isVisible():

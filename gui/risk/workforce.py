@@ -15,6 +15,7 @@ from core.risk import (
     MINE,
     RoundResults,
     kinds_of_risk,
+    own_answers,
 )
 from core.study import Study
 from gui.kit.language import tr
@@ -35,20 +36,23 @@ class WorkforcePage(RiskPage):
         self.kinds = TableCard(tr("Kinds of risk by group"), KINDS_NOTE)
         note = tr("The true share of high or very high likely lies between From and To.")
         self.figures = TableCard(tr("Risk classes by group"), note)
-        self.fill(
-            column(self.headline, self.note, spacing=0), self._charts, self.kinds, self.figures
-        )
+        self.own = TableCard(tr("Your own questions"), tr("The share of those who answered."))
+        heading = column(self.headline, self.note, spacing=0)
+        self.fill(heading, self._charts, self.kinds, self.figures, self.own)
 
-    def load(self, view: View) -> tuple[RoundResults, pd.DataFrame | None]:
+    def load(self, view: View) -> tuple[RoundResults, pd.DataFrame, pd.DataFrame]:
         results, kinds = self.results(view), kinds_of_risk(self.study, view.round, view.mine)
         _ = results.table, results.standing_out  # Worked out here, and not on the UI thread.
-        return results, kinds.by_group if kinds.topics and len(kinds.table) else None
+        return results, kinds.by_group, own_answers(kinds.results)
 
-    def present(self, data: tuple[RoundResults, pd.DataFrame | None]) -> None:
-        results, kinds = data
-        self.kinds.setVisible(kinds is not None)
-        if kinds is not None:
-            self.kinds.table.set_frame(kinds)
+    def present(self, data: tuple[RoundResults, pd.DataFrame, pd.DataFrame]) -> None:
+        results, kinds, own = data
+        self.kinds.setVisible(not kinds.empty)
+        self.kinds.table.set_frame(kinds)
+        self.own.setVisible(not own.empty)
+        self.own.table.set_frame(
+            own, {"Question": tr("Question asked"), "Answer": tr("Answer given")}
+        )
         self.headline.setText(results.standing_out or tr("There are no groups to compare."))
         absent = [
             Message(title.lower())
@@ -68,7 +72,8 @@ class WorkforcePage(RiskPage):
             table = results.by(title)
             description = tr("The table below has these figures.")
             card.plot(partial(draw_breakdown, table), description, 60 + 30 * max(2, len(table)))
-        formats = WORDS | dict.fromkeys((HIGH_SHARE, "From", "To"), PERCENT)
-        table = results.table.round(dict.fromkeys(CLASS_NAMES, 0))
+        formats = WORDS | dict.fromkeys((*CLASS_NAMES, HIGH_SHARE, "From", "To"), PERCENT)
+        table = results.table.assign(**results.table[CLASS_NAMES].div(results.table["People"], 0))
         columns = [name for name in table if name != "Capped" or table[name].astype(bool).any()]
-        self.figures.table.set_frame(table, {"Capped": tr("Read it as")}, formats, columns)
+        titles = {"People": tr("People, about"), "Capped": tr("Read it as")}
+        self.figures.table.set_frame(table, titles, formats, columns)

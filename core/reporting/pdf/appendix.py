@@ -60,7 +60,8 @@ def _sample(report: Report, survey: SurveyContents, results: RoundResults) -> No
         "who said how often they take risks; practice and excluded interviews do not count."
     )
     report.frame(survey.response_rates, {"Response rate": "{:.0%}"})
-    report.note(results.weighting.note)
+    rounded = "A designation's interviews are rounded to a multiple of five, up or down. "
+    report.note(rounded * (len(survey.response_rates) > 1) + results.weighting.note)
 
 
 def _check(report: Report, status: RiskStatus, model: ModelRecord) -> None:

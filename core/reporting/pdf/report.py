@@ -13,6 +13,7 @@ from core.reporting.pdf.appendix import add_appendix
 from core.reporting.pdf.injury_section import add_injury_section
 from core.reporting.pdf.report_document import Report
 from core.risk.results.advice import CAVEAT, Advice
+from core.risk.results.choices import own_answers
 from core.risk.results.groups import EVERYONE, group_labels
 from core.risk.results.kinds import KINDS_NOTE, KindsOfRisk
 from core.risk.results.movement import SHARE_FORMATS, Movement
@@ -101,6 +102,10 @@ def _groups(report: Report, results: RoundResults, advice: Advice) -> None:
         report.heading("Which kinds of risk are taken")
         report.note(KINDS_NOTE)
         report.frame(kinds.by_group)
+    if len(own := own_answers(results)):
+        report.keep_together(50)
+        report.heading("The study's own questions")
+        report.frame(own)
 
 
 def _change(report: Report, movement: Movement | None) -> None:
@@ -115,7 +120,7 @@ def _change(report: Report, movement: Movement | None) -> None:
     if len(changed := movement.factors[movement.factors["Beyond chance"]]):
         report.keep_together(min(32 + 6.7 * len(changed), 85))
         report.note("The share who call each of these factors a strong influence:")
-        report.frame(changed.drop(columns="Beyond chance"), SHARE_FORMATS)
+        report.frame(changed[["Factor", "Before", "After", "Direction"]], SHARE_FORMATS)
 
 
 def _factors(report: Report, table: pd.DataFrame, advice: Advice) -> None:

@@ -10,7 +10,7 @@ import pandas as pd
 from core.i18n import Message
 from core.privacy import SMALLEST_GROUP, Share
 from core.risk.results.workforce import RoundResults
-from core.survey.form.questionnaire import LABEL, RISK_TYPE, in_language
+from core.survey.form.questionnaire import LABEL, RISK_TYPE
 from core.survey.records.interviews import TRAITS
 
 
@@ -57,7 +57,7 @@ def own_answers(results: RoundResults) -> pd.DataFrame:
     for question in results.form.questions:
         if question.choices and not question.is_factor and question.name not in _SHOWN_ELSEWHERE:
             shares = ChoiceShares(results, question.name)
-            title = in_language(question.title or question.text)
+            title = Message.worded(question.title or question.text)
             for choice, label in shares.labels.items():
                 rows.append([title, label, str(shares.share(results.groups[0].members, choice))])
     return pd.DataFrame(rows, columns=["Question", "Answer", "Share"])
