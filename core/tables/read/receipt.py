@@ -95,7 +95,8 @@ class Rejected:
             progress.check()
             if not (rejection := self.by_position.get(position)):
                 continue
-            block, cells = record.block, list(record.cells)
+            block = record.block
+            cells = record.cells + [""] * (len(block.header.parts) - len(record.cells))
             for at, name in block.header.fields.items():
                 if (position, name) in self.dittos:
                     cells[at] = self.dittos[position, name]
