@@ -28,6 +28,10 @@ _UNNOTICED_SECONDS = 0.05
 _KEYING_SECONDS = 1.0
 _MOST_WALKED_BLOCKS = 200_000
 _TURNS_BETWEEN_FULL = 5
+_LONG_SECONDS = 1.0
+_GLIBC = (
+    ctypes.CDLL(None) if sys.platform == "linux" and platform.libc_ver()[0] == "glibc" else None
+)
 _M_ARENA_MAX = -8
 _frozen_blocks = 0
 _running: set[Task] = set()
@@ -77,7 +81,10 @@ class Task:
         self.progress.cancel()
 
     def _run(self) -> None:
+        started = time.monotonic()
         _fulfil(self._outcome, lambda: self._work(self.progress))
+        if _GLIBC and time.monotonic() - started > _LONG_SECONDS:
+            _GLIBC.malloc_trim(0)  # It would keep what a large job freed.
         on_ui_thread(self._land)
 
     def _report(self, update: Update) -> None:
@@ -220,8 +227,8 @@ def prepare_threads() -> None:
     # Our products of matrices are small, and OpenBLAS's threads would spin on the window's core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # glibc gives each thread a heap of its own, and what one worker frees no other could reuse.
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    if _GLIBC:
+        _GLIBC.mallopt(_M_ARENA_MAX, 1)
 
     # The collector runs on whichever thread happens to allocate, and destroying a widget on a
     # worker crashes Qt. So the UI thread does all the collecting, but not between two answers.

@@ -109,7 +109,7 @@ class Board:
         self._transform = flipped + figure.dpi_scale_trans
 
     def text(self, x: float, y: float, words: str, **style: Any) -> Text:
-        style = {"va": "center", "transform": self._transform} | style
+        style = {"va": "center", "transform": self._transform, **style}
         _spare_fallbacks(text := self._figure.text(x, y, words, **style))
         return text
 

@@ -8,6 +8,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from functools import cache
+from itertools import filterfalse
 
 from core.tables.errors import TableError, TooLarge
 from core.tables.formats import limits
@@ -18,8 +19,8 @@ SEPARATORS = "\t,;|"
 # Tried in this order, unless there is a byte order mark.
 # Latin-1 is for MSHA, whose narratives hold the few bytes that Windows-1252 lacks.
 _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
-_LINE_END = re.compile(r"\r\n?|\n")
-_PIECE = 50_000
+_PIECE = 16_384
+"""Bytes to a call. One call on the whole of a large file would keep the GIL, and the window."""
 _MARKUP = re.compile(
     r"(?i)\s*(<(\?xml|!doctype|html|table|meta|style|head|body|div)\b|MIME-Version:)"
 )
@@ -43,12 +44,17 @@ def unguarded(cell: str) -> str:
     return cell
 
 
-def _decoded(data: bytes) -> str:
-    if data.isascii():  # The same in every encoding, and spared an import of 40 ms.
-        return data.decode()
+def _pieces(data: bytes) -> Iterator[bytes]:
+    return (data[start : start + _PIECE] for start in range(0, len(data), _PIECE))
+
+
+def _encoding(data: bytes) -> str:
+    # ASCII is the same in every encoding, and a file of nothing else is spared an import of 40 ms.
+    if not (telling := b"".join(filterfalse(bytes.isascii, _pieces(data)))):
+        return "ascii"
     from bs4.dammit import UnicodeDammit
 
-    return UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+    return UnicodeDammit(telling, user_encodings=_ENCODINGS).original_encoding or "latin-1"
 
 
 class DelimitedText:
@@ -58,15 +64,16 @@ class DelimitedText:
     parts = tuple(SEPARATORS)
 
     def __init__(self, name: str, data: bytes) -> None:
-        limits.check_shape(name, max(data.count(b"\n"), data.count(b"\r")), 1)
-        self._name, self._read = name, 0
-        self._text = _decoded(data)
-        if _MARKUP.match(self._text):
+        line_ends = (sum(piece.count(end) for piece in _pieces(data)) for end in b"\n\r")
+        limits.check_shape(name, max(line_ends), 1)
+        self._name, self._data, self._encoding, self._read = name, data, _encoding(data), 0
+        start = self._opened().read(_PIECE)
+        if _MARKUP.match(start):
             raise TableError(
                 f"{name} is a web page or XML that only looks like a workbook. "
                 "Open it in Excel and save it as xlsx."
             )
-        if "\0" in self._text[:1_000]:
+        if "\0" in start[:1_000]:
             raise TableError(
                 f"{name} is not a table that can be read. Save it as “CSV UTF-8” or as xlsx."
             )
@@ -75,7 +82,7 @@ class DelimitedText:
         return Formatting()
 
     def fraction_read(self) -> float:
-        return self._read / max(len(self._text), 1)
+        return self._read / max(len(self._data), 1)
 
     def rows(self, separator: str) -> Iterator[list[str]]:
         """Every row, blank ones included.
@@ -105,20 +112,23 @@ class DelimitedText:
                 yield _split_loosely(taken[0].rstrip("\r\n"), separator)
                 taken.clear()
 
+    def _opened(self) -> io.TextIOWrapper:
+        """Past the byte order mark, if there is one."""
+        text = io.TextIOWrapper(io.BytesIO(self._data), self._encoding, "replace", newline="")
+        if text.read(1) != "\N{BYTE ORDER MARK}":
+            text.seek(0)
+        return text
+
     def _lines(self) -> Iterator[str]:
-        """A piece at a time, as a `StringIO` of the whole would take four bytes a character."""
-        start, text = 0, self._text
-        while start < len(text):
-            end = _LINE_END.search(text, start + _PIECE)
-            self._read = stop = end.end() if end else len(text)
-            lines = io.StringIO(text[start:stop], newline="").readlines()
+        text = self._opened()
+        while lines := text.readlines(_PIECE):
+            self._read = text.buffer.tell()
             if max(map(len, lines)) > limits.MAX_LINE_CHARACTERS:
                 raise TooLarge(
                     f"{self._name} has a line of more than {limits.MAX_LINE_CHARACTERS:,} "
                     "characters, which is the limit. It is probably not a table."
                 )
             yield from lines
-            start = stop
 
 
 @cache

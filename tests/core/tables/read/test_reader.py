@@ -18,6 +18,7 @@ from odf.text import P
 from core.errors import MineRiskError
 from core.progress import Cancelled, Progress
 from core.tables.errors import TableError
+from core.tables.formats.delimited import DelimitedText
 from core.tables.parse import cells
 from core.tables.parse.columns import Column
 from core.tables.parse.dates import DATE
@@ -337,3 +338,11 @@ def test_a_workbook_whose_directory_is_damaged_gets_a_message(read):
     damaged[-4] += 1  # Where the archive says that its directory starts.
     with pytest.raises(TableError, match="damaged"):
         read(bytes(damaged))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("padding", range(16_380, 16_386))
+def test_one_accent_deep_in_a_file_decides_its_encoding(encoding, padding):
+    rows = [["x" * (padding - 1)], ["é’"], ["y" * 40_000]]
+    data = "\n".join(row[0] for row in rows).encode(encoding)
+    assert list(DelimitedText("a.csv", data).rows(",")) == rows
