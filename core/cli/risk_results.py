@@ -11,6 +11,7 @@ import click
 
 from core import reporting, risk
 from core.cli.common import FILE, emit, opened, progress_bar, study_argument, table_text
+from core.i18n import SOURCE_LANGUAGE, languages
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -83,13 +84,16 @@ def measures(study_path: Path, factor: str | None, text: str | None, kind: str |
 @study_argument
 @click.argument("out", metavar="OUT.pdf", type=FILE)
 @round_option
-def report(study_path: Path, out: Path, round_name: str | None) -> None:
+@click.option(
+    "--language", type=click.Choice(list(languages())), default=SOURCE_LANGUAGE, help="Of the PDF."
+)
+def report(study_path: Path, out: Path, round_name: str | None, language: str) -> None:
     """Write the A4 report. It names nobody and hides groups of under five."""
     with (
         opened(study_path, meanwhile=lambda: reporting.report_pdf) as study,
         progress_bar("Writing the report") as progress,
     ):
-        reporting.write_report(study, out, round_name, progress)
+        reporting.write_report(study, out, round_name, progress, language)
     emit({"report": out}, f"The report is in {out}.")
 
 

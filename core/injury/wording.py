@@ -181,8 +181,10 @@ def days_reliability(model: InjuryModel) -> str:
 
 
 def left_out(reasons: dict[str, int]) -> str:
-    parts = [f"{count:,} with {reason}" for reason, count in reasons.items() if count]
-    return f"Left out: {'; '.join(parts)}." if parts else ""
+    parts = [
+        Message("{count:,} with {what}", count=n, what=Message(r)) for r, n in reasons.items() if n
+    ]
+    return Message("Left out: {parts}.", parts=phrases(*parts, separator="; ")) if parts else ""
 
 
 def in_full(model: InjuryModel, prediction: Prediction, classes: str = "msha") -> str:

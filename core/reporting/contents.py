@@ -55,6 +55,7 @@ class ReportContents:
     survey: SurveyContents | None
     """None if too few answered to show anything."""
     injuries: InjurySummary
+    language: str
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,11 @@ class ReviewContents:
 
 
 def write_report(
-    study: Study, path: Path, round_name: str | None = None, progress: Progress = SILENT
+    study: Study,
+    path: Path,
+    round_name: str | None = None,
+    progress: Progress = SILENT,
+    language: str = SOURCE_LANGUAGE,
 ) -> None:
     """Report on one round, by default the leading one."""
     if path.suffix.lower() != ".pdf":
@@ -93,7 +98,7 @@ def write_report(
             last_comparison(study),
         )
     contents = ReportContents(
-        study.name, study.simulated, status, results, survey, summarise(study)
+        study.name, study.simulated, status, results, survey, summarise(study), language
     )
     progress.report(0.2, "Drawing the pages")
     _write(path, isolated("core.reporting:report_pdf", progress.part(0.2, 1))(contents))

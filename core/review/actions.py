@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from enum import StrEnum, auto
 
 from core.errors import MineRiskError
-from core.i18n import Message
+from core.i18n import Message, phrases
 from core.injury.figures.stored_alerts import alerted_incidents
 from core.injury.text.alerts import HAZARDS
 from core.review import store
@@ -220,8 +220,8 @@ def _called_for(study: Study) -> dict[str, Action]:
         day = date.fromisoformat(incident.date) if incident.date else None
         details = [each for each in (incident.date, HAZARDS.get(incident.hazard)) if each]
         case = Message("#{number}", number=incident.number)
-        for detail in details:
-            case = Message("{case}, {detail}", case=case, detail=detail)
+        if details:
+            case = Message("{case}, {detail}", case=case, detail=phrases(*details, separator=", "))
         for kind, days in _DAYS_ALLOWED.items():
             action = Action(
                 case,

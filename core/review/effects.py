@@ -198,8 +198,8 @@ def _between_rounds(movement: Movement, action: Action, candidates: int) -> Effe
         too_few = Message("They are too few to give the difference in points.")
         return Effect(verdict, phrases(text, too_few))
     difference = Message(
-        "Before rounding, the difference is about {points[0]} points, likely {points[1]} to "
-        "{points[2]}.",
+        "Set against the others, the group moved by about {points[0]} points, likely {points[1]} "
+        "to {points[2]}.",
         points=[f"{100 * each:+.0f}" for each in figures],
     )
     return Effect(verdict, phrases(text, difference), *figures)

@@ -117,7 +117,7 @@ class ModelTab(QWidget):
             )
         )
         lines = [decision, comparison.summary, left_out(result.left_out)]
-        self._say("\n".join(filter(None, lines)), "good" if result.adopted else "warning")
+        self._say(phrases(*lines, separator="\n"), "good" if result.adopted else "warning")
         if not self.isVisible():
             toast(self, decision)
         if comparison.old and comparison.new:
@@ -126,7 +126,7 @@ class ModelTab(QWidget):
 
     def _refused(self, error: Exception) -> None:
         if isinstance(error, MineRiskError):
-            self._say(str(error), "warning")
+            self._say(error.message, "warning")
         else:
             show_error(self, error)
 

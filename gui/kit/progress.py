@@ -53,7 +53,8 @@ class _Gauge(QFrame):
     def advance(self, update: Update) -> None:
         self._bar.setRange(0, _STEPS)
         self._bar.setValue(round(update.fraction * _STEPS))
-        self._step.setText("" if update.message == self._title.text() else update.message)
+        step = tr(update.message)
+        self._step.setText("" if step == self._title.text() else step)
         self._left.setText(time_left(update.seconds_left))
 
     def stopping(self) -> None:

@@ -12,7 +12,7 @@ from core.progress import Progress, Update
 from core.risk import ENSEMBLE, RiskStatus, Settings, read_ahead, retrain, risk_status
 from core.study import Study, Topic
 from gui.kit.files import open_outside, pick_save
-from gui.kit.language import round_label, tr
+from gui.kit.language import language, round_label, tr
 from gui.kit.progress import run_modal
 from gui.kit.screen import Screen
 from gui.kit.tasks import run
@@ -134,7 +134,7 @@ class RiskScreen(Screen):
             return
 
         def write(progress: Progress) -> None:
-            reporting.write_report(self.study, path, round_name, progress)
+            reporting.write_report(self.study, path, round_name, progress, language().code)
 
         def written(_: None) -> None:
             self.notify(tr("Saved {name}", name=path.name))

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
+from core.i18n import Message, phrases
 from core.injury.figures.counts import Bar, Counts, breakdown, kind_in
 from core.injury.figures.rates import incident_figures
 from core.injury.register.incidents import Kind, Stage
 from core.injury.store import count_rows
 from core.injury.store.count_rows import Scope
 from core.study.study import Study
-from core.text import counted
 
 _MOST_BARS = 8
 
@@ -28,12 +28,17 @@ def summarise(study: Study) -> InjurySummary:
     counts.add(by_days)
     warning = "" if reference else incident_figures(study).warning
     if not counts.injuries:
-        return InjurySummary(0, f"{warning} No injury is on record.".strip(), {})
-    deaths = counted(counts.deaths, "death") if counts.deaths else "No deaths"
-    injuries = counted(counts.injuries, "injury", "injuries")
-    lost = f"{counts.lost_time:,} ({counts.lost_time / counts.injuries:.0%})"
-    cost = "a life or time off work" if counts.deaths else "time off work"
-    headline = f"{warning} {deaths} among {injuries} on record; {lost} cost {cost}.".strip()
+        return InjurySummary(0, phrases(warning, Message("No injury is on record.")), {})
+    deaths = Message("{count:,} death", "{count:,} deaths", count=counts.deaths)
+    toll = Message(
+        "{deaths} among {injuries} on record; {lost:,} ({share:.0%}) cost {cost}.",
+        deaths=deaths if counts.deaths else Message("No deaths"),
+        injuries=Message("{count:,} injury", "{count:,} injuries", count=counts.injuries),
+        lost=counts.lost_time,
+        share=counts.lost_time / counts.injuries,
+        cost=Message("a life or time off work") if counts.deaths else Message("time off work"),
+    )
+    headline = phrases(warning, toll)
     absences = [
         (group["key"], group["stage"] == Stage.OPEN, group["rows"])
         for group in by_days
@@ -41,10 +46,13 @@ def summarise(study: Study) -> InjurySummary:
     ]
     if absences:
         days, reached = median_absence(absences)
-        at_least = "" if reached else "at least "
-        headline += f" The typical absence was {at_least}{counted(round(days), 'day')}."
+        length = Message("{count:,} day", "{count:,} days", count=round(days))
+        length = length if reached else Message("at least {length}", length=length)
+        headline = phrases(headline, Message("The typical absence was {length}.", length=length))
     if reference:
-        headline = f"In MSHA's reference rows, which are not this mine's own: {headline}"
+        headline = Message(
+            "In MSHA's reference rows, which are not this mine's own: {text}", text=headline
+        )
     bars = {}
     for by in ("class", "body_part", "accident_type", "year"):
         most = None if by == "class" else _MOST_BARS

@@ -10,6 +10,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from core.errors import MineRiskError
+from core.i18n import Message, phrases
 from core.injury.model.cases import Cases, select_cases
 from core.injury.model.evaluation import LEAST_SCORED, WITH_MINE, Accuracy, OutOfFold
 from core.injury.model.fitting import fit_model
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 _NARRATIVES_FOR_NEW_WORDS = 10_000
 _UNLEARNED_OUTCOME = 0.01
 _GUESSING = "On incidents that it had not seen, the new model did worse than guessing."
-_OWN_NAMES = "Only the new model answers in the outcome names that this study uses."
+_OWN_NAMES = Message("Only the new model answers in the outcome names that this study uses.")
 
 
 @dataclass(frozen=True)
@@ -127,21 +128,25 @@ def _against_old(
     new_score = Accuracy.of(after, cases.classes)
     assert old_score and new_score
     adopt = new_score.log_loss <= old_score.log_loss
-    summary = (
-        f"On {len(cases):,} incidents that neither had seen, the new model named the outcome in"
-        f" {new_score.accuracy:.0%} and the old one in {old_score.accuracy:.0%}. The"
-        f" {'new' if adopt else 'old'} model's probabilities were closer to what happened."
+    summary = Message(
+        "On {count:,} incidents that neither had seen, the new model named the outcome in "
+        "{new:.0%} and the old one in {old:.0%}. The {closer} model's probabilities were closer to "
+        "what happened.",
+        count=len(cases),
+        new=new_score.accuracy,
+        old=old_score.accuracy,
+        closer=Message("new") if adopt else Message("old"),
     )
     return ModelComparison(adopt, summary, len(cases), old_score, new_score)
 
 
 def _without_evidence(old: InjuryModel, new: InjuryModel, rows: int) -> ModelComparison:
-    summary = "Too few incidents are new to the model in use to compare the two. "
     knows_as_much = bool(np.isin(old.seen, new.seen).all())
-    summary += (
-        "The new model learned from all that the old one did."
+    summary = phrases(
+        Message("Too few incidents are new to the model in use to compare the two."),
+        Message("The new model learned from all that the old one did.")
         if knows_as_much
-        else "The old model learned from incidents that the new one lacks."
+        else Message("The old model learned from incidents that the new one lacks."),
     )
     return ModelComparison(knows_as_much, summary, rows, None, None)
 
@@ -154,14 +159,18 @@ def _across_names(
     old_score = Accuracy.of(_as_lost_time(before, old.outcomes), lost)
     new_score = Accuracy.of(_as_lost_time(after, cases.outcomes), lost)
     assert old_score and new_score
-    summary = (
-        f"{_OWN_NAMES} On {len(cases):,} incidents that neither had seen, it told whether time"
-        f" would be lost in {new_score.accuracy:.0%}, and the old one in {old_score.accuracy:.0%}."
+    figures = Message(
+        "On {count:,} incidents that neither had seen, it told whether time would be lost in "
+        "{new:.0%}, and the old one in {old:.0%}.",
+        count=len(cases),
+        new=new_score.accuracy,
+        old=old_score.accuracy,
     )
     # Answers in the mine's own names are worth a little accuracy, but not all of it.
     adopt = new_score.log_loss <= max(old_score.log_loss, new_score.baseline_log_loss)
-    verdict = "" if adopt else " On that, the old model's probabilities were closer."
-    return ModelComparison(adopt, summary + verdict, len(cases), old_score, new_score)
+    verdict = "" if adopt else Message("On that, the old model's probabilities were closer.")
+    summary = phrases(_OWN_NAMES, figures, verdict)
+    return ModelComparison(adopt, summary, len(cases), old_score, new_score)
 
 
 def _as_outcomes(

@@ -139,10 +139,10 @@ def draw_panels(panels: Mapping[str, Sequence[Bar]], figure: Figure, palette: Pa
     """Charts of injuries by group, side by side, each under its title."""
     parts = figure.subfigures(1, len(panels), squeeze=False)[0]
     for part, (title, bars) in zip(parts, panels.items(), strict=True):
-        part.suptitle(title, x=0.01, ha="left", size=10)
+        part.suptitle(said(title), x=0.01, ha="left", size=10)
         axes, labels = part.subplots(), [bar.label for bar in bars]
         for place, (ends, colour) in enumerate(_stacked(bars, palette)):
-            texts = ["" if place else bar.figure("injuries") for bar in bars]
+            texts = ["" if place else said(bar.figure("injuries")) for bar in bars]
             draw_bars(axes, labels, ends, [colour], texts)
         axes.set_xlim(0, max(bar.injuries for bar in bars) * 1.7)
         axes.set_ylim(max(len(bars), 5) - 0.5, -0.5)  # Few bars keep the thickness that many have.

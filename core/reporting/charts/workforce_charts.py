@@ -45,7 +45,7 @@ def draw_totals(results: RoundResults, figure: Figure, palette: Palette) -> None
     narrow = figure.get_figwidth() < 4.4
     names = list(map(said, totals["Class"]))
     ax.set_xticks(places, names, color=palette.text, size=8.5 if narrow else 9.5)
-    often = [wrapped(text, 11 if narrow else 19) for text in totals["Takes risks"]]
+    often = [wrapped(text, 11 if narrow else 19, 3) for text in totals["Takes risks"]]
     ax.set_xticks(places + 1e-3, often, minor=True)
     ax.xaxis.remove_overlapping_locs = False
     ax.tick_params(axis="x", which="minor", length=0, pad=17, labelsize=7 if narrow else 7.5)

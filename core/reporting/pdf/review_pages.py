@@ -25,7 +25,7 @@ _GAP, _LINE = 8, 5.2
 _FOOT = 18
 _CAUSES = ("cause_found", "classification", "accident_type")
 _ACTION_WIDTHS = (0.05, 0.61, 0.22, 0.12)
-_GRAVE_WIDTHS = (0.07, 0.11, 0.16, 0.26, 0.21, 0.19)
+_GRAVE_WIDTHS = (0.06, 0.105, 0.15, 0.265, 0.21, 0.21)
 _GRAVE_HEADERS = ["#", *map(Message, ("Date", "Mine", "Alert", "Outcome", "Cause"))]
 _OVER_TIME = {"month": Message("Incidents by month"), "year": Message("Incidents by year")}
 
@@ -152,7 +152,7 @@ class _Pages(Document):
         self.heading(self.say(title))
         self.use(9, bold=True)
         self.line_of(_GRAVE_HEADERS, _GRAVE_WIDTHS, "LLLLLL")
-        self.use(9)
+        self.use(8.5)
         for number, incident in list(gravest.items())[:room]:
             causes = (format_value(name, incident[name]) for name in _CAUSES if incident[name])
             outcome = format_value("outcome", incident["outcome"]) or Stage.AWAITING.label
