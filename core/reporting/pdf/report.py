@@ -9,6 +9,7 @@ from core.i18n import SOURCE_LANGUAGE, Message, phrases
 from core.injury.figures.hours import month_name
 from core.progress import SILENT, Progress
 from core.reporting.charts.factor_charts import chart_rows, draw_factors, factor_caption
+from core.reporting.charts.style import Drawing
 from core.reporting.charts.workforce_charts import draw_breakdown, draw_totals
 from core.reporting.contents import ReportContents
 from core.reporting.pdf.appendix import add_appendix
@@ -63,7 +64,7 @@ def _first_page(
     report: Report, results: RoundResults, advice: Advice, movement: Movement | None
 ) -> None:
     report.callout(results.headline, phrases(results.margin, results.standing_out))
-    charts = {Message("Risk classes"): partial(draw_totals, results)}
+    charts: dict[str, Drawing] = {Message("Risk classes"): partial(draw_totals, results)}
     if dimension := results.first_dimension:
         table = results.by(dimension)
         title = Message("By {dimension}", dimension=Message(dimension.lower()))

@@ -78,7 +78,7 @@ class Report(Document):
             self.chart(drawing, height_mm, width)
             left += width + _GAP
 
-    def grid(self, header: Sequence[str], rows: Iterable[Sequence[Any]], *layout: Any) -> None:  # type: ignore[override]
+    def grid(self, header: Sequence[str], rows: Iterable[Sequence[Any]], *layout: Any) -> None:
         header, *cells = ([self.say(cell) for cell in row] for row in (header, *rows))
         super().grid(header, cells, *layout)
 

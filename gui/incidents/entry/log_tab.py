@@ -138,7 +138,9 @@ class LogTab(QWidget):
         self._find_similar()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._sides.setStretch(0, 10 if self.width() < _NARROW else 8)
+        small = self.width() < _NARROW
+        self._sides.setStretch(0, 10 if small else 8)
+        self.form.narrative.setFixedHeight(54 if small else 76)
 
     def _ask(self) -> None:
         if self._saved and self.form.narrative.toPlainText():
