@@ -140,7 +140,7 @@ class LogTab(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         small = self.width() < _NARROW
         self._sides.setStretch(0, 10 if small else 8)
-        self.form.narrative.setFixedHeight(54 if small else 76)
+        self.form.narrative.setFixedHeight(58 if small else 76)
 
     def _ask(self) -> None:
         if self._saved and self.form.narrative.toPlainText():
