@@ -3,9 +3,9 @@
 Its bars are drawn as shapes, so that their labels are set like all text, in any of the languages.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 from core.i18n import Message, phrases, translate
 from core.injury.figures.counts import BREAKDOWNS, Bar
@@ -18,16 +18,24 @@ from core.reporting.contents import MOST_BARS, ReviewContents
 from core.reporting.palette import PRINT, blend, channels
 from core.reporting.pdf.document import Document
 from core.review.actions import Action
-from core.review.effects import CAUTION, UNMEASURED
+from core.review.effects import CAUTION, UNMEASURED, Evaluation
 from core.review.periodic import PeriodReview
 
 _GAP, _LINE = 8, 5.2
 _FOOT = 18
+_HEADING_MM, _HEADER_MM, _MORE_MM, _CAUTION_MM = 13, _LINE + 1, 7, 11
 _CAUSES = ("cause_found", "classification", "accident_type")
 _ACTION_WIDTHS = (0.05, 0.61, 0.22, 0.12)
 _GRAVE_WIDTHS = (0.06, 0.105, 0.15, 0.265, 0.21, 0.21)
 _GRAVE_HEADERS = ["#", *map(Message, ("Date", "Mine", "Alert", "Outcome", "Cause"))]
 _OVER_TIME = {"month": Message("Incidents by month"), "year": Message("Incidents by year")}
+
+
+class _Row(NamedTuple):
+    action: Action
+    who: str
+    day: date | None
+    note: str = ""
 
 
 def review_pdf(contents: ReviewContents, language: str) -> bytes:
@@ -229,74 +237,91 @@ class _Pages(Document):
         self.ln(7)
 
     def actions(self, contents: ReviewContents) -> None:
-        """Those to come if there is room, those taken, and those overdue, which get up to half."""
-        end, headers = self.h - _FOOT - 8, (Message("Owner"), Message("Due"))
+        """Those to come, those taken and those overdue, which share the room that is left."""
+        review, found = contents.review, contents.effects
+        coming = sorted(contents.coming, key=lambda action: action.due)
+        overdue, coming_rows = (
+            [_Row(a, a.owner, a.due) for a in actions] for actions in (review.overdue, coming)
+        )
+        taken = [
+            _Row(a, a.group, a.closed, self._result(a, found.get(a.number)))
+            for a in sorted(review.taken, key=lambda action: bool(action.kind))
+        ]
+        cautions = any(each.caution for each in found.values())
+        lists = [overdue, taken, coming_rows]
+        room = self.h - _FOOT - self.y - _CAUTION_MM * cautions
+        room -= sum(_HEADING_MM + _HEADER_MM * bool(rows) for rows in lists)
+        for lines in (3.7, 1.7):  # Texts are cut shorter only to show more of them.
+            if (counts := self._fitting(lists, lines, room)) == list(map(len, lists)):
+                break
 
-        def due(action: Action) -> list[str]:
-            return [action.owner, str(action.due), ""]
-
-        review, coming = contents.review, contents.coming
-        spare = end - self.y - 56 - 14 * len(review.taken) - 8 * len(review.overdue)
-        if coming and spare > 30:
-            stop = self.y + spare + 10
+        due = Message("Owner"), Message("Due")
+        if counts[2]:
             self.heading(self.say(Message("Actions still to come: {count}", count=len(coming))))
-            self._list(sorted(coming, key=lambda a: (not a.kind, a.due)), headers, due, stop)
-        kept = min(26 + 11 * len(review.overdue), (end - self.y) / 2)
-        self.heading(self.say(Message("Actions taken: {count}", count=len(review.taken))))
-        evaluations = []
-
-        def done(action: Action) -> list[str]:
-            details = [action.result and f"{self.fitted(action.result, 150).rstrip('.')}."]
-            if action.attended is not None:
-                details.append(Message("Attended: {count}.", count=action.attended))
-            if (found := contents.effects.get(action.number)) and found.verdict != UNMEASURED:
-                evaluations.append(found)
-                details.append(Message("Did it work? {verdict}", verdict=found.headline))
-            detail = " ".join(map(self.say, details)).strip()
-            return [action.group, str(action.closed), detail]
-
-        self._list(review.taken, (Message("For"), Message("Done on")), done, end - kept - 12)
-        if any(found.caution for found in evaluations):
+            self._list(coming_rows, counts[2], due, lines)
+        self.heading(self.say(Message("Actions taken: {count}", count=len(taken))))
+        self._list(taken, counts[1], (Message("For"), Message("Done on")), lines)
+        if cautions:
             self.paragraph(self.say(CAUTION), 8, muted=True)
-        self.heading(self.say(Message("Actions overdue today: {count}", count=len(review.overdue))))
-        self._list(review.overdue, headers, due, end)
+        self.heading(self.say(Message("Actions overdue today: {count}", count=len(overdue))))
+        self._list(overdue, counts[0], due, lines)
 
-    def _list(
-        self,
-        actions: list[Action],
-        headers: Sequence[str],
-        cells: Callable[[Action], list[str]],
-        end: float,
-    ) -> None:
-        """`cells` gives an action's last two columns and a note. Rows stop at the height `end`."""
-        if actions:
+    def _result(self, action: Action, found: Evaluation | None) -> str:
+        self.use(9)
+        details = [action.result and f"{self.fitted(action.result, 150).rstrip('.')}."]
+        if action.attended is not None:
+            details.append(Message("Attended: {count}.", count=action.attended))
+        if found and found.verdict != UNMEASURED:
+            details.append(Message("Did it work? {verdict}", verdict=found.headline))
+        return " ".join(map(self.say, details)).strip()
+
+    def _fitting(self, lists: list[list[_Row]], lines: float, room: float) -> list[int]:
+        """How many rows of each list fit, if the lists take turns.
+
+        The last row of a list saves the line that would count the rest.
+        """
+        counts = [0] * len(lists)
+        room -= _MORE_MM * sum(map(bool, lists))
+        for turn in range(max(map(len, lists))):
+            for place, rows in enumerate(lists):
+                if counts[place] == turn < len(rows):
+                    height = self._row(rows[turn], lines, dry_run=True)
+                    if (height := height - _MORE_MM * (turn + 1 == len(rows))) <= room:
+                        counts[place], room = turn + 1, room - height
+        return counts
+
+    def _list(self, rows: list[_Row], count: int, headers: Sequence[str], lines: float) -> None:
+        if rows:
             self.use(9, bold=True)
             self.line_of(["#", Message("Action"), *headers], _ACTION_WIDTHS, "LLLR")
-        indent, width = (share * self.epw for share in _ACTION_WIDTHS[:2])
-        for place, action in enumerate(actions):
-            if self.y + 20 > end:
-                more = Message(
-                    "{count} more are listed in MineRisk, under Actions.",
-                    count=len(actions) - place,
-                )
-                self.paragraph(self.say(more), 8.5, muted=True)
-                break
-            *columns, note = cells(action)
-            self.use(9)
-            top = self.y
-            lines = 3.7 if end - top > 36 * (len(actions) - place) else 1.7
-            self.line_of([str(action.number), "", *columns], _ACTION_WIDTHS, "LLLR", ruled=False)
-            self.set_y(top + 0.9)
-            for text, room in ((action.wording, width - 2), (note, self.epw - indent)):
-                if text:
-                    self.set_x(self.l_margin + indent)
-                    self.multi_cell(
-                        room, 4.4, self.fitted(text, lines * room), align="L", new_x="LMARGIN"
-                    )
-                self.use(8.5, colour=PRINT.muted)
-            self.ln(0.9)
-            self.line(self.l_margin, self.y, self.l_margin + self.epw, self.y)
+        for row in rows[:count]:
+            self._row(row, lines)
+        if left := len(rows) - count:
+            more = Message("{count} more are listed in MineRisk, under Actions.", count=left)
+            self.paragraph(self.say(more), 8.5, muted=True)
         self.ln(2)
+
+    def _row(self, row: _Row, lines: float, dry_run: bool = False) -> float:
+        """Returns its height. Its texts are cut at about so many `lines`."""
+        indent, width = (share * self.epw for share in _ACTION_WIDTHS[:2])
+        top, height = self.y, 0.9
+        self.use(9)
+        if not dry_run:
+            cells = [str(row.action.number), "", row.who, str(row.day)]
+            self.line_of(cells, _ACTION_WIDTHS, "LLLR", ruled=False)
+        for text, room in ((row.action.wording, width - 2), (row.note, self.epw - indent)):
+            if text:
+                self.set_xy(self.l_margin + indent, top + height)
+                text = self.fitted(text, lines * room)
+                height += self.multi_cell(
+                    room, 4.4, text, align="L", dry_run=dry_run, output="HEIGHT"
+                )
+            self.use(8.5, colour=PRINT.muted)
+        height += 0.9
+        self.set_y(top if dry_run else top + height)
+        if not dry_run:
+            self.line(self.l_margin, self.y, self.l_margin + self.epw, self.y)
+        return height
 
     def _box(self, left: float, top: float, width: float, height: float, colour: str) -> None:
         self.set_fill_color(*channels(colour))

@@ -43,7 +43,8 @@ def printed(monkeypatch):
 
     def recording(write):
         def record(self, *args, **more):
-            texts.append((args[2] if len(args) > 2 else "", self.y))
+            if not more.get("dry_run"):
+                texts.append((args[2] if len(args) > 2 else "", self.y))
             return write(self, *args, **more)
 
         return record
@@ -110,6 +111,15 @@ def test_there_are_two_pages_with_nothing_to_say_or_far_too_much(study, printed,
     assert (pages(tmp_path / "empty.pdf"), pages(tmp_path / "full.pdf")) == (2, 2)
     assert max(y for text, y in printed if not re.fullmatch(r"MineRisk  .*|[12]", text)) < 278
     assert "Actions overdue today: 24" in [text for text, _ in printed]
+
+
+def test_actions_are_left_out_only_when_the_page_is_full(register, printed, tmp_path):
+    for number in range(12):
+        due = date.today() + timedelta(number - 4)
+        save_action(register, Action(f"Job {number}", "Fitter", due))
+    write_review(register, review_of(register, "2024-01", "2024-06"), tmp_path / "r.pdf")
+    assert sum(text.startswith("Job") for text in {text for text, _ in printed}) == 12
+    assert not any("more are listed" in text for text, _ in printed)
 
 
 def test_a_trade_takes_its_rate_and_its_risk_taking_from_the_roster(surveyed):
