@@ -65,7 +65,7 @@ class ReviewContents:
     review: PeriodReview
     grave_count: int
     gravest: dict[int, dict[str, Any]]
-    """The first few with an alert, by number: deaths, the other grave ones, then injuries."""
+    """The first few with an alert, by number: deaths, what may be one, the other grave ones."""
     step: str
     """What each of `over_time` counts: a "month" or a "year"."""
     over_time: list[Bar]
@@ -114,7 +114,13 @@ def write_review(
 ) -> None:
     period, figures = (review.first, review.last, review.mine), review.figures.now
     grave = sorted(
-        (kind_in(group) == Kind.DEATH, level == "grave", kind_in(group), int(number))
+        (
+            kind_in(group) == Kind.DEATH,
+            level == "grave",
+            not group["outcome"],
+            kind_in(group),
+            int(number),
+        )
         for group in figures.groups
         if (level := alert_level(group["outcome"], group["alert"], group["level"]))
         for number in group["numbers"].split(",")

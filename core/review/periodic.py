@@ -36,7 +36,8 @@ class PeriodReview:
     def headline(self) -> str:
         """Deaths come first, and before them what may be one."""
         now = self.figures.now
-        return phrases(now.warning, self._counts, now.awaiting_note if now.awaiting else "")
+        pending = now.awaiting_note if now.awaiting and not now.warning else ""
+        return phrases(now.warning, self._counts, pending)
 
     @property
     def _counts(self) -> Message:

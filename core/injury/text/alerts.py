@@ -42,7 +42,7 @@ VECTOR_STEPS = 64
 """To a unit. So coarse a grid predicts as well, in a fraction of the memory."""
 
 _NEARLY_GRAVE = 5.5
-_STRATA = word_set("coal rock rocks stone stones shale slate")
+_STRATA = word_set("coal rock rocks stone stones shale slate slab slabs boulder lump")
 _SHORTEST_STEM, _LONGEST_STEM = 5, 20
 
 

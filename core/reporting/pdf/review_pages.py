@@ -5,7 +5,7 @@ Its bars are drawn as shapes, so that their labels are set like all text, in any
 
 from collections.abc import Sequence
 from datetime import date
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from core.i18n import Message, phrases, translate
 from core.injury.figures.counts import BREAKDOWNS, Bar
@@ -313,9 +313,10 @@ class _Pages(Document):
             if text:
                 self.set_xy(self.l_margin + indent, top + height)
                 text = self.fitted(text, lines * room)
-                height += self.multi_cell(
+                taken = self.multi_cell(
                     room, 4.4, text, align="L", dry_run=dry_run, output="HEIGHT"
                 )
+                height += cast(float, taken)
             self.use(8.5, colour=PRINT.muted)
         height += 0.9
         self.set_y(top if dry_run else top + height)
