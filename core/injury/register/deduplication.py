@@ -8,7 +8,7 @@ incident answers to one row of a file only, so two people hurt in one accident s
 import hashlib
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Sequence
 from difflib import get_close_matches
 from functools import cache
@@ -38,6 +38,7 @@ _PERSON = (
     "total_experience",
     "job_experience",
 )
+_NOBODY_IN_PARTICULAR = re.compile(r"(?i)known|worker|labour|person|mazdoor|contract|अज्ञात")
 _NOT_WORDS = re.compile(r"[^\w\u0900-\u0963]+")
 _ASCII_NOT_WORDS = bytes(code for code in range(128) if _NOT_WORDS.match(chr(code)))
 
@@ -67,6 +68,8 @@ class IncidentKey(NamedTuple):
         return len(mines - {""}) < 2 and len(minutes - {_UNKNOWN_MINUTE}) < 2
 
 
+Origin = tuple[str, int]
+"""The sheet and the row of a file that an incident comes from."""
 Signature = Callable[[Incident, IncidentKey], Hashable]
 
 _SIGNATURES: tuple[Signature, ...] = (
@@ -88,7 +91,13 @@ class IncidentMatches:
     Only the incidents that may be among them are read, so a small file is quick in any study.
     """
 
-    def __init__(self, study: Study, rows: Sequence[Incident], progress: Progress = SILENT) -> None:
+    def __init__(
+        self,
+        study: Study,
+        rows: Sequence[Incident],
+        origins: Sequence[Origin] = (),
+        progress: Progress = SILENT,
+    ) -> None:
         self._study, self._rows = study, rows
         self.stored: dict[int, Incident] = {}
         self.known: dict[int, int] = {}
@@ -102,6 +111,8 @@ class IncidentMatches:
         incident twice, and pairing it could lose a second injured person."""
         self.keys = cache(lambda position: IncidentKey.of(rows[position]))
         self.stored_keys: list[tuple[int, IncidentKey]] = []
+        self.copies = self._find_copies(origins)
+        """For a row that lists an incident again, as a later month's sheet may, its first row."""
         if incident_rows.next_id(study) > 1:
             waiting = self._pair_by_number()
             self._pair_by_key(waiting, progress)
@@ -118,6 +129,27 @@ class IncidentMatches:
         digests = incident_rows.digests_of(self._study, id_)
         return all(IncidentKey.of(version).digest not in digests for version in versions)
 
+    def _find_copies(self, origins: Sequence[Origin]) -> dict[int, int]:
+        """Equal rows are two people, unless they name one person or stand on different sheets."""
+        several = bool(origins) and origins[0][0] != origins[-1][0]
+        seen: Counter[Hashable] = Counter()
+        firsts: dict[Hashable, int] = {}
+        copies = {}
+        for position, (row, origin) in enumerate(zip(self._rows, origins, strict=False)):
+            name = row["injured_number"] or row["injured_name"]
+            if not ((name or several) and row["date"]) or is_intact(row["document_no"]):
+                continue
+            if name and not _NOBODY_IN_PARTICULAR.search(name):
+                who: Hashable = self.keys(position), _letters(name)
+                place: Hashable = origin
+            else:
+                traits = (severity(row["outcome"] or ""), *map(row.get, _PERSON))
+                who, place = (self.keys(position), traits), origin[0]
+            seen[who, place] += 1
+            if (first := firsts.setdefault((who, seen[who, place]), position)) != position:
+                copies[position] = first
+        return copies
+
     def _load(self, column: str, values: Collection[object]) -> dict[int, Incident]:
         found = incident_rows.incidents_with(self._study, column, values)
         self.stored |= found
@@ -132,7 +164,7 @@ class IncidentMatches:
         for position, number in enumerate(numbers):
             if number in ids:
                 self.known[position] = ids[number]
-            else:
+            elif position not in self.copies:
                 waiting.setdefault(number if number in intact else position, position)
         return list(waiting.values())
 

@@ -31,13 +31,17 @@ CODE_SUFFIX = "_cd"
 MOST_DAYS = 9_999
 MOST_YEARS = 100
 
-_NOTHING = re.compile(r"(?i)\b(nil|n i l|none|nothing|no|zero|free)\b|शून्य|निरंक|नहीं")
+_NOTHING = re.compile(r"(?i)\b(nil|n i l|none|nothing|no|zero|free)\b|^x+$|शून्य|निरंक|नहीं")
 _ABOUT_A_PERIOD = re.compile(
     r"(?i)\b(accidents?|incidents?|injur(y|ies)|occurrences?|cases?|near|miss(es)?|lti|lost|time"
     r"|fatal|serious|reportable|minor|dangerous|such|any|there|is|was|were|has|have|been|occurred"
     r"|happened|report(s|ed)?|return|recorded|took|taken|place|to|or|during|in|at|for|on|of|this|the"
-    r"|mine|month|week|shift|day|today|year|period|quarter"
+    r"|mishaps?|harm|achieved|mine|month|week|shift|day|today|year|period|quarter"
     r"|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6})\b|कोई|दुर्घटना|घटना|हुई|माह|में|इस"
+)
+_MAY_BE_NIL = (
+    "it says that there was no accident. If it tells of a near miss, give it that outcome; "
+    "otherwise it needs no mending"
 )
 _TELLS = re.compile(r"(?i)descri|detail|particular|narrat|happen|occur|history|circum|cause|विवरण")
 _CLOCK_IN_DATE = re.compile(
@@ -78,11 +82,11 @@ _OWN_HEADERS = {
     "outcome": "Counts as, DEGREE_INJURY, "
     " Degree of injury, Severity, Injury severity, Severity of injury, "
     "Injury outcome, Result, Injury category, Accident category, Category of accident, "
-    "Category of injury, Injury class, Category, परिणाम",
+    "Category of injury, Injury class, Category, Class, परिणाम, दुर्घटना की श्रेणी",
     "days_lost": "Number of days away from work, Away from work (days), Number of days lost, "
     "Days away, Lost days, Man-days lost, Work days lost, Shifts lost, Days off, "
     "Days absent, Days away from work, No of days lost, Duration of enforced absence, "
-    "Days of absence, Absence, Days, कार्य दिवस हानि, अनुपस्थिति के दिन",
+    "Days of absence, Absence, Days, कार्य दिवस हानि, अनुपस्थिति के दिन, खोए दिन",
     "days_restricted": "On job transfer or restriction (days), Number of days restricted, "
     "Restricted days, Days on restricted duty, Light duty days",
     "body_part": "INJ_BODY_PART, Part of body title, Part of body, "
@@ -95,7 +99,7 @@ _OWN_HEADERS = {
     "classification": "Cause, Cause of accident, By cause, Classification by cause",
     "activity": "Task",
     "injury_source": "Agency",
-    "occupation": "Designation, Job, Job title, Trade, Nature of employment",
+    "occupation": "Designation, Job, Job title, Trade, Nature of employment, पदनाम",
     "mine": "Mine name, Name of mine, Colliery, Site, Name of colliery, खदान, खदान का नाम",
     "accident_time": "Time, Time of incident, Incident time, Time of occurrence, समय",
     "shift_start": "Shift start time",
@@ -301,16 +305,24 @@ def _sift(table: Table) -> None:
                 table.leave_out(position, "Left out, as nothing happened")
             elif not is_intact(values["document_no"][position]):
                 table.reject(table.row_at(position), "it does not say what happened", "narrative")
-        elif len(narrative) < 80 and _says_nothing_happened(narrative):
+        elif len(narrative) < 80 and _NOTHING.search(narrative):
             outcome = values["outcome"][position] or values["outcome_cd"][position]
-            if not meaning_of(outcome or "") and not values["days_lost"][position]:
+            if meaning_of(outcome or "") or values["days_lost"][position]:
+                continue
+            if _says_nothing_happened(narrative):
                 table.leave_out(position, "Left out, as nothing happened")
+            elif not outcome and any(map(_denies_accidents, re.split("[.,;]", narrative))):
+                table.reject(table.row_at(position), _MAY_BE_NIL, "narrative")
 
 
 def _says_nothing_happened(narrative: str) -> bool:
     """A denial, with no other words than those for accidents and periods."""
     rest, denials = _NOTHING.subn("", narrative)
     return bool(denials) and not any(map(str.isalpha, _ABOUT_A_PERIOD.sub("", rest)))
+
+
+def _denies_accidents(clause: str) -> bool:
+    return bool(re.search("(?i)accident|mishap", clause)) and _says_nothing_happened(clause)
 
 
 def _times_in_dates(table: Table) -> None:

@@ -92,9 +92,7 @@ def _own_classes(table: Table, outcomes: list[str | None]) -> list[str | None]:
     @cache
     def own(text: str, outcome: str) -> str | None:
         ours = outcome_name(outcome)
-        same = (
-            text == ours if text.isupper() and not meaning_of(outcome) else fold(text) == fold(ours)
-        )
+        same = fold(text) == fold(ours) if meaning_of(outcome) else text == ours
         return None if same or text == outcome else " ".join(text.split()) or None
 
     rows = zip(table.values["own_class"], table.texts["outcome"], outcomes, strict=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from core.injury.register.deduplication import REWORDED, IncidentMatches, is_intact
+from core.injury.register.deduplication import REWORDED, IncidentMatches, Origin, is_intact
 from core.injury.register.fields import COLUMNS, DETAILS, Severity, outcome_name, severity
 from core.injury.register.file_columns import INCIDENT_COLUMNS, outcome_wording
 from core.injury.register.incident_files import incidents_in, read_incident_table
@@ -51,6 +51,8 @@ class ImportCounts:
     """The ids of the stored incidents that the file holds too."""
     reworded: set[int] = field(default_factory=set)
     """The positions of rows that were left out, as they may be edits of stored incidents."""
+    copies: int = 0
+    """How many rows list an incident that stands higher up in the file."""
     others: list[int] = field(default_factory=list)
     """The ids of the incidents whose accident a row was added to, as another person."""
     unproven: list[int] = field(default_factory=list)
@@ -65,7 +67,7 @@ def import_incidents(
     progress.report(0.5, "Backing up the study")
     with importing(study, "incidents", table) as entry:
         incidents = incidents_in(table, progress.part(0.55, 0.65))
-        counts = add_incidents(study, incidents, progress.part(0.65, 1))
+        counts = add_incidents(study, incidents, progress.part(0.65, 1), table.origins())
         for position, row in enumerate(table.rows() if counts.reworded else ()):
             if position in counts.reworded:
                 table.reject(row, REWORDED, "narrative")
@@ -126,12 +128,15 @@ def set_outcome_meanings(study: Study, meanings: Mapping[str, str | None]) -> in
 
 
 def add_incidents(
-    study: Study, incidents: Sequence[Incident], progress: Progress = SILENT
+    study: Study,
+    incidents: Sequence[Incident],
+    progress: Progress = SILENT,
+    origins: Sequence[Origin] = (),
 ) -> ImportCounts:
     """Take in the rows of one file."""
     progress.report(0, "Looking for incidents that the study has")
     with study.transaction():
-        matches, first_new = IncidentMatches(study, incidents, progress), next_id(study)
+        matches, first_new = IncidentMatches(study, incidents, origins, progress), next_id(study)
         stored, known, have = matches.stored, matches.known, set(matches.stored_keys)
         counts = ImportCounts(
             known=list(known.values()),
@@ -139,7 +144,10 @@ def add_incidents(
             others=list(matches.others.values()),
             unproven=[known[position] for position in matches.unproven],
         )
+        counts.copies = len(copies := matches.copies)
+        counts.reworded |= {at for at, first in copies.items() if first in counts.reworded}
         numbered: dict[str, int] = {}
+        ids: dict[int, int] = {}
         for start in range(0, len(incidents), _BATCH):
             progress.report(0.3 + 0.7 * start / len(incidents), "Saving incidents")
             changed, keys = [], []
@@ -147,7 +155,8 @@ def add_incidents(
                 if position in counts.reworded:
                     continue
                 number = incident["document_no"]
-                id_ = known.get(position) or numbered.get(number) or first_new + counts.added
+                id_ = ids[copies[position]] if position in copies else known.get(position)
+                id_ = ids[position] = id_ or numbered.get(number) or first_new + counts.added
                 if is_intact(number):
                     numbered[number] = id_
                 if (old := stored.get(id_)) is None:
@@ -231,6 +240,11 @@ def _numbers(ids: list[int]) -> str:
 
 def _notes(counts: ImportCounts) -> list[str]:
     notes = []
+    if counts.copies:
+        notes.append(
+            "Taken for an incident higher up in the file, as it names the same person or stands "
+            f"on another sheet: {counted(counts.copies, 'row')}."
+        )
     if counts.others:
         notes.append(
             f"Added as another person hurt in the accident of incident {_numbers(counts.others)}: "

@@ -10,7 +10,7 @@ from importlib.resources import files
 
 from core.tables.parse.cells import by_script, fold
 
-_FILLER = re.compile(r"(?i)\b(injur(y|ies)|accidents?|incidents?|cases?|चोट|दुर्घटना)(?!\w)")
+_FILLER = re.compile(r"(?i)\b(injur(y|ies|ed)|accidents?|incidents?|cases?|चोट|दुर्घटना)(?!\w)")
 # "Serious near miss" is a near miss, as a senior overman is an overman.
 _NOBODY_HURT = re.compile(
     r"(?i)(serious|major|minor|high[ -]potential|hipo|significant|reportable)\W+"
@@ -24,6 +24,8 @@ _NEGATED = re.compile(r"(?i)\b(no|non|not|without)\b")
 @cache
 def meaning_of(name: str) -> str | None:
     """MSHA's code, or the class, that an outcome's name stands for, if it is known."""
+    if name.endswith(("?", "*")):  # A doubt, or a footnote that may change it.
+        return None
     name = _NUMBERING.sub("", name)
     if harmless := _NOBODY_HURT.fullmatch(name):
         name = harmless[2]
@@ -43,7 +45,7 @@ def suggested_meaning(name: str) -> str:
     """A guess for the user to confirm. Where there is none, the name stays a class of its own."""
     if _HYPOTHETICAL.search(name):
         return "near miss"
-    words = [] if _NEGATED.search(name) else re.split(r"[\s,;/()-]+", name)
+    words = [] if _NEGATED.search(name) else re.split(r"[\s,;/()?*-]+", name)
     return next(filter(None, map(meaning_of, words)), name)
 
 

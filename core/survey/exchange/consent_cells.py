@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Final
 
 from core.i18n import Message, in_every_language
@@ -30,16 +31,22 @@ _BARE_AGREEMENT = frozenset(map(cells.fold, _AGREED_AS.split(", ")))
 _REFUSED_AS = ["no", "n", "false", "0", "declined", "I do not agree", "not given", "nahi", "नहीं"]
 _ABOUT_CONSENT = re.compile(
     r"(?i)consent|permission|willing|particip|tak(e|ing) part|agree(d|s| to|ment)|^agree\W*$"
-    r"|\bok to\b|volunt|\bopt(ed)?[ -]?(in|out)|privacy|declaration|\bsign(ed|ature)|sahmat"
+    r"|\bok to\b|volunt|\bopt(ed)?[ -]?(in|out)|privacy|declaration|\bsign(ed|ature|\b)|sahmat"
     r"|refus|सहमत|अनुमति"
 )
 _REFUSAL = re.compile(
     r"(?i)\brefus|(not|n't) (give |given? their )?(agree|consent|willing)|(no|without) consent"
     r"|(not|n't) (want|wish|like) to (take part|particip|answer)|not interested|declined to"
-    r"|opted out|withdr(ew|awn)|consent (was )?not|unwilling|मना |सहमत नहीं"
+    r"|opted out|withdr(ew|awn)|consent (was )?not|unwilling"
+    r"|(remove|delete|erase) (\w+ )?(answers|data)|मना |सहमत नहीं|नहीं चाह|हटा द|इनकार"
 )
+_LEGEND = re.compile(r"(\d)\s*[=:-]\s*([^\d,;/()]+)")
+_ASKS_FOR_REFUSAL = re.compile(
+    r"(?i)refus|withdr|declin|object|unwilling|opt(ed)?[ -]?out|\b(not|non)\b|मना|इनकार|वापस"
+)
+_ASKS_BOTH_WAYS = re.compile(r"(?i)\bor\b|\w{3} ?/ ?\w{3}|\bnot\W+(refus|withdr|declin|object)")
 _YES = {*map(cells.fold, ["yes", "y", "true", "haan", "han", "ha", "हाँ", "हां"]), *"✓✔√☑"}
-_NO = {*map(cells.fold, ["no", "n", "false", "nahi", "nahin", "नहीं", "x"]), *"✗✘×❌☐"}
+_NO = {*map(cells.fold, ["no", "n", "not given", "false", "nahi", "nahin", "नहीं", "x"]), *"✗✘×❌☐"}
 _NOT_OURS = re.compile(
     r"(?i)(consent\W*)?(notice|date|form no|taken by).*|participant\W*(id|no|name).*"
 )
@@ -55,7 +62,6 @@ def consent_column(labels: Text) -> Column:
         ticked=lambda header: not header.isdigit() and _consent.reads(header),
         values=ValueList(
             {str(consent): in_language(label) for consent, label in CONSENT_LABELS.items()},
-            suggest={"2": str(Consent.INDIVIDUAL)}.get,
             nothing="",
         ),
         guard=_may_hold_consent,
@@ -90,10 +96,23 @@ class _Consent(cells.ByColumn):
         return self._read(cell)
 
     def parser(self, texts: Iterable[str], header: str) -> cells.Parser:
+        if legend := dict(_LEGEND.findall(header)):
+            return lambda cell: self(legend.get(cell, cell).strip())
+        if _ASKS_FOR_REFUSAL.search(header):
+            return partial(self._turned, is_plain=not _ASKS_BOTH_WAYS.search(header))
         numbers = {text for text in texts if text.isdigit()}
         if "0" in numbers and numbers <= {"0", "1"}:
             return self
         return lambda cell: str(Consent.GROUP) if cell == "1" else self(cell)
+
+    def _turned(self, cell: str, is_plain: bool) -> str | None:
+        """Under a header such as "Refused", yes is no."""
+        said = cells.fold(cell) or cell
+        if said not in _YES | _NO | {"0", "1"}:
+            return self(cell)
+        if said == "x" or not is_plain:
+            raise cells.BadValue("may mean either, under this header")
+        return REFUSED if said in _YES | {"1"} else None
 
 
 _consent = Column("consent", parse=_Consent())
@@ -128,7 +147,10 @@ def _doubt_blank_consent(table: Table) -> None:
         return
     has_column = table.having({"consent"})
     for position, text in enumerate(texts):
-        if text or not has_column[position]:
+        if text and cells.is_missing(text):
+            cause = f"“{text}” does not say whether they agreed"
+            table.reject(table.row_at(position), cause, "consent")
+        elif text or not has_column[position]:
             above = consents[position]
         elif repeats or (above == Consent.GROUP and blanks > 1):
             consents[position] = above

@@ -54,12 +54,13 @@ _OTHER_HEADERS = {
     "gender": ("sex",),
     "experience": ("years of experience", "work experience"),
 }
-EMPLOYEE_NUMBERS = tuple(
-    f"{whose} {what}"
-    for whose in "employee emp PIS EIS NEIS personnel staff worker workman token ticket".split()  # noqa: SIM905
-    for what in ("number", "no", "id", "code")
+_NUMBERED = "employee emp PIS EIS NEIS personnel staff worker workman token ticket UM"
+EMPLOYEE_NUMBERS = (
+    *(f"{whose} {what}" for whose in _NUMBERED.split() for what in ("number", "no", "id", "code")),
+    "कर्मचारी संख्या",
 )
 """Headers for an employee number, the likeliest first."""
+_WORDS = re.compile(r"\D+ \D+|[A-Z][a-z]{2,}")
 _GRADE = re.compile(r"(?i)\(.*|\b(gr|grade|cat|category)\b.*|\b[ivx]{1,4}$")
 # A "driver to the manager" is no manager, and "overman or manager" is no answer.
 _NOT_A_PLAIN_TITLE = frozenset(
@@ -169,7 +170,7 @@ def _reject_names(table: Table) -> None:
     numbers = table.values["respondent_id"]
     if any(map(str.isdigit, next(filter(None, numbers), ""))):
         for position, number in enumerate(numbers):
-            if number and " " in number and not any(map(str.isdigit, number)):
+            if number and not number[-1].isdigit() and _WORDS.fullmatch(number):
                 cause = f"“{number[:60]}” is words, where the rows above have employee numbers"
                 table.reject(table.row_at(position), cause, "respondent_id")
 

@@ -101,6 +101,8 @@ def _remember_values(study: Study, table: Table) -> None:
         if field == "mine":
             learn_spellings(study, answers)
         else:
-            remember_values(study, field, dict(answers))
+            # What 2 or "Yes" says of consent depends on its header, which the next file may change.
+            lasting = {t: a for t, a in answers.items() if field != "consent" or len(t) > 5}
+            remember_values(study, field, lasting)
     if mines := table.values.get("mine"):
         table.values["mine"] = MineNames(study).of_column(mines)

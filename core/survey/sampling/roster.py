@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from core.errors import MineRiskError
 from core.progress import SILENT, Progress
@@ -36,7 +37,8 @@ _HEADERS = {
     "respondent_id": "PIS, EIS, NEIS, token, id",
     "name": "employee name, worker name, full name, name of employee, emp name, name of the "
     "employee, name of workman, name of the workman, name of worker, name of the worker, "
-    "name of workmen, name of person, name of the person, name and surname, नाम",
+    "name of workmen, name of person, name of the person, name and surname, नाम, "
+    "कर्मचारी का नाम, कामगार का नाम",
     STRATUM: "post, job title, cadre, category, desig, desgn, पद, पदनाम",
     "mine": "mine name, name of mine, colliery, unit, place of posting, खदान, खदान का नाम",
     "father": "father's name, father's or husband's name, father's/husband's name, father/husband "
@@ -44,7 +46,7 @@ _HEADERS = {
     "S/o, S/o or W/o, S/o W/o, S/o D/o W/o, पिता का नाम, पिता/पति का नाम",
     "trade": "occupation, job, nature of employment, nature of work, काम",
     "shift": "relay, पाली",
-    "section": "department, dept, district, विभाग",
+    "section": "department, dept, district, विभाग, अनुभाग",
     "contractor": "contractor name, name of contractor, agency, agency name, employer, ठेकेदार",
 }
 ROSTER_LABELS = {
@@ -58,7 +60,9 @@ ROSTER_LABELS = {
     "shift": "Shift",
     "contractor": "Contractor",
 }
+_GROUPS = ("trade", "shift", "section", "contractor")
 _TEXTS = [name for name in ROSTER_LABELS if name not in ("number", STRATUM)]
+_WRITTEN_ONCE: dict[str, Any] = {"repeats": True, "in_titles": True, "titled": lambda _: False}
 
 
 def roster_columns(study: Study) -> list[Column]:
@@ -69,6 +73,7 @@ def roster_columns(study: Study) -> list[Column]:
     number = respondent_column(lambda cell: tidy_number(cells.identifier(cell)))
     aliases = (*number.aliases, *headers[number.name])
     strata = replace(choice_list(form[STRATUM]), nothing="Out of scope", scopes_rows=True)
+    texts = (Column(name, ROSTER_LABELS[name], headers[name], _single_spaced) for name in _TEXTS)
     titles = Column(STRATUM, parse=choice_parser(form[STRATUM]))
 
     def is_title(text: str) -> bool:
@@ -88,7 +93,10 @@ def roster_columns(study: Study) -> list[Column]:
             repeats=True,
             fits=lambda _, texts: sum(map(is_title, texts)) / len(texts),
         ),
-        *(Column(name, ROSTER_LABELS[name], headers[name], _single_spaced) for name in _TEXTS),
+        *(
+            replace(column, **_WRITTEN_ONCE) if column.name in ("section", "shift") else column
+            for column in texts
+        ),
     ]
 
 
@@ -244,6 +252,7 @@ def _listed_workers(
         for t, title in zip(values["trade"], table.texts[STRATUM], strict=True)
     )
     columns = values | {"number": values["respondent_id"], "trade": list(trades)}
+    columns |= {name: _one_spelling(columns[name]) for name in _GROUPS}
     columns[STRATUM] = [value and str(value) for value in values[STRATUM]]
     texts = [[value or "" for value in columns[name]] for name in Worker._fields[1:]]
     workers = list(map(Worker._make, zip(people, *texts, strict=True)))
@@ -263,6 +272,14 @@ def _listed_workers(
                 cause = f"{table.place_of(at)} has this number with other details"
                 table.reject(table.row_at(position), cause, "respondent_id")
     return [workers[position] for position in first.values()]
+
+
+def _one_spelling(texts: list[str | None]) -> list[str | None]:
+    """The commonest letter case of each, as shifts "A" and "a" would be two strata."""
+    if not any(texts):
+        return texts
+    spellings = {(text or "").casefold(): text for text, _ in Counter(texts).most_common()[::-1]}
+    return [spellings[(text or "").casefold()] for text in texts]
 
 
 def _details(worker: Worker) -> tuple[str, ...]:

@@ -24,6 +24,7 @@ ODS_CONTENT = "content.xml"
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
+_STYLE = "{urn:oasis:names:tc:opendocument:xmlns:style:1.0}"
 _XML_CHUNK = 16_000
 _TRUE = ("1", "true")
 _BUILT_IN = {"2": "0.00", "4": "#,##0.00", "9": "0%", "10": "0.00%"}
@@ -111,9 +112,13 @@ def ods_formatting(
     """Every sheet's, by its name. ods has no addresses: a row or cell says how often it repeats."""
     sheets: dict[str, Formatting] = {}
     found, top, width, filled = Formatting(), 0, 0, 0
+    struck: set[str | None] = set()
     with archive.open(ODS_CONTENT) as xml:
         for _, element in iterparse(xml):
-            if element.tag == f"{_TABLE}table":
+            if element.tag == f"{_STYLE}style":
+                lines = {part.get(f"{_STYLE}text-line-through-style", "none") for part in element}
+                struck.update([element.get(f"{_STYLE}name")] if lines - {"none"} else [])
+            elif element.tag == f"{_TABLE}table":
                 sheets[element.get(f"{_TABLE}name", "")] = found
                 found, top, width, filled = Formatting(), 0, 0, 0
             elif element.tag == f"{_TABLE}table-row":
@@ -135,6 +140,9 @@ def ods_formatting(
                         found.merges.append((first, (first[0] + down - 1, first[1] + across - 1)))
                     for row in rows if (code := _ods_format(cell)) else ():
                         found.number_formats[row].update(dict.fromkeys(columns, code))
+                valued = [c for c in element if c.get(f"{_OFFICE}value-type")] if struck else []
+                if 2 * sum(c.get(f"{_TABLE}style-name") in struck for c in valued) > len(valued):
+                    found.struck_rows.update(rows)
                 top = rows.stop
                 element.clear()
     return sheets
@@ -156,6 +164,9 @@ def xls_formatting(data: bytes) -> dict[str, Formatting]:
         found.hidden_rows = {row for row, info in sheet.rowinfo_map.items() if info.hidden}
         found.hidden_columns = {at for at, info in sheet.colinfo_map.items() if info.hidden}
         for row in range(sheet.nrows):
+            fonts = [book.xf_list[c.xf_index].font_index for c in sheet.row(row) if c.value != ""]
+            if 2 * sum(book.font_list[font].struck_out for font in fonts) > len(fonts):
+                found.struck_rows.add(row)
             for column, cell in enumerate(sheet.row(row)):
                 if cell.ctype == xlrd.XL_CELL_NUMBER:
                     style = book.format_map.get(book.xf_list[cell.xf_index].format_key)

@@ -28,7 +28,8 @@ _GROUPED_NUMBER = re.compile(
     r"((?!(?P=mark))[.,](?P<fraction>\d+))?"
 )
 _DITTO = re.compile(
-    r"""(?i)[-–—\s]*+(do\.?|ditto|वही|तदैव|["”〃][\s"”〃]*+|''|,,|(same )?as above|same)[-–—\s]*"""
+    r"(?i)[-–—\s]*+(do\.?|ditto|(same )?as above|same|वही|तदैव|तथैव|उपरोक्त"
+    r"""|["”〃][\s"”〃]*+|''|,,)[-–—\s]*"""
 )
 _ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
 _DAY_AND_MONTH = re.compile(r"\d\d?-(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)")

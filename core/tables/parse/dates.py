@@ -14,6 +14,8 @@ from core.tables.parse.cells import BadValue, ByColumn, DateCell, Parser
 _MONTHS = (
     "january february march april may june july august september october november december".split()  # noqa: SIM905
 )
+_HINDI_MONTHS = "जनवरी फरवरी मार्च अप्रैल मई जून जुलाई अगस्त सितंबर अक्टूबर नवंबर दिसंबर".split()  # noqa: SIM905
+_IN_HINDI = re.compile("|".join(_HINDI_MONTHS))
 _EXCEL_EPOCH = datetime(1899, 12, 30)
 # 1927 to 2119. Smaller numbers are more likely a bare year or a value from another column.
 _SERIALS = range(10_000, 80_000)
@@ -219,6 +221,7 @@ def _attempt(cell: str, day_first: bool) -> datetime | None:
 def _moment(cell: str, day_first: bool) -> datetime:
     if _is_serial(cell):
         return _EXCEL_EPOCH + timedelta(seconds=round(float(cell.replace(",", ".")) * 86_400))
+    cell = _IN_HINDI.sub(lambda month: _MONTHS[_HINDI_MONTHS.index(month[0])], cell)
     written = _DATE.fullmatch(re.sub(r"^(\d{4})(\d\d)(\d\d)(?=$|t)", r"\1-\2-\3", cell.lower()))
     if written is None:
         raise BadValue("is not a date")

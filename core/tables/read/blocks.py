@@ -21,6 +21,7 @@ _MONTH = (
 )
 PERIOD = re.compile(rf"(?i)^sheet ?\d+$|\b(19|20)\d\d\b|^{_MONTH}")
 """A title or a sheet's name that tells of a time, or of nothing."""
+_A_MINE = re.compile(r"(?i)(\S+ ){1,3}(colliery|project|mine|ocp|ug)([ -]+(\d+|[ivx]+))?")
 _ONLY_PERIOD = re.compile(rf"(?i)(month( of)?\W*)?({_MONTH})?[\W\d]*")
 
 
@@ -50,12 +51,22 @@ class Titles:
         self._layout, self._finder, self._sheet = layout, layout.finder, sheet
         self._title = ""
         self._labelled: dict[str, str] = {}
+        self._seen: set[str] = set()
 
     def take(self, line: SheetRow, header: Header) -> bool:
         """Returns whether it gives the rows below a value. A month does not end a mine's title."""
+        has_rows = line.number > header.lines[0].number
         title, labelled = " ".join(line.own().values()), self._finder.labelled_in(line)
         if not (_ONLY_PERIOD.fullmatch(title) and self.block_under(header).constants):
             self._title = title
+        if (
+            has_rows
+            and self._labelled.get("mine")
+            and title not in self._seen
+            and _A_MINE.fullmatch(title)
+        ):
+            labelled = {"mine": title} | labelled  # Or its rows would go to the mine before it.
+        self._seen.add(title)
         self._labelled |= labelled
         said = {title, *labelled.values()}
         return any(text in said for _, text in self.block_under(header).constants.values())

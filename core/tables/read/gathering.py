@@ -125,6 +125,13 @@ class Gathered:
                 raise TableError(
                     f"The matching names a column “{text}”, but {layout.path.name} has none."
                 )
+            if (
+                name
+                and text in (SHEET_NAME, TITLE_ABOVE)
+                and not layout.finder.columns[name].in_titles
+            ):
+                titled = ", ".join(c.title for c in layout.columns if c.in_titles) or "nothing"
+                raise TableError(f"“{text}” can give {titled}. Give {name} a column of its own.")
         for column in self._guarded:
             self._guard(column)
         self._remark(blocks)

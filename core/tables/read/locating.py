@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from core.tables.formats import limits
 from core.tables.formats.sources import Source
-from core.tables.parse.cells import fold, is_missing
+from core.tables.parse.cells import fold, is_ditto, is_missing
 from core.tables.parse.columns import Column
 from core.tables.read.matching import Matcher, Matching, distinct_headers, layout_key
 
@@ -22,6 +22,7 @@ SAMPLE_ROWS = 30
 
 _INDEX = re.compile(r"\(?(\d{1,3}|[A-Za-z])\)?\.?")
 _UNIT = re.compile(r"\([^\W\d][^()]{,20}\)")
+_AFTER_LABEL = r"\s*(?::-?|\s{3})\s*|^([^-–]*[^-–\s]) [-–] "
 _TICKS = frozenset({"1", "x", "y", "yes", "true", "✓", "✔", "√", "☑", "ü", "हाँ"})
 _NO_TICKS = frozenset({"0", "n", "no", "false", "☐", "नहीं", "nil", "✗", "✘"})
 
@@ -203,8 +204,8 @@ class HeaderFinder:
 
     def labelled_in(self, line: SheetRow) -> dict[str, str]:
         """What a title such as "Name of mine: North" says, by field."""
-        pieces = [p for text in line.own().values() for p in re.split(r"\s*(?::-?|\s{3})\s*", text)]
-        pieces = [piece for piece in pieces if fold(piece)]
+        pieces = [p for text in line.own().values() for p in re.split(_AFTER_LABEL, text)]
+        pieces = [piece for piece in pieces if fold(piece or "")]
         named = [self.matcher.field_of(piece) for piece in pieces]
         return {
             name: value
@@ -273,6 +274,7 @@ class HeaderFinder:
         """A field may have a column for each of its values, or stand under a misleading header."""
         fields = dict(header.fields)
         ticks: dict[int, str] = {}
+        said = self._matching.columns
         filled = {
             at: [text for line in sample if not is_missing(text := line.text(at))]
             for at, parts in enumerate(header.parts)
@@ -281,12 +283,13 @@ class HeaderFinder:
         for column in self.columns.values():
             if (is_value := column.ticked) is None:
                 continue
+            own = {at for at, name in header.fields.items() if name == column.name}
             ticked = {
                 at: header.parts[at][-1]
                 for at, texts in filled.items()
-                if is_value(header.parts[at][-1]) and self._holds_ticks(header, at, texts, column)
+                if (is_value(header.parts[at][-1]) or (at in own and header.names[at] in said))
+                and self._holds_ticks(header, at, texts, column)
             }
-            own = {at for at, name in header.fields.items() if name == column.name}
             if len(ticked) >= 2 and own <= ticked.keys():
                 ticks |= ticked
                 fields |= dict.fromkeys(ticked, column.name)
@@ -294,7 +297,8 @@ class HeaderFinder:
             if column.fits and column.name not in fields.values():
                 shares = {
                     at: column.fits(header.texts[at], texts)
-                    for at, texts in filled.items()
+                    for at, cells in filled.items()
+                    for texts in [[cell for cell in cells if not is_ditto(cell)]]
                     if texts
                     and not (at in fields and self.columns[fields[at]].required)
                     and at not in ticks

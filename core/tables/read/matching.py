@@ -42,6 +42,9 @@ _REMARK = re.compile(
     r"|e\.g\..*|[dmy/.-]+|hrs|साल( में)?|वर्ष( में)?)[)\]]\W*",
     re.IGNORECASE | re.DOTALL,
 )
+_PREFERRED_PARTS = frozenset({"total", "कुल", "present", "current", "new", "वर्तमान"})
+"""Of the columns under one heading, the one that stands for it."""
+_SOMEONE_ELSE = re.compile(r"(?i)\b(father|husband|guardian|nominee|witness)")
 _AS_ABOVE = "as-above"
 _SMALL_WORDS = frozenset({"the", "of", "a", "an", "in", "s", "का", "की", "के"})
 _LONGEST_HEADER = 1_000
@@ -267,13 +270,18 @@ class Matcher:
         if not parts:
             return []
         if stem and stem != parts[-1]:
-            if fold(parts[-1]) in ("total", "कुल"):  # Rather than the parts beside it.
+            if fold(parts[-1]) in _PREFERRED_PARTS:
                 return [((-1, rank), name) for (_, rank), name in self._offers(stem)]
-            joined = (f"{stem} {parts[-1]}", f"{parts[-1]} {stem}", f"{parts[-1]} of {stem}")
+            uppers, last = dict.fromkeys([stem, *parts[-2:-1]]), parts[-1]
+            joined = (
+                t for up in uppers for t in (f"{up} {last}", f"{last} {up}", f"{last} of {up}")
+            )
             if found := [((0, r), n) for t in joined for r, n in self._spellings.get(fold(t), ())]:
                 return found
             if (name := self._grid_rows.get(fold(parts[-1]))) and len(stem.split()) > 3:
                 return [((0, 0), name)]
+            if len(parts) > 1 and _SOMEONE_ELSE.search(stem):
+                return []
         for depth, text in enumerate(parts[::-1]):
             is_top = depth == len(parts) - 1
             # Q7 above another survey's question is not our seventh.

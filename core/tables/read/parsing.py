@@ -114,6 +114,9 @@ class TableParser:
         if unclear := "; ".join(filter(None, starmap(self._unclear_blanks, self._with_blanks))):
             table.account.blanks_unclear = True
             table.account.warnings[f"Blank: {unclear}. {_IF_BLANKS_REPEAT}"] = None
+        if repeated := Counter(table.header_of(name) for _, name in table.rejected.dittos):
+            counts = ", ".join(f"“{header}” ({count:,})" for header, count in repeated.items())
+            table.account.remarks[f"Cells read as the one above: {counts}."] = None
         self._ask()
 
     def _ask(self) -> None:
@@ -157,7 +160,11 @@ class TableParser:
             same_sheet = (
                 position and table.block_at(position).sheet == table.block_at(position - 1).sheet
             )
-            if same_sheet and cells[position - 1].strip():
+            if cells[position].strip() == "DO" and self._columns[slot[0]].is_title("DO"):
+                cause = "“DO” may be a class or a ditto mark. Write it in full"
+                self._fault(position, self._columns[slot[0]], cause)
+                cells[position] = ""
+            elif same_sheet and cells[position - 1].strip():
                 cells[position] = table.rejected.dittos[position, slot[0]] = cells[position - 1]
             elif cells[position].strip():
                 cause = f"“{cells[position].strip()}” repeats the cell above, which is empty"
@@ -216,7 +223,8 @@ class TableParser:
                 earlier[position] = second
             elif second is not None and second != first:
                 cause = f"the two columns disagree: {first} and {second}"
-                self._faults[position].append((column.name, cause))
+                self._fault(position, column, cause)
+                earlier[position] = None if column.optional else first
 
 
 def _parse_typed(parse: Parser, cell: str) -> Any:

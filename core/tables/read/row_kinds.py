@@ -13,7 +13,8 @@ from core.tables.parse.dates import Dates
 from core.tables.read.locating import Header, HeaderFinder, SheetRow
 
 _TOTAL_WORD = (
-    r"((grand|sub|net)[ -]?)?totals?|(carried|brought) (forward|over)|[bc]/f|कुल|योग|महायोग"
+    r"((grand|sub|net)[ -]?)?totals?|(carried|brought) (forward|over)|[bc]/f"
+    r"|cumulative|progressive|कुल|योग|महायोग"
 )
 _TOTAL = re.compile(
     rf"(?i)({_TOTAL_WORD})([\s:.(-]+((for|of|in|up ?to)\b.{{1,30}}|(\S+ ?){{0,3}}))?"
@@ -25,7 +26,8 @@ _STATISTIC = re.compile(
 )
 _FIGURE = re.compile(r"[-+]?[\d\s.,]*%?|\d+ [^\W\d]+\.?|#DIV/0!")
 _SIGNATURE = re.compile(
-    r"(?i)\W*(sd/|signature\b|(signed|prepared|checked|verified|approved) by\b|(note|n\.?b\.?) ?:)"
+    r"(?i)\W*(sd/|signature\b|(signed|prepared|checked|verified|approved) (by|and found)\b"
+    r"|(note|n\.?b\.?) ?:|हस्ताक्षर)"
 )
 _LONG_TOTAL = re.compile(rf"(?i)({_TOTAL_WORD})\b.{{,80}}|.{{,80}}\b({_TOTAL_WORD})[\W\d]*")
 _SUMMARY = re.compile(r"(?i)(\S+ ){,3}(totals?|average|avg|mean|median|औसत)\b\W*.{,30}")
@@ -33,6 +35,8 @@ SERIAL = re.compile(r"\s*\(?\d+[.)]?\s*")
 LONGEST_LABEL = 60
 _IN_EVERY_TOTAL = (
     "total",
+    "cumulative",
+    "progressive",
     "carried",
     "brought",
     "/f",
@@ -83,7 +87,7 @@ class RowJudge:
         self._leads: list[int] | None = None
 
     def learn(self, record: SheetRow) -> None:
-        if self._leads is None:
+        if not self._leads:
             naming = [
                 at
                 for at, column in self._columns.items()
@@ -98,8 +102,10 @@ class RowJudge:
         """`above` is the record that ends in the line before, if one does."""
         own = line.own()
         matched = {at: text for at, text in own.items() if at in self._columns}
-        if self._leads is not None and is_total(own):
+        if (self._leads is not None or self.wraps) and is_total(own):
             return RowKind.TOTAL
+        if self._is_title_or_sign_off(line, own):
+            return RowKind.NOTE
         unled = self._leads and not any(self._leads_with(line, at) for at in self._leads)
         if (unled or not self._leads) and self._is_summary(own):
             return RowKind.TOTAL
@@ -116,6 +122,8 @@ class RowJudge:
             return RowKind.NOTE
         if self._columns and not (matched or line.from_above):
             return RowKind.UNUSED
+        if self._is_slight(line):
+            return RowKind.UNCLEAR_LINE
         only_figures = all(map(_FIGURE.fullmatch, list(own.values())[1:]))
         is_unclear = only_figures and self.numbered and is_words(line.text(self.first))
         return RowKind.UNCLEAR_TOTAL if is_unclear else RowKind.RECORD
@@ -130,6 +138,26 @@ class RowJudge:
             return column.reads(text) or (text[:1].isdigit() and " " not in text)
         return " " not in text and any(map(str.isdigit, text))
 
+    def _is_title_or_sign_off(self, line: SheetRow, own: dict[int, str]) -> bool:
+        first = next(iter(own.values()))
+        if line.from_above or first[0].isdigit():
+            return False
+        is_footnote = first[0] == "*" and len(own) == 1
+        if (is_footnote or _SIGNATURE.match(first)) and len(self._header.found) > 1:
+            return True
+        is_labelled = len(own) > 1 and bool(
+            self._finder.labelled_in(SheetRow(0, [*own.values()][:2]))
+        )
+        return is_labelled and not self._finder.holds_values(line, self._header)
+
+    def _is_slight(self, line: SheetRow) -> bool:
+        """Among numbered incidents, a few words with no number or class, as in a signature."""
+        if self._running is None or not self.numbered or self._leads_with(line, self.first):
+            return False
+        classes = [at for at, column in self._columns.items() if column.counts_people]
+        is_short = 0 < len(line.text(self._running).split()) < 5
+        return is_short and bool(classes) and not any(map(line.text, classes))
+
     def _is_summary(self, own: dict[int, str]) -> bool:
         """Figures beside a label such as "North average", which is no answer and no narrative."""
         words = {at: text for at, text in own.items() if not _FIGURE.fullmatch(text)}
@@ -139,16 +167,16 @@ class RowJudge:
 
     def _may_label(self, at: int) -> bool:
         if column := self._columns.get(at):
-            return column.is_id or column.in_titles or isinstance(column.parse, Dates)
+            is_below_records = column.in_titles and self._leads is not None
+            return column.is_id or is_below_records or isinstance(column.parse, Dates)
         return at == self.first or not any(self._header.parts[at : at + 1])
 
     def _aside(self, line: SheetRow, own: dict[int, str], after_total: bool) -> RowKind | None:
         """A total or a note, among the rows that do not begin as a record does."""
-        texts = list(own.values())
+        repeated = {at for at, column in self._columns.items() if column.repeats and column.values}
+        own = {at: text for at, text in own.items() if at not in repeated or not self.wraps}
         words = {at: text for at, text in own.items() if not _FIGURE.fullmatch(text)}
         has_figures = len(words) < len(own)
-        if _SIGNATURE.match(texts[0]):
-            return RowKind.NOTE
         label = next(iter(words.values()), "")
         if (
             len(words) == 1
@@ -184,10 +212,8 @@ class RowJudge:
         return RowKind.UNCLEAR_LINE if twice and len(matched) > 1 and self.numbered else None
 
     def _is_note(self, line: SheetRow, own: dict[int, str]) -> bool:
-        if line.from_above or len(own) > 2 or self._finder.holds_values(line, self._header):
+        if line.from_above or len(own) > 1 or self._finder.holds_values(line, self._header):
             return False
-        if len(own) == 2:
-            return bool(self._finder.labelled_in(line))
         [(at, text)] = own.items()
         if line.from_left.intersection(self._columns) or at not in self._columns:
             return True
@@ -198,8 +224,6 @@ class RowJudge:
     def _second_line(self, line: SheetRow, above: SheetRow | None, at: int) -> RowKind:
         """A row with nothing but running text: more of the record above, a note, or a record."""
         text = line.text(at)
-        if _SIGNATURE.match(text):
-            return RowKind.NOTE
         if above is None:
             is_first = self._header.lines[-1].number == line.number - 1
             is_record = is_first or line.from_above or len(line.own()) > 1

@@ -80,6 +80,12 @@ class Table:
         others = self.left_out.union(self.rejected.by_position)
         return [position for position in range(len(self)) if position not in others]
 
+    def origins(self) -> list[tuple[str, int]]:
+        """The sheet and the row number of each good record."""
+        if not self.account.several_sheets:
+            return [("", self.numbers[position]) for position in self.good_positions()]
+        return [(self.block_at(at).sheet, self.numbers[at]) for at in self.good_positions()]
+
     def row_at(self, position: int) -> Row:
         values = {name: cells[position] for name, cells in self.values.items()}
         return Row(position, self.numbers[position], values)

@@ -268,3 +268,22 @@ def test_a_sheet_of_actions_beside_the_register_is_not_read(study, tmp_path):
             sheet.write_row(1, 0, [*row, "Minor" if name == "2026" else "AK"])
     assert list(import_incidents(study, tmp_path / "in.xlsx").account.sheets) == ["Actions"]
     assert stored(study, "outcome") == [("minor",), ("near miss",)]
+
+
+@pytest.mark.parametrize("name", ["Ram", ""])
+def test_a_case_that_a_later_sheet_carries_forward_is_one_incident(study, tmp_path, name):
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        for month, days in {"Jan": 16, "Feb": 44}.items():
+            sheet = book.add_worksheet(month)
+            sheet.write_row(0, 0, ["Date", "Name", "Description", "Class", "Days lost"])
+            for row, who in enumerate([name, ""], start=1):
+                sheet.write_row(row, 0, ["2026-01-15", who, "The roof fell.", "Serious", days])
+    assert [import_incidents(study, tmp_path / "in.xlsx").added for _ in range(2)] == [2, 0]
+    assert stored(study, "days_lost") == [(44,), (44,)]
+
+
+def test_each_of_stacked_tables_has_the_mine_of_its_own_title(study, load):
+    titles = ["Name of mine: North", "Mine,South,Owner,ECL", "Mine - East", "WEST COLLIERY"]
+    rows = "{}\nDate,Description,Class,Name\n2026-01-15,He fell.,Minor,Ram\n* Died later"
+    assert not load(*map(rows.format, titles)).rejected
+    assert stored(study, "mine") == [("North",), ("South",), ("East",), ("WEST COLLIERY",)]

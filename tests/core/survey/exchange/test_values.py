@@ -227,9 +227,7 @@ def test_consent_as_the_paper_form_numbers_it_is_never_widened(study, tmp_path):
     (tmp_path / "in.csv").write_text("emp no,Consent,f01\n7,1,3\n8,2,4\n")
     receipt = import_survey(study, tmp_path / "in.csv", consent=Consent.INDIVIDUAL)
     assert [case.interview.consent for case in all_cases(study)] == ["group"]
-    assert [(each.text, each.suggestion) for each in receipt.account.unanswered] == [
-        ("2", "individual")
-    ]
+    assert [(each.text, each.suggestion) for each in receipt.account.unanswered] == [("2", None)]
 
 
 def test_consent_ticked_under_given_or_refused(study, tmp_path):
@@ -281,3 +279,18 @@ def test_a_blank_consent_below_a_refusal_is_not_taken_for_agreement(study, load)
 def test_only_a_respondent_who_agreed_becomes_an_interview(study, load, text):
     load(text)
     assert answers(study) == [{"f01": 3, "f02": 4}]
+
+
+@pytest.mark.parametrize(
+    ("header", "agrees", "refuses"),
+    [("Refused", "No", "Yes"), ("Consent withdrawn", "", "✓"), ("Consent 1=Yes 2=No", "1", "2")],
+)
+def test_a_consent_cell_is_read_by_what_its_header_asks(study, load, header, agrees, refuses):
+    load(f"{header},f01\n{agrees},1\n{refuses},2\n", columns={header: "consent"})
+    assert answers(study) == [{"f01": 1}]
+
+
+def test_an_unclear_consent_is_asked_about_for_each_file(load):
+    text, columns = "Agreed or refused,f01\nYes,1\nNA,2\n", {"Agreed or refused": "consent"}
+    assert load(text, columns=columns, values={"consent": {"Yes": "group"}}).added == 1
+    assert len(load(text, columns=columns).rejected) == 2
