@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
 
 from core.fieldwork import OfficeView, headline, office_view
 from core.i18n import phrases
@@ -21,6 +22,7 @@ from gui.fieldwork.workers import WorkerList
 from gui.kit.language import language, round_label, tr
 from gui.kit.layout import STRETCH, Columns, column, page, row, scrolling
 from gui.kit.table import TableCard
+from gui.kit.tasks import on_ui_thread
 from gui.kit.widgets import (
     Banner,
     Button,
@@ -99,20 +101,24 @@ class OfficePage(QWidget):
             icon="fieldwork",
         )
         self.workers = WorkerList(study)
-        self.laptops = LaptopTable(study, self._make_packs)
-        self.merges = MergeHistory(study)
-        self.checks, self.queries = FieldChecksTab(study), QueriesTab(study)
         self.tabs = Tabs()
         self._charts = scrolling(self.progress)
         first = page(self._no_roster, self._no_sample, self._charts)
         self.tabs.addTab(first, tr("Progress"))
         self.tabs.addTab(self.workers, tr("Workers"))
+        self.setLayout(column(self.conflicts, self.advice, self.tabs, spacing=8))
+        self.tabs.hide()
+        # Building every tab in one turn would stall the window. This still precedes `present`.
+        on_ui_thread(lambda: self._add_tabs(study) if isValid(self) else None)
+
+    def _add_tabs(self, study: Study) -> None:
+        self.laptops = LaptopTable(study, self._make_packs)
+        self.merges = MergeHistory(study)
+        self.checks, self.queries = FieldChecksTab(study), QueriesTab(study)
         self.tabs.addTab(self.checks, tr("Field checks"))
         self.tabs.addTab(self.queries, tr("Queries"))
         self.tabs.addTab(self.laptops, tr("Laptops"))
         self.tabs.addTab(self.merges, tr("Merges"))
-        self.setLayout(column(self.conflicts, self.advice, self.tabs, spacing=8))
-        self.tabs.hide()
 
     def load(self) -> OfficeView:
         return office_view(self._study, language().code)

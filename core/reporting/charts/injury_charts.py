@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from core.i18n import Message
 from core.injury.register.fields import Severity, outcome_name, severity
 from core.injury.wording import percent
-from core.reporting.charts.style import clipped, said, wrapped
+from core.reporting.charts.style import Board, clipped, said, wrapped
 from core.reporting.palette import Palette, blend
 
 if TYPE_CHECKING:
@@ -137,15 +137,25 @@ def draw_years(years: Sequence[Bar], figure: Figure, palette: Palette) -> None:
 
 def draw_panels(panels: Mapping[str, Sequence[Bar]], figure: Figure, palette: Palette) -> None:
     """Charts of injuries by group, side by side, each under its title."""
-    parts = figure.subfigures(1, len(panels), squeeze=False)[0]
-    for part, (title, bars) in zip(parts, panels.items(), strict=True):
-        part.suptitle(said(title), x=0.01, ha="left", size=10)
-        axes, labels = part.subplots(), [bar.label for bar in bars]
-        for place, (ends, colour) in enumerate(_stacked(bars, palette)):
-            texts = ["" if place else said(bar.figure("injuries")) for bar in bars]
-            draw_bars(axes, labels, ends, [colour], texts)
-        axes.set_xlim(0, max(bar.injuries for bar in bars) * 1.7)
-        axes.set_ylim(max(len(bars), 5) - 0.5, -0.5)  # Few bars keep the thickness that many have.
+    board = Board(figure)
+    width = board.width / len(panels)
+    for place, (title, bars) in enumerate(panels.items()):
+        board.text(place * width + 2, 10, said(title), size=10, weight="bold")
+        _panel(bars, board, palette, place * width, (place + 1) * width)
+
+
+def _panel(bars: Sequence[Bar], board: Board, palette: Palette, left: float, right: float) -> None:
+    pitch = (board.height - 22) / max(len(bars), 5)  # Few bars keep the thickness that many have.
+    middles = [20 + pitch * (place + 0.5) for place in range(len(bars))]
+    names = [wrapped(bar.label, _LABEL_WIDTH) for bar in bars]
+    start = board.row_names(left, middles, names, linespacing=0.9)
+    scale = (right - start) / (1.7 * max(bar.injuries for bar in bars))
+    for ends, colour in _stacked(bars, palette):
+        rows = zip(middles, ends, strict=True)
+        boxes = [(start, middle - 0.33 * pitch, end * scale, 0.66 * pitch) for middle, end in rows]
+        board.boxes(boxes, [colour], linewidths=0)
+    for middle, bar in zip(middles, bars, strict=True):
+        board.text(start + bar.injuries * scale + 4, middle, said(bar.figure("injuries")))
 
 
 def draw_bars(

@@ -3,7 +3,7 @@
 import textwrap
 import threading
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -40,7 +40,7 @@ Box = tuple[float, float, float, float]
 """Left, top, width and height."""
 
 PRINT_DPI = 200
-_MARK_POINTS = 13
+_MARK_POINTS, _NAME_GAP = 13, 3.5
 _CANVASES = {"png": FigureCanvasAgg, "svg": FigureCanvasSVG}
 
 # matplotlib's settings are global, and are read as late as the moment of rendering.
@@ -115,6 +115,17 @@ class Board:
 
     def width_of(self, text: Text) -> float:
         return text.get_window_extent().width * 72 / self._figure.dpi
+
+    def row_names(
+        self, left: float, middles: Iterable[float], names: Iterable[str], **style: Any
+    ) -> float:
+        """Set the names of bars against one right edge, and give where the bars start."""
+        rows = zip(middles, names, strict=True)
+        texts = [self.text(0, middle, name, ha="right", **style) for middle, name in rows]
+        edge = left + _NAME_GAP + max(map(self.width_of, texts), default=0)
+        for text in texts:
+            text.set_x(edge)
+        return edge + _NAME_GAP
 
     def boxes(self, boxes: Sequence[Box], colours: Sequence[str], **style: Any) -> None:
         corners = [[(x, y), (x + w, y), (x + w, y + h), (x, y + h)] for x, y, w, h in boxes]

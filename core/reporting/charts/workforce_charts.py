@@ -126,13 +126,8 @@ def _stack(
     middles, thickness = top + pitch * (np.arange(len(table)) + 0.5), 0.76 * pitch
     room = 36 if board.width > 360 else 16
     fitted = partial(wrapped, width=room) if pitch > 25 else partial(clipped, width=max(room, 26))
-    names = [
-        board.text(0, middle, f"{fitted(name)} ({count:,.0f})", ha="right")
-        for middle, name, count in zip(middles, table["Group"], people, strict=True)
-    ]
-    start = 2 * _EDGE + max(map(board.width_of, names), default=0)
-    for name in names:
-        name.set_x(start - _EDGE)
+    names = zip(table["Group"], people, strict=True)
+    start = board.row_names(0, middles, (f"{fitted(name)} ({count:,.0f})" for name, count in names))
     widths = shares * max(end - start, 1)
     lefts = start + widths.cumsum(axis=1) - widths
     boxes, inks = [], [palette.ink_on(colour) for colour in colours]
