@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 from PySide6.QtWidgets import QWidget
 
-from core.fieldwork import SetAside, erase_set_aside, keep_set_aside, list_set_aside
+from core.fieldwork import erase_set_aside, keep_set_aside, list_set_aside
 from core.study import Study
 from gui.interview.identify import confirmed_number
 from gui.kit.dialogs import Dialog, ask_text, confirm
@@ -15,7 +15,16 @@ from gui.kit.table import FrameTable
 from gui.kit.tasks import wait_for
 from gui.kit.widgets import Button
 
-_HEADERS = {name: name.replace("_", " ").capitalize() for name in SetAside._fields[1:]}
+_HEADERS = {
+    "entered_as": tr("Entered as"),
+    "round": tr("Round"),
+    "date": tr("Date"),
+    "interviewer": tr("Interviewer"),
+    "mine": tr("Mine"),
+    "designation": tr("Designation"),
+    "age": tr("Age"),
+    "experience": tr("Experience"),
+}
 
 
 class SetAsideDialog(Dialog):

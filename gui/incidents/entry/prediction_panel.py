@@ -3,8 +3,8 @@
 from functools import partial
 from itertools import zip_longest
 
-from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QPixmap, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from core import injury
 from core.i18n import phrases
@@ -16,6 +16,8 @@ from gui.kit.chart import Chart
 from gui.kit.language import tr
 from gui.kit.layout import STRETCH, column, page, row
 from gui.kit.widgets import Banner, Label
+
+_NARROW = 340
 
 
 class _Figure(QWidget):
@@ -66,11 +68,11 @@ class PredictionPanel(AlertPanel):
         self.days.setMaximumHeight(96)
         self._words = [_Words(graver=True), _Words(graver=False)]
 
-        figures = row(*self.figures, spacing=12)
+        self._figure_row = row(*self.figures)
         for place, share in enumerate((4, 3, 4)):
-            figures.setStretch(place, share)
+            self._figure_row.setStretch(place, share)
         self.outlook = page(
-            figures,
+            self._figure_row,
             self.what_if,
             column(self.likeliest, self.outcomes, self._caveat, spacing=0),
             column(self.range, self._median, self.days, spacing=0),
@@ -79,6 +81,11 @@ class PredictionPanel(AlertPanel):
         self.answer.addWidget(self.outlook)
         self.answer.addLayout(column(*self._words, spacing=2))
         self.present(Assessment(None))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        narrow, way = self.width() < _NARROW, QBoxLayout.Direction
+        self._figure_row.setDirection(way.TopToBottom if narrow else way.LeftToRight)
+        self._figure_row.setSpacing(2 if narrow else 12)
 
     def use(self, model: InjuryModel, classes: str = "msha") -> None:
         """`classes` are the study's, to which the wording is suited."""
