@@ -4,14 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cache, partial
 from typing import Final
 
 from core.i18n import Message, in_every_language
-from core.survey.form.questionnaire import (
-    Text,
-    in_language,
-)
 from core.survey.records.interviews import Consent
 from core.tables.parse import cells
 from core.tables.parse.columns import Column, ValueList
@@ -20,10 +16,10 @@ from core.tables.read.table import Table
 REFUSED: Final = "refused"
 """The consent of someone who did not take part."""
 
-CONSENT_LABELS: dict[str, Text] = {
-    Consent.GROUP: in_every_language(Message("Group statistics only")),
-    Consent.INDIVIDUAL: in_every_language(Message("Also individual advice")),
-    REFUSED: in_every_language(Message("Does not agree")),
+CONSENT_LABELS: dict[str, Message] = {
+    Consent.GROUP: Message("Group statistics only"),
+    Consent.INDIVIDUAL: Message("Also individual advice"),
+    REFUSED: Message("Does not agree"),
 }
 
 _AGREED_AS = "yes, y, true, 1, ok, agree, agreed, I agree, given, consented, haan, हाँ, हां"
@@ -52,16 +48,17 @@ _NOT_OURS = re.compile(
 )
 
 
-def consent_column(labels: Text) -> Column:
+def consent_column(label: Message) -> Column:
+    labels = in_every_language(label).values()
     asked = in_every_language(Message("Do you agree to take part, and in which way?")).values()
     return Column(
         "consent",
-        labels["en"],
-        (*labels.values(), "consent given", "consent type", "informed consent", *asked),
+        str(label),
+        (*labels, "consent given", "consent type", "informed consent", *asked),
         _consent.parse,
         ticked=lambda header: not header.isdigit() and _consent.reads(header),
         values=ValueList(
-            {str(consent): in_language(label) for consent, label in CONSENT_LABELS.items()},
+            {str(consent): str(text) for consent, text in CONSENT_LABELS.items()},
             nothing="",
         ),
         guard=_may_hold_consent,
@@ -70,8 +67,9 @@ def consent_column(labels: Text) -> Column:
     )
 
 
+@cache
 def _consent_parser() -> Callable[[str], str | None]:
-    spellings = {consent: list(labels.values()) for consent, labels in CONSENT_LABELS.items()}
+    spellings = {c: [*in_every_language(label).values()] for c, label in CONSENT_LABELS.items()}
     spellings[Consent.GROUP] += ["group only", "group statistics"]
     spellings[Consent.INDIVIDUAL] += ["individual advice"]
     spellings[REFUSED] += _REFUSED_AS
@@ -89,11 +87,8 @@ class _Consent(cells.ByColumn):
     """1 is yes only beside 0. Otherwise it is the paper form's "group statistics only", and 2,
     which is the paper form's "also individual advice" but many a file's no, is asked about."""
 
-    def __init__(self) -> None:
-        self._read = _consent_parser()
-
     def __call__(self, cell: str) -> str | None:
-        return self._read(cell)
+        return _consent_parser()(cell)
 
     def parser(self, texts: Iterable[str], header: str) -> cells.Parser:
         if legend := dict(_LEGEND.findall(header)):

@@ -32,23 +32,18 @@ from core.tables.read.table import Table
 TURNED_DOWN, QUERIED = "turned down", "queried"
 """What a reviewer in Kobo or ODK Central may have said of a submission, short of approving it."""
 
-DECLINED_LABEL = in_every_language(Message("Declined"))
+DECLINED_LABEL = Message("Declined")
 DETAIL_LABELS = {
-    "respondent_id": in_every_language(Message("Employee number")),
-    "round": in_every_language(Message("Round")),
-    "consent": in_every_language(Message("Consent")),
-    "interviewer": in_every_language(Message("Interviewer")),
-    "mine": in_every_language(Message("Mine")),
-    "date": in_every_language(Message("Date")),
+    "respondent_id": Message("Employee number"),
+    "round": Message("Round"),
+    "consent": Message("Consent"),
+    "interviewer": Message("Interviewer"),
+    "mine": Message("Mine"),
+    "date": Message("Date"),
 }
 """What is recorded beside the answers."""
 
-_DECLINED_SPELLINGS = frozenset(
-    map(
-        cells.fold,
-        [*DECLINED_LABEL.values(), "जवाब नहीं दिया", "refused", "prefer not to say", "won't say"],
-    )
-)
+_DECLINED_AS = ("जवाब नहीं दिया", "refused", "prefer not to say", "won't say")
 _OTHER_HEADERS = {
     STRATUM: ("post", "job title"),
     "gender": ("sex",),
@@ -193,7 +188,7 @@ def survey_columns(form: Questionnaire) -> list[Column]:
         consent_column(DETAIL_LABELS["consent"]),
         _detail("interviewer", ["interviewer name", "enumerator", "साक्षात्कारकर्ता"]),
         _detail("mine", ["mine name", "colliery"]),
-        Column("date", "Date", (*DETAIL_LABELS["date"].values(), *dates), DATE),
+        _detail("date", dates, DATE),
         *(_band_column(name, bands) for name, bands in BANDED.items()),
         Column("interview_uuid", "Interview UUID", lasting_ids, _uuid),
         Column("submission_uuid", "Kobo or ODK submission UUID", ("_uuid", "instanceID"), _uuid),
@@ -204,7 +199,7 @@ def survey_columns(form: Questionnaire) -> list[Column]:
 
 
 def _detail(name: str, aliases: Iterable[str], parse: cells.Parser = cells.text) -> Column:
-    labels = DETAIL_LABELS[name]
+    labels = in_every_language(DETAIL_LABELS[name])
     return Column(name, labels["en"], (*labels.values(), *aliases), parse)
 
 
@@ -220,7 +215,8 @@ def _answer_parser(question: Question) -> Callable[[str], Answer | PaperCode] | 
     if isinstance(read, Dates):
         return read
     own = {cells.fold(str(value)) for value in question.labels()}
-    others: dict[str, Answer] = dict.fromkeys(_DECLINED_SPELLINGS - own, DECLINED)
+    declined = (*in_every_language(DECLINED_LABEL).values(), *_DECLINED_AS)
+    others: dict[str, Answer] = dict.fromkeys(set(map(cells.fold, declined)) - own, DECLINED)
     for choice in question.off_scale:
         names = (str(choice.value), *choice.label.values(), *choice.aliases)
         others |= dict.fromkeys(set(map(cells.fold, names)) - own, choice.value)

@@ -118,13 +118,11 @@ def _without_identities(study: Study, shown: pd.DataFrame, people: pd.Series) ->
 def _detail_columns(shown: pd.DataFrame, identities: bool) -> list[tuple[Variable, list[Any]]]:
     columns = []
     for name, label in DETAIL_LABELS.items():
-        variable, values = Variable(name, label["en"]), _cells(shown[name])
+        variable, values = Variable(name, str(label)), _cells(shown[name])
         if name == "respondent_id" and not identities:
             variable = Variable(name, "Pseudonym, the same in every round")
         elif name == "consent":
-            variable = Variable(
-                name, label["en"], {str(c): CONSENT_LABELS[c]["en"] for c in Consent}
-            )
+            variable = Variable(name, str(label), {str(c): str(CONSENT_LABELS[c]) for c in Consent})
         elif name == "date":
             values = [day and date.fromisoformat(day) for day in values]
         columns.append((variable, values))

@@ -108,7 +108,7 @@ def _withdrawal_code() -> Iterator[_Row]:
 
 
 def _detail(name: str, kind: str) -> _Row:
-    return {"type": kind, "name": name, "label": DETAIL_LABELS[name]}
+    return {"type": kind, "name": name, "label": in_every_language(DETAIL_LABELS[name])}
 
 
 def _item(form: Questionnaire, item: Item) -> _Row:
@@ -145,7 +145,7 @@ def _list_name(form: Questionnaire, item: Item) -> str:
 
 
 def _choices(form: Questionnaire) -> Iterator[_Row]:
-    consents = [Choice(str(value), label) for value, label in CONSENT_LABELS.items()]
+    consents = [Choice(str(c), in_every_language(label)) for c, label in CONSENT_LABELS.items()]
     lists = {"consent": [_choice("consent", choice) for choice in consents]}
     for question in form.questions:
         if question.choices:
@@ -153,7 +153,7 @@ def _choices(form: Questionnaire) -> Iterator[_Row]:
             lists[name] = [
                 *(_choice(name, choice) for choice in question.choices),
                 *(_choice(name, choice) | {OFF_SCALE: "yes"} for choice in question.off_scale),
-                _choice(name, Choice(DECLINED, DECLINED_LABEL)),
+                _choice(name, Choice(DECLINED, in_every_language(DECLINED_LABEL))),
             ]
     for item in form.items:
         if isinstance(item, PhoneRow) and item.choice_rows:

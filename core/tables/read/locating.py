@@ -273,6 +273,7 @@ class HeaderFinder:
     def _with_ticks(self, header: Header, sample: Sequence[SheetRow]) -> Header:
         """A field may have a column for each of its values, or stand under a misleading header."""
         fields = dict(header.fields)
+        sample = [line for line in sample if len(line.own()) > 1]  # Not titles.
         ticks: dict[int, str] = {}
         said = self._matching.columns
         filled = {

@@ -287,3 +287,13 @@ def test_each_of_stacked_tables_has_the_mine_of_its_own_title(study, load):
     rows = "{}\nDate,Description,Class,Name\n2026-01-15,He fell.,Minor,Ram\n* Died later"
     assert not load(*map(rows.format, titles)).rejected
     assert stored(study, "mine") == [("North",), ("South",), ("East",), ("WEST COLLIERY",)]
+
+
+def test_a_merged_heading_is_no_column_of_outcomes(study, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["Date", "Description", "Days lost"])
+        sheet.merge_range("A2:C2", "Serious accidents")
+        sheet.write_row("A3", ["2026-01-15", "He fell.", 35])
+    import_incidents(study, tmp_path / "in.xlsx")
+    assert stored(study, "outcome, days_lost") == [("serious", 35)]
