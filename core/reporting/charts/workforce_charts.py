@@ -185,7 +185,7 @@ def draw_contributions(result: PersonResult, figure: Figure, palette: Palette) -
         for p in contributions
     ]
     ax.set_yticks(
-        range(len(contributions)), [wrapped(name, 30, 3) for name in names], size=8.5, linespacing=1
+        range(len(contributions)), [wrapped(name, 24, 3) for name in names], size=8.5, linespacing=1
     )
     reach = 1.05 * max(map(abs, shifts), default=1)
     ax.set(xlim=(-reach, reach), ylim=(SHOWN_CONTRIBUTIONS - 0.5, -0.5))
