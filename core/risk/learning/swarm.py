@@ -16,8 +16,8 @@ from core.risk.learning.outputs import Curves
 from core.risk.learning.settings import Settings
 
 TREES_A_STAGE = 10
-ONE_IN_100 = 2.33
-"""The standard deviations above its mean that a normal variable exceeds once in a hundred."""
+ONE_IN_50 = 2.05
+"""The standard deviations above its mean that a normal variable exceeds once in fifty."""
 FEWEST_ERRORS = 10
 
 
@@ -82,7 +82,7 @@ class RacedFitness:
     """Cross-validated micro F1, never worked out twice for one subset.
 
     This is racing: a subset's forests grow a few trees at a time, and it is dropped once it has
-    under one chance in a hundred of matching its particle's best. How far a final score may rise
+    under one chance in fifty of matching its particle's best. How far a final score may rise
     above the forecast from so many trees is learned from the subsets that were grown in full.
     """
 
@@ -118,7 +118,7 @@ class RacedFitness:
     def _race_in_parallel(self, subsets: np.ndarray, to_beat: np.ndarray) -> None:
         allowance = np.full(self._errors.shape[1], np.inf)
         if len(self._errors) >= FEWEST_ERRORS:
-            allowance = self._errors.mean(axis=0) + ONE_IN_100 * self._errors.std(axis=0)
+            allowance = self._errors.mean(axis=0) + ONE_IN_50 * self._errors.std(axis=0)
         work_each = len(self._classes) * self._forests.folds * self._stages[0].stop
         errors = self._workers.map(
             lambda piece: self._race(subsets[piece], to_beat[piece], allowance),
