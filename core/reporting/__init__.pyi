@@ -1,6 +1,7 @@
 from .charts.factor_charts import chart_rows as chart_rows
 from .charts.factor_charts import draw_factors as draw_factors
 from .charts.factor_charts import factor_caption as factor_caption
+from .charts.factor_charts import has_factor_figures as has_factor_figures
 from .charts.fieldwork_charts import draw_progress as draw_progress
 from .charts.injury_charts import SEGMENTS as SEGMENTS
 from .charts.injury_charts import draw_contest as draw_contest

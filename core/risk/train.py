@@ -53,7 +53,7 @@ class TrainingRows:
         try:
             self.require_enough()
         except TooLittleData as error:
-            return str(error)
+            return error.message
         return ""
 
     def require_enough(self) -> None:

@@ -4,7 +4,7 @@ from functools import partial
 
 import pandas as pd
 
-from core.reporting import chart_rows, draw_factors, factor_caption
+from core.reporting import chart_rows, draw_factors, factor_caption, has_factor_figures
 from core.risk import advice_for, factor_table
 from core.study import Study
 from gui.kit.language import tr
@@ -31,8 +31,8 @@ class FactorsPage(RiskPage):
 
     def present(self, data: tuple[pd.DataFrame, str]) -> None:
         factors, headline = data
-        if factors.empty:
-            self.say_empty(TOO_FEW, tr("The factors appear once five people have rated them."))
+        if not has_factor_figures(factors):
+            self.say_empty(TOO_FEW, tr("The factors appear once more people have rated them."))
             return
         self.headline.setText(headline)
         self.card.note.setText(factor_caption(factors))

@@ -54,11 +54,16 @@ def draw_factors(table: pd.DataFrame, figure: Figure, palette: Palette) -> None:
             weight = "normal" if way == UNCLEAR else "bold"
             ax.text(left, line, f"{clipped(name, 42)} ", style, weight=weight)
         if not weighed:
-            shares = values[rows.index].map("{:.0%}".format)
+            shares = rows["Rated strong"].map("{:.0%}".format, "ignore").fillna("")
             ax.bar_label(bars, list(shares), padding=3, size=8, color=palette.muted)
     if weighed:
         keys = [Patch(color=colour, label=said(name)) for name, colour in colours.items()]
         figure.legend(handles=keys, loc="upper right", ncols=3, handlelength=0.9, borderaxespad=0)
+
+
+def has_factor_figures(table: pd.DataFrame) -> bool:
+    """A small study's shares are withheld, and it has no weights yet."""
+    return bool(table["Weight"].any() or table["Rated strong"].notna().any())
 
 
 def factor_caption(table: pd.DataFrame) -> str:

@@ -8,7 +8,12 @@ import pandas as pd
 from core.i18n import SOURCE_LANGUAGE, Message, phrases
 from core.injury.figures.hours import month_name
 from core.progress import SILENT, Progress
-from core.reporting.charts.factor_charts import chart_rows, draw_factors, factor_caption
+from core.reporting.charts.factor_charts import (
+    chart_rows,
+    draw_factors,
+    factor_caption,
+    has_factor_figures,
+)
 from core.reporting.charts.style import Drawing
 from core.reporting.charts.workforce_charts import draw_breakdown, draw_totals
 from core.reporting.contents import ReportContents
@@ -140,7 +145,7 @@ def _change(report: Report, movement: Movement | None) -> None:
 
 
 def _factors(report: Report, table: pd.DataFrame, advice: Advice) -> None:
-    if table.empty:
+    if not has_factor_figures(table):
         return
     height = min(4.4 * chart_rows(table), 215)
     report.keep_together(height + 35)

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from core.i18n import Message
 from core.risk.forest import CLASSES, LEVELS
 from core.risk.learning.settings import MIN_RESPONDENTS, BadInput, TooLittleData
 
@@ -80,8 +81,13 @@ class Dataset:
         """Refuse data that nothing can be learned from, saying what it lacks."""
         if (missing := MIN_RESPONDENTS - self.headcount) > 0:
             raise TooLittleData(
-                f"Training needs at least {MIN_RESPONDENTS} people who said how often they take "
-                f"risks, and has {self.headcount}. Interview {missing} more.",
+                Message(
+                    "Training needs at least {least} people who said how often they take risks, "
+                    "and has {count}. Interview {missing} more.",
+                    least=MIN_RESPONDENTS,
+                    count=self.headcount,
+                    missing=missing,
+                ),
                 missing,
             )
         if np.count_nonzero(self.class_counts) < 2:

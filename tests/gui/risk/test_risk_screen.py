@@ -52,6 +52,13 @@ def test_every_tab_explains_itself_with_too_few_interviews(study, show, visit, s
     assert "Interview 27 more" in errors.take()[0]
 
 
+def test_withheld_shares_of_factors_are_not_drawn_as_zero(study, show, visit):
+    add_crew(study, 20)
+    screen = show(RiskScreen(study))
+    assert "once more people have rated" in visit(screen, "Factors")
+    assert not screen.pages["Factors"].card.isVisible()
+
+
 def test_reported_classes_show_before_any_model(surveyed, show, texts):
     screen = show(RiskScreen(surveyed))
     assert "of respondents say that they take risks" in texts(screen)
