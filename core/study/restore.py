@@ -12,7 +12,7 @@ from pathlib import Path
 import platformdirs
 
 from core.files import move, remove, staging
-from core.i18n import Message
+from core.i18n import Message, phrases
 from core.study.backups import (
     OPENINGS,
     Backup,
@@ -28,6 +28,7 @@ from core.study.backups import (
     write_backup,
 )
 from core.study.connection import rekey
+from core.study.erasure import copy_rows
 from core.study.errors import DamagedStudy, StudyError, WrongPassphrase, explained
 from core.study.keys import Key, read_salt
 from core.study.records import carry_over, reader_of, salvager
@@ -183,8 +184,11 @@ def _go_forward(study: Study, backup: Backup) -> None:
     with _replacing(study, backup) as newer, study.reading() as connection:
         # Of a copy that is merely older, everything is in the backup or was taken out on purpose.
         ours = study.rows(OPENINGS)
-        if not (ours and covers(newer.rows(OPENINGS), ours)):
+        diverged = not covers(newer.rows(OPENINGS), ours)
+        if diverged or not ours:
             carry_over(reader_of(study), newer)
+        if diverged:
+            _add_lists_and_settings(study, newer)
         newer.set_setting("rescrub", True)  # The older copy, which is kept, may hold the withdrawn.
         older = write_backup(connection, study.path, study.key, Message("older copy"))
     # Under its own number, the older copy could pass for another backup, and would soon be thinned.
@@ -200,6 +204,27 @@ def _go_forward(study: Study, backup: Backup) -> None:
         name=study.path.name,
         time=backup.made,
     )
+    if diverged:
+        rest = Message(
+            "That copy had been changed too. Its own models and samples, and any setting on which "
+            "the two disagree, are only in the backup “older copy”."
+        )
+        study.notice = phrases(study.notice, rest)
+
+
+def _add_lists_and_settings(source: Study, target: Study) -> None:
+    """Those that `target` lacks, such as the meaning of an outcome or a word of the glossary."""
+    copy_rows(source, target, "roster", "mines")
+    for name in source.column("SELECT name FROM settings"):
+        theirs = source.setting(name)
+        target.set_setting(name, _filled(target.setting(name, theirs), theirs))
+
+
+def _filled(ours: object, theirs: object) -> object:
+    """`ours`, with the entries that only `theirs` has, at any depth."""
+    if isinstance(ours, dict) and isinstance(theirs, dict):
+        return theirs | {key: _filled(value, theirs.get(key)) for key, value in ours.items()}
+    return ours
 
 
 @contextmanager

@@ -23,7 +23,7 @@ from core.survey.records.cases import all_cases
 from core.survey.records.corrections import correct
 from core.survey.records.interviews import Consent, add_interviews
 from core.survey.records.quality import Decision, decide
-from tests.fieldwork import Field, enter, numbers
+from tests.fieldwork import Field, enter, hire, numbers
 from tests.support import KEY, PASSPHRASE
 
 
@@ -236,3 +236,17 @@ def test_a_restore_works_while_backups_are_still_to_be_cleaned(study):
     enter(study, "1")
     study.set_setting("rescrub", True)
     assert restore_backup(study, early) == 1
+
+
+def test_a_copy_that_went_its_own_way_keeps_its_settings_and_roster(study, field):
+    other = field.clone(study)
+    study.set_setting("words", {"hi": {"a": 1, "b": 1}})
+    other.set_setting("words", {"hi": {"b": 2, "c": 2}})
+    hire(other)
+    for each in (study, other):
+        each.close()
+    shutil.copy(other.path, study.path)
+    with open_study(study.path, KEY) as again:
+        assert again.setting("words") == {"hi": {"a": 1, "b": 1, "c": 2}}
+        assert again.value("SELECT count(*) FROM roster") == 200
+        assert "had been changed too" in again.notice
