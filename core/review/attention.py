@@ -43,7 +43,7 @@ def weekly_reminders(study: Study, figures: Figures) -> list[Reminder]:
     return [
         *_grave(study, figures),
         *_actions(study),
-        *_incidents(study),
+        *_incidents(study, figures),
         *_hours(figures),
         *_backup(study),
     ]
@@ -96,8 +96,10 @@ def _owed(action: Action) -> str:
     return phrases(action.owner, action.wording, separator=": ")
 
 
-def _incidents(study: Study) -> Iterator[Reminder]:
-    off_work, awaiting, disputed = cases = open_cases(study)
+def _incidents(study: Study, figures: Figures) -> Iterator[Reminder]:
+    off_work, awaiting, disputed = open_cases(study)
+    awaiting = sorted(set(awaiting) - set(figures.grave_unclassed))  # Those have their own.
+    cases = off_work, awaiting, disputed
     titles = (
         Message(
             "{count:,} person still off work",

@@ -105,10 +105,11 @@ class HoursDialog(Dialog):
 
     def _go_on(self, mine: str, month: str) -> None:
         """To a mine that lacks this month, or else to the next month that has ended."""
+        following = injury.add_months(month, 1)
+        if not (mine and self._lacking(month)) and following < injury.this_month():
+            self.month.set_month(month := following)
         if mine and (lacking := self._lacking(month)):
             self.mine.setText(lacking[0])
-        elif (following := injury.add_months(month, 1)) < injury.this_month():
-            self.month.set_month(following)
         if self.mine.text() != mine:
             self.workers.clear()
         self.worked.setFocus()

@@ -20,6 +20,7 @@ from core.survey.mines import listed_mine
 from core.tables.errors import TableError
 from core.tables.parse import cells
 from core.tables.parse.columns import Column
+from core.tables.parse.dates import with_english_months
 from core.tables.read.matching import Matching
 from core.tables.read.receipt import Receipt
 from core.tables.read.table import Table
@@ -55,6 +56,7 @@ class Hours(NamedTuple):
 
 def parse_month(cell: str) -> str:
     """`2026-04`, from a month as people write it, or the date that a spreadsheet makes of it."""
+    cell = with_english_months(cell)
     words = " ".join(re.findall(r"\d+|[^\W\d]+", re.sub(r"[ T]\d+:\d\d.*", "", cell)))
     words = re.sub(r"^(\d{4})(\d\d)$", r"\1 \2", words)
     words = re.sub(r"(?i)\bsept\b", "sep", words)

@@ -125,10 +125,12 @@ class Figures(Counts):
     @property
     def notes(self) -> list[Message]:
         """What the figures leave out."""
-        months, notes = listed(self.gaps, 3), []
+        more = Message("and {count} more", count=len(self.gaps) - 3)
+        months = phrases(", ".join(self.gaps[:3]), more if len(self.gaps) > 3 else "")
+        notes = []
         if not self.hours:
             notes.append(Message("No hours are entered for this period, so there are no rates."))
-        elif months:
+        elif self.gaps:
             notes.append(
                 Message(
                     "Rates leave out what lacks hours ({months}), and so count {counted} of the "

@@ -319,7 +319,9 @@ def _checked_stage(incident: Incident, still_open: bool) -> Stage:
     level = severity(outcome or "")
     if nobody_hurt or level == Severity.DEATH:
         return Stage.CLOSED_BY_HAND
-    if still_open or (level == Severity.TIME_LOST and lost is None):
+    # India's "serious" always takes time off. MSHA's permanent disability need not.
+    takes_time = level == Severity.TIME_LOST or (level == Severity.PERMANENT and outcome != "02")
+    if still_open or (takes_time and lost is None):
         return Stage.OPEN
     return Stage.CLOSED_BY_HAND if outcome else Stage.AWAITING
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from functools import lru_cache
 from statistics import fmean
+from unicodedata import normalize
 
 from core.tables.errors import AmbiguousDates
 from core.tables.parse.cells import BadValue, ByColumn, DateCell, Parser
@@ -218,10 +219,17 @@ def _attempt(cell: str, day_first: bool) -> datetime | None:
         return None
 
 
+def with_english_months(cell: str) -> str:
+    if cell.isascii():
+        return cell
+    cell = normalize("NFD", cell).replace("\u093c", "").replace("म्ब", "ंब")  # फ़रवरी, नवम्बर
+    return _IN_HINDI.sub(lambda month: _MONTHS[_HINDI_MONTHS.index(month[0])], cell)
+
+
 def _moment(cell: str, day_first: bool) -> datetime:
     if _is_serial(cell):
         return _EXCEL_EPOCH + timedelta(seconds=round(float(cell.replace(",", ".")) * 86_400))
-    cell = _IN_HINDI.sub(lambda month: _MONTHS[_HINDI_MONTHS.index(month[0])], cell)
+    cell = with_english_months(cell)
     written = _DATE.fullmatch(re.sub(r"^(\d{4})(\d\d)(\d\d)(?=$|t)", r"\1-\2-\3", cell.lower()))
     if written is None:
         raise BadValue("is not a date")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QButtonGroup, QLineEdit, QRadioButton, QWidget
 
 from core import injury
@@ -50,6 +51,7 @@ class _ReasonedDialog(Dialog):
                 self.accept()
 
         self.add_buttons(action, attempt)
+        QShortcut(QKeySequence.StandardKey.Save, self, attempt)
 
 
 class IncidentDialog(_ReasonedDialog):

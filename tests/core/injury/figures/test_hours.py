@@ -1,7 +1,13 @@
 import pytest
 
 from core.errors import MineRiskError
-from core.injury.figures.hours import all_hours, import_hours, parse_month
+from core.injury.figures.hours import (
+    all_hours,
+    import_hours,
+    month_name,
+    months_between,
+    parse_month,
+)
 from core.study.imports import undo_import
 from core.tables.parse.cells import BadValue
 
@@ -58,3 +64,8 @@ def test_a_month_takes_its_year_from_another_column_and_a_split_figure_its_total
     file.write_text("Month,Hours,\n,UG,Surface\n2026-05,7,2\n")
     with pytest.raises(MineRiskError, match="split over several"):
         import_hours(study, file)
+
+
+def test_a_month_is_read_as_the_hindi_window_prints_it():
+    months = months_between("2026-01", "2026-12")
+    assert [parse_month(month_name(month).in_language("hi")) for month in months] == months

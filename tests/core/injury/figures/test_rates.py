@@ -167,6 +167,11 @@ def test_the_report_does_not_deny_a_death_that_may_be_one(study):
     assert summarise(study).headline.startswith("1 grave incident has no outcome yet")
 
 
+def test_a_serious_injury_without_days_or_a_return_is_still_off_work(study):
+    number = add_incident(study, {"narrative": CUT, "outcome": "serious", "still_open": False})
+    assert open_cases(study).still_off == [number]
+
+
 def test_an_amputation_that_is_entered_later_makes_an_incident_grave(study):
     number = hurt(study, "2026-04-01", "minor")
     assert alerted_incidents(study) == []
