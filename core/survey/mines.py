@@ -23,6 +23,7 @@ from core.tables.parse.cells import fold
 
 _MSHA_ID = re.compile(r"\d{7}")
 _GENERIC_WORDS = frozenset({"mine", "mines", "colliery", "project", "the", "no", "खदान"})
+_SHORT_FORMS = {"underground": "ug", "opencast": "oc", "ocp": "oc", "ocm": "oc"}
 _MOST_COMPARED = 300
 
 
@@ -228,7 +229,9 @@ def _checked(name: str) -> str:
 
 def _words(name: str) -> list[str]:
     return [
-        word for word in map(fold, re.split(r"[\s-]+", name)) if word and word not in _GENERIC_WORDS
+        _SHORT_FORMS.get(word, word)
+        for word in map(fold, re.split(r"[\s-]+", name))
+        if word and word not in _GENERIC_WORDS
     ]
 
 

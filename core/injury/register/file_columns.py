@@ -47,6 +47,7 @@ _TELLS = re.compile(r"(?i)descri|detail|particular|narrat|happen|occur|history|c
 _CLOCK_IN_DATE = re.compile(
     r"(?i).{6,}?[T ]((?!00:00)\d\d?[:.]\d\d(?![.\d])(\s*[ap]\.?m\.?)?|\d{3,4} ?hr).*"
 )
+_CLASSED = {"outcome", "outcome_cd", "counts_as"}
 _SHARED = ("date", "narrative", "accident_time", "shift", "mine", "subunit", "classification")
 _CLASS_IN_REMARKS = {
     outcome_name(code).casefold(): code for each in CLASSES.values() for code in each
@@ -79,8 +80,7 @@ _OWN_HEADERS = {
     "Describe injury or illness parts of body affected and object/substance that directly injured "
     "or made person ill, Details, Incident details, Accident details, Details of accident, "
     "Summary, Text, विवरण, दुर्घटना का विवरण, घटना का विवरण",
-    "outcome": "Counts as, DEGREE_INJURY, "
-    " Degree of injury, Severity, Injury severity, Severity of injury, "
+    "outcome": "DEGREE_INJURY, Degree of injury, Severity, Injury severity, Severity of injury, "
     "Injury outcome, Result, Injury category, Accident category, Category of accident, "
     "Category of injury, Injury class, Category, Class, परिणाम, दुर्घटना की श्रेणी",
     "days_lost": "Number of days away from work, Away from work (days), Number of days lost, "
@@ -106,7 +106,7 @@ _OWN_HEADERS = {
     "total_experience": "Experience, Years of experience",
     "injured_name": "Name of injured worker, Name of injured person, Name of the injured, "
     "Name of injured, Injured worker, Employee name, Employee's name, Name of employee, "
-    "Name of workman, Victim, Name, घायल का नाम",
+    "Name of workman, Victim, Name, Name & designation, घायल का नाम",
     "injured_number": "Sl. No. from Register in Form B, Form B no, Employee no, Emp no, "
     "Employee ID, Token no, PIS no, EIS no",
     "contractor": "Contractor name, Name of contractor",
@@ -289,7 +289,10 @@ def _single_spaced(cell: str) -> str:
 def _sift(table: Table) -> None:
     """Set aside the rows that tell of no incident."""
     values = table.values
-    unclassed = [at for at, has in enumerate(table.having({"outcome", "outcome_cd"})) if not has]
+    for position, meaning in enumerate(values["counts_as"] if "counts_as" in table.present else ()):
+        if meaning and not meaning_of(values["outcome"][position] or ""):
+            values["outcome"][position] = meaning
+    unclassed = [at for at, has in enumerate(table.having(_CLASSED)) if not has]
     for position in unclassed:
         # Form J has no column for the class: a case that proves serious or fatal says so here.
         opening = re.split(r"[.,;:]", values["remarks"][position] or "")[0].strip()
@@ -377,6 +380,7 @@ INCIDENT_COLUMNS = [
         _column("days_restricted", "Days of restricted duty", _days), optional=True, summed=True
     ),
     *SCORING_COLUMNS[1:],
+    Column("counts_as", "Counts as", parse=meaning_of),
     Column("status", "Open or closed", ("Case status",), _is_closed),
     *map(_detail_column, DETAILS.values()),
     Column("closing_document", "Closing document", ("CLOSED_DOC_NO",), _has_happened),

@@ -15,6 +15,7 @@ from core.study.study import Study
 from core.survey.exchange.intake import read_for
 from core.tables.errors import AmbiguousDates
 from core.tables.parse.cells import BadValue, fold
+from core.tables.parse.columns import value_key
 from core.tables.parse.dates import DATE
 from core.tables.read.matching import Matching
 from core.tables.read.table import Table
@@ -35,6 +36,10 @@ def read_incident_table(
     study: Study | None, path: Path, matching: Matching | None = None, progress: Progress = SILENT
 ) -> Table:
     table = read_for(study, path, INCIDENT_COLUMNS, matching, progress)
+    if "counts_as" in table.present:  # Our own export says what its names mean.
+        names = zip(table.texts.get("outcome", ()), table.values["counts_as"], strict=False)
+        meant = {value_key(name) for name, meaning in names if meaning}
+        table.account.values = [v for v in table.account.values if value_key(v.text) not in meant]
     if (typed := table.texts.get("outcome")) and "fatal" not in map(fold, set(typed)):
         table.values["outcome"] = _in_one_scheme(table.values["outcome"])
     return table

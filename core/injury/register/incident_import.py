@@ -191,8 +191,12 @@ def _take_in(old: Incident, new: Incident, redated: bool, counts: ImportCounts) 
     elif _contradicts(new, old):
         counts.disputed.append(old)
     kept |= {name: new.get(name) for name in _DETAILS if old[name] in (None, "")}
-    shown = old["own_class"] or outcome_name(old["outcome"] or "")
-    if (kept["remarks"] or "").partition(". ")[0] in (shown, Stage(old["stage"]).label):
+    shown = outcome_name(old["outcome"] or "")
+    if (kept["remarks"] or "").partition(". ")[0] in (
+        shown,
+        old["own_class"],
+        Stage(old["stage"]).label,
+    ):
         kept["remarks"] = old["remarks"]  # Our Form J has no other place for the class.
     if redated:
         kept["date"] = new["date"]

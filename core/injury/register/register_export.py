@@ -63,7 +63,7 @@ def export_form_j(
         rows.loc[guessed, name] += " (suggested, not confirmed)"
     unfinished = rows["status"].where(rows["status"] != "Closed")
     employer = "Contractor: " + rows["contractor"].astype("str")
-    parts = zip(rows["outcome"], unfinished, employer, rows["remarks"], strict=True)
+    parts = zip(rows["counts_as"], unfinished, employer, rows["remarks"], strict=True)
     form = rows.assign(
         serial=range(1, len(rows) + 1),
         classification=rows["classification"].fillna(rows["cause_found"]),

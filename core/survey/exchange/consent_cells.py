@@ -33,9 +33,10 @@ _ABOUT_CONSENT = re.compile(
 _REFUSAL = re.compile(
     r"(?i)\brefus|(not|n't) (give |given? their )?(agree|consent|willing)|(no|without) consent"
     r"|(not|n't) (want|wish|like) to (take part|particip|answer)|not interested|declined to"
-    r"|opted out|withdr(ew|awn)|consent (was )?not|unwilling"
-    r"|(remove|delete|erase) (\w+ )?(answers|data)|मना |सहमत नहीं|नहीं चाह|हटा द|इनकार"
+    r"|opted out|consent (was )?not|unwilling"
+    r"|मना |सहमत नहीं|नहीं चाह|इनकार"
 )
+_WITHDRAWAL = re.compile(r"(?i)withdr(ew|awn)|(remove|delete|erase) (\w+ )?(answers|data)|हटा द")
 _LEGEND = re.compile(r"(\d)\s*[=:-]\s*([^\d,;/()]+)")
 _ASKS_FOR_REFUSAL = re.compile(
     r"(?i)refus|withdr|declin|object|unwilling|opt(ed)?[ -]?out|\b(not|non)\b|मना|इनकार|वापस"
@@ -115,6 +116,8 @@ _consent = Column("consent", parse=_Consent())
 
 def _may_hold_consent(header: str, texts: set[str], always_given: bool) -> bool:
     """Storing someone who refused is the worst misreading, so a doubt stops the import."""
+    if any(len(text) < 200 and _WITHDRAWAL.search(text) for text in texts):
+        return True
     if not always_given:
         if any(len(text) < 200 and _REFUSAL.search(text) for text in texts):
             return True

@@ -23,7 +23,7 @@ from core.survey.exchange.headers import (
 from core.survey.exchange.intake import importing
 from core.survey.exchange.recognition import FileReading, Recognizer, Verdict
 from core.survey.exchange.zeros import ZEROS_REMEDY
-from core.survey.form.answers import AnswerError, Answers
+from core.survey.form.answers import DECLINED, AnswerError, Answers
 from core.survey.form.questionnaire import Questionnaire, in_language
 from core.survey.form.routing import Route
 from core.survey.form.versions import add_round, all_forms, current_round
@@ -316,6 +316,8 @@ class _Sifter:
             )
         elif not answers:
             self._table.reject(row, "it has no answers")
+        elif len(answers) == 1 and DECLINED in answers.values() and len(self._table.present) > 3:
+            self._table.reject(row, "it has nothing but a refusal, so they took no part")
         elif self._known.has_lost_zeros(interview, row.values["respondent_id"] or ""):
             self._table.reject(
                 row,

@@ -38,6 +38,7 @@ from core.survey.sampling.plan import (
 )
 from core.survey.sampling.roster import (
     LARGEST_ROSTER,
+    check_titles_answered,
     load_roster,
     read_roster,
     store_roster,
@@ -144,6 +145,7 @@ def roster_stratifiers(study: Study) -> list[str]:
 def draw_sample(study: Study, design: Design) -> Plan:
     """Draw the current round's sample, in the place of any earlier one."""
     study.require_office()
+    check_titles_answered(study)
     with study.transaction():
         frame = sampling_frame(study, design.by, design.panel)
         for name in design.by:

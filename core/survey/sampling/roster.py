@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from core.errors import MineRiskError
 from core.progress import SILENT, Progress
-from core.study.imports import note_edited
+from core.study.imports import note_edited, past_imports
 from core.study.study import Study
 from core.survey.exchange.headers import choice_list, choice_parser, respondent_column
-from core.survey.exchange.intake import importing, read_for
+from core.survey.exchange.intake import importing, read_for, remembered_values
 from core.survey.form.questionnaire import STRATUM
 from core.survey.form.versions import current_form
 from core.survey.mines import all_mines, listed_mine, similar_mine
@@ -22,7 +23,7 @@ from core.survey.records.identity import person_of, tidy_number
 from core.survey.sampling.plan import Worker, designations
 from core.survey.store import roster as store
 from core.tables.parse import cells
-from core.tables.parse.columns import Column
+from core.tables.parse.columns import OUT_OF_SCOPE, Column, value_key
 from core.tables.read.matching import Matching
 from core.tables.read.receipt import Receipt
 from core.tables.read.table import Table
@@ -60,6 +61,11 @@ ROSTER_LABELS = {
     "shift": "Shift",
     "contractor": "Contractor",
 }
+_NUMBER_TAKEN = (
+    "the roster has this number for {name} at {mine}. If mines share numbers, put a letter for the "
+    "mine before them. If it is one worker, correct the roster"
+)
+_FEWEST_WAITING, _WAITING_SHARE = 3, 0.05
 _GROUPS = ("trade", "shift", "section", "contractor")
 _TEXTS = [name for name in ROSTER_LABELS if name not in ("number", STRATUM)]
 _WRITTEN_ONCE: dict[str, Any] = {"repeats": True, "in_titles": True, "titled": lambda _: False}
@@ -143,9 +149,36 @@ def store_roster(study: Study, table: Table, *, replace: bool) -> Receipt:
                 0, _changes([(before[w.person], w) for w in changed if w.person in before])
             )
         skipped = len(table) - len(table.rejected) - added - updated
+        entry.detail |= {"replaces": replace, "untitled": _untitled(table, people)}
         receipt = Receipt(added, skipped, table.rejected, updated, notes)
         entry.summary = receipt.summary("worker")
     return receipt
+
+
+def check_titles_answered(study: Study) -> None:
+    """Refuse to go on with a roster that lacks a real share of its files' workers."""
+    waiting: dict[str, str] = {}
+    for entry in past_imports(study, "roster"):
+        waiting |= entry.detail.get("untitled", {})
+        if entry.detail.get("replaces"):
+            break
+    if len(waiting) < _FEWEST_WAITING:
+        return
+    people, answers = store.people(study), remembered_values(study).get(STRATUM, {})
+    dismissed = {title for title, answer in answers.items() if answer in (None, OUT_OF_SCOPE)}
+    titles = [t for p, t in waiting.items() if p not in people and value_key(t) not in dismissed]
+    if len(titles) >= max(_FEWEST_WAITING, _WAITING_SHARE * len(people)):
+        raise MineRiskError(
+            f"The roster lacks {len(titles):,} workers whose titles have no stratum yet, such as "
+            f"“{titles[0]}”, so a sample would miss them. Import it again, and say what each is."
+        )
+
+
+def _untitled(table: Table, people: list[str]) -> dict[str, str]:
+    """The title of each person who was rejected for it."""
+    unknown = {value_key(each.text) for each in table.account.unanswered if each.field == STRATUM}
+    titles = {people[at]: table.texts[STRATUM][at] for at in table.rejected.by_position}
+    return {person: t for person, t in titles.items() if person and value_key(t) in unknown}
 
 
 def _changes(pairs: list[tuple[Worker, Worker]]) -> str:
@@ -265,6 +298,10 @@ def _listed_workers(
             table.reject(table.row_at(position), "the designation is missing", STRATUM)
         else:
             if known and (old := known.get(worker.person, worker)) != worker:
+                if _is_another(worker, old):
+                    cause = _NUMBER_TAKEN.format(name=old.name, mine=old.mine)
+                    table.reject(table.row_at(position), cause, "respondent_id")
+                    continue
                 details = (new or kept for new, kept in zip(worker, old, strict=True))
                 worker = workers[position] = Worker._make(details)
             at = first.setdefault(worker.person, position)
@@ -272,6 +309,13 @@ def _listed_workers(
                 cause = f"{table.place_of(at)} has this number with other details"
                 table.reject(table.row_at(position), cause, "respondent_id")
     return [workers[position] for position in first.values()]
+
+
+def _is_another(new: Worker, old: Worker) -> bool:
+    """Mines number their tokens by themselves, so another name at another mine is no correction."""
+    if not (new.name and old.name and new.mine and old.mine) or new.mine == old.mine:
+        return False
+    return not get_close_matches(new.name.casefold(), [old.name.casefold()], 1, 0.7)
 
 
 def _one_spelling(texts: list[str | None]) -> list[str | None]:

@@ -8,7 +8,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from functools import cache
-from itertools import filterfalse
+from typing import cast
 
 from core.tables.errors import TableError, TooLarge
 from core.tables.formats import limits
@@ -50,7 +50,7 @@ def _pieces(data: bytes) -> Iterator[bytes]:
 
 def _encoding(data: bytes) -> str:
     # ASCII is the same in every encoding, and a file of nothing else is spared an import of 40 ms.
-    if not (telling := b"".join(filterfalse(bytes.isascii, _pieces(data)))):
+    if not (telling := b"".join(piece for piece in _pieces(data) if not piece.isascii())):
         return "ascii"
     from bs4.dammit import UnicodeDammit
 
@@ -122,7 +122,7 @@ class DelimitedText:
     def _lines(self) -> Iterator[str]:
         text = self._opened()
         while lines := text.readlines(_PIECE):
-            self._read = text.buffer.tell()
+            self._read = cast(io.BytesIO, text.buffer).tell()
             if max(map(len, lines)) > limits.MAX_LINE_CHARACTERS:
                 raise TooLarge(
                     f"{self._name} has a line of more than {limits.MAX_LINE_CHARACTERS:,} "

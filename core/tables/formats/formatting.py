@@ -127,6 +127,10 @@ def ods_formatting(
                 hidden = element.get(f"{_TABLE}visibility", "visible") != "visible"
                 for cell in element:
                     columns = _ods_span(cell, columns.stop, "columns")
+                    for note in cell.findall(f"{_OFFICE}annotation"):
+                        said = ("".join(line.itertext()) for line in note.iterfind("{*}p"))
+                        found.comments[rows.start, columns.start] = " ".join(said)
+                        cell.remove(note)
                     if cell.get(f"{_OFFICE}value-type") is None:
                         continue
                     width, filled = max(width, columns.stop), filled + 1
@@ -162,6 +166,9 @@ def xls_formatting(data: bytes) -> dict[str, Formatting]:
     for sheet in book.sheets():
         found = sheets[sheet.name] = Formatting()
         found.hidden_rows = {row for row, info in sheet.rowinfo_map.items() if info.hidden}
+        found.comments = {
+            at: " ".join(note.text.split()) for at, note in sheet.cell_note_map.items()
+        }
         found.hidden_columns = {at for at, info in sheet.colinfo_map.items() if info.hidden}
         for row in range(sheet.nrows):
             fonts = [book.xf_list[c.xf_index].font_index for c in sheet.row(row) if c.value != ""]

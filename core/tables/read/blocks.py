@@ -22,6 +22,7 @@ _MONTH = (
 PERIOD = re.compile(rf"(?i)^sheet ?\d+$|\b(19|20)\d\d\b|^{_MONTH}")
 """A title or a sheet's name that tells of a time, or of nothing."""
 _A_MINE = re.compile(r"(?i)(\S+ ){1,3}(colliery|project|mine|ocp|ug)([ -]+(\d+|[ivx]+))?")
+_UNNAMED = re.compile(r"(?i)sheet ?\d+")
 _ONLY_PERIOD = re.compile(rf"(?i)(month( of)?\W*)?({_MONTH})?[\W\d]*")
 
 
@@ -83,6 +84,8 @@ class Titles:
             # If one sheet is named after a mine, all are.
             sheets = [self._sheet] if column.titled else self._layout.parts
             peers = {TITLE_ABOVE: [self._title], SHEET_NAME: sheets}
+            if SHEET_NAME not in self._layout.matching.columns and _UNNAMED.fullmatch(self._sheet):
+                places[SHEET_NAME] = ""  # "Sheet1" is no mine, though earlier sheets were.
             chosen = [place for place in places if said.get(place) == column.name] or [
                 place
                 for place, text in places.items()

@@ -18,7 +18,7 @@ from core.tables.parse.columns import Column
 from core.tables.read.account import Account
 from core.tables.read.blocks import PERIOD, Block, Record
 from core.tables.read.layout import FileLayout
-from core.tables.read.locating import is_tick
+from core.tables.read.locating import Header, is_tick
 from core.tables.read.matching import (
     CAUSE_HEADER,
     NOTES,
@@ -50,6 +50,7 @@ class Gathered:
         self._shared: defaultdict[Slot, dict[str, str]] = defaultdict(dict)
         self._guarded = [column for column in layout.columns if column.guard]
         self._unmatched: defaultdict[str, set[str]] = defaultdict(set)
+        self._dismissed_before: set[str] = set()
         self._short: dict[int, tuple[int, int]] = {}
         self._writes_blank_ends = False
 
@@ -104,10 +105,17 @@ class Gathered:
             elif name not in (ROW_HEADER, CAUSE_HEADER):
                 if header.parts[at] or any(map(str.strip, columns[at])):
                     self._account.columns[name] = None
-                if self._guarded and at not in header.dismissed:
+                if self._guarded and not (at in header.dismissed and self._is_said(header, at)):
                     self._unmatched[name].update(columns[at])
+                    self._dismissed_before.update([name] * (at in header.dismissed))
         for name, (_, text) in block.constants.items():
             self._extend((name, 0), start, [text] * len(rows))
+
+    def _is_said(self, header: Header, at: int) -> bool:
+        """Whether this very import, or a file of rejected rows, says what a column is."""
+        said = set(map(fold, self._layout.matching.columns))
+        texts = (header.names[at], *header.parts[at])
+        return ROW_HEADER in header.texts or not said.isdisjoint(map(fold, texts))
 
     def _extend(self, slot: Slot, start: int, cells: Sequence[str]) -> None:
         column = self.texts[slot]
@@ -151,7 +159,9 @@ class Gathered:
         always = not any(is_missing(cell.strip()) for cell in set(given))
         for name, cells in self._unmatched.items():
             filled = {cell.strip() for cell in cells if not is_missing(cell.strip())}
-            if filled and column.guard(name, filled, always):
+            # What was said of another file clears the header, but not what these cells say.
+            header = "" if name in self._dismissed_before else name
+            if filled and column.guard(header, filled, always):
                 raise TableError(
                     f"The column “{name}” may hold {title}. Match it to {column.title}, or choose "
                     f'Not used for it (in a matching file, "{name}": "{column.name}" or '

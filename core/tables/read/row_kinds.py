@@ -120,7 +120,8 @@ class RowJudge:
             self.numbered and SERIAL.fullmatch(line.text(self.first))
         ):
             return RowKind.NOTE
-        if self._columns and not (matched or line.from_above):
+        is_numbered = self.wraps and line.from_above and SERIAL.fullmatch(own.get(self.first, ""))
+        if self._columns and not (matched or is_numbered):
             return RowKind.UNUSED
         if self._is_slight(line):
             return RowKind.UNCLEAR_LINE

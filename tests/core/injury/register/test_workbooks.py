@@ -297,3 +297,27 @@ def test_a_merged_heading_is_no_column_of_outcomes(study, tmp_path):
         sheet.write_row("A3", ["2026-01-15", "He fell.", 35])
     import_incidents(study, tmp_path / "in.xlsx")
     assert stored(study, "outcome, days_lost") == [("serious", 35)]
+
+
+def test_a_record_merged_down_beside_an_unused_list_is_one(study, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["Description", "Class", "Witness"])
+        sheet.merge_range("A2:A3", "He fell.")
+        sheet.merge_range("B2:B3", "Fatal")
+        sheet.write_column("C2", ["Ram", "Shyam"])
+    assert import_incidents(study, tmp_path / "in.xlsx").added == 1
+
+
+@pytest.mark.parametrize("export", [export_register, export_form_j])
+def test_what_own_names_mean_comes_back_from_an_export(study, load, tmp_path, export):
+    load(
+        "Description,Class",
+        "He fell.,IV",
+        "Hit by a tub.,Killed",
+        values={"outcome": {"IV": "fatal"}},
+    )
+    export(study, list_incidents(study), tmp_path / "out.xlsx")
+    with create_study(tmp_path / "Other.minerisk", KEY) as other:
+        assert not import_incidents(other, tmp_path / "out.xlsx").account.unanswered
+        assert stored(other, "outcome") == [("fatal",)] * 2

@@ -9,13 +9,14 @@ from openpyxl.styles import Font
 
 from core.errors import MineRiskError
 from core.study.imports import undo_import
+from core.survey.exchange.intake import remember_matching
 from core.survey.exchange.survey_export import export_survey
 from core.survey.exchange.survey_import import import_survey
 from core.survey.mines import all_mines
 from core.survey.new_study import create_study
 from core.survey.records.cases import all_cases
 from core.survey.records.interviews import Consent
-from core.survey.sampling.draw import Design, sample_roster
+from core.survey.sampling.draw import Design, draw_sample, sample_roster
 from core.survey.sampling.roster import (
     correct_worker,
     import_roster,
@@ -23,7 +24,7 @@ from core.survey.sampling.roster import (
     remove_workers,
     roster_table,
 )
-from core.tables.read.matching import Matching
+from core.tables.read.matching import Matching, layout_key
 from tests.support import KEY
 
 TITLES = "emp no,designation\n1,Roof Bolter\n2,roof  bolter\n3,Mining Engineer\n4,Cook\n5,Fitter\n"
@@ -294,3 +295,27 @@ def test_an_unclear_consent_is_asked_about_for_each_file(load):
     text, columns = "Agreed or refused,f01\nYes,1\nNA,2\n", {"Agreed or refused": "consent"}
     assert load(text, columns=columns, values={"consent": {"Yes": "group"}}).added == 1
     assert len(load(text, columns=columns).rejected) == 2
+
+
+def test_a_remembered_dismissal_does_not_cover_a_refusal_in_a_later_file(study, load):
+    remember_matching(study, layout_key(["f01", "Remarks"]), {"Remarks": None})
+    assert load("f01,Remarks\n1,Yes\n2,No\n").added == 2
+    for text in ("f01,Remarks\n3,Refused\n", "consent,f01,Remarks\nYes,3,Withdrew next day\n"):
+        with pytest.raises(MineRiskError, match="may hold consent"):
+            load(text)
+
+
+def test_no_sample_is_drawn_while_many_workers_wait_for_their_title(study, load):
+    rows = (f"{n},{'Cook' if n < 3 else 'Fitter'}\n" for n in range(9))
+    load(text := "Emp no,Designation\n" + "".join(rows), import_roster)
+    with pytest.raises(MineRiskError, match="lacks 3 workers"):
+        draw_sample(study, Design(size=2))
+    load(text, import_roster, values={"designation": {"Cook": None}})
+    assert draw_sample(study, Design(size=2))
+
+
+def test_another_mine_s_token_number_replaces_no_worker(study, load):
+    header = "Token no,Name,Designation,Mine\n"
+    load(f"{header}1,Ram Lal,Fitter,North\n", import_roster)
+    assert load(f"{header}1,Gopal,Fitter,South\n", import_roster).rejected
+    assert load(f"{header}1,Ram Lall,Fitter,South\n", import_roster).updated == 1
