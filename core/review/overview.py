@@ -96,7 +96,11 @@ def _add_injuries(study: Study, by: str, rows: Table) -> None:
         for key in rows.keys() & {fold(each.mine) for each in all_hours(study) if each.mine}:
             figures = incident_figures(study, first, last, rows[key]["Group"])
             if rate := figures.shown_rate():
-                rows[key]["Rate"] = str(rate)
+                counted, lost = figures.with_hours.lost_time, figures.lost_time
+                part = Message(
+                    "{rate} on {counted} of {lost}", rate=rate, counted=counted, lost=lost
+                )
+                rows[key]["Rate"] = part if counted < lost else str(rate)
     else:
         _add_roster(study, rows, bars)
 

@@ -34,6 +34,8 @@ COUNTED = {
     "high_potential": Message("High-potential events"),
     "days_lost": Message("Days lost"),
 }
+_MOST_HOURS_A_HEAD = 320
+"""In a month."""
 
 
 class Rate(NamedTuple):
@@ -339,11 +341,16 @@ def _hours_in(study: Study, scope: Scope) -> list[Hours]:
 
 
 def _worker_years(study: Study, worked: list[Hours]) -> float | None:
-    """From each month's workers, or else the roster's head count."""
+    """From each month's workers, or else the roster's, unless they are too few for the hours."""
     heads: Counter[str] = Counter()
     if not all(each.workers for each in worked):
         for cell, count in study.cached_for(head_counts, ("mine",), Topic.FIELDWORK).items():
             heads[cell.mine.casefold()] += count
         heads[""] = heads.total()
-    counts = [each.workers or heads[each.mine.casefold()] for each in worked]
+
+    def on_roster(each: Hours) -> int:
+        count = heads[each.mine.casefold()]
+        return count if each.hours <= count * _MOST_HOURS_A_HEAD else 0
+
+    counts = [each.workers or on_roster(each) for each in worked]
     return sum(counts) / 12 if all(counts) else None

@@ -85,6 +85,8 @@ def alert_level(outcome: str | None, chosen: str | None, read: str | None) -> st
         return "grave"
     if chosen:
         return "" if chosen == "none" else chosen
+    if read and hurts_nobody(outcome):
+        return "high_potential"
     dangerous = meaning_of(outcome or "") == "dangerous occurrence"
     return read or ("high_potential" if dangerous else "")
 

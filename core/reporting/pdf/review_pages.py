@@ -162,7 +162,8 @@ class _Pages(Document):
         self.line_of(_GRAVE_HEADERS, _GRAVE_WIDTHS, "LLLLLL")
         self.use(8.5)
         for number, incident in list(gravest.items())[:room]:
-            causes = (format_value(name, incident[name]) for name in _CAUSES if incident[name])
+            given = [name for name in _CAUSES if name not in (incident["suggested"] or "")]
+            causes = (format_value(name, incident[name]) for name in given if incident[name])
             outcome = format_value("outcome", incident["outcome"]) or Stage.AWAITING.label
             cells = [
                 f"#{number}",

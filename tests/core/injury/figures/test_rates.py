@@ -16,6 +16,8 @@ from core.injury.register.browsing import RegisterFilter, list_incidents
 from core.injury.register.entry import add_incident, delete_incident, revise_incident
 from core.injury.register.incident_import import add_incidents
 from core.stats import poisson_interval, rate_ratio_p_value
+from core.survey.records.identity import person_of
+from core.survey.sampling.roster import Worker, add_workers
 from tests.incidents import ending, log
 
 CUT = "He cut his thumb with a knife while stripping a cable."
@@ -170,6 +172,19 @@ def test_the_report_does_not_deny_a_death_that_may_be_one(study):
 def test_a_serious_injury_without_days_or_a_return_is_still_off_work(study):
     number = add_incident(study, {"narrative": CUT, "outcome": "serious", "still_open": False})
     assert open_cases(study).still_off == [number]
+
+
+def test_a_near_miss_is_not_grave_however_it_reads(study):
+    add_incident(study, {"narrative": "The dumper ran over his chest.", "outcome": "near miss"})
+    assert [each.alert for each in alerted_incidents(study)] == ["high_potential"]
+
+
+def test_a_roster_too_small_for_the_hours_is_no_base_for_a_rate(study):
+    names = [(f"W{n}", "Name", "non_executive", "North") for n in range(10)]
+    add_workers(study, [Worker(person_of(study, each[0]), *each) for each in names])
+    for hours, years in ((2_000, 10 / 12), (200_000, None)):
+        worked(study, "2026-04", hours)
+        assert incident_figures(study).worker_years == years
 
 
 def test_an_amputation_that_is_entered_later_makes_an_incident_grave(study):
