@@ -27,6 +27,7 @@ from .returns import send as send
 from .returns import unsent as unsent
 from .set_aside import SetAside as SetAside
 from .set_aside import erase_set_aside as erase_set_aside
+from .set_aside import erased_by_keeping as erased_by_keeping
 from .set_aside import keep_set_aside as keep_set_aside
 from .set_aside import list_set_aside as list_set_aside
 from .status import study_status as study_status

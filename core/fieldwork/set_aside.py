@@ -1,5 +1,6 @@
 """Interviews that a withdrawal has set aside, and the officer's word on whose each is."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from core.errors import MineRiskError
@@ -11,8 +12,11 @@ from core.study.study import Study, Topic
 from core.survey.entry.lookup import known_number
 from core.survey.form.questionnaire import STRATUM
 from core.survey.form.versions import all_forms, round_title
+from core.survey.records.cases import case_of
+from core.survey.records.corrections import correct, mine_once_mended
 from core.survey.records.identity import person_of, withdrawal_code
 from core.survey.records.interviews import Consent, Interview
+from core.survey.store.revisions import interview_ids
 
 
 class SetAside(NamedTuple):
@@ -57,7 +61,25 @@ def keep_set_aside(study: Study, label: str, number: str) -> None:
         named = interview.consent == Consent.INDIVIDUAL
         amend(study, interview.id, "person", person, number if named else "")
         erased = enforce_withdrawals(study)
+        mine = mine_once_mended(study, interview, person)
+        if mine != interview.mine and not (case := case_of(study, interview.id)).conflict:
+            correct(study, case, {"mine": mine}, "It came with a mistyped employee number")
         study.log("Kept an interview that was set aside", f"Interviews erased: {erased}")
+
+
+class _Rehearsal(Exception):
+    """Rolls a decision back once it has shown what it would do."""
+
+
+def erased_by_keeping(study: Study, label: str, number: str) -> list[SetAside]:
+    """Those that `keep_set_aside` would erase. Nothing is changed."""
+    with suppress(_Rehearsal), study.transaction():
+        before = _by_label(study)
+        described = {each.label: each for each in list_set_aside(study)}
+        keep_set_aside(study, label, number)
+        left = interview_ids(study)
+        raise _Rehearsal
+    return [described[name] for name, each in before.items() if each.id not in left]
 
 
 def _by_label(study: Study) -> dict[str, Interview]:

@@ -155,17 +155,20 @@ def is_empty(study: Study) -> bool:
 
 def _survey(study: Study) -> Iterator[Reminder]:
     counts, latest = tally(study), store.last_interview_saved(study)[:10]
+    # Where the whole stratum has been drawn, nobody is left to fill a place.
+    unfillable = sum(row["short"] for row in counts.stratum_rows if row["undrawn"] <= 0)
+    remaining = max(0, counts.remaining - unfillable)
     left = Message(
         "{count:,} interview of {target:,} still to do.",
         "{count:,} interviews of {target:,} still to do.",
-        count=counts.remaining,
+        count=remaining,
         target=counts.target,
     )
-    if counts.short:
+    if counts.short > unfillable:
         yield Reminder("fieldwork", Message("Fieldwork has run out of reserves"), left)
-    elif counts.remaining and not counts.interviewed:
+    elif remaining and not counts.interviewed:
         yield Reminder("fieldwork", Message("No interview of this round is in yet"), left)
-    elif counts.remaining and latest < str(date.today() - timedelta(QUIET_DAYS)):
+    elif remaining and latest < str(date.today() - timedelta(QUIET_DAYS)):
         quiet = Message("None has come in since {day}.", day=latest)
         yield Reminder("fieldwork", Message("Fieldwork is behind"), phrases(left, quiet))
     if count := len(doubtful_interviews(study)):

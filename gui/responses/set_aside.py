@@ -5,7 +5,8 @@ from collections.abc import Callable
 import pandas as pd
 from PySide6.QtWidgets import QWidget
 
-from core.fieldwork import erase_set_aside, keep_set_aside, list_set_aside
+from core.errors import MineRiskError
+from core.fieldwork import erase_set_aside, erased_by_keeping, keep_set_aside, list_set_aside
 from core.study import Study
 from gui.interview.identify import confirmed_number
 from gui.kit.dialogs import Dialog, ask_text, confirm
@@ -73,12 +74,27 @@ class SetAsideDialog(Dialog):
     def _keep(self) -> None:
         typed = ask_text(self, tr("Whose interview is it?"), tr("The right employee number"))
         if typed and (number := confirmed_number(self, self._study, typed)):
-            self._decide(lambda label: keep_set_aside(self._study, label, number))
+            self._keep_as(number)
 
     def _keep_unnamed(self) -> None:
         text = tr("It is not the withdrawn worker's, and counts again under no number.")
         if confirm(self, tr("Keep this interview?"), text, tr("Keep")):
-            self._decide(lambda label: keep_set_aside(self._study, label, ""))
+            self._keep_as("")
+
+    def _keep_as(self, number: str) -> None:
+        label = self.table.selected().index[0]
+        try:
+            going = wait_for(lambda: erased_by_keeping(self._study, label, number))
+        except MineRiskError as error:
+            self.fail(error)
+            return
+        lines = [tr("It is the withdrawn worker's. This cannot be undone.")]
+        for each in going:
+            details = ", ".join(filter(None, (each.date, each.interviewer, each.designation)))
+            lines.append(tr("{details}, age {age}", details=details, age=each.age or "?"))
+        title, action = tr("The other interview is then erased"), tr("Erase for good")
+        if not going or confirm(self, title, "\n".join(lines), action, danger=True):
+            self._decide(lambda label: keep_set_aside(self._study, label, number))
 
     def _decide(self, decision: Callable[[str], None]) -> None:
         label = self.table.selected().index[0]

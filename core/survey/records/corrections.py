@@ -27,11 +27,13 @@ from core.survey.records.interviews import (
     Consent,
     Interview,
     Revision,
+    Source,
     add_revisions,
     new_revision,
     read_revisions,
 )
 from core.survey.store import revisions as store
+from core.survey.store.samples import on_roster
 
 
 def correct(
@@ -152,6 +154,14 @@ def separate(study: Study, revision: Revision, respondent_id: str, reason: str) 
     )
 
 
+def mine_once_mended(study: Study, interview: Interview, person: str) -> str:
+    """A keyed interview takes its mine from the list, so a wrong number may bring a wrong mine."""
+    listed = {row["person"]: row["mine"] for row in on_roster(study, (interview.person, person))}
+    if interview.source != Source.IMPORT and interview.mine == listed.get(interview.person):
+        return listed.get(person) or interview.mine
+    return interview.mine
+
+
 def history(study: Study, case: Case) -> list[Revision]:
     """The case's revisions and all that they replaced, each after its parents."""
     ordered: dict[str, Revision] = {}
@@ -185,9 +195,9 @@ def _with_change(study: Study, interview: Interview, name: str, text: str) -> In
     match name:
         case "respondent_id":
             text = known_number(study, text)  # 1277 is the roster's 00001277.
-            return replace(
-                interview, respondent_id=tidy_number(text), person=person_of(study, text)
-            )
+            person = person_of(study, text)
+            mine = mine_once_mended(study, interview, person)
+            return replace(interview, respondent_id=tidy_number(text), person=person, mine=mine)
         case "consent" if text in tuple(Consent):
             return replace(interview, consent=Consent(text))
         case "consent":

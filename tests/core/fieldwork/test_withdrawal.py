@@ -191,6 +191,20 @@ def test_the_code_of_a_mistyped_interview_does_not_withdraw_the_number_on_it(stu
     assert add_interviews(study, [held[0], interview(study, "1234", round="2")]) == 1
 
 
+@pytest.mark.parametrize("withdrawn", [False, True])
+def test_the_mine_follows_a_mended_number(study, withdrawn):
+    hire(study, [("1234", "A", "supervisor", "South"), ("1243", "B", "supervisor", "North")])
+    add_interviews(study, held := [interview(study, "1234", mine="South") for _ in "ab"])
+    if withdrawn:
+        withdraw(study, "1234")
+        keep_set_aside(study, list_set_aside(study)[0].label, "1243")
+    else:
+        mend(study, held[0])
+    assert {c.interview.respondent_id: c.interview.mine for c in all_cases(study)}[
+        "1243"
+    ] == "North"
+
+
 def test_a_number_mended_to_one_that_withdrew_is_erased_once_confirmed(study):
     add_interviews(study, held := [interview(study, "1234", mine=m) for m in ("1243", "1234")])
     withdraw(study, "1243")

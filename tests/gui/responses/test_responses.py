@@ -124,7 +124,9 @@ def test_the_officer_says_whose_an_interview_that_was_set_aside_is(
     assert "2 interviews set aside" in texts(screen)
     dialogs.press("Keep without a number…", lambda dialog: dialog.table.view.selectRow(1))
     dialogs.press("Keep")
+    dialogs.press("Erase for good")
     click(screen, "Say whose…")
+    assert any("then erased" in seen and "2027-01-01, age" in seen for seen in dialogs.seen)
     assert study.column("SELECT date FROM revisions") == ["2027-01-02"]
     assert len(screen.table.visible()) == 1
 
