@@ -189,8 +189,10 @@ class RoundResults:
     def headline(self) -> str:
         if not self.groups:
             return Message("Results appear once five people have said how often they take risks.")
-        share = str(self.overall.high)
-        if self.weighting.weighted:
+        share, (low, high) = str(self.overall.high), self.overall.interval
+        if self.overall.high.reach:
+            share = f"{100 * low:.0f}–{high:.0%}"
+        elif self.weighting.weighted:
             share = Message("About {share}", share=share)
         if self.predicted:
             return Message(
@@ -227,6 +229,8 @@ class RoundResults:
                 )
         if self.predicted:
             return Message("{basis}. Predictions crowd towards the middle classes.", basis=basis)
+        if self.overall.high.reach:
+            return Message("{basis}: too few for one figure.", basis=basis)
         return Message(
             "{basis}; likely between {low:.0%} and {high:.0%}.", basis=basis, low=low, high=high
         )
