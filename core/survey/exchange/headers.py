@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import partial
+from itertools import filterfalse
 
 from core.i18n import Message, in_every_language
 from core.survey.exchange.consent_cells import consent_column
@@ -164,8 +165,9 @@ def _reject_names(table: Table) -> None:
     """Words among employee numbers show a table below with its columns in another order."""
     numbers = table.values["respondent_id"]
     if any(map(str.isdigit, next(filter(None, numbers), ""))):
-        for position, number in enumerate(numbers):
-            if number and not number[-1].isdigit() and _WORDS.fullmatch(number):
+        words = set(filter(_WORDS.fullmatch, filterfalse(str.isdigit, filter(None, numbers))))
+        for position, number in enumerate(numbers if words else ()):
+            if number in words:
                 cause = f"“{number[:60]}” is words, where the rows above have employee numbers"
                 table.reject(table.row_at(position), cause, "respondent_id")
 

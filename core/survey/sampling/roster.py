@@ -140,10 +140,13 @@ def store_roster(study: Study, table: Table, *, replace: bool) -> Receipt:
             store.remove(study, gone)
             notes.append(f"Workers taken off the roster, as the file lacks them: {len(gone):,}.")
         # In the table's own order, which is the quickest to write.
-        changed = sorted((w for w in workers if w != before.get(w.person)), key=itemgetter(0))
+        same = {w.person for w in workers if w == before.get(w.person)} if before else set()
+        changed = sorted(
+            [w for w in workers if w.person not in same] if same else workers, key=itemgetter(0)
+        )
         add_workers(study, changed)
-        entry.repeated["roster"] = [(w.person,) for w in workers if w == before.get(w.person)]
-        added = sum(worker.person not in before for worker in changed)
+        entry.repeated["roster"] = list(zip(same))
+        added = len(workers) - len(before.keys() & map(itemgetter(0), workers))
         if updated := len(changed) - added:
             notes.insert(
                 0, _changes([(before[w.person], w) for w in changed if w.person in before])

@@ -44,6 +44,11 @@ def unguarded(cell: str) -> str:
     return cell
 
 
+def all_unguarded(cells: list[str]) -> list[str]:
+    is_plain = {cell[:1] for cell in cells}.isdisjoint("'=")
+    return cells if is_plain else list(map(unguarded, cells))
+
+
 def _pieces(data: bytes) -> Iterator[bytes]:
     return (data[start : start + _PIECE] for start in range(0, len(data), _PIECE))
 

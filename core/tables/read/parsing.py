@@ -8,7 +8,7 @@ from itertools import starmap
 from operator import eq
 from typing import Any
 
-from core.tables.formats.delimited import DelimitedText, unguarded
+from core.tables.formats.delimited import DelimitedText, all_unguarded
 from core.tables.parse.cells import (
     BadValue,
     ByColumn,
@@ -149,7 +149,7 @@ class TableParser:
         """The text of each distinct cell."""
         distinct = dict.fromkeys(cells)
         if self._from_text:
-            return dict(zip(distinct, map(unguarded, map(str.strip, distinct)), strict=True))
+            return dict(zip(distinct, all_unguarded(list(map(str.strip, distinct))), strict=True))
         # Stripping a typed cell would lose what kind it is.
         return {cell: cell.strip() if type(cell) is str else cell for cell in distinct}
 
