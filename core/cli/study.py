@@ -125,14 +125,14 @@ def restore(study_path: Path, number: int) -> None:
         backups = {backup.generation: backup for backup in studies.backups_of(study)}
         if number not in backups:
             raise MineRiskError(f"There is no backup {number}. See `backup list`.")
-        before = fieldwork.study_status(study)
+        changes = studies.preview_restore(study, backups[number])
         kept = studies.restore_backup(study, backups[number])
-        after = fieldwork.study_status(study)
-    counts = "; ".join(f"{n}: {before[n]:,} to {after[n]:,}" for n in ("interviews", "incidents"))
+    for change in changes:
+        note(change)
     emit(
         {"restored": number, "kept": kept},
         f"Restored the backup of {backups[number].made}, without the imports and edits made here "
-        f"since ({counts}). Later interviews kept: {kept:,}. "
+        f"since. Later interviews kept: {kept:,}. "
         "To go back, restore the newest backup.",
     )
 

@@ -33,6 +33,7 @@ from core.study.errors import DamagedStudy, StudyError, WrongPassphrase, explain
 from core.study.keys import Key, read_salt
 from core.study.records import carry_over, reader_of, salvager
 from core.study.study import Study, now, open_file
+from core.text import listed
 
 _TAKEN_BACK = {
     "interviews": """
@@ -91,7 +92,8 @@ def restore_backup(study: Study, backup: Backup) -> int:
     with _replacing(study, backup) as earlier:
         back_up_as_it_is(study, Message("before a restore"))
         kept = _keep_records(study, earlier)
-        earlier.log("Restored a backup", f"Made {backup.made}, {backup.reason}")
+        detail = [f"Made {backup.made}, {backup.reason}", *_outcomes_taken_back(study, earlier)]
+        earlier.log("Restored a backup", ". ".join(detail))
     return kept
 
 
@@ -100,12 +102,24 @@ def preview_restore(study: Study, backup: Backup) -> list[Message]:
     with suppress(_Rehearsal), _replacing(study, backup) as earlier:
         _keep_records(study, earlier)
         figures = [(name, study.value(sql), earlier.value(sql)) for name, sql in _FIGURES.items()]
+        outcomes = _outcomes_taken_back(study, earlier)
         raise _Rehearsal
-    return [
+    return outcomes + [
         Message("{what}: now {now}, afterwards {then}.", what=name, now=present, then=restored)
         for name, present, restored in figures
         if present != restored
     ]
+
+
+def _outcomes_taken_back(study: Study, earlier: Study) -> list[Message]:
+    sql = "SELECT id, outcome, days_lost FROM incidents WHERE NOT deleted"
+    then = {number: rest for number, *rest in earlier.rows(sql)}
+    numbers = [str(number) for number, *rest in study.rows(sql) if then.get(number, rest) != rest]
+    line = Message(
+        "These incidents lose the outcome or days entered since, even a death: {numbers}.",
+        numbers=listed(numbers, 20),
+    )
+    return [line] * bool(numbers)
 
 
 def _keep_records(study: Study, earlier: Study) -> int:

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from core.files import remove
@@ -83,9 +84,11 @@ def unfinished_copies(study: Study) -> Iterator[Path]:
                 yield from (path, journal_of(path))
     laptops = {Key.from_hex(key).salt for key in study.column("SELECT key FROM laptops")}
     visited = laptops if study.at_office else {study.key.salt}
-    for path in Path(tempfile.gettempdir()).glob("minerisk-*/*") if visited else ():
-        if salt_if_any(path, study.path) in visited:
-            yield from (path, journal_of(path))
+    for folder in Path(tempfile.gettempdir()).glob("minerisk-*") if visited else ():
+        with suppress(OSError):  # It may be another process's, and go at any moment.
+            for path in list(folder.iterdir()):
+                if salt_if_any(path, study.path) in visited:
+                    yield from (path, journal_of(path))
 
 
 def damaged_copies(study: Study) -> Iterator[Path]:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import pandas as pd
 
 from core.privacy import SMALLEST_GROUP
+from core.study.erasure import erased_interviews
 from core.study.study import Study
 from core.survey.records.interviews import Consent
 from core.survey.records.responses import Responses
@@ -29,6 +30,18 @@ def batching(study: Study, responses: Responses) -> Iterator[pd.Series]:
         for (_, confidential), together in unexported.groupby(["round", "confidential"])
         if len(together) >= SMALLEST_GROUP or not confidential
     ]
-    yield rows["interview"].map({i: n for n, batch in enumerate(earlier + new) for i in batch})
+    numbers = {each: n for n, batch in enumerate(earlier + new) for each in batch}
+    for each in _cover_for_undone(study, earlier, set(rows["interview"][rows["confidential"]])):
+        del numbers[each]
+    yield rows["interview"].map(numbers)
     for batch in new:
         store.add_export_batch(study, batch)
+
+
+def _cover_for_undone(study: Study, batches: list[list[str]], confidential: set[str]) -> list[str]:
+    """Where undoing a merge took a few rows from a batch, others wait with them to make five."""
+    known, cover = store.interview_ids(study) | erased_interviews(study) if batches else set(), []
+    for batch in batches:
+        if 0 < (gone := sum(each not in known for each in batch)) < SMALLEST_GROUP:
+            cover += sorted(confidential.intersection(batch))[: SMALLEST_GROUP - gone]
+    return cover

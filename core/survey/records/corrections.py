@@ -32,6 +32,7 @@ from core.survey.records.interviews import (
     new_revision,
     read_revisions,
 )
+from core.survey.sampling.plan import load_draws
 from core.survey.store import revisions as store
 from core.survey.store.samples import on_roster
 
@@ -156,7 +157,8 @@ def separate(study: Study, revision: Revision, respondent_id: str, reason: str) 
 
 def mine_once_mended(study: Study, interview: Interview, person: str) -> str:
     """A keyed interview takes its mine from the list, so a wrong number may bring a wrong mine."""
-    listed = {row["person"]: row["mine"] for row in on_roster(study, (interview.person, person))}
+    listed = {draw.worker.person: draw.worker.mine for draw in load_draws(study, interview.round)}
+    listed |= {row["person"]: row["mine"] for row in on_roster(study, (interview.person, person))}
     if interview.source != Source.IMPORT and interview.mine == listed.get(interview.person):
         return listed.get(person) or interview.mine
     return interview.mine

@@ -217,7 +217,7 @@ def pause(update):
         sys.stdin.read()
 
 study = open_study(Path(sys.argv[1]), Key.from_hex(sys.argv[2]))
-study.rows("PRAGMA cache_size = 1")
+sys.modules["core.study.study"].WRITING_CACHE = 1  # So that pages reach the file early.
 merge(study, read_returns(study, [Path(sys.argv[3])]), Progress(pause))
 """
 

@@ -250,3 +250,12 @@ def test_a_copy_that_went_its_own_way_keeps_its_settings_and_roster(study, field
         assert again.setting("words") == {"hi": {"a": 1, "b": 1, "c": 2}}
         assert again.value("SELECT count(*) FROM roster") == 200
         assert "had been changed too" in again.notice
+
+
+def test_a_restore_names_the_incidents_whose_outcome_it_takes_back(study, run):
+    add_incident(study, {"narrative": "A rock fell on his hand.", "alert": "none"})
+    early = back_up(study)
+    study.close()
+    run("injury", "outcome", study.path, 1, "01")
+    assert "even a death: 1." in run("backup", "restore", study.path, early.generation).stderr
+    assert "even a death: 1." in run("log", study.path).stdout

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from pypdf import PdfReader
 
+from core.fieldwork.merging import undo_merge
 from core.fieldwork.withdrawal import withdraw
 from core.reporting.contents import write_report
 from core.risk.results.tables import result_tables, save_tables
@@ -23,6 +24,7 @@ from core.survey.records.cases import all_cases
 from core.survey.records.interviews import Consent, add_interviews
 from core.survey.records.listing import load_listing
 from core.survey.records.transcript import transcript
+from tests.fieldwork import Field
 from tests.risk_support import add_crew, write_rows
 from tests.support import KEY, interview
 
@@ -162,6 +164,19 @@ def test_placeholders_are_skipped_when_an_export_is_imported(study, tmp_path, su
         for target, added in ((study, 0), (other, released)):
             receipt = import_survey(target, path)
             assert (receipt.added, len(receipt.rejected)) == (added, 0)
+
+
+def test_undoing_a_merge_of_one_row_takes_the_answers_of_five(study, tmp_path):
+    key_in(study, *["executive"] * 6)
+    with Field(study) as field:
+        key_in(laptop := field.laptop("A"), "executive")
+        field.merge(laptop)
+        _, whole = export(study, tmp_path)
+        undo_merge(study)
+        exported, rows = export(study, tmp_path)
+        assert (exported.interviews, len(whole.keys() - rows.keys())) == (6, 5)
+        field.merge(laptop)
+    assert export(study, tmp_path)[1] == whole
 
 
 def test_imported_rows_never_wait_and_are_no_cover_for_keyed_ones(study, tmp_path):
