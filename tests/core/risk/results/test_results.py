@@ -144,5 +144,5 @@ def test_the_comparison_names_no_winner_if_none_beats_guessing(study):
 def test_a_handful_of_respondents_get_one_range_which_is_the_likely_one(study):
     add_interviews(study, [interview(study, answers={LABEL: 1 + n % 2 * 4}) for n in range(8)])
     results = round_results(study)
-    assert results.headline.startswith("21–79% of respondents")
+    assert results.headline.startswith("18–82% of respondents")  # Wilson's, with the rounding
     assert results.margin == "From 8 interviews: too few for one figure."
