@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from core.i18n import Message
+
 _LATIN = re.compile("[\0-\u024f–—‘’“”…−]*")
 
 
@@ -14,8 +16,8 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 def listed(names: Iterable[str], most: int = 6) -> str:
     """Such as "a, b, c", or past `most` names, "a, b and 4 more"."""
     names = list(names)
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+    shown, more = ", ".join(names[:most]), len(names) - most
+    return Message("{names} and {count} more", names=shown, count=more) if more > 0 else shown
 
 
 def joined(parts: Iterable[str], conjunction: str = "and") -> str:

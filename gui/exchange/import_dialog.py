@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSpinBox, QWidget
 
-from core.i18n import Message
+from core.i18n import Message, phrases
 from core.progress import Progress
 from core.study import Study
 from core.survey import remember_matching, with_memory
@@ -173,7 +173,7 @@ class ImportDialog(Dialog):
             self._dates_field.show()
         tone = "danger" if preview.refusal else "warning" if preview.warnings() else "good"
         lines = [preview.refusal] if preview.refusal else [preview.summary(), *preview.warnings()]
-        self.verdict.say("\n".join(lines), tone)
+        self.verdict.say(phrases(*lines, separator="\n"), tone)
         self.button.setEnabled(preview.refusal is None)
         self._save.setEnabled(True)
 

@@ -102,6 +102,8 @@ class SamplingFrame:
 
     def promise(self, sizes: Mapping[Cell, int]) -> str:
         """What a sample of these sizes is good for."""
+        if all(size == self.populations[cell] for cell, size in sizes.items()):
+            return Message("Everyone is interviewed, so nothing is left to chance.")
         words = Message(
             "With {count:,} interviews, a share of the workforce is known to within ±{points:.1f} "
             "points, 19 times in 20.",
@@ -123,7 +125,7 @@ class SampleReceipt(Receipt):
         return super().counts() | self.figures
 
     def summary(self, noun: str) -> str:
-        return f"{super().summary(noun)}\n{self.words}"
+        return phrases(super().summary(noun), self.words, separator="\n")
 
 
 def sampling_frame(study: Study, by: Sequence[str] = (), panel: str = "") -> SamplingFrame:

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 ELSEWHERE = Message("Group not known")
-NOT_ASSIGNED = "Not assigned"
+NOT_ASSIGNED = Message("Not assigned")
 
 _OTHER = Cell("")
 _LAPTOP_COUNTS = ("target", "interviewed", "refused", "absent")

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
+from core.i18n import Message
 from core.progress import SILENT, Progress
 from core.tables.errors import AmbiguousDates, TableError
 from core.tables.formats.sources import Source, open_source
@@ -19,7 +20,6 @@ from core.tables.read.layout import FileLayout
 from core.tables.read.matching import NOTES, SHEET_NAME, TITLE_ABOVE, Matching
 from core.tables.read.reader import parse_records
 from core.tables.read.receipt import Rejection
-from core.text import counted
 
 PREVIEWED_ROWS = 3_000
 _EXAMPLES = 4
@@ -53,28 +53,55 @@ class Preview:
 
     @property
     def _rows(self) -> str:
-        first = "the first " * (self.rows_checked == PREVIEWED_ROWS)
-        return first + counted(self.rows_checked, "row")
+        if self.rows_checked == PREVIEWED_ROWS:
+            return Message("the first {count:,} rows", count=self.rows_checked)
+        return Message("{count:,} row", "{count:,} rows", count=self.rows_checked)
 
     def summary(self) -> str:
         real = [
             each for each in self.columns if each.header not in (SHEET_NAME, TITLE_ABOVE, NOTES)
         ]
         used = sum(column.field is not None for column in real)
-        sheets = f" on {len(self.sheets_read)} sheets" * (len(self.sheets_read) > 1)
-        return (
-            f"{used} of {counted(len(real), 'column')} will be read, in {self._rows}{sheets}. "
-            "To read one as something else, click it."
+        rows, sheets = self._rows, len(self.sheets_read)
+        return Message(
+            "{used} of {count:,} column will be read, in {rows}. To read one as something else, "
+            "click it.",
+            "{used} of {count:,} columns will be read, in {rows}. To read one as something else, "
+            "click it.",
+            used=used,
+            count=len(real),
+            rows=Message("{rows} on {count} sheets", rows=rows, count=sheets)
+            if sheets > 1
+            else rows,
         )
 
     def warnings(self) -> list[str]:
         found = list(self.account.warnings)
         if asked := len(self.account.unanswered):
-            found.append(f"You will be asked about {counted(asked, 'value')} that the study lacks.")
-        elif rejected := len(self.rejections):
-            found.append(f"{rejected} of {self._rows} would be rejected. {self.rejections[0]}")
+            found.append(
+                Message(
+                    "You will be asked about {count:,} value that the study lacks.",
+                    "You will be asked about {count:,} values that the study lacks.",
+                    count=asked,
+                )
+            )
+        elif self.rejections:
+            found.append(
+                Message(
+                    "{count} of {rows} would be rejected. {first}",
+                    count=len(self.rejections),
+                    rows=self._rows,
+                    first=self.rejections[0],
+                )
+            )
         if blanks := sum(map(len, self.account.cells.values())):
-            found.append(f"{counted(blanks, 'cell')} cannot be read, and would be left blank.")
+            found.append(
+                Message(
+                    "{count:,} cell cannot be read, and would be left blank.",
+                    "{count:,} cells cannot be read, and would be left blank.",
+                    count=blanks,
+                )
+            )
         return found
 
 

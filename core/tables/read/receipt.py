@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from core.i18n import Message, all_of
 from core.progress import SILENT, Progress
 from core.tables.errors import TableError
 from core.tables.formats.delimited import unguarded
@@ -18,7 +19,6 @@ from core.tables.read.blocks import Block
 from core.tables.read.layout import FileLayout
 from core.tables.read.matching import CAUSE_HEADER, NOT_USED, ROW_HEADER
 from core.tables.write.writer import write_table
-from core.text import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -151,14 +151,21 @@ class Receipt:
 
     def summary(self, noun: str) -> str:
         """One sentence, such as "Added 3 interviews, skipped 2 and rejected 1 row."."""
-        parts = [f"Added {counted(self.added, noun)}"]
+        parts = [
+            Message(
+                "Added {count:,} {noun}",
+                "Added {count:,} {noun}s",
+                count=self.added,
+                noun=Message(noun),
+            )
+        ]
         if self.updated:
-            parts.append(f"updated {self.updated:,}")
+            parts.append(Message("updated {count:,}", count=self.updated))
         if self.skipped:
-            parts.append(f"skipped {self.skipped:,}")
-        if self.rejected:
-            parts.append(f"rejected {counted(len(self.rejected), 'row')}")
-        return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]])) + "."
+            parts.append(Message("skipped {count:,}", count=self.skipped))
+        if count := len(self.rejected):
+            parts.append(Message("rejected {count:,} row", "rejected {count:,} rows", count=count))
+        return Message("{sentence}.", sentence=all_of(parts))
 
 
 def check_apart(source: Path, output: Path) -> None:
