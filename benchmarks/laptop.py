@@ -62,10 +62,10 @@ def day(pack: Path, passphrase: str, interviews: int) -> Iterator[tuple[str, Tim
         yield "Open a sent interview", watch(partial(open_own, window, study, sent))
         watch(partial(withdraw, study, "900001"))
         watch(partial(update_from_pack, study, pack))
-        watch(lambda: show_guide(window, "interviewers"))
+        yield "Open the guide", watch(lambda: show_guide(window, "interviewers"))
         from gui.exchange.import_history import ImportHistory
 
-        watch(lambda: ImportHistory(window, study).open())
+        yield "List past imports", watch(lambda: ImportHistory(window, study).open())
 
 
 def _interview(window: Any, screen: Any, number: int) -> None:

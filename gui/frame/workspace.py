@@ -119,7 +119,8 @@ class StudyWorkspace(QWidget):
 
     def _build(self, name: str, then: Callable[[Any], object] | None, make: MakeScreen) -> None:
         self._screen(name, make)
-        self._show(name, then)
+        # In a later turn: building a screen and first painting it each take half of a stall.
+        self._opening.run(lambda _: None, lambda _: self._show(name, then))
 
     def _screen(self, name: str, make: MakeScreen) -> Screen:
         if name not in self.screens:

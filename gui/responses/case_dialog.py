@@ -60,9 +60,10 @@ class CaseDialog(ReasonedDialog):
             lambda: (transcript(study, case, None, code), changes(study, case), threads(study))
         )
 
-        tabs = QTabWidget()
+        tabs, holder = QTabWidget(), QWidget()
+        form = QFormLayout(holder, horizontalSpacing=16)
         tabs.setAccessibleName(tr("Answers"))
-        tabs.addTab(scrolling(self._form(lines)), tr("Answers"))
+        tabs.addTab(scrolling(holder), tr("Answers"))
         if study.at_office:
             history = FrameTable(tr("History"), searchable=False, saveable=False)
             history.set_rows(past, _HISTORY_HEADERS, stretch="what")
@@ -71,6 +72,7 @@ class CaseDialog(ReasonedDialog):
             heading = tr("Notes and queries ({count})", count=len(said))
             tabs.addTab(scrolling(page(*said, STRETCH)), heading)
         self.body.addWidget(tabs, 1)
+        self._fill(form, lines)  # Last, as Qt styles a widget anew whenever it is moved.
         self.code = QLineEdit(placeholderText=tr("Only the worker can widen their consent"))
         self._code_field = page(labelled(tr("Withdrawal code"), self.code))
         self.body.addWidget(self._code_field)
@@ -80,9 +82,7 @@ class CaseDialog(ReasonedDialog):
         self._save.setEnabled(False)
         self.resize(800, 660)
 
-    def _form(self, lines: list[Line]) -> QWidget:
-        holder = QWidget()
-        form = QFormLayout(holder, horizontalSpacing=16)
+    def _fill(self, form: QFormLayout, lines: list[Line]) -> None:
         form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         for line in lines:
             make = (
@@ -97,7 +97,6 @@ class CaseDialog(ReasonedDialog):
             title = Label(shown(line.title))
             title.setFixedWidth(_TITLE_WIDTH)
             form.addRow(title, editor)
-        return holder
 
     def _choices(self, line: Line) -> QWidget:
         box = _Choices(placeholderText=shown(line.text))
