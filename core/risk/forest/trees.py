@@ -11,6 +11,7 @@ from core.risk.forest import CLASSES, CUTS, LEAF, LEVELS
 
 _WALKERS = 1 << 16
 """How many pairs of row and tree walk at once: few enough to stay in the processor's cache."""
+_FEW_WALKERS = 1 << 14
 
 
 def goes_left(levels: np.ndarray) -> np.ndarray:
@@ -52,7 +53,7 @@ class Forest:
         block = max(1, _WALKERS // len(self.sizes))
         for start in range(0, len(levels), block):
             leaves = self._walk(levels[start : start + block])
-            shares[start : start + block] = self._shares.take(leaves, axis=0).mean(axis=0)
+            shares[start : start + block] = self._shares_at(leaves).mean(axis=0)
         return shares
 
     def is_sound(self, factors: int) -> bool:
@@ -80,6 +81,17 @@ class Forest:
         while (splits := self.splits.take(nodes)).max() != LEAF:
             nodes = self._left_child.take(nodes) + goes_right.take(row_starts + splits)
         return nodes
+
+    def _shares_at(self, nodes: np.ndarray) -> np.ndarray:
+        """The class shares of these leaves. A laptop scores too few rows to need them all."""
+        if nodes.size > _FEW_WALKERS:
+            return self._shares.take(nodes, axis=0)
+        counts = self.counts.take(self._leaves_before.take(nodes), axis=0)
+        return counts / counts.sum(-1, keepdims=True, dtype=float)
+
+    @cached_property
+    def _leaves_before(self) -> np.ndarray:
+        return np.cumsum(self.splits == LEAF, dtype=np.int32) - 1
 
     @cached_property
     def _roots(self) -> np.ndarray:
