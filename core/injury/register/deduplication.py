@@ -142,6 +142,8 @@ class IncidentMatches:
             if name and not _NOBODY_IN_PARTICULAR.search(name):
                 who: Hashable = self.keys(position), _letters(name)
                 place: Hashable = origin
+            elif len(row["narrative"].split()) < 5:  # "Slipped and fell" happens at many mines.
+                continue
             else:
                 traits = (severity(row["outcome"] or ""), *map(row.get, _PERSON))
                 who, place = (self.keys(position), traits), origin[0]

@@ -25,6 +25,7 @@ from core.injury.register.wordings import meaning_of, suggested_meaning
 from core.tables.parse import cells
 from core.tables.parse.columns import Column, ValueList
 from core.tables.parse.dates import DATE, TIME
+from core.tables.read.account import TOTALS
 from core.tables.read.table import Table
 
 CODE_SUFFIX = "_cd"
@@ -32,6 +33,7 @@ MOST_DAYS = 9_999
 MOST_YEARS = 100
 
 _NOTHING = re.compile(r"(?i)\b(nil|n i l|none|nothing|no|zero|free)\b|^x+$|शून्य|निरंक|नहीं")
+_SUM = re.compile(r"(?i)\b((grand |sub-? ?)?total|(man-? ?)?days|(no\.?|number) of|cumulative)\b")
 _ABOUT_A_PERIOD = re.compile(
     r"(?i)\b(accidents?|incidents?|injur(y|ies)|occurrences?|cases?|near|miss(es)?|lti|lost|time"
     r"|fatal|serious|reportable|minor|dangerous|such|any|there|is|was|were|has|have|been|occurred"
@@ -308,24 +310,28 @@ def _sift(table: Table) -> None:
                 table.leave_out(position, "Left out, as nothing happened")
             elif not is_intact(values["document_no"][position]):
                 table.reject(table.row_at(position), "it does not say what happened", "narrative")
+        elif (
+            len(narrative) < 80 and _says_only(_SUM, narrative) and not values["outcome"][position]
+        ):
+            table.leave_out(position, TOTALS)
         elif len(narrative) < 80 and _NOTHING.search(narrative):
             outcome = values["outcome"][position] or values["outcome_cd"][position]
             if meaning_of(outcome or "") or values["days_lost"][position]:
                 continue
-            if _says_nothing_happened(narrative):
+            if _says_only(_NOTHING, narrative):
                 table.leave_out(position, "Left out, as nothing happened")
             elif not outcome and any(map(_denies_accidents, re.split("[.,;]", narrative))):
                 table.reject(table.row_at(position), _MAY_BE_NIL, "narrative")
 
 
-def _says_nothing_happened(narrative: str) -> bool:
-    """A denial, with no other words than those for accidents and periods."""
-    rest, denials = _NOTHING.subn("", narrative)
-    return bool(denials) and not any(map(str.isalpha, _ABOUT_A_PERIOD.sub("", rest)))
+def _says_only(words: re.Pattern[str], narrative: str) -> bool:
+    """Whether it has some of these words, and no others than those for accidents and periods."""
+    rest, found = words.subn("", narrative)
+    return bool(found) and not any(map(str.isalpha, _ABOUT_A_PERIOD.sub("", rest)))
 
 
 def _denies_accidents(clause: str) -> bool:
-    return bool(re.search("(?i)accident|mishap", clause)) and _says_nothing_happened(clause)
+    return bool(re.search("(?i)accident|mishap", clause)) and _says_only(_NOTHING, clause)
 
 
 def _times_in_dates(table: Table) -> None:

@@ -98,11 +98,28 @@ def read_as_asked(
             f"version {path.name} answers (on the command line, --form-version; the current one "
             f"is {form.version})."
         )
+    _check_numbering(table, form)
     _settle_paper_codes(table, form)
     for index, code in enumerate(table.values["withdrawal_code"]):
         if code:
             table.values["interview_uuid"][index] = id_carrying(study, code)
     return form, table
+
+
+def _check_numbering(table: Table, form: Questionnaire) -> None:
+    """A Q1 beside a column for our first question shows that the file numbers something else."""
+    places = {f"q{place}": question.name for place, question in enumerate(form.questions, start=1)}
+    said = set(map(fold, table.matching.columns))
+    headers = {fold(table.header_of(name)) for name in table.present} - said
+    if not any(header in places and header not in table.present for header in headers):
+        return
+    for header in table.account.columns:
+        if (name := places.get(fold(header))) in table.present and fold(header) not in said:
+            raise MineRiskError(
+                f"“{header}” stands beside “{table.header_of(name or '')}”, which the form has in "
+                "that place, so the file numbers its questions otherwise. If they are the factors, "
+                "head them f01, f02 and so on."
+            )
 
 
 def _is_standard(factor: Question) -> bool:

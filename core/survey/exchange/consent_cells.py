@@ -22,6 +22,7 @@ CONSENT_LABELS: dict[str, Message] = {
     REFUSED: Message("Does not agree"),
 }
 
+_QUESTION = Message("Do you agree to take part, and in which way?")
 _AGREED_AS = "yes, y, true, 1, ok, agree, agreed, I agree, given, consented, haan, हाँ, हां"
 _BARE_AGREEMENT = frozenset(map(cells.fold, _AGREED_AS.split(", ")))
 _REFUSED_AS = ["no", "n", "false", "0", "declined", "I do not agree", "not given", "nahi", "नहीं"]
@@ -51,7 +52,7 @@ _NOT_OURS = re.compile(
 
 def consent_column(label: Message) -> Column:
     labels = in_every_language(label).values()
-    asked = in_every_language(Message("Do you agree to take part, and in which way?")).values()
+    asked = in_every_language(_QUESTION).values()
     return Column(
         "consent",
         str(label),
@@ -86,7 +87,7 @@ def _consent_parser() -> Callable[[str], str | None]:
 
 class _Consent(cells.ByColumn):
     """1 is yes only beside 0. Otherwise it is the paper form's "group statistics only", and 2,
-    which is the paper form's "also individual advice" but many a file's no, is asked about."""
+    which is many a file's no, is asked about unless the header is the form's own question."""
 
     def __call__(self, cell: str) -> str | None:
         return _consent_parser()(cell)
@@ -99,7 +100,16 @@ class _Consent(cells.ByColumn):
         numbers = {text for text in texts if text.isdigit()}
         if "0" in numbers and numbers <= {"0", "1"}:
             return self
-        return lambda cell: str(Consent.GROUP) if cell == "1" else self(cell)
+        asked = map(cells.fold, in_every_language(_QUESTION).values())
+        on_paper = any(text in cells.fold(header) for text in asked)
+        codes = {"1": str(Consent.GROUP), "2": str(Consent.INDIVIDUAL)}
+
+        def parse(cell: str) -> str | None:
+            if cell == "2" and not on_paper:
+                raise cells.BadValue("may be no, or the paper form's “Also individual advice”")
+            return codes.get(cell) or self(cell)
+
+        return parse
 
     def _turned(self, cell: str, is_plain: bool) -> str | None:
         """Under a header such as "Refused", yes is no."""

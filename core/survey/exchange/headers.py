@@ -53,10 +53,10 @@ _OTHER_HEADERS = {
 _NUMBERED = "employee emp PIS EIS NEIS personnel staff worker workman token ticket UM"
 EMPLOYEE_NUMBERS = (
     *(f"{whose} {what}" for whose in _NUMBERED.split() for what in ("number", "no", "id", "code")),
-    "कर्मचारी संख्या",
+    *("P no", "personal no", "man no", "कर्मचारी संख्या"),
 )
 """Headers for an employee number, the likeliest first."""
-_WORDS = re.compile(r"\D+ \D+|[A-Z][a-z]{2,}")
+_WORDS = re.compile(r"\D+ \D+|[A-Z][a-z]{2,}|(?i:new|vacant|nil|pending|awaited)")
 _GRADE = re.compile(r"(?i)\(.*|\b(gr|grade|cat|category)\b.*|\b[ivx]{1,4}$")
 # A "driver to the manager" is no manager, and "overman or manager" is no answer.
 _NOT_A_PLAIN_TITLE = frozenset(
@@ -117,8 +117,8 @@ def choice_list(question: Question) -> ValueList:
 
     def suggest(text: str) -> str | None:
         # A peon of a manager is a peon, and a non-executive no executive.
-        own = re.sub(r"(?i)\b(to|of|for)\b.*|\bnon\W*\w+", "", _GRADE.sub("", text))
-        words = [text, *reversed(own.split())]
+        own = re.sub(r"(?i)\b(to|of|for)\b.*|\bnon\W*\w+|\boffice\b", "", _GRADE.sub("", text))
+        words = [own if question.name == STRATUM else text, *reversed(own.split())]
         for word in words if question.name == STRATUM else words[:1]:
             for close in get_close_matches(cells.fold(word), spellings, 1, 0.8):
                 return spellings[close]

@@ -24,7 +24,7 @@ from core.survey.exchange.intake import importing
 from core.survey.exchange.recognition import FileReading, Recognizer, Verdict
 from core.survey.exchange.zeros import ZEROS_REMEDY
 from core.survey.form.answers import DECLINED, AnswerError, Answers
-from core.survey.form.questionnaire import Questionnaire, in_language
+from core.survey.form.questionnaire import STRATUM, Questionnaire, in_language
 from core.survey.form.routing import Route
 from core.survey.form.versions import add_round, all_forms, current_round
 from core.survey.records.identity import person_of
@@ -316,7 +316,7 @@ class _Sifter:
             )
         elif not answers:
             self._table.reject(row, "it has no answers")
-        elif len(answers) == 1 and DECLINED in answers.values() and len(self._table.present) > 3:
+        elif not given_uuid and self._is_only_refusal(answers):
             self._table.reject(row, "it has nothing but a refusal, so they took no part")
         elif self._known.has_lost_zeros(interview, row.values["respondent_id"] or ""):
             self._table.reject(
@@ -329,6 +329,11 @@ class _Sifter:
             self._tally["second"] += verdict is Verdict.SECOND
             return interview, True
         return None
+
+    def _is_only_refusal(self, answers: Answers) -> bool:
+        """As when "Refused" is written across the row. A designation may stand before it."""
+        given = [answer for key, answer in answers.items() if key != STRATUM] or [*answers.values()]
+        return len(self._table.present) > 4 and all(answer == DECLINED for answer in given)
 
     def _route(self, row: Row, answers: Answers) -> Route:
         names = DETAIL_LABELS if self._form.has_expressions else ()

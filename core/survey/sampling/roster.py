@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -66,6 +67,7 @@ _NUMBER_TAKEN = (
     "mine before them. If it is one worker, correct the roster"
 )
 _FEWEST_WAITING, _WAITING_SHARE = 3, 0.05
+_LEAVERS = re.compile(r"(?i)\b(retire|left\b|separat|resign|terminat|superann|decease|ex-)")
 _GROUPS = ("trade", "shift", "section", "contractor")
 _TEXTS = [name for name in ROSTER_LABELS if name not in ("number", STRATUM)]
 _WRITTEN_ONCE: dict[str, Any] = {"repeats": True, "in_titles": True, "titled": lambda _: False}
@@ -97,6 +99,7 @@ def roster_columns(study: Study) -> list[Column]:
             values=strata,
             keeps_texts=True,
             repeats=True,
+            then=_warn_of_leavers,
             fits=lambda _, texts: sum(map(is_title, texts)) / len(texts),
         ),
         *(
@@ -104,6 +107,13 @@ def roster_columns(study: Study) -> list[Column]:
             for column in texts
         ),
     ]
+
+
+def _warn_of_leavers(table: Table) -> None:
+    for block in table.blocks():
+        for heading in filter(_LEAVERS.search, (block.sheet, block.title)):
+            warning = f"The rows under “{heading}” are read as present workers too."
+            table.account.warnings[f"{warning} If they have left, import without them."] = None
 
 
 def import_roster(

@@ -196,6 +196,12 @@ class Gathered:
             hidden = layout.source.formatting(block.sheet).hidden_columns
             for at in hidden.intersection(block.header.fields):
                 remarks[f"Read, though hidden: column “{block.header.names[at]}”."] = None
+        for column in (column for column in layout.columns if column.repeats and column.shared):
+            lacking = [b for b in blocks if column.name not in (*b.header.found, *b.constants)]
+            if self._account.several_sheets and 0 < len(lacking) < len(blocks):
+                sheets = listed(dict.fromkeys(f"“{block.sheet}”" for block in lacking))
+                warning = f"Unlike the others, sheet {sheets} has no column for {column.title}."
+                self._account.warnings[f"{warning} If it has, match it."] = None
         for column in (column for column in layout.columns if column.in_titles):
             without = [b for b in blocks if column.name not in (*b.header.found, *b.constants)]
             title = column.title.lower()

@@ -99,7 +99,8 @@ class FileLayout:
         others = {fold(t) for t in header.texts} - {fold(t) for t in self.best.texts}
         own = [at for at, t in enumerate(header.texts) if fold(t) in others - {""}]
         foreign = any(header.fields.get(at) not in self.best.found for at in own)
-        return self.finder.alike(header, self.best) and not (unclassed and foreign)
+        only_events = all(self.finder.columns[n].shared for n in header.found & self.best.found)
+        return self.finder.alike(header, self.best) and not (unclassed and foreign and only_events)
 
     def _merit(self, part: str) -> tuple[object, ...]:
         header = self.headers[part]

@@ -165,6 +165,10 @@ class HeaderFinder:
                 if not parts[at] and at in line.from_left:
                     spanned.add(at)
                 parts[at].append(text)
+        places = [texts for texts in parts if len(texts) == 1 and texts[0].isdigit()]
+        if self._are_all_places([texts[0] for texts in places]):
+            for texts in places:
+                texts[0] = f"Q{texts[0]}"
         key = layout_key([" / ".join(each) for each in parts]) if self._matching.remembered else ""
         remembered = self.matcher.still_valid(self._matching.remembered.get(key, {}))
         matched = self.matcher.match(parts, {**remembered, **self._matching.columns}, spanned)
@@ -176,6 +180,14 @@ class HeaderFinder:
                     at: column.name if n == column.stand_in else n for at, n in fields.items()
                 }
         return Header(list(lines), parts, fields, dismissed)
+
+    def _are_all_places(self, numbers: list[str]) -> bool:
+        """Whether these are the numbers of all the form's questions, in order, as on paper."""
+        last = len(numbers)
+        in_order = last > 9 and numbers == list(map(str, range(1, last + 1)))
+        return (
+            in_order and self.matcher.knows(f"Q{last}") and not self.matcher.knows(f"Q{last + 1}")
+        )
 
     def lacking(self, header: Header) -> list[str]:
         """The titles of what an import needs and the header does not have."""

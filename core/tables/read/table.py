@@ -90,6 +90,9 @@ class Table:
         values = {name: cells[position] for name, cells in self.values.items()}
         return Row(position, self.numbers[position], values)
 
+    def blocks(self) -> list[Block]:
+        return [block for _, block in self._blocks]
+
     def block_at(self, position: int) -> Block:
         return self._blocks[bisect_right(self._blocks, position, key=lambda b: b[0]) - 1][1]
 

@@ -241,7 +241,9 @@ def test_a_heading_may_give_the_class_of_the_rows_below(study, load):
     assert stored(study, "outcome") == [("fatal",), (None,)]
 
 
-@pytest.mark.parametrize("nothing", ["N I L", "Zero accidents", "There was none in May", "-"])
+@pytest.mark.parametrize(
+    "nothing", ["N I L", "Zero accidents", "There was none in May", "-", "Total for the month"]
+)
 def test_a_nil_report_is_no_incident_and_does_not_count_for_its_mine(study, load, nothing):
     add_mine(study, "North")
     rows = [f"2026-05-31,East,{nothing}", "2026-06-01,East,No guard on the belt caught his hand"]
@@ -277,7 +279,9 @@ def test_a_case_that_a_later_sheet_carries_forward_is_one_incident(study, tmp_pa
             sheet = book.add_worksheet(month)
             sheet.write_row(0, 0, ["Date", "Name", "Description", "Class", "Days lost"])
             for row, who in enumerate([name, ""], start=1):
-                sheet.write_row(row, 0, ["2026-01-15", who, "The roof fell.", "Serious", days])
+                sheet.write_row(
+                    row, 0, ["2026-01-15", who, "The roof fell on two.", "Serious", days]
+                )
     assert [import_incidents(study, tmp_path / "in.xlsx").added for _ in range(2)] == [2, 0]
     assert stored(study, "days_lost") == [(44,), (44,)]
 

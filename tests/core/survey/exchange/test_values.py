@@ -319,3 +319,20 @@ def test_another_mine_s_token_number_replaces_no_worker(study, load):
     load(f"{header}1,Ram Lal,Fitter,North\n", import_roster)
     assert load(f"{header}1,Gopal,Fitter,South\n", import_roster).rejected
     assert load(f"{header}1,Ram Lall,Fitter,South\n", import_roster).updated == 1
+
+
+def test_the_paper_form_s_numbers_for_questions_and_consent_are_read(study, load):
+    header = ",".join(['"Do you agree to take part, and in which way?"', *map(str, range(1, 43))])
+    load(f"{header}\n2,,,,,,,4{',' * 35}\n3,,,,,,,1{',' * 35}\n")
+    assert answers(study) == [{"f01": 4}]
+    assert all_cases(study)[0].interview.consent == "individual"
+
+
+def test_a_numbering_of_the_file_s_own_is_refused(load):
+    with pytest.raises(MineRiskError, match="numbers its questions otherwise"):
+        load("Designation,Q1,Q7\nFitter,3,4\n")
+
+
+def test_a_refusal_written_across_a_row_is_no_interview(study, load):
+    load("Emp no,designation,f01,f02,f03\n1,Fitter,Refused,Refused,Refused\n")
+    assert not answers(study)
