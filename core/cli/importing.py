@@ -76,7 +76,9 @@ class ImportOptions:
         if (unlisted := len(receipt.rejected) - _MOST_LISTED) > 0:
             note(f"And {unlisted:,} more. --rejected saves them all to a file.")
         unknown = [
-            v for v in receipt.account.unanswered if (v.field, v.suggestion) != ("mine", v.text)
+            v
+            for v in receipt.account.unanswered
+            if (v.field, v.suggestion) not in (("mine", v.text), ("consent", None))
         ]
         if unknown := unknown[:_MOST_LISTED]:
             values: dict[str, dict[str, str | None]] = {}

@@ -298,7 +298,8 @@ def _sift(table: Table) -> None:
     for position in unclassed:
         # Form J has no column for the class: a case that proves serious or fatal says so here.
         opening = re.split(r"[.,;:]", values["remarks"][position] or "")[0].strip()
-        values["outcome"][position] = _CLASS_IN_REMARKS.get(opening.casefold())
+        named = _CLASS_IN_REMARKS.get(opening.casefold())
+        values["outcome"][position] = named or (meaning_of(opening) if opening else None)
     if unclassed and not any(values["outcome"][position] for position in unclassed):
         some = len(unclassed) < len(table)
         where = f" from {table.place_of(unclassed[0])} on" if some else ""
@@ -349,7 +350,9 @@ def _fits_narrative(header: str, texts: list[str]) -> float:
     return bool(_TELLS.search(header)) * sum(len(text.split()) > 3 for text in texts) / len(texts)
 
 
-def _fits_outcome(_: str, texts: list[str]) -> float:
+def _fits_outcome(header: str, texts: list[str]) -> float:
+    if header.lower().startswith("remark"):  # They may open with the class, and go on.
+        return 0
     return sum(not text.isdigit() and bool(meaning_of(text)) for text in texts) / len(texts)
 
 

@@ -23,6 +23,10 @@ CONSENT_LABELS: dict[str, Message] = {
 }
 
 _QUESTION = Message("Do you agree to take part, and in which way?")
+_TWO_WAYS = (
+    "may be no, or the paper form's “Also individual advice”. Say which (in a matching file, "
+    '"values": {"consent": {"2": "individual"}} or "refused")'
+)
 _AGREED_AS = "yes, y, true, 1, ok, agree, agreed, I agree, given, consented, haan, हाँ, हां"
 _BARE_AGREEMENT = frozenset(map(cells.fold, _AGREED_AS.split(", ")))
 _REFUSED_AS = ["no", "n", "false", "0", "declined", "I do not agree", "not given", "nahi", "नहीं"]
@@ -106,7 +110,7 @@ class _Consent(cells.ByColumn):
 
         def parse(cell: str) -> str | None:
             if cell == "2" and not on_paper:
-                raise cells.BadValue("may be no, or the paper form's “Also individual advice”")
+                raise cells.BadValue(_TWO_WAYS)
             return codes.get(cell) or self(cell)
 
         return parse

@@ -38,6 +38,8 @@ class Account:
     several_sheets: bool = False
     sheets: dict[str, str] = field(default_factory=dict)
     """The reason for each filled sheet that is not read."""
+    doubtful_sheets: list[str] = field(default_factory=list)
+    """Those of them that have some of the wanted columns."""
     columns: dict[str, None] = field(default_factory=dict)
     """The headers that match no field."""
     rows: defaultdict[tuple[str, str], list[int]] = field(default_factory=lambda: defaultdict(list))

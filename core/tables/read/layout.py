@@ -86,6 +86,8 @@ class FileLayout:
         for sheet in self.source.sheets:
             if reason := sheet not in self.parts and self._why_not_read(sheet):
                 account.sheets[sheet] = reason
+                if sheet in self.headers and len(self.headers[sheet].found) > 1:
+                    account.doubtful_sheets.append(sheet)
         walks = (SheetWalk(self, part, account, aligned).records() for part in self.parts)
         return chain.from_iterable(chain.from_iterable(walks))
 

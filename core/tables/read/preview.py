@@ -77,6 +77,7 @@ class Preview:
 
     def warnings(self) -> list[str]:
         found = list(self.account.warnings)
+        found += [f"Sheet “{name}” will not be read." for name in self.account.doubtful_sheets]
         if asked := len(self.account.unanswered):
             found.append(
                 Message(

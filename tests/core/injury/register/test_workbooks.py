@@ -319,9 +319,11 @@ def test_what_own_names_mean_comes_back_from_an_export(study, load, tmp_path, ex
         "Description,Class",
         "He fell.,IV",
         "Hit by a tub.,Killed",
+        "Cut his hand.,SBI",
         values={"outcome": {"IV": "fatal"}},
     )
     export(study, list_incidents(study), tmp_path / "out.xlsx")
     with create_study(tmp_path / "Other.minerisk", KEY) as other:
         assert not import_incidents(other, tmp_path / "out.xlsx").account.unanswered
-        assert stored(other, "outcome") == [("fatal",)] * 2
+        assert sorted(stored(other, "outcome")) == [("fatal",), ("fatal",), ("serious",)]
+    assert import_incidents(study, tmp_path / "out.xlsx").skipped == 3
