@@ -225,7 +225,7 @@ def people_table(study: Study, round_name: str, mine: str = "") -> pd.DataFrame:
     scores = scores[scores["round"] == round_title(study, round_name)].set_index("interview")
     if mine:
         scores = scores[scores["mine"].map(mine_key) == mine_key(mine)]
-    names = respondents_names(study)
+    names = study.cached(respondents_names, Topic.INTERVIEWS, Topic.FIELDWORK)
     ranges = {
         10 * low + high: range_name(low, high) for low in RISK_CLASSES for high in range(low, 6)
     }

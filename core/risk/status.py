@@ -13,7 +13,7 @@ from core.risk.results.advice import advice_for
 from core.risk.results.kinds import kinds_of_risk
 from core.risk.results.movement import movement_since
 from core.risk.results.workforce import leading_round, round_results, surveyed_rounds
-from core.risk.score_tables import predicted_classes
+from core.risk.score_tables import people_table
 from core.risk.store import ModelRecord, Trust, model_in_use
 from core.risk.train import reason_to_retrain, training_set
 from core.study.study import Study
@@ -64,9 +64,9 @@ def read_ahead(study: Study, status: RiskStatus, progress: Progress) -> None:
         _ = advice_for(study), results.table, results.standing_out
         progress.check()
         _ = kinds.topics and kinds.by_group, movement and (movement.detail, movement.moves)
-    if status.trusted:
+    if status.rounds and status.trusted:
         progress.check()
-        predicted_classes(study)
+        people_table(study, status.leading_round)
 
 
 _REMARKS = {Trust.UNCHECKED: "not checked", Trust.FAILED: "no better than guessing"}
