@@ -24,7 +24,7 @@ from gui.kit import tasks
 from gui.kit.language import tr
 from gui.kit.layout import column, row
 from gui.kit.preferences import set_preference
-from gui.kit.screen import Screen
+from gui.kit.screen import SCREEN_AREA, Screen
 from gui.kit.tasks import Latest, on_ui_thread
 from gui.kit.widgets import Label
 
@@ -64,6 +64,7 @@ class StudyWorkspace(QWidget):
         self._waiting = Label(tr("Opening…"), "muted")
         self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._pages = QStackedWidget()
+        self._pages.setObjectName(SCREEN_AREA)
         self._pages.addWidget(self._waiting)
         content = column(self._pages, spacing=0)
         if study and study.simulated:

@@ -16,6 +16,8 @@ from gui.kit.tasks import on_ui_thread, run
 from gui.kit.widgets import ElidedLabel, Label
 
 _TOAST_MS = 5000
+SCREEN_AREA = "screens"
+"""The object name of the widget that the screens are shown in."""
 
 
 class Screen(QWidget):
@@ -130,8 +132,8 @@ def toast(near: QWidget, text: str) -> None:
         note.fontMetrics().horizontalAdvance(note.text()) + 48, max(420, window.width() * 2 // 5)
     )
     note.resize(width, note.heightForWidth(width))
-    titles = [screen.title for screen in window.findChildren(Screen) if screen.isVisible()]
+    areas = [area for area in window.findChildren(QWidget, SCREEN_AREA) if area.isVisible()]
     centred = QPoint((window.width() - width) // 2, 6)
-    note.move(titles[0].mapTo(window, QPoint(-8, -6)) if titles else centred)
+    note.move(areas[0].mapTo(window, QPoint(12, 8)) if areas else centred)
     note.show()
     QTimer.singleShot(_TOAST_MS, note, note.deleteLater)
