@@ -33,6 +33,13 @@ _READING_OPTIONS = (
     ),
     click.option("--sheet", metavar="NAME", help="Read only this sheet of a workbook."),
     click.option(
+        "--without-sheet",
+        "without_sheets",
+        metavar="NAME",
+        multiple=True,
+        help="Leave out this sheet of a workbook.",
+    ),
+    click.option(
         "--matching",
         "matching_path",
         type=FILE,
@@ -54,6 +61,7 @@ class ImportOptions:
     matching_path: Path | None
     sheet: str | None
     dates: str | None
+    without_sheets: tuple[str, ...]
     rejected_path: Path | None = None
 
     def matching(self, study: studies.Study | None) -> tables.Matching:
@@ -66,6 +74,7 @@ class ImportOptions:
         return replace(
             survey.with_memory(study, [], given)[1],
             sheet=self.sheet or given.sheet,
+            without_sheets=(*given.without_sheets, *self.without_sheets),
             day_first=tables.DATE_ORDERS[self.dates] if self.dates else given.day_first,
         )
 

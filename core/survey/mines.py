@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from difflib import SequenceMatcher
 from typing import Any
@@ -73,7 +73,16 @@ class MineNames:
             else:
                 known.append(text)
                 doubts |= {text: text} if self.listed else {}
-        return doubts
+        kinds = {
+            (like, tuple(_words(text)))
+            for text, like in doubts.items()
+            if _stem(text) != _words(text)
+        }
+        split = Counter(like for like, _ in kinds)  # Kajora UG and Kajora OCP are not both Kajora.
+        return {
+            t: t if split[like] > 1 and _words(t) != _words(like) else like
+            for t, like in doubts.items()
+        }
 
 
 def all_mines(study: Study) -> list[str]:
@@ -95,7 +104,7 @@ def describe_mines(study: Study) -> list[Mine]:
     return [Mine(name, *(totals[name, table] for table in tables)) for name in names.listed]
 
 
-def similar_mine(text: str, names: Iterable[str]) -> str | None:
+def similar_mine(text: str, names: Sequence[str]) -> str | None:
     """The name that `text` seems to be: but for punctuation, a word like "mine", or a slip.
 
     A word that ends in a full stop may be the start of another.
@@ -113,7 +122,9 @@ def similar_mine(text: str, names: Iterable[str]) -> str | None:
             for pair in zip(words, others, strict=True)
         ):
             return name
-    return None
+    # "Kajora UG" may be Kajora, unless the list has a Kajora of another kind too.
+    kin = [name for name in names if _stem(name) == _stem(text) != []]
+    return kin[0] if len(kin) == 1 and _stem(text) in (words, _words(kin[0])) else None
 
 
 def add_mine(study: Study, name: str) -> str:
@@ -233,6 +244,11 @@ def _words(name: str) -> list[str]:
         for word in map(fold, re.split(r"[\s-]+", name))
         if word and word not in _GENERIC_WORDS
     ]
+
+
+def _stem(name: str) -> list[str]:
+    """Its words, without those for underground and opencast."""
+    return [word for word in _words(name) if word not in _SHORT_FORMS.values()]
 
 
 def _same_word(one: str, other: str) -> bool:

@@ -82,6 +82,7 @@ class ImportDialog(Dialog):
         self._previewer = Previewer(path, self._columns)
         self._previewing = Latest(self)
         self._preview: Preview | None = None
+        self._sheet_choices: list[tuple[str | None, tuple[str, ...]]] = []
 
         self.verdict = Banner(tr("Reading the file…"))
         self.table = MatchingTable(tr("Columns of the file"), list(map(tr, _HEADERS)))
@@ -93,10 +94,10 @@ class ImportDialog(Dialog):
         self.unused.setAccessibleName(tr("What is not stored"))
         self.unused.hide()
         self.sheet = choice([], tr("Sheet"))
-        self.sheet.activated.connect(lambda: self._move(self.sheet.currentData(), None))
+        self.sheet.activated.connect(self._choose_sheets)
         self.header_row = QSpinBox(minimum=1, maximum=MAX_ROWS)
         self.header_row.setKeyboardTracking(False)
-        self.header_row.valueChanged.connect(lambda n: self._move(self.sheet.currentData(), n))
+        self.header_row.valueChanged.connect(lambda n: self._move(self._matching.sheet, n))
         self.dates = choice(_DATE_ORDERS, tr("Dates"), lambda order: self._change(day_first=order))
         self.blanks = QCheckBox(tr("Blanks repeat the cell above"))
         self.blanks.hide()
@@ -126,6 +127,27 @@ class ImportDialog(Dialog):
     def _correct(self, row: int, field: str | None) -> None:
         self._change(columns={**self._matching.columns, self._headers[row]: field})
 
+    def _choose_sheets(self, index: int) -> None:
+        sheet, without = self._sheet_choices[index]
+        self._matching = replace(self._matching, without_sheets=without)
+        if sheet == self._matching.sheet:
+            self._change()
+        else:
+            self._move(sheet, None)
+
+    def _offer_sheets(self, preview: Preview) -> None:
+        """All of them, any one, or those that are read now but for one more."""
+        without = self._matching.without_sheets
+        fewer = [(*without, name) for name in preview.sheets_read if len(preview.sheets_read) > 1]
+        self._sheet_choices = [(name, ()) for name in (None, *preview.sheets)]
+        choices = self._sheet_choices
+        choices += [(None, names) for names in (without, *fewer) if names]
+        self.sheet.clear()
+        for name, names in choices:
+            label = tr("All but {sheets}", sheets=", ".join(names)) if names else name
+            self.sheet.addItem(label or tr("All that match"), name)
+        self.sheet.setCurrentIndex(choices.index((self._matching.sheet, without)))
+
     def _move(self, sheet: str | None, header_row: int | None) -> None:
         """Corrections name headers, so they do not carry over to another sheet or row."""
         self._change(sheet=sheet, header_row=header_row, columns={})
@@ -153,10 +175,7 @@ class ImportDialog(Dialog):
                 for c in preview.columns
             ]
         )
-        self.sheet.clear()
-        for name in (None, *preview.sheets):
-            self.sheet.addItem(name or tr("All that match"), name)
-        self.sheet.setCurrentIndex(max(0, self.sheet.findData(self._matching.sheet)))
+        self._offer_sheets(preview)
         account = preview.account  # Its warnings are in the verdict.
         self.unused.setPlainText("\n".join(n for n in account.notes() if n not in account.warnings))
         height = min(self.unused.blockCount() + 1, 4) * self.fontMetrics().lineSpacing()

@@ -113,7 +113,8 @@ def _warn_of_leavers(table: Table) -> None:
     for block in table.blocks():
         for heading in filter(_LEAVERS.search, (block.sheet, block.title)):
             warning = f"The rows under “{heading}” are read as present workers too."
-            table.account.warnings[f"{warning} If they have left, import without them."] = None
+            how = " (Sheet, or --without-sheet)" * (heading == block.sheet)
+            table.account.warnings[f"{warning} If they have left, leave them out{how}."] = None
 
 
 def import_roster(

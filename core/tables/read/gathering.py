@@ -170,6 +170,7 @@ class Gathered:
         sheets = [
             s for s in layout.source.parts if layout.source.sheets and layout.matching.sheet is None
         ]
+        sheets = [sheet for sheet in sheets if sheet not in layout.matching.without_sheets]
         doubts = [(NOTES, text) for text in self._account.texts if column.guard("", {text}, always)]
         doubts += [
             (SHEET_NAME, sheet)

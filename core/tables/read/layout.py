@@ -116,17 +116,20 @@ class FileLayout:
         return len(found.found) > max(1, len(self.best.found)) and not self.finder.lacking(found)
 
     def _parts(self) -> Sequence[str]:
-        source, sheet = self.source, self.matching.sheet
+        source, sheet, without = self.source, self.matching.sheet, self.matching.without_sheets
+        for name in (sheet, *without) if source.sheets else ():
+            if name is not None and name not in source.sheets:
+                only = ", ".join(source.sheets)
+                raise TableError(f"{self.path.name} has no sheet “{name}”, only {only}.")
         if sheet is None or not source.sheets:
-            return source.parts
-        if sheet not in source.sheets:
-            only = ", ".join(source.sheets)
-            raise TableError(f"{self.path.name} has no sheet “{sheet}”, only {only}.")
+            return [part for part in source.parts if part not in without]
         return [sheet]
 
     def _why_not_read(self, sheet: str) -> str:
         if self.matching.sheet is not None:
             return "another was chosen"
+        if sheet in self.matching.without_sheets:
+            return "you left it out"
         if sheet not in self.source.parts:
             return "it is hidden"
         if header := self.headers.get(sheet):

@@ -66,6 +66,7 @@ class Matching:
     remembered: Mapping[str, Corrections] = field(default_factory=dict)
     """Corrections made to earlier files, by their `layout_key`."""
     remembered_values: ValueAnswers = field(default_factory=dict)
+    without_sheets: tuple[str, ...] = ()
     blanks_repeat: bool = False
     """A blank mine, date or the like means the same as in the row above."""
     ask: bool = False
@@ -80,7 +81,7 @@ class Matching:
         except ValueError as error:
             raise TableError(f"{path.name} is not a matching file in JSON: {error}.") from error
         kinds = {"columns": dict, "values": dict, "sheet": str, "header_row": int}
-        kinds |= {"dates": str, "blanks": str}
+        kinds |= {"dates": str, "blanks": str, "without_sheets": list}
         if not (
             isinstance(saved, dict)
             and all(
@@ -94,7 +95,8 @@ class Matching:
         ):
             raise TableError(
                 f'{path.name} is not a matching file. It should read {{"columns": {{"Header in '
-                'the file": "field"}}, and may also give "values", "sheet", "header_row", '
+                'the file": "field"}}, and may also give "values", "sheet", "without_sheets", '
+                '"header_row", '
                 f'"dates" and "blanks": "{_AS_ABOVE}".'
             )
         values = {
@@ -107,6 +109,7 @@ class Matching:
             *place,
             DATE_ORDERS.get(saved.get("dates", "")),
             values,
+            without_sheets=tuple(map(str, saved.get("without_sheets") or ())),
             blanks_repeat=bool(saved.get("blanks")),
         )
 
@@ -115,6 +118,7 @@ class Matching:
         optional = {"values": self.values, "sheet": self.sheet, "header_row": self.header_row}
         saved: dict[str, object] = {"columns": dict(self.columns)}
         optional |= {"dates": dates, "blanks": _AS_ABOVE * self.blanks_repeat}
+        saved |= {"without_sheets": self.without_sheets} if self.without_sheets else {}
         saved |= {key: value for key, value in optional.items() if value}
         with replacing(path) as scratch:
             scratch.write_text(json.dumps(saved, ensure_ascii=False, indent=2), encoding="utf-8")

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 
 from core.errors import MineRiskError
@@ -82,6 +84,9 @@ def test_only_a_mine_without_records_can_be_removed(study, filled):
         ("North", "South", False),
         ("Sim. South", "Simulated South", True),
         ("North", "Northeast", False),
+        ("Kajora UG", "Kajora", True),
+        ("Kajora UG", "Kajora OCP", False),
+        ("North Underground", "North UG", True),
     ],
 )
 def test_which_spellings_are_suggested_as_one(one, other, alike):
@@ -99,3 +104,9 @@ def test_a_laptop_gets_the_list_and_its_old_spelling_comes_back_renamed(study, t
     mines.rename_mine(study, "Pit 2", "Dakshin")
     merge(study, read_returns(study, [sent.path]))
     assert {case.interview.mine for case in all_cases(study)} == {"North UG", "Dakshin"}
+
+
+def test_two_kinds_of_mine_are_not_both_suggested_as_the_listed_one(study):
+    mines.add_mine(study, "Kajora")
+    names = ["Kajora UG", "Kajora OCP"]
+    assert list(mines.MineNames(study).doubts(Counter(names)).values()) == names

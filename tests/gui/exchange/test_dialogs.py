@@ -1,4 +1,5 @@
 import pytest
+import xlsxwriter
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QWidget
 
@@ -164,3 +165,18 @@ def test_a_doubt_about_consent_is_dismissed_by_choosing_not_used(preview, qtbot,
     settle()
     assert dialog.button.isEnabled()
     click(dialog, "Cancel")
+
+
+def test_sheets_are_left_out_one_after_another(window, study, tmp_path, settle, click):
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        for answer, name in enumerate(["A", "B", "C"], start=1):
+            book.add_worksheet(name).write_column(0, 0, ["f01", answer])
+    dialog = import_survey_file(window, study, tmp_path / "in.xlsx")
+    for label in ("All but A", "All but A, C"):
+        settle()
+        dialog.sheet.activated.emit(dialog.sheet.findText(label))
+    settle()
+    assert dialog.sheet.currentText() == "All but A, C"
+    click(dialog, "Import")
+    assert [case.interview.answers for case in all_cases(study)] == [{"f01": 2}]
+    click(window, "Close")
