@@ -50,6 +50,10 @@ _CLOCK_IN_DATE = re.compile(
     r"(?i).{6,}?[T ]((?!00:00)\d\d?[:.]\d\d(?![.\d])(\s*[ap]\.?m\.?)?|\d{3,4} ?hr).*"
 )
 _CLASSED = {"outcome", "outcome_cd", "counts_as"}
+_OPEN = re.compile(
+    r"(?i)open|pending|ongoing|under|awaiting|days not final|still|not (yet|joined)|absent|unfit"
+)
+_CLOSED = re.compile(r"(?i)clos|complete|final|resumed|returned|(re)?joined|back\b|fit\b")
 _SHARED = ("date", "narrative", "accident_time", "shift", "mine", "subunit", "classification")
 _CLASS_IN_REMARKS = {
     outcome_name(code).casefold(): code for each in CLASSES.values() for code in each
@@ -90,7 +94,8 @@ _OWN_HEADERS = {
     "Days absent, Days away from work, No of days lost, Duration of enforced absence, "
     "Days of absence, Absence, Days, कार्य दिवस हानि, अनुपस्थिति के दिन, खोए दिन",
     "days_restricted": "On job transfer or restriction (days), Number of days restricted, "
-    "Restricted days, Days on restricted duty, Light duty days",
+    "Restricted days, Days on restricted duty, "
+    "Number of days on job transfer or restriction, Man-days restricted, Light duty days",
     "body_part": "INJ_BODY_PART, Part of body title, Part of body, "
     "Part of the body, Parts of body injured, "
     "Part of body injured, Body part injured, Injured body part, Injured part",
@@ -102,7 +107,7 @@ _OWN_HEADERS = {
     "activity": "Task",
     "injury_source": "Agency",
     "occupation": "Designation, Job, Job title, Trade, Nature of employment, पदनाम",
-    "mine": "Mine name, Name of mine, Colliery, Site, Name of colliery, खदान, खदान का नाम",
+    "mine": "Mine name, Name of mine, Colliery, Site, Unit, Name of colliery, खदान, खदान का नाम",
     "accident_time": "Time, Time of incident, Incident time, Time of occurrence, समय",
     "shift_start": "Shift start time",
     "total_experience": "Experience, Years of experience",
@@ -117,7 +122,8 @@ _OWN_HEADERS = {
     "remarks": "Remark, Comments",
     "returned": "RETURN_TO_WORK_DT, Date of return, Date of return to work, "
     "Date of return of injured person to work, Return date, "
-    "Returned to work, Date of resumption, Date closed, Closed on",
+    "Returned to work, Date of resumption, Date of joining duty, "
+    "Date of resuming duty, Date closed, Closed on",
 }
 
 
@@ -229,11 +235,12 @@ def _days(cell: str) -> float:
     return _amount("day", MOST_DAYS)(re.sub("[.,]", "", cell) if grouped else cell)
 
 
-def _is_closed(cell: str) -> bool | None:
-    if re.match(r"clos|complete|final|resumed|returned", cell, re.IGNORECASE):
+def _is_closed(cell: str) -> bool:
+    if _OPEN.match(cell):
+        return False
+    if _CLOSED.match(cell):
         return True
-    is_open = re.match(r"open|pending|ongoing|under|awaiting|days not final", cell, re.IGNORECASE)
-    return False if is_open else None
+    raise cells.BadValue("says neither open nor closed")
 
 
 def _has_happened(cell: str) -> bool:
@@ -346,6 +353,15 @@ def _times_in_dates(table: Table) -> None:
         table.values["accident_time"] = list(map(times.get, texts))
 
 
+def _add_half_days(table: Table) -> None:
+    times = table.values["accident_time"]
+    for position, half in enumerate(
+        table.values["half_day"] if "half_day" in table.present else ()
+    ):
+        if half in ("am", "pm") and (minutes := times[position]) is not None and minutes < 13 * 60:
+            times[position] = minutes % 720 + 720 * (half == "pm")
+
+
 def _fits_narrative(header: str, texts: list[str]) -> float:
     return bool(_TELLS.search(header)) * sum(len(text.split()) > 3 for text in texts) / len(texts)
 
@@ -389,8 +405,16 @@ INCIDENT_COLUMNS = [
         _column("days_restricted", "Days of restricted duty", _days), optional=True, summed=True
     ),
     *SCORING_COLUMNS[1:],
+    Column("half_day", "AM or PM", ("AM/PM",), cells.fold, then=_add_half_days),
     Column("counts_as", "Counts as", parse=meaning_of),
-    Column("status", "Open or closed", ("Case status",), _is_closed),
+    Column(
+        "status",
+        "Open or closed",
+        ("Case status",),
+        _is_closed,
+        optional=True,
+        values=ValueList({"open": "Open", "closed": "Closed"}),
+    ),
     *map(_detail_column, DETAILS.values()),
     Column("closing_document", "Closing document", ("CLOSED_DOC_NO",), _has_happened),
 ]

@@ -41,7 +41,10 @@ _REFUSAL = re.compile(
     r"|opted out|consent (was )?not|unwilling"
     r"|मना |सहमत नहीं|नहीं चाह|इनकार"
 )
-_WITHDRAWAL = re.compile(r"(?i)withdr(ew|awn)|(remove|delete|erase) (\w+ )?(answers|data)|हटा द")
+_WITHDRAWAL = re.compile(
+    r"(?i)withdr(ew|awn)\b(?! (the )?(men|workers|persons|support|props))"
+    r"|(remove|delete|erase) (\w+ )?(answers|data)|हटा द"
+)
 _LEGEND = re.compile(r"(\d)\s*[=:-]\s*([^\d,;/()]+)")
 _ASKS_FOR_REFUSAL = re.compile(
     r"(?i)refus|withdr|declin|object|unwilling|opt(ed)?[ -]?out|\b(not|non)\b|मना|इनकार|वापस"

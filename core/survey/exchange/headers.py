@@ -53,7 +53,7 @@ _OTHER_HEADERS = {
 _NUMBERED = "employee emp PIS EIS NEIS personnel staff worker workman token ticket UM"
 EMPLOYEE_NUMBERS = (
     *(f"{whose} {what}" for whose in _NUMBERED.split() for what in ("number", "no", "id", "code")),
-    *("P no", "personal no", "man no", "कर्मचारी संख्या"),
+    *("P no", "pers no", "personal no", "man no", "कर्मचारी संख्या"),
 )
 """Headers for an employee number, the likeliest first."""
 _WORDS = re.compile(r"\D+ \D+|[A-Z][a-z]{2,}|(?i:new|vacant|nil|pending|awaited)")

@@ -162,9 +162,11 @@ class Gathered:
             # What was said of another file clears the header, but not what these cells say.
             header = "" if name in self._dismissed_before else name
             if filled and column.guard(header, filled, always):
+                cells = {f"“{text[:80]}”" for text in filled if column.guard("", {text}, always)}
+                quoted = f", as it says {listed(sorted(cells), 3)}" * bool(cells)
                 raise TableError(
-                    f"The column “{name}” may hold {title}. Match it to {column.title}, or choose "
-                    f'Not used for it (in a matching file, "{name}": "{column.name}" or '
+                    f"The column “{name}” may hold {title}{quoted}. Match it to {column.title}, or "
+                    f'choose Not used for it (in a matching file, "{name}": "{column.name}" or '
                     "null)."
                 )
         sheets = [

@@ -77,7 +77,7 @@ class FileLayout:
         if lacking:
             raise TableError(
                 f"{self.path.name} has no column for: {', '.join(lacking)}. "
-                "Add or rename the column, or match it by hand."
+                "Add or rename the column, or match it by hand (on the command line, --matching)."
             )
 
     def records(self, account: Account, *, aligned: bool = False) -> Iterator[Record]:

@@ -239,6 +239,8 @@ class HeaderFinder:
         # One short word that names a field may be the label of a title, as in "Mine | North".
         if len(gained) >= 2 or any(len(text.split()) > 3 for text in gained):
             return True
+        if gained and not any(map(self.matcher.field_of, gained)):
+            return True  # Neither row names the field by itself, as in "No. of days" over "Lost".
         named = [at for at, texts in enumerate(header.parts) if texts] or [0]
         over_gaps = (at for at in own if not below.text(at))
         return any(at in joined.fields or named[0] < at < named[-1] for at in over_gaps)

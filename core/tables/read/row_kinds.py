@@ -27,7 +27,7 @@ _STATISTIC = re.compile(
 _FIGURE = re.compile(r"[-+]?[\d\s.,]*%?|\d+ [^\W\d]+\.?|#DIV/0!")
 _SIGNATURE = re.compile(
     r"(?i)\W*(sd/|signature\b|(signed|prepared|checked|verified|approved) (by|and found)\b"
-    r"|(note|n\.?b\.?) ?:|हस्ताक्षर)"
+    r"|(note|n\.?b\.?) ?:|हस्ताक्षर|cop(y|ies) (forwarded )?to\b|c\.?c\.? ?:)"
 )
 _LONG_TOTAL = re.compile(rf"(?i)({_TOTAL_WORD})\b.{{,80}}|.{{,80}}\b({_TOTAL_WORD})[\W\d]*")
 _SUMMARY = re.compile(r"(?i)(\S+ ){,3}(totals?|average|avg|mean|median|औसत)\b\W*.{,30}")
@@ -85,8 +85,10 @@ class RowJudge:
         """Whether that holds a serial number or an id."""
         self.wraps = self._running is not None
         self._leads: list[int] | None = None
+        self._signed_off = False
 
     def learn(self, record: SheetRow) -> None:
+        self._signed_off = False
         if not self._leads:
             naming = [
                 at
@@ -105,6 +107,9 @@ class RowJudge:
         if (self._leads is not None or self.wraps) and is_total(own):
             return RowKind.TOTAL
         if self._is_title_or_sign_off(line, own):
+            self._signed_off |= bool(_SIGNATURE.match(next(iter(own.values()))))
+            return RowKind.NOTE
+        if self._signed_off and self.wraps and len(matched) == 1:  # Whom the copies go to, say.
             return RowKind.NOTE
         unled = self._leads and not any(self._leads_with(line, at) for at in self._leads)
         if (unled or not self._leads) and self._is_summary(own):
@@ -189,6 +194,8 @@ class RowJudge:
         lacking = any(c.required and not line.text(at) for at, c in self._columns.items())
         if has_figures and len(words) == labelled and (lacking or after_total):
             return RowKind.TOTAL
+        if self._running is not None and len(own) < 3:  # A job title may stand under the narrative.
+            lacking = len(line.text(self._running).split()) < 3
         return RowKind.NOTE if labelled and lacking and len(own) < 4 else None
 
     def _under(

@@ -327,3 +327,23 @@ def test_what_own_names_mean_comes_back_from_an_export(study, load, tmp_path, ex
         assert not import_incidents(other, tmp_path / "out.xlsx").account.unanswered
         assert sorted(stored(other, "outcome")) == [("fatal",), ("fatal",), ("serious",)]
     assert import_incidents(study, tmp_path / "out.xlsx").skipped == 3
+
+
+def test_statuses_split_days_and_a_sign_off_under_the_narrative(study, load):
+    receipt = load(
+        ",Accident,,No. of days,,",
+        "Sl,Date,Description,Lost,Severity,Status",
+        "1,2026-01-15,He fell.,40,Serious,Still under treatment",
+        "2,2026-01-16,He slipped.,6,Serious,Joined duty",
+        "3,2026-01-17,He tripped.,9,Serious,At home",
+        "Safety Officer,,Manager,,,",
+        values={"status": {"At home": "open"}},
+    )
+    assert not receipt.rejected
+    assert stored(study, "days_lost, stage") == [(40, 1), (6, 2), (9, 1)]
+
+
+def test_pm_may_have_a_column_and_a_list_of_copies_is_no_incident(study, load):
+    rows = ["1,2026-01-15,2.30,PM,He fell.", "Copy to:,,,,", "1,,,,The Director of Mines Safety"]
+    assert not load("Sl,Date,Time,AM/PM,Description", *rows).rejected
+    assert stored(study, "accident_time") == [(870,)]
