@@ -70,7 +70,7 @@ def test_the_fold_that_never_saw_someone_scores_them_wherever_they_turn_up(study
         {"respondent_id": "e77", **STRANGER},
         {"interview_uuid": person.id, **STRANGER},
         factors_of(person),
-        {"respondent_id": "new", **STRANGER},
+        {"respondent_id": "E9001", **STRANGER},
     ]
     scores = file_scores(study, write_rows(tmp_path / "in.csv", rows))[CHANCES].to_numpy().tolist()
     assert scores[0] == scores[1] == chances_by(study, fold, STRANGER)
