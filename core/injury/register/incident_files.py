@@ -55,7 +55,7 @@ def incidents_in(table: Table, progress: Progress = SILENT) -> list[Incident]:
     values["own_class"] = _own_classes(table, values["outcome"])
     closures = _closures(table)
     # Most files lack most columns, and copying a blank incident is quicker than filling one.
-    given = {name: cells for name, cells in values.items() if cells.count(None) < len(cells)}
+    given = {name: cells for name, cells in values.items() if cells != [None] * len(cells)}
     blank, good, incidents = dict.fromkeys([*values, "stage"]), set(table.good_positions()), []
     for position, row in enumerate(zip(*given.values(), strict=True)):
         if position % _REPORT_EVERY == 0:

@@ -60,7 +60,7 @@ def write_incidents(study: Study, incidents: Sequence[tuple[int, Incident]]) -> 
     # Most files lack many columns, whose nulls need no binding.
     rows = [incident for _, incident in incidents]
     columns = {name: list(map(dict.get, rows, repeat(name))) for name in STORED}
-    used = {name: cells for name, cells in columns.items() if cells.count(None) < len(cells)}
+    used = {name: cells for name, cells in columns.items() if cells != [None] * len(cells)}
     values = list(zip((number for number, _ in incidents), *used.values(), strict=True))
     # OR FAIL spares each statement a journal of its own. The transaction rolls back as a whole.
     sql = f"INSERT OR FAIL INTO incidents ({', '.join(['id', *used])}) VALUES {{}} "

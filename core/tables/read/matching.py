@@ -299,7 +299,8 @@ class Matcher:
 
     def _offers(self, header: str) -> Iterator[Offer]:
         """Each field that the header may mean."""
-        if not header or len(header) > _LONGEST_HEADER:
+        # Read with the wrong separator, a whole row is one cell.
+        if not header or len(header) > _LONGEST_HEADER or max(map(header.count, "|\t;")) > 8:
             return
         row = _GRID_ROW.fullmatch(header)
         if row and (name := self._grid_rows.get(fold(row[1]))):
