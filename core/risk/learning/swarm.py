@@ -120,12 +120,14 @@ class RacedFitness:
         if len(self._errors) >= FEWEST_ERRORS:
             allowance = self._errors.mean(axis=0) + ONE_IN_50 * self._errors.std(axis=0)
         work_each = len(self._classes) * self._forests.folds * self._stages[0].stop
-        errors = self._workers.map(
-            lambda piece: self._race(subsets[piece], to_beat[piece], allowance),
-            self._workers.slices(len(subsets), work_each),
+        count = len(self._workers.slices(len(subsets), work_each))
+        errors = self._workers.map(  # Dealt in turn, as those with a low bar run longest.
+            lambda first: self._race(subsets[first::count], to_beat[first::count], allowance),
+            range(count),
             nested=True,
         )
-        self._errors = np.concatenate([self._errors, *errors])
+        # Sorted, so that no sum depends on how many threads there were.
+        self._errors = np.concatenate([self._errors, np.sort(np.concatenate(errors), axis=0)])
 
     def _race(self, subsets: np.ndarray, to_beat: np.ndarray, allowance: np.ndarray) -> np.ndarray:
         """Note each subset's ceiling or score; return the forecasts' errors for the scored."""
