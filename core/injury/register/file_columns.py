@@ -42,9 +42,10 @@ _ABOUT_A_PERIOD = re.compile(
     r"|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6})\b|कोई|दुर्घटना|घटना|हुई|माह|में|इस"
 )
 _MAY_BE_NIL = (
-    "it says that there was no accident. If it tells of a near miss, give it that outcome; "
+    "it seems to say that there was no accident. If it tells of a near miss, give it that outcome; "
     "otherwise it needs no mending"
 )
+_IDLE = re.compile(r"(?i)(the )?(mine|colliery) (was |remained )?(closed|idle|not work)")
 _TELLS = re.compile(r"(?i)descri|detail|particular|narrat|happen|occur|history|circum|cause|विवरण")
 _CLOCK_IN_DATE = re.compile(
     r"(?i).{6,}?[T ]((?!00:00)\d\d?[:.]\d\d(?![.\d])(\s*[ap]\.?m\.?)?|\d{3,4} ?hr).*"
@@ -322,6 +323,8 @@ def _sift(table: Table) -> None:
             len(narrative) < 80 and _says_only(_SUM, narrative) and not values["outcome"][position]
         ):
             table.leave_out(position, TOTALS)
+        elif _IDLE.match(narrative) and not any(values[name][position] for name in told):
+            table.reject(table.row_at(position), _MAY_BE_NIL, "narrative")
         elif len(narrative) < 80 and _NOTHING.search(narrative):
             outcome = values["outcome"][position] or values["outcome_cd"][position]
             if meaning_of(outcome or "") or values["days_lost"][position]:

@@ -196,8 +196,15 @@ def survey_columns(form: Questionnaire) -> list[Column]:
         Column("submission_uuid", "Kobo or ODK submission UUID", ("_uuid", "instanceID"), _uuid),
         Column("withdrawal_code", "Withdrawal code made by a phone", parse=parse_code),
         Column("review_state", "Review in Kobo or ODK", ("_validation_status",), _review_state),
+        Column("distribution_channel", "Distribution channel in Qualtrics", then=_no_trials),
         Column("questionnaire_id", "Questionnaire, as MineRisk exports it"),
     ]
+
+
+def _no_trials(table: Table) -> None:
+    for position, channel in enumerate(table.values["distribution_channel"]):
+        if channel in ("preview", "test"):
+            table.leave_out(position, "Left out, as previews or tests of the form")
 
 
 def _detail(name: str, aliases: Iterable[str], parse: cells.Parser = cells.text) -> Column:

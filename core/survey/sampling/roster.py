@@ -67,7 +67,11 @@ _NUMBER_TAKEN = (
     "mine before them. If it is one worker, correct the roster"
 )
 _FEWEST_WAITING, _WAITING_SHARE = 3, 0.05
-_LEAVERS = re.compile(r"(?i)\b(retire|left\b|separat|resign|terminat|superann|decease|ex-)")
+_LEFT = re.compile(
+    r"(?i)(list of )?(retire[de]|left(\W*$| (the )?(job|service|workers|staff))|separat(ed|ions)"
+    r"|resigned|terminated|dismissed|superannuated|deceased|expired|inactive|ex-(emp|worker|staff))"
+)
+_HAVE_LEFT = "Left out, as they have left the mine"
 _GROUPS = ("trade", "shift", "section", "contractor")
 _TEXTS = [name for name in ROSTER_LABELS if name not in ("number", STRATUM)]
 _WRITTEN_ONCE: dict[str, Any] = {"repeats": True, "in_titles": True, "titled": lambda _: False}
@@ -99,22 +103,47 @@ def roster_columns(study: Study) -> list[Column]:
             values=strata,
             keeps_texts=True,
             repeats=True,
-            then=_warn_of_leavers,
+            then=_leave_out_leavers,
             fits=lambda _, texts: sum(map(is_title, texts)) / len(texts),
         ),
         *(
             replace(column, **_WRITTEN_ONCE) if column.name in ("section", "shift") else column
             for column in texts
         ),
+        Column("first_name", "First name", ("given name",), _single_spaced, then=_join_names),
+        Column("last_name", "Last name", ("surname", "family name"), _single_spaced),
+        Column("has_left", "Status, such as Retired", parse=_has_left, fits=_fits_status),
     ]
 
 
-def _warn_of_leavers(table: Table) -> None:
-    for block in table.blocks():
-        for heading in filter(_LEAVERS.search, (block.sheet, block.title)):
-            warning = f"The rows under “{heading}” are read as present workers too."
-            how = " (Sheet, or --without-sheet)" * (heading == block.sheet)
-            table.account.warnings[f"{warning} If they have left, leave them out{how}."] = None
+def _has_left(text: str) -> bool:
+    return bool(_LEFT.match(text.strip()))
+
+
+def _fits_status(header: str, texts: list[str]) -> float:
+    return "status" in header.lower() and any(map(_has_left, texts))
+
+
+def _leave_out_leavers(table: Table) -> None:
+    """Those whose status says so, or their sheet or title where others' does not."""
+    blocks = table.blocks()
+    gone = [block for block in blocks if _has_left(block.sheet) or _has_left(block.title)]
+    if len(gone) == len(blocks):  # The user chose this very list.
+        gone = []
+    for position, has_left in enumerate(table.values["has_left"]):
+        if has_left or (gone and table.block_at(position) in gone):
+            table.leave_out(position, _HAVE_LEFT)
+
+
+def _join_names(table: Table) -> None:
+    values = table.values
+    if table.present & {"first_name", "last_name"}:
+        rows = zip(values["name"], values["first_name"], values["last_name"], strict=True)
+        values["name"] = [_full_name(name or first, last) for name, first, last in rows]
+
+
+def _full_name(name: str | None, last: str | None) -> str | None:
+    return name if name and name.endswith(last or "") else " ".join(filter(None, (name, last)))
 
 
 def import_roster(

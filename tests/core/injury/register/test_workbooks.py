@@ -347,3 +347,13 @@ def test_pm_may_have_a_column_and_a_list_of_copies_is_no_incident(study, load):
     rows = ["1,2026-01-15,2.30,PM,He fell.", "Copy to:,,,,", "1,,,,The Director of Mines Safety"]
     assert not load("Sl,Date,Time,AM/PM,Description", *rows).rejected
     assert stored(study, "accident_time") == [(870,)]
+
+
+def test_a_closed_mine_is_an_incident_only_with_a_class(study, load):
+    receipt = load(
+        "Date,Description,Class",
+        "2026-03-01,Mine closed due to strike,",
+        "2026-04-01,Mine closed after an inrush of water,Dangerous occurrence",
+    )
+    assert [each.row for each in receipt.rejected] == [2]
+    assert stored(study, "date") == [("2026-04-01",)]

@@ -232,6 +232,12 @@ def test_a_running_export_adds_only_its_later_rows_to_a_later_round(load):
     assert counts(load(f"{first}2027-03-04,1\n", round_name="2")) == (1, 1, 0)
 
 
+def test_a_preview_in_qualtrics_is_no_interview(load):
+    receipt = load("DistributionChannel,emp no,f01\nanonymous,7,1\npreview,8,2\n")
+    assert counts(receipt) == (1, 0, 0)
+    assert "Left out, as previews or tests of the form: row 3." in receipt.notes
+
+
 def test_a_row_of_totals_is_no_interview(load):
     receipt = load("emp no,f01\n7,1\n8,2\nTotal:,3\n\nMean,1.5\n")
     assert counts(receipt) == (2, 0, 0)

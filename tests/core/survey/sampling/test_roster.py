@@ -1,8 +1,10 @@
 import pytest
+import xlsxwriter
 
 from core.errors import MineRiskError
 from core.survey.sampling.draw import Design, sample_roster
 from core.survey.sampling.roster import import_roster, load_roster
+from core.tables.read.matching import Matching
 from tests.fieldwork import roster_rows, write_roster
 
 
@@ -75,3 +77,21 @@ def test_job_titles_are_placed_by_their_trade_or_refused(study, tmp_path):
         title: post for title, post in titles.items() if post
     }
     assert len(receipt.rejected) == 4
+
+
+def test_those_who_have_left_are_named_and_not_listed(study, tmp_path):
+    header = ["Emp No", "First Name", "Last Name", "Post", "Status"]
+    sheets = {
+        "Present": [["1", "Ram", "Bauri", "Miner", "Active"], ["2", "Shyam", "", "Miner", "Left"]],
+        "Left bank": [["3", "Mohan", "", "Miner", "Retiring in May"]],
+        "Retired": [["4", "Sohan", "Das", "Miner", ""]],
+    }
+    with xlsxwriter.Workbook(path := tmp_path / "staff.xlsx") as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for at, row in enumerate([header, *rows]):
+                sheet.write_row(at, 0, row)
+    notes = " ".join(import_roster(study, path).notes)
+    assert [worker[:2] for worker in listed(study)] == [("1", "Ram Bauri"), ("3", "Mohan")]
+    assert notes.count("they have left the mine") == 2
+    assert import_roster(study, path, matching=Matching(sheet="Retired")).added == 1
