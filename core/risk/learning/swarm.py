@@ -82,7 +82,7 @@ class RacedFitness:
     """Cross-validated micro F1, never worked out twice for one subset.
 
     This is racing: a subset's forests grow a few trees at a time, and it is dropped once it has
-    under one chance in fifty of matching its particle's best. How far a final score may rise
+    under one chance in fifty of beating its particle's best. How far a final score may rise
     above the forecast from so many trees is learned from the subsets that were grown in full.
     """
 
@@ -100,6 +100,8 @@ class RacedFitness:
 
     def __call__(self, subsets: np.ndarray, to_beat: np.ndarray) -> np.ndarray:
         keys = [subset.tobytes() for subset in subsets]
+        # It takes one more hit to move a particle's best, but a tie moves the swarm's.
+        to_beat = np.minimum(to_beat + 1 / len(self._classes), to_beat.max())
         due = {
             keys[at]: at
             for at in np.argsort(-to_beat, kind="stable").tolist()  # the lowest bar comes last

@@ -93,5 +93,5 @@ def test_those_who_have_left_are_named_and_not_listed(study, tmp_path):
                 sheet.write_row(at, 0, row)
     notes = " ".join(import_roster(study, path).notes)
     assert [worker[:2] for worker in listed(study)] == [("1", "Ram Bauri"), ("3", "Mohan")]
-    assert notes.count("they have left the mine") == 2
+    assert "left the mine: row 3 of sheet “Present”; row 2 of sheet “Retired”" in notes
     assert import_roster(study, path, matching=Matching(sheet="Retired")).added == 1
