@@ -29,6 +29,7 @@ CHILD_OPTION = "--as-child"
 
 _SERVE = "import sys; sys.path[:] = sys.argv[1:]; from core.isolation import serve; serve()"
 _POLL_SECONDS = 0.05
+_PAGE_ROWS = 20_000
 
 
 class ChildFailed(Exception):
@@ -81,10 +82,26 @@ def _in_child(request: object, progress: Progress) -> Any:
         return outcome.result()
 
 
+class _PagingPickler(pickle.Pickler):
+    """Pickles a long data frame a page at a time: growing one memo for it would hold the GIL."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if not hasattr(type(value), "iloc") or len(value) <= _PAGE_ROWS:
+            return NotImplemented
+        starts = range(0, len(value), _PAGE_ROWS)
+        return _joined, ([pickle.dumps(value.iloc[at : at + _PAGE_ROWS]) for at in starts],)
+
+
+def _joined(pages: list[bytes]) -> Any:
+    import pandas as pd
+
+    return pd.concat(map(pickle.loads, pages))
+
+
 def _converse(request: object, requests: IO[bytes], replies: IO[bytes], progress: Progress) -> Any:
     try:
         with requests:
-            pickle.dump(request, requests, pickle.HIGHEST_PROTOCOL)
+            _PagingPickler(requests, pickle.HIGHEST_PROTOCOL).dump(request)
         while isinstance(reply := pickle.load(replies), Update):
             progress.report(reply.fraction, reply.message, reply.partial)
     except (OSError, EOFError, pickle.UnpicklingError):

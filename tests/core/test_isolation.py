@@ -3,6 +3,7 @@ import sys
 import threading
 import time
 
+import pandas as pd
 import psutil
 import pytest
 
@@ -92,3 +93,9 @@ def test_a_cancel_ends_a_child_that_no_longer_reports():
     with pytest.raises(Cancelled):
         isolated("jobs:hang", progress)()
     assert not psutil.pid_exists(children[0]) and time.monotonic() - started < 30
+
+
+def test_a_long_table_reaches_the_child_whole():
+    table = pd.DataFrame({"text": map(str, range(45_000)), "days": 1.5}).iloc[::-1]
+    copied = isolated("copy:copy", Progress(isolating=True))(table)
+    pd.testing.assert_frame_equal(copied, table)
