@@ -1,9 +1,10 @@
-"""Plurals and lists in English sentences. Text that is translated uses `core.i18n.Message`."""
+"""Plurals and lists in sentences. Only the lists can be translated."""
 
 import re
 from collections.abc import Iterable
+from typing import Literal
 
-from core.i18n import Message
+from core.i18n import Message, phrases
 
 _LATIN = re.compile("[\0-\u024f–—‘’“”…−]*")
 
@@ -20,10 +21,15 @@ def listed(names: Iterable[str], most: int = 6) -> str:
     return Message("{names} and {count} more", names=shown, count=more) if more > 0 else shown
 
 
-def joined(parts: Iterable[str], conjunction: str = "and") -> str:
+def joined(parts: Iterable[str], conjunction: Literal["and", "or"] = "and") -> str:
     """Such as "a", "a and b" or "a, b and c"."""
     *first, last = list(parts) or [""]
-    return f"{', '.join(first)} {conjunction} {last}" if first else last
+    if not first:
+        return last
+    sides = {"one": phrases(*first, separator=", "), "other": last}
+    if conjunction == "or":
+        return Message("{one} or {other}", **sides)
+    return Message("{one} and {other}", **sides)
 
 
 def is_latin(text: str) -> bool:

@@ -9,12 +9,11 @@ from core.i18n.languages import (
     languages,
     scripts_without_font,
 )
-from core.i18n.messages import Message, all_of, in_every_language, phrases, translate
+from core.i18n.messages import Message, in_every_language, phrases, translate
 
 __all__ = [
     "SOURCE_LANGUAGE",
     "Message",
-    "all_of",
     "code_and_name",
     "font_families",
     "font_file",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gettext
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
@@ -73,13 +73,6 @@ def phrases(*parts: str, separator: str = " ") -> str:
     """The parts that are not empty, joined so that each can still be translated."""
     values = {f"part{place}": part for place, part in enumerate(parts) if part}
     return Message(separator.join(f"{{{name}}}" for name in values), **values)
-
-
-def all_of(parts: Sequence[str]) -> str:
-    """Such as "a, b and c"."""
-    if len(parts) < 2:
-        return phrases(*parts)
-    return Message("{one} and {other}", one=phrases(*parts[:-1], separator=", "), other=parts[-1])
 
 
 def in_every_language(message: Message) -> dict[str, str]:

@@ -127,8 +127,7 @@ class Figures(Counts):
     @property
     def notes(self) -> list[Message]:
         """What the figures leave out."""
-        more = Message("and {count} more", count=len(self.gaps) - 3)
-        months = phrases(", ".join(self.gaps[:3]), more if len(self.gaps) > 3 else "")
+        months = listed(self.gaps, 3)
         notes = []
         if not self.hours:
             notes.append(Message("No hours are entered for this period, so there are no rates."))

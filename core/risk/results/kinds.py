@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from core.i18n import Message, all_of
+from core.i18n import Message
 from core.privacy import Share
 from core.risk.results.choices import ChoiceShares
 from core.risk.results.claims import leads
@@ -15,6 +15,7 @@ from core.risk.results.workforce import TOPICS, round_results
 from core.stats import ALPHA
 from core.study.study import Study
 from core.survey.form.questionnaire import RISK_TYPE
+from core.text import joined
 
 KINDS_NOTE = Message(
     "The share of each group who name it as the risk they take most. A star marks a group that "
@@ -91,7 +92,7 @@ class KindsOfRisk(ChoiceShares):
         if len(named) > 1:
             return Message(
                 "No kind of risk clearly leads. Train on those named most: {kinds}.",
-                kinds=all_of(named),
+                kinds=joined(named),
             )
         return Message("Train first on the kind of risk that is named most: {kind}.", kind=named[0])
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from core.i18n import Message, all_of, phrases
+from core.i18n import Message, phrases
 from core.privacy import FEWEST_FOR_PARTS, share_step
 from core.risk.results.claims import Contrast, Panel, holm
 from core.risk.results.factors import rated_strong, strong_share
@@ -25,6 +25,7 @@ from core.survey.form.questionnaire import LABEL, in_language
 from core.survey.form.versions import all_forms
 from core.survey.records.interviews import Consent
 from core.survey.records.responses import load_responses
+from core.text import joined
 
 MOVES = ["Moved down", "Stayed", "Moved up"]
 SHARE_FORMATS = {"Before": "{:.0%}", "After": "{:.0%}", "Change (points)": "{:.0f}"}
@@ -267,7 +268,7 @@ def _changed(table: pd.DataFrame, column: str) -> str:
         Message("“{name}” ({note})", name=name, note=Message(way.lower())) for name, way in moved
     ]
     named[4:] = [Message("{count} more", count=len(named) - 4)] * (len(named) > 4)
-    return all_of(named)
+    return joined(named)
 
 
 def _direction(found: Contrast) -> str:

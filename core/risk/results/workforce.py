@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import MineRiskError
-from core.i18n import Message, all_of, phrases
+from core.i18n import Message, phrases
 from core.privacy import (
     FEWEST_FOR_A_CLAIM,
     FEWEST_FOR_A_FIGURE,
@@ -30,6 +30,7 @@ from core.survey.records.copies import independent_people
 from core.survey.records.responses import Responses, load_responses
 from core.survey.records.rounds import find_round, rounds_in_order
 from core.survey.sampling.weights import Weighting, weigh
+from core.text import joined
 
 CLASS_NAMES = list(RISK_CLASSES.values())
 HIGH = 4
@@ -254,7 +255,7 @@ class RoundResults:
             share=str(share),
             rest=str(rest),
         )
-        names = all_of([Message("“{name}”", name=group.label) for group in others])
+        names = joined([Message("“{name}”", name=group.label) for group in others])
         also = Message("So does {names}.", "So do {names}.", names=names, count=len(others))
         return phrases(leader, also if others else "")
 

@@ -11,12 +11,13 @@ from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from core.i18n import Message, all_of
+from core.i18n import Message
 from core.study.study import Study, Topic
 from core.survey.form.questionnaire import STRATUM
 from core.survey.form.versions import current_form, current_round
 from core.survey.sampling.allocation import Allocation
 from core.survey.store import samples as store
+from core.text import joined
 
 UNASSIGNED = ""
 """In the place of a laptop's name."""
@@ -93,7 +94,7 @@ class Plan:
 
     @property
     def method(self) -> str:
-        by = all_of([Message(name) for name in ("designation", *self.by)])
+        by = joined([Message(name) for name in ("designation", *self.by)])
         workers = sum(stratum.population or 0 for stratum in self.strata)
         if not self.drawn:
             return Message(

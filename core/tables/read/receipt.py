@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from core.i18n import Message, all_of
+from core.i18n import Message
 from core.progress import SILENT, Progress
 from core.tables.errors import TableError
 from core.tables.formats.delimited import unguarded
@@ -19,6 +19,7 @@ from core.tables.read.blocks import Block
 from core.tables.read.layout import FileLayout
 from core.tables.read.matching import CAUSE_HEADER, NOT_USED, ROW_HEADER
 from core.tables.write.writer import write_table
+from core.text import joined
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -165,7 +166,7 @@ class Receipt:
             parts.append(Message("skipped {count:,}", count=self.skipped))
         if count := len(self.rejected):
             parts.append(Message("rejected {count:,} row", "rejected {count:,} rows", count=count))
-        return Message("{sentence}.", sentence=all_of(parts))
+        return Message("{sentence}.", sentence=joined(parts))
 
 
 def check_apart(source: Path, output: Path) -> None:
