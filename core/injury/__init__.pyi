@@ -21,12 +21,12 @@ from .figures.stored_alerts import ListedIncident as ListedIncident
 from .figures.stored_alerts import own_incidents as own_incidents
 from .figures.stored_alerts import read_alerts as read_alerts
 from .figures.stored_alerts import with_alert as with_alert
+from .model.field_classifier import SUGGESTED_FIELDS as SUGGESTED_FIELDS
 from .model.predictor import Declined as Declined
 from .model.predictor import Driver as Driver
 from .model.predictor import InjuryModel as InjuryModel
 from .model.predictor import Prediction as Prediction
 from .model.storage import load_starter as load_starter
-from .predict import SUGGESTED as SUGGESTED
 from .predict import Assessment as Assessment
 from .predict import as_row as as_row
 from .predict import assess as assess

@@ -16,9 +16,6 @@ from core.injury.text.screening import batches, screen
 from core.progress import SILENT, Progress
 from core.study.study import Study
 
-SUGGESTED = SUGGESTED_FIELDS
-"""The fields that the model reads out of a narrative."""
-
 _WORTH_OFFERING = 0.4
 
 
@@ -101,7 +98,7 @@ def as_row(model: InjuryModel, assessment: Assessment) -> dict[str, Any]:
         **{f"days_{end}": days and getattr(days, end) for end in ("median", "low", "high")},
         **{
             f"{name}_code": next((best.code for best in suggestions.get(name, ())), None)
-            for name in SUGGESTED
+            for name in SUGGESTED_FIELDS
         },
         "read_as": (assessment.reading and assessment.reading.marked) or None,
         "reason": assessment.reason or None,

@@ -10,8 +10,7 @@ import pandas as pd
 from core.i18n import Message
 from core.privacy import SMALLEST_GROUP, Share
 from core.risk.results.workforce import RoundResults
-from core.survey.form.questionnaire import LABEL, RISK_TYPE
-from core.survey.records.interviews import TRAITS
+from core.survey.records.interviews import STANDARD_QUESTIONS
 
 
 @dataclass(frozen=True)
@@ -55,12 +54,9 @@ def own_answers(results: RoundResults) -> pd.DataFrame:
     """Everyone's share for each answer to the questions with choices that the study added."""
     rows = []
     for question in results.form.questions:
-        if question.choices and not question.is_factor and question.name not in _SHOWN_ELSEWHERE:
+        if question.choices and not question.is_factor and question.name not in STANDARD_QUESTIONS:
             shares = ChoiceShares(results, question.name)
             title = Message.worded(question.title or question.text)
             for choice, label in shares.labels.items():
                 rows.append([title, label, str(shares.share(results.groups[0].members, choice))])
     return pd.DataFrame(rows, columns=["Question", "Answer", "Share"])
-
-
-_SHOWN_ELSEWHERE = (*TRAITS, LABEL, RISK_TYPE)

@@ -14,7 +14,7 @@ from core.study.connection import Row
 from core.study.erasure import withdrawn_people
 from core.study.study import Study, now
 from core.survey.form.answers import Answers
-from core.survey.form.questionnaire import STRATUM
+from core.survey.form.questionnaire import LABEL, RISK_TYPE, STRATUM
 from core.survey.records.identity import withdrawal_code
 from core.survey.store import revisions as store
 
@@ -38,6 +38,8 @@ TRAITS = {
     "gender": "gender",
 }
 """What a colleague could recognise someone by, and its column. The last are blanked first."""
+STANDARD_QUESTIONS = (*TRAITS, LABEL, RISK_TYPE)
+"""By name. Beside these and the factors, a form's questions are the study's own."""
 
 
 class Source(StrEnum):

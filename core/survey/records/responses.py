@@ -13,7 +13,7 @@ from core.survey.form.question_types import MultipleChoice, Number, SingleChoice
 from core.survey.form.questionnaire import LABEL, RISK_TYPE, Question, Questionnaire
 from core.survey.form.versions import ROUND_TITLES, all_forms
 from core.survey.records.cases import Case, all_cases
-from core.survey.records.interviews import IDENTIFYING, TRAITS, Consent, Source
+from core.survey.records.interviews import IDENTIFYING, STANDARD_QUESTIONS, TRAITS, Consent, Source
 from core.survey.store import revisions as store
 
 _TEXT_FIELDS = (
@@ -85,7 +85,7 @@ class Responses:
             for question in (*self.form.questions, *self.retired)
             if isinstance(question, kinds)
             and not question.is_factor
-            and question.name.split("_v")[0] not in (*TRAITS, LABEL, RISK_TYPE)
+            and question.name.split("_v")[0] not in STANDARD_QUESTIONS
         }
 
     @cached_property

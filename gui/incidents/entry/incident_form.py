@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 
 from core import injury
 from core.i18n import Message
-from core.injury import ALL_FIELDS, FIELDS, LABELS, SUGGESTED, Driver, IncidentError
+from core.injury import ALL_FIELDS, FIELDS, LABELS, SUGGESTED_FIELDS, Driver, IncidentError
 from gui.kit import theme
 from gui.kit.dates import written
 from gui.kit.language import say, shown, tr
@@ -34,7 +34,7 @@ _COLUMNS = 4
 _WIDE = "accident_type"
 """Its labels are long, so it takes the rest of its line."""
 _ACCIDENT = ("date", "accident_time", "shift", "mine", "outcome", "subunit", "classification")
-_PERSON = ("injured_name", "injured_number", "contractor", "occupation", *SUGGESTED)
+_PERSON = ("injured_name", "injured_number", "contractor", "occupation", *SUGGESTED_FIELDS)
 _ABSENCE = ("returned", "days_lost")
 _UNTYPED = ("narrative", "entered", "own_class", "suggested")
 _HIDDEN = (*_UNTYPED, *_ACCIDENT, "cause_found", *_PERSON, *_ABSENCE)
@@ -152,9 +152,9 @@ class IncidentForm(QWidget):
             self._person = self._grid([*_PERSON, *_ABSENCE, self.still_open])
             self._wire_register_fields()
         else:
-            self._person = self._grid(SUGGESTED)
+            self._person = self._grid(SUGGESTED_FIELDS)
         self._toggle = Button("", lambda: self._unfold(self._more.isHidden()), "quiet")
-        predictive = [name for name in FIELDS if name not in (*SUGGESTED, "mine")]
+        predictive = [name for name in FIELDS if name not in (*SUGGESTED_FIELDS, "mine")]
         self._folded = _MORE if for_register else predictive
         self._more = self._grid(self._folded)
         parts += [self._person, self._more, row(self._toggle, STRETCH, self._mark), STRETCH]
@@ -178,7 +178,9 @@ class IncidentForm(QWidget):
     def fill(self, incident: Mapping[str, Any], new: bool = True) -> None:
         """Show an incident. Unless it is `new`, `values` then gives only what is changed."""
         guessed = (incident.get("suggested") or "").split()
-        self._suggested = {name: incident[name] or "" for name in guessed if name in SUGGESTED}
+        self._suggested = {
+            name: incident[name] or "" for name in guessed if name in SUGGESTED_FIELDS
+        }
         self.narrative.setPlainText(incident.get("narrative") or "")
         for name, box in self.inputs.items():
             value = incident.get(name)
@@ -211,7 +213,7 @@ class IncidentForm(QWidget):
 
     def suggest(self, codes: Mapping[str, str]) -> None:
         """Fill in what the narrative suggests, but leave alone what a person has set."""
-        for name in SUGGESTED:
+        for name in SUGGESTED_FIELDS:
             box = self.inputs[name]
             if box.text() == self._suggested.get(name, "") and not box.hasFocus():
                 self._suggested[name] = codes.get(name, "")
@@ -222,7 +224,7 @@ class IncidentForm(QWidget):
 
     def _guessed(self) -> list[str]:
         texts = self._texts()
-        return [name for name in SUGGESTED if texts[name] == self._suggested.get(name) != ""]
+        return [name for name in SUGGESTED_FIELDS if texts[name] == self._suggested.get(name) != ""]
 
     def _confirm(self, name: str, *_: object) -> None:
         """Choosing a suggestion from its list makes it the person's own."""
@@ -266,7 +268,7 @@ class IncidentForm(QWidget):
             box = QLineEdit()
         if isinstance(box, CodeBox) and name == "cause_found" and (line := box.lineEdit()):
             say(line.setPlaceholderText, tr("By the inquiry"))
-        if isinstance(box, CodeBox) and name in SUGGESTED:
+        if isinstance(box, CodeBox) and name in SUGGESTED_FIELDS:
             box.activated.connect(partial(self._confirm, name))
         if isinstance(box, QLineEdit) and field and field.kind == "time":
             box.setPlaceholderText("14:30")
@@ -319,7 +321,7 @@ class IncidentForm(QWidget):
         if (nobody := injury.hurts_nobody(outcome)) != self._person.isHidden():
             self._person.setHidden(nobody)
         guessed, hint = self._guessed(), tr("Shaded: suggested. Check them.")
-        for name in SUGGESTED:
+        for name in SUGGESTED_FIELDS:
             restyle(self.inputs[name], suggested=name in guessed)
             self.inputs[name].setAccessibleDescription(hint if name in guessed else "")
         self._mark.setText(hint if guessed else "")
