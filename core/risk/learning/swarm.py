@@ -79,7 +79,7 @@ def optimise(
 
 
 class RacedFitness:
-    """Cross-validated micro F1, never worked out twice for one subset.
+    """Cross-validated micro F1, kept for each subset that was grown in full.
 
     This is racing: a subset's forests grow a few trees at a time, and it is dropped once it has
     under one chance in fifty of beating its particle's best. How far a final score may rise

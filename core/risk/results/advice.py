@@ -102,10 +102,10 @@ def advice_for(study: Study, round_name: str | None = None, mine: str = "") -> A
 def _load_advice(study: Study, asked: tuple[str, str]) -> Advice:
     (key, mine), links, rows = asked, factor_links(study, asked[0]), []
     whole, results = round_results(study, key), round_results(study, key, mine=mine)
-    kinds, differing = kinds_of_risk(study, key, mine), kinds_of_risk(study, key).differences
+    kinds, everywhere = kinds_of_risk(study, key, mine), kinds_of_risk(study, key)
     findings = [(g, p, links.direction(p), "") for g in results.groups[:1] for p in links.ranked]
     findings += [each for each in _differences(whole, links) if _concerns(each[0], mine)]
-    differing = [each for each in differing if _concerns(each[0], mine)]
+    differing = [each for each in everywhere.differences if _concerns(each[0], mine)]
     ranks: Counter[tuple[str, str]] = Counter()
     for group, place, direction, why in findings:
         ranks[group.key] += 1
@@ -118,7 +118,7 @@ def _load_advice(study: Study, asked: tuple[str, str]) -> Advice:
         rows.append([*group.key, *advice, direction, why])
     factors, topics = (
         pd.DataFrame(rows, columns=_COLUMNS),
-        _topics(kinds, kinds_of_risk(study, key), differing),
+        _topics(kinds, everywhere, differing),
     )
     first = topics.drop_duplicates(["By", "Group"]).set_index(["By", "Group"])["Kind of risk"]
     factors["Train on"] = [first.get(tuple(row[:2]), "") for row in rows]

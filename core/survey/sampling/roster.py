@@ -130,6 +130,8 @@ def _leave_out_leavers(table: Table) -> None:
     gone = [block for block in blocks if _has_left(block.sheet) or _has_left(block.title)]
     if len(gone) == len(blocks):  # The user chose this very list.
         gone = []
+    if not gone and "has_left" not in table.present:
+        return
     for position, has_left in enumerate(table.values["has_left"]):
         if has_left or (gone and table.block_at(position) in gone):
             table.leave_out(position, _HAVE_LEFT)
