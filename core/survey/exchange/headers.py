@@ -57,6 +57,7 @@ EMPLOYEE_NUMBERS = (
 )
 """Headers for an employee number, the likeliest first."""
 _WORDS = re.compile(r"\D+ \D+|[A-Z][a-z]{2,}|(?i:new|vacant|nil|pending|awaited)")
+_FEWEST_MEANS = 8
 _GRADE = re.compile(r"(?i)\(.*|\b(gr|grade|cat|category)\b.*|\b[ivx]{1,4}$")
 # A "driver to the manager" is no manager, and "overman or manager" is no answer.
 _NOT_A_PLAIN_TITLE = frozenset(
@@ -172,6 +173,23 @@ def _reject_names(table: Table) -> None:
                 table.reject(table.row_at(position), cause, "respondent_id")
 
 
+def _reject_non_respondents(form: Questionnaire, table: Table) -> None:
+    """Also a last row that alone has no number, and whose every rating is its column's mean."""
+    _reject_names(table)
+    *numbers, last = table.values["respondent_id"] or [None]
+    if last or len(numbers) < 3 or not all(numbers):
+        return
+    gaps = []
+    for factor in form.factors:
+        *above, rating = table.values[factor.name]
+        ratings = [each for each in above if isinstance(each, int)]
+        if isinstance(rating, int) and len(set(ratings)) > 1:
+            gaps.append(abs(rating - sum(ratings) / len(ratings)))
+    if len(gaps) >= _FEWEST_MEANS and max(gaps) <= 0.5:
+        cause = "it seems to hold the averages. Delete it if so; if not, give it an employee number"
+        table.reject(table.row_at(len(numbers)), cause)
+
+
 def survey_columns(form: Questionnaire) -> list[Column]:
     """All that an import reads from a file of interviews."""
     # Kobo and ODK give an edited submission a new instance id, but keep its root id or key.
@@ -180,7 +198,10 @@ def survey_columns(form: Questionnaire) -> list[Column]:
     dates += ["SubmissionDate", "start date", "date of interview"]
     return [
         *(question_column(form, question) for question in form.questions),
-        respondent_column(lambda cell: tidy_number(cells.identifier(cell))),
+        replace(
+            respondent_column(lambda cell: tidy_number(cells.identifier(cell))),
+            then=partial(_reject_non_respondents, form),
+        ),
         replace(
             _detail("round", ["survey round", "wave"], _round),
             in_titles=True,

@@ -127,7 +127,7 @@ def language_named(name: str) -> tuple[str, str]:
 
     One that the Unicode locale data does not know has its name for a code.
     """
-    if named := _NAMED_LANGUAGE.fullmatch(name):
+    if named := _NAMED_LANGUAGE.fullmatch(name.replace("（", "(").replace("）", ")")):
         return named[2].lower(), (code_and_name(named[1]) or ("", named[1]))[1]
     if known := code_and_name(name):
         return known

@@ -232,6 +232,15 @@ def test_a_running_export_adds_only_its_later_rows_to_a_later_round(load):
     assert counts(load(f"{first}2027-03-04,1\n", round_name="2")) == (1, 1, 0)
 
 
+@pytest.mark.parametrize(("last", "rejected"), [("3", [5]), ("5", [])])
+def test_an_unlabelled_row_of_averages_is_no_interview(load, last, rejected):
+    header = ",".join(["emp no", *(f"f{n:02}" for n in range(1, 9))])
+    rows = [f"{number}" + f",{rating}" * 8 for number, rating in ((7, 1), (8, 4), (9, 5))]
+    receipt = load("\n".join([header, *rows, ",3" * 7 + f",{last}"]))
+    assert [each.row for each in receipt.rejected] == rejected
+    assert receipt.added == 4 - len(rejected)
+
+
 def test_a_preview_in_qualtrics_is_no_interview(load):
     receipt = load("DistributionChannel,emp no,f01\nanonymous,7,1\npreview,8,2\n")
     assert counts(receipt) == (1, 0, 0)

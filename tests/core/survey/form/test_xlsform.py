@@ -10,6 +10,7 @@ from core.survey.exchange.survey_import import import_survey
 from core.survey.form.definitions import standard_questionnaire
 from core.survey.form.revising import Meaning, adopt_version, propose_version
 from core.survey.form.versions import current_form
+from core.survey.form.xlsform import language_named
 from core.survey.form.xlsform_reader import read_xlsform
 from core.survey.form.xlsform_writer import export_xlsform
 from core.survey.new_study import create_study
@@ -184,3 +185,7 @@ def test_a_title_above_the_header_changes_nothing(study, tmp_path):
         sheet["A1"] = "Risk survey, draft 3"
     book.save(path)
     assert read_xlsform(path) == STANDARD
+
+
+def test_a_language_may_have_its_code_in_full_width_brackets():
+    assert language_named("Hindi （hi）") == language_named("Hindi (hi)") == ("hi", "हिन्दी")
