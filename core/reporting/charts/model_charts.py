@@ -65,11 +65,10 @@ def draw_confusion(check: Check, figure: Figure, palette: Palette) -> None:
     ax.pcolormesh(shares, cmap=ramp(palette), vmin=0, vmax=top, edgecolors=palette.surface, lw=2)
     for (reported, predicted), share in np.ndenumerate(shares):
         ink = palette.ink_on(blend(palette.surface, palette.accent, share / top))
-        style: Style = {"color": ink, "weight": "bold" if reported == predicted else "normal"}
-        middle = predicted == len(counts) // 2
-        text = (
-            f"{share:.0%}" if shares[reported].any() else said(Message("Too few to show")) * middle
-        )
+        shown, middle = shares[reported].any(), predicted == len(counts) // 2
+        bold = shown and reported == predicted
+        style: Style = {"color": ink, "weight": "bold" if bold else "normal"}
+        text = f"{share:.0%}" if shown else said(Message("Too few to show")) * middle
         ax.text(predicted + 0.5, reported + 0.5, text, ha="center", va="center", **INSIDE, **style)
     middles, names = np.arange(len(counts)) + 0.5, list(map(said, RISK_CLASSES.values()))
     bare(ax)
